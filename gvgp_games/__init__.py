@@ -1,0 +1,1 @@
+"""Games for general video game playing: VGDL, tag and a real-time strategy game."""

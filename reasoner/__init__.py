@@ -1,0 +1,1 @@
+"""Everything that thinks, for any game: influence learning, the goal lattice, players, search and traces."""

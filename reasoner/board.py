@@ -1,0 +1,40 @@
+"""A picture of a game state. Games fill it in; the terminal, the GIF writer and the web page draw it."""
+
+from typing import Literal
+
+from reasoner.domain import Record
+
+BARE = -1  # ground with no look
+
+
+class Look(Record):
+    """How one kind of thing is drawn."""
+
+    name: str
+    colour: str  # "#rrggbb"
+    glyph: str = " "  # one narrow character
+    shape: Literal["square", "circle", "diamond", "triangle"] = "square"
+
+
+class Mark(Record):
+    """A thing on the board. Its corner and size are in cells, with y growing downward."""
+
+    look: int
+    x: float
+    y: float
+    width: float = 1.0
+    height: float = 1.0
+    label: str = ""  # a character or two, drawn on it
+    actor: str = ""  # its name in traces, if it is an actor
+
+
+class Board(Record):
+    """What the player can see at one turn."""
+
+    width: int
+    height: int
+    looks: tuple[Look, ...]
+    ground: tuple[int, ...] = ()  # by cell, row after row: an index of `looks`, or BARE; may be empty
+    marks: tuple[Mark, ...] = ()  # drawn in this order
+    heat: tuple[float, ...] = ()  # by cell, 0 to 1, such as a belief; may be empty
+    gauges: tuple[tuple[str, float], ...] = ()  # figures to show beside the board and to plot over time

@@ -1,0 +1,188 @@
+"""The protocol at which games and players meet."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kb.errors import InputError
+from reasoner.board import Board
+from reasoner.domain import Condition, Domain, Rules
+from reasoner.lattice.structure import Lattice
+from reasoner.model import Model
+from reasoner.sample import Action, Demonstration, Entity, Event, Sample
+from reasoner.settings import Settings
+from reasoner.trace import Decision, Outcome
+
+
+class Options(NamedTuple):
+    """An actor's legal actions."""
+
+    types: NDArray[np.integer]  # by option: an index of `Domain.actions`
+    targets: NDArray[np.integer]  # by option: an entity's id, or -1
+
+
+class Match(ABC):
+    """One episode in progress, as one player sees it. Each turn the players `act`, then the runner calls `advance`."""
+
+    replayable = True  # the seed and the actions fix the episode; if not, its boards are stored
+
+    def __init__(self, domain: Domain) -> None:
+        self.domain = domain
+        self.history: list[tuple[int, Action]] = []  # the accepted actions, with their turns
+        self.watcher: Callable[[Action], None] | None = None  # called after each of them
+
+    @property
+    @abstractmethod
+    def turn(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def score(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def outcome(self) -> Outcome | None:
+        """None while the game goes on. A game ends by itself at its turn limit."""
+
+    @abstractmethod
+    def actors(self) -> Sequence[Entity]:
+        """Return my entities that can be given an action now."""
+
+    @abstractmethod
+    def options(self, actor: Entity) -> Options:
+        """Return an actor's legal actions: none if it has gone."""
+
+    @abstractmethod
+    def perform(self, action: Action) -> bool:
+        """Carry out an action, or refuse it by returning False. Players call `act`."""
+
+    @abstractmethod
+    def advance(self) -> None:
+        """End the turn, for the rivals too."""
+
+    @abstractmethod
+    def sample(self) -> Sample:
+        """Return the visible value of every term, in arrays that later turns leave alone."""
+
+    @abstractmethod
+    def board(self) -> Board: ...
+
+    def act(self, action: Action) -> bool:
+        """Carry out an action and record it; return whether it was accepted."""
+        if not self.perform(action):
+            return False
+        self.history.append((self.turn, action))
+        if self.watcher:
+            self.watcher(action)
+        return True
+
+    def events(self) -> Sequence[Event]:
+        """Return what has happened since the last `advance` began, in order. Acting can add to it."""
+        return ()
+
+    def rivals(self) -> Sequence["Match"]:
+        """Return the other seats that need a player. Only the runner calls this."""
+        return ()
+
+    def forward_model(self) -> Any:
+        """Return a copy of what I can see, with a random stream of its own, for `reasoner.search`; or None."""
+        return None
+
+    def unmet(self, action_type: int, actor: Entity) -> Sequence[Condition | str]:
+        """Return the preconditions that fail, where `sample` alone cannot tell."""
+        return ()
+
+    def name(self, entity: Entity) -> str:
+        return f"{entity.type} {entity.id}"
+
+    def describe(self, action: Action) -> str:
+        """Return an action in words, starting with the phrase of its type."""
+        kind = self.domain.actions[action.type]
+        if kind.target and action.target >= 0:
+            return f"{kind.term.phrase} {self.name(Entity(kind.target, action.target))}"
+        return kind.term.phrase
+
+    def state(self) -> dict[str, Any]:
+        """Return the state for `replay` to print, as JSON values."""
+        return {"tick": self.turn, "score": self.score, "outcome": self.outcome}
+
+    def stats(self) -> dict[str, Any]:
+        """Return the game's own figures for the episode, as JSON values."""
+        return {}
+
+    def close(self) -> None:  # noqa: B027
+        """Release whatever the match holds. The runner always calls this."""
+
+
+class Study(NamedTuple):
+    """What `learn` was asked to do."""
+
+    settings: Settings  # the family's
+    progress: Callable[[str, int, int], None]  # called with the stage, the steps done and the steps in all
+    practice: int = 0  # games to play on top of a plain `learn`
+    watch: tuple[Path, ...] = ()  # the user's demonstrations, in place of the instructor's
+    previous: Model | None = None  # the stored model, if it is of the same rules
+
+
+class Game(ABC):
+    """A game's rules, read from `path`. Creating one imports no engine; `start` does."""
+
+    rules: Rules
+    domain: Domain
+    levels: Sequence[int] = (0,)
+    instructor: str = ""  # "module:Class" of the scripted player that demonstrates; the legal player if empty
+
+    @abstractmethod
+    def __init__(self, path: Path, settings: Settings) -> None:
+        """Read the rules or raise `InputError`. Of the family's settings, use only those that shape the model."""
+
+    @abstractmethod
+    def start(self, level: int, seed: int, turns: int | None, settings: Settings) -> Match:
+        """Begin an episode of at most `turns` turns (None: the game's own limit), with the family's settings."""
+
+    def learn(self, study: Study) -> Model:
+        """Return the influence model. By default it is induced from the rules and `demonstrations`."""
+        model: Model = resolve_name("reasoner.learning.induce:induce")(self, study)
+        return model
+
+    def demonstrations(self, study: Study) -> Iterable[Demonstration]:
+        """Return games to learn from. By default the instructor plays them."""
+        if study.watch:
+            raise InputError("this game cannot learn from files")
+        shown: Iterable[Demonstration] = resolve_name("reasoner.learning.watch:watch_instructor")(self, study)
+        return shown
+
+    def resume(self, file: Path) -> Match:
+        """Return the position in a saved game, for advice."""
+        raise InputError("this game has no saved games", file)
+
+
+class Knowledge(NamedTuple):
+    """What a player has learned of a game, with the user's edits applied to the lattice."""
+
+    model: Model
+    lattice: Lattice
+
+
+class Player(ABC):
+    """Chooses actions in one match. `knowledge` is None unless its `PlayerKind` uses the lattice."""
+
+    def __init__(self, match: Match, knowledge: Knowledge | None, settings: Settings, rng: np.random.Generator) -> None:
+        self.match, self.knowledge, self.settings, self.rng = match, knowledge, settings, rng
+
+    @abstractmethod
+    def play(self) -> Iterable[Decision]:
+        """Make this turn's calls to `match.act`, and return or yield their traces."""
+
+    def heat(self) -> Sequence[float]:
+        """Return what to paint on the board at this turn, by cell from 0 to 1, such as a belief; or nothing."""
+        return ()
+
+    def stats(self) -> dict[str, Any]:
+        """Return the player's own figures for the episode, as JSON values."""
+        return {}

@@ -1,0 +1,160 @@
+"""The goal lattice as a value (Hinrichs & Forbus, section 3). A goal is identified by its term, and shown by name."""
+
+from collections import deque
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
+
+from kb.errors import InputError, did_you_mean
+from reasoner.domain import GoalKind, Influence, Record, Source, Term
+from reasoner.model import Extent, Pace, Policy
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class Goal(Record):
+    """A type-level, indexical goal."""
+
+    name: str
+    kind: GoalKind
+    term: Term
+    direction: int  # +1: more, or true; -1: less, or false
+    expansion: str
+    scope: tuple[str, ...] = ()  # the relations that lead from me to its entities
+    means: tuple[Influence, ...] = ()  # the actions that serve it
+    harms: tuple[Influence, ...] = ()  # the actions that work against it
+    enabled: bool = True
+    priority: float = 1.0  # multiplies its worth
+
+
+class Link(Record):
+    """The influences of one goal's term on another's.
+
+    A subgoal serves its parent. A loop does too, but was cut to keep the lattice acyclic. In a conflict, pursuing the
+    child works against the parent.
+    """
+
+    parent: Term
+    child: Term
+    evidence: tuple[Influence, ...]
+    kind: Literal["subgoal", "loop", "conflict"] = "subgoal"
+
+
+class Tradeoff(Record):
+    """Two goals that compete (section 3.6)."""
+
+    goals: tuple[Term, Term]
+    pattern: Literal["shares", "inverse", "build-grow"]
+    extent: Extent
+    pace: Pace
+    source: Source
+
+
+class Role(Record):
+    """Kinds of actor that can do the same group of actions (section 3.7)."""
+
+    name: str
+    actors: tuple[str, ...]
+    actions: tuple[Term, ...]
+
+
+class Lattice(Struct, frozen=True, omit_defaults=True, dict=True):
+    """Goals and their links. The indexes are built on first use; an edit makes a new lattice."""
+
+    tops: tuple[Term, ...]
+    goals: tuple[Goal, ...]
+    links: tuple[Link, ...]
+    tradeoffs: tuple[Tradeoff, ...] = ()
+    roles: tuple[Role, ...] = ()
+    policies: tuple[Policy, ...] = ()  # learned ones, then the user's, a tradeoff's balance among them
+    forbidden: tuple[Term, ...] = ()  # actions never to take, and propositions never to bring about
+    told: tuple[Influence, ...] = ()  # influences from instruction
+
+    @cached_property
+    def by_term(self) -> dict[Term, Goal]:
+        return {goal.term: goal for goal in self.goals}
+
+    @cached_property
+    def below(self) -> dict[Term, list[Link]]:
+        """Each goal's links to its subgoals."""
+        index: dict[Term, list[Link]] = {goal.term: [] for goal in self.goals}
+        for link in self.links:
+            if link.kind == "subgoal":
+                index[link.parent].append(link)
+        return index
+
+    @cached_property
+    def above(self) -> dict[Term, list[Link]]:
+        """Each goal's links to the goals that it is a subgoal of."""
+        index: dict[Term, list[Link]] = {goal.term: [] for goal in self.goals}
+        for link in self.links:
+            if link.kind == "subgoal":
+                index[link.child].append(link)
+        return index
+
+    @cached_property
+    def chains(self) -> dict[Term, tuple[str, ...]]:
+        """The active goals, breadth-first, each with the names on its shortest way up to a top goal, its own first.
+
+        A goal is active when it is enabled and enabled goals lead to it from a top goal. Players serve no other.
+        """
+        tops = [self.by_term[top] for top in self.tops]
+        found: dict[Term, tuple[str, ...]] = {top.term: (top.name,) for top in tops if top.enabled}
+        waiting = deque(found)
+        while waiting:
+            parent = waiting.popleft()
+            for link in self.below[parent]:
+                child = self.by_term[link.child]
+                if child.enabled and link.child not in found:
+                    found[link.child] = (child.name, *found[parent])
+                    waiting.append(link.child)
+        return found
+
+    @cached_property
+    def graph(self) -> "nx.DiGraph":
+        """The active goals' terms, with an edge from each to its subgoals that holds the `link`."""
+        import networkx as nx
+
+        graph = nx.DiGraph()
+        graph.add_nodes_from(self.chains)
+        for term in self.chains:
+            graph.add_edges_from((term, link.child, {"link": link}) for link in self.below[term] if link.child in graph)
+        return graph
+
+    def weights(self, turn: int) -> dict[Term, float]:
+        """Return the factor on each goal's worth, where it is not 1: its priority, and the total policies in force."""
+        weights = dict(self._priorities)
+        for policy in self.policies:
+            if policy.where is None and (factor := policy.factor(turn) ** 0.5) != 1:
+                weights[policy.prefer] = weights.get(policy.prefer, 1.0) * factor
+                weights[policy.over] = weights.get(policy.over, 1.0) / factor
+        return weights
+
+    @cached_property
+    def _priorities(self) -> dict[Term, float]:
+        return {goal.term: goal.priority for goal in self.goals if goal.priority != 1}
+
+    @cached_property
+    def by_name(self) -> dict[str, Goal]:
+        return {goal.name: goal for goal in self.goals}
+
+    def named(self, name: str) -> Goal:
+        """Return the goal of a name as people type it, in any case and with hyphens for spaces; or of its term."""
+        if name in self.by_name:
+            return self.by_name[name]
+        typed = plain(name)
+        found = [goal for goal in self.goals if typed in (plain(goal.name), plain(str(goal.term)))]
+        if len(found) != 1:
+            raise InputError(f'no goal is named "{name}"{did_you_mean(name, self.by_name)}')
+        return found[0]
+
+
+def plain(name: str) -> str:
+    """Return a name without the differences that typing it makes.
+
+    >>> plain(" Maximize-ship_speed ")
+    'maximize ship speed'
+    """
+    return " ".join(name.casefold().replace("-", " ").replace("_", " ").split())

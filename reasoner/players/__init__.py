@@ -1,0 +1,1 @@
+"""Players for any game that has actors and options."""

@@ -1,0 +1,14 @@
+"""The general players, as families list them."""
+
+from reasoner.family import PlayerKind
+
+LEGAL = PlayerKind("legal", "picks at random among the legal actions", "reasoner.players.legal:Legal")
+RATIONAL = PlayerKind(
+    "rational", "serves the highest goal that it can", "reasoner.players.rational:Rational", uses_lattice=True
+)
+REFLECTIVE = PlayerKind(
+    "reflective",
+    "weighs actions by the marginal value of goals",
+    "reasoner.players.reflective:Reflective",
+    uses_lattice=True,
+)

@@ -1,0 +1,48 @@
+"""Traces and episodes: what was decided, and the numbers that decided it."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from reasoner.domain import Record
+
+Outcome = Literal["win", "loss", "tie"]
+
+
+class Alternative(Record):
+    """An action that was considered and lost."""
+
+    action: str
+    goal: str  # the goal that it would have served best; empty if it serves none
+    value: float
+    reason: str = ""  # why it lost, when that is not its lower value
+
+
+class Decision(Struct, frozen=True, gc=False):
+    """One choice, recorded by the computation that made it. Every number is a finite Python float."""
+
+    turn: int
+    actor: str
+    action: str  # starts with the phrase of its action type
+    goals: tuple[str, ...]  # names, leaf first, each a subgoal of the next, up to a top goal; empty if none was served
+    alternatives: tuple[Alternative, ...] = ()  # best first
+    value: float = 0.0
+    numbers: tuple[tuple[str, float], ...] = ()  # the labelled parts of `value`, and other figures that counted
+    notes: tuple[str, ...] = ()  # the trigger, plan, case, policy or failed expectation behind it, in plain words
+
+
+class Episode(Struct, frozen=True, kw_only=True):
+    """The result of one game. One that crashed has the outcome "failure" and its cause in `stats["error"]`."""
+
+    id: int = 0  # given by the knowledge base
+    game: str
+    level: int
+    player: str
+    seed: int
+    outcome: Outcome | Literal["failure"]
+    score: float
+    steps: int
+    seconds: float
+    stats: dict[str, Any]
+    turns: int | None = None
+    settings: dict[str, Any] = {}  # noqa: RUF012  # those that the user set
