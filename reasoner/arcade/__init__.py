@@ -1,0 +1,1 @@
+"""Players for games in which an avatar moves among things."""

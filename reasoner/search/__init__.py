@@ -1,0 +1,1 @@
+"""Searches over a forward model, each written once for all engines."""

@@ -1,0 +1,120 @@
+"""The forward model: what a search needs from an engine.
+
+A model is a `NamedTuple` of arrays that holds the rules and a number of *slots*, each a whole game state. An engine
+writes one compiled function for each operation below and registers them with `implement`. A kernel then calls
+`advance(model, slot, action)`, and numba picks the engine's function by the class of the model.
+
+numba compiles a copy of every callee into each of its callers. An engine with a large `advance` avoids that by making
+it a `kernel`, giving its model the field `advance_address: int` and passing the model through `linked`.
+"""
+
+from collections.abc import Callable
+from functools import singledispatch
+from typing import Any, Protocol, TypeVar, cast, runtime_checkable
+
+import numba
+from numba.core import types
+from numba.extending import intrinsic, overload
+
+Model = Any  # an engine's own NamedTuple
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+ONGOING, WIN, LOSS, TIE = 0, 1, 2, 3  # TIE is also a simulation that cannot go on, such as one that outgrew its slot
+PRESENT = 0  # the slot that holds the real game's state; searches only read it
+
+
+@runtime_checkable
+class Searchable(Protocol):
+    """A running game that has a forward model."""
+
+    def forward_model(self, slots: int) -> Model:
+        """Return a model of at least `slots` slots, with the present state, but not its random stream, in `PRESENT`.
+
+        While the same object comes back, its other slots keep what a search left in them.
+        """
+
+
+def operation(declaration: Function) -> Function:
+    """Declare a function that each engine implements for its own class of model."""
+    dispatcher = singledispatch(declaration)
+
+    @overload(dispatcher, jit_options={"_nrt": False, "no_cfunc_wrapper": True})
+    def select(model, *arguments):  # type: ignore[no-untyped-def]
+        if dispatcher is advance and "advance_address" in model.fields:
+            return lambda model, *arguments: _advance_at(model.advance_address, model, arguments[0], arguments[1])
+        function = dispatcher.registry[model.instance_class]
+        return lambda model, *arguments: function(model, *arguments)
+
+    return cast(Function, dispatcher)
+
+
+def implement(model_class: type, functions: dict[Any, Callable[..., Any]]) -> None:
+    """Register an engine's compiled functions, keyed by the operation that each carries out."""
+    for declared, function in functions.items():
+        declared.register(model_class, function)
+
+
+@operation
+def copy_state(model: Model, source: int, target: int) -> None:
+    """Make slot `target` equal to slot `source`, random stream included."""
+    raise NotImplementedError
+
+
+@operation
+def advance(model: Model, slot: int, action: int) -> None:
+    """Play one step in a slot whose game is not over."""
+    raise NotImplementedError
+
+
+@operation
+def reseed(model: Model, slot: int, seed: int) -> None:
+    """Give a slot the random stream of a non-negative seed."""
+    raise NotImplementedError
+
+
+@operation
+def action_count(model: Model, slot: int) -> int:
+    """Return n, where the actions are 0 to n - 1. An action's number means the same in every state of a game."""
+    raise NotImplementedError
+
+
+@operation
+def score(model: Model, slot: int) -> float:
+    """Return the running sum of rewards, undiscounted: a step's reward is the change in it."""
+    raise NotImplementedError
+
+
+@operation
+def outcome(model: Model, slot: int) -> int:
+    """Return ONGOING, WIN, LOSS or TIE."""
+    raise NotImplementedError
+
+
+@operation
+def estimate(model: Model, slot: int) -> float:
+    """Return the reward expected after an ongoing state, for the leaves of a search; 0.0 if the game has no guess."""
+    raise NotImplementedError
+
+
+def linked(model: Model) -> Model:
+    """Return the model with `advance_address` set to its compiled `advance`, which must return nothing."""
+    if numba.config.DISABLE_JIT:
+        return model
+    compiled = cast(Any, advance).registry[type(model)]
+    signature = (numba.typeof(model), types.int64, types.int64)
+    compiled.compile(signature)
+    result = compiled.overloads[signature]
+    return model._replace(advance_address=result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+
+
+@intrinsic
+def _advance_at(_typing: Any, _address: Any, model: Any, _slot: Any, _action: Any) -> Any:
+    parameters = (model, types.int64, types.int64)
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        convention = context.call_conv
+        function = builder.inttoptr(values[0], convention.get_function_type(types.none, parameters).as_pointer())
+        convention.call_function(builder, function, types.none, parameters, values[1:])
+        return context.get_dummy_value()
+
+    return types.none(types.int64, *parameters), generate
