@@ -1,0 +1,1 @@
+"""Reading Freeciv rulesets: the file syntax, and the objects that the files describe."""

@@ -1,0 +1,111 @@
+"""Resolving the names by which rules refer to each other, and reading requirement lists."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from freeciv_lite.ruleset.model import NOTHING, OUTPUTS, Requirement, Requirements
+from freeciv_lite.ruleset.sections import Section
+from freeciv_lite.ruleset.vocabulary import NUMERIC_KINDS, OPEN_KINDS, RANGES, WORDS
+from kb.errors import InputError, did_you_mean
+
+MAX_OBJECTS = 2000  # of one kind; Freeciv itself stops at a few hundred
+NOUNS = {"gov": "government", "unittype": "unit", "unitclass": "unit class"}
+KINDS_OF_OTHER_FORMATS = {"resource": "extra", "road": "extra", "base": "extra", "special": "extra"}
+
+
+def plain(name: str) -> str:
+    """Return a name without its translation qualifier.
+
+    >>> plain("?unit:Workers")
+    'Workers'
+    """
+    return re.sub(r"^\?[^:]*:", "", name).strip()
+
+
+@dataclass
+class Catalogue:
+    """The sections that define one kind of object, found by rule name in any case."""
+
+    noun: str
+    sections: list[Section]
+    names: list[str] = field(default_factory=list)
+    ids: dict[str, int] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if len(self.sections) > MAX_OBJECTS:
+            raise InputError(f"more than {MAX_OBJECTS:,} of the kind {self.noun}", *self.sections[MAX_OBJECTS].place)
+        for section in self.sections:
+            name = plain(section.text("rule_name" if "rule_name" in section else "name"))
+            if not name or name.lower() in self.ids:
+                raise section.error("name", f'a second {self.noun} is named "{name}"' if name else "the name is empty")
+            self.ids[name.lower()] = len(self.names)
+            self.names.append(name)
+
+    def identity(self, id: int) -> dict[str, Any]:
+        """Return the fields that every named object has."""
+        section, name = self.sections[id], self.names[id]
+        return {"id": id, "name": name, "label": plain(section.text("name", name)), "place": section.place}
+
+    def find(self, name: str, section: Section, key: str) -> int:
+        """Return the id of a name that is written under a key."""
+        if (id := self.ids.get(plain(name).lower())) is None:
+            raise section.error(key, f'no {self.noun} is named "{name}"{did_you_mean(name, self.names)}')
+        return id
+
+    def one(self, section: Section, key: str) -> int:
+        """Return the object that a key names, or NOTHING if it is absent or says so."""
+        name = section.text(key, "")
+        return NOTHING if name.lower() in ("", "none", "no") else self.find(name, section, key)
+
+    def many(self, section: Section, key: str) -> tuple[int, ...]:
+        """Return the objects that a key lists."""
+        return tuple(self.find(name, section, key) for name in section.texts(key))
+
+
+class Names:
+    """Every name that a ruleset defines, by the kind of requirement that refers to it."""
+
+    def __init__(self, sections: dict[str, list[Section]], user_words: dict[str, Iterable[str]]) -> None:
+        self.catalogues = {kind: Catalogue(NOUNS.get(kind, kind), found) for kind, found in sections.items()}
+        self.words = {kind: words | frozenset(user_words.get(kind, ())) for kind, words in WORDS.items()}
+
+    def __getitem__(self, kind: str) -> Catalogue:
+        return self.catalogues[kind]
+
+    def requirements(self, section: Section, key: str = "reqs") -> Requirements:
+        """Return the requirements in a table."""
+        return tuple(self._requirement(row) for row in section.rows(key) if row.word("type") != "none")
+
+    def _requirement(self, row: Section) -> Requirement:
+        kind = KINDS_OF_OTHER_FORMATS.get(row.word("type"), row.word("type"))
+        name, value = self._subject(kind, row)
+        if (reach := row.word("range")) not in RANGES:
+            raise row.error("range", f'there is no range "{row.text("range")}"{did_you_mean(reach, RANGES)}')
+        reach = "local" if reach == "tile" else reach
+        return Requirement(kind, name, value, reach, row.flag("present", True), row.flag("survives", False), row.place)
+
+    def _subject(self, kind: str, row: Section) -> tuple[str, int]:
+        """Return the name and the value of what a requirement asks for."""
+        written = str(row.value("name")).strip()
+        word = written.lower()
+        if kind == "tech" and word == "none":
+            return word, NOTHING
+        if kind in self.catalogues:
+            id = self[kind].find(written, row, "name")
+            return self[kind].names[id], id
+        if kind in NUMERIC_KINDS:
+            if not re.fullmatch(r"[+-]?[0-9]{1,9}", word):
+                raise row.error("name", f'{row.text("type")} needs a number, not "{written}"')
+            return word, int(word)
+        if kind in self.words:
+            if word not in self.words[kind]:
+                raise row.error(
+                    "name", f'no {row.text("type")} is named "{written}"{did_you_mean(word, self.words[kind])}'
+                )
+            return word, OUTPUTS.index(word) if kind == "outputtype" else NOTHING
+        if kind in OPEN_KINDS:
+            return word, NOTHING
+        hint = did_you_mean(kind, [*self.catalogues, *NUMERIC_KINDS, *self.words, *OPEN_KINDS])
+        raise row.error("type", f'there is no kind of requirement "{row.text("type")}"{hint}')

@@ -1,0 +1,86 @@
+"""The numbers and switches of a ruleset that belong to no object."""
+
+from collections.abc import Sequence
+
+from freeciv_lite.ruleset.model import NOTHING, Parameters, TradeRule, Yield
+from freeciv_lite.ruleset.names import Names
+from freeciv_lite.ruleset.sections import Section, SectionFile
+from kb.errors import did_you_mean
+
+# In the order of their numbers, which format 2.6 writes in their place.
+TECH_COST_STYLES = ("civ i|ii", "classic", "classic+", "experimental", "experimental+", "linear")
+TECH_LEAKAGES = ("none", "embassies", "all players", "normal players")
+TECH_UPKEEP_STYLES = ("none", "basic", "cities")
+GOLD_UPKEEP_STYLES = ("city", "mixed", "nation")
+
+
+def read_parameters(names: Names, files: dict[str, SectionFile]) -> Parameters:
+    """Return the parameters, with Freeciv's defaults for those that are left out."""
+    game, cities, terrain = files["game"], files["cities"]["parameters"], files["terrain"]["parameters"]
+    style, research, borders = game["civstyle"], game["research"], game["borders"]
+    granary = style.numbers("granary_food_ini") or (20,)
+    if min(granary) < 1:
+        raise style.error("granary_food_ini", "granary_food_ini must be at least 1")
+    governments = files["governments"]["governments"]
+    revolution = names["gov"].find(governments.text("during_revolution"), governments, "during_revolution")
+    gold, luxury, science = (cities.number(f"forced_{rate}", 0, 0, 100) for rate in ("gold", "luxury", "science"))
+    return Parameters(
+        init_techs=names["tech"].many(game["options"], "global_init_techs"),
+        init_buildings=names["building"].many(game["options"], "global_init_buildings"),
+        happy_cost=style.number("happy_cost", 2, 0, 10_000),
+        food_cost=style.number("food_cost", 2, 0, 10_000),
+        granary_food_ini=granary,
+        granary_food_inc=style.number("granary_food_inc", 10, 0, 10_000),
+        min_city_center=Yield(*(style.number(f"min_city_center_{output}", 0, 0, 10_000) for output in Yield._fields)),
+        init_city_radius_sq=style.number("init_city_radius_sq", 5, 0, 26),
+        init_vis_radius_sq=style.number("init_vis_radius_sq", 5, 0, 10_000),
+        ransom_gold=style.number("ransom_gold", 100),
+        gold_upkeep_style=_choice(style, "gold_upkeep_style", GOLD_UPKEEP_STYLES),
+        illness_on=game["illness"].flag("illness_on", False),
+        tired_attack=game["combat_rules"].flag("tired_attack", False),
+        slow_invasions=game["global_unit_options"].flag("slow_invasions", False),
+        border_radius_sq=borders.number("radius_sq_city", 17, 0, 10_000),
+        border_size_effect=borders.number("size_effect", 1, 0, 100),
+        border_radius_sq_permanent=borders.number("radius_sq_city_permanent", 0),
+        tech_cost_style=_choice(research, "tech_cost_style", TECH_COST_STYLES),
+        base_tech_cost=research.number("base_tech_cost", 20, 0, 10_000),
+        tech_leakage=_choice(research, "tech_leakage", TECH_LEAKAGES),
+        tech_upkeep_style=_choice(research, "tech_upkeep_style", TECH_UPKEEP_STYLES),
+        tech_upkeep_divider=research.number("tech_upkeep_divider", 2000, 1),
+        start_year=game["calendar"].number("start_year", -4000),
+        trade={
+            row.word("type"): TradeRule(row.number("pct", 100), row.word("bonus", "none"))
+            for row in game["trade"].rows("settings")
+        },
+        add_to_size_limit=cities.number("add_to_size_limit", 8),
+        angry_citizens=cities.flag("angry_citizens", True),
+        celebrate_size_limit=cities.number("celebrate_size_limit", 3),
+        changable_tax=cities.flag("changable_tax", True),
+        forced_rates=(gold, luxury, science if "forced_science" in cities else 100 - gold - luxury),
+        nationality=files["cities"]["citizen"].flag("nationality", False),
+        move_fragments=terrain.number("move_fragments", 3, 1, 65_535),
+        igter_cost=terrain.number("igter_cost", 1, 0, 65_535),
+        government_during_revolution=revolution,
+        default_government=_default_government(names, files, revolution),
+    )
+
+
+def _choice(section: Section, key: str, choices: Sequence[str]) -> str:
+    """Return one of the choices, written by name or by number; the first is the default."""
+    if key in section and type(section.value(key)) is int:
+        return choices[section.number(key, None, 0, len(choices) - 1)]
+    if (word := section.word(key, choices[0])) not in choices:
+        raise section.error(key, f'{key} cannot be "{section.text(key)}"{did_you_mean(word, choices)}')
+    return word
+
+
+def _default_government(names: Names, files: dict[str, SectionFile], revolution: int) -> int:
+    """Return the government that nations start with; if none is named, the first that needs nothing."""
+    governments = names["gov"]
+    if (
+        "nations" in files
+        and (named := governments.one(files["nations"]["compatibility"], "default_government")) != NOTHING
+    ):
+        return named
+    free = (id for id, section in enumerate(governments.sections) if id != revolution and not section.rows("reqs"))
+    return next(free, revolution)
