@@ -1,0 +1,1 @@
+-- Freeciv's server needs this file. Riverlands has no scripted events.
