@@ -112,6 +112,8 @@ class Influence(Record):
     delay: float = 0.0
     proportional: bool = False  # `magnitude` is a share of the effect's present value, not units
     conditions: tuple[Condition, ...] = ()  # it acts only where these hold
+    times: Term | None = None  # `magnitude` is in proportion to this, and is given for when it equals `typical`
+    typical: float = 1.0
 
     def __str__(self) -> str:
         return f"{self.cause} {_VERBS[self.kind][self.sign < 0]} {self.effect}"
