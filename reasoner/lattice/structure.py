@@ -140,15 +140,28 @@ class Lattice(Struct, frozen=True, omit_defaults=True, dict=True):
     def by_name(self) -> dict[str, Goal]:
         return {goal.name: goal for goal in self.goals}
 
-    def named(self, name: str) -> Goal:
-        """Return the goal of a name as people type it, in any case and with hyphens for spaces; or of its term."""
-        if name in self.by_name:
-            return self.by_name[name]
+    def matching(self, name: str) -> list[Goal]:
+        """Return the goals that a typed name or term could mean: in any case, and with hyphens for spaces."""
         typed = plain(name)
-        found = [goal for goal in self.goals if typed in (plain(goal.name), plain(str(goal.term)))]
+        return [goal for goal in self.goals if typed in (plain(goal.name), plain(str(goal.term)))]
+
+    def named(self, name: str) -> Goal:
+        """Return the one goal that a typed name means."""
+        found = [self.by_name[name]] if name in self.by_name else self.matching(name)
         if len(found) != 1:
             raise InputError(f'no goal is named "{name}"{did_you_mean(name, self.by_name)}')
         return found[0]
+
+    def way_up(self, lower: Term, upper: Term) -> tuple[str, ...]:
+        """Return the names on a shortest chain of subgoal links from `lower` up to `upper`; none if there is none."""
+        found: dict[Term, tuple[str, ...]] = {lower: (self.by_term[lower].name,)}
+        waiting = deque(found)
+        while waiting and upper not in found:
+            for link in self.above[waiting.popleft()]:
+                if link.parent not in found:
+                    found[link.parent] = (*found[link.child], self.by_term[link.parent].name)
+                    waiting.append(link.parent)
+        return found.get(upper, ())
 
 
 def plain(name: str) -> str:

@@ -1,0 +1,262 @@
+"""The user's edits: a layer over the learned lattice, which is replayed whenever that is learned again."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, Protocol
+
+from msgspec.structs import replace
+
+from kb.errors import InputError
+from reasoner.domain import Aim, Domain, GoalKind, Influence, Record, Source, Term
+from reasoner.lattice.compile import Draft, compile_lattice
+from reasoner.lattice.naming import OF_PROPOSITIONS, direction_of
+from reasoner.lattice.structure import Goal, Lattice, Link, plain
+from reasoner.model import Model, Policy
+
+MAX_PRIORITY = 1e6
+MAX_NAME = 200
+
+Verb = Literal[
+    "top", "add", "remove", "enable", "disable", "link", "unlink", "priority", "rename", "balance",
+    "influence", "policy", "forbid", "allow",
+]  # fmt: skip
+
+
+class Edit(Record):
+    """One edit. It refers to goals by their terms, which outlive both renaming and relearning.
+
+    | verb | `terms` | also |
+    |---|---|---|
+    | top | the goal | `kind` |
+    | add | the goal, then its parent if that is not the first top goal | `kind` |
+    | remove, enable, disable | the goal | |
+    | link, unlink | parent, child | |
+    | priority | the goal | `number`: the factor on its worth |
+    | rename | the goal | `name` |
+    | balance | the two goals of a tradeoff | `number`: the first one's share |
+    | influence, policy | | `influence`, `policy` |
+    | forbid, allow | an action or a proposition | |
+    """
+
+    verb: Verb
+    terms: tuple[Term, ...] = ()
+    kind: GoalKind = "maximize"
+    number: float = 1.0
+    name: str = ""
+    influence: Influence | None = None
+    policy: Policy | None = None
+
+    def __str__(self) -> str:
+        if self.verb in ("top", "add"):
+            return f'{self.verb} "{self.kind} {self.terms[0]}"' + "".join(f' under "{up}"' for up in self.terms[1:])
+        rest = {"priority": f"{self.number:g}", "balance": f"{self.number:g}", "rename": f'"{self.name}"'}
+        parts = [self.verb, *(f'"{term}"' for term in self.terms), rest.get(self.verb), self.influence, self.policy]
+        return " ".join(str(part) for part in parts if part)
+
+
+class Basis(Protocol):
+    """What a lattice was compiled from. Only the edits that elaborate it ask for these."""
+
+    @property
+    def domain(self) -> Domain: ...
+
+    @property
+    def model(self) -> Model: ...
+
+
+def layer(basis: Basis, learned: Lattice, edits: Sequence[Edit]) -> tuple[Lattice, dict[int, str]]:
+    """Return the edited lattice, and by position the cause for each edit that no longer applies.
+
+    The last top goal that was set decides which lattice the other edits are applied to.
+    """
+    lattice, idle = learned, {}
+    for position, edit in sorted(enumerate(edits), key=lambda entry: entry[1].verb != "top"):
+        try:
+            lattice = apply(basis, lattice, edit)
+        except InputError as error:
+            idle[position] = error.cause
+    return lattice, idle
+
+
+def apply(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
+    """Return the lattice after one edit, or raise `InputError` with the reason that it cannot be made."""
+    return _EDITORS[edit.verb](basis, lattice, edit)
+
+
+def _goal(lattice: Lattice, term: Term) -> Goal:
+    if term not in lattice.by_term:
+        raise InputError(f'the lattice has no goal for "{term}"')
+    return lattice.by_term[term]
+
+
+def _known(basis: Basis, term: Term) -> Term:
+    domain = basis.domain
+    if term not in domain.quantities + domain.propositions and all(act.term != term for act in domain.actions):
+        raise InputError(f'the game has nothing called "{term}"')
+    return term
+
+
+def _changed(lattice: Lattice, goal: Goal) -> Lattice:
+    return replace(lattice, goals=tuple(goal if old.term == goal.term else old for old in lattice.goals))
+
+
+def _instruction(edit: Edit, parent: Goal, child: Aim) -> Influence:
+    """Return the influence that linking a goal under another asserts."""
+    kind: Literal["depends", "likelihood", "indirect"] = (
+        "depends" if child.kind in OF_PROPOSITIONS else "likelihood" if parent.kind in OF_PROPOSITIONS else "indirect"
+    )
+    sign = parent.direction * direction_of(child.kind)
+    return Influence(kind, child.term, parent.term, sign, Source("instruction", str(edit)))
+
+
+def _top(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
+    return compile_lattice(basis.domain, basis.model, [Aim(edit.kind, _known(basis, edit.terms[0]))])
+
+
+def _add(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
+    """Add a goal and elaborate it. One that opposes the term's present goal takes its place."""
+    aim = Aim(edit.kind, _known(basis, edit.terms[0]))
+    if old := lattice.by_term.get(aim.term):
+        if old.direction == direction_of(aim.kind):
+            raise InputError(f'the lattice already has that goal, as "{old.name}"')
+        lattice = _remove(basis, lattice, edit)
+    parent = _goal(lattice, (*edit.terms[1:], *lattice.tops)[0])
+    draft = Draft(basis.domain, basis.model, lattice)
+    draft.post(aim)
+    draft.join(parent.term, _instruction(edit, parent, aim))
+    draft.elaborate()
+    return _with_unique_names(draft.finish())
+
+
+def _remove(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
+    """Remove a goal, with the subgoals that serve nothing else."""
+    goal = _goal(lattice, edit.terms[0])
+    if lattice.tops == (goal.term,):
+        raise InputError(f'"{goal.name}" is the only top goal; set another in its place')
+    gone, waiting = {goal.term}, [goal.term]
+    while waiting:
+        for link in lattice.below[waiting.pop()]:
+            if link.child not in gone and all(up.parent in gone for up in lattice.above[link.child]):
+                gone.add(link.child)
+                waiting.append(link.child)
+    return replace(
+        lattice,
+        tops=tuple(top for top in lattice.tops if top not in gone),
+        goals=tuple(goal for goal in lattice.goals if goal.term not in gone),
+        links=tuple(link for link in lattice.links if link.parent not in gone and link.child not in gone),
+        tradeoffs=tuple(tradeoff for tradeoff in lattice.tradeoffs if gone.isdisjoint(tradeoff.goals)),
+        policies=tuple(policy for policy in lattice.policies if gone.isdisjoint((policy.prefer, policy.over))),
+    )
+
+
+def _switch(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
+    return _changed(lattice, replace(_goal(lattice, edit.terms[0]), enabled=edit.verb == "enable"))
+
+
+def _link(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
+    parent, child = (_goal(lattice, term) for term in edit.terms)
+    if any(link.child == child.term for link in lattice.below[parent.term]):
+        raise InputError(f'"{child.name}" is already a subgoal of "{parent.name}"')
+    if way := lattice.way_up(parent.term, child.term):
+        raise InputError("that would make a cycle: " + " serves ".join(f'"{name}"' for name in (child.name, *way)))
+    if child.term in lattice.tops:
+        raise InputError(f'"{child.name}" is a top goal, so it cannot be a subgoal')
+    link = Link(parent.term, child.term, (_instruction(edit, parent, Aim(child.kind, child.term)),))
+    return replace(lattice, links=(*_links_except(lattice, parent, child), link))
+
+
+def _unlink(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
+    parent, child = (_goal(lattice, term) for term in edit.terms)
+    links = _links_except(lattice, parent, child)
+    if len(links) == len(lattice.links):
+        raise InputError(f'"{child.name}" is not a subgoal of "{parent.name}"')
+    return replace(lattice, links=links)
+
+
+def _links_except(lattice: Lattice, parent: Goal, child: Goal) -> tuple[Link, ...]:
+    pair = (parent.term, child.term)
+    return tuple(link for link in lattice.links if (link.parent, link.child) != pair or link.kind == "conflict")
+
+
+def _priority(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
+    if not 0 <= edit.number <= MAX_PRIORITY:
+        raise InputError(f"a priority is a factor from 0 to {MAX_PRIORITY:,.0f}, not {edit.number:g}")
+    return _changed(lattice, replace(_goal(lattice, edit.terms[0]), priority=float(edit.number)))
+
+
+def _rename(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
+    goal, name = _goal(lattice, edit.terms[0]), edit.name.strip()
+    if not plain(name) or not name.isprintable() or len(name) > MAX_NAME:
+        raise InputError(f"a goal's name is one line of 1 to {MAX_NAME} characters")
+    if any(other is not goal for other in lattice.matching(name)):
+        raise InputError(f'another goal is already named "{name}"')
+    return _changed(lattice, replace(goal, name=name))
+
+
+def _with_unique_names(lattice: Lattice) -> Lattice:
+    for goal in lattice.goals:
+        if lattice.by_name[goal.name] is not goal:
+            raise InputError(f'another goal is already named "{goal.name}"')
+    return lattice
+
+
+def _balance(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
+    one, other = (_goal(lattice, term) for term in edit.terms)
+    if all(set(tradeoff.goals) != set(edit.terms) for tradeoff in lattice.tradeoffs):
+        raise InputError(f'there is no tradeoff between "{one.name}" and "{other.name}"')
+    if not 0 < edit.number < 1:
+        raise InputError(f"a balance is the first goal's share, above 0 and below 1, not {edit.number:g}")
+    odds = edit.number / (1 - edit.number)
+    return _with_policy(lattice, Policy(one.term, other.term, Source("instruction", str(edit)), odds))
+
+
+def _policy(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
+    assert edit.policy
+    if _goal(lattice, edit.policy.prefer) is _goal(lattice, edit.policy.over):
+        raise InputError("a goal cannot be preferred to itself")
+    if not 0 < edit.policy.strength <= MAX_PRIORITY:
+        raise InputError(f"a policy's strength is above 0 and at most {MAX_PRIORITY:,.0f}")
+    return _with_policy(lattice, edit.policy)
+
+
+def _with_policy(lattice: Lattice, policy: Policy) -> Lattice:
+    """Add a policy in the place of any other on the same goals, turns and entities."""
+
+    def occasion(one: Policy) -> object:
+        return {one.prefer, one.over}, one.since, one.until, one.where
+
+    return replace(lattice, policies=(*(old for old in lattice.policies if occasion(old) != occasion(policy)), policy))
+
+
+def _influence(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
+    assert edit.influence
+    if _known(basis, edit.influence.cause) == _known(basis, edit.influence.effect):
+        raise InputError("an influence joins two different things")
+    if edit.influence in lattice.told:
+        return lattice
+    draft = Draft(basis.domain, basis.model, replace(lattice, told=(*lattice.told, edit.influence)))
+    draft.absorb(edit.influence)
+    return _with_unique_names(draft.finish())
+
+
+def _forbid(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
+    term = _known(basis, edit.terms[0])
+    others = tuple(old for old in lattice.forbidden if old != term)
+    return replace(lattice, forbidden=(*others, term) if edit.verb == "forbid" else others)
+
+
+_EDITORS: dict[Verb, Callable[[Basis, Lattice, Edit], Lattice]] = {
+    "top": _top,
+    "add": _add,
+    "remove": _remove,
+    "enable": _switch,
+    "disable": _switch,
+    "link": _link,
+    "unlink": _unlink,
+    "priority": _priority,
+    "rename": _rename,
+    "balance": _balance,
+    "influence": _influence,
+    "policy": _policy,
+    "forbid": _forbid,
+    "allow": _forbid,
+}
