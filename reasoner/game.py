@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from kb.errors import InputError
 from reasoner.board import Board
-from reasoner.domain import Condition, Domain, Rules
+from reasoner.domain import Condition, Domain, Rules, Term
 from reasoner.lattice.structure import Lattice
 from reasoner.model import Model
 from reasoner.sample import Action, Demonstration, Entity, Event, Sample
@@ -26,10 +26,26 @@ class Options(NamedTuple):
     targets: NDArray[np.integer]  # by option: an entity's id, or -1
 
 
+class Prospects(NamedTuple):
+    """Actions that would be legal once an actor had got to their targets."""
+
+    types: NDArray[np.integer]  # by prospect: an index of `Domain.actions`
+    targets: NDArray[np.integer]  # by prospect: an entity's id
+    turns: NDArray[np.floating]  # by prospect: how long the way takes; 0 if the actor is there
+
+
+class Preview(NamedTuple):
+    """What a game's display tells of some actions before they are taken."""
+
+    turns: NDArray[np.floating]  # by action: how long it takes, once begun; infinite if it would never end
+    changes: NDArray[np.floating]  # by action, then by `Match.previewed`: summed over my entities, were it done now
+
+
 class Match(ABC):
     """One episode in progress, as one player sees it. Each turn the players `act`, then the runner calls `advance`."""
 
     replayable = True  # the seed and the actions fix the episode; if not, its boards are stored
+    previewed: tuple[Term, ...] = ()  # the quantities that `preview` shows; none if the game has no preview
 
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
@@ -92,6 +108,17 @@ class Match(ABC):
     def forward_model(self) -> Any:
         """Return a copy of what I can see, with a random stream of its own, for `reasoner.search`; or None."""
         return None
+
+    def prospects(self, actor: Entity, types: NDArray[np.integer], taken: Sequence[Action]) -> Prospects | None:
+        """Return the nearest targets for some action types, but none that `taken` would rule out; None if none differ.
+
+        For an actor that cannot do them itself, answer for one that it would make.
+        """
+        return None
+
+    def preview(self, actor: Entity, options: Options) -> Preview:
+        """Return the visible effects of actions, whether or not they are legal yet. The match stays as it is."""
+        raise NotImplementedError
 
     def unmet(self, action_type: int, actor: Entity) -> Sequence[Condition | str]:
         """Return the preconditions that fail, where `sample` alone cannot tell."""
