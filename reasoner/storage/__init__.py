@@ -1,0 +1,1 @@
+"""How rules, models, lattices, edits and episodes are kept in the knowledge base."""

@@ -1,0 +1,195 @@
+"""One game's rules, model, lattice and edits in the knowledge base."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from kb.changes import log_change, logged_changes, mark_undone
+from kb.database import KnowledgeBase
+from kb.documents import read_document, write_documents
+from kb.errors import InputError
+from kb.facts import replace_facts
+from kb.vocabulary import Statement
+from reasoner.domain import Domain, Record, Rules, Term
+from reasoner.lattice.compile import compile_lattice
+from reasoner.lattice.difference import Difference, difference
+from reasoner.lattice.edits import Edit, apply, layer
+from reasoner.lattice.structure import Lattice, Link
+from reasoner.model import Model
+from reasoner.storage.encoding import encode
+from reasoner.storage.statements import Describer
+
+Document = TypeVar("Document")
+
+_NO_LATTICE = Lattice((), (), ())
+
+
+class Edition(Record):
+    """Which rules were read: the game as the user names it, and a digest of its files."""
+
+    game: str
+    settings: dict[str, str | int | float | bool]  # those that shape the model
+    files: tuple[str, ...]
+    digest: str
+
+    def is_current(self) -> bool:
+        return self.digest == digest_of(self.files)
+
+
+class Change(Record, omit_defaults=False):
+    """The edits of one command or sentence, which are undone together."""
+
+    edits: tuple[Edit, ...]
+    sentence: str = ""
+    id: int = 0
+    made: str = ""
+    undone: bool = False
+    idle: tuple[str, ...] = ()  # for each of its edits that no longer applies, why
+
+    def __str__(self) -> str:
+        return self.sentence or "; ".join(map(str, self.edits))
+
+
+def digest_of(files: Iterable[str]) -> str:
+    """Return a digest of the files' contents; empty if one cannot be read."""
+    try:
+        return sha256(b"".join(sha256(Path(file).read_bytes()).digest() for file in files)).hexdigest()
+    except OSError:
+        return ""
+
+
+class Shelf:
+    """Reads each document once, when first asked. Take a new shelf to see what others have written since."""
+
+    def __init__(self, kb: KnowledgeBase, key: str) -> None:
+        self.kb, self.key = kb, key
+
+    @property
+    def edition(self) -> Edition | None:
+        """The rules whose facts are stored."""
+        return self._read("edition", Edition)
+
+    @property
+    def learned_edition(self) -> Edition | None:
+        """The rules that the stored model was learned from."""
+        return self._read("learned edition", Edition)
+
+    @cached_property
+    def domain(self) -> Domain:
+        return self._required("domain", Domain)
+
+    @cached_property
+    def model(self) -> Model:
+        return self._required("model", Model)
+
+    @cached_property
+    def learned(self) -> Lattice:
+        """The lattice without the edits."""
+        return self._required("learned lattice", Lattice)
+
+    @cached_property
+    def lattice(self) -> Lattice:
+        return self._required("lattice", Lattice)
+
+    def put_rules(self, edition: Edition, rules: Rules, domain: Domain) -> None:
+        if edition != self.edition:
+            facts = list(Describer(self.key).rules(rules, domain))
+            with self.kb.writing():
+                self._write({"edition": edition})
+                replace_facts(self.kb, self.key, {"rules": facts})
+
+    def put_model(self, edition: Edition, rules: Rules, domain: Domain, model: Model) -> Difference:
+        """Store a model, compile its lattice, and lay the edits over it. Only the goals that change are rewritten."""
+        learned, facts = compile_lattice(domain, model), list(Describer(self.key).model(model))
+        with self.kb.writing():
+            self.put_rules(edition, rules, domain)
+            self._write({"learned edition": edition, "domain": domain, "model": model, "learned lattice": learned})
+            replace_facts(self.kb, self.key, {"model": facts})
+            vars(self).update(domain=domain, model=model, learned=learned)
+            return self._put_lattice(self._read("lattice", Lattice) or _NO_LATTICE, self._layered(self._edits()))
+
+    def log(self) -> list[Change]:
+        """Return every change, oldest first, with those of its edits that no longer apply."""
+        changes = self._changes()
+        owners = [(change.id, edit) for change in changes if not change.undone for edit in change.edits]
+        idle: dict[int, tuple[str, ...]] = {}
+        for position, cause in sorted(layer(self, self.learned, [edit for _, edit in owners])[1].items()):
+            owner, edit = owners[position]
+            idle[owner] = (*idle.get(owner, ()), f"{edit}: {cause}")
+        return [msgspec.structs.replace(change, idle=idle.get(change.id, ())) for change in changes]
+
+    def trial(self, edits: Sequence[Edit]) -> Lattice:
+        """Return the lattice as these further edits would make it, or refuse them all."""
+        lattice = self.lattice
+        for done, edit in enumerate(edits, start=1):
+            lattice = apply(self, lattice, edit)
+            if edit.verb == "top":
+                lattice = self._layered([*self._edits(), *edits[:done]])
+        return lattice
+
+    def commit(self, edits: Sequence[Edit], sentence: str = "") -> Difference:
+        """Make edits as one change. The caller holds `kb.writing()` from before this shelf's first read."""
+        edited = self.trial(edits)
+        log_change(self.kb, self.key, msgspec.json.encode(Change(tuple(edits), sentence)))
+        return self._put_lattice(self.lattice, edited)
+
+    def undo(self, change: int | None) -> tuple[Change, Difference]:
+        """Undo one change, by default the last that stands. The caller holds the lock, as for `commit`."""
+        standing = [one for one in self._changes() if not one.undone and change in (None, one.id)]
+        if not standing:
+            raise InputError("there is nothing to undo" if change is None else f"no change {change} stands in the log")
+        mark_undone(self.kb, standing[-1].id)
+        return standing[-1], self._put_lattice(self.lattice, self._layered(self._edits()))
+
+    def _changes(self) -> list[Change]:
+        return [
+            msgspec.structs.replace(msgspec.json.decode(body, type=Change), id=id, made=made, undone=bool(undone))
+            for id, made, body, undone in logged_changes(self.kb, self.key)
+        ]
+
+    def _edits(self) -> list[Edit]:
+        return [edit for change in self._changes() if not change.undone for edit in change.edits]
+
+    def _layered(self, edits: Sequence[Edit]) -> Lattice:
+        return layer(self, self.learned, edits)[0]
+
+    def _put_lattice(self, before: Lattice, after: Lattice) -> Difference:
+        self._write({"lattice": after})
+        replace_facts(self.kb, self.key, self._changed_facts(before, after))
+        vars(self).update(lattice=after)
+        return difference(before, after)
+
+    def _changed_facts(self, before: Lattice, after: Lattice) -> dict[str, Iterable[Statement]]:
+        """Return the statements of each part of the lattice that differs. Each part describes its own sources."""
+        old, new = _links_by_parent(before), _links_by_parent(after)
+        facts: dict[str, Iterable[Statement]] = {"lattice": Describer(self.key).overall(after)}
+        if before.tradeoffs != after.tradeoffs:
+            facts["tradeoffs"] = Describer(self.key).tradeoffs(after)
+        facts |= {f"goal {term}": () for term in old if term not in new}
+        for goal in after.goals:
+            if (goal, new[goal.term]) != (before.by_term.get(goal.term), old.get(goal.term)):
+                facts[f"goal {goal.term}"] = Describer(self.key).goal(goal, new[goal.term])
+        return facts
+
+    def _read(self, part: str, kind: type[Document]) -> Document | None:
+        body = read_document(self.kb, self.key, part)
+        return None if body is None else msgspec.json.decode(body, type=kind)
+
+    def _required(self, part: str, kind: type[Document]) -> Document:
+        if (document := self._read(part, kind)) is None:
+            raise InputError(f"nothing has been learned of {self.key} yet", self.kb.path)
+        return document
+
+    def _write(self, parts: dict[str, object]) -> None:
+        write_documents(self.kb, self.key, {part: encode(document) for part, document in parts.items()})
+
+
+def _links_by_parent(lattice: Lattice) -> dict[Term, list[Link]]:
+    index: dict[Term, list[Link]] = {goal.term: [] for goal in lattice.goals}
+    for link in lattice.links:
+        index[link.parent].append(link)
+    return index
