@@ -45,6 +45,7 @@ class Match(ABC):
     """One episode in progress, as one player sees it. Each turn the players `act`, then the runner calls `advance`."""
 
     replayable = True  # the seed and the actions fix the episode; if not, its boards are stored
+    last_turn: int | None = None  # the value of `turn` at which the game ends at the latest, if players are told
     previewed: tuple[Term, ...] = ()  # the quantities that `preview` shows; none if the game has no preview
 
     def __init__(self, domain: Domain) -> None:
