@@ -1,0 +1,204 @@
+"""The influences that a ruleset states. What only the engine does is left for the learner to induce."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from freeciv_lite.domain.effects import Claim, by_terrain, claims
+from freeciv_lite.domain.requirements import Case, conditions, preconditions
+from freeciv_lite.domain.terms import (
+    CITY_UPKEEP,
+    RATES,
+    RELATIONS,
+    TILE_OUTPUT,
+    UNIT_UPKEEP,
+    City,
+    Flag,
+    Player,
+    Unit,
+    Vocabulary,
+    rule,
+)
+from freeciv_lite.ruleset.model import OUTPUTS, Effect, Extra, Road
+from reasoner.domain import Condition, Influence, InfluenceKind, Source, Term
+
+_JOINS = {frozenset((relation.subject, relation.object)): relation.name for relation in reversed(RELATIONS)}
+
+
+class Clause(NamedTuple):
+    """A claim, with where it holds and where it is written."""
+
+    claim: Claim
+    needs: tuple[Condition, ...]
+    source: Source
+
+
+def stated_influences(words: Vocabulary) -> tuple[Influence, ...]:
+    """Return the influences of the effects, the roads, the units, the buildings and the city parameters."""
+    clauses = [clause for effect in words.ruleset.effects for clause in _clauses(words, effect)]
+    clauses += [clause for extra in words.ruleset.extras if extra.road for clause in _road(words, extra, extra.road)]
+    found = (
+        *_of_choices(words, clauses),
+        *_of_governments(words, clauses),
+        *_of_units(words),
+        *_of_unit_upkeep(words),
+        *_of_buildings(words),
+        *_of_limits(words, clauses),
+    )
+    return tuple(influence for influence in found if influence.magnitude > 1e-9)
+
+
+def _influence(kind: InfluenceKind, cause: Term, clause: Clause) -> Influence:
+    claim = clause.claim
+    return Influence(
+        kind,
+        cause,
+        claim.term,
+        1 if claim.amount > 0 else -1,
+        clause.source,
+        relation=_JOINS.get(frozenset((cause.entity, claim.term.entity)), ""),
+        magnitude=round(float(abs(claim.amount)), 4),
+        proportional=claim.proportional,
+        conditions=clause.needs,
+        times=None if claim.times == cause else claim.times,
+    )
+
+
+def _plain(kind: InfluenceKind, cause: Term, effect: Term, amount: float, source: Source) -> Influence:
+    return _influence(kind, cause, Clause(Claim(effect, amount), (), source))
+
+
+def _clauses(words: Vocabulary, effect: Effect) -> Iterator[Clause]:
+    source = rule(effect.place, f"{effect.type.title()} {effect.value}")
+    for claim in claims(words, effect):
+        if (needs := conditions(words, effect.reqs, claim.case)) is not None:
+            yield Clause(claim, needs + claim.where, source)
+
+
+def _road(words: Vocabulary, extra: Extra, road: Road) -> Iterator[Clause]:
+    there = Condition((words.has_extra[extra.id],))
+    for output, (constant, step, bonus) in enumerate(zip(road.incr_const, road.incr, road.bonus_pct, strict=True)):
+        source = rule(extra.place, f"{extra.name} adds {OUTPUTS[output]}")
+        gains = [constant + step * terrain.road_incr_pct[output] // 100 for terrain in words.ruleset.terrains]
+        yield from (Clause(claim, (there, *claim.where), source) for claim in by_terrain(words, output, gains))
+        if tile := TILE_OUTPUT[output]:
+            yield Clause(Claim(tile, bonus / 100, proportional=True), (there,), source)
+
+
+def _of_choices(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influence]:
+    """Yield an influence from each thing in a clause that can be built or learned; the rest are its conditions."""
+    buildings = {term: id for terms in (words.has, words.has_wonder) for id, term in terms.items()}
+    choices = {*buildings, *words.knows, *(words.has_extra[id] for id in words.allows)}
+    for claim, needs, source in clauses:
+        if claim.driven and claim.times:
+            yield _influence("indirect", claim.times, Clause(claim, needs, source))
+        if claim.term == City.DEFENSE and any(need.terms[0].entity == "tile" for need in needs):
+            continue  # a base on the tile shelters units in the field, not a city
+        if any(need.terms == (Flag.CENTRE,) and not need.negated for need in needs):
+            # A centre's free irrigation ends when it is irrigated, which is no reason against irrigating.
+            needs = tuple(need for need in needs if not (need.negated and need.terms[0].entity == "tile"))
+        for need in needs:
+            if (cause := need.terms[0]) in choices and need not in claim.where:
+                others = tuple(other for other in needs if other is not need)
+                current = _not_obsolete(words, buildings[cause]) if cause in buildings else ()
+                signed = claim._replace(amount=-claim.amount) if need.negated else claim
+                yield _influence("depends", cause, Clause(signed, others + current, source))
+
+
+def _not_obsolete(words: Vocabulary, building: int) -> tuple[Condition, ...]:
+    ends = preconditions(words, words.ruleset.buildings[building].obsolete_by)
+    return tuple(Condition(end.terms, end.least, not end.negated, end.source) for end in ends)
+
+
+def _under(government: Term, needs: tuple[Condition, ...]) -> bool:
+    return all((government in need.terms) != need.negated for need in needs if _on_government(government, need))
+
+
+def _on_government(government: Term, need: Condition) -> bool:
+    return need.terms[0].predicate == government.predicate
+
+
+def _of_governments(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influence]:
+    """Yield what each government changes, compared with the one that a game starts under."""
+    first = words.governed[words.ruleset.parameters.default_government]
+    clauses = [c for c in clauses if any(_on_government(first, n) and n not in c.claim.where for n in c.needs)]
+    for government in words.governed:
+        changes: dict[tuple, Clause] = {}
+        for claim, needs, source in clauses:
+            if sign := _under(government, needs) - _under(first, needs):
+                others = tuple(need for need in needs if not _on_government(first, need))
+                key = (claim.term, claim.times, claim.proportional, tuple(map(str, others)))
+                text = f"{source.text}, {'unlike' if sign > 0 else 'as'} under {first.argument}"
+                text = text if sign > 0 else f"no {text}"
+                amount = sign * claim.amount + (changes[key].claim.amount if key in changes else 0)
+                told = Source("rule", text, source.file, source.line)
+                told = changes[key].source if key in changes and sign < 0 else told
+                changes[key] = Clause(claim._replace(amount=amount), others, told)
+        yield from (_influence("depends", government, change) for change in changes.values())
+
+
+def _of_units(words: Vocabulary) -> Iterator[Influence]:
+    for unit in words.ruleset.units:
+        figures = {Unit.ATTACK: unit.attack, Unit.DEFENSE: unit.defense}
+        figures |= {term: getattr(unit.upkeep, OUTPUTS[output]) for output, term in enumerate(UNIT_UPKEEP) if term}
+        for term, amount in figures.items() if unit.buildable else ():
+            source = rule(unit.place, f"{term.predicate} {amount}")
+            yield _plain("depends", words.unit_is[unit.id], term, amount, source)
+
+
+def _of_unit_upkeep(words: Vocabulary) -> Iterator[Influence]:
+    """Yield what a unit's upkeep costs its city, for each group of governments that charge alike."""
+    ruleset = words.ruleset
+    for output, (owed, paid) in enumerate(zip(UNIT_UPKEEP, CITY_UPKEEP, strict=True)):
+        if not (owed and paid):
+            continue
+        groups: dict[tuple[int, int], tuple[Effect, list[Term]]] = {}
+        for government in words.governed:
+            factors = _in_force(words, "upkeep_factor", output, government)
+            free = sum(effect.value for effect in _in_force(words, "unit_upkeep_free_per_city", output, government))
+            if (factor := sum(effect.value for effect in factors)) > 0:
+                groups.setdefault((factor, free // factor), (factors[-1], []))[1].append(government)
+        for (factor, free), (effect, governments) in groups.items():
+            needs = [Condition(tuple(governments))] if len(governments) < len(ruleset.governments) else []
+            needs += [Condition((City.SUPPORTED,), float(free))] if free else []
+            source = rule(effect.place, f"Upkeep_Factor {factor}" + (f", after {free} free" if free else ""))
+            yield _influence("indirect", owed, Clause(Claim(paid, factor), tuple(needs), source))
+
+
+def _in_force(words: Vocabulary, kind: str, output: int, government: Term) -> list[Effect]:
+    """Return the effects of a type that a government alone brings into force."""
+    return [
+        effect
+        for effect in words.ruleset.effects
+        if effect.type == kind and (needs := conditions(words, effect.reqs, Case(output))) is not None
+        if _under(government, needs) and all(need.negated or _on_government(government, need) for need in needs)
+    ]
+
+
+def _of_buildings(words: Vocabulary) -> Iterator[Influence]:
+    for building in words.ruleset.buildings:
+        place, has, anywhere = building.place, words.has.get(building.id), words.has_wonder.get(building.id)
+        if has:
+            yield _plain("depends", has, City.GOLD_UPKEEP, building.upkeep, rule(place, f"upkeep {building.upkeep}"))
+        if has and anywhere:
+            yield _plain("depends", has, anywhere, 1, rule(place, "it is a wonder"))
+        if anywhere and building.genus == "greatwonder":
+            yield _plain("depends", anywhere, Player.WONDERS, 1, rule(place, "it is a great wonder"))
+        if "gold" in building.flags:
+            minted = Clause(Claim(Player.TREASURY, 1, times=City.SHIELD_SURPLUS), (), rule(place, "flag Gold"))
+            yield _influence("depends", words.building[building.id], minted)
+
+
+def _of_limits(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influence]:
+    """Yield what citizens eat and store, and how the limits on size and rates bind."""
+    given = words.ruleset.parameters
+    eaten = Source("rule", f"food_cost {given.food_cost}", "game.ruleset")
+    yield _plain("indirect", City.SIZE, City.FOOD_UPKEEP, given.food_cost, eaten)
+    first = words.governed[given.default_government]
+    if size := next((clause for clause in clauses if clause.claim.term == City.SIZE_LIMIT), None):
+        binding = (Condition((Flag.AT_SIZE_LIMIT,)),)
+        yield _influence("indirect", City.SIZE_LIMIT, Clause(Claim(City.SIZE, 1), binding, size.source))
+    limits = (c for c in clauses if c.claim.term == Player.RATE_LIMIT and _under(first, c.needs))
+    if limit := next(limits, None):
+        for rate in RATES:
+            binding = (Condition((rate,), float(limit.claim.amount)),)
+            yield _influence("indirect", Player.RATE_LIMIT, Clause(Claim(rate, 1), binding, limit.source))
