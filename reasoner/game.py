@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,8 @@ from reasoner.model import Model
 from reasoner.sample import Action, Demonstration, Entity, Event, Sample
 from reasoner.settings import Settings
 from reasoner.trace import Decision, Outcome
+
+Progress = Literal["running", "succeeded", "failed"]
 
 
 class Options(NamedTuple):
@@ -121,6 +123,14 @@ class Match(ABC):
         """Return the visible effects of actions, whether or not they are legal yet. The match stays as it is."""
         raise NotImplementedError
 
+    def busy(self, actor: Entity) -> bool:
+        """Return whether an actor is still occupied. Only where actions last can it be; a new one interrupts."""
+        return False
+
+    def progress(self, actor: Entity) -> Progress:
+        """Return how an actor's latest action stands. One that repeats keeps its actor busy after it has succeeded."""
+        return "succeeded"
+
     def unmet(self, action_type: int, actor: Entity) -> Sequence[Condition | str]:
         """Return the preconditions that fail, where `sample` alone cannot tell."""
         return ()
@@ -184,6 +194,10 @@ class Game(ABC):
             raise InputError("this game cannot learn from files")
         shown: Iterable[Demonstration] = resolve_name("reasoner.learning.watch:watch_instructor")(self, study)
         return shown
+
+    def export_demonstrations(self, model: Model, folder: Path) -> list[Path]:
+        """Write the demonstrations that a model keeps as files that `Study.watch` takes, and return those."""
+        raise InputError("this game keeps no demonstrations")
 
     def resume(self, file: Path) -> Match:
         """Return the position in a saved game, for advice."""

@@ -75,4 +75,5 @@ class Model(Record):
     policies: tuple[Policy, ...] = ()
     questions: tuple[Influence, ...] = ()  # suspected but unsure; each becomes a learning goal
     curve: tuple[float, ...] = ()  # the score of each practice game
+    notes: tuple[str, ...] = ()  # what the user should be told of the learning, such as a file cut short
     memory: dict[str, Any] = {}  # noqa: RUF012  # by topic: what else a learner keeps for its players, as JSON values

@@ -1,6 +1,7 @@
 """Plans: the one representation for what any player learns to do in several steps."""
 
 from collections.abc import Set
+from typing import Literal
 
 from reasoner.domain import Record, Source, Term
 
@@ -26,3 +27,14 @@ class Plan(Record):
         """Return the steps that can fire once those in `done` have."""
         waiting = {later for earlier, later in self.order if earlier not in done}
         return [step for step in range(len(self.steps)) if step not in done and step not in waiting]
+
+
+Stage = Literal["done", "running", "waiting"]
+
+
+class Marking(Record):
+    """A plan as it runs, or the dozen steps of it around the running one, for drawing."""
+
+    name: str
+    steps: tuple[tuple[str, Stage], ...]  # in words, each with where its token is
+    order: tuple[tuple[int, int], ...]

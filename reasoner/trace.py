@@ -5,6 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from reasoner.domain import Record
+from reasoner.plans import Marking
 
 Outcome = Literal["win", "loss", "tie"]
 
@@ -29,6 +30,7 @@ class Decision(Struct, frozen=True, gc=False):
     value: float = 0.0
     numbers: tuple[tuple[str, float], ...] = ()  # the labelled parts of `value`, and other figures that counted
     notes: tuple[str, ...] = ()  # the trigger, plan, case, policy or failed expectation behind it, in plain words
+    plan: Marking | None = None  # the plan that it is a step of
 
 
 class Episode(Struct, frozen=True, kw_only=True):
