@@ -54,6 +54,7 @@ class Match(ABC):
         self.domain = domain
         self.history: list[tuple[int, Action]] = []  # the accepted actions, with their turns
         self.watcher: Callable[[Action], None] | None = None  # called after each of them
+        self.forewarn: Callable[[Action], None] | None = None  # called before each action is tried
 
     @property
     @abstractmethod
@@ -93,6 +94,8 @@ class Match(ABC):
 
     def act(self, action: Action) -> bool:
         """Carry out an action and record it; return whether it was accepted."""
+        if self.forewarn:
+            self.forewarn(action)
         if not self.perform(action):
             return False
         self.history.append((self.turn, action))
@@ -167,6 +170,14 @@ class Study(NamedTuple):
     previous: Model | None = None  # the stored model, if it is of the same rules
 
 
+class Lesson(NamedTuple):
+    """The set-up of one demonstration."""
+
+    turns: int | None = None  # None: the game's own limit
+    settings: Settings = {}  # noqa: RUF012  # in place of the study's
+    opponent: str = ""  # "module:Class" of the player for `Match.rivals`; the instructor if empty
+
+
 class Game(ABC):
     """A game's rules, read from `path`. Creating one imports no engine; `start` does."""
 
@@ -174,6 +185,7 @@ class Game(ABC):
     domain: Domain
     levels: Sequence[int] = (0,)
     instructor: str = ""  # "module:Class" of the scripted player that demonstrates; the legal player if empty
+    lessons: Sequence[Lesson] = (Lesson(),) * 5  # the games that it demonstrates
 
     @abstractmethod
     def __init__(self, path: Path, settings: Settings) -> None:

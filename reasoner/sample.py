@@ -36,12 +36,13 @@ class Sample(NamedTuple):
 
 
 class Moment(NamedTuple):
-    """A sample, with what happened since the one before: actions, or else the end of a turn."""
+    """A sample, with what happened since the one before: actions, the end of one or more turns, or both."""
 
     turn: int
     sample: Sample
     actions: tuple[Action, ...] = ()
     events: tuple[Event, ...] = ()
+    tried: bool = False  # the actions were the learner's own experiment, not the demonstrator's choice
 
 
 class Demonstration(NamedTuple):
