@@ -1,0 +1,133 @@
+"""A rule file with its maps, as a game."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, product
+from pathlib import Path
+from pkgutil import resolve_name
+
+import msgspec
+import numpy as np
+
+from gvgp_games.rts.domain import domain_of, operators_of, rules_of
+from gvgp_games.rts.family import BUNDLED, MAP_SUFFIX, SCRIPTED
+from gvgp_games.rts.maps import Map, read_map
+from gvgp_games.rts.rules import Ruleset
+from kb.errors import InputError
+from reasoner.cases.files import read_recording, write_recordings
+from reasoner.cases.kinds import LATTICE
+from reasoner.cases.recording import PRACTISED, SHOWN, Recording, record, recordings_in
+from reasoner.cases.situation import Vocabulary
+from reasoner.cases.yields import measured
+from reasoner.episode import Entrant, seat, turns
+from reasoner.game import Game, Knowledge, Match, Study
+from reasoner.lattice.compile import compile_lattice
+from reasoner.model import Model
+from reasoner.settings import Settings, with_defaults
+
+DEMONSTRATIONS = 5
+EXPERT = "expert"
+FIRST_SEED = 1_000_000  # of the games that it learns from, so that none is a game that it is judged on
+
+
+class RtsGame(Game):
+    """`path` is a rule file, with its maps beside it or else the bundled ones; or one map, for the bundled rules."""
+
+    def __init__(self, path: Path, settings: Settings) -> None:
+        lone_map = path.suffix.casefold() == MAP_SUFFIX
+        self.ruleset = Ruleset(BUNDLED if lone_map else path)
+        schooling = _maps_beside(self.ruleset.file) or _maps_beside(BUNDLED)
+        played = {0: path} if lone_map else schooling
+        read = {file: read_map(file, self.ruleset) for file in (*played.values(), *schooling.values())}
+        self.maps = {level: read[file] for level, file in played.items()}
+        self.schooling = {level: read[file] for level, file in schooling.items()}
+        self.levels = tuple(self.maps)
+        self.operators = operators_of(self.ruleset)
+        self.domain = domain_of(self.ruleset, self.operators)
+        self.rules = rules_of(self.ruleset, list(read))
+
+    def start(self, level: int, seed: int, turns: int | None, settings: Settings) -> Match:
+        if level not in self.maps:
+            raise InputError(f"there is no level {level}; the levels are {', '.join(map(str, self.maps))}")
+        return self.start_on(self.maps[level], seed, turns)
+
+    def start_on(self, layout: Map, seed: int, turns: int | None = None) -> Match:
+        """Begin a game on any map, as player 1 if the seed is even and as player 2 if it is odd."""
+        from gvgp_games.rts.field import Field
+        from gvgp_games.rts.match import RtsMatch
+
+        limit = self.ruleset.tie_at if turns is None else min(turns, self.ruleset.tie_at)
+        return RtsMatch(self.domain, self.operators, Field(self.ruleset, layout, limit), seed % 2)
+
+    def learn(self, study: Study) -> Model:
+        """Keep five of the expert's wins, or the user's files, and measure in them what the rules leave open."""
+        vocabulary = Vocabulary(self.domain)
+        if study.watch:
+            read = [read_recording(file, vocabulary) for file in study.watch]
+            shown, notes = [recording for recording, _ in read], [note for _, note in read if note]
+        else:
+            shown = self._expert_wins(study)
+            few = f"the expert won only {len(shown)} of its games, so there are fewer demonstrations than usual"
+            notes = [few] if len(shown) < DEMONSTRATIONS else []
+        influences = tuple(measured(self.domain.stated, shown, vocabulary))
+        model = Model(influences, notes=tuple(notes), memory={SHOWN: msgspec.to_builtins(shown)})
+        return self._practise(model, study) if study.practice else model
+
+    def export_demonstrations(self, model: Model, folder: Path) -> list[Path]:
+        return write_recordings(recordings_in(model), folder)
+
+    def _expert_wins(self, study: Study) -> list[Recording]:
+        """Play the expert against each script on each map, in random order, until it has won enough."""
+        if EXPERT not in self.ruleset.scripts:
+            return []
+        wins: list[Recording] = []
+        for level, opponent, seed in islice(self._fixtures(study), len(self.schooling) * len(SCRIPTED)):
+            study.progress("watching the expert", len(wins), DEMONSTRATIONS)
+            wins += self._play(EXPERT, _scripted(EXPERT), level, opponent, seed)[1]
+            if len(wins) == DEMONSTRATIONS:
+                break
+        study.progress("watching the expert", DEMONSTRATIONS, DEMONSTRATIONS)
+        return wins
+
+    def _practise(self, model: Model, study: Study) -> Model:
+        """Let the lattice planner play, and keep the games that it wins as a further source of cases."""
+        lattice, curve = compile_lattice(self.domain, model), []
+        kept = recordings_in(study.previous, PRACTISED) if study.previous else []
+        for level, opponent, seed in islice(self._fixtures(study, len(kept)), study.practice):
+            me = Entrant(resolve_name(LATTICE.player), Knowledge(model, lattice), with_defaults({}, LATTICE.settings))
+            score, wins = self._play("practice", me, level, opponent, seed)
+            curve.append(score)
+            kept += wins
+            model = msgspec.structs.replace(model, memory={**model.memory, PRACTISED: msgspec.to_builtins(kept)})
+            study.progress("practising", len(curve), study.practice)
+        return msgspec.structs.replace(model, curve=tuple(curve))
+
+    def _fixtures(self, study: Study, round_: int = 0) -> Iterator[tuple[int, str, int]]:
+        """Yield level, opponent and seed without end: every pairing in random order, then again."""
+        rng = np.random.default_rng([study.settings["training"], round_])
+        pairings = list(product(self.schooling, (kind.name for kind in SCRIPTED if kind.name in self.ruleset.scripts)))
+        while pairings:
+            for index in rng.permutation(len(pairings)):
+                yield *pairings[index], FIRST_SEED + int(rng.integers(FIRST_SEED))
+
+    def _play(self, name: str, me: Entrant, level: int, opponent: str, seed: int) -> tuple[float, list[Recording]]:
+        """Return the score of a game, and its recording if it was won."""
+        match = self.start_on(self.schooling[level], seed)
+        for _ in turns(seat(match, seed, me, _scripted(opponent))):
+            pass
+        if match.outcome != "win":
+            return match.score, []
+        histories = [view.history for view in (match, *match.rivals())]
+        again = self.start_on(self.schooling[level], seed)
+        return match.score, [record(f"{name}-against-{opponent}-level-{level}", again, histories)]
+
+
+def _scripted(name: str) -> Entrant:
+    return Entrant(resolve_name(next(kind.player for kind in SCRIPTED if kind.name == name)), None, {})
+
+
+def _maps_beside(rules: Path) -> dict[int, Path]:
+    pattern = re.compile(rf"{re.escape(rules.stem)}_lvl(\d{{1,6}}){re.escape(MAP_SUFFIX)}", re.IGNORECASE)
+    return dict(
+        sorted((int(named[1]), file) for file in rules.parent.iterdir() if (named := pattern.fullmatch(file.name)))
+    )

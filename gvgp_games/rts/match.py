@@ -1,0 +1,205 @@
+"""One seat in a game: the operators' preconditions, their targets and their success."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gvgp_games.rts import world
+from gvgp_games.rts.domain import CELL, ENEMY, EVENTS, TREE, UNIT, Operator
+from gvgp_games.rts.field import NOWHERE, Field, Ids
+from gvgp_games.rts.maps import NEUTRAL
+from gvgp_games.rts.sampling import Sampler, draw, name_of
+from gvgp_games.rts.world import ATTACK, BUILD, CANCEL, FAR, HARVEST, IDLE, MOVE, REPAIR, STAND, TRAIN
+from reasoner.board import Board
+from reasoner.domain import Domain
+from reasoner.game import Match, Options, Progress, Prospects
+from reasoner.sample import Action, Entity, Event, Sample
+from reasoner.trace import Outcome
+
+ORDERS = {
+    "move": MOVE,
+    "attack": ATTACK,
+    "harvest": HARVEST,
+    "stand ground": STAND,
+    "repair": REPAIR,
+    "train": TRAIN,
+    "build": BUILD,
+    "cancel": CANCEL,
+}
+_PROGRESS: tuple[Progress, ...] = ("running", "succeeded", "failed")
+_ENEMY_EVENTS = {world.APPEARED: "enemy appeared", world.DESTROYED: "enemy destroyed"}
+
+
+class RtsMatch(Match):
+    """A side's view of a field. Its turn is the cycle, so `advance` moves it on by the rules' `turn`, not by one."""
+
+    def __init__(self, domain: Domain, operators: list[Operator], field: Field, side: int, first: bool = True) -> None:
+        super().__init__(domain)
+        self.operators, self.field, self.side, self.rules = operators, field, side, field.rules
+        self.orders = [ORDERS[operator.action.term.predicate] for operator in operators]
+        self._rivals = (RtsMatch(domain, operators, field, 1 - side, False),) if first else ()
+
+    @property
+    def turn(self) -> int:
+        return self.field.cycle
+
+    @property
+    def score(self) -> float:
+        """Units and buildings destroyed, less those lost."""
+        lost = self.field.world.sides["lost"]
+        return float(lost[1 - self.side] - lost[self.side])
+
+    @property
+    def outcome(self) -> Outcome | None:
+        if not self.field.over:
+            return None
+        mine, theirs = self.field.counts[self.side] > 0, self.field.counts[1 - self.side] > 0
+        return "tie" if mine == theirs else "win" if mine else "loss"
+
+    def rivals(self) -> Sequence[Match]:
+        return self._rivals
+
+    def advance(self) -> None:
+        self.field.advance()
+
+    def actors(self) -> Sequence[Entity]:
+        return [Entity(UNIT, unit) for unit in self.field.units_of(self.side).tolist()]
+
+    def busy(self, actor: Entity) -> bool:
+        return bool(self.field.order[actor.id] != IDLE)
+
+    def progress(self, actor: Entity) -> Progress:
+        return _PROGRESS[self.field.result[actor.id]]
+
+    def options(self, actor: Entity) -> Options:
+        return Options(*self.prospects(actor, np.arange(len(self.operators)), ())[:2])
+
+    def prospects(self, actor: Entity, types: NDArray[np.integer], taken: Sequence[Action]) -> Prospects:
+        """Return the legal actions of some types, with the cycles that the walk to each takes."""
+        parts = [np.zeros((3, 0), np.int64)]
+        for number in types.tolist():
+            if self.allows(number, actor.id):
+                targets, steps = self.targets(number, actor.id)
+                period = self.rules.kinds[self.field.kind[actor.id]].period
+                parts.append(np.array([np.full(len(targets), number), targets, steps * period]))
+        numbers, targets, cycles = np.concatenate(parts, axis=1)
+        return Prospects(numbers, targets, cycles.astype(np.float64))
+
+    def perform(self, action: Action) -> bool:
+        number, me, target = action.type, action.actor.id, action.target
+        known = 0 <= number < len(self.operators) and action.actor.type == UNIT and not self.field.over
+        if not (known and self.allows(number, me) and self._may_aim(number, me, target)):
+            return False
+        operator = self.operators[number]
+        corner, size, reach = self._goal(number, me, target) if operator.action.target else NOWHERE
+        goal = (int(corner), int(size), reach)
+        return self.field.give(int(me), self.orders[number], int(target), operator.product, goal)
+
+    def allows(self, number: int, me: int) -> bool:
+        """Tell whether the preconditions of an action type hold for a unit, whatever the target."""
+        field, operator, order = self.field, self.operators[number], self.orders[number]
+        if not (self._lives(me, self.side) and field.kind[me] in operator.actors):
+            return False
+        if order == CANCEL:
+            return bool(field.order[me] != IDLE)
+        if operator.needs:
+            standing = set(field.kind[field.units_of(self.side)].tolist())
+            if any(standing.isdisjoint(group) for group in operator.needs):
+                return False
+        costly = order in (TRAIN, BUILD)
+        return not costly or bool((field.world.stocks[self.side] >= field.world.costs[operator.product]).all())
+
+    def targets(self, number: int, me: int) -> tuple[Ids, Ids]:
+        """Return the targets that a unit can walk to for an action type, and the steps to each."""
+        field, operator, order = self.field, self.operators[number], self.orders[number]
+        if not operator.action.target:
+            return np.full(1, -1), np.zeros(1, np.int64)
+        if order == MOVE:
+            ids = np.flatnonzero((field.ground == world.GRASS) & (field.occupant == world.NOBODY))
+        elif order == BUILD:
+            ids = field.sites(me, field.sizes[operator.product])
+        elif operator.action.target == TREE:
+            ids = np.flatnonzero(field.ground == world.TREE)
+        else:
+            ids = field.units_of(self._owner_of_targets(order))
+            ids = ids[self._suits(number, ids)]
+        steps = field.distances(me, *self._goal(number, me, ids))[:, 0] if len(ids) else ids
+        return ids[steps < FAR], steps[steps < FAR]
+
+    def _may_aim(self, number: int, me: int, target: int) -> bool:
+        field, operator, order = self.field, self.operators[number], self.orders[number]
+        if not operator.action.target:
+            return True
+        if operator.action.target not in (CELL, TREE):
+            suits = self._lives(target, self._owner_of_targets(order)) and self._suits(number, target)
+        elif not 0 <= target < len(field.ground):
+            suits = False
+        elif operator.action.target == TREE:
+            suits = field.ground[target] == world.TREE
+        else:
+            suits = field.is_clear(me, target, field.sizes[operator.product] if order == BUILD else 1)
+        return bool(suits)
+
+    def _goal(self, number: int, me: int, targets: Any) -> tuple[Any, Any, int]:
+        """Return the corner, size and reach of where one target, or each of an array of them, takes a unit."""
+        field, operator, order = self.field, self.operators[number], self.orders[number]
+        if operator.action.target in (CELL, TREE):
+            return targets, field.sizes[operator.product] if order == BUILD else 1, int(order != MOVE)
+        reach = self.rules.kinds[field.kind[me]].range if order == ATTACK else 1
+        return field.cell[targets], field.sizes[field.kind[targets]], reach
+
+    def _owner_of_targets(self, order: int) -> int:
+        return {ATTACK: 1 - self.side, REPAIR: self.side, HARVEST: NEUTRAL}[order]
+
+    def _suits(self, number: int, units: Any) -> Any:
+        """Tell of one unit, or of each of an array of them, whether it is the sort of thing for an action type."""
+        kinds = self.field.kind[units]
+        if self.orders[number] == HARVEST:
+            return kinds == self.rules.resources[self.operators[number].product].deposit
+        if self.orders[number] == REPAIR:
+            traits = self.field.world.kinds[kinds]
+            return (traits["mobile"] == 0) & (self.field.hit_points[units] < traits["hit_points"])
+        return kinds >= 0
+
+    def _lives(self, unit: int, owner: int) -> bool:
+        field = self.field
+        return 0 <= unit < world.MAX_UNITS and bool(field.hit_points[unit] > 0 and field.owner[unit] == owner)
+
+    def events(self) -> Sequence[Event]:
+        found = []
+        for what, unit in self.field.world.events[: self.field.state["events"]].tolist():
+            owner = self.field.owner[unit]
+            if owner == self.side:
+                found.append(Event(EVENTS[what], Entity(UNIT, unit)))
+            elif owner != NEUTRAL and what in _ENEMY_EVENTS:
+                found.append(Event(_ENEMY_EVENTS[what], Entity(ENEMY, unit)))
+        return found
+
+    @cached_property
+    def _sampler(self) -> Sampler:
+        return Sampler(self.field, self.side)
+
+    def sample(self) -> Sample:
+        return self._sampler.sample(self.outcome == "win", self.outcome == "loss")
+
+    def board(self) -> Board:
+        return draw(self.field, self.side)
+
+    def name(self, entity: Entity) -> str:
+        if entity.type in (CELL, TREE):
+            return f"at {self.field.position(entity.id)}"
+        return ("enemy " if entity.type == ENEMY else "") + name_of(self.field, entity.id)
+
+    def describe(self, action: Action) -> str:
+        text = super().describe(action)
+        if self.orders[action.type] == HARVEST and self.operators[action.type].action.target != TREE:
+            return f"{self.domain.actions[action.type].term.phrase} at {name_of(self.field, action.target)}"
+        return text.replace("move at", "move to", 1) if self.orders[action.type] == MOVE else text
+
+    def stats(self) -> dict[str, Any]:
+        sides = self.field.world.sides
+        mine, theirs = sides[self.side], sides[1 - self.side]
+        return {"destroyed": int(theirs["lost"]), "lost": int(mine["lost"]), "made": int(mine["made"])}

@@ -1,0 +1,1 @@
+"""Case-based planning from demonstrations, for any game (Ontañón, "Case Acquisition Strategies", 2012)."""
