@@ -1,0 +1,265 @@
+"""What actions do, at once and after a delay. An effect that names the action's argument is lifted over all of them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from reasoner.domain import IS, ActionType, Influence, Source, Term
+from reasoner.learning.findings import Findings, shown, tidy
+from reasoner.learning.fitting import surprise
+from reasoner.learning.history import NO_ROW, Deed, History, Panel, Rows, Values, spread
+from reasoner.learning.laws import SURE_BITS
+from reasoner.learning.watch import FEW_TYPES
+
+MOST_DEEDS = 200  # of one group that are followed up
+OFTEN = 0.3  # an action has an effect if that follows this often, and the opposite hardly ever
+
+
+class Span(NamedTuple):
+    """An action, until its actor was given another in its place."""
+
+    deed: Deed
+    last: int  # the moment
+
+
+class Group(NamedTuple):
+    """Action types that are studied together, with every time that one was seen."""
+
+    kinds: tuple[ActionType, ...]
+    spans: list[Span]
+
+
+class Step(NamedTuple):
+    """A step of time in which something was done or completed."""
+
+    deed: Deed
+    moment: int
+
+
+def spans_of(history: History) -> list[Span]:
+    """Return how long each action stood. One that starts a stock filling stands until the next of its verb."""
+    kinds = history.domain.actions
+    projects = {kind.term[:2] for kind in kinds if kind.costs}
+    following: dict[tuple, int] = {}
+    spans = []
+    for deed in reversed(history.deeds):
+        game, verb = int(history.game[deed.moment]), kinds[deed.type].term[:2]
+        key = (game, deed.actor, verb if verb in projects or deed.actor.type == history.domain.me else None)
+        spans.append(Span(deed, max(deed.moment, following.get(key, history.last[game] + 1) - 1)))
+        following[key] = deed.moment
+    return spans[::-1]
+
+
+class Effects:
+    """The search for the effects of actions, which it adds to the findings."""
+
+    def __init__(self, history: History, spans: list[Span], findings: Findings) -> None:
+        self.history, self.findings = history, findings
+        self.kinds = history.domain.actions
+        self._spans: dict[Term, list[Span]] = {kind.term: [] for kind in self.kinds}
+        for span in spans:
+            self._spans[self.kinds[span.deed.type].term].append(span)
+        self._named: dict[str, list[Term]] = {}
+        for term in history.domain.quantities + history.domain.propositions:
+            if term.argument:
+                self._named.setdefault(term.argument, []).append(term)
+        self.groups: list[Group] = []  # the finest that there are cases for
+
+    def find(self) -> None:
+        """Study each class of actions as a whole, then the members of small classes one by one."""
+        for kinds in self._classes():
+            group = Group(kinds, [span for kind in kinds for span in self._spans[kind.term]])
+            lifted = self._lift(group)
+            if lifted and len(kinds) > 1:
+                self._at_once(group)
+            if lifted and len(kinds) > FEW_TYPES:
+                self.groups.append(group)
+                continue
+            for kind in kinds:
+                if spans := self._spans[kind.term]:
+                    self.groups.append(single := Group((kind,), spans))
+                    self._on_target(single)
+                    self._at_once(single)
+
+    def _classes(self) -> list[tuple[ActionType, ...]]:
+        """Group the action types of one verb whose arguments are the same sort of thing."""
+        classes: dict[tuple, list[ActionType]] = {}
+        for kind in self.kinds:
+            sort = frozenset(term[:2] for term in self._named.get(kind.term.argument, ()) if self._concerns(kind, term))
+            classes.setdefault((kind.term[:2], sort), []).append(kind)
+        return [tuple(kinds) for kinds in classes.values()]
+
+    def _concerns(self, kind: ActionType, term: Term) -> bool:
+        return term.entity in (kind.term.entity, kind.target) or term.predicate == IS
+
+    def _lift(self, group: Group) -> bool:
+        """Add the effects that name the action's argument, for every argument; tell whether there are any."""
+        first, found = group.kinds[0], False
+        spans = [group.spans[index] for index in spread(np.arange(len(group.spans)), MOST_DEEDS)]
+        for term in self._named.get(first.term.argument, ()):
+            if not self._concerns(first, term):
+                continue
+            outcomes = [(span, self._completion(span, term)) for span in spans]
+            steps = [Step(span.deed, moment) for span, moment in outcomes if moment is not None]
+            expected = term.predicate == IS or any(c.negated and c.terms == (term,) for c in first.preconditions)
+            if len(steps) >= max(1 if expected else 2, (0.05 if expected else OFTEN) * len(spans)):
+                text = f"{first.term.predicate} X led to {term.predicate} X in {len(steps)} of {len(spans)} cases"
+                self._add_lifted(group, term, self._delays(group, steps), shown(text))
+                self._on_completion(group, steps)
+            elif expected and (term.predicate != IS or first.costs):
+                source = Source(
+                    "implicit", f"never seen, but {first.term.predicate} X stands in for {term.predicate} X"
+                )
+                self._add_lifted(group, term, [1.0 if kind.costs else 0.0 for kind in group.kinds], source)
+            else:
+                continue
+            found = True
+        return found
+
+    def _add_lifted(self, group: Group, example: Term, delays: Sequence[float], source: Source) -> None:
+        for kind, delay in zip(group.kinds, delays, strict=True):
+            effect = example._replace(argument=kind.term.argument)
+            self.findings.add(Influence("action", kind.term, effect, 1, source, self._join(kind, effect), delay=delay))
+
+    def _completion(self, span: Span, example: Term) -> int | None:
+        """Return the moment at which a term, with this action's argument, rose while the action stood."""
+        deed, kind = span.deed, self.kinds[span.deed.type]
+        term, panel = example._replace(argument=kind.term.argument), self.history.panels[example.entity]
+        if term.predicate == IS and term.entity != kind.target:
+            rows = np.arange(panel.starts[deed.moment], panel.starts[span.last + 1])
+            rows = rows[(panel.before[rows] == NO_ROW) & (panel[term][rows] > 0)]
+            if len(rows := rows[self._related(deed, panel, rows)]):
+                return int(panel.moment[rows[0]])
+            if term.entity != kind.term.entity:
+                return None
+        id = deed.target if term.entity == kind.target else deed.actor.id
+        rows = panel.track(int(self.history.game[deed.moment]), id, deed.moment - 1, span.last)
+        risen = np.flatnonzero(np.diff(panel[term][rows]) > 0)
+        return int(panel.moment[rows[risen[0] + 1]]) if len(risen) else None
+
+    def _related(self, deed: Deed, panel: Panel, rows: Rows) -> np.ndarray:
+        """Return which of some new entities belong to an actor; all do, if no relation could tell."""
+        ends = (deed.actor.type, panel.entity)
+        links = [name for name, each in self.history.relations.items() if (each.subject, each.object) == ends]
+        owners = [self.history.subjects(name)[rows] for name in links]
+        ids = self.history.panels[deed.actor.type].ids
+        return np.any([(owner != NO_ROW) & (ids[owner] == deed.actor.id) for owner in owners] or [rows >= 0], axis=0)
+
+    def _delays(self, group: Group, steps: list[Step]) -> list[float]:
+        """Return each action type's delay: its own if seen enough, else the group's, in proportion to its cost."""
+        turns = np.array([self._waited(step) for step in steps], dtype=np.float64)
+        done = [self.kinds[step.deed.type] for step in steps]
+        pace = float(np.median(turns / [_cost(kind) for kind in done]))
+        delays = []
+        for kind in group.kinds:
+            own = turns[[each is kind for each in done]]
+            delays.append(tidy(np.median(own) if len(own) >= 3 and not kind.costs else pace * _cost(kind)))
+        return delays
+
+    def _waited(self, step: Step) -> int:
+        return int(self.history.turn[step.moment] - self.history.turn[step.deed.moment - 1])
+
+    def _views(self, kind: ActionType, steps: list[Step]) -> Iterator[tuple[Panel, Rows]]:
+        """Yield the rows of the actor, the target and me that end some steps; `NO_ROW` where it was not seen."""
+        panels, me = self.history.panels, self.history.me
+        views = [(panels[kind.term.entity], [step.deed.actor.id for step in steps])]
+        if kind.target in panels:
+            views.append((panels[kind.target], [step.deed.target for step in steps]))
+        for panel, ids in views:
+            yield panel, np.array([panel.row(step.moment, id) for step, id in zip(steps, ids, strict=True)], np.intp)
+        if me.entity != kind.term.entity and len(me) == len(self.history.turn):
+            yield me, np.array([step.moment for step in steps], np.intp)
+
+    def _changes(self, kind: ActionType, steps: list[Step]) -> Iterator[tuple[Panel, Rows, Term, Values]]:
+        """Yield each term that often changed one way in some steps, and hardly ever the other."""
+        for panel, seen in self._views(kind, steps):
+            rows = seen[seen != NO_ROW]
+            if len(rows := rows[panel.before[rows] != NO_ROW]):
+                changes = panel.values[rows] - panel.values[panel.before[rows]]
+                ups, downs = (changes > 0).sum(axis=0), (changes < 0).sum(axis=0)
+                most, fewest = np.maximum(ups, downs), np.minimum(ups, downs)
+                for column in np.flatnonzero((most >= max(2, OFTEN * len(steps))) & (fewest <= most / 6)):
+                    yield panel, rows, panel.terms[column], changes[:, column]
+
+    def _at_once(self, group: Group) -> None:
+        """Add what changed when nothing but the action happened, leaving out what merely follows from the rest."""
+        steps = [Step(span.deed, span.deed.moment) for span in group.spans if span.deed.alone]
+        arguments = {kind.term.argument for kind in group.kinds}
+        changed = list(self._changes(group.kinds[0], steps))
+        direct = [e.effect for k in group.kinds for e in self.findings.of_action(k.term) if not e.delay]
+        echoes = self.findings.downstream([*direct, *(term for _, _, term, _ in changed)])
+        for panel, rows, term, change in changed:
+            ended = term.argument and term in self.history.propositions and change.sum() < 0  # it gave way to another
+            if term in echoes or ended or (term.argument in arguments - {""} and len(arguments) > 1):
+                continue
+            if self._is_general(group, panel, rows, change, steps):
+                text = f"it changed at once in {np.count_nonzero(change)} of {len(change)} cases"
+                self._add(group, term, float(change.mean()), 0.0, text)
+
+    def _is_general(self, group: Group, panel: Panel, rows: Rows, change: Values, steps: list[Step]) -> bool:
+        """Tell whether nearly every action type of a group that was seen had an effect."""
+        types = {step.moment: step.deed.type for step in steps}
+        seen = Counter(types[moment] for moment in panel.moment[rows].tolist())
+        hits = Counter(types[moment] for moment in panel.moment[rows[change != 0]].tolist())
+        general = sum(hits[each] > count / 2 for each, count in seen.items()) >= max(2, 0.8 * len(seen))
+        return len(group.kinds) == 1 or general
+
+    def _on_completion(self, group: Group, steps: list[Step]) -> None:
+        """Add the quantities that always change when a delayed action is completed, far more often than otherwise."""
+        steps = [step for step in steps if self._waited(step)]
+        spent = {stock for kind in group.kinds for stock, _ in kind.costs}
+        sure = {}
+        for panel, rows, term, change in self._changes(group.kinds[0], steps):
+            sign = np.sign(change.sum())
+            hits, usual = int((change * sign > 0).sum()), (panel.change(term, panel.turn_ends) * sign > 0).mean()
+            if term.argument or term in spent or self.findings.into(term, "direct"):
+                continue
+            often = hits >= 0.85 * len(change) and surprise(hits, len(change), usual) >= SURE_BITS
+            if often and self._is_general(group, panel, rows, change, steps):
+                sure[term] = (float(sign * np.quantile(np.abs(change[change != 0]), 0.2)), hits, len(change))
+        lifted = [
+            effect.effect
+            for kind in group.kinds
+            for effect in self.findings.of_action(kind.term)
+            if effect.effect.argument
+        ]
+        echoes = self.findings.downstream([*sure, *lifted])
+        for term, (size, hits, cases) in sure.items():
+            for kind, delay in zip(group.kinds, self._delays(group, steps), strict=True) if term not in echoes else ():
+                self._add(Group((kind,), []), term, size, delay, f"it changed on completion in {hits} of {cases} cases")
+
+    def _on_target(self, group: Group) -> None:
+        """Add the propositions that come to hold of an action's target while the action stands."""
+        kind = group.kinds[0]
+        if (panel := self.history.panels.get(kind.target)) is None or not panel.terms:
+            return
+        risen, open_, waits = np.zeros(len(panel.terms)), np.zeros(len(panel.terms)), np.zeros(len(panel.terms))
+        for index in spread(np.arange(len(group.spans)), MOST_DEEDS):
+            deed, last = group.spans[index]
+            rows = panel.track(int(self.history.game[deed.moment]), deed.target, deed.moment - 1, last)
+            if len(rows):
+                rose = panel.values[rows] > panel.values[rows[0]]
+                open_ += panel.values[rows[0]] == 0
+                risen += rose.any(axis=0)
+                waits += panel.turn[rows[rose.argmax(axis=0)]] - panel.turn[rows[0]]
+        for column in np.flatnonzero(risen >= np.maximum(3, open_ / 2)):
+            if (term := panel.terms[column]) in self.history.propositions and not term.argument:
+                text = f"it came to hold of the target in {risen[column]:.0f} of {open_[column]:.0f} cases"
+                self._add(group, term, 1.0, tidy(waits[column] / risen[column]), text)
+
+    def _add(self, group: Group, term: Term, size: float, delay: float, text: str) -> None:
+        for kind in group.kinds:
+            sign, relation = 1 if size > 0 else -1, self._join(kind, term)
+            self.findings.add(Influence("action", kind.term, term, sign, shown(text), relation, tidy(size), delay))
+
+    def _join(self, kind: ActionType, effect: Term) -> str:
+        """Return the relation between an action's actor and its effect's entity, unless that is the target."""
+        ends = {kind.term.entity, effect.entity}
+        joining = (name for name, each in self.history.relations.items() if {each.subject, each.object} == ends)
+        return "" if effect.entity == kind.target or len(ends) == 1 else next(joining, "")
+
+
+def _cost(kind: ActionType) -> float:
+    return max([1.0, *(cost for _, cost in kind.costs)])

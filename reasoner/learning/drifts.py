@@ -1,0 +1,91 @@
+"""What actions do while turns pass, when much else is happening: a regression on the actions that stand."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from reasoner.domain import Influence, Term
+from reasoner.learning.deeds import Group
+from reasoner.learning.findings import Findings, shown, tidy
+from reasoner.learning.fitting import forward, least_squares
+from reasoner.learning.history import NO_ROW, History, Panel, Values
+from reasoner.learning.processes import Process
+
+SURE, SUSPECT = 6.0, 4.5  # standard errors
+
+
+def find_drifts(history: History, groups: list[Group], processes: list[Process], findings: Findings) -> None:
+    """Add the effects of actions on each term that no law explains, or on what a stock's rate leaves unexplained."""
+    expected = {process.stock: process.expected for process in processes}
+    for panel in history.panels.values():
+        acting = [group for group in groups if panel is history.me or _concerns(group, panel)]
+        if not acting or len(panel.turn_ends) < 10:
+            continue
+        doing = np.array([each for group in acting for each in _doing(history, group, panel)])
+        doing -= doing.mean(axis=1, keepdims=True)
+        for term in panel.varying:
+            if not (findings.causes(term) and term not in expected) and not _is_settled(history, term, findings):
+                change = panel.change(term, panel.turn_ends) - expected.get(term, 0)
+                for index, size, strength in _regress(doing, change - change.mean()):
+                    group = acting[index // 2]
+                    lasting = bool(index % 2)
+                    if _is_needed(doing[index], change, size):
+                        _add(group, term, size, strength, lasting, findings)
+
+
+def _is_settled(history: History, term: Term, findings: Findings) -> bool:
+    """Tell whether it is already known how a term comes to change."""
+    known = findings.into(term, "action", "limit")
+    return any(each.kind == "limit" or each.delay for each in known) or bool(known and term in history.propositions)
+
+
+def _concerns(group: Group, panel: Panel) -> bool:
+    return panel.entity in (group.kinds[0].term.entity, group.kinds[0].target)
+
+
+def _doing(history: History, group: Group, panel: Panel) -> tuple[Values, Values]:
+    """Return for each turn's end how many of a group's actions were given in that turn, and how many stood."""
+    fresh, standing = np.zeros(len(panel) + 1), np.zeros(len(panel) + 1)
+    actors, acts = history.panels[group.kinds[0].term.entity], panel.entity == group.kinds[0].term.entity
+    for deed, last in group.spans:
+        game = int(history.game[deed.moment])
+        if panel is history.me and not acts:
+            rows = panel.starts[actors.moment[actors.track(game, deed.actor.id, deed.moment, last)]]
+        else:
+            rows = panel.track(game, deed.actor.id if acts else deed.target, deed.moment, last)
+        rows = rows[rows < len(panel)]
+        if len(rows := rows[(panel.elapsed[rows] > 0) & (panel.before[rows] != NO_ROW)]):
+            fresh[rows[0]] += 1
+            standing[rows] += 1
+    return fresh[panel.turn_ends], standing[panel.turn_ends] * panel.elapsed[panel.turn_ends]
+
+
+def _regress(doing: Values, change: Values) -> Iterator[tuple[int, float, float]]:
+    """Yield the rows of `doing` that explain a change, each with its size and its strength in standard errors."""
+    support = forward(doing, change, 1 - 0.01 * (np.arange(len(doing)) % 2), 6, least_gain=0.02).support
+    if support:
+        chosen = doing[support]
+        sizes = least_squares(chosen, change)
+        errors = change - sizes @ chosen
+        spread = np.linalg.pinv(chosen @ chosen.T) @ chosen * errors  # allows for errors that grow with the action
+        strengths = np.abs(sizes) / (np.sqrt((spread**2).sum(axis=1)) + 1e-9)
+        yield from zip(support, sizes.tolist(), strengths.tolist(), strict=True)
+
+
+def _is_needed(doing: Values, change: Values, size: float) -> bool:
+    """Tell whether a change goes the action's way while it is being done, and not just less the other way."""
+    done = doing > doing.min()
+    moves = np.sign(change) == np.sign(size)
+    return bool(change[done].mean() * size > 0 and moves[done].sum() >= 3 and moves[done].mean() > moves[~done].mean())
+
+
+def _add(group: Group, term: Term, size: float, strength: float, lasting: bool, findings: Findings) -> None:
+    when = "each turn that it stood" if lasting else "by the next turn"
+    text = f"it changed by {size:.2g} {when}, over {len(group.spans)} cases"
+    for kind in group.kinds:
+        if all(term != stock for stock, _ in kind.costs):
+            influence = Influence("action", kind.term, term, 1 if size > 0 else -1, shown(text), "", tidy(size), 1.0)
+            if strength >= SURE:
+                findings.add(influence)
+            elif strength >= SUSPECT and len(group.kinds) == 1:
+                findings.questions.append(influence)

@@ -1,0 +1,107 @@
+"""The candidate causes of an entity's quantities: its own terms, those of related entities, and their products."""
+
+from collections.abc import Iterator, Sequence, Set
+from itertools import combinations, product
+from typing import NamedTuple
+
+import numpy as np
+
+from reasoner.domain import Term
+from reasoner.learning.history import History, Panel, Rows, Values
+
+FEW_PROPOSITIONS = 24  # with no more than this, each is a candidate; otherwise only those without an argument
+FEW_QUANTITIES = 12  # with no more than this, every product of two is a candidate; otherwise only those with a share
+
+
+class Factor(NamedTuple):
+    """A value that an entity has or sees."""
+
+    terms: tuple[Term, ...]  # one; or the propositions of one predicate, of which the true ones are counted
+    relation: str = ""
+    summed: bool = False  # over the relation's objects; otherwise it is the subject's
+
+    def __str__(self) -> str:
+        first = self.terms[0]
+        name = str(first) if len(self.terms) == 1 else f"number that {first.entity} {first.predicate}"
+        return f"sum of {name} ({self.relation})" if self.summed else name
+
+
+Feature = tuple[Factor, ...]  # a product
+
+
+def flags(history: History, panel: Panel) -> list[Term]:
+    """Return the varying propositions that are worth trying one by one."""
+    varying = [term for term in panel.varying if term in history.propositions]
+    return varying if len(varying) <= FEW_PROPOSITIONS else [term for term in varying if not term.argument]
+
+
+class Features:
+    """The candidates for one entity type."""
+
+    def __init__(self, history: History, panel: Panel, shares: Set[Term]) -> None:
+        self.panel = panel
+        found = dict(_factors(history, panel))
+        self.factors = {factor: values for factor, values in found.items() if len(values) and np.ptp(values) > 0}
+        plain = [f for f in self.factors if f.terms[0] not in history.propositions and not f.summed]
+        own = [factor for factor in plain if not factor.relation and factor.terms[0] not in shares]
+        pairs = product(own, (factor for factor in plain if factor.terms[0] in shares))
+        products = combinations(plain, 2) if len(plain) <= FEW_QUANTITIES else pairs
+        self.all: list[Feature] = [*((factor,) for factor in self.factors), *products]
+        self.terms = [{term for factor in feature for term in factor.terms} for feature in self.all]
+        self.summed = np.array([feature[0].summed for feature in self.all], dtype=np.bool_)
+        self.single = np.array([len(feature) == 1 for feature in self.all], dtype=np.bool_)
+        self.foreign = np.array([any(factor.relation for factor in feature) for feature in self.all], dtype=np.bool_)
+        self._table = np.array(list(self.factors.values()), dtype=np.float32).reshape(len(self.factors), len(panel))
+        index = {factor: number for number, factor in enumerate(self.factors)}
+        self._pairs = np.array([[index[f] for f in pair] for pair in self.all if len(pair) == 2], np.intp).reshape(
+            -1, 2
+        )
+
+    def at(self, rows: Rows) -> Values:
+        """Return the values by feature, then by row."""
+        singles = self._table.take(rows, axis=1)
+        return np.concatenate([singles, singles[self._pairs[:, 0]] * singles[self._pairs[:, 1]]])
+
+    def without(self, terms: Set[Term]) -> np.ndarray:
+        """Return which features involve none of some terms."""
+        return np.array([own.isdisjoint(terms) for own in self.terms], dtype=np.bool_)
+
+    def formula(self, support: Sequence[int], weights: Sequence[float], constant: float = 0.0) -> str:
+        """Return a weighted sum of features in words."""
+        parts = [
+            f"{'−' if weight < 0 else '+'} {f'{abs(weight):.3g} × ' if abs(weight) != 1 else ''}"
+            + " × ".join(map(str, self.all[index]))
+            for index, weight in sorted(zip(support, weights, strict=True), key=lambda pair: pair[1] < 0)
+        ]
+        offset = [f"{'−' if constant < 0 else '+'} {abs(constant):.3g}"] if abs(constant) > 0.7 else []
+        return " ".join(parts + offset).removeprefix("+ ")
+
+
+def _factors(history: History, panel: Panel) -> Iterator[tuple[Factor, Values]]:
+    for term in (*history.quantities(panel), *flags(history, panel)):
+        yield Factor((term,)), panel[term]
+    for terms in families(history, panel):
+        yield Factor(terms), panel.values[:, [panel.column[term] for term in terms]].sum(axis=1)
+    for relation in history.domain.relations:
+        if relation.subject == panel.entity:
+            objects = history.panels[relation.object]
+            for term in objects.terms:
+                if term not in history.propositions:
+                    yield Factor((term,), relation.name, True), history.summed(relation, objects[term])
+        elif relation.object == panel.entity and _has_one_subject(history, relation.name, panel):
+            subjects = history.panels[relation.subject]
+            for term in history.quantities(subjects):
+                yield Factor((term,), relation.name), history.inherited(relation, subjects[term])
+
+
+def _has_one_subject(history: History, relation: str, panel: Panel) -> bool:
+    return bool((np.bincount(history.pairs[relation][:, 1], minlength=len(panel)) == 1).all())
+
+
+def families(history: History, panel: Panel) -> list[tuple[Term, ...]]:
+    """Return the groups of propositions that differ only in their argument."""
+    groups: dict[str, list[Term]] = {}
+    for term in panel.terms:
+        if term.argument and term in history.propositions:
+            groups.setdefault(term.predicate, []).append(term)
+    return [tuple(terms) for terms in groups.values() if len(terms) > 1]

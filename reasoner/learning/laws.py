@@ -1,0 +1,268 @@
+"""Indirect influences: the laws by which one quantity follows others within a moment.
+
+An equation has no direction, so the effect is chosen by causal ordering. A sum over related entities is an effect of
+its parts. Otherwise an equation goes to the quantity that the rules do not already drive and that changes most often,
+for an effect changes whenever any of its causes does. A law that would close a loop is sought again without it.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from reasoner.domain import Influence, InfluenceKind, Relation, Term
+from reasoner.learning.features import Features, families, flags
+from reasoner.learning.findings import Findings, shown, tidy
+from reasoner.learning.fitting import Fit, Search, forward, least_squares, surprise, tolerance_of
+from reasoner.learning.history import NO_ROW, History, Mask, Values, spread
+from reasoner.model import Total
+
+MOST_ROWS = 1200
+EXACT = 0.8  # the share of cases that an exact law must fit
+MOSTLY = 0.6  # the same for a sum over related entities, and the share of variation for an inexact law
+SUSPECT = 0.4  # an inexact law that explains this much becomes a question
+LEAST_CHANGES = 3
+SURE_BITS = 12.0
+
+
+class Cases:
+    """Sightings of one entity type at which something had changed, with the features' values and changes."""
+
+    def __init__(self, history: History, features: Features) -> None:
+        self.features, self.panel = features, (panel := features.panel)
+        own = panel.values[:, [panel.column[term] for term in history.quantities(panel)]]
+        fresh = np.flatnonzero((panel.before == NO_ROW) | (own != own[panel.before]).any(axis=1))
+        self.rows = spread(fresh, MOST_ROWS)
+        self.earlier = np.where(panel.before[self.rows] == NO_ROW, self.rows, panel.before[self.rows])
+        self.levels = features.at(self.rows)
+        self.changes = self.levels - features.at(self.earlier)
+        self.price = max(10.0, 0.015 * len(self.rows)) * (1 + 0.1 * features.foreign + 0.1 * ~features.single)
+
+
+class Subject(NamedTuple):
+    """A quantity to explain, on the cases in which no proposition that the rules name is acting on it."""
+
+    term: Term
+    cases: Cases
+    clean: Mask
+    levels: Values
+    changes: Values
+    tolerance: float
+    rank: tuple[bool, int]  # the lowest has the first claim on an equation
+
+
+def totals(history: History) -> Iterator[Total]:
+    """Yield the sets of quantities with a fixed sum, and of propositions of which exactly one holds."""
+    for panel in history.panels.values():
+        terms = history.quantities(panel)
+        values = np.array([panel[term][spread(np.arange(len(panel)), MOST_ROWS)] for term in terms], dtype=np.float64)
+        centred, taken = values - values.mean(axis=-1, keepdims=True) if terms else values, set[int]()
+        for index in range(len(terms)):
+            others = forward(centred, centred[index], np.arange(len(terms)) > index, 6).support
+            weights = least_squares(centred[others], centred[index]) if others else np.zeros(0)
+            members = [index, *(other for other, weight in zip(others, weights, strict=True) if weight < -0.5)]
+            sums = sum(panel[terms[member]] for member in members)
+            if len(members) > 1 and taken.isdisjoint(members) and np.ptp(sums) <= 1e-4 * np.mean(sums):
+                taken.update(members)
+                text = f"they added up to {np.mean(sums):.4g} in all {len(panel)} cases"
+                yield Total(tuple(terms[member] for member in sorted(members)), shown(text))
+        for family in families(history, panel):
+            holding = panel.values[:, [panel.column[term] for term in family]]
+            if (
+                len(panel)
+                and (holding.sum(axis=1) == 1).all()
+                and (holding[panel.steps] != holding[panel.before[panel.steps]]).any()
+            ):
+                yield Total(family, shown(f"exactly one held in all {len(panel)} cases"))
+
+
+class Laws:
+    """The search for indirect influences, which it adds to the findings."""
+
+    def __init__(self, history: History, features: Mapping[str, Features], findings: Findings) -> None:
+        self.history, self.findings = history, findings
+        every = [Cases(history, each) for each in features.values() if each.all]
+        subjects = [self._subject(term, cases) for cases in every for term in history.quantities(cases.panel)]
+        self._open = sorted(
+            (each for each in subjects if each.term not in findings.state and -each.rank[1] >= LEAST_CHANGES),
+            key=lambda each: each.rank,
+        )
+
+    def find_exact(self) -> None:
+        """Add the laws that hold but for rounding and some exceptions."""
+        sums = self._sums()
+        for subject in sorted(self._open, key=lambda each: each.term not in sums):
+            fit = self._completed(subject, sums[subject.term]) if subject.term in sums else self._exact(subject)
+            if fit:
+                self._accept(subject, fit)
+                self._open = [other for other in self._open if other is not subject]
+
+    def find_inexact(self) -> None:
+        """Add monotonic influences on the quantities that have no exact law, or ask about them."""
+        for subject in self._open:
+            if subject.term not in self.findings.state and subject.changes.min() < 0:  # a tally follows nothing
+                self._inexact(subject)
+
+    def _subject(self, term: Term, cases: Cases) -> Subject:
+        panel, stated = cases.panel, self.findings.into(term)
+        ruled = np.zeros(len(panel), dtype=np.bool_)
+        for influence in stated:
+            if influence.kind == "depends" and self.history.ever(influence.cause):
+                cause = self.history.seen_from(panel, influence.cause)
+                if cause is not None:
+                    ruled |= np.all([cause > 0, *(self.history.holds(panel, c) for c in influence.conditions)], axis=0)
+        clean = ~(ruled[cases.rows] | ruled[cases.earlier])
+        clean = clean if clean.mean() >= 0.1 else np.ones_like(clean)
+        levels = panel[term][cases.rows][clean]
+        changes = levels - panel[term][cases.earlier][clean]
+        rank = (bool(stated), -int(np.count_nonzero(changes)))
+        return Subject(term, cases, clean, levels, changes, tolerance_of(levels), rank)
+
+    def _allowed(self, subject: Subject) -> Mask:
+        return subject.cases.features.without({subject.term} | self.findings.downstream([subject.term]))
+
+    def _search(self, subject: Subject, allowed: Mask, given: Fit | None = None) -> tuple[Fit, Fit]:
+        """Return the best law among some features, and the best constant. `given` is taken off the effect first."""
+        cases, chosen = subject.cases, np.flatnonzero(allowed)
+        levels, changes = subject.levels, subject.changes
+        if given:
+            levels = levels - (np.array(given.weights) @ cases.levels[list(given.support)])[subject.clean]
+            changes = changes - (np.array(given.weights) @ cases.changes[list(given.support)])[subject.clean]
+        stated = ~cases.features.without(self.findings.causes(subject.term)) & cases.features.single
+        price = np.where(stated, 0.2, 1.0) * cases.price
+        search = Search(cases.levels[chosen].compress(subject.clean, axis=1), levels, price[chosen], subject.tolerance)
+        fit = search.best((cases.changes[chosen].compress(subject.clean, axis=1), changes))
+        return fit._replace(support=tuple(chosen[list(fit.support)].tolist())), search.null
+
+    def _sums(self) -> dict[Term, Fit]:
+        """Return the quantities that are mostly sums over related entities; each sum goes to the one it fits best."""
+        fits = []
+        for subject in self._open:
+            if (summed := subject.cases.features.summed & self._allowed(subject)).any():
+                fit, null = self._search(subject, summed)
+                if fit.support and fit.obeyed.mean() >= MOSTLY and fit.bits <= null.bits / 2:
+                    fits.append((fit.bits / null.bits, subject.term, fit))
+        sums, taken = {}, set[tuple[str, int]]()
+        for _, term, fit in sorted(fits, key=lambda found: found[0]):
+            if taken.isdisjoint(parts := {(term.entity, index) for index in fit.support}):
+                taken |= parts
+                sums[term] = fit
+        return sums
+
+    def _completed(self, subject: Subject, total: Fit) -> Fit:
+        """Return a sum with whatever else explains its exceptions."""
+        if total.obeyed.all():
+            return total
+        allowed = self._allowed(subject)
+        allowed[list(total.support)] = False
+        rest, null = self._search(subject, allowed, total)
+        if not rest.support or rest.bits > null.bits / 2:
+            return total
+        return rest._replace(support=total.support + rest.support, weights=total.weights + rest.weights)
+
+    def _exact(self, subject: Subject) -> Fit | None:
+        fit, null = self._search(subject, self._allowed(subject))
+        return fit if fit.support and fit.obeyed.mean() >= EXACT and fit.bits <= 0.4 * null.bits else None
+
+    def _accept(self, subject: Subject, fit: Fit) -> None:
+        features = subject.cases.features
+        formula = features.formula(fit.support, fit.weights, fit.constant)
+        text = f"{subject.term} = {formula} in {fit.obeyed.sum()} of {len(fit.errors)} cases"
+        for influence in influences_of(self.history, features, subject.term, fit, "indirect", text):
+            self.findings.add(influence)
+        for influence in (*self._exceptions(subject, fit), *self._memberships(subject, fit)):
+            self.findings.add(influence)
+
+    def _exceptions(self, subject: Subject, fit: Fit) -> Iterator[Influence]:
+        """Yield the propositions under which a law fails, always the same way."""
+        cases, errors = subject.cases, fit.errors * subject.tolerance
+        for flag in flags(self.history, cases.panel):
+            raised = cases.panel[flag][cases.rows][subject.clean] > 0
+            failed = raised & ~fit.obeyed
+            elsewhere = float((~fit.obeyed[~raised]).mean()) if not raised.all() else 1.0
+            if surprise(failed.sum(), raised.sum(), elsewhere) < SURE_BITS or failed.sum() < 0.3 * raised.sum():
+                continue
+            if abs(direction := np.sign(errors[failed]).mean()) > 0.8:
+                wiped = bool((subject.levels[failed] == 0).mean() > 0.8)
+                text = f"{subject.term} {'fell to 0' if wiped else 'left its law'} in {failed.sum()} cases of it"
+                size = 1.0 if wiped else tidy(errors[raised].mean())
+                sign = int(np.sign(direction))
+                yield Influence("depends", flag, subject.term, sign, shown(text), magnitude=size, proportional=wiped)
+
+    def _memberships(self, subject: Subject, fit: Fit) -> Iterator[Influence]:
+        """Yield the influences on a sum of whatever sets the number of its parts."""
+        panel, features = subject.cases.panel, subject.cases.features
+        factors = [(features.all[index][0], weight) for index, weight in zip(fit.support, fit.weights, strict=True)]
+        for name in dict.fromkeys(factor.relation for factor, _ in factors if factor.summed):
+            relation = self.history.relations[name]
+            count = self.history.summed(relation, np.ones(len(self.history.panels[relation.object])))
+            part = np.sum([weight * features.factors[f] for f, weight in factors if f.relation == name], axis=0)
+            joined = count[panel.steps] - count[panel.before[panel.steps]]
+            rows = panel.steps[joined > 0]
+            gain = (part[rows] - part[panel.before[rows]]).sum() / max(joined[joined > 0].sum(), 1)
+            if len(rows) < LEAST_CHANGES or gain * part.mean() <= 0:
+                continue
+            for cause, weight in self._counters(subject, relation, count):
+                text = (
+                    f"one more {relation.object} ({name}) changed it by {gain:.2g}, on average over {len(rows)} times"
+                )
+                sign = int(np.sign(gain * weight))
+                yield Influence("indirect", cause, subject.term, sign, shown(text), magnitude=tidy(gain * weight))
+
+    def _counters(self, subject: Subject, relation: Relation, count: Values) -> list[tuple[Term, float]]:
+        """Return the quantities that set how many objects a relation has, with their weights."""
+        if relation.count:
+            return [(relation.count, 1.0)]
+        cases, features = subject.cases, subject.cases.features
+        levels = count[cases.rows]
+        counted = subject._replace(clean=np.ones(len(levels), np.bool_), levels=levels, tolerance=0.5)
+        counted = counted._replace(changes=levels - count[cases.earlier])
+        fit, _ = self._search(counted, self._allowed(subject) & features.single & ~features.foreign)
+        weights = zip(fit.support, fit.weights, strict=True) if fit.obeyed.mean() >= EXACT else ()
+        return [(features.all[index][0].terms[0], weight) for index, weight in weights]
+
+    def _inexact(self, subject: Subject) -> None:
+        """Regress a quantity's changes on those of others, wherever it was off its floor and so free to move."""
+        cases, features, floor = subject.cases, subject.cases.features, subject.levels.min()
+        free = (subject.levels > floor) | (subject.levels - subject.changes > floor)
+        changes, effect = cases.changes.compress(subject.clean, axis=1)[:, free], subject.changes[free]
+        allowed = self._allowed(subject) & features.single & features.without(self.history.propositions)
+        known = ~features.without(self.findings.causes(subject.term))
+        merit = allowed * np.where(known, 2.0, np.where(features.foreign, 0.9, 1.0))
+        support, gains = forward(changes, effect, merit, 4, least_gain=0.05)
+        moved = effect != 0
+        if not support or moved.sum() < 4 * LEAST_CHANGES or sum(gains) < SUSPECT:
+            return
+        weights = least_squares(changes[support].astype(np.float64), effect)
+        led = (changes[support] * weights[:, None] * effect > 0).any(axis=0)[moved].mean()
+        formula = features.formula(support, weights.tolist())
+        text = f"{subject.term} moved with {formula}, which explains {sum(gains):.0%} of {moved.sum()} changes"
+        fit = Fit(tuple(support), tuple(weights.tolist()), 0.0, effect, 0.0)
+        for influence in influences_of(self.history, features, subject.term, fit, "indirect", text):
+            if sum(gains) >= MOSTLY and led >= 0.9:
+                self.findings.add(influence)
+            elif led >= EXACT and influence.cause not in self.findings.causes(subject.term):
+                self.findings.questions.append(influence)
+
+
+def influences_of(
+    history: History, features: Features, effect: Term, fit: Fit, kind: InfluenceKind, evidence: str
+) -> Iterator[Influence]:
+    """Yield an influence for each cause in a law. A product gives one for each factor, scaled by the other."""
+    for index, weight in zip(fit.support, fit.weights, strict=True):
+        feature = features.all[index]
+        for factor in feature:
+            other = next((each for each in feature if each is not factor), None)
+            typical = (float(f"{features.factors[other].mean():.3g}") or 1.0) if other else 1.0
+            for cause in factor.terms:
+                yield Influence(
+                    "depends" if cause in history.propositions else kind,
+                    cause,
+                    effect,
+                    1 if weight * typical > 0 else -1,
+                    shown(evidence),
+                    relation=factor.relation,
+                    magnitude=tidy(weight * typical),
+                    times=other.terms[0] if other else None,
+                    typical=typical,
+                )

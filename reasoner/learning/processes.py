@@ -1,0 +1,134 @@
+"""Direct influences: the rates that fill stocks, the limits that end their trends, and what reaching one brings."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from reasoner.domain import Domain, Influence, Term
+from reasoner.learning.features import Features
+from reasoner.learning.findings import Findings, shown, tidy
+from reasoner.learning.fitting import Fit, Search, surprise, tolerance_of
+from reasoner.learning.history import History, Mask, Panel, Rows, Values, spread
+from reasoner.learning.laws import LEAST_CHANGES, MOST_ROWS, SURE_BITS, influences_of
+from reasoner.model import Limit
+
+STEADY = 0.35  # the share of a stock's changes that its rate must predict; the others are spending and limits
+
+
+class Process(NamedTuple):
+    """A stock, with the change that its rate would make at each of its panel's `turn_ends`."""
+
+    stock: Term
+    panel: Panel
+    expected: Values
+
+
+def find_processes(history: History, features: Mapping[str, Features], findings: Findings) -> list[Process]:
+    """Add the direct influences. Of stocks that seem to share a rate, only those that follow it as closely count."""
+    processes = []
+    for each in features.values():
+        panel, best = each.panel, dict[int, float]()
+        for share, stock, fit, text in sorted(_rates(history, each, findings), key=lambda found: -found[0]):
+            if share >= 0.95 * best.setdefault(fit.support[0], share):
+                findings.state.add(stock)
+                for influence in influences_of(history, each, stock, fit, "direct", text):
+                    findings.add(influence)
+                rates = np.array(fit.weights) @ each.at(panel.before[panel.turn_ends])[list(fit.support)]
+                processes.append(Process(stock, panel, (rates + fit.constant) * panel.elapsed[panel.turn_ends]))
+    return processes
+
+
+def _rates(history: History, features: Features, findings: Findings) -> Iterator[tuple[float, Term, Fit, str]]:
+    """Yield each quantity whose change a turn is a sum of others, with the share of its changes that are so."""
+    panel = features.panel
+    rows = spread(panel.turn_ends, MOST_ROWS)
+    before, turns = features.at(panel.before[rows]), panel.elapsed[rows]
+    price = max(10.0, 0.03 * len(rows)) * (1 + 0.1 * features.foreign + 0.1 * ~features.single)
+    for term in history.quantities(panel):
+        change = panel.change(term, rows)
+        if term in findings.state or np.count_nonzero(change) < max(2 * LEAST_CHANGES, 0.1 * len(rows)):
+            continue
+        allowed = features.without({term} | findings.downstream([term]))
+        search = Search(before, change / turns, np.where(allowed, price, np.inf), tolerance_of(change) / turns.mean())
+        fit = search.best(trend=change * np.sign(np.sign(change).sum() or 1) >= 0)
+        share, by_chance = (float(each.obeyed[change != 0].mean()) for each in (fit, search.null))
+        if fit.support and share >= max(STEADY, by_chance + 0.1) and fit.bits <= 0.8 * search.null.bits:
+            formula = features.formula(fit.support, fit.weights, fit.constant)
+            yield share, term, fit, f"{term} changed by {formula} a turn in {fit.obeyed.sum()} of {len(rows)} cases"
+
+
+def find_limits(history: History, processes: list[Process], findings: Findings) -> Iterator[Limit]:
+    """Yield the events that bookend each stock's trend, and add the influences of reaching them."""
+    for process in processes:
+        stock, panel, expected = process
+        rows = panel.turn_ends
+        reached = panel[stock][panel.before[rows]] + expected
+        emptied = (panel.change(stock, rows) < 0) & (expected > 0)
+        for direction, ended in ((1, emptied), (-1, (reached < 0) & (panel[stock][rows] >= 0))):
+            if ended.sum() < LEAST_CHANGES:
+                continue
+            event = _bookend(history, panel, ended)
+            bound = _bound(history, process, reached, ended) if direction > 0 else None
+            if event or bound:
+                trend = f"{'rising' if direction > 0 else 'falling'} {ended.sum()} times"
+                text = f"{stock} stopped {trend}" + (f", on reaching {bound}" if bound else "")
+                yield Limit(stock, direction, event or f"{stock} full", shown(text), bound)
+            if direction > 0:
+                _outcomes(history, process, ended, float(np.median(reached[ended])), bound, findings)
+
+
+def _bookend(history: History, panel: Panel, ended: Mask) -> str:
+    """Return the event that best coincides with the ends of a trend, or nothing."""
+    scores = {"": SURE_BITS}
+    for (name, entity), times in history.events.items():
+        if entity == panel.entity:
+            happened = np.isin(panel.turn_ends, [panel.row(*time) for time in times])
+            if (hits := (happened & ended).sum()) >= ended.sum() / 2:
+                scores[name] = surprise(hits, ended.sum(), happened[~ended].mean() if not ended.all() else 1)
+    return max(scores, key=scores.__getitem__)
+
+
+def _bound(history: History, process: Process, reached: Values, ended: Mask) -> Term | None:
+    """Return the quantity that a stock has reached when its trend ends, and not before."""
+    panel = process.panel
+    before, going = panel.before[panel.turn_ends], ~ended & (panel.change(process.stock, panel.turn_ends) > 0)
+    scores: dict[Term | None, float] = {None: 0.8}
+    for term in panel.terms if going.any() else ():
+        if term != process.stock and term not in history.propositions:
+            full = reached >= panel[term][before]
+            scores[term] = float(full[ended].mean() - full[going].mean())
+    return max(scores, key=scores.__getitem__)
+
+
+def _outcomes(
+    history: History, process: Process, ended: Mask, level: float, bound: Term | None, findings: Findings
+) -> None:
+    """Add an influence on each quantity that steps up when a stock is full and seldom otherwise, but not its echoes."""
+    stock, panel, _ = process
+    rows: Rows = panel.turn_ends
+    stepped = {}
+    for term in history.quantities(panel):
+        change = panel.change(term, rows)
+        rose = change > 0
+        if term not in (stock, bound) and rose[ended].mean() >= 0.85 and rose[ended].sum() >= 0.6 * rose.sum():
+            stepped[term] = change[ended & rose]
+    for term in sorted(stepped.keys() - findings.downstream(stepped)):
+        step = float(np.median(stepped[term]))
+        text = f"{term} rose by {step:g} in {len(stepped[term])} of the {ended.sum()} times that {stock} was full"
+        findings.state.add(term)
+        findings.add(Influence("limit", stock, term, 1, shown(text), magnitude=tidy(step / max(level, 1e-9))))
+
+
+def find_rates(domain: Domain, findings: Findings) -> None:
+    """Add, for each proposition that an action brings about at a cost, the rates that pay for it (section 3.2)."""
+    costs = {kind.term: kind.costs for kind in domain.actions}
+    for deed in list(findings.influences):
+        if deed.kind == "action" and deed.sign > 0 and deed.effect.argument and deed.delay:
+            for stock, cost in costs[deed.cause]:
+                for rate in findings.into(stock, "direct") if cost > 0 else ():
+                    if rate.sign > 0:
+                        source = shown(f"{deed.cause} takes {cost:g} of {stock}, which {rate.cause} fills")
+                        share = tidy(rate.magnitude / cost)
+                        relation = rate.relation or deed.relation
+                        findings.add(Influence("rate", rate.cause, deed.effect, 1, source, relation, share))

@@ -1,0 +1,126 @@
+"""Watching an instructor play, and trying out what it seldom does."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pkgutil import resolve_name
+
+import numpy as np
+
+from reasoner.domain import Domain
+from reasoner.episode import Entrant, seat
+from reasoner.game import Game, Match, Player, Study
+from reasoner.players.legal import Legal
+from reasoner.sample import Action, Demonstration, Moment
+
+FIRST_SEED = 1_000_000  # far from the seeds that people play
+MOST_TURNS = 3000  # of one demonstration
+FEW_TYPES = 8  # a verb with no more action types than this is studied type by type
+ISOLATED = 6  # how often a demonstration samples around an action at first; once more every few turns
+ENOUGH_TRIES = 3  # of an action in one demonstration, the instructor's included
+TRY_EVERY = 3  # turns
+
+
+def watch_instructor(game: Game, study: Study) -> Iterator[Demonstration]:
+    """Yield a demonstration for each of the game's lessons. In all but the first, the learner also experiments."""
+    instructor = resolve_name(game.instructor) if game.instructor else Legal
+    for number, lesson in enumerate(game.lessons):
+        study.progress("watching", number, len(game.lessons))
+        seed, settings = FIRST_SEED + number, {**study.settings, **lesson.settings}
+        match = game.start(game.levels[number % len(game.levels)], seed, lesson.turns, settings)
+        rival = resolve_name(lesson.opponent) if lesson.opponent else instructor
+        try:
+            players = seat(match, seed, Entrant(instructor, None, settings), Entrant(rival, None, settings))
+            moments = _moments(players, np.random.default_rng(seed) if number else None)
+            yield Demonstration(f"lesson {number + 1}", moments)
+        finally:
+            match.close()
+
+
+def topics(domain: Domain) -> list[int]:
+    """Return for each action type the type that stands for it: itself, or the first of a verb with many."""
+    verbs = [kind.term[:2] for kind in domain.actions]
+    sizes, first = Counter(verbs), {verb: index for index, verb in reversed(list(enumerate(verbs)))}
+    return [index if sizes[verb] <= FEW_TYPES else first[verb] for index, verb in enumerate(verbs)]
+
+
+def _moments(players: list[Player], rng: np.random.Generator | None) -> Iterator[Moment]:
+    instructor, *rivals = players
+    match = instructor.match
+    recorder = Recorder(match)
+    for played in range(MOST_TURNS):
+        if match.outcome is not None:
+            break
+        list(instructor.play())
+        if rng and played % TRY_EVERY == TRY_EVERY - 1:
+            recorder.experiment(rng)
+        recorder.flush()
+        for rival in rivals:
+            list(rival.play())
+        recorder.advance()
+        yield from recorder.take()
+    yield from recorder.take()
+
+
+class Recorder:
+    """Samples a match around the end of each turn, and just before and after some actions of every kind."""
+
+    def __init__(self, match: Match) -> None:
+        self._match = match
+        self._topics = np.array(topics(match.domain), dtype=np.intp)
+        self._done = np.zeros(len(self._topics), dtype=np.intp)  # by topic
+        self._isolated = np.zeros_like(self._done)
+        self._moments: list[Moment] = []
+        self._pending: list[Action] = []
+        self._events_seen = self._turns = 0
+        self._isolating = self._trying = False
+        match.forewarn, match.watcher = self._before, self._after
+        self._record()
+
+    def take(self) -> list[Moment]:
+        """Hand over the moments recorded since the last call."""
+        moments, self._moments = self._moments, []
+        return moments
+
+    def flush(self) -> None:
+        """Sample now, if anything was done since the last sample."""
+        if self._pending:
+            self._record()
+
+    def advance(self) -> None:
+        self._match.advance()
+        self._events_seen = 0
+        self._turns += 1
+        self._record()
+
+    def experiment(self, rng: np.random.Generator) -> None:
+        """Have one actor of each type do something that has seldom been done."""
+        self.flush()
+        self._trying = True
+        actors = list(self._match.actors())
+        for entity in sorted({actor.type for actor in actors}):
+            alike = [actor for actor in actors if actor.type == entity]
+            actor = alike[rng.integers(len(alike))]
+            options = self._match.options(actor)
+            topic = self._topics[options.types]
+            if len(rare := np.unique(topic[self._done[topic] < ENOUGH_TRIES])):
+                choice = rng.choice(np.flatnonzero(topic == rng.choice(rare)))
+                self._match.act(Action(int(options.types[choice]), actor, int(options.targets[choice])))
+        self._trying = False
+
+    def _before(self, action: Action) -> None:
+        self._isolating = self._trying or self._isolated[self._topics[action.type]] < ISOLATED + self._turns // 8
+        if self._isolating:
+            self.flush()
+
+    def _after(self, action: Action) -> None:
+        self._pending.append(action)
+        self._done[self._topics[action.type]] += 1
+        if self._isolating:
+            self._isolated[self._topics[action.type]] += 1
+            self._record()
+
+    def _record(self) -> None:
+        match, events = self._match, self._match.events()
+        fresh = tuple(events[self._events_seen :])
+        self._moments.append(Moment(match.turn, match.sample(), tuple(self._pending), fresh, self._trying))
+        self._pending, self._events_seen = [], len(events)
