@@ -4,6 +4,7 @@ import re
 from functools import partial
 from pathlib import Path
 
+from freeciv_lite.ruleset.formats import in_terms_of_3_0
 from freeciv_lite.ruleset.model import (
     ActionEnabler,
     Building,
@@ -20,11 +21,19 @@ from freeciv_lite.ruleset.sections import Section, SectionFile, parse_sections
 from freeciv_lite.ruleset.techs import read_techs
 from freeciv_lite.ruleset.terrain import extra_sections, read_extras, read_terrains
 from freeciv_lite.ruleset.units import read_unit_classes, read_units
-from freeciv_lite.ruleset.vocabulary import WORDS
-from kb.errors import InputError, did_you_mean
+from freeciv_lite.ruleset.vocabulary import EFFECT_TYPES, WORDS
+from kb.errors import InputError
 from kb.files import read_text
 
 NEEDED_FILES = ("game", "techs", "units", "buildings", "terrain", "governments", "cities", "effects")
+USER_FLAGS = {
+    "unitflag": ("units", "flags"),
+    "unitclassflag": ("units", "class_flags"),
+    "terrainflag": ("terrain", "flags"),
+    "extraflag": ("terrain", "extra_flags"),
+    "techflag": ("techs", "flags"),
+    "buildingflag": ("buildings", "building_flags"),
+}
 MOST = 1_000_000  # of any cost or effect
 
 
@@ -35,7 +44,7 @@ def load_ruleset(folder: Path) -> Ruleset:
     version = _format(game["datafile"])
     names = _names(files)
     parameters = read_parameters(names, files)
-    return Ruleset(
+    ruleset = Ruleset(
         name=folder.resolve().name,
         title=plain(game["about"].text("name", folder.resolve().name)),
         folder=folder,
@@ -55,6 +64,7 @@ def load_ruleset(folder: Path) -> Ruleset:
         parameters=parameters,
         settings={row.word("name"): row.value("value") for row in game["settings"].rows("set")},
     )
+    return in_terms_of_3_0(ruleset)
 
 
 def _read_files(folder: Path) -> dict[str, SectionFile]:
@@ -96,7 +106,11 @@ def _names(files: dict[str, SectionFile]) -> Names:
         sections[kind] = files[file].starting(prefix)
         if not sections[kind]:
             raise InputError(f"there is no [{prefix}...] section", files[file].path, 1)
-    return Names(sections, {})
+    flags = {
+        kind: [plain(row.text("name")).lower() for row in files[file]["control"].rows(key)]
+        for kind, (file, key) in USER_FLAGS.items()
+    }
+    return Names(sections, flags)
 
 
 def _with_requirements(names: Names, kind: str) -> list[dict]:
@@ -108,9 +122,7 @@ def _with_requirements(names: Names, kind: str) -> list[dict]:
 def _buildings(names: Names) -> tuple[Building, ...]:
     buildings = []
     for fields, section in zip(_with_requirements(names, "building"), names["building"].sections, strict=True):
-        if (genus := section.word("genus")) not in WORDS["buildinggenus"]:
-            hint = did_you_mean(genus, WORDS["buildinggenus"])
-            raise section.error("genus", f'there is no genus "{section.text("genus")}"{hint}')
+        genus = section.choice("genus", WORDS["buildinggenus"])
         buildings.append(
             Building(
                 **fields,
@@ -118,7 +130,7 @@ def _buildings(names: Names) -> tuple[Building, ...]:
                 obsolete_by=names.requirements(section, "obsolete_by"),
                 build_cost=section.number("build_cost", None, 0, MOST),
                 upkeep=section.number("upkeep", 0, 0, MOST),
-                flags=section.words("flags"),
+                flags=names.flags(section, "buildingflag"),
             )
         )
     return tuple(buildings)
@@ -127,8 +139,9 @@ def _buildings(names: Names) -> tuple[Building, ...]:
 def _multipliers(names: Names) -> tuple[Multiplier, ...]:
     return tuple(
         Multiplier(
-            **names["multiplier"].identity(id)
-            | {key: section.number(key) for key in ("start", "stop", "step", "default")},
+            **names["multiplier"].identity(
+                id, {key: section.number(key) for key in ("start", "stop", "step", "default")}
+            ),
             offset=section.number("offset", 0),
             factor=section.number("factor", 100),
         )
@@ -139,7 +152,7 @@ def _multipliers(names: Names) -> tuple[Multiplier, ...]:
 def _effect(names: Names, section: Section) -> Effect:
     return Effect(
         name=section.name[1:-1],
-        type=section.word("type"),
+        type=section.choice("type", EFFECT_TYPES),
         value=section.number("value", 1, -MOST, MOST),
         reqs=names.requirements(section),
         multiplier=names["multiplier"].one(section, "multiplier"),

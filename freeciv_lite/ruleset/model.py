@@ -258,6 +258,7 @@ class Effect:
     reqs: Requirements
     multiplier: int  # or NOTHING
     place: Place
+    implicit: bool = False  # the file's format says this without an effect section
 
 
 @dataclass(frozen=True)
@@ -347,6 +348,7 @@ class Ruleset:
 
     def counts(self) -> dict[str, int]:
         """Return how many there are of each kind. Extras include resources."""
-        kinds = ("techs", "units", "buildings", "terrains", "governments", "extras", "specialists", "effects")
+        kinds = ("techs", "units", "buildings", "terrains", "governments", "extras", "specialists")
         resources = sum(extra.resource is not None for extra in self.extras)
-        return {kind: len(getattr(self, kind)) for kind in kinds} | {"resources": resources}
+        effects = sum(not effect.implicit for effect in self.effects)
+        return {kind: len(getattr(self, kind)) for kind in kinds} | {"effects": effects, "resources": resources}

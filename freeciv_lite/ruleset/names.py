@@ -1,7 +1,6 @@
 """Resolving the names by which rules refer to each other, and reading requirement lists."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,10 +42,11 @@ class Catalogue:
             self.ids[name.lower()] = len(self.names)
             self.names.append(name)
 
-    def identity(self, id: int) -> dict[str, Any]:
-        """Return the fields that every named object has."""
+    def identity(self, id: int, *more: dict[str, int]) -> dict[str, Any]:
+        """Return the fields that every named object has, with any more that are given."""
         section, name = self.sections[id], self.names[id]
-        return {"id": id, "name": name, "label": plain(section.text("name", name)), "place": section.place}
+        fields = {"id": id, "name": name, "label": plain(section.text("name", name)), "place": section.place}
+        return fields | {key: value for numbers in more for key, value in numbers.items()}
 
     def find(self, name: str, section: Section, key: str) -> int:
         """Return the id of a name that is written under a key."""
@@ -67,12 +67,19 @@ class Catalogue:
 class Names:
     """Every name that a ruleset defines, by the kind of requirement that refers to it."""
 
-    def __init__(self, sections: dict[str, list[Section]], user_words: dict[str, Iterable[str]]) -> None:
+    def __init__(self, sections: dict[str, list[Section]], user_words: dict[str, list[str]]) -> None:
         self.catalogues = {kind: Catalogue(NOUNS.get(kind, kind), found) for kind, found in sections.items()}
         self.words = {kind: words | frozenset(user_words.get(kind, ())) for kind, words in WORDS.items()}
 
     def __getitem__(self, kind: str) -> Catalogue:
         return self.catalogues[kind]
+
+    def flags(self, section: Section, kind: str) -> frozenset[str]:
+        """Return an object's flags, each of which is Freeciv's or is declared by the ruleset."""
+        for flag in section.texts("flags"):
+            if flag.strip().lower() not in self.words[kind]:
+                raise section.error("flags", f'no flag is named "{flag}"{did_you_mean(flag, self.words[kind])}')
+        return section.words("flags")
 
     def requirements(self, section: Section, key: str = "reqs") -> Requirements:
         """Return the requirements in a table."""
@@ -81,8 +88,8 @@ class Names:
     def _requirement(self, row: Section) -> Requirement:
         kind = KINDS_OF_OTHER_FORMATS.get(row.word("type"), row.word("type"))
         name, value = self._subject(kind, row)
-        if (reach := row.word("range")) not in RANGES:
-            raise row.error("range", f'there is no range "{row.text("range")}"{did_you_mean(reach, RANGES)}')
+        name = "is foreign" if (kind, name) == ("diplrel", "foreign") else name
+        reach = row.choice("range", RANGES)
         reach = "local" if reach == "tile" else reach
         return Requirement(kind, name, value, reach, row.flag("present", True), row.flag("survives", False), row.place)
 

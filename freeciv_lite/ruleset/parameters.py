@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from freeciv_lite.ruleset.model import NOTHING, Parameters, TradeRule, Yield
 from freeciv_lite.ruleset.names import Names
 from freeciv_lite.ruleset.sections import Section, SectionFile
-from kb.errors import did_you_mean
 
 # In the order of their numbers, which format 2.6 writes in their place.
 TECH_COST_STYLES = ("civ i|ii", "classic", "classic+", "experimental", "experimental+", "linear")
@@ -69,9 +68,7 @@ def _choice(section: Section, key: str, choices: Sequence[str]) -> str:
     """Return one of the choices, written by name or by number; the first is the default."""
     if key in section and type(section.value(key)) is int:
         return choices[section.number(key, None, 0, len(choices) - 1)]
-    if (word := section.word(key, choices[0])) not in choices:
-        raise section.error(key, f'{key} cannot be "{section.text(key)}"{did_you_mean(word, choices)}')
-    return word
+    return section.choice(key, choices, choices[0])
 
 
 def _default_government(names: Names, files: dict[str, SectionFile], revolution: int) -> int:

@@ -1,7 +1,7 @@
 """Freeciv's section files, parsed into sections of entries that know where they were written."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -66,6 +66,12 @@ class Section:
     def word(self, key: str, default: str | None = None) -> str:
         """Return a word of a closed vocabulary, in lower case."""
         return self.text(key, default).strip().lower()
+
+    def choice(self, key: str, choices: Collection[str], default: str | None = None) -> str:
+        """Return one of the given words."""
+        if (word := self.word(key, default)) not in choices:
+            raise self.error(key, f'{key} cannot be "{self.text(key)}"{did_you_mean(word, choices)}')
+        return word
 
     def value(self, key: str) -> Scalar:
         """Return a value of any type."""
@@ -195,7 +201,7 @@ class _Includer:
         """Yield the file, head and body of each statement of the last file of the chain."""
         for statement in _parse(text, chain[-1]):
             if not isinstance(statement, Token):
-                yield chain[-1], *statement
+                yield chain[-1], statement[0], statement[1]
             elif statement.type == "SECTION":
                 yield chain[-1], statement, None
             elif self.find_include:

@@ -25,7 +25,7 @@ def read_techs(names: Names, parameters: Parameters) -> tuple[Tech, ...]:
                 ancestors=ancestors[id],
                 researchable=impossible.isdisjoint({id, *ancestors[id]}),
                 cost=cost,
-                flags=section.words("flags"),
+                flags=names.flags(section, "techflag"),
                 research_reqs=names.requirements(section, "research_reqs"),
             )
         )

@@ -14,16 +14,14 @@ def read_terrains(names: Names) -> tuple[Terrain, ...]:
 
 
 def _terrain(names: Names, id: int, section: Section) -> Terrain:
-    if section.word("class") not in ("land", "oceanic"):
-        raise section.error("class", 'a terrain\'s class is "Land" or "Oceanic"')
     amounts = ("road_time", "base_time", "irrigation_food_incr", "mining_shield_incr", "transform_time")
     irrigation_result, irrigation_time = _work(names["terrain"], id, "irrigation", "cultivate")
     mining_result, mining_time = _work(names["terrain"], id, "mining", "plant")
     red, green, blue = (section.number(f"color.{channel}", 128, 0, 255) for channel in "rgb")
     return Terrain(
-        **names["terrain"].identity(id) | {key: section.number(key, 0, 0, MOST) for key in amounts},
+        **names["terrain"].identity(id, {key: section.number(key, 0, 0, MOST) for key in amounts}),
         identifier=section.text("identifier"),
-        is_ocean=section.word("class") == "oceanic",
+        is_ocean=section.choice("class", ("land", "oceanic")) == "oceanic",
         movement_cost=section.number("movement_cost", None, 0, MOST),
         defense_bonus=section.number("defense_bonus", 0, -100, MOST),
         output=_yield(section, "{}"),
@@ -35,7 +33,7 @@ def _terrain(names: Names, id: int, section: Section) -> Terrain:
         mining_time=mining_time,
         transform_result=_result(names["terrain"], id, "transform_result"),
         native_to=frozenset(names["unitclass"].many(section, "native_to")),
-        flags=section.words("flags"),
+        flags=names.flags(section, "terrainflag"),
         properties={key[9:]: section.number(key) for key in section.entries if key.startswith("property_")},
         color=(red, green, blue),
     )
@@ -88,7 +86,7 @@ def read_extras(names: Names, file: SectionFile) -> tuple[Extra, ...]:
                 defense_bonus=section.number("defense_bonus", 0, -100, MOST),
                 native_to=frozenset(names["unitclass"].many(section, "native_to")),
                 conflicts=frozenset(conflicts[id]),
-                flags=section.words("flags"),
+                flags=names.flags(section, "extraflag"),
                 resource=_yield(resources[id], "{}") if id in resources else None,
                 road=_road(names, roads[id]) if id in roads else None,
                 base=_base(bases[id]) if id in bases else None,

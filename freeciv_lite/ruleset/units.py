@@ -16,7 +16,7 @@ def read_unit_classes(names: Names) -> tuple[UnitClass, ...]:
             min_speed=section.number("min_speed", 1, 0, MOST),
             hp_loss_pct=section.number("hp_loss_pct", 0, 0, 100),
             non_native_def_pct=section.number("non_native_def_pct", 100, 0, MOST),
-            flags=section.words("flags"),
+            flags=names.flags(section, "unitclassflag"),
         )
         for id, section in enumerate(names["unitclass"].sections)
     )
@@ -29,12 +29,12 @@ def read_units(names: Names, veteran_system: Section) -> tuple[UnitType, ...]:
 
 
 def _unit(names: Names, id: int, section: Section, levels: tuple[VeteranLevel, ...]) -> UnitType:
-    classes, flags = names["unitclass"], section.words("flags")
+    classes, flags = names["unitclass"], names.flags(section, "unitflag")
     never = section.word("tech_req", "") == "never"
     needed = {key: section.number(key, None, 0, MOST) for key in ("build_cost", "attack", "defense", "move_rate")}
     optional = {key: section.number(key, 0, 0, MOST) for key in ("pop_cost", "transport_cap", "fuel")}
     return UnitType(
-        **names["unittype"].identity(id) | needed | optional,
+        **names["unittype"].identity(id, needed, optional),
         unit_class=classes.find(section.text("class"), section, "class"),
         reqs=() if never else _build_requirements(names, section),
         buildable=not never and flags.isdisjoint({"nobuild", "barbarianonly"}),
@@ -48,9 +48,14 @@ def _unit(names: Names, id: int, section: Section, levels: tuple[VeteranLevel, .
         upkeep=Upkeep(*(section.number(f"uk_{output}", 0, 0, MOST) for output in Upkeep._fields)),
         flags=flags,
         roles=section.words("roles"),
-        bonuses=tuple(CombatBonus(r.word("flag"), r.word("type"), r.number("value")) for r in section.rows("bonuses")),
+        bonuses=tuple(map(_bonus, section.rows("bonuses"))),
         veteran_levels=_veteran_levels(section) or levels,
     )
+
+
+def _bonus(row: Section) -> CombatBonus:
+    kind = row.word("type")
+    return CombatBonus(row.word("flag"), "firepower1" if kind == "lowfirepower" else kind, row.number("value"))
 
 
 def _build_requirements(names: Names, section: Section) -> tuple[Requirement, ...]:
