@@ -16,3 +16,12 @@ def replace_facts(kb: KnowledgeBase, game: str, owned: Mapping[str, Iterable[Sta
     with kb.writing() as connection:
         connection.executemany("delete from facts where game = ? and owner = ?", [(game, owner) for owner in owned])
         connection.executemany("insert into facts values (?, ?, ?, ?, ?, ?)", rows)
+
+
+def has_facts(kb: KnowledgeBase, game: str, owner: str) -> bool:
+    return bool(kb.value("select 1 from facts where game = ? and owner = ? limit 1", [game, owner]))
+
+
+def drop_facts(kb: KnowledgeBase, game: str) -> None:
+    with kb.writing() as connection:
+        connection.execute("delete from facts where game = ?", [game])

@@ -9,10 +9,10 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kb.errors import InputError
+from kb.errors import InputError, did_you_mean
 from reasoner.board import Board
 from reasoner.domain import Condition, Domain, Rules, Term
-from reasoner.lattice.structure import Lattice
+from reasoner.lattice.structure import Lattice, plain
 from reasoner.model import Model
 from reasoner.sample import Action, Demonstration, Entity, Event, Sample
 from reasoner.settings import Settings
@@ -148,6 +148,19 @@ class Match(ABC):
             return f"{kind.term.phrase} {self.name(Entity(kind.target, action.target))}"
         return kind.term.phrase
 
+    def parse(self, text: str) -> Action:
+        """Return the legal action that `describe` gives these words, for `replay`."""
+        actions = {
+            self.describe(action): action
+            for actor in reversed(self.actors())
+            for kind, target in zip(*self.options(actor), strict=True)
+            for action in [Action(int(kind), actor, int(target))]
+        }
+        for words, action in actions.items():
+            if plain(words) == plain(text):
+                return action
+        raise InputError(f'"{text}" is not a legal action at turn {self.turn}{did_you_mean(text, actions)}')
+
     def state(self) -> dict[str, Any]:
         """Return the state for `replay` to print, as JSON values."""
         return {"tick": self.turn, "score": self.score, "outcome": self.outcome}
@@ -211,7 +224,7 @@ class Game(ABC):
         """Write the demonstrations that a model keeps as files that `Study.watch` takes, and return those."""
         raise InputError("this game keeps no demonstrations")
 
-    def resume(self, file: Path) -> Match:
+    def resume(self, file: Path, settings: Settings) -> Match:
         """Return the position in a saved game, for advice."""
         raise InputError("this game has no saved games", file)
 

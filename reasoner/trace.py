@@ -48,3 +48,8 @@ class Episode(Struct, frozen=True, kw_only=True):
     stats: dict[str, Any]
     turns: int | None = None
     settings: dict[str, Any] = {}  # noqa: RUF012  # those that the user set
+
+    def __str__(self) -> str:
+        where = f"{self.game}, level {self.level}, seed {self.seed}"
+        result = f"{self.outcome}, score {self.score:g} after {self.steps} steps, in {self.seconds:.2f} s"
+        return f"Episode {self.id}: {self.player} on {where}: {result}"

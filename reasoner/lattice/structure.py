@@ -152,6 +152,11 @@ class Lattice(Struct, frozen=True, omit_defaults=True, dict=True):
             raise InputError(f'no goal is named "{name}"{did_you_mean(name, self.by_name)}')
         return found[0]
 
+    def evidence(self, child: str, parent: str) -> tuple[Influence, ...]:
+        """Return the influences that make one goal a subgoal of another, both by name; none if it is not one."""
+        links = self.above[self.by_name[child].term] if child in self.by_name else ()
+        return next((link.evidence for link in links if self.by_term[link.parent].name == parent), ())
+
     def way_up(self, lower: Term, upper: Term) -> tuple[str, ...]:
         """Return the names on a shortest chain of subgoal links from `lower` up to `upper`; none if there is none."""
         found: dict[Term, tuple[str, ...]] = {lower: (self.by_term[lower].name,)}

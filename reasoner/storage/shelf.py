@@ -12,7 +12,7 @@ from kb.changes import log_change, logged_changes, mark_undone
 from kb.database import KnowledgeBase
 from kb.documents import read_document, write_documents
 from kb.errors import InputError
-from kb.facts import replace_facts
+from kb.facts import drop_facts, has_facts, replace_facts
 from kb.vocabulary import Statement
 from reasoner.domain import Domain, Record, Rules, Term
 from reasoner.lattice.compile import compile_lattice
@@ -51,7 +51,9 @@ class Change(Record, omit_defaults=False):
     idle: tuple[str, ...] = ()  # for each of its edits that no longer applies, why
 
     def __str__(self) -> str:
-        return self.sentence or "; ".join(map(str, self.edits))
+        what = self.sentence or "; ".join(map(str, self.edits))
+        idle = "".join(f" [no longer applies: {cause}]" for cause in self.idle)
+        return f"{self.id:>3}  {self.made}  {what}{' [undone]' * self.undone}{idle}"
 
 
 def digest_of(files: Iterable[str]) -> str:
@@ -96,7 +98,7 @@ class Shelf:
         return self._required("lattice", Lattice)
 
     def put_rules(self, edition: Edition, rules: Rules, domain: Domain) -> None:
-        if edition != self.edition:
+        if edition != self.edition or not has_facts(self.kb, self.key, "rules"):
             facts = list(Describer(self.key).rules(rules, domain))
             with self.kb.writing():
                 self._write({"edition": edition})
@@ -106,11 +108,21 @@ class Shelf:
         """Store a model, compile its lattice, and lay the edits over it. Only the goals that change are rewritten."""
         learned, facts = compile_lattice(domain, model), list(Describer(self.key).model(model))
         with self.kb.writing():
+            before = self._read("lattice", Lattice) or _NO_LATTICE
             self.put_rules(edition, rules, domain)
             self._write({"learned edition": edition, "domain": domain, "model": model, "learned lattice": learned})
             replace_facts(self.kb, self.key, {"model": facts})
             vars(self).update(domain=domain, model=model, learned=learned)
-            return self._put_lattice(self._read("lattice", Lattice) or _NO_LATTICE, self._layered(self._edits()))
+            return self._put_lattice(before, self._layered(self._edits()))
+
+    def has_facts(self) -> bool:
+        """Tell whether all that is stored of the game can be queried."""
+        owners = ["rules", "lattice"] if self.learned_edition else ["rules"]
+        return all(has_facts(self.kb, self.key, owner) for owner in owners)
+
+    def withdraw_facts(self) -> None:
+        """Take the game out of sight of queries. Its documents and edits stay, so the facts can be restored."""
+        drop_facts(self.kb, self.key)
 
     def log(self) -> list[Change]:
         """Return every change, oldest first, with those of its edits that no longer apply."""
@@ -137,13 +149,13 @@ class Shelf:
         log_change(self.kb, self.key, msgspec.json.encode(Change(tuple(edits), sentence)))
         return self._put_lattice(self.lattice, edited)
 
-    def undo(self, change: int | None) -> tuple[Change, Difference]:
+    def undo(self, change: int | None) -> Difference:
         """Undo one change, by default the last that stands. The caller holds the lock, as for `commit`."""
         standing = [one for one in self._changes() if not one.undone and change in (None, one.id)]
         if not standing:
             raise InputError("there is nothing to undo" if change is None else f"no change {change} stands in the log")
         mark_undone(self.kb, standing[-1].id)
-        return standing[-1], self._put_lattice(self.lattice, self._layered(self._edits()))
+        return self._put_lattice(self.lattice, self._layered(self._edits()))
 
     def _changes(self) -> list[Change]:
         return [
@@ -159,7 +171,8 @@ class Shelf:
 
     def _put_lattice(self, before: Lattice, after: Lattice) -> Difference:
         self._write({"lattice": after})
-        replace_facts(self.kb, self.key, self._changed_facts(before, after))
+        described = before if has_facts(self.kb, self.key, "lattice") else _NO_LATTICE
+        replace_facts(self.kb, self.key, self._changed_facts(described, after))
         vars(self).update(lattice=after)
         return difference(before, after)
 

@@ -1,0 +1,3 @@
+from goalwright.cli import main
+
+main(prog_name="goalwright")

@@ -1,0 +1,228 @@
+"""The Python API. Its verbs are the command line's."""
+
+from collections.abc import Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from goalwright.goals import Goals
+from goalwright.library import Library
+from goalwright.registry import GameName, families, find
+from goalwright.results import Lesson, Listing, Offer, Reading
+from kb.database import KnowledgeBase
+from kb.errors import InputError
+from reasoner.explain import Explanation, explain
+from reasoner.lattice.structure import plain
+from reasoner.settings import Settings
+from reasoner.storage.archive import Archive
+from reasoner.storage.shelf import Shelf
+from reasoner.trace import Episode
+
+if TYPE_CHECKING:  # the verbs that simulate import these when they are called
+    from goalwright.experiments.comparison import Comparison
+    from goalwright.experiments.tables import Table
+    from goalwright.fixture import Watch
+    from goalwright.what_if import WhatIf
+    from reasoner.board import Board
+    from reasoner.why_not import Refusal
+
+File = str | PathLike[str]
+
+
+class Agent:
+    """An agent and its knowledge base. Bad input raises `InputError`. Use an instance from one thread at a time.
+
+    A game is a bundled name or a path, and `settings` are what `--set` gives.
+    """
+
+    def __init__(self, kb: File = "goalwright.db", progress: bool = False) -> None:
+        self.kb = KnowledgeBase(kb)
+        self.kb.rows("select 1")  # refuses a file that is no knowledge base before any work is done
+        self.library, self.archive = Library(self.kb, progress), Archive(self.kb)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.kb.close()
+
+    def games(self) -> Listing[Offer]:
+        """List the installed games, with their players and settings."""
+        return Listing(map(Offer.of, families()))
+
+    def rules(self, game: GameName, settings: Settings | None = None) -> Reading:
+        """Read a game's rules into the knowledge base."""
+        address = find(game).configured(settings)
+        loaded, edition = self.library.load(address)
+        Shelf(self.kb, address.key).put_rules(edition, loaded.rules, loaded.domain)
+        return Reading.of(address.name, loaded.rules)
+
+    def learn(
+        self, game: GameName, settings: Settings | None = None, practice: int = 0, watch: Sequence[File] = ()
+    ) -> Lesson:
+        """Learn a game's influences and compile its lattice. Edits survive."""
+        address = find(game).configured(settings)
+        if practice < 0:
+            raise InputError("the number of practice games cannot be negative")
+        difference = self.library.learn(address, practice, [Path(file) for file in watch])
+        return Lesson.of(Shelf(self.kb, address.key), difference)
+
+    def demonstrations(self, game: GameName, folder: File, settings: Settings | None = None) -> Listing[str]:
+        """Write the stored demonstrations as files that `learn` can watch, and return their paths."""
+        address = find(game).configured(settings)
+        model = self.library.shelf(address).model
+        return Listing(map(str, self.library.load(address).game.export_demonstrations(model, Path(folder))))
+
+    def goals(self, game: GameName, settings: Settings | None = None) -> Goals:
+        """Return a game's lattice, to inspect and edit."""
+        return Goals(self.library, find(game).configured(settings))
+
+    def play(
+        self,
+        game: GameName,
+        player: str | None = None,
+        level: int = 0,
+        seed: int = 0,
+        turns: int | None = None,
+        settings: Settings | None = None,
+        watch: "Watch | None" = None,
+    ) -> Episode:
+        """Play one episode and store it with its traces. `watch` is called with each turn's board and decisions."""
+        from goalwright.fixture import check_start, prepare
+
+        address = find(game)
+        kind = address.player(player)
+        address = address.configured(settings, kind)
+        check_start(address.name, self.library.load(address).game, level, seed)
+        fixture = prepare(self.library, address, kind, turns)
+        played, knowledge = fixture.play(level, seed, watch), fixture.me.knowledge
+        recording = played.packed()
+        with self.kb.writing():
+            snapshot = self.archive.snapshot(knowledge.lattice) if knowledge else None
+            episode = self.archive.add(address.key, recording, snapshot)
+        if played.error:
+            played.error.add_note(f"What was played is kept as episode {episode.id}.")
+            raise played.error
+        return episode
+
+    def compare(
+        self,
+        games: GameName | Sequence[GameName],
+        players: Sequence[str] = (),
+        seeds: Sequence[int] = range(10),
+        levels: Sequence[int] = (0,),
+        turns: int | None = None,
+        settings: Settings | None = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
+    ) -> "Comparison":
+        """Play every game with every player, level and seed. A setting that is given a list is swept."""
+        from goalwright.experiments.comparison import Comparison
+        from goalwright.experiments.sweep import Sweep, entries
+
+        games = [games] if isinstance(games, str | PathLike) else games
+        names: Sequence[str | None] = players.split(",") if isinstance(players, str) else players or [None]
+        entered = entries(self.library, games, names, settings or {}, turns)
+        return Comparison(Sweep(self.library, entered, levels, seeds).run(workers, scheduler))
+
+    def why(
+        self, episode: int | None = None, turn: int | None = None, actor: str | None = None, action: str | None = None
+    ) -> Listing[Explanation]:
+        """Explain the decisions of an episode, by default the last: all, or those of a turn, an actor or an action."""
+        with self.kb.reading():
+            stored = self.archive.episode(episode)
+            decisions, lattice = self.archive.decisions(stored.id), self.archive.lattice(stored.id)
+        if turn is not None and not 0 <= turn <= max([stored.steps, *(one.turn for one in decisions[-1:])]):
+            raise InputError(f"episode {stored.id} has no turn {turn}: it took {stored.steps} steps")
+        asked = (
+            one
+            for one in decisions
+            if turn in (None, one.turn)
+            and (actor is None or f" {plain(actor)} " in f" {plain(one.actor)} ")
+            and (action is None or f" {plain(action)} " in f" {plain(one.action)} ")
+        )
+        return Listing(explain(asked, lattice))
+
+    def why_not(
+        self, action: str, episode: int | None = None, turn: int | None = None, actor: str | None = None
+    ) -> "Listing[Refusal]":
+        """Say for each actor why it did not take an action."""
+        from goalwright.review import why_not
+
+        return why_not(self.library, self.archive.episode(episode), action, turn, actor)
+
+    def what_if(
+        self,
+        game: GameName,
+        edit: str,
+        player: str | None = None,
+        level: int | None = None,
+        seeds: Sequence[int] = (),
+        turns: int | None = None,
+        settings: Settings | None = None,
+    ) -> "WhatIf":
+        """Play the same seeds with and without an edit, such as `disable "GOAL"`, and store nothing.
+
+        What is not given is taken from the game's last episode, if its player uses the lattice and is the one asked.
+        """
+        from goalwright.what_if import what_if
+
+        return what_if(self.library, find(game), edit, player, level, seeds, turns, settings or {})
+
+    def boards(self, episode: int | None = None) -> "Iterator[tuple[int, Board]]":
+        """Yield each turn of an episode with its board."""
+        from goalwright.review import boards
+
+        return boards(self.library, self.archive.episode(episode))
+
+    def replay(
+        self, game: GameName, actions: File, level: int = 0, seed: int = 0, settings: Settings | None = None
+    ) -> list[dict[str, Any]]:
+        """Return the states that a file of actions, one a line, leads through."""
+        from goalwright.review import replay
+
+        return replay(self.library, find(game).configured(settings), level, seed, Path(actions))
+
+    def advise(
+        self, savegame: File, game: GameName | None = None, player: str | None = None, settings: Settings | None = None
+    ) -> Listing[Explanation]:
+        """Say what each actor of a saved game should do next, and why. `game` gives the rules, if the file does not."""
+        from goalwright.advice import advise
+
+        return advise(self.library, Path(savegame), game, player, settings)
+
+    def episodes(self, game: GameName | None = None, last: int | None = None) -> Listing[Episode]:
+        """List the stored episodes, oldest first."""
+        return Listing(self.archive.episodes(None if game is None else find(game).name, last))
+
+    def delete(self, *episodes: int) -> None:
+        """Delete episodes with their traces."""
+        self.archive.delete(episodes)
+
+    def query(self, sparql: str) -> list[dict[str, Any]]:
+        """Return the rows of a SPARQL query."""
+        from kb.sparql import ask
+
+        self.library.refresh()
+        return ask(self.kb, sparql)
+
+    def check(self, game: GameName, settings: Settings | None = None) -> Listing[str]:
+        """Return what a game gets wrong about the protocol: nothing, if it conforms."""
+        from reasoner.conformance import faults
+
+        address = find(game).configured(settings)
+        return Listing(faults(self.library.load(address).game, address.settings))
+
+    def reproduce(
+        self, paper: str, quick: bool = False, workers: int | None = None, originals: File | None = None
+    ) -> "Listing[Table]":
+        """Rerun a paper's tables and figures, in a knowledge base that is then thrown away."""
+        from goalwright.papers.lab import reproduce
+
+        return Listing(reproduce(paper, quick, workers, originals, self.library.shows_progress))
+
+    def demo(self) -> Iterator[str]:
+        """Yield the whole story on the bundled ruleset, a part at a time."""
+        from goalwright.demo import story
+
+        return story(self)

@@ -1,0 +1,20 @@
+"""The command line. Each command calls the verb of its name, and imports nothing heavy until it runs."""
+
+import click
+
+from goalwright.cli import asking, editing, experimenting, playing
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="goalwright")
+def main() -> None:
+    """Learn a game's goals from its rules, play by them, and say why.
+
+    GAME is a bundled name (see "goalwright games") or the path of a Freeciv ruleset folder or a VGDL file.
+    Start with "goalwright demo".
+    """
+
+
+for module in (playing, asking, editing, experimenting):
+    for command in module.commands.commands.values():
+        main.add_command(command)

@@ -1,0 +1,98 @@
+"""Commands that explain and query."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from goalwright.cli.common import (
+    FILE,
+    Numbers,
+    game_argument,
+    player_option,
+    set_option,
+    turns_option,
+    verb,
+    wants_json,
+)
+
+if TYPE_CHECKING:
+    from goalwright.agent import Agent
+
+_DECISIONS_SHOWN = 5
+
+commands = click.Group()
+
+turn_option = click.option("--turn", type=int, help="Only this turn.")
+actor_option = click.option("--actor", help="Only this actor, as traces name it.")
+
+
+@commands.command()
+@click.argument("episode", type=int, required=False)
+@turn_option
+@actor_option
+@click.option("--action", help="Only actions with these words.")
+@verb
+def why(agent: "Agent", **arguments: Any) -> object:
+    """Explain the decisions of an episode, by default the last."""
+    decisions = agent.why(**arguments)
+    if wants_json():
+        return decisions
+    if arguments["turn"] is not None or len(decisions) <= _DECISIONS_SHOWN:
+        return decisions or "No such decision was made."
+    more = f"These are the first {_DECISIONS_SHOWN} of {len(decisions):,} decisions: choose with --turn, or use --json."
+    return "\n\n".join([*map(str, decisions[:_DECISIONS_SHOWN]), more])
+
+
+@commands.command("why-not")
+@click.argument("action")
+@click.option("--episode", type=int, help="By default the last.")
+@turn_option
+@actor_option
+@verb
+def why_not(agent: "Agent", **arguments: Any) -> object:
+    """Say why an action was not taken."""
+    return agent.why_not(**arguments)
+
+
+@commands.command("what-if")
+@game_argument
+@click.argument("edit", nargs=-1, required=True)
+@player_option
+@click.option("--level", type=int, help="The level or map.")
+@click.option("--seeds", "--seed", type=Numbers(), help="Such as 0-4.")
+@turns_option
+@set_option
+@verb
+def what_if(agent: "Agent", edit: tuple[str, ...], seeds: list[int] | None, **arguments: Any) -> object:
+    """Play the same seeds with and without an edit, and store nothing.
+
+    EDIT is a "goals" verb with its words, or a sentence as for "tell". What is not given is taken from the game's
+    last episode.
+    """
+    import shlex
+
+    return agent.what_if(edit=shlex.join(edit) if edit[1:] else edit[0], seeds=seeds or (), **arguments)
+
+
+@commands.command()
+@click.argument("savegame", type=FILE)
+@click.option("--game", help="The rules, if not those that the file names.")
+@player_option
+@set_option
+@verb
+def advise(agent: "Agent", **arguments: Any) -> object:
+    """Say what to do next in a saved game, and why."""
+    return agent.advise(**arguments)
+
+
+@commands.command()
+@click.argument("sparql")
+@verb
+def query(agent: "Agent", sparql: str) -> object:
+    """Ask the knowledge base in SPARQL."""
+    from goalwright.experiments.tables import Table
+
+    rows = agent.query(sparql)
+    if wants_json():
+        return rows
+    return Table("", list(rows[0]), [list(row.values()) for row in rows]) if rows else "No rows."

@@ -1,0 +1,1 @@
+"""Boards and progress in the terminal, and boards as animations."""

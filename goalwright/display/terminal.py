@@ -1,0 +1,67 @@
+"""A board in the terminal, two characters a cell."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.live import Live
+from rich.style import Style
+from rich.text import Text
+
+from goalwright.display.colours import ground_colours
+from reasoner.board import BARE, Board
+from reasoner.trace import Decision
+
+if TYPE_CHECKING:
+    from goalwright.fixture import Watch
+
+SECONDS_A_FRAME = 0.08
+_DECISIONS_SHOWN = 4
+
+
+def board_text(board: Board, in_colour: bool) -> Text:
+    backgrounds = ground_colours(board)
+    cells = [("  ", "")] * len(backgrounds)
+    if not in_colour:
+        cells = [("  " if at == BARE else f"{board.looks[at].glyph} ", "") for at in board.ground] or cells
+    for mark in board.marks:
+        look = board.looks[mark.look]
+        for y in _covered(mark.y, mark.height, board.height):
+            for x in _covered(mark.x, mark.width, board.width):
+                cells[y * board.width + x] = (f"{look.glyph.strip() or '■'}{mark.label}"[:2].ljust(2), look.colour)
+    text = Text(no_wrap=True, overflow="crop")
+    for at, ((glyphs, colour), background) in enumerate(zip(cells, backgrounds, strict=True), start=1):
+        text.append(glyphs, Style(color=colour or None, bgcolor=background, bold=True))
+        if at % board.width == 0:
+            text.append("\n")
+    return text.append("   ".join(f"{name} {value:g}" for name, value in board.gauges))
+
+
+def _covered(start: float, size: float, end: int) -> range:
+    return range(max(round(start), 0), min(round(start) + max(round(size), 1), end))
+
+
+@contextmanager
+def watching() -> Iterator["Watch"]:
+    """Yield a function that shows a turn on stderr: in place on a terminal, else one frame after another."""
+    console = Console(stderr=True, width=None if Console(stderr=True).is_terminal else 10_000)
+
+    def frame(board: Board, decisions: Sequence[Decision]) -> Text:
+        text = board_text(board, in_colour=console.color_system is not None)
+        for decision in decisions[:_DECISIONS_SHOWN]:
+            goal = f", to {decision.goals[0]}" if decision.goals else ""
+            text.append(f"\nturn {decision.turn}: {decision.actor}: {decision.action}{goal}")
+        return text
+
+    if not console.is_terminal:
+        yield lambda board, decisions: console.print(frame(board, decisions))
+        return
+    with Live(console=console, auto_refresh=False) as live:
+
+        def show(board: Board, decisions: Sequence[Decision]) -> None:
+            live.update(frame(board, decisions), refresh=True)
+            time.sleep(SECONDS_A_FRAME)
+
+        yield show

@@ -1,0 +1,1 @@
+"""Many episodes at once: sweeps, their statistics and their reports."""

@@ -1,0 +1,171 @@
+"""A game and its players, ready to be played anywhere: a fixture needs neither the knowledge base nor any file."""
+
+import time
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from goalwright.library import Library
+from goalwright.registry import Address, players_of
+from kb.errors import InputError, did_you_mean
+from reasoner.board import Board
+from reasoner.episode import Entrant, retrace, seat, turns
+from reasoner.family import PlayerKind
+from reasoner.game import Game, Knowledge, Match, Player
+from reasoner.sample import Action, Entity
+from reasoner.settings import Settings, with_defaults
+from reasoner.storage.archive import Moves, Recording
+from reasoner.trace import Decision, Episode
+
+MAX_SEED = 2**63 - 1
+MAX_TURNS = 10**7
+
+Watch = Callable[[Board, Sequence[Decision]], None]
+
+
+class Played(NamedTuple):
+    """An episode, and the error that cut it short, if one did."""
+
+    episode: Episode
+    decisions: list[Decision]
+    moves: Moves
+    error: Exception | None
+
+    def packed(self) -> Recording:
+        return Recording.of(self.episode, self.decisions, self.moves)
+
+
+class Fixture(NamedTuple):
+    name: str
+    game: Game
+    rules: str  # their digest
+    settings: Settings  # the family's
+    given: dict[str, Any]  # those that the user set
+    turns: int | None
+    player: str
+    me: Entrant
+    opponent: Entrant | str  # or why there is none
+
+    def check(self, level: int, seed: int) -> None:
+        check_start(self.name, self.game, level, seed)
+
+    def play(self, level: int, seed: int, watch: Watch | None = None) -> Played:
+        """Play one episode. Bad input is raised before it starts; a fault on the way ends it as a failure."""
+        self.check(level, seed)
+        began = time.perf_counter()
+        with closing(self.game.start(level, seed, self.turns, self.settings)) as match:
+            if isinstance(self.opponent, str) and match.rivals():
+                raise InputError(self.opponent)
+            players = seat(match, seed, self.me, None if isinstance(self.opponent, str) else self.opponent)
+            decisions: list[Decision] = []
+            moves = Moves(self.rules, tuple(player.match.history for player in players), {}, {})
+            steps, fault = 0, None
+            try:
+                for made in turns(players):
+                    decisions += made
+                    steps += 1
+                    _observe(players[0], made, moves, watch)
+                _observe(players[0], [], moves, watch)
+                stats = {**match.stats(), **players[0].stats()}
+            except Exception as error:
+                fault, stats = error, _described(error)
+            result = self._episode(level, seed, stats)
+            outcome = "failure" if fault else match.outcome
+            seconds = round(time.perf_counter() - began, 4)
+            result = replace(result, outcome=outcome, score=float(match.score), steps=steps, seconds=seconds)
+            return Played(result, decisions, moves, fault)
+
+    def failed(self, level: int, seed: int, error: BaseException) -> Recording:
+        """Return the record of an episode that left nothing behind."""
+        return Recording.of(self._episode(level, seed, _described(error)), [], Moves())
+
+    def _episode(self, level: int, seed: int, stats: dict[str, Any]) -> Episode:
+        return Episode(
+            game=self.name,
+            level=level,
+            player=self.player,
+            seed=seed,
+            outcome="failure",
+            score=0.0,
+            steps=0,
+            seconds=0.0,
+            stats=stats,
+            turns=self.turns,
+            settings=self.given,
+        )
+
+
+def prepare(library: Library, address: Address, kind: PlayerKind, turn_limit: int | None) -> Fixture:
+    """Return the fixture for a player, learning first if need be. An opponent plays without the user's edits."""
+    if turn_limit is not None and not 1 <= turn_limit <= MAX_TURNS:
+        raise InputError(f"the number of turns is from 1 to {MAX_TURNS:,}, not {turn_limit}")
+    game, edition = library.load(address)
+
+    def entrant(kind: PlayerKind, given: Settings, edited: bool) -> Entrant:
+        knowledge = None
+        if kind.uses_lattice:
+            shelf = library.shelf(address)
+            with library.kb.reading():
+                knowledge = Knowledge(shelf.model, shelf.lattice if edited else shelf.learned)
+        return Entrant(partial(_create, kind.player), knowledge, address.settings | with_defaults(given, kind.settings))
+
+    kinds, rival = players_of(address.family), address.settings.get("opponent", "legal").casefold()
+    unknown = f'{address.name} has no player "{rival}"{did_you_mean(rival, kinds) or "; use " + ", ".join(kinds)}'
+    opponent = entrant(kinds[rival], {}, edited=False) if rival in kinds else unknown
+    me = entrant(kind, address.given, edited=True)
+    return Fixture(
+        address.name, game, edition.digest, address.settings, address.given, turn_limit, kind.name, me, opponent
+    )
+
+
+def check_start(name: str, game: Game, level: int, seed: int) -> None:
+    if level not in game.levels:
+        raise InputError(f"{name} has no level {level}; its levels are {', '.join(map(str, game.levels)) or 'missing'}")
+    if not 0 <= seed <= MAX_SEED:
+        raise InputError(f"a seed is from 0 to {MAX_SEED}, not {seed}")
+
+
+def reenact(library: Library, address: Address, episode: Episode, moves: Moves) -> Iterator[Match]:
+    """Yield a stored episode's match at the start of each turn, and at its end."""
+    game, edition = library.load(address)
+    if moves.boards or episode.outcome == "failure":
+        raise InputError(f"episode {episode.id} cannot be played again from its seed and actions")
+    if edition.digest != moves.rules:
+        raise InputError(
+            f"the rules have changed since episode {episode.id}, so it cannot be played again", address.path
+        )
+    histories = [
+        [(turn, Action(kind, Entity(*actor), target)) for turn, (kind, actor, target) in history]
+        for history in moves.histories
+    ]
+    with closing(game.start(episode.level, episode.seed, episode.turns, address.settings)) as match:
+        yield from retrace(match, histories)
+
+
+def _observe(player: Player, made: Sequence[Decision], moves: Moves, watch: Watch | None) -> None:
+    match = player.match
+    if len(heat := player.heat()):
+        moves.heat[match.turn] = [round(float(cell), 3) for cell in heat]
+    if not match.replayable:
+        moves.boards[match.turn] = match.board()
+    if watch:
+        watch(painted(match.board(), moves, match.turn), made)
+
+
+def painted(board: Board, moves: Moves, turn: int) -> Board:
+    """Return a board with what the player painted on it at that turn."""
+    return replace(board, heat=tuple(moves.heat[turn])) if turn in moves.heat else board
+
+
+def _create(player: str, *arguments: Any) -> Player:
+    created: Player = resolve_name(player)(*arguments)
+    return created
+
+
+def _described(error: BaseException) -> dict[str, Any]:
+    return {"error": "".join(traceback.format_exception_only(error)).strip()}

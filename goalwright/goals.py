@@ -1,0 +1,103 @@
+"""Inspecting and editing one game's lattice. The command line and the web page edit through this class."""
+
+from collections.abc import Callable, Sequence
+
+from goalwright.library import Library
+from goalwright.registry import Address
+from goalwright.results import Listing
+from goalwright.views import GoalSheet, Tree
+from reasoner.lattice.commands import read_command
+from reasoner.lattice.difference import Difference, difference
+from reasoner.lattice.edits import Edit
+from reasoner.lattice.structure import Lattice
+from reasoner.storage.shelf import Change, Shelf
+
+
+class Goals:
+    """Every call sees the knowledge base as it is now. An edit returns how the lattice changed."""
+
+    def __init__(self, library: Library, address: Address) -> None:
+        self.library, self.address = library, address
+
+    @property
+    def shelf(self) -> Shelf:
+        return self.library.shelf(self.address)
+
+    @property
+    def lattice(self) -> Lattice:
+        return self.shelf.lattice
+
+    def tree(self) -> Tree:
+        return Tree.of(self.lattice)
+
+    def show(self, goal: str) -> GoalSheet:
+        lattice = self.lattice
+        return GoalSheet.of(lattice, lattice.named(goal))
+
+    def top(self, goal: str) -> Difference:
+        """Set another top goal, such as "maximize gold", and compile its lattice."""
+        return self.edit("top", goal)
+
+    def add(self, goal: str, under: str | None = None) -> Difference:
+        """Add a goal with its subgoals, under the top goal or another."""
+        return self.edit("add", goal, *([under] if under else []))
+
+    def remove(self, *goals: str) -> Difference:
+        """Remove goals, with the subgoals that serve nothing else."""
+        return self.edit("remove", *goals)
+
+    def enable(self, *goals: str) -> Difference:
+        return self.edit("enable", *goals)
+
+    def disable(self, *goals: str) -> Difference:
+        return self.edit("disable", *goals)
+
+    def link(self, parent: str, child: str) -> Difference:
+        return self.edit("link", parent, child)
+
+    def unlink(self, parent: str, child: str) -> Difference:
+        return self.edit("unlink", parent, child)
+
+    def priority(self, goal: str, factor: float) -> Difference:
+        """Multiply a goal's worth by `factor`; 1 is as learned."""
+        return self.edit("priority", goal, str(factor))
+
+    def rename(self, goal: str, name: str) -> Difference:
+        return self.edit("rename", goal, name)
+
+    def balance(self, goal: str, other: str, share: float) -> Difference:
+        """Give the first goal of a tradeoff a share between 0 and 1; 0.5 favours neither."""
+        return self.edit("balance", goal, other, str(share))
+
+    def forbid(self, *actions: str) -> Difference:
+        return self.edit("forbid", *actions)
+
+    def allow(self, *actions: str) -> Difference:
+        return self.edit("allow", *actions)
+
+    def edit(self, *words: str) -> Difference:
+        """Make an edit given as a verb and its words."""
+        return self.change(lambda shelf: read_command(words, shelf, shelf.lattice))
+
+    def change(self, read: Callable[[Shelf], Sequence[Edit]], sentence: str = "") -> Difference:
+        """Make the edits that `read` returns as one change, or none of them. Nobody else writes meanwhile."""
+        shelf = self.shelf
+        with self.library.kb.writing():
+            return shelf.commit(read(shelf), sentence)
+
+    def undo(self, change: int | None = None) -> Difference:
+        """Undo a change by its number in the log, by default the last."""
+        shelf = self.shelf
+        with self.library.kb.writing():
+            return shelf.undo(change)
+
+    def log(self) -> Listing[Change]:
+        shelf = self.shelf
+        with self.library.kb.reading():
+            return Listing(shelf.log())
+
+    def diff(self) -> Difference:
+        """Return what the edits have made of the learned lattice."""
+        shelf = self.shelf
+        with self.library.kb.reading():
+            return difference(shelf.learned, shelf.lattice)

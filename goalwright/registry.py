@@ -1,0 +1,97 @@
+"""Finding games and players, bundled or not, through their entry points."""
+
+import logging
+from functools import cache
+from importlib.metadata import entry_points
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kb.errors import InputError, did_you_mean
+from reasoner.family import Family, PlayerKind
+from reasoner.players.kinds import LEGAL
+from reasoner.settings import Settings, check, with_defaults
+
+GameName = str | PathLike[str]
+
+HUMAN = PlayerKind("human", "you, at the keyboard", "goalwright.display.human:Human")
+
+
+class Address(NamedTuple):
+    """A game that has been found, with the settings that the user gave for its family."""
+
+    name: str  # a bundled name, or an absolute path
+    path: Path
+    family: Family
+    given: dict[str, Any]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return with_defaults(self.given, self.family.settings)
+
+    @property
+    def shaping(self) -> dict[str, Any]:
+        """The settings that make this another game to learn than the plain one."""
+        values = self.settings
+        return {s.name: values[s.name] for s in self.family.settings if s.shapes_model and values[s.name] != s.default}
+
+    @property
+    def key(self) -> str:
+        """What the knowledge base files this game under."""
+        return " ".join([self.name, *(f"{name}={value}" for name, value in sorted(self.shaping.items()))])
+
+    def configured(self, settings: Settings | None, *players: PlayerKind) -> "Address":
+        """Return the address with checked settings. Those of `players` are allowed too."""
+        declared = [*(setting for kind in players for setting in kind.settings), *self.family.settings]
+        return self._replace(given=check(settings or {}, declared))
+
+    def player(self, name: str | None) -> PlayerKind:
+        """Return a player of this game, by default the family's first."""
+        kinds = players_of(self.family)
+        if name is None:
+            return next(iter(kinds.values()))
+        if name.casefold() not in kinds:
+            hint = did_you_mean(name, kinds) or f"; its players are {', '.join(kinds)}"
+            raise InputError(f'{self.name} has no player "{name}"{hint}')
+        return kinds[name.casefold()]
+
+
+def families() -> list[Family]:
+    return _registered("goalwright.games")
+
+
+def players_of(family: Family) -> dict[str, PlayerKind]:
+    """Return a family's players by name: its own, then those for any game and those of other packages."""
+    added = [kind for kind in _registered("goalwright.players") if family.name in (kind.families or [family.name])]
+    kinds: dict[str, PlayerKind] = {}
+    for kind in (*family.players, LEGAL, HUMAN, *added):
+        kinds.setdefault(kind.name.casefold(), kind)
+    return kinds
+
+
+def find(game: GameName) -> Address:
+    """Return the game that a bundled name or a path means."""
+    bundled = {name.casefold(): (name, path, family) for family in families() for name, path in family.bundled.items()}
+    if isinstance(game, str) and game.casefold() in bundled:
+        return Address(*bundled[game.casefold()], {})
+    try:
+        path = Path(game).expanduser().resolve(strict=True)
+    except (OSError, ValueError, RuntimeError):
+        hint = did_you_mean(str(game), bundled) or '; "goalwright games" lists the names'
+        raise InputError(f"there is no such file or folder, and no bundled game of this name{hint}", game) from None
+    for family in families():
+        if located := family.locate(path):
+            return Address(str(located), located, family, {})
+    known = "; ".join(f"{family.name}: {family.summary}" for family in families())
+    raise InputError(f"this is not a game of any kind that is installed ({known})", game)
+
+
+@cache
+def _registered(group: str) -> list[Any]:
+    loaded = []
+    for entry in sorted(entry_points(group=group), key=lambda entry: entry.name):
+        try:
+            loaded.append(entry.load())
+        except Exception as error:  # another package's fault must not stop the rest
+            logging.getLogger("goalwright").warning('The plug-in "%s" cannot be loaded: %r', entry.name, error)
+    return loaded

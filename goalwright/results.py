@@ -1,0 +1,117 @@
+"""What the verbs return. Each prints as the command prints it, and is the command's `--json` as a record."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Generic, TypeVar
+
+from msgspec import Struct
+
+from goalwright.experiments.tables import Table
+from goalwright.registry import players_of
+from reasoner.domain import Rules
+from reasoner.family import Family
+from reasoner.lattice.difference import Difference
+from reasoner.settings import Setting
+from reasoner.storage.shelf import Shelf
+
+Item = TypeVar("Item")
+
+_CHANGES_SHOWN = 12
+
+
+class Listing(list[Item], Generic[Item]):
+    """A list that prints one item after another."""
+
+    def __str__(self) -> str:
+        texts = [str(item) for item in self]
+        return ("\n\n" if any("\n" in text for text in texts) else "\n").join(texts) or "none"
+
+
+class Offer(Struct):
+    """A family of games, with its players and settings."""
+
+    family: str
+    summary: str
+    games: list[str]
+    players: dict[str, str]  # the default first
+    settings: dict[str, str]
+
+    @classmethod
+    def of(cls, family: Family) -> "Offer":
+        kinds = players_of(family).values()
+        settings = {setting.name: _help(setting) for setting in family.settings}
+        for setting in (setting for kind in kinds for setting in kind.settings):
+            users = ", ".join(kind.name for kind in kinds if any(one.name == setting.name for one in kind.settings))
+            settings.setdefault(setting.name, f"{_help(setting)} [{users}]")
+        players = {kind.name: kind.summary for kind in kinds}
+        return cls(family.name, family.summary, list(family.bundled), players, settings)
+
+    def __str__(self) -> str:
+        lines = [f"{self.family}: {self.summary}", f"  games: {', '.join(self.games)}"]
+        for heading, items in (("players, the default first", self.players), ("settings", self.settings)):
+            width = max(map(len, items), default=0)
+            lines += [f"  {heading}:"] * bool(items) + [f"    {name:{width}}  {text}" for name, text in items.items()]
+        return "\n".join(lines)
+
+
+def _help(setting: Setting) -> str:
+    return setting.help + (f" (default {setting.default})" if setting.default != "" else "")
+
+
+class Reading(Struct):
+    """What was read from a game's files."""
+
+    game: str
+    files: list[str]
+    facts: int
+    counts: dict[str, int]
+    not_simulated: list[str]
+    notes: list[str]
+
+    @classmethod
+    def of(cls, game: str, rules: Rules) -> "Reading":
+        return cls(game, [*rules.files], len(rules.facts), rules.counts, [*rules.not_simulated], [*rules.notes])
+
+    def __str__(self) -> str:
+        counts = ", ".join(f"{count} {name}" for name, count in self.counts.items())
+        left = [f"Not simulated: {', '.join(self.not_simulated)}"] if self.not_simulated else []
+        files = f"{len(self.files)} file" + "s" * (len(self.files) != 1)
+        return "\n".join([f"Read {self.facts:,} facts from {files} of {self.game}: {counts}.", *self.notes, *left])
+
+
+class Lesson(Struct):
+    """What has been learned of a game."""
+
+    game: str
+    influences: dict[str, int]  # by kind of source
+    counts: dict[str, int]
+    curve: list[float]  # the score of each practice game
+    difference: Difference  # from the lattice that was stored before
+    idle_edits: list[str]
+
+    @classmethod
+    def of(cls, shelf: Shelf, difference: Difference) -> "Lesson":
+        model, lattice = shelf.model, shelf.lattice
+        counted = {"limits": model.limits, "triggers": model.triggers, "plans": model.plans, "policies": model.policies}
+        counts = {name: len(items) for name, items in counted.items()}
+        counts |= {"goals": len(lattice.goals), "tradeoffs": len(lattice.tradeoffs), "roles": len(lattice.roles)}
+        sources: Counter[str] = Counter(influence.source.kind for influence in model.influences)
+        idle = [cause for change in shelf.log() for cause in change.idle]
+        return cls(shelf.key, dict(sources), counts, list(model.curve), difference, idle)
+
+    def curve_table(self) -> Table:
+        return Table(f"Practice at {self.game}", ["game", "score"], list(enumerate(self.curve, start=1)), plot="lines")
+
+    def __str__(self) -> str:
+        return "\n".join(self._lines())
+
+    def _lines(self) -> Iterator[str]:
+        sources = ", ".join(f"{count} by {kind}" for kind, count in self.influences.items())
+        yield f"Learned {sum(self.influences.values())} influences of {self.game} ({sources})."
+        yield "It has " + ", ".join(f"{count} {name}" for name, count in self.counts.items() if count) + "."
+        if self.curve:
+            yield "Scores in practice: " + " ".join(f"{score:g}" for score in self.curve)
+        changes = str(self.difference).splitlines()
+        if len(changes) <= _CHANGES_SHOWN:
+            yield from changes
+        yield from (f"This edit no longer applies, and stays in the log: {cause}" for cause in self.idle_edits)

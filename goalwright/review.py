@@ -1,0 +1,77 @@
+"""Looking back at play: an episode's boards, why an action was not taken, and a file of actions."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from goalwright.fixture import check_start, painted, reenact
+from goalwright.library import Library
+from goalwright.registry import Address, find
+from goalwright.results import Listing
+from kb.errors import InputError, did_you_mean
+from kb.files import read_text
+from reasoner.board import Board
+from reasoner.lattice.naming import read_term
+from reasoner.lattice.structure import plain
+from reasoner.storage.archive import Archive
+from reasoner.trace import Episode
+from reasoner.why_not import Inquiry, Refusal
+
+
+def address_of(episode: Episode) -> Address:
+    return find(episode.game)._replace(given=episode.settings)
+
+
+def boards(library: Library, episode: Episode) -> Iterator[tuple[int, Board]]:
+    """Yield each turn of a stored episode with its board."""
+    moves = Archive(library.kb).moves(episode.id)
+    replayed = ((match.turn, match.board()) for match in reenact(library, address_of(episode), episode, moves))
+    for turn, board in moves.boards.items() or replayed:
+        yield turn, painted(board, moves, turn)
+
+
+def why_not(library: Library, episode: Episode, action: str, turn: int | None, actor: str | None) -> Listing[Refusal]:
+    """Answer for each actor that the action is open to; by default at the last turn when its verb was decided."""
+    archive, address = Archive(library.kb), address_of(episode)
+    domain = library.load(address).game.domain
+    terms = [one.term for one in domain.actions]
+    term, decisions = read_term(action, terms, domain.me), archive.decisions(episode.id)
+    decisions = [one for one in decisions if actor is None or plain(one.actor) == plain(actor)]
+    if turn is None:
+        turns = [one.turn for one in decisions if one.action.startswith(term.predicate)]
+        turn = max(turns or [one.turn for one in decisions], default=None)
+    for match in reenact(library, address, episode, archive.moves(episode.id)):
+        if turn in (None, match.turn) and match.outcome is None:
+            inquiry = Inquiry(match, terms.index(term), archive.lattice(episode.id))
+            made = [one for one in decisions if one.turn == match.turn]
+            able = {match.name(entity): entity for entity in match.actors() if entity.type == term.entity}
+            late = [one.actor for one in made if one.action.startswith(term.predicate)]
+            names = [name for name in dict.fromkeys([*able, *late]) if actor is None or plain(name) == plain(actor)]
+            if not names and actor:
+                raise InputError(
+                    f'no {term.entity} "{actor}" could act at turn {match.turn}{did_you_mean(actor, able)}'
+                )
+            nobody = Refusal(match.turn, "the player", term.phrase, "illegal", f"it had no {term.entity} free to act")
+            asked = [inquiry.about(able.get(name), name, [one for one in made if one.actor == name]) for name in names]
+            return Listing(asked or [nobody])
+    raise InputError(f"episode {episode.id} has no turn {turn}: it took {episode.steps} steps")
+
+
+def replay(library: Library, address: Address, level: int, seed: int, file: Path) -> list[dict[str, Any]]:
+    """Return the first state, and the state after each action of a file, one a turn, until the game ends."""
+    game = library.load(address).game
+    check_start(address.name, game, level, seed)
+    lines = [(number, line.strip()) for number, line in enumerate(read_text(file).split("\n"), start=1) if line.strip()]
+    with closing(game.start(level, seed, None, address.settings)) as match:
+        states = [match.state()]
+        for number, line in lines:
+            if match.outcome is not None:
+                break
+            try:
+                match.act(match.parse(line))
+            except InputError as error:
+                raise InputError(error.cause, file, number) from error
+            match.advance()
+            states.append(match.state())
+    return states
