@@ -80,7 +80,8 @@ def claims(words: Vocabulary, effect: Effect) -> Iterator[Claim]:
 
 def _of_output(words: Vocabulary, effect: Effect, case: Case) -> Iterator[Claim]:
     value, share = effect.value, effect.value / 100
-    made, tile, waste, upkeep = (terms[case.output] for terms in (CITY_OUTPUT, TILE_OUTPUT, CITY_WASTE, CITY_UPKEEP))
+    made = CITY_OUTPUT[case.output]
+    tile, waste, upkeep = (terms[case.output] for terms in (TILE_OUTPUT, CITY_WASTE, CITY_UPKEEP))
     match effect.type:
         case "output_bonus" | "output_bonus_2":
             yield Claim(made, share, case, proportional=True)

@@ -29,9 +29,9 @@ def standing(history: History) -> Iterator[Term]:
         first = panel.values[panel.before == NO_ROW]
         for column in np.flatnonzero(first.all(axis=0)) if len(first) else ():
             term = panel.terms[column]
-            if term in history.propositions and not (panel.change(term, panel.steps) > 0).any():
-                if not term.argument or panel[term].mean() > 0.9:
-                    yield term
+            lasting = term in history.propositions and (not term.argument or panel[term].mean() > 0.9)
+            if lasting and not (panel.change(term, panel.steps) > 0).any():
+                yield term
 
 
 def find_existence(history: History, held: tuple[Term, ...], findings: Findings) -> None:
@@ -96,11 +96,11 @@ def _explain(history: History, features: Features, term: Term, risk: Risk, findi
         size = slope / scale[index] * (chance * (1 - chance)).mean() * risk.direction
         sign = 1 if size > 0 else -1
         influence = Influence("likelihood", factor.terms[0], term, sign, shown(text), factor.relation, tidy(size))
-        (findings.add if saving >= SURE_BITS else findings.questions.append)(influence)
+        (findings.add if saving >= SURE_BITS else findings.ask)(influence)
 
 
 def _logistic(features: Values, outcome: Mask) -> tuple[Values, Values, float]:
-    """Fit a logistic regression with a weak prior. Return the slopes, the chances, and the bits to tell the outcomes."""
+    """Fit a logistic regression with a weak prior. Return the slopes, the chances, and the outcomes' bits."""
     design = np.vstack([features, np.ones(len(outcome))])
     prior = np.diag([0.1] * len(features) + [1e-6])
     weights = np.r_[np.zeros(len(features)), np.log(outcome.mean() / (1 - outcome.mean()))]

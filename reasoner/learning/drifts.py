@@ -88,4 +88,4 @@ def _add(group: Group, term: Term, size: float, strength: float, lasting: bool, 
             if strength >= SURE:
                 findings.add(influence)
             elif strength >= SUSPECT and len(group.kinds) == 1:
-                findings.questions.append(influence)
+                findings.ask(influence)

@@ -24,6 +24,7 @@ class Findings:
         self.influences: list[Influence] = []
         self.questions: list[Influence] = []
         self.state: set[Term] = set()  # quantities that carry over in time, and so are no function of others
+        self.lawful: set[Term] = set()  # quantities for which an exact law was found
         self._into: dict[Term, list[Influence]] = {}
         self._of_action: dict[Term, list[Influence]] = {}
         self._below: dict[Term, set[Term]] = {}
@@ -34,6 +35,11 @@ class Findings:
         """Take an influence, unless one of its kind already joins the same terms."""
         if not any((k.cause, k.kind) == (influence.cause, influence.kind) for k in self.into(influence.effect)):
             self._index(influence)
+
+    def ask(self, influence: Influence) -> None:
+        """Note an influence as unsure, unless those two terms are already in question."""
+        if all({each.cause, each.effect} != {influence.cause, influence.effect} for each in self.questions):
+            self.questions.append(influence)
 
     def into(self, effect: Term, *kinds: str) -> list[Influence]:
         """Return the influences on a term, of any kind or of those given."""

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reasoner.learning.history import Mask, Values
 
 MOST_TERMS = 7
 ROUNDING = 0.75  # a whole number this near to a law's value obeys it
+BLUR = 0.25  # the most of an effect's variance that may pass for rounding
 EXCEPTION_BITS = 3.0  # to name a row that a law misses; its error costs more
 
 
@@ -37,7 +37,7 @@ def tolerance_of(values: Values) -> float:
     return ROUNDING if (values == np.rint(values)).all() else 0.02 * float(values.std()) + 1e-9
 
 
-def forward(features: Values, effect: Values, merit: Values, most: int, least_gain: float = 1e-6) -> Selection:
+def forward(features: Values, effect: Values, merit: Values | Mask, most: int, least_gain: float = 1e-6) -> Selection:
     """Choose features (rows) one by one by orthogonal least squares. `merit` scales a gain; 0 bars the feature."""
     sizes = np.einsum("ij,ij->i", features, features).astype(np.float64)
     floor, error = sizes * 1e-5 + 1e-9, effect.astype(np.float64)
@@ -61,7 +61,7 @@ def forward(features: Values, effect: Values, merit: Values, most: int, least_ga
     return chosen
 
 
-def least_squares(features: Values, effect: Values, weights: Values | None = None) -> NDArray[np.float64]:
+def least_squares(features: Values, effect: Values, weights: Values | None = None) -> Values:
     """Return the coefficient of each feature (row)."""
     weighted = features if weights is None else features * weights
     gram = (weighted @ features.T).astype(np.float64)
@@ -74,6 +74,7 @@ class Search:
 
     def __init__(self, features: Values, effect: Values, price: Values, tolerance: float) -> None:
         self.features, self.effect, self.price, self.tolerance = features, effect.astype(np.float64), price, tolerance
+        self._scaled = self.effect / tolerance
         self._fits: dict[frozenset[int], Fit] = {}
         self._trend: Mask | None = None
         self.null = self.fit(())
@@ -115,8 +116,13 @@ class Search:
 
     def _judged(self, support: Sequence[int], law: Values, design: Values) -> Fit:
         errors = (self.effect - law @ design) / self.tolerance
-        missed = np.abs(errors)
-        missed = missed[missed > 1]
+        sizes = np.abs(errors)
+        near = sizes <= 1
+        blur = BLUR / max(1, int(np.count_nonzero(law[:-1] % 1))) ** 4  # each fraction is one more way to fit by luck
+        if support and near.any() and _scatter(errors[near]) > blur * _scatter(self._scaled[near]) + 1e-3:
+            near = sizes <= 0.01  # the law only hides the effect's variation inside the tolerance
+            errors = np.where(near, errors, errors + np.sign(errors))
+        missed = np.abs(errors[~near])
         bits = EXCEPTION_BITS * len(missed) + np.log2(missed).sum() + self.price[list(support)].sum()
         return Fit(tuple(support), tuple(law[:-1].tolist()), float(law[-1]), errors, float(bits))
 
@@ -140,6 +146,10 @@ class Search:
                 break
             fit = shortest
         return min(best, fit, key=lambda each: each.bits)
+
+
+def _scatter(values: Values) -> float:
+    return float(values @ values - values.sum() ** 2 / len(values))
 
 
 def _round(weight: float) -> float:

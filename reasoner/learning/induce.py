@@ -43,8 +43,9 @@ def model_of(history: History) -> Model:
     findings.state |= shares | {relation.count for relation in domain.relations if relation.count}
     features = {entity: Features(history, panel, shares) for entity, panel in history.panels.items()}
 
-    processes = find_processes(history, features, findings)
     laws = Laws(history, features, findings)
+    laws.find_sums()
+    processes = find_processes(history, features, findings)
     laws.find_exact()
     limits = tuple(find_limits(history, processes, findings))
     laws.find_inexact()

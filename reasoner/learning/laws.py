@@ -1,7 +1,7 @@
 """Indirect influences: the laws by which one quantity follows others within a moment.
 
 An equation has no direction, so the effect is chosen by causal ordering. A sum over related entities is an effect of
-its parts. Otherwise an equation goes to the quantity that the rules do not already drive and that changes most often,
+its parts. Otherwise an equation goes to the quantity that the rules do not already drive and whose changes vary most,
 for an effect changes whenever any of its causes does. A law that would close a loop is sought again without it.
 """
 
@@ -32,6 +32,7 @@ class Cases:
         self.features, self.panel = features, (panel := features.panel)
         own = panel.values[:, [panel.column[term] for term in history.quantities(panel)]]
         fresh = np.flatnonzero((panel.before == NO_ROW) | (own != own[panel.before]).any(axis=1))
+        self.flags = flags(history, panel)
         self.rows = spread(fresh, MOST_ROWS)
         self.earlier = np.where(panel.before[self.rows] == NO_ROW, self.rows, panel.before[self.rows])
         self.levels = features.at(self.rows)
@@ -48,7 +49,7 @@ class Subject(NamedTuple):
     levels: Values
     changes: Values
     tolerance: float
-    rank: tuple[bool, int]  # the lowest has the first claim on an equation
+    rank: tuple[bool, float]  # the lowest has the first claim on an equation
 
 
 def totals(history: History) -> Iterator[Total]:
@@ -83,25 +84,31 @@ class Laws:
         self.history, self.findings = history, findings
         every = [Cases(history, each) for each in features.values() if each.all]
         subjects = [self._subject(term, cases) for cases in every for term in history.quantities(cases.panel)]
-        self._open = sorted(
-            (each for each in subjects if each.term not in findings.state and -each.rank[1] >= LEAST_CHANGES),
-            key=lambda each: each.rank,
-        )
+        changing = (each for each in subjects if np.count_nonzero(each.changes) >= LEAST_CHANGES)
+        self._subjects = sorted(changing, key=lambda each: each.rank)
+
+    def find_sums(self) -> None:
+        """Add the laws of quantities that are sums over related entities."""
+        sums = self._sums()
+        for subject in self._unexplained():
+            if subject.term in sums:
+                self._accept(subject, self._completed(subject, sums[subject.term]))
 
     def find_exact(self) -> None:
-        """Add the laws that hold but for rounding and some exceptions."""
-        sums = self._sums()
-        for subject in sorted(self._open, key=lambda each: each.term not in sums):
-            fit = self._completed(subject, sums[subject.term]) if subject.term in sums else self._exact(subject)
-            if fit:
+        """Add the other laws that hold but for rounding and some exceptions."""
+        for subject in self._unexplained():
+            fit, null = self._search(subject, self._allowed(subject))
+            if fit.support and fit.obeyed.mean() >= EXACT and fit.bits <= 0.4 * null.bits:
                 self._accept(subject, fit)
-                self._open = [other for other in self._open if other is not subject]
 
     def find_inexact(self) -> None:
         """Add monotonic influences on the quantities that have no exact law, or ask about them."""
-        for subject in self._open:
-            if subject.term not in self.findings.state and subject.changes.min() < 0:  # a tally follows nothing
+        for subject in self._unexplained():
+            if subject.changes.min() < 0:  # what never falls is a tally, and no function of what does
                 self._inexact(subject)
+
+    def _unexplained(self) -> list[Subject]:
+        return [each for each in self._subjects if each.term not in self.findings.state | self.findings.lawful]
 
     def _subject(self, term: Term, cases: Cases) -> Subject:
         panel, stated = cases.panel, self.findings.into(term)
@@ -115,11 +122,17 @@ class Laws:
         clean = clean if clean.mean() >= 0.1 else np.ones_like(clean)
         levels = panel[term][cases.rows][clean]
         changes = levels - panel[term][cases.earlier][clean]
-        rank = (bool(stated), -int(np.count_nonzero(changes)))
-        return Subject(term, cases, clean, levels, changes, tolerance_of(levels), rank)
+        tolerance = tolerance_of(levels)
+        shares = np.unique(np.rint(changes / tolerance), return_counts=True)[1] / len(changes)
+        variety = float(-shares @ np.log2(shares))
+        return Subject(term, cases, clean, levels, changes, tolerance, (bool(stated), -variety))
 
     def _allowed(self, subject: Subject) -> Mask:
-        return subject.cases.features.without({subject.term} | self.findings.downstream([subject.term]))
+        """Return the features that could be causes. A proposition under which the effect is 0 is no mere addend."""
+        cases = subject.cases
+        raised = {flag: cases.panel[flag][cases.rows][subject.clean] > 0 for flag in cases.flags}
+        wiping = {flag for flag, rows in raised.items() if rows.mean() < 1 - EXACT and not subject.levels[rows].any()}
+        return cases.features.without({subject.term} | wiping | self.findings.downstream([subject.term]))
 
     def _search(self, subject: Subject, allowed: Mask, given: Fit | None = None) -> tuple[Fit, Fit]:
         """Return the best law among some features, and the best constant. `given` is taken off the effect first."""
@@ -137,7 +150,7 @@ class Laws:
     def _sums(self) -> dict[Term, Fit]:
         """Return the quantities that are mostly sums over related entities; each sum goes to the one it fits best."""
         fits = []
-        for subject in self._open:
+        for subject in self._unexplained():
             if (summed := subject.cases.features.summed & self._allowed(subject)).any():
                 fit, null = self._search(subject, summed)
                 if fit.support and fit.obeyed.mean() >= MOSTLY and fit.bits <= null.bits / 2:
@@ -160,11 +173,8 @@ class Laws:
             return total
         return rest._replace(support=total.support + rest.support, weights=total.weights + rest.weights)
 
-    def _exact(self, subject: Subject) -> Fit | None:
-        fit, null = self._search(subject, self._allowed(subject))
-        return fit if fit.support and fit.obeyed.mean() >= EXACT and fit.bits <= 0.4 * null.bits else None
-
     def _accept(self, subject: Subject, fit: Fit) -> None:
+        self.findings.lawful.add(subject.term)
         features = subject.cases.features
         formula = features.formula(fit.support, fit.weights, fit.constant)
         text = f"{subject.term} = {formula} in {fit.obeyed.sum()} of {len(fit.errors)} cases"
@@ -176,7 +186,7 @@ class Laws:
     def _exceptions(self, subject: Subject, fit: Fit) -> Iterator[Influence]:
         """Yield the propositions under which a law fails, always the same way."""
         cases, errors = subject.cases, fit.errors * subject.tolerance
-        for flag in flags(self.history, cases.panel):
+        for flag in cases.flags:
             raised = cases.panel[flag][cases.rows][subject.clean] > 0
             failed = raised & ~fit.obeyed
             elsewhere = float((~fit.obeyed[~raised]).mean()) if not raised.all() else 1.0
@@ -241,8 +251,8 @@ class Laws:
         for influence in influences_of(self.history, features, subject.term, fit, "indirect", text):
             if sum(gains) >= MOSTLY and led >= 0.9:
                 self.findings.add(influence)
-            elif led >= EXACT and influence.cause not in self.findings.causes(subject.term):
-                self.findings.questions.append(influence)
+            elif led >= MOSTLY and influence.cause not in self.findings.causes(subject.term):
+                self.findings.ask(influence)
 
 
 def influences_of(

@@ -47,7 +47,9 @@ def _rates(history: History, features: Features, findings: Findings) -> Iterator
     price = max(10.0, 0.03 * len(rows)) * (1 + 0.1 * features.foreign + 0.1 * ~features.single)
     for term in history.quantities(panel):
         change = panel.change(term, rows)
-        if term in findings.state or np.count_nonzero(change) < max(2 * LEAST_CHANGES, 0.1 * len(rows)):
+        if term in findings.state | findings.lawful or np.count_nonzero(change) < max(
+            2 * LEAST_CHANGES, 0.1 * len(rows)
+        ):
             continue
         allowed = features.without({term} | findings.downstream([term]))
         search = Search(before, change / turns, np.where(allowed, price, np.inf), tolerance_of(change) / turns.mean())

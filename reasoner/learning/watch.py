@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from pkgutil import resolve_name
 
 import numpy as np
@@ -22,18 +23,19 @@ TRY_EVERY = 3  # turns
 
 def watch_instructor(game: Game, study: Study) -> Iterator[Demonstration]:
     """Yield a demonstration for each of the game's lessons. In all but the first, the learner also experiments."""
+    for number in range(len(game.lessons)):
+        yield Demonstration(f"lesson {number + 1}", _lesson(game, study, number))
+
+
+def _lesson(game: Game, study: Study, number: int) -> Iterator[Moment]:
+    study.progress("watching", number, len(game.lessons))
+    lesson, seed = game.lessons[number], FIRST_SEED + number
+    settings = {**study.settings, **lesson.settings}
     instructor = resolve_name(game.instructor) if game.instructor else Legal
-    for number, lesson in enumerate(game.lessons):
-        study.progress("watching", number, len(game.lessons))
-        seed, settings = FIRST_SEED + number, {**study.settings, **lesson.settings}
-        match = game.start(game.levels[number % len(game.levels)], seed, lesson.turns, settings)
-        rival = resolve_name(lesson.opponent) if lesson.opponent else instructor
-        try:
-            players = seat(match, seed, Entrant(instructor, None, settings), Entrant(rival, None, settings))
-            moments = _moments(players, np.random.default_rng(seed) if number else None)
-            yield Demonstration(f"lesson {number + 1}", moments)
-        finally:
-            match.close()
+    rival = resolve_name(lesson.opponent) if lesson.opponent else instructor
+    with closing(game.start(game.levels[number % len(game.levels)], seed, lesson.turns, settings)) as match:
+        players = seat(match, seed, Entrant(instructor, None, settings), Entrant(rival, None, settings))
+        yield from _moments(players, np.random.default_rng(seed) if number else None)
 
 
 def topics(domain: Domain) -> list[int]:
