@@ -217,6 +217,7 @@ class Extra(Named):
     native_to: frozenset[int]  # unit classes
     conflicts: frozenset[int]  # extras, in both directions
     flags: frozenset[str]
+    identifier: str  # of a resource, in the maps of format 2.6
     resource: Yield | None
     road: Road | None
     base: Base | None

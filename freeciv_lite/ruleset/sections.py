@@ -255,12 +255,12 @@ def _syntax_error(error: UnexpectedInput, text: str, path: Path) -> InputError:
     if last is not None and last.type == "VECTOR" and (runaway := _RUNAWAY.search(last)):
         line = (last.line or 0) + last.count("\n", 0, runaway.start())
         cause = "a string on this line lacks its closing quote"
+    elif rest.startswith(","):
+        cause = "a value must follow this comma"
     elif "_CLOSE" in expected and (not rest or rest[0] == "[" or re.match(r"[\w.]+\s*=", rest)):
         cause = "the table above lacks its closing brace"
     elif not rest:
         cause = "the file ends in the middle of an entry"
-    elif rest[0] == ",":
-        cause = "a value must follow this comma"
     elif "VECTOR" in expected and rest[0] in '"_':
         cause = "a string lacks its closing quote or bracket"
     elif "VECTOR" in expected:
@@ -274,7 +274,7 @@ def _syntax_error(error: UnexpectedInput, text: str, path: Path) -> InputError:
 
 _RUNAWAY = re.compile(r'"[^"\n\\]*+\n[^"]*+"\Z')
 _VALUE = re.compile(
-    r""""((?:[^"\\]++|\\.)*+)"|'((?:[^'\\]++|\\.)*+)'|[;#][^\n]*|\$([^$]*)\$|(\*[^*]+\*)|([\w.+-]+)""", re.S
+    r""""((?:[^"\\]++|\\.)*+)"|'((?:[^'\\]++|\\.)*+)'|[;#][^\n]*|\$([^$]*)\$|\*([^*]+)\*|([\w.+-]+)""", re.S
 )
 _ESCAPE = re.compile(r"\\(.)", re.S)
 

@@ -87,6 +87,7 @@ def read_extras(names: Names, file: SectionFile) -> tuple[Extra, ...]:
                 native_to=frozenset(names["unitclass"].many(section, "native_to")),
                 conflicts=frozenset(conflicts[id]),
                 flags=names.flags(section, "extraflag"),
+                identifier=resources[id].text("identifier", "") if id in resources else "",
                 resource=_yield(resources[id], "{}") if id in resources else None,
                 road=_road(names, roads[id]) if id in roads else None,
                 base=_base(bases[id]) if id in bases else None,

@@ -1,0 +1,1 @@
+"""The real Freeciv: its savegames, and a client for its server."""
