@@ -88,6 +88,7 @@ class Lesson(Struct):
     curve: list[float]  # the score of each practice game
     difference: Difference  # from the lattice that was stored before
     idle_edits: list[str]
+    notes: list[str]
 
     @classmethod
     def of(cls, shelf: Shelf, difference: Difference) -> "Lesson":
@@ -97,7 +98,7 @@ class Lesson(Struct):
         counts |= {"goals": len(lattice.goals), "tradeoffs": len(lattice.tradeoffs), "roles": len(lattice.roles)}
         sources: Counter[str] = Counter(influence.source.kind for influence in model.influences)
         idle = [cause for change in shelf.log() for cause in change.idle]
-        return cls(shelf.key, dict(sources), counts, list(model.curve), difference, idle)
+        return cls(shelf.key, dict(sources), counts, list(model.curve), difference, idle, list(model.notes))
 
     def curve_table(self) -> Table:
         return Table(f"Practice at {self.game}", ["game", "score"], list(enumerate(self.curve, start=1)), plot="lines")
@@ -109,6 +110,7 @@ class Lesson(Struct):
         sources = ", ".join(f"{count} by {kind}" for kind, count in self.influences.items())
         yield f"Learned {sum(self.influences.values())} influences of {self.game} ({sources})."
         yield "It has " + ", ".join(f"{count} {name}" for name, count in self.counts.items() if count) + "."
+        yield from self.notes
         if self.curve:
             yield "Scores in practice: " + " ".join(f"{score:g}" for score in self.curve)
         changes = str(self.difference).splitlines()

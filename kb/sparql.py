@@ -19,6 +19,7 @@ from kb.vocabulary import PREFIXES
 
 MAX_QUERY_LENGTH = 100_000
 
+_TRIPLE = ("subject", "predicate", "object")
 _OUTSIDE = {"ServiceGraphPattern": "SERVICE", "DatasetClause": "FROM"}
 _UPDATE = re.compile(r"\b(insert|delete|load|clear|drop|create|copy|move|add)\b", re.IGNORECASE)
 
@@ -31,9 +32,9 @@ def ask(kb: KnowledgeBase, text: str) -> list[dict[str, Any]]:
             result = dataset(kb).query(query)
             if result.type == "ASK":
                 return [{"answer": bool(result.askAnswer)}]
-            columns = [str(variable) for variable in result.vars or ("subject", "predicate", "object")]
-            rows: Any = result
-            return [dict(zip(columns, map(_plain, row), strict=True)) for row in rows]
+            if result.graph is not None:
+                return [dict(zip(_TRIPLE, map(_plain, triple), strict=True)) for triple in result.graph]
+            return [{str(column): _plain(row.get(column)) for column in result.vars or ()} for row in result.bindings]
         except InputError:
             raise
         except Exception as error:  # rdflib has no common type for a query that cannot be evaluated

@@ -47,7 +47,7 @@ class Episode(Struct, frozen=True, kw_only=True):
     seconds: float
     stats: dict[str, Any]
     turns: int | None = None
-    settings: dict[str, Any] = {}  # noqa: RUF012  # those that the user set
+    settings: dict[str, Any] = {}  # those that the user set
 
     def __str__(self) -> str:
         where = f"{self.game}, level {self.level}, seed {self.seed}"

@@ -37,8 +37,14 @@ def why(agent: "Agent", **arguments: Any) -> object:
     decisions = agent.why(**arguments)
     if wants_json():
         return decisions
+    if not decisions:
+        turns = {one.turn for one in agent.why(**arguments | {"turn": None})}
+        nearest = sorted(sorted(turns, key=lambda turn: abs(turn - arguments["turn"]))[:_DECISIONS_SHOWN])
+        return "No such decision was made." + f" The nearest turns with one: {', '.join(map(str, nearest))}." * bool(
+            turns
+        )
     if arguments["turn"] is not None or len(decisions) <= _DECISIONS_SHOWN:
-        return decisions or "No such decision was made."
+        return decisions
     more = f"These are the first {_DECISIONS_SHOWN} of {len(decisions):,} decisions: choose with --turn, or use --json."
     return "\n\n".join([*map(str, decisions[:_DECISIONS_SHOWN]), more])
 
