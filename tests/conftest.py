@@ -1,6 +1,14 @@
+import atexit
+import os
+import shlex
+import shutil
+import sys
+import tempfile
+import tomllib
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -23,3 +31,44 @@ def shared():
 @pytest.fixture(scope="session")
 def freeciv_data():
     return folder_or_skip(Path("/usr/share/games/freeciv"), "needs Freeciv's rulesets: apt-get install freeciv-data")
+
+
+def register_example():
+    """Make the example package visible to this process and its children, as installing it would."""
+    example = Path(__file__).parents[1] / "examples" / "hive"
+    project = tomllib.loads((example / "pyproject.toml").read_text())["project"]
+    folder = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, folder)
+    (info := folder / "hive-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: hive\nVersion: 1.0\n")
+    groups = project["entry-points"].items()
+    lines = [line for group, entries in groups for line in (f"[{group}]", *map(" = ".join, entries.items()))]
+    (info / "entry_points.txt").write_text("\n".join(lines))
+    sys.path += [str(folder), str(example)]
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(folder), str(example)]))
+
+
+register_example()
+
+
+@pytest.fixture
+def agent(tmp_path):
+    from goalwright import Agent
+
+    with Agent(tmp_path / "goalwright.db") as agent:
+        yield agent
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Run a command line in an empty folder, and check its exit status."""
+    from goalwright.cli import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, status=0, input=None):
+        result = CliRunner().invoke(main, shlex.split(line), input=input, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
