@@ -176,6 +176,7 @@ _BESIDE = _STYPE | {"stepBack": False}
 
 EVERY_EFFECT: Mapping[str, Any] = {"scoreChange": 0.0, "prob": 1.0, "repeat": 1}
 TIMING: Mapping[str, Any] = {"timer": -1, "nextExecution": -1, "repeating": False}
+# The engine relies on this order: moving, killing, supplying, wounding, transforming, spawning, the rest.
 EFFECTS: Mapping[str, Mapping[str, Any]] = {
     "stepBack": {"pixelPerfect": False},
     "undoAll": {"notStype": Names.OPTIONAL_SPRITES},
@@ -192,6 +193,9 @@ EFFECTS: Mapping[str, Mapping[str, Any]] = {
     "wallBounce": {},
     "wallReverse": {},
     "bounceDirection": {"maxBounceAngleDeg": 60.0},
+    "conveySprite": {},
+    "windGust": {},
+    "slipForward": {},
     "halfSpeed": {},
     "setSpeedForAll": _STYPE | {"value": 0.0},
     "increaseSpeedToAll": _STYPE | {"value": 0.1},
@@ -203,6 +207,7 @@ EFFECTS: Mapping[str, Mapping[str, Any]] = {
     "killIfHasMore": _TEST,
     "killIfHasLess": _TEST,
     "killIfOtherHasMore": _TEST | {"subtract": False},
+    "killIfOtherHasLess": _TEST,
     "killIfFromAbove": {},
     "killIfFrontal": {},
     "killIfNotFrontal": {},
@@ -232,11 +237,6 @@ EFFECTS: Mapping[str, Mapping[str, Any]] = {
     "spawnRight": _BESIDE,
     "shieldFrom": _STYPE | {"ftype": Names.EFFECT},
     "addTimer": {"ftype": Names.EFFECT, **TIMING},
-    # Only py-vgdl's dialect has the rest.
-    "conveySprite": {},
-    "windGust": {},
-    "slipForward": {},
-    "killIfOtherHasLess": _TEST,
     "nothing": {},
 }
 PY_VGDL_EFFECTS = ("conveySprite", "windGust", "slipForward", "killIfOtherHasLess", "nothing")

@@ -1,0 +1,1 @@
+"""The table-driven engine: compiled once, for every game."""

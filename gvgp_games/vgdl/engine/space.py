@@ -1,0 +1,219 @@
+"""Where sprites are: the grid, moving in it, and the contacts that a move makes."""
+
+from gvgp_games.vgdl.engine.chance import mix
+from gvgp_games.vgdl.engine.layout import OUTSIDE, Cell, Entry, Pace, Sprite, World
+from gvgp_games.vgdl.engine.memory import routine
+
+GROUND_DEPTH = 3  # how many pixels below itself a sprite feels for the ground
+
+
+@routine
+def overlaps(sprite: Sprite, other: Sprite, lower: int) -> bool:
+    """Whether two sprites share an area once the first is stretched downward by some pixels."""
+    across = (sprite.x < other.x + other.width) & (other.x < sprite.x + sprite.width)
+    return across & (sprite.y < other.y + other.height) & (other.y < sprite.y + sprite.height + lower)
+
+
+@routine
+def has_left(sprite: Sprite) -> bool:
+    """Whether a sprite has wholly left its previous rectangle."""
+    return abs(sprite.x - sprite.last_x) >= sprite.width or abs(sprite.y - sprite.last_y) >= sprite.height
+
+
+@routine
+def is_outside(world: World, sprite: Sprite) -> bool:
+    """Whether a sprite is not wholly on the screen."""
+    beyond_x = (sprite.x < 0) | (sprite.x + sprite.width > world.columns * world.block)
+    return beyond_x | (sprite.y < 0) | (sprite.y + sprite.height > world.rows * world.block)
+
+
+@routine
+def is_landing(world: World, sprite: Sprite) -> bool:
+    """Whether a sprite may find ground in this tick."""
+    return world.kinds[sprite.kind].senses_ground and sprite.y > sprite.last_y
+
+
+@routine
+def cell_of(world: World, sprite: Sprite) -> Cell:
+    """Return the cell that lists a sprite: that of its top left corner."""
+    if world.kinds[sprite.kind].is_rare:
+        return world.cells[world.rare_cell]
+    column, row = (sprite.x >> world.cell_shift) & world.column_mask, (sprite.y >> world.cell_shift) & world.row_mask
+    return world.cells[(row << world.column_shift) + column]
+
+
+@routine
+def enter(cell: Cell, sprite: Sprite) -> None:
+    """List a sprite in a cell."""
+    sprite.below = cell.top
+    cell.top = sprite
+
+
+@routine
+def leave(cell: Cell, sprite: Sprite) -> None:
+    """Take a sprite out of its cell."""
+    above = cell.top
+    if above is sprite:
+        cell.top = sprite.below
+        return
+    while above.below is not sprite:
+        above = above.below
+    above.below = sprite.below
+
+
+@routine
+def place_hash(sprite: Sprite) -> int:
+    """Return a sprite's share of `State.still_hash`, small enough that a sum of them does not overflow."""
+    return mix(mix(sprite.kind + (sprite.health << 16), sprite.x), sprite.y) >> 20
+
+
+@routine
+def move_to(world: World, sprite: Sprite, x: int, y: int) -> None:
+    """Put a sprite's corner somewhere. Every change of place goes through here."""
+    if x == sprite.x and y == sprite.y:
+        return
+    kind, cell = world.kinds[sprite.kind], cell_of(world, sprite)
+    if kind.pace > Pace.AVATAR:
+        world.state.still_hash -= place_hash(sprite)
+    sprite.x, sprite.y = x, y
+    if kind.pace > Pace.AVATAR:
+        world.state.still_hash += place_hash(sprite)
+        unsettle(world, sprite)
+    if kind.collides:
+        new_cell = cell_of(world, sprite)
+        if new_cell is not cell:
+            leave(cell, sprite)
+            enter(new_cell, sprite)
+        note_contacts(world, sprite)
+
+
+@routine
+def put_back(world: World, sprite: Sprite) -> None:
+    """Return a sprite to where it was before its turn."""
+    move_to(world, sprite, sprite.last_x, sprite.last_y)
+
+
+@routine
+def cover(world: World, sprite: Sprite, other: Sprite) -> None:
+    """Give a sprite another's rectangle."""
+    resized = sprite.width != other.width or sprite.height != other.height
+    sprite.width, sprite.height = other.width, other.height
+    move_to(world, sprite, other.x, other.y)
+    if resized:
+        note_contacts(world, sprite)
+
+
+@routine
+def unsettle(world: World, sprite: Sprite) -> None:
+    """Note that a sprite's previous corner must catch up at the next tick, though it has no turn."""
+    world.state.unsettled = world.state.groups[sprite.kind].unsettled = True
+
+
+@routine
+def note_contacts(world: World, sprite: Sprite) -> None:
+    """Set a sprite's contacts afresh, and add it to those of the sprites that it overlaps."""
+    kind = world.kinds[sprite.kind]
+    contacts = sprite.contacts = 0
+    for index in range(gather_moving(world, sprite, 0, world.neighbours)):
+        other = world.neighbours[index].sprite
+        contacts |= world.kinds[other.kind].is_a
+        _add_contacts(world, other, world.kinds[other.kind].meets & kind.is_a)
+    if kind.meets_fixed:
+        left, right, top, bottom = _terrain_under(world, sprite, 0)
+        for row in range(top, bottom):
+            for column in range(left, right):
+                contacts |= world.terrain[row * world.columns + column].is_a
+    if is_outside(world, sprite):
+        contacts |= OUTSIDE
+    if is_landing(world, sprite):
+        contacts |= kind.meets_solid
+    _add_contacts(world, sprite, contacts & kind.meets)
+
+
+@routine
+def _add_contacts(world: World, sprite: Sprite, contacts: int) -> None:
+    if not contacts:
+        return
+    state = world.state
+    group = state.groups[sprite.kind]
+    if not group.contacts:
+        group.first_touching = group.last_touching = sprite
+    elif sprite.serial < group.first_touching.serial:
+        group.first_touching = sprite
+    elif sprite.serial > group.last_touching.serial:
+        group.last_touching = sprite
+    sprite.contacts |= contacts
+    group.contacts |= contacts
+    state.contacts |= contacts
+    state.touching_kinds |= 1 << (sprite.kind & 63)
+
+
+@routine
+def gather_moving(world: World, sprite: Sprite, lower: int, found: Entry) -> int:
+    """List the sprites of the state that overlap one, and return how many."""
+    count = _gather_from(world.cells[world.rare_cell].top, sprite, lower, found, 0)
+    if not world.kinds[sprite.kind].meets_crowd:
+        return count
+    shift = world.cell_shift
+    left, right = (sprite.x - world.reach_x) >> shift, (sprite.x + sprite.width - 1) >> shift
+    row, bottom = (sprite.y - world.reach_y) >> shift, (sprite.y + sprite.height + lower - 1) >> shift
+    while row <= bottom:
+        cells, column = world.cells[(row & world.row_mask) << world.column_shift], left
+        while column <= right:
+            count = _gather_from(cells[column & world.column_mask].top, sprite, lower, found, count)
+            column += 1
+        row += 1
+    return count
+
+
+@routine
+def gather_fixed(world: World, sprite: Sprite, lower: int, found: Entry, count: int) -> int:
+    """Add the fixed sprites that overlap one to a list of `count`, and return its new length."""
+    left, right, top, bottom = _terrain_under(world, sprite, lower)
+    for row in range(bottom - 1, top - 1, -1):
+        for column in range(right - 1, left - 1, -1):
+            count = _gather_from(world.terrain[row * world.columns + column].top, sprite, lower, found, count)
+    return count
+
+
+@routine
+def _gather_from(other: Sprite, sprite: Sprite, lower: int, found: Entry, count: int) -> int:
+    while other:
+        found[count].sprite = other
+        count += overlaps(sprite, other, lower) & (other is not sprite)
+        other = other.below
+    return count
+
+
+@routine
+def _terrain_under(world: World, sprite: Sprite, lower: int) -> tuple[int, int, int, int]:
+    """Return the range of columns and the range of rows of the level that a sprite overlaps."""
+    right, bottom = sprite.x + sprite.width + world.block - 1, sprite.y + sprite.height + lower + world.block - 1
+    return (
+        _blocks_in(world, sprite.x, world.columns),
+        _blocks_in(world, right, world.columns),
+        _blocks_in(world, sprite.y, world.rows),
+        _blocks_in(world, bottom, world.rows),
+    )
+
+
+@routine
+def _blocks_in(world: World, pixels: int, most: int) -> int:
+    return min((max(pixels, 0) * world.per_block) >> 32, most)
+
+
+@routine
+def tidy_contacts(world: World) -> None:
+    """Narrow the summaries of contacts, which only widen during a tick, to the sprites that still have any."""
+    state = world.state
+    kinds = state.touching_kinds
+    state.contacts = state.touching_kinds = 0
+    for kind in range(world.kind_count):
+        group = state.groups[kind]
+        if (kinds >> (kind & 63)) & 1 and group.contacts:
+            sprite, last = group.first_touching, group.last_touching.serial
+            group.contacts = 0
+            while sprite and sprite.serial <= last:
+                if not sprite.dying:
+                    _add_contacts(world, sprite, sprite.contacts)
+                sprite = sprite.next

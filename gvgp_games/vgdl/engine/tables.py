@@ -1,0 +1,222 @@
+"""Laying out a level in memory: its `World`, and the empty state that the engine builds it in."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gvgp_games.vgdl.description import Description, Level
+from gvgp_games.vgdl.engine import layout
+from gvgp_games.vgdl.engine.layout import Effect, Pace
+from gvgp_games.vgdl.engine.memory import Struct, dtype
+from gvgp_games.vgdl.engine.rows import Row, Rows
+from gvgp_games.vgdl.ontology import ACTIONS, MAX_TICKS, Behaviour
+
+Bytes = NDArray[np.uint8]
+
+MOST_SPRITES = 10_000  # GVGAI makes no sprite while there are more; we raise it to twice a larger level's own
+PATH_ROWS = 1024
+CACHE_LINE = 64
+
+
+class Tables:
+    """A level, ready to run."""
+
+    def __init__(self, rules: Description, level: Level) -> None:
+        self.rules, self.level = rules, level
+        self.rows = rows = Rows(rules, level.block_size)
+        self.names, self.actions = tuple(rules.sprites), rows.analysis.actions
+        self.kinds = _table(layout.Kind, rows.kinds)
+        placed = np.array([(rows.numbers[name], x, y) for name, x, y in level.placements()], np.int32)
+        is_fixed = self.kinds["pace"][placed[:, 0]] == Pace.FIXED
+        self.placed, self.fixed = placed, placed[is_fixed][np.argsort(placed[is_fixed, 0], kind="stable")]
+        self.most_sprites = max(MOST_SPRITES, 2 * len(placed))
+        self.world = np.zeros((), dtype(layout.World))
+        self._describe_level(placed[~is_fixed] * [1, level.block_size, level.block_size])
+        self._plan_grid()
+        self.blank = self._plan_state()
+        self.slot_bytes = int(self.world["slot_bytes"])
+        self._image, self._world_bytes = self._lay_out()
+
+    @cached_property
+    def observed(self) -> tuple[str, ...]:
+        """The types that players can observe: those that have a class and are not hidden."""
+        sprites = self.rules.sprites.items()
+        return tuple(name for name, sprite in sprites if sprite.sprite_class and not sprite.parameters["hidden"])
+
+    @cached_property
+    def planes(self) -> NDArray[np.int64]:
+        """By kind: its place among the observed, or -1."""
+        return np.array([self.observed.index(name) if name in self.observed else -1 for name in self.names])
+
+    @cached_property
+    def background(self) -> Bytes:
+        """The observation grid of the fixed sprites."""
+        grid = np.zeros((len(self.observed), self.level.height, self.level.width), np.uint8)
+        kinds, x, y = self.fixed[self.planes[self.fixed[:, 0]] >= 0].T
+        grid[self.planes[kinds], y, x] = 1
+        return grid
+
+    def new_world(self) -> Bytes:
+        """Return a world with scratch space of its own."""
+        world = np.zeros(self._world_bytes, np.uint8)
+        world[: len(self._image)] = self._image
+        return world
+
+    def _set(self, **fields: Any) -> None:
+        for name, value in fields.items():
+            self.world[name] = value
+
+    def _describe_level(self, placements: NDArray[Any]) -> None:
+        rows, kinds, block = self.rows, self.kinds, self.level.block_size
+        active = np.flatnonzero(kinds["pace"] == Pace.ACTIVE)
+        avatar = next(kind for kind in self.placed[:, 0] if kinds["pace"][kind] == Pace.AVATAR)
+        self._set(
+            py_vgdl=rows.py_vgdl,
+            paths_are_level=int(kinds["actions"][avatar]).bit_count() == 3,
+            kind_count=len(kinds),
+            rule_count=rows.rule_count,
+            ending_count=len(rows.endings),
+            resource_count=len(rows.resources),
+            turns=rows.span(active[np.argsort(kinds["turn"][active])]),
+            pursuers=rows.span(np.flatnonzero(kinds["behaviour"] == Behaviour.PURSUER)),
+            caps=rows.span(self.rules.resource_limits.values()),
+            placements=rows.span(placements.ravel().tolist()),
+            first_timers=rows.span(rows.first_timers),
+            actions=rows.span(map(ACTIONS.index, self.actions)),
+            block=block,
+            per_block=-(-(2**32) // block),
+            columns=self.level.width,
+            rows=self.level.height,
+            most_sprites=self.most_sprites,
+        )
+
+    def _plan_grid(self) -> None:
+        """Choose cells of at least a block, and enough of them that no search around a sprite meets one twice."""
+        kinds, block = self.kinds, self.level.block_size
+        resizes = any(row["effect"] in (Effect.teleportToExit, Effect.pullWithIt) for row in self.rows.rules)
+        crowd = kinds if resizes else kinds[kinds["collides"] & ~kinds["is_rare"]]
+        shift = (block - 1).bit_length()
+        column_shift, row_shift = (
+            (max(cells * block, 2 * int(kinds[side].max()) + 3 + (2 << shift)) - 1 >> shift).bit_length()
+            for cells, side in ((self.level.width, "width"), (self.level.height, "height"))
+        )
+        self._set(
+            cell_shift=shift,
+            column_shift=column_shift,
+            column_mask=(1 << column_shift) - 1,
+            row_mask=(1 << row_shift) - 1,
+            rare_cell=1 << column_shift + row_shift,
+            reach_x=crowd["width"].max(initial=1) - 1,
+            reach_y=crowd["height"].max(initial=1) - 1,
+        )
+
+    def _plan_state(self) -> Bytes:
+        """Size a slot for the most sprites and timers that the game can have, and return the state before building."""
+        held = _offset(layout.Sprite, "held") + dtype(layout.Number).itemsize * max(len(self.rows.resources), 1)
+        pursuit = dtype(layout.Pursuit).itemsize * int((self.kinds["behaviour"] == Behaviour.PURSUER).any())
+        record, groups = _round_up(held + pursuit, 8), _offset(layout.State, "groups")
+        cells = groups + dtype(layout.Group).itemsize * len(self.kinds)
+        size = _round_up(cells + dtype(layout.Cell).itemsize * (int(self.world["rare_cell"]) + 1), 8)
+        records = self.most_sprites + 1 - len(self.fixed) + self._most_timers()
+        slot = _round_up(size + record * records, 2 * CACHE_LINE) + CACHE_LINE  # so that slots share few cache sets
+        self._set(record_bytes=record, pursuit_offset=pursuit and held, cells_offset=cells, slot_bytes=slot)
+        blank = np.zeros(size, np.uint8)
+        state = blank[: dtype(layout.State).itemsize].view(dtype(layout.State))
+        state["size"], state["clock"], state["population"] = size, -1, len(self.fixed)
+        blank[groups:cells].view(dtype(layout.Group))["count"] = np.bincount(
+            self.fixed[:, 0], minlength=len(self.kinds)
+        )
+        return blank
+
+    def _most_timers(self) -> int:
+        """In one tick a rule queues one record, which counts its collisions; a TIME rule queues itself too."""
+        setters = [row for row in self.rows.rules if row["effect"] == Effect.addTimer]
+        waits = (MAX_TICKS if row["repeating"] else min(max(row["timer"], 0), MAX_TICKS) for row in setters)
+        return len(self.rows.first_timers) + sum(wait + 2 for wait in waits)
+
+    def _lay_out(self) -> tuple[Bytes, int]:
+        """Return the world's bytes up to its scratch space, and its whole size."""
+        terrain = np.zeros(self.level.width * self.level.height, dtype(layout.Terrain))
+        fixed = np.zeros((len(self.fixed), int(self.world["record_bytes"])), np.uint8)
+        tables: dict[str, NDArray[Any]] = {
+            "kinds": self.kinds,
+            "rules": _table(layout.Rule, self.rows.rules),
+            "endings": _table(layout.Ending, self.rows.endings),
+            "lists": np.array(self.rows.lists, np.int32),
+            "pairs": self._pairs(),
+            "terrain": terrain,
+            "fixed": fixed,
+        }
+        offsets, size = {}, _round_up(self.world.nbytes, CACHE_LINE)
+        for name, length in ({name: table.nbytes for name, table in tables.items()} | self._scratch()).items():
+            offsets[name], size = size, _round_up(size + length, CACHE_LINE)
+        self._set(**{name: offset for name, offset in offsets.items() if name != "fixed"})
+        self._fix_sprites(fixed, terrain, offsets)
+        image = np.zeros(offsets["fixed"] + fixed.nbytes, np.uint8)
+        for offset, table in ((0, self.world), *((offsets[name], table) for name, table in tables.items())):
+            image[offset : offset + table.nbytes] = np.frombuffer(table.tobytes(), np.uint8)
+        return image, size
+
+    def _pairs(self) -> NDArray[Any]:
+        pairs = np.zeros((len(self.kinds), len(self.kinds)), dtype(layout.Pair))
+        for number, family in enumerate(self.kinds["family"].tolist()):
+            pairs["related"][number, self.rows.lists[slice(*family)]] = True
+        return pairs
+
+    def _scratch(self) -> dict[str, int]:
+        cells, sprites = self.level.width * self.level.height, self.most_sprites + 2
+        finds_paths = np.isin(self.kinds["behaviour"], (Behaviour.PATH_CHASER, Behaviour.PURSUER)).any()
+        starts = min(cells, PATH_ROWS) if finds_paths else 0
+        self._set(path_count=starts)
+        return dict.fromkeys(("neighbours", "seconds", "doomed"), dtype(layout.Entry).itemsize * sprites) | {
+            "events": dtype(layout.Event).itemsize * len(self.kinds) ** 2,
+            "choices": 2 * 4 * sprites,  # a pursuer lists a target twice
+            "path_starts": dtype(layout.Number).itemsize * starts,
+            "frontier": dtype(layout.Waypoint).itemsize * cells,
+            "path_steps": starts * cells,
+        }
+
+    def _fix_sprites(self, records: Bytes, terrain: NDArray[Any], offsets: dict[str, int]) -> None:
+        """Write the fixed sprites, chained by kind and by cell, and mark the cells that block paths."""
+        (number, x, y), block, stride = self.fixed.T, self.level.block_size, records.shape[1]
+        kinds, places = self.kinds[number], offsets["fixed"] + stride * np.arange(len(number))
+        sprites = np.zeros(len(number), dtype(layout.Sprite))
+        sprites["kind"], sprites["serial"] = number, np.arange(-len(number), 0)
+        sprites["x"] = sprites["last_x"] = x * block
+        sprites["y"] = sprites["last_y"] = y * block
+        for field in ("width", "height", "dx", "dy", "speed"):
+            sprites[field] = kinds[field]
+        sprites["oriented"] = kinds["is_oriented"]
+        sprites["next"][:-1] = stride * (number[:-1] == number[1:])
+        present, firsts = np.unique(number, return_index=True)
+        self.kinds["fixed"][present] = places[firsts] - offsets["kinds"] - present * self.kinds.itemsize
+        cells, tops = y * self.level.width + x, {}
+        for index in np.flatnonzero(kinds["is_a"]).tolist():
+            sprites["below"][index] = tops.get(cells[index], places[index]) - places[index]
+            tops[cells[index]] = places[index]
+        occupied = np.array(list(tops), int)
+        terrain["top"][occupied] = np.array(list(tops.values()), int) - offsets["terrain"] - occupied * terrain.itemsize
+        np.bitwise_or.at(terrain["is_a"], cells, kinds["is_a"])
+        records[:, : sprites.itemsize] = sprites.view(np.uint8).reshape(-1, sprites.itemsize)
+        obstacles = [name for name in self.rules.obstacles if not self.rules.sprites[name].parameters.get("hidden")]
+        _, x, y = self.placed[np.isin(self.placed[:, 0], [self.rows.numbers[name] for name in obstacles])].T
+        terrain["blocked"][y * self.level.width + x] = True
+
+
+def _table(struct: type[Struct], rows: list[Row]) -> NDArray[Any]:
+    table = np.zeros(len(rows), dtype(struct))
+    for record, row in zip(table, rows, strict=True):
+        for field, value in row.items():
+            record[field] = value
+    return table
+
+
+def _offset(struct: type[Struct], field: str) -> int:
+    fields: Any = dtype(struct).fields
+    return int(fields[field][1])
+
+
+def _round_up(number: int, multiple: int) -> int:
+    return -(-number // multiple) * multiple

@@ -1,0 +1,185 @@
+"""A game in progress, for Python: copy it, advance it, look at it."""
+
+import math
+import secrets
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gvgp_games.vgdl.engine import layout
+from gvgp_games.vgdl.engine.chance import MASK, MULTIPLIER
+from gvgp_games.vgdl.engine.memory import Struct, dtype
+from gvgp_games.vgdl.engine.model import Model, reseed
+from gvgp_games.vgdl.engine.slots import advance, header, list_sprites, new_model
+from gvgp_games.vgdl.engine.tables import Tables
+from gvgp_games.vgdl.engine.watching import paint
+from gvgp_games.vgdl.ontology import ACTIONS
+from kb.errors import InputError, did_you_mean
+from reasoner.search.model import LOSS, WIN
+from reasoner.trace import Outcome
+
+_OUTCOMES: dict[int, Outcome] = {WIN: "win", LOSS: "loss"}
+
+
+class Collision(NamedTuple):
+    """Two sprite types that a rule answered, and the cell of the first sprite."""
+
+    first: str
+    second: str
+    column: int
+    row: int
+
+
+class GameState:
+    """One level being played. A seed gives the random numbers that it gives in GVGAI."""
+
+    def __init__(self, tables: Tables, seed: int = 0) -> None:
+        self.tables = tables
+        self._adopt(new_model(tables, 1))
+        self._events = b""
+        self.seed(seed)
+
+    def _adopt(self, model: Model) -> None:
+        self.model, self._header = model, header(model)
+        self._world = _view(model.world, 0, layout.World)
+
+    def seed(self, seed: int) -> None:
+        """Start the random stream again, as `new java.util.Random(seed)`."""
+        self._header["random"], self._header["jumps"] = (seed ^ MULTIPLIER) & MASK, (~seed * MULTIPLIER) & MASK
+
+    def copy(self, seed: int | None = None) -> Self:
+        """Return an independent copy with a random stream of its own: that of `seed`, or else an unforeseeable one."""
+        twin = self.clone()
+        reseed(twin.model, 0, secrets.randbits(62) if seed is None else seed % 2**62)
+        return twin
+
+    def clone(self) -> Self:
+        """Return an independent copy that will also draw the same random numbers."""
+        twin = object.__new__(type(self))
+        twin.tables, twin._events = self.tables, self._events
+        model = self.model._replace(slots=np.empty(self.tables.slot_bytes, np.uint8))
+        self.write_to(model)
+        twin._adopt(model)
+        return twin
+
+    __copy__ = clone
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.tables,), (self.model.slots[: self.size].tobytes(), self._events)
+
+    def __setstate__(self, saved: tuple[bytes, bytes]) -> None:
+        self.model.slots[: len(saved[0])], self._events = np.frombuffer(saved[0], np.uint8), saved[1]
+
+    def write_to(self, model: Model, slot: int = 0) -> None:
+        """Copy this state into a slot of a model of the same tables."""
+        start, size = slot * self.tables.slot_bytes, self.size
+        model.slots[start : start + size] = self.model.slots[:size]
+
+    def advance(self, action: str) -> None:
+        """Play one tick, unless the game is over. An action that the avatar lacks does nothing, as ACTION_NIL."""
+        if action not in ACTIONS:
+            raise InputError(f'there is no action "{action}"{did_you_mean(str(action), ACTIONS)}')
+        offered = self.tables.actions
+        advance(self.model, 0, offered.index(action) if action in offered else 0)
+        start = self._world["events"]
+        self._events = self.model.world[
+            start : start + self._world["event_count"] * dtype(layout.Event).itemsize
+        ].tobytes()
+
+    @property
+    def size(self) -> int:
+        """The bytes that a copy takes."""
+        return int(self._header["size"])
+
+    @property
+    def tick(self) -> int:
+        """The ticks played."""
+        return int(self._header["clock"]) + 1
+
+    @property
+    def score(self) -> float:
+        """The running score; an int if it is whole."""
+        score = float(self._header["score"])
+        return int(score) if score.is_integer() else score
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """None while the game goes on."""
+        return _OUTCOMES.get(int(self._header["outcome"]))
+
+    @property
+    def refused(self) -> int:
+        """How many sprites were not made because the game had as many as GVGAI allows."""
+        return int(self._header["refused"])
+
+    @property
+    def avatar(self) -> str:
+        """The avatar's type."""
+        return self.tables.names[self._avatar["kind"]]
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        """The avatar's actions, ACTION_NIL first."""
+        return tuple(dict.fromkeys((ACTIONS[0], *self.tables.rules.sprites[self.avatar].actions)))
+
+    @property
+    def position(self) -> tuple[int, int]:
+        """The avatar's top left corner, in pixels."""
+        return int(self._avatar["x"]), int(self._avatar["y"])
+
+    @property
+    def heading(self) -> float | None:
+        """Where the avatar faces or aims, in radians from the right toward down; None if its class has no front."""
+        avatar = self._avatar
+        if self.tables.kinds["turning"][avatar["kind"]]:
+            return float(self._header["rotation"])
+        return math.atan2(avatar["dy"], avatar["dx"]) if avatar["oriented"] else None
+
+    @property
+    def health(self) -> int:
+        """The avatar's health points."""
+        return int(self._avatar["health"])
+
+    @property
+    def resources(self) -> dict[str, int]:
+        """What the avatar holds, without the resources of which it has none."""
+        names = self.tables.rules.resource_limits
+        fields: Any = dtype(layout.Sprite).fields
+        held = np.frombuffer(self.model.slots, np.int32, len(names), self._header["avatar"] + fields["held"][1])
+        return {name: count for name, count in zip(names, held.tolist(), strict=True) if count}
+
+    @property
+    def _avatar(self) -> np.void:
+        return _view(self.model.slots, int(self._header["avatar"]), layout.Sprite)
+
+    def events(self) -> list[Collision]:
+        """Return the last tick's collisions, one for each pair of types."""
+        names, block = self.tables.names, self.tables.level.block_size
+        events = np.frombuffer(self._events, dtype(layout.Event)).tolist()
+        return [Collision(names[first], names[second], x // block, y // block) for first, second, x, y in events]
+
+    def grid(self) -> NDArray[np.uint8]:
+        """Return a plane for each of `tables.observed`, with a 1 in each cell that such a sprite overlaps."""
+        tables = self.tables
+        grid = np.empty(tables.background.shape, np.uint8)
+        paint(self.model, 0, tables.planes, tables.background, grid)
+        return grid
+
+    def rectangles(self) -> NDArray[np.int32]:
+        """Return a row for each living sprite that can change: its kind, and its x, y, width and height in pixels."""
+        rows = np.empty((self._header["population"] - len(self.tables.fixed) + 1, 5), np.int32)
+        return rows[: list_sprites(self.model, 0, rows)]
+
+    def sprites(self) -> dict[str, list[list[int]]]:
+        """Return the top left corners, in pixels and sorted, of each type that has living sprites."""
+        block = self.tables.level.block_size
+        rows = np.concatenate((self.rectangles()[:, :3], self.tables.fixed * [1, block, block]))
+        rows = rows[np.lexsort(rows.T[::-1])]
+        kinds, starts = np.unique(rows[:, 0], return_index=True)
+        corners = np.split(rows[:, 1:], starts[1:])
+        return {self.tables.names[kind]: group.tolist() for kind, group in zip(kinds, corners, strict=False)}
+
+
+def _view(memory: NDArray[np.uint8], offset: int, struct: type[Struct]) -> np.void:
+    return np.frombuffer(memory, dtype(struct), 1, offset)[0]  # type: ignore[no-any-return]
