@@ -40,16 +40,16 @@ from reasoner.jit import inner, kernel
 
 Unit = Any  # a record of `World.units`
 
-PATIENCE = 20  # periods that a builder waits for its site to clear
+PATIENCE = 20  # periods that a worker waits for its site or its way to clear
 BYPASS = 6  # steps ahead at which a way round a unit rejoins the path
 MAKE_WAY = 3  # periods that a walker waits for a friend before the two trade places
 
 
 @kernel
-def run(world: World, until: int) -> None:
-    """Play the cycles up to `until`, or until one side has nothing left."""
+def run(world: World, until: int) -> bool:
+    """Play the cycles up to `until`, or until one side has nothing left; tell whether anything came or went."""
     now, regions = world.state[0], world.state[0].regions
-    now.events = 0
+    ids, alive, now.events = now.ids, now.alive, 0
     while now.cycle < until and world.sides[0].count and world.sides[1].count:
         due = until
         for kind in world.kinds:
@@ -67,6 +67,7 @@ def run(world: World, until: int) -> None:
     if now.regions != regions:
         for side in world.sides:
             side.news |= HOME | FRONT
+    return bool(now.ids != ids or now.alive != alive)
 
 
 @kernel
@@ -80,9 +81,12 @@ def give(world: World, me: int, order: int, target: int, product: int, goal: tup
         world.stocks[unit.owner, resource] += world.costs[unit.product, resource] if unit.paid else 0
         world.stocks[unit.owner, resource] -= world.costs[product, resource] if order == TRAIN else 0
     clear_site(world, unit)
+    across, down = offsets(world.cells, np.int64(unit.goal), np.int64(max(goal[0], 0)), goal[1])
+    if not (order == unit.order == ATTACK and across + down <= unit.fresh):  # else the old path serves for a while
+        unit.steps = unit.stuck = 0
     unit.order, unit.target, unit.product = IDLE if order == CANCEL else order, target, product
     unit.result = SUCCEEDED if order == CANCEL or order == STAND else RUNNING
-    unit.paid = unit.work = unit.stuck = unit.steps = 0
+    unit.paid = unit.work = 0
     if order == TRAIN:
         unit.paid, unit.work, unit.target = True, world.state[0].cycle + world.kinds[product].time, unit.cell
     return True
@@ -182,7 +186,10 @@ def next_tree(world: World, unit: Unit) -> int:
 
 @inner
 def walk(world: World, me: int, goal: tuple[int, int, int]) -> int:
-    """Step along a unit's path, planning again if that is used up, blocked or stale."""
+    """Step along a unit's path, planning again if that is used up, blocked or stale.
+
+    Where there is no way round, an attacker strikes the enemy in its way, and friends who meet trade places.
+    """
     unit, cells = world.units[me], world.cells
     ahead = cells[world.paths[me, max(unit.steps - 1, 0)]]
     stale = unit.goal != goal[0] and (unit.fresh <= 0 or unit.order != ATTACK)
@@ -201,7 +208,8 @@ def walk(world: World, me: int, goal: tuple[int, int, int]) -> int:
         other = world.units[occupant]
         unit.stuck += 1
         if other.owner != unit.owner:
-            return FAILED if unit.stuck > MAKE_WAY else RUNNING
+            other.hit_points -= world.kinds[unit.kind].damage if unit.order == ATTACK else 0
+            return FAILED if unit.order != ATTACK and unit.stuck > PATIENCE else RUNNING
         oncoming = other.stuck and is_next(world, other, np.int64(here))
         if unit.stuck < MAKE_WAY or not (oncoming or other.order == IDLE):
             return RUNNING

@@ -29,6 +29,7 @@ class Field:
         self.sizes = world.kinds["size"].astype(np.int64)
         self.state, self.counts, self.news = world.state[0], world.sides["count"], world.sides["news"]
         self.cycle, self.over = 0, False
+        self._rosters: dict[int, Ids] = {}  # by owner, until something appears or is destroyed
         for thing in layout.things:
             unit = engine.appear(world, thing.kind, thing.owner, self.cell_at(thing.x, thing.y))
             self.hit_points[unit], self.holds[unit] = rules.kinds[thing.kind].placed_hit_points, thing.holds
@@ -38,8 +39,10 @@ class Field:
 
     def advance(self) -> None:
         self.cycle = min(self.cycle + self.rules.turn, self.limit)
-        engine.run(self.world, self.cycle)
-        if not (self.counts[0] and self.counts[1]):
+        changed = engine.run(self.world, self.cycle)
+        if changed:
+            self._rosters = {}
+        if changed and not (self.counts[0] and self.counts[1]):
             self.cycle, self.over = int(self.state["cycle"]), True
         elif self.cycle == self.limit:
             self.over = True
@@ -52,14 +55,19 @@ class Field:
 
     def units_of(self, owner: int) -> Ids:
         """Return an owner's living units, oldest first."""
-        living = self.world.roster[: self.state["alive"]].astype(np.int64)
-        return living[self.owner[living] == owner]
+        if owner not in self._rosters:
+            living = self.world.roster[: self.state["alive"]].astype(np.int64)
+            self._rosters[owner] = living[self.owner[living] == owner]
+        return self._rosters[owner]
 
-    def spendable(self, side: int) -> NDArray[np.int64]:
+    def spendable(self, side: int) -> list[int]:
         """Return a side's stocks, less what its builders will pay when they reach their sites."""
         mine = self.units_of(side)
-        walking = mine[(self.order[mine] == BUILD) & (self.paid[mine] == 0)]
-        stocks: NDArray[np.int64] = self.world.stocks[side] - self.world.costs[self.product[walking]].sum(axis=0)
+        stocks: list[int] = self.world.stocks[side].tolist()
+        for builder in mine[self.order[mine] == BUILD].tolist():
+            if not self.paid[builder]:
+                cost = self.rules.kinds[self.product[builder]].cost
+                stocks = [stock - amount for stock, amount in zip(stocks, cost, strict=True)]
         return stocks
 
     def give(self, me: int, order: int, target: int, product: int, goal: tuple[int, int, int] = NOWHERE) -> bool:

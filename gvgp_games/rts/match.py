@@ -40,6 +40,7 @@ class RtsMatch(Match):
         super().__init__(domain)
         self.operators, self.field, self.side, self.rules = operators, field, side, field.rules
         self.orders = [ORDERS[operator.action.term.predicate] for operator in operators]
+        self._owners = {ATTACK: 1 - side, REPAIR: side, HARVEST: NEUTRAL}  # of each order's targets
         self._rivals = (RtsMatch(domain, operators, field, 1 - side, False),) if first else ()
 
     @property
@@ -90,18 +91,16 @@ class RtsMatch(Match):
 
     def perform(self, action: Action) -> bool:
         number, me, target = action.type, action.actor.id, action.target
-        known = 0 <= number < len(self.operators) and action.actor.type == UNIT and not self.field.over
-        if not (known and self.allows(number, me) and self._may_aim(number, me, target)):
+        if not (0 <= number < len(self.operators) and action.actor.type == UNIT) or self.field.over:
             return False
-        operator = self.operators[number]
-        corner, size, reach = self._goal(number, me, target) if operator.action.target else NOWHERE
-        goal = (int(corner), int(size), reach)
-        return self.field.give(int(me), self.orders[number], int(target), operator.product, goal)
+        goal = self._goal_if_suitable(number, me, target) if self.allows(number, me) else None
+        order, product = self.orders[number], self.operators[number].product
+        return goal is not None and self.field.give(int(me), order, int(target), product, goal)
 
     def allows(self, number: int, me: int) -> bool:
         """Tell whether the preconditions of an action type hold for a unit, whatever the target."""
         field, operator, order = self.field, self.operators[number], self.orders[number]
-        if not (self._lives(me, self.side) and field.kind[me] in operator.actors):
+        if not (self._lives(me, self.side) and int(field.kind[me]) in operator.actors):
             return False
         if order == CANCEL:
             return bool(field.order[me] != IDLE)
@@ -124,24 +123,27 @@ class RtsMatch(Match):
         elif operator.action.target == TREE:
             ids = np.flatnonzero(field.ground == world.TREE)
         else:
-            ids = field.units_of(self._owner_of_targets(order))
-            ids = ids[self._suits(number, ids)]
+            ids = field.units_of(self._owners[order])
+            ids = ids if order == ATTACK else ids[self._suits(number, ids)]
         steps = field.distances(me, *self._goal(number, me, ids))[:, 0] if len(ids) else ids
         return ids[steps < FAR], steps[steps < FAR]
 
-    def _may_aim(self, number: int, me: int, target: int) -> bool:
+    def _goal_if_suitable(self, number: int, me: int, target: int) -> tuple[int, int, int] | None:
         field, operator, order = self.field, self.operators[number], self.orders[number]
         if not operator.action.target:
-            return True
+            return NOWHERE
         if operator.action.target not in (CELL, TREE):
-            suits = self._lives(target, self._owner_of_targets(order)) and self._suits(number, target)
+            suits = self._lives(target, self._owners[order]) and (order == ATTACK or self._suits(number, target))
         elif not 0 <= target < len(field.ground):
             suits = False
         elif operator.action.target == TREE:
             suits = field.ground[target] == world.TREE
         else:
             suits = field.is_clear(me, target, field.sizes[operator.product] if order == BUILD else 1)
-        return bool(suits)
+        if not suits:
+            return None
+        corner, size, reach = self._goal(number, me, target)
+        return int(corner), int(size), reach
 
     def _goal(self, number: int, me: int, targets: Any) -> tuple[Any, Any, int]:
         """Return the corner, size and reach of where one target, or each of an array of them, takes a unit."""
@@ -151,18 +153,13 @@ class RtsMatch(Match):
         reach = self.rules.kinds[field.kind[me]].range if order == ATTACK else 1
         return field.cell[targets], field.sizes[field.kind[targets]], reach
 
-    def _owner_of_targets(self, order: int) -> int:
-        return {ATTACK: 1 - self.side, REPAIR: self.side, HARVEST: NEUTRAL}[order]
-
     def _suits(self, number: int, units: Any) -> Any:
-        """Tell of one unit, or of each of an array of them, whether it is the sort of thing for an action type."""
+        """Tell of one unit, or of each of an array of them, whether it is a thing to harvest, or else to repair."""
         kinds = self.field.kind[units]
         if self.orders[number] == HARVEST:
             return kinds == self.rules.resources[self.operators[number].product].deposit
-        if self.orders[number] == REPAIR:
-            traits = self.field.world.kinds[kinds]
-            return (traits["mobile"] == 0) & (self.field.hit_points[units] < traits["hit_points"])
-        return kinds >= 0
+        traits = self.field.world.kinds[kinds]
+        return (traits["mobile"] == 0) & (self.field.hit_points[units] < traits["hit_points"])
 
     def _lives(self, unit: int, owner: int) -> bool:
         field = self.field

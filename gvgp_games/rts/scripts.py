@@ -73,10 +73,11 @@ class Scripted(Player):
 
     def _vacancies(self) -> list[int]:
         """Return the resources whose quotas are unmet, of those that the map still has."""
-        quotas = Counter(dict(enumerate(self.script.workers)))
-        quotas.update(resource for after, resource in self.script.more_workers if self.trained >= after)
-        quotas.subtract(unit.product for unit in self.units if unit.order == HARVEST)
-        unmet = [resource for resource, count in quotas.items() if count > 0]
+        quotas = list(self.script.workers)
+        for after, resource in self.script.more_workers:
+            quotas[resource] += self.trained >= after
+        harvested = [unit.product for unit in self.units if unit.order == HARVEST]
+        unmet = [resource for resource, quota in enumerate(quotas) if harvested.count(resource) < quota]
         left = [-1, *self.field.kind[self.field.units_of(NEUTRAL)].tolist()] if unmet else []
         return [resource for resource in unmet if self.rules.resources[resource].deposit in left]
 
@@ -91,7 +92,7 @@ class Scripted(Player):
     def _wants(self) -> Iterator[tuple[int, str]]:
         """Yield the kinds to make, most urgent first, each with the reason."""
         script = self.script
-        standing = Counter(unit.kind for unit in self.units)
+        standing = Counter([unit.kind for unit in self.units])
         rising = {unit.product for unit in self.units if unit.order == BUILD}
         listed = [*script.builds, *(kind for after, kind in script.more_buildings if self.trained >= after)]
         if self.depots and not any(standing[depot] for depot in self.depots):

@@ -69,6 +69,7 @@ class Agenda:
         self._choices: dict[Term, Choice | None] = {}
         self._launched: set[Term] = set()
         self._rises: dict[Term, tuple[float, int]] = {}  # by driver: its last level, and when it last rose
+        self._widening: dict[Term, float] = {}  # by count of actors: the number being asked for
         self._outline: object = None
         self._state: State = {}
         self._coming: dict[Term, float] = {}
@@ -97,7 +98,7 @@ class Agenda:
     def wait(self, stock: Term, change: int = 0) -> float:
         """Return the turns until a stock covers the plans, with so many suppliers more."""
         flow = self.library.yields[stock]
-        return max(self.lacking[stock], 0) / (flow.rate * max(self._state[flow.cause.phrase] + change, 0.1))
+        return max(self.lacking[stock], 0) / (flow.rate * max(self._state[flow.cause.phrase] + change, 0.25))
 
     def _level(self, goal: Term) -> float:
         return self._state[goal.phrase] if goal.entity == self.hierarchy.vocabulary.domain.me else math.inf
@@ -192,12 +193,13 @@ class Agenda:
         actors = next((need.terms[0] for need in way.needs if way.operator.is_actor(need)), None)
         if not (actors and way.delay and pursuit in self.ready) or self._coming.get(actors):
             return
+        busy = self._level(actors) + (-0.25 if self._widening.pop(actors, 0) > self._level(actors) else 0.5)
         for stock, amount in way.operator.costs.items():
             flow = self.library.yields.get(stock)
             income = flow.rate * self._level(flow.cause) if flow else 0
-            if income * way.delay + self._level(stock) / BATCH < (self._level(actors) + 0.5) * amount:
+            if income * way.delay + self._level(stock) / BATCH < busy * amount:
                 return
-        pursuit.levels[actors] = self._level(actors) + 1
+        pursuit.levels[actors] = self._widening[actors] = self._level(actors) + 1
         self._subtask(pursuit, actors, 0.9 * pursuit.value)
 
     def _provision(self) -> None:
@@ -224,8 +226,9 @@ class Agenda:
     def _invest(self, stock: Term, supply: Pursuit) -> None:
         actors = next((need.terms[0] for need in supply.way.needs if supply.way.operator.is_actor(need)), None)
         flow = self.library.yields[stock]
-        if actors in self.hierarchy.ways and self._level(flow.cause) and (choice := self._choose(actors, 1)):
-            wait = self.wait(stock, round(self._coming.get(actors, 0))) - choice.way.delay
+        if actors in self.hierarchy.ways and (choice := self._choose(actors, 1)):
+            more = round(self._coming.get(actors, 0)) + (not self._level(flow.cause))
+            wait = self.wait(stock, more) - choice.way.delay
             payback = flow.rate * wait / sum(choice.way.operator.costs.values(), 1e-9)
             if payback * self.library.weight([actors]) > 1:
                 supply.levels[actors] = self._level(actors) + 1

@@ -20,7 +20,7 @@ SHOWN_STEPS = 12
 RETRY_PENALTY = 0.05  # similarity that a case loses each time that it is used in vain
 GLANCE = 8  # with no event, think once in so many turns
 
-Attempt = Literal["started", "needless", "waiting", "stuck"]
+Attempt = Literal["started", "needless", "occupied", "waiting", "stuck"]  # occupied: only its own actor is
 
 
 class Run:
@@ -29,6 +29,7 @@ class Run:
     def __init__(self, case: Case, index: int, parent: "Run | None", turn: int) -> None:
         self.case, self.plan, self.index, self.parent = case, case.plan, index, parent
         self.similarity, self.rivals = 0.0, tuple[Alternative, ...]()
+        self.parts = [dict(step.arguments).get(ACTOR, "") for step in self.plan.steps]
         self.done: set[int] = set()
         self.ready = self.plan.ready(self.done)
         self.acting: dict[int, Entity] = {}
@@ -140,10 +141,19 @@ class Planner(Player):
     def _fire(self, run: Run) -> str:
         """Attempt each ready step; return why the plan has failed, if none of it can go on."""
         attempts: dict[int, Attempt] = {}
+        barred: dict[Term, Attempt] = {}  # of steps alike, only the first that cannot start is attempted
         while fresh := [step for step in run.ready if step not in run.acting and step not in attempts]:
             for step in fresh:
-                term = run.plan.steps[step].term
-                attempts[step] = self._subtask(run, step, term) if run.plan.steps[step].task else self._start(run, step)
+                term, is_task = run.plan.steps[step].term, run.plan.steps[step].task
+                if term in barred and step not in run.subruns:
+                    attempts[step] = barred[term]
+                    continue
+                if run.cast.get(run.parts[step]) in run.acting.values():
+                    attempts[step] = "occupied"
+                    continue
+                attempts[step] = self._subtask(run, step, term) if is_task else self._start(run, step)
+                if attempts[step] in ("waiting", "stuck"):
+                    barred[term] = attempts[step]
             run.finish([step for step in fresh if attempts[step] == "needless"], self.match.turn)
         left = [step for step in attempts if attempts[step] != "needless"]
         if left and not run.acting and all(attempts[step] == "stuck" for step in left):
@@ -187,7 +197,7 @@ class Planner(Player):
             lacking = [term for need in operator.needs for term in need.terms if term.argument == arguments[KIND]]
             return self._subtask(run, step, lacking[0]) if lacking and not state[lacking[0].phrase] else "stuck"
         if not (actor := self._cast(run, arguments[ACTOR], alike)):
-            return "waiting"
+            return "occupied" if self._cast(run, "", alike) else "waiting"
         return self._give(run, step, number, actor, arguments)
 
     def _cast(self, run: Run, part: str | float, alike: list[Entity]) -> Entity | None:

@@ -64,6 +64,7 @@ class LatticePlanner(Player):
         self.jobs: dict[Entity, Job] = {}
         self.judged: set[Entity] = set()  # suppliers whose action has succeeded
         self.given: dict[Entity, Decision] = {}  # in this turn
+        self.unemployed: set[Entity] = set()
         self.reviewed: dict[Entity, int] = {}
         self.plays = self.failures = 0
 
@@ -77,6 +78,7 @@ class LatticePlanner(Player):
         self._purchase()
         self._aim()
         self._supply()
+        self.unemployed = self.now.actors.keys() - self.jobs.keys()
         return list(self.given.values())
 
     def stats(self) -> dict[str, int]:
@@ -146,7 +148,7 @@ class LatticePlanner(Player):
             if job and self.plays - self.reviewed[actor] < REVIEW:
                 continue
             self.reviewed[actor] = self.plays
-            spare = not job or (len(suppliers) >= SPARE and actor == suppliers[-1])
+            spare = actor in self.unemployed or (len(suppliers) >= SPARE and (not job or actor == suppliers[-1]))
             bids = [bid for pursuit in wanted if (bid := self._bid(pursuit, actor, spare))]
             if bids:
                 best, *others = sorted(bids, key=lambda bid: -bid.value)
