@@ -33,6 +33,11 @@ def inner(function: Function) -> Function:
     return cast(Function, numba.njit(function, _nrt=False, no_cpython_wrapper=True, **_OPTIONS))
 
 
+def inlined(function: Function) -> Function:
+    """Compile an `inner` function into its callers, which spares copying a large tuple of arrays at every call."""
+    return cast(Function, numba.njit(function, _nrt=False, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
+
+
 def allocating(function: Function) -> Function:
     """Compile a function that creates or returns arrays."""
     return _compile(function, _nrt=True)
