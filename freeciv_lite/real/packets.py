@@ -64,7 +64,10 @@ class Packet(IntEnum):
     DO_ACTION = 84
     PING = 88
     PONG = 89
+    OPEN_MEETING = 95
     CANCEL_MEETING = 97
+    MEETING_ENDED = 98
+    PROPOSE = 99
     CLAUSE = 100
     ACCEPT_TREATY = 103
     CANCEL_PACT = 105
@@ -83,11 +86,12 @@ LAYOUTS = {
     Packet.JOIN_REQUEST: "user:s capabilities:s label:s major:I minor:I patch:I",
     Packet.JOIN_REPLY: "accepted:? message:s capabilities:s s connection:h",
     Packet.READY: "player:B ready:?",
+    Packet.ENDGAME_REPORT: "categories:B s[categories] players:B",
     Packet.TILE: "#id:i h known:B owner:B B worked:H terrain:B B extras:x16 s*2",
-    Packet.GAME: """B*5 h B*2 H B h B I B I H*2 B ? B ? H B*2 citymindist:B I*2 B ? B foodbox:I B*3 fulltradesize:B B*2 H
-        world_techs:?[diff200] ? I*2 B*5 B[24] B wonder_owners:B[diff200] B*2 I H B ? H*2 B ?*2 ? ?*2 B[6] ?*3
-        notradesize:B ? I phase:h phase_mode:B ?*7 B H ?*2 sciencebox:I shieldbox:I I ? B pooled_research:? I B*2 H B h B*2 I*2 ?
-        trademindist:H B ?*3 turn:h I h year:i ? H ?*2""",
+    Packet.GAME: """B*5 h B*2 H B h B I B I H*2 B ? B ? H B*2 citymindist:B I*2 B ? B foodbox:I B*3 fulltradesize:B B*2
+        H world_techs:?[diff200] ? I*2 B*5 B[24] B wonder_owners:B[diff200] B*2 I H B ? H*2 B ?*2 ? ?*2 B[6] ?*3
+        notradesize:B ? I phase:h phase_mode:B ?*7 B H ?*2 sciencebox:I shieldbox:I I ? B pooled_research:? I B*2 H B h
+        B*2 I*2 ? trademindist:H B ?*3 turn:h I h year:i ? H ?*2""",
     Packet.MAP: "width:H height:H topology:B",
     Packet.MESSAGE: "text:s i event:h h*3",
     Packet.CHAT: "text:s",
@@ -108,9 +112,9 @@ LAYOUTS = {
     Packet.SUGGEST_NAME: "unit:H",
     Packet.NAME_SUGGESTION: "unit:H name:s",
     Packet.PLAYER_REMOVE: "id:B",
-    Packet.PLAYER: """#id:B name:s user:s ? score:I ?*2 government:b target_government:b embassies:?[160] B*2 b h team:B ?*2
-        h*2 alive:? gold:I tax:B science:B luxury:B H*2 connected:? revolution_ends:h B barbarian:B x20 I*2 h[160] ?*2 B*3
-        flags:x1 i[diff200] policies:B i[policies] i[policies]""",
+    Packet.PLAYER: """#id:B name:s user:s ? score:I ?*2 government:b target_government:b embassies:?[160] B*2 b h team:B
+        ?*2 h*2 alive:? gold:I tax:B science:B luxury:B H*2 connected:? revolution_ends:h B barbarian:B x20 I*2 h[160]
+        ?*2 B*3 flags:x1 i[diff200] policies:B i[policies] i[policies]""",
     Packet.PHASE_DONE: "turn:h",
     Packet.SET_RATES: "tax:B luxury:B science:B",
     Packet.CHANGE_GOVERNMENT: "government:b",
@@ -125,7 +129,10 @@ LAYOUTS = {
     Packet.COMBAT: "attacker:H defender:H attacker_hp:B defender_hp:B ?*2",
     Packet.ORDERS: "unit:H start:i steps:H repeat:? vigilant:? order:B direction:b activity:B target:h action:B end:i",
     Packet.DO_ACTION: "unit:H target:i detail:h name:s action:B",
+    Packet.OPEN_MEETING: "other:B",
     Packet.CANCEL_MEETING: "other:B",
+    Packet.MEETING_ENDED: "other:B B",
+    Packet.PROPOSE: "other:B giver:B kind:B value:I",
     Packet.CLAUSE: "other:B giver:B kind:B I",
     Packet.ACCEPT_TREATY: "other:B",
     Packet.CANCEL_PACT: "other:B clause:B",
@@ -139,7 +146,7 @@ LAYOUTS = {
 }
 
 # All other packets with fields are sent as differences from the last one with the same key.
-WHOLE = frozenset({Packet.JOIN_REQUEST, Packet.JOIN_REPLY, Packet.ENDGAME_PLAYER})
+WHOLE = frozenset({Packet.JOIN_REQUEST, Packet.JOIN_REPLY, Packet.ENDGAME_REPORT, Packet.ENDGAME_PLAYER})
 
 # After the packet on the left, the server forgets what it last sent of the types on the right for that id.
 FORGETS = {

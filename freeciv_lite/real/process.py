@@ -20,6 +20,7 @@ from kb.files import read_text
 LOOPBACK = "127.0.0.1"
 NOBODY = 65534
 IDLE_SECONDS = 20  # after which a server whose client was killed stops by itself
+SAVE_SECONDS = 10
 MAX_SCRIPT_BYTES = 2**20
 
 # A script sets a game up. The ruleset, the start and the end are ours to give, and nothing is announced.
@@ -95,22 +96,19 @@ class ServerProcess:
             with suppress(OSError):
                 print(text, file=self.process.stdin, flush=True)
 
-    def keep_last_save(self, folder: Path, stem: str) -> Path | None:
-        """Copy the newest savegame into a folder, under a name that no other has."""
-        saves = sorted((self.folder / "saves").glob("*.sav.gz"))
+    def keep_last_save(self, folder: Path, stem: str, final: bool) -> Path | None:
+        """Copy the newest savegame into a folder, under a name that no other has. The final one is waited for."""
+        deadline = time.monotonic() + SAVE_SECONDS
+        while final and "-final.sav" not in self._console() and time.monotonic() < deadline:
+            time.sleep(0.02)
+        saves = re.findall(r"Game saved as saves/([\w.-]+\.sav\.gz)", self._console())
         if not saves:
             return None
         folder.mkdir(parents=True, exist_ok=True)
         handle, name = tempfile.mkstemp(".sav.gz", f"{stem}-", folder)
         with os.fdopen(handle, "wb") as file:
-            file.write(saves[-1].read_bytes())
+            file.write((self.folder / "saves" / saves[-1]).read_bytes())
         return Path(name)
-
-    def await_exit(self, patience: float) -> None:
-        """Let a server whose game is over finish saving it."""
-        if self.process:
-            with suppress(subprocess.TimeoutExpired):
-                self.process.wait(patience)
 
     def stop(self) -> None:
         """End the server and remove its folder."""
@@ -165,7 +163,8 @@ class ServerProcess:
             said = cause[1].replace(f"{self.folder}/data/", "") if cause else ""
             raise InputError(f"freeciv-server cannot load this ruleset: {said}", ruleset)
         for command, answer in zip(commands, answers, strict=False):
-            if complaint := re.search(r"^(?:> )?[234]\d\d (.*)", answer, re.M):
+            complaint = re.search(r"^(?:> )?[234]\d\d (.*)", answer, re.M)
+            if complaint and "locked by the ruleset" not in complaint[1]:
                 raise InputError(f'freeciv-server refuses "{command.text}": {complaint[1]}', command.file, command.line)
 
     def _connect(self, port: int, patience: float) -> socket.socket:

@@ -133,6 +133,13 @@ def _reader(field: Field) -> Reader:
         end = data.index(0, at)
         return data[at:end].decode(errors="replace"), end + 1
 
+    def texts(data: bytes, at: int, values: Values) -> tuple[list[str], int]:
+        items = []
+        for _ in range(values[field.length]):
+            word, at = text(data, at, values)
+            items.append(word)
+        return items, at
+
     def bit_vector(data: bytes, at: int, values: Values) -> tuple[int, int]:
         end = at + int(field.type[1:])
         return int.from_bytes(data[at:end], "little"), end
@@ -153,7 +160,9 @@ def _reader(field: Field) -> Reader:
             items[data[at]], at = number(data, at + 1, values)
         return tuple(items), at + 1
 
-    if field.type[0] in "sx":
-        return text if field.type == "s" else bit_vector
+    if field.type == "s":
+        return texts if field.length else text
+    if field.type[0] == "x":
+        return bit_vector
     item = struct.Struct(f">{field.type}")
     return changes if field.length.startswith("diff") else array if field.length else number

@@ -1,0 +1,180 @@
+"""One seat at a real game, from joining to the final scores, on a server of ours or of the user's."""
+
+import tempfile
+from pathlib import Path
+
+from freeciv_lite.real.connection import Connection, ServerError, dial
+from freeciv_lite.real.mirror import Mirror
+from freeciv_lite.real.packets import Packet
+from freeciv_lite.real.position import Position
+from freeciv_lite.real.process import Command, ServerProcess, read_script
+from freeciv_lite.real.wire import Values
+from freeciv_lite.ruleset.model import NOTHING, Ruleset
+from kb.errors import InputError
+from reasoner.settings import Settings
+
+USER = "goalwright"
+LEVELS = ("easy", "normal", "hard")
+NO_PLAYER = 160
+CONCURRENT, BY_PLAYER, BY_TEAM = range(3)  # who moves in a phase
+CEASEFIRE, PEACE = 5, 6  # clauses of a treaty
+MOST_SEED = 2**31 - 2
+
+
+def set_up(settings: Settings, seed: int, turns: int | None) -> list[Command]:
+    """Return the console commands for a game: the simulator's kind of map, then the user's script, then what must hold."""
+    first = [
+        f"set aifill {settings['players']}",
+        "set topology WRAPX",
+        "set mapsize XYSIZE",
+        f"set xsize {settings['width']}",
+        f"set ysize {settings['height']}",
+        "set generator RANDOM",
+        f"set landmass {settings['land']}",
+        "set startpos ALL",
+        "set tinyisles disabled",
+        *(f"set {nuisance} 0" for nuisance in ("huts", "animals", "disasters")),
+        *(f"set {nuisance} disabled" for nuisance in ("barbarians", "globalwarming", "nuclearwinter")),
+        "set endturn 100",
+    ]
+    last = [
+        f"set mapseed {seed % MOST_SEED or MOST_SEED}",  # 0 would take a seed from the clock
+        f"set gameseed {seed % MOST_SEED or MOST_SEED}",
+        *([f"set endturn {turns}"] if turns else []),
+        "set timeout 0",
+        "set minplayers 1",
+        "set autosaves TURN|GAMEOVER",
+        "set saveturns 10",
+        "set savename game",
+        "set compresstype LIBZ",
+        settings["opponent"] if settings["opponent"] in LEVELS else "hard",
+    ]
+    script = read_script(Path(settings["script"])) if settings["script"] else []
+    return [*map(Command, first), *script, *map(Command, last)]
+
+
+class Session:
+    """Joins on creation. Whoever creates one closes it; that stops a server of ours."""
+
+    def __init__(self, ruleset: Ruleset, settings: Settings, seed: int, turns: int | None) -> None:
+        self.mirror, self.settings = Mirror(ruleset), settings
+        self.name = f"{ruleset.name}-seed{seed}"
+        self.server = None if settings["connect"] else ServerProcess()
+        self.is_observer = self.phase_began = self.turn_began = False
+        self.offers: dict[int, set[int]] = {}  # by rival: the clauses on the table
+        try:
+            if self.server:
+                link = self.server.start(ruleset.folder, set_up(settings, seed, turns), settings["patience"])
+            else:
+                link = dial(settings["connect"], settings["patience"])
+            self.connection = Connection(link, self._take, settings["patience"], others_play=not self.server)
+            self.connection.join(USER)
+            self.mirror.check_ruleset()
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def position(self) -> Position:
+        return self.mirror.position
+
+    @property
+    def over(self) -> bool:
+        """Whether the server has sent all the final scores."""
+        report = self.mirror.latest.get(Packet.ENDGAME_REPORT)
+        return report is not None and len(self.mirror.final_scores) >= report["players"]
+
+    def play(self) -> None:
+        """Take a seat, declare it ready, and wait for its first turn."""
+        if self.settings["seat"] and not self.server:
+            self._attach("take", self.settings["seat"])
+        if self.position.me == NOTHING:
+            raise ServerError(f"the game has no free player; choose one with --set seat=NAME: {self._names()}")
+        if not self.phase_began:
+            self.connection.request(Packet.READY, self.position.me, True)
+        self._await_my_phase()
+
+    def observe(self) -> None:
+        """Look over a player's shoulder. On a server of ours that is the built-in AI, and the game starts."""
+        if not self.server:
+            if not self.settings["seat"]:
+                raise InputError(f"say whom to watch with --set seat=NAME: {self._names()}")
+            self._attach("observe", self.settings["seat"])
+            return
+        me = self.position.nations[self.position.me].name
+        self.connection.request(Packet.CHAT, "/detach")
+        watched = next((n.name for n in self.position.nations.values() if n.name != me), me)
+        for line in (f'observe {USER} "{watched}"', "set minplayers 0", "set timeout -1", "start"):
+            self.server.command(line)
+
+    def await_turn(self) -> None:
+        """As an observer, take in packets until a turn has begun or the game is over."""
+        self.turn_began = False
+        self.connection.wait(lambda: self.turn_began or self.over)
+
+    def end_turn(self) -> None:
+        """End the turn, and wait for the next or for the end of the game."""
+        self.phase_began = False
+        self.connection.send(Packet.PHASE_DONE, self.position.turn)
+        self._await_my_phase()
+
+    def keep_savegame(self) -> Path | None:
+        """Return a copy of the last savegame of a server of ours."""
+        if not self.server:
+            return None
+        folder = Path(self.settings["saves"] or tempfile.gettempdir())
+        try:
+            return self.server.keep_last_save(folder, self.name, final=self.over)
+        except OSError as error:
+            raise InputError(f"cannot keep the savegame here: {error.strerror}", folder) from error
+
+    def close(self) -> None:
+        if hasattr(self, "connection"):
+            self.connection.close()
+        if self.server:
+            self.server.stop()
+
+    def _await_my_phase(self) -> None:
+        """The server answers requests only once it has finished beginning the phase, so ask for a sign of life."""
+        self.connection.wait(lambda: self.phase_began or self.over)
+        if not self.over:
+            self.connection.request(Packet.HEARTBEAT)
+
+    def _attach(self, verb: str, name: str) -> None:
+        names = {n.name.casefold(): n.name for n in self.position.nations.values()}
+        names |= {str(number): nation.name for number, nation in self.position.nations.items()}
+        if name.casefold() not in names:
+            raise InputError(f'no player is named "{name}"; the players are {self._names()}')
+        wanted = names[name.casefold()]
+        self.connection.request(Packet.CHAT, f'/{verb} "{wanted}"')
+        me = self.position.nations.get(self.position.me)
+        if me is None or me.name != wanted or self.is_observer != (verb == "observe"):
+            raise ServerError(
+                f"the Freeciv server refused to let us {verb} {wanted}: {self.mirror.latest[Packet.MESSAGE]['text']}"
+            )
+
+    def _names(self) -> str:
+        return ", ".join(nation.name for nation in self.position.nations.values())
+
+    def _take(self, kind: Packet, packet: Values) -> None:
+        self.mirror.take(kind, packet)
+        if kind == Packet.CONNECTION and packet["id"] == self.connection.id:
+            self._change_seat(NOTHING if packet["player"] == NO_PLAYER else packet["player"], packet["observer"])
+        elif kind == Packet.START_PHASE:
+            mode, me = self.mirror.latest[Packet.GAME]["phase_mode"], self.position.me
+            self.phase_began = mode == CONCURRENT or packet["phase"] == (
+                me if mode == BY_PLAYER else self.mirror.teams.get(me)
+            )
+        elif kind == Packet.BEGIN_TURN:
+            self.turn_began = True
+        elif kind == Packet.CLAUSE:
+            self.offers.setdefault(packet["other"], set()).add(packet["kind"])
+        elif kind == Packet.MEETING_ENDED:
+            self.offers.pop(packet["other"], None)
+
+    def _change_seat(self, player: int, is_observer: bool) -> None:
+        if (player, is_observer) != (self.position.me, self.is_observer):
+            self.position.me, self.is_observer = player, is_observer
+            self.connection.codec.forget_view()
+            self.position.cities.clear()
+            self.position.units.clear()
