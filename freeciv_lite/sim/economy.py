@@ -1,0 +1,178 @@
+"""A city's arithmetic, given its effects: bonuses, waste, taxes, moods and upkeep, and the placing of its citizens."""
+
+from typing import Any
+
+from freeciv_lite.sim.compiling import inner
+from freeciv_lite.sim.state import (
+    ANGRY,
+    CONTENT,
+    FOOD,
+    GOLD,
+    HAPPY,
+    LUXURY,
+    N_OUTPUTS,
+    NOBODY,
+    SCIENCE,
+    SHIELD,
+    TRADE,
+    UNHAPPY,
+)
+
+_PLENTY = 1 << 20
+_SHORTFALL, _DISORDER = 1 << 12, 1 << 16
+"""What the placing of citizens gives up to avoid each point of a deficit, and each point of disorder."""
+
+
+@inner
+def _shift(city: Any, source: int, target: int, cost: int, points: int) -> int:
+    """Move citizens from one mood to another at a cost each, and return the points left."""
+    moved = min(city.moods[source], max(points, 0) // cost)
+    city.moods[source] -= moved
+    city.moods[target] += moved
+    return points - moved * cost
+
+
+@inner
+def _calm(city: Any, points: int) -> None:
+    _shift(city, UNHAPPY, CONTENT, 1, _shift(city, ANGRY, UNHAPPY, 1, points))
+
+
+@inner
+def _upset(city: Any, points: int) -> None:
+    _shift(city, HAPPY, CONTENT, 1, _shift(city, HAPPY, UNHAPPY, 2, _shift(city, CONTENT, UNHAPPY, 1, points)))
+
+
+@inner
+def _settle_moods(rules: Any, city: Any) -> None:
+    """Run the six stages of happiness: base, luxury, buildings, nationality, units, wonders."""
+    moods, workers = city.moods, city.size - city.n_specialists
+    moods[HAPPY] = 0
+    moods[CONTENT] = max(0, min(city.size, city.allowance) - city.n_specialists)
+    moods[ANGRY] = min(max(0, -city.allowance), workers) * rules.angry_citizens
+    moods[UNHAPPY] = workers - moods[CONTENT] - moods[ANGRY]
+    steps = city.production[LUXURY] // rules.happy_cost if rules.happy_cost else _PLENTY
+    steps = _shift(city, CONTENT, HAPPY, 1, _shift(city, ANGRY, UNHAPPY, 1, steps))
+    _shift(city, UNHAPPY, CONTENT, 1, _shift(city, UNHAPPY, HAPPY, 2, steps))
+    _calm(city, city.make_content)
+    _upset(city, city.foreign_unrest)
+    _calm(city, city.martial_law)
+    _upset(city, city.military_unrest)
+    left = _shift(city, UNHAPPY, HAPPY, 2, _shift(city, CONTENT, HAPPY, 1, city.make_happy))
+    _calm(city, _PLENTY if city.no_unhappy else left + city.force_content)
+    city.disorder = moods[HAPPY] < moods[UNHAPPY] + 2 * moods[ANGRY]
+    city.happy = (
+        (city.size >= rules.celebrate_size) & (moods[UNHAPPY] + moods[ANGRY] == 0) & (2 * moods[HAPPY] >= city.size)
+    )
+
+
+@inner
+def _split_trade(city: Any, player: Any, trade: int) -> None:
+    """Share trade out by the rates. Leftovers go to the largest remainder, then the smaller share, then science."""
+    left, served = trade, 0
+    for output in range(GOLD, N_OUTPUTS):
+        city.production[output] += trade * player.rates[output] // 100
+        left -= trade * player.rates[output] // 100
+    for _ in range(left):
+        best, best_claim = 0, -_PLENTY
+        for turn in range(3):
+            output = GOLD + (turn + 2) % 3
+            share = trade * player.rates[output]
+            claim = share % 100 * _PLENTY - share // 100
+            if (claim > best_claim) & (served >> output & 1 == 0):
+                best, best_claim = output, claim
+        city.production[best] += 1
+        served |= 1 << best
+
+
+@inner
+def tally(rules: Any, city: Any, player: Any) -> None:
+    """Work out a city's production, moods and surplus from `city.base` and its effects."""
+    made = city.production
+    for output in range(N_OUTPUTS):
+        made[output] = city.base[output]
+    made[TRADE] += city.route_trade
+    made[GOLD] += city.tithes
+    for output in range(N_OUTPUTS):
+        lost = made[output] * city.bonus[output] // 100 * city.waste_level[output] // 100
+        lost -= lost * city.waste_cut[output] // 100
+        city.waste[output] = max(0, min(lost, made[output] * city.bonus[output] // 100))
+    trade = made[TRADE] * city.bonus[TRADE] // 100 - city.waste[TRADE]
+    if player.government == rules.anarchy:
+        made[LUXURY] += trade
+    else:
+        _split_trade(city, player, trade)
+    for output in range(N_OUTPUTS):
+        made[output] = made[output] * city.bonus[output] // 100 - city.waste[output]
+    _settle_moods(rules, city)
+    if city.disorder:
+        made[FOOD] = min(made[FOOD], city.usage[FOOD])
+        made[SHIELD] = min(made[SHIELD], city.usage[SHIELD])
+        made[GOLD] = made[SCIENCE] = 0
+    for output in range(N_OUTPUTS):
+        city.surplus[output] = made[output] - city.usage[output]
+
+
+@inner
+def employ(city: Any, kind: Any, count: int) -> None:
+    """Put citizens to a kind of work, or take them off it."""
+    kind.taken += count
+    if kind.specialist != NOBODY:
+        city.n_specialists += count
+    for output in range(N_OUTPUTS):
+        city.base[output] += count * kind.output[output]
+
+
+@inner
+def _fitness(rules: Any, game: Any, city: Any, player: Any) -> int:
+    """Return the weighted surplus, less heavy penalties for disorder and for no food or shields to spare."""
+    tally(rules, city, player)
+    fitness = 0
+    for output in range(N_OUTPUTS):
+        fitness += game.spare[output] * city.surplus[output]
+    hunger = max(0, (game.spare[FOOD] > 0) - city.surplus[FOOD]) + 4 * max(0, -city.surplus[FOOD])
+    idleness = max(0, 1 - city.surplus[SHIELD]) + 3 * max(0, -city.surplus[SHIELD])
+    unrest = max(0, city.moods[UNHAPPY] + 2 * city.moods[ANGRY] - city.moods[HAPPY])
+    return fitness - _SHORTFALL * (hunger + idleness) - _DISORDER * (unrest + city.disorder)
+
+
+@inner
+def _choose_weights(game: Any, city: Any) -> None:
+    """Put the city's own weights in `game.spare`, or the server's if it has none."""
+    weights, total = game.spare, 0
+    for output in range(N_OUTPUTS):
+        weights[output] = city.weights[output]
+        total += weights[output]
+    if total == 0:
+        weights[FOOD] = 20 if city.size == 1 else 10 * (city.food_stock != city.granary)
+        weights[SHIELD], weights[GOLD], weights[SCIENCE] = 5, 2, 2
+
+
+@inner
+def choose_kinds(rules: Any, game: Any, city: Any, player: Any) -> None:
+    """Share the citizens among `game.kinds`: greedily, then by the best single change for as long as one helps."""
+    _choose_weights(game, city)
+    weights = game.spare
+    for _ in range(city.size):
+        best, best_worth = 0, -_PLENTY
+        for k in range(game.n_kinds):
+            kind, worth = game.kinds[k], game.kinds[k].output[TRADE] * max(weights[GOLD], weights[SCIENCE])
+            for output in range(N_OUTPUTS):
+                worth += weights[output] * kind.output[output]
+            if (kind.taken < kind.supply) & (worth > best_worth):
+                best, best_worth = k, worth
+        employ(city, game.kinds[best], 1)
+    fittest, source, target = _fitness(rules, game, city, player), 0, 0
+    while source != NOBODY:
+        employ(city, game.kinds[source], -1)
+        employ(city, game.kinds[target], 1)
+        source = NOBODY
+        for old in range(game.n_kinds):
+            for new in range(game.n_kinds if game.kinds[old].taken else 0):
+                if (new != old) & (game.kinds[new].taken < game.kinds[new].supply):
+                    employ(city, game.kinds[old], -1)
+                    employ(city, game.kinds[new], 1)
+                    fitness = _fitness(rules, game, city, player)
+                    employ(city, game.kinds[new], -1)
+                    employ(city, game.kinds[old], 1)
+                    if fitness > fittest:
+                        fittest, source, target = fitness, old, new

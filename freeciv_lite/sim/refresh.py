@@ -1,0 +1,245 @@
+"""Refreshing a city: gathering the effects on it and on its units, and finding work for its citizens."""
+
+from typing import Any
+
+from freeciv_lite.sim.compiling import inner, kernel
+from freeciv_lite.sim.economy import choose_kinds, employ, tally
+from freeciv_lite.sim.effects import effect, holds, is_obsolete, output_effect, scope
+from freeciv_lite.sim.geometry import distance
+from freeciv_lite.sim.state import (
+    FOOD,
+    GOLD,
+    MAX_CITY_RADIUS_SQ,
+    MAX_RADIUS_SQ,
+    MAX_ROUTES,
+    MAX_SIZE,
+    N_OUTPUTS,
+    N_TILE_OUTPUTS,
+    NOBODY,
+    SHIELD,
+    Effect,
+    Scope,
+    World,
+)
+from freeciv_lite.sim.yields import rate_tile
+
+_NEAR_A_CITY_SQ = 18  # three moves
+
+
+@inner
+def _gather_buildings(w: World, city: Any, at: Scope) -> None:
+    free = effect(w, Effect.UPKEEP_FREE, at)
+    city.building_upkeep = 0
+    for building in range(w.rules.n_buildings):
+        if city.has[building]:
+            city.obsolete[building] = is_obsolete(w, building, at)
+            upkeep = w.rules.buildings[building].upkeep
+            city.building_upkeep += upkeep * (upkeep > free)
+
+
+@inner
+def _gather_growth(w: World, city: Any, at: Scope) -> None:
+    city.radius_sq = max(0, min(w.rules.city_radius_sq + effect(w, Effect.CITY_RADIUS_SQ, at), MAX_CITY_RADIUS_SQ))
+    city.vision_sq = max(0, min(effect(w, Effect.CITY_VISION_RADIUS_SQ, at), MAX_RADIUS_SQ))
+    city.granary = w.rules.granary[city.size]
+    unlimited = effect(w, Effect.SIZE_UNLIMIT, at) > 0
+    city.size_limit = min(effect(w, Effect.SIZE_ADJ, at) + MAX_SIZE * unlimited, MAX_SIZE)
+    city.growth_food = max(0, min(effect(w, Effect.GROWTH_FOOD, at), 100))
+    city.rapture_grows = effect(w, Effect.RAPTURE_GROW, at) > 0
+    city.history_gain = effect(w, Effect.HISTORY, at)
+    city.health = effect(w, Effect.HEALTH_PCT, at)
+
+
+@inner
+def _gather_moods(w: World, city: Any, at: Scope) -> None:
+    base, step = effect(w, Effect.EMPIRE_SIZE_BASE, at), effect(w, Effect.EMPIRE_SIZE_STEP, at)
+    excess = w.players[city.owner].n_cities - base
+    city.allowance = effect(w, Effect.CITY_UNHAPPY_SIZE, at)
+    if (base + step > 0) & (excess > 0):
+        city.allowance -= 1 + ((excess - 1) // step if step else 0)
+    city.make_content = effect(w, Effect.MAKE_CONTENT, at)
+    city.force_content = effect(w, Effect.FORCE_CONTENT, at)
+    city.make_happy = effect(w, Effect.MAKE_HAPPY, at)
+    city.no_unhappy = effect(w, Effect.NO_UNHAPPY, at) > 0
+    city.foreign_unrest = city.enemy_citizens * effect(w, Effect.ENEMY_CITIZEN_UNHAPPY_PCT, at) // 100
+    city.tithes = (city.make_content + city.force_content) * (effect(w, Effect.HAPPINESS_TO_GOLD, at) > 0)
+    city.garrison, u = 0, w.tiles[city.tile].first_unit
+    while u != NOBODY:
+        city.garrison += w.rules.unit_types[w.units[u].type].military
+        u = w.units[u].next_here
+    most = effect(w, Effect.MARTIAL_LAW_MAX, at)
+    city.martial_law = (min(city.garrison, most) if most else city.garrison) * effect(w, Effect.MARTIAL_LAW_EACH, at)
+
+
+@inner
+def _gather_outputs(w: World, city: Any, at: Scope) -> None:
+    rules, player = w.rules, w.players[city.owner]
+    city.distance = NOBODY
+    for i in range(player.n_centres):
+        moves = distance(rules, city.tile, player.centres[i])
+        city.distance = moves if i == 0 else min(moves, city.distance)
+    for output in range(N_OUTPUTS):
+        first = 100 + output_effect(w, Effect.OUTPUT_BONUS, output, at)
+        city.bonus[output] = max(0, first * (100 + output_effect(w, Effect.OUTPUT_BONUS_2, output, at)) // 100)
+        by_distance = output_effect(w, Effect.OUTPUT_WASTE_BY_DISTANCE, output, at)
+        by_share = output_effect(w, Effect.OUTPUT_WASTE_BY_REL_DISTANCE, output, at)
+        level = output_effect(w, Effect.OUTPUT_WASTE, output, at)
+        cut = output_effect(w, Effect.OUTPUT_WASTE_PCT, output, at)
+        if (by_distance > 0) | (by_share > 0):
+            level += by_distance * city.distance // 100
+            level += by_share * 50 * city.distance // 100 // max(rules.width, rules.height)
+            if city.distance == NOBODY:
+                level, cut = 100, 0
+        city.waste_level[output], city.waste_cut[output] = max(level, 0), cut
+    city.route_trade, share = 0, 100 + effect(w, Effect.TRADEROUTE_PCT, at)
+    for route in range(MAX_ROUTES):
+        city.route_trade += city.route_values[route] * share // 100
+
+
+@inner
+def _is_away(w: World, unit: Any) -> bool:
+    """Tell whether a unit is out of every city, beyond its borders, and in no fortress near one of its cities."""
+    tile, sheltered = w.tiles[unit.tile], False
+    if (tile.city != NOBODY) | (tile.owner == unit.owner):
+        return False
+    for i in range(w.rules.n_peaceful):
+        sheltered |= tile.extras[w.rules.peaceful[i]]
+    for k in range(w.rules.within[_NEAR_A_CITY_SQ] * sheltered):
+        t = w.around[unit.tile, k]
+        c = w.tiles[t].city if t != NOBODY else NOBODY
+        if c != NOBODY and w.cities[c].owner == unit.owner and distance(w.rules, t, unit.tile) <= 3:
+            return False
+    return True
+
+
+@inner
+def _gather_upkeep(w: World, city: Any, at: Scope) -> None:
+    """Charge each supported unit its upkeep, the first ones less what is free, and count the unrest they cause."""
+    for output in range(N_OUTPUTS):
+        city.usage[output] = 0
+        w.game.spare[output] = output_effect(w, Effect.UNIT_UPKEEP_FREE_PER_CITY, output, at)
+    unrest, city.n_supported, u = 0, 0, city.first_supported
+    while u != NOBODY:
+        unit = w.units[u]
+        rule = w.rules.unit_types[unit.type]
+        unpaid = rule.fanatic and effect(w, Effect.FANATICS, at) > 0
+        in_gold = effect(w, Effect.SHIELD2GOLD_FACTOR, at) if rule.shield_to_gold else 0
+        for output in range(N_OUTPUTS):
+            cost = 0 if unpaid else rule.upkeep[output]
+            if (in_gold > 0) & ((output == GOLD) | (output == SHIELD)):
+                cost = (rule.upkeep[SHIELD] * in_gold + 99) // 100 * (output == GOLD)
+            if cost:
+                cost *= output_effect(w, Effect.UPKEEP_FACTOR, output, at)
+            free = max(0, min(cost, w.game.spare[output]))
+            w.game.spare[output] -= free
+            unit.upkeep[output] = cost - free
+            city.usage[output] += cost - free
+        if rule.happy_cost > 0 and (rule.field_unit or (rule.attack > 0 and _is_away(w, unit))):
+            cost = rule.happy_cost * effect(w, Effect.UNHAPPY_FACTOR, at)
+            unrest += max(0, cost - effect(w, Effect.MAKE_CONTENT_MIL_PER, at))
+        city.n_supported, u = city.n_supported + 1, unit.next_supported
+    city.military_unrest = max(0, unrest - effect(w, Effect.MAKE_CONTENT_MIL, at))
+    city.unit_gold = city.usage[GOLD]
+    city.usage[GOLD] = city.building_upkeep + city.unit_gold * w.rules.city_pays_units
+    city.usage[FOOD] += city.size * w.rules.food_cost
+
+
+@kernel
+def can_work(w: World, c: int, t: int) -> bool:
+    """Tell whether a city may work a tile of its area, other than its centre."""
+    tile, owner = w.tiles[t], w.cities[c].owner
+    if (t == NOBODY) | (tile.known >> owner & 1 == 0) | ((tile.worked_by != NOBODY) & (tile.worked_by != c)):
+        return False
+    if (tile.owner != NOBODY) & (tile.owner != owner):
+        return False
+    if (tile.occupant != NOBODY) & (tile.occupant != owner) and not w.players[owner].peace >> tile.occupant & 1:
+        return False
+    return effect(w, Effect.TILE_WORKABLE, scope(owner, c, t, NOBODY, NOBODY)) > 0
+
+
+@inner
+def _kind_of(game: Any, tile: Any) -> Any:
+    """Return the kind of work that a tile is, adding it if it is new."""
+    for k in range(game.n_kinds):
+        same = game.kinds[k].specialist == NOBODY
+        for output in range(N_TILE_OUTPUTS):
+            same &= game.kinds[k].output[output] == tile.output[output]
+        if same:
+            return game.kinds[k]
+    kind = game.kinds[game.n_kinds]
+    game.n_kinds += 1
+    kind.specialist, kind.supply, kind.taken = NOBODY, 0, 0
+    for output in range(N_OUTPUTS):
+        kind.output[output] = tile.output[output] if output < N_TILE_OUTPUTS else 0
+    return kind
+
+
+@inner
+def _list_work(w: World, c: int, afresh: bool) -> int:
+    """List the kinds of work open to a city and return how many citizens are at work: none, if `afresh`."""
+    game, city, placed = w.game, w.cities[c], 0
+    game.n_kinds = city.n_specialists = 0
+    for output in range(N_OUTPUTS):
+        city.base[output] = 0
+    for specialist in range(w.rules.n_specialists):
+        at, reqs = scope(city.owner, c, city.tile, NOBODY, specialist), w.rules.specialists[specialist]
+        if afresh or not holds(w, reqs.start, reqs.stop, at):
+            city.specialists[specialist] = 0
+        if city.specialists[specialist] or (afresh and holds(w, reqs.start, reqs.stop, at)):
+            kind = game.kinds[game.n_kinds]
+            game.n_kinds += 1
+            kind.specialist, kind.supply, kind.taken = specialist, MAX_SIZE, 0
+            for output in range(N_OUTPUTS):
+                kind.output[output] = output_effect(w, Effect.SPECIALIST_OUTPUT, output, at)
+            employ(city, kind, city.specialists[specialist])
+    for k in range(w.rules.within[city.radius_sq]):
+        t = w.around[city.tile, k]
+        tile = w.tiles[t]
+        if t == NOBODY or not (afresh | (tile.worked_by == c)):
+            continue
+        workable = k == 0 or can_work(w, c, t)
+        if (tile.worked_by == c) & (k > 0) & (afresh | ~workable):
+            tile.worked_by = NOBODY
+        if workable:
+            rate_tile(w, city.owner, c, t, tile.output)
+            if tile.worked_by == c:
+                placed += k > 0
+                for output in range(N_TILE_OUTPUTS):
+                    city.base[output] += tile.output[output]
+            else:
+                _kind_of(game, tile).supply += 1
+    return placed + city.n_specialists
+
+
+@inner
+def _take_up_work(w: World, c: int) -> None:
+    """Send the citizens to the specialists' benches and the nearest tiles of the kinds chosen."""
+    city = w.cities[c]
+    for k in range(w.game.n_kinds):
+        if w.game.kinds[k].specialist != NOBODY:
+            city.specialists[w.game.kinds[k].specialist] = w.game.kinds[k].taken
+    for k in range(1, w.rules.within[city.radius_sq]):
+        t = w.around[city.tile, k]
+        if can_work(w, c, t):
+            kind = _kind_of(w.game, w.tiles[t])
+            if kind.taken:
+                kind.taken -= 1
+                w.tiles[t].worked_by = c
+
+
+@kernel
+def refresh_cities(w: World, cities: Any, rearrange: bool) -> None:
+    """Bring cities up to date. Citizens are placed anew on request, or when their places no longer fit."""
+    for c in cities:
+        city = w.cities[c]
+        at, player = scope(city.owner, c, city.tile, NOBODY, NOBODY), w.players[city.owner]
+        _gather_buildings(w, city, at)
+        _gather_growth(w, city, at)
+        _gather_moods(w, city, at)
+        _gather_outputs(w, city, at)
+        _gather_upkeep(w, city, at)
+        if rearrange or _list_work(w, c, False) != city.size:
+            _list_work(w, c, True)
+            choose_kinds(w.rules, w.game, city, player)
+            _take_up_work(w, c)
+        tally(w.rules, city, player)

@@ -1,0 +1,314 @@
+"""The layout of the compiled rules and of a game: a few arrays of records that kernels and Python share.
+
+Kernels write `w.cities[c].size`; Python writes `w.cities["size"][c]`. An entity is known by its row, and rows are
+never used again, so a row names the same city or unit for a whole game.
+"""
+
+from enum import IntEnum, auto
+from typing import Any, NamedTuple
+
+import numpy as np
+
+NOBODY = -1
+"""No row: no owner, no city, no unit, no tile, no choice made."""
+
+FOOD, SHIELD, TRADE, GOLD, LUXURY, SCIENCE = range(6)
+OUTPUTS = ("food", "shield", "trade", "gold", "luxury", "science")
+N_OUTPUTS, N_TILE_OUTPUTS = 6, 3
+ANY_OUTPUT = N_OUTPUTS
+"""In place of an output, for an effect that concerns none."""
+
+HAPPY, CONTENT, UNHAPPY, ANGRY = range(4)
+IDLE, WORKING, FORTIFYING, FORTIFIED = range(4)
+N_CONVERSIONS = 3
+"""The jobs that change a terrain (by irrigating, mining, transforming). They follow the jobs that build extras."""
+
+MAX_TYPES = 256  # techs, unit types and buildings, each
+MAX_TERRAINS, MAX_EXTRAS, MAX_CLASSES, MAX_SPECIALISTS, MAX_LEVELS = 96, 128, 32, 20, 20
+MAX_JOBS = MAX_EXTRAS + N_CONVERSIONS
+MAX_REQUIREMENTS, MAX_TERMS, MAX_EFFECTS = 2048, 32768, 16384
+MAX_PLAYERS, MAX_ROUTES, MAX_CENTRES, MAX_SIZE = 62, 5, 8, 255
+MAX_RADIUS_SQ, MAX_CITY_RADIUS_SQ = 45, 26
+MAX_AROUND = 145  # the tiles within MAX_RADIUS_SQ
+MAX_KINDS = MAX_AROUND + MAX_SPECIALISTS
+
+
+class Effect(IntEnum):
+    """The effect types that are simulated, under their names in rulesets."""
+
+    ANY_GOVERNMENT = 0
+    ATTACK_BONUS = auto()
+    BUILDING_BUY_COST_PCT = auto()
+    CAPITAL_CITY = auto()
+    CITY_RADIUS_SQ = auto()
+    CITY_UNHAPPY_SIZE = auto()
+    CITY_VISION_RADIUS_SQ = auto()
+    CONQUEST_TECH_PCT = auto()
+    DEFEND_BONUS = auto()
+    EMPIRE_SIZE_BASE = auto()
+    EMPIRE_SIZE_STEP = auto()
+    ENEMY_CITIZEN_UNHAPPY_PCT = auto()
+    FANATICS = auto()
+    FORCE_CONTENT = auto()
+    GIVE_IMM_TECH = auto()
+    GOV_CENTER = auto()
+    GROWTH_FOOD = auto()
+    HAPPINESS_TO_GOLD = auto()
+    HAS_SENATE = auto()
+    HAVE_EMBASSIES = auto()
+    HEALTH_PCT = auto()
+    HISTORY = auto()
+    HP_REGEN = auto()
+    IRRIG_POSSIBLE = auto()
+    IRRIG_TF_POSSIBLE = auto()
+    IRRIGATION_PCT = auto()
+    MAKE_CONTENT = auto()
+    MAKE_CONTENT_MIL = auto()
+    MAKE_CONTENT_MIL_PER = auto()
+    MAKE_HAPPY = auto()
+    MARTIAL_LAW_EACH = auto()
+    MARTIAL_LAW_MAX = auto()
+    MAX_RATES = auto()
+    MAX_TRADE_ROUTES = auto()
+    MINING_PCT = auto()
+    MINING_POSSIBLE = auto()
+    MINING_TF_POSSIBLE = auto()
+    MOVE_BONUS = auto()
+    NO_ANARCHY = auto()
+    NO_UNHAPPY = auto()
+    OUTPUT_ADD_TILE = auto()
+    OUTPUT_BONUS = auto()
+    OUTPUT_BONUS_2 = auto()
+    OUTPUT_INC_TILE = auto()
+    OUTPUT_INC_TILE_CELEBRATE = auto()
+    OUTPUT_PENALTY_TILE = auto()
+    OUTPUT_PER_TILE = auto()
+    OUTPUT_TILE_PUNISH_PCT = auto()
+    OUTPUT_WASTE = auto()
+    OUTPUT_WASTE_BY_DISTANCE = auto()
+    OUTPUT_WASTE_BY_REL_DISTANCE = auto()
+    OUTPUT_WASTE_PCT = auto()
+    RAPTURE_GROW = auto()
+    REVEAL_MAP = auto()
+    REVOLUTION_UNHAPPINESS = auto()
+    SHIELD2GOLD_FACTOR = auto()
+    SIZE_ADJ = auto()
+    SIZE_UNLIMIT = auto()
+    SPECIALIST_OUTPUT = auto()
+    TECH_COST_FACTOR = auto()
+    TECH_PARASITE = auto()
+    TECH_UPKEEP_FREE = auto()
+    TILE_WORKABLE = auto()
+    TRADE_REVENUE_BONUS = auto()
+    TRADEROUTE_PCT = auto()
+    TRANSFORM_POSSIBLE = auto()
+    TURN_YEARS = auto()
+    UNHAPPY_FACTOR = auto()
+    UNIT_BUY_COST_PCT = auto()
+    UNIT_NO_LOSE_POP = auto()
+    UNIT_RECOVER = auto()
+    UNIT_UPKEEP_FREE_PER_CITY = auto()
+    UNIT_VISION_RADIUS_SQ = auto()
+    UPGRADE_PRICE_PCT = auto()
+    UPGRADE_UNIT = auto()
+    UPKEEP_FACTOR = auto()
+    UPKEEP_FREE = auto()
+    VETERAN_BUILD = auto()
+    VETERAN_COMBAT = auto()
+
+
+# What a compiled requirement asks. Many kinds in rulesets come down to "is it one of these members?".
+(NEVER, TECH, GOVERNMENT, BUILDING, SUBJECT, UNIT_KIND, MIN_SIZE, MIN_YEAR, MIN_TECHS, RELATION) = range(10)
+(TERRAIN_KIND, EXTRA_KIND, CITY_CENTRE, CLAIMED, MAX_UNITS) = range(10, 15)  # asked of tiles
+(MIN_MOVES, MIN_HP, MIN_VETERAN, TRANSPORTED, ON_NATIVE, ON_LIVABLE, ON_DOMESTIC, HAS_HOME) = range(15, 23)  # of units
+LOCAL, CARDINAL, ADJACENT, CITY_RANGE, CONTINENT, PLAYER_RANGE, WORLD_RANGE = range(7)
+DOMESTIC, AT_WAR, AT_PEACE = range(3)
+
+
+def _record(ints: str = "", bools: str = "", **others: Any) -> np.dtype:
+    """Return a record type: whole numbers and flags by name, other fields as (type, shape) or a type."""
+    fields = [(name, np.int64) for name in ints.split()] + [(name, np.bool_) for name in bools.split()]
+    shaped = [(name, *kind) if isinstance(kind, tuple) else (name, kind) for name, kind in others.items()]
+    return np.dtype([*fields, *shaped], align=True)
+
+
+def _ints(*shape: int) -> tuple[type, tuple[int, ...]]:
+    return np.int64, shape
+
+
+def _flags(count: int) -> tuple[type, int]:
+    return np.bool_, count
+
+
+SPAN = _record("start stop")
+"""A stretch of `rules.terms` (a list of requirements) or of `rules.effects`."""
+
+REQUIREMENT = _record("kind reach value last", "present survives", members=_flags(MAX_TYPES))
+"""`value` is a number to compare with, or the first member; `last` is the last member."""
+
+EFFECT = _record("value start stop")
+TERRAIN = _record(
+    "move_cost defense_bonus irrigation_food mining_shield",
+    "ocean no_cities no_zoc",
+    output=_ints(N_TILE_OUTPUTS),
+    road_pct=_ints(N_TILE_OUTPUTS),
+    job_time=_ints(MAX_JOBS),  # turns of work for one move point a turn; 0 where the job cannot be done
+    becomes=_ints(N_CONVERSIONS),
+)
+JOB = _record(
+    "enabled_by move_cost defense_bonus",  # enabled_by: the effect that must be positive, or NOBODY
+    "needs_bridge blocks_roads cardinal_only peaceful no_stack_death refuels on_centre always_on_centre",
+    reqs=SPAN,
+    output=_ints(N_TILE_OUTPUTS),  # of a resource
+    road_constant=_ints(N_TILE_OUTPUTS),
+    road_increment=_ints(N_TILE_OUTPUTS),
+    road_bonus=_ints(N_TILE_OUTPUTS),
+    conflicts=_flags(MAX_EXTRAS),
+)
+"""An extra and the job of building it, or a conversion of terrain."""
+
+UNIT_CLASS = _record(
+    "min_speed hp_loss_pct",
+    "terrain_speed damage_slows zoc can_fortify terrain_defense kill_citizen build_anywhere missile unreachable "
+    "occupies_tile attacks_non_native",
+    terrains=_flags(MAX_TERRAINS),
+    extras=_flags(MAX_EXTRAS),
+)
+UNIT_TYPE = _record(
+    "unit_class cost pop_cost attack defense hp firepower move_rate vision_sq capacity fuel happy_cost "
+    "tech building government obsolete_by levels",
+    "military worker field_unit ignores_terrain ignores_zoc imposes_zoc fanatic shield_to_gold unbuildable unique "
+    "homeless can_fortify founds joins trades helps_wonder attacks conquers",
+    upkeep=_ints(N_OUTPUTS),
+    cargo=_flags(MAX_CLASSES),
+    power=_ints(MAX_LEVELS),  # by veteran level, a percentage
+    move_bonus=_ints(MAX_LEVELS),
+    raise_chance=_ints(MAX_LEVELS),
+)
+BUILDING_TYPE = _record("cost upkeep", "great_wonder wonder coinage special", reqs=SPAN, obsolete_by=SPAN)
+RULES = _record(
+    "n_techs n_unit_types n_buildings n_extras n_jobs n_specialists n_roads n_native_extras n_peaceful "
+    "n_cardinal n_adjacent width height single_move igter_cost happy_cost food_cost celebrate_size anarchy "
+    "city_radius_sq border_radius_sq border_size_effect border_permanent_sq",
+    "wrap_x wrap_y isometric hexagonal hex_leans_right borders angry_citizens city_pays_units slow_invasions",
+    centre_minimum=_ints(N_TILE_OUTPUTS),
+    granary=_ints(MAX_SIZE + 2),  # by city size
+    within=_ints(MAX_RADIUS_SQ + 1),  # by squared radius: how many of a row of `around` lie within it
+    ring_sq=_ints(MAX_AROUND),  # by column of `around`: its squared distance
+    roads=_ints(MAX_EXTRAS),
+    native_extras=_ints(MAX_EXTRAS),  # those that open a tile to the classes native to them
+    peaceful=_ints(MAX_EXTRAS),  # those in which a unit near a city is not away
+    bridge_techs=_flags(MAX_TYPES),
+    terrains=(TERRAIN, MAX_TERRAINS),
+    jobs=(JOB, MAX_JOBS),
+    classes=(UNIT_CLASS, MAX_CLASSES),
+    unit_types=(UNIT_TYPE, MAX_TYPES),
+    buildings=(BUILDING_TYPE, MAX_TYPES),
+    specialists=(SPAN, MAX_SPECIALISTS),
+    requirements=(REQUIREMENT, MAX_REQUIREMENTS),
+    terms=_ints(MAX_TERMS),
+    effects=(EFFECT, MAX_EFFECTS),
+    effect_spans=(SPAN, len(Effect) * (N_OUTPUTS + 1)),  # by effect type, then by output or ANY_OUTPUT
+)
+
+TILE = _record(
+    "terrain resource continent owner claimer city worked_by first_unit occupant "
+    "crowded "  # how many cities are too near for another to be founded here
+    "known seen "  # a bit a player
+    "search time came_from goes_to",  # left by the last path search
+    output=_ints(N_TILE_OUTPUTS),  # for the city that works it
+    extras=_flags(MAX_EXTRAS),
+)
+CITY = _record(
+    "ident owner tile size food_stock shield_stock history founded first_supported enemy_citizens known "
+    "item "  # what it builds: a unit type, or n_unit_types + a building
+    "changed_from before_change kept_shields caravan_shields last_shield_surplus last_built "
+    "rapture disorder_turns last_plague "
+    # The rest is derived by a refresh.
+    "radius_sq vision_sq granary size_limit growth_food distance allowance make_content foreign_unrest martial_law "
+    "military_unrest make_happy force_content route_trade tithes building_upkeep unit_gold history_gain health "
+    "garrison n_supported n_specialists",
+    "alive was_happy did_buy did_sell no_unhappy rapture_grows disorder happy",
+    has=_flags(MAX_TYPES),
+    obsolete=_flags(MAX_TYPES),
+    specialists=_ints(MAX_SPECIALISTS),
+    weights=_ints(N_OUTPUTS),  # by which citizens are placed; all zero for the server's own
+    partners=_ints(MAX_ROUTES),
+    route_values=_ints(MAX_ROUTES),
+    base=_ints(N_OUTPUTS),  # from tiles and specialists
+    bonus=_ints(N_OUTPUTS),
+    waste_level=_ints(N_OUTPUTS),
+    waste_cut=_ints(N_OUTPUTS),
+    waste=_ints(N_OUTPUTS),
+    production=_ints(N_OUTPUTS),  # after bonus, waste and disorder
+    usage=_ints(N_OUTPUTS),
+    surplus=_ints(N_OUTPUTS),
+    moods=_ints(4),
+)
+UNIT = _record(
+    "ident owner type tile home hp moves veteran fuel born carrier activity job progress goal next_here next_supported",
+    "alive moved finished",
+    upkeep=_ints(N_OUTPUTS),
+)
+PLAYER = _record(
+    "gold government next_government revolution_ends researching bulbs future_techs n_techs n_cities units_built "
+    "units_killed units_lost max_rate n_centres "
+    "peace offers met",  # a bit a player; those not at peace are at war
+    "alive had_city got_tech bridges",
+    rates=_ints(N_OUTPUTS),  # percentages of trade, under GOLD, LUXURY and SCIENCE
+    knows=_flags(MAX_TYPES),
+    obsolete=_flags(MAX_TYPES),
+    wonders=_ints(MAX_TYPES),  # by building: the city that has it
+    centres=_ints(MAX_CENTRES),  # the tiles of its government centres
+)
+KIND = _record("specialist supply taken", output=_ints(N_OUTPUTS))
+"""While citizens are placed: a specialist, or all of a city's tiles that yield the same."""
+
+GAME = _record(
+    "turn year n_cities n_units searches n_kinds",
+    discovered=_flags(MAX_TYPES),  # techs that anyone has known
+    ever_built=_flags(MAX_TYPES),  # great wonders
+    standing=_flags(MAX_TYPES),
+    kinds=(KIND, MAX_KINDS),
+    spare=_ints(N_OUTPUTS),  # scratch
+)
+
+
+class World(NamedTuple):
+    """Everything that a kernel reads. `rules` and `around` never change; copying the rest copies the game."""
+
+    rules: Any  # one RULES record
+    game: Any  # one GAME record
+    around: Any  # [tile, k]: the tile itself, its cardinal neighbours, the others, and on outwards; NOBODY off the map
+    tiles: Any
+    cities: Any
+    units: Any
+    players: Any
+
+
+class Scope(NamedTuple):
+    """What a requirement is asked about. A requirement about something that is NOBODY does not hold either way."""
+
+    player: int
+    city: int
+    tile: int
+    unit_type: int
+    unit: int
+    subject: int  # the building, specialist or action in question
+    other: int  # the other player
+
+
+_NOBODY_AT_FIRST = {
+    TILE: "resource owner claimer city worked_by first_unit occupant",
+    CITY: "owner first_supported item changed_from partners last_plague",
+    UNIT: "owner home carrier job goal next_here next_supported",
+    PLAYER: "next_government revolution_ends researching wonders",
+}
+
+
+def blank(kind: np.dtype, count: int) -> Any:
+    """Return records that refer to nothing yet."""
+    records = np.zeros(count, kind)
+    for field in _NOBODY_AT_FIRST.get(kind, "").split():
+        records[field] = NOBODY
+    return records

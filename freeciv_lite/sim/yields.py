@@ -1,0 +1,110 @@
+"""What tiles yield, which jobs can be done on them, and what cities can build."""
+
+from typing import Any
+
+from freeciv_lite.sim.compiling import inner, kernel
+from freeciv_lite.sim.effects import effect, holds, is_native, is_obsolete, output_effect, scope
+from freeciv_lite.sim.state import FOOD, N_TILE_OUTPUTS, NOBODY, SHIELD, Effect, World
+
+
+@inner
+def percent(amount: int, share: int) -> int:
+    """Return a percentage of an amount, rounded towards zero as the server does."""
+    return int(amount * share / 100)
+
+
+@kernel
+def rate_tile(w: World, player: int, c: int, t: int, outputs: Any) -> None:
+    """Fill `outputs` with a tile's food, shields and trade for a city of a player, or for no city in particular."""
+    rules, tile, at = w.rules, w.tiles[t], scope(player, c, t, NOBODY, NOBODY)
+    terrain = rules.terrains[tile.terrain]
+    celebrating = c != NOBODY and w.cities[c].was_happy and w.cities[c].size >= rules.celebrate_size
+    for output in range(N_TILE_OUTPUTS):
+        amount = terrain.output[output]
+        if tile.resource != NOBODY:
+            amount += rules.jobs[tile.resource].output[output]
+        if (output == FOOD) & (terrain.irrigation_food != 0):
+            amount += percent(terrain.irrigation_food, effect(w, Effect.IRRIGATION_PCT, at))
+        if (output == SHIELD) & (terrain.mining_shield != 0):
+            amount += percent(terrain.mining_shield, effect(w, Effect.MINING_PCT, at))
+        increment, bonus = 0, 0
+        for i in range(rules.n_roads):
+            if tile.extras[rules.roads[i]]:
+                road = rules.jobs[rules.roads[i]]
+                amount += road.road_constant[output]
+                increment += road.road_increment[output]
+                bonus += road.road_bonus[output]
+        amount += percent(increment, terrain.road_pct[output])
+        amount += percent(amount, bonus) + output_effect(w, Effect.OUTPUT_ADD_TILE, output, at)
+        if amount > 0:
+            if celebrating:
+                amount += output_effect(w, Effect.OUTPUT_INC_TILE_CELEBRATE, output, at)
+            amount += output_effect(w, Effect.OUTPUT_INC_TILE, output, at)
+            amount += percent(amount, output_effect(w, Effect.OUTPUT_PER_TILE, output, at))
+            if not celebrating and 0 < output_effect(w, Effect.OUTPUT_PENALTY_TILE, output, at) < amount:
+                amount -= 1
+        amount -= percent(amount, output_effect(w, Effect.OUTPUT_TILE_PUNISH_PCT, output, at))
+        outputs[output] = max(amount, rules.centre_minimum[output]) if tile.city != NOBODY else amount
+
+
+@kernel
+def rate_tiles(w: World, player: int, tiles: Any, outputs: Any) -> None:
+    """Fill a row of `outputs` for each tile, as the player's city that works it, if any, would have it."""
+    for i in range(len(tiles)):
+        c = w.tiles[tiles[i]].worked_by
+        rate_tile(w, player, c if c != NOBODY and w.cities[c].owner == player else NOBODY, tiles[i], outputs[i])
+
+
+@kernel
+def time_jobs(w: World, player: int, unit_type: int, job: int, tiles: Any, times: Any) -> None:
+    """Fill `times` with the work that a job takes on each tile, or 0 where this type of unit cannot do it."""
+    rules, rule = w.rules, w.rules.jobs[job]
+    for i in range(len(tiles)):
+        tile = w.tiles[tiles[i]]
+        at = scope(player, NOBODY, tiles[i], unit_type, NOBODY)
+        time = rules.terrains[tile.terrain].job_time[job]
+        possible = time > 0 and not (tile.extras[job] if job < rules.n_extras else tile.city != NOBODY)
+        if rule.needs_bridge and not w.players[player].bridges:
+            for k in range(rules.n_roads):
+                possible &= ~(tile.extras[rules.roads[k]] & rules.jobs[rules.roads[k]].blocks_roads)
+        possible = possible and holds(w, rule.reqs.start, rule.reqs.stop, at)
+        times[i] = time if possible and (rule.enabled_by == NOBODY or effect(w, rule.enabled_by, at) > 0) else 0
+
+
+@inner
+def _can_train(w: World, c: int, unit_type: int) -> bool:
+    """Tell whether a city could build a type of unit, were it not obsolete."""
+    rules, city, rule = w.rules, w.cities[c], w.rules.unit_types[unit_type]
+    player = w.players[city.owner]
+    if (
+        rule.unbuildable
+        | ((rule.tech != NOBODY) & ~player.knows[rule.tech])
+        | ((rule.government != NOBODY) & (rule.government != player.government))
+        | ((rule.building != NOBODY) & ~city.has[rule.building])
+    ):
+        return False
+    fits = rules.classes[rule.unit_class].build_anywhere
+    for k in range(1 + rules.n_adjacent):
+        t = w.around[city.tile, k]
+        fits = fits or (t != NOBODY and is_native(rules, unit_type, w.tiles[t]))
+    return fits
+
+
+@kernel
+def list_buildable(w: World, c: int, buildable: Any) -> None:
+    """Flag each item, unit types and then buildings, that a city can build now."""
+    rules, city = w.rules, w.cities[c]
+    for unit_type in range(rules.n_unit_types):
+        buildable[unit_type] = _can_train(w, c, unit_type)
+    for unit_type in range(rules.n_unit_types):
+        successor = rules.unit_types[unit_type].obsolete_by
+        while buildable[unit_type] & (successor != NOBODY):
+            buildable[unit_type] = not _can_train(w, c, successor)
+            successor = rules.unit_types[successor].obsolete_by
+    for building in range(rules.n_buildings):
+        rule, at = rules.buildings[building], scope(city.owner, c, city.tile, NOBODY, building)
+        buildable[rules.n_unit_types + building] = (
+            not (city.has[building] | rule.special | (rule.great_wonder & w.game.ever_built[building]))
+            and holds(w, rule.reqs.start, rule.reqs.stop, at)
+            and not is_obsolete(w, building, at)
+        )
