@@ -5,12 +5,12 @@ left corner, so the thing that fills the first cell is at (0.5, 0.5).
 """
 
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
+from reasoner.search.category import Category
 from reasoner.search.model import Model, Searchable, operation
 
 Records = NDArray[Any]  # an array of one of the structured types below
@@ -32,18 +32,6 @@ AVATAR = np.dtype(
     align=True,
 )
 COLLISION = np.dtype([("first", "i4"), ("second", "i4"), ("x", "f4"), ("y", "f4")], align=True)  # where `first` was
-
-
-class Category(IntEnum):
-    """What the competition tells a player about a kind."""
-
-    AVATAR = 0
-    RESOURCE = 1
-    PORTAL = 2
-    CHARACTER = 3
-    STATIC = 4
-    FROM_AVATAR = 5
-    MOVABLE = 6
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,138 @@
+"""How a dive picks its actions: along a distance field, or as macro-actions whose length is chosen during play."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reasoner.arcade.senses import NOWHERE, Senses, find, is_avatar, thing_cell
+from reasoner.arcade.terrain import FAR, STEP_COSTS, Terrain, beside, field_from
+from reasoner.jit import inner
+from reasoner.search.chance import Stream, below, uniform
+from reasoner.search.model import Model
+from reasoner.search.spatial import Arena, Records
+
+PURSUE, VISIT = 0, 1  # styles: toward the lattice's aim, or any thing. The others repeat actions
+MACRO_LENGTHS = (1, 3, 8, 24)
+STYLES = 2 + len(MACRO_LENGTHS)
+SCRIPTED = STYLES  # the dive that repeats the last search's best line
+NO_WAY = -1
+WAYS = {(0, -1): 0, (-1, 0): 1, (0, 1): 2, (1, 0): 3}
+
+DIVE = np.dtype(
+    [
+        ("node", "i8"),  # where it is
+        ("home", "i8"),  # where it set out
+        ("behind", "i8"),  # actions of `Dives.trail` still to replay before the state is that of `node`
+        ("patience", "i8"),  # steps that it goes on without finding anything
+        ("steps", "i8"),
+        ("style", "i8"),
+        ("target", "i8"),
+        ("usual", "i8"),  # the action that it repeats
+        ("other", "i8"),  # and the one that it mixes in
+        ("mixing", "f8"),
+        ("count", "i8"),  # of all dives
+        ("script", "i8"),  # the length of `Dives.script`
+        ("yields", "f8", (STYLES + 1,)),  # by style: what its dives have found
+        ("costs", "f8", (STYLES + 1,)),  # and the calls that they took
+    ],
+    align=True,
+)
+
+
+class Dives(NamedTuple):
+    """The dive under way, and what is known of each style."""
+
+    dive: Records  # one element
+    ways: NDArray[np.int64]  # by action: the neighbour that its arrow points to, or NO_WAY
+    trail: NDArray[np.int32]  # the nodes to replay, last first
+    script: NDArray[np.int32]
+    drift: NDArray[np.float64]  # by depth: the change in value that idling brings, which no line is blamed for
+
+
+def new_dives(arena: Arena, deepest: int) -> Dives:
+    """Return the state of no dive."""
+    ways = np.array([WAYS.get(direction, NO_WAY) for direction in arena.directions])
+    return Dives(np.zeros(1, DIVE), ways, np.zeros(deepest, np.int32), np.zeros(deepest, np.int32), np.zeros(deepest))
+
+
+@inner
+def any_of(actions: int, stream: Stream) -> int:
+    """Draw one of a set of actions that is given as bits and is not empty."""
+    chosen, seen, action = 0, 0, 0
+    while actions >> action:
+        if actions >> action & 1:
+            seen += 1
+            chosen = action if below(stream, seen) == 0 else chosen
+        action += 1
+    return chosen
+
+
+@inner
+def choose_style(model: Model, slot: int, dives: Dives, senses: Senses, stream: Stream, aimed: bool) -> None:
+    """Draw the next dive's style, each in proportion to what it has found for its calls, and its target."""
+    dive, total = dives.dive[0], 0.0
+    for style in range(STYLES):
+        rate = (dive.yields[style] + 2) / (dive.costs[style] + 20) + 0.01
+        rate *= 1.5 * aimed if style == PURSUE else 1.0
+        total += rate
+        if uniform(stream) * total < rate:
+            dive.style = style
+    dive.steps, dive.mixing = 0, 0.25 * uniform(stream) * below(stream, 2)
+    if dive.style == VISIT:
+        dive.target = random_place(model, slot, senses, stream)
+
+
+@inner
+def random_place(model: Model, slot: int, senses: Senses, stream: Stream) -> int:
+    """Draw a kind among those in the slot just sensed, and return the cell of one of its things."""
+    chosen, seen = -1, 0
+    for kind in range(len(senses.kinds)):
+        if senses.levels[kind] and not is_avatar(senses, kind):
+            seen += 1
+            chosen = kind if below(stream, seen) == 0 else chosen
+    found = find(model, slot, senses, chosen) if seen and below(stream, 8) else 0
+    if not found:
+        return below(stream, senses.sight[0].width * senses.sight[0].height)
+    return thing_cell(senses, below(stream, found))
+
+
+@inner
+def next_action(dives: Dives, terrain: Terrain, stream: Stream, cell: int, aim: int, allowed: int) -> int:
+    """Return the action that the dive's style takes in a cell."""
+    dive = dives.dive[0]
+    if dive.style == SCRIPTED:
+        return np.int64(dives.script[dive.steps])
+    if dive.style > VISIT:
+        if dive.steps == 0 or uniform(stream) * MACRO_LENGTHS[dive.style - 2] < 1:
+            dive.usual, dive.other = any_of(allowed, stream), any_of(allowed, stream)
+        return dive.other if uniform(stream) < dive.mixing else dive.usual
+    target = aim if dive.style == PURSUE else dive.target
+    if target == NOWHERE or target == cell:
+        return any_of(allowed, stream)
+    best, least, others = 0, 4.0 * FAR, 0
+    for action in range(len(dives.ways)):
+        if allowed >> action & 1 and dives.ways[action] == NO_WAY:
+            others |= 1 << action
+        elif allowed >> action & 1 and beside(terrain, cell, dives.ways[action]) != NOWHERE:
+            cost = _cost_by(terrain, cell, beside(terrain, cell, dives.ways[action]), target)
+            cost += 0.5 * uniform(stream) - 0.4 * (action == dive.usual)
+            if cost < least:
+                best, least = action, cost
+    if others and uniform(stream) < dive.mixing * (3 if least < 3 else 1):
+        return any_of(others & ~1 if others > 1 and below(stream, 3) else others, stream)
+    dive.usual = best
+    return best if allowed >> best & 1 else any_of(allowed, stream)
+
+
+@inner
+def _cost_by(terrain: Terrain, cell: int, neighbour: int, target: int) -> float:
+    """Return the cost of reaching a target by a step toward a neighbour, which may be a known jump."""
+    if neighbour == target:
+        return 0.0
+    ground, landing = terrain.cells[neighbour].ground, terrain.cells[cell].exits[0]
+    if ground and landing != NOWHERE:
+        return 2.0 + terrain.fields[field_from(terrain, np.int64(landing)), target]
+    if STEP_COSTS[ground] == STEP_COSTS[-1]:
+        return float(FAR)
+    return float(STEP_COSTS[ground] + terrain.fields[field_from(terrain, np.int64(neighbour)), target])

@@ -1,0 +1,108 @@
+"""Counting what followed each simulated collision, for a player that has no rule text."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reasoner.arcade.senses import ALIVE_LEVEL, HEALTH_LEVEL, Senses, is_avatar, is_shown
+from reasoner.jit import inner
+from reasoner.search.model import LOSS, WIN
+from reasoner.search.spatial import Arena, Records
+
+MOST_PAIRS = 255
+STOCKS = 32  # larger stocks of a resource are counted with the last of these
+ROSE, FELL = 0, 1
+BACKGROUND = 0  # the row of `Evidence.pairs` that counts every step
+
+PAIR = np.dtype([("first", "i4"), ("second", "i4"), ("tried", "i8"), ("worked", "i8"), ("step", "i8")], align=True)
+SHIFT = np.dtype([("times", "i8"), ("amount", "f8")], align=True)
+TRIAL = np.dtype([("tried", "i8"), ("worked", "i8")], align=True)
+END = np.dtype([("times", "i8"), ("lowest", "f8"), ("highest", "f8")], align=True)
+
+
+class Evidence(NamedTuple):
+    """A collision *worked* if one of its two things went, or if it was the avatar's and changed what that has."""
+
+    rows: NDArray[np.uint8]  # by two kinds: their row of `pairs`, or 0 if they have not met; empty if none is kept
+    pairs: Records
+    shifts: Records  # by pair, level, and ROSE or FELL: in the steps when it worked
+    trials: Records  # by pair, resource and the stock held before
+    ends: Records  # by loss or win, level, and ROSE or FELL: where that level stood when it changed in the last step
+    totals: NDArray[np.int64]  # the losses, the wins, and the rows of `pairs` in use
+
+
+def new_evidence(arena: Arena, levels: int, kept: bool) -> Evidence:
+    """Return empty tables, or if they are not `kept`, tables without room."""
+    kinds, pairs = len(arena.kinds) * kept, (MOST_PAIRS + 1) * kept
+    return Evidence(
+        np.zeros((kinds, kinds), np.uint8),
+        np.zeros(pairs, PAIR),
+        np.zeros((pairs, levels, 2), SHIFT),
+        np.zeros((pairs, len(arena.resources), STOCKS), TRIAL),
+        np.zeros((2, levels, 2), END),
+        np.array([0, 0, 1]),
+    )
+
+
+@inner
+def note_step(evidence: Evidence, senses: Senses) -> None:
+    """Count the step just sensed."""
+    sight, step = senses.sight[0], evidence.pairs[BACKGROUND].tried + 1
+    evidence.pairs[BACKGROUND].tried = step
+    _note_shifts(evidence, senses, np.int64(BACKGROUND))
+    for index in range(sight.collisions):
+        first, second = senses.events[index].first, senses.events[index].second
+        if not (is_shown(senses, first) and is_shown(senses, second)):
+            continue
+        if not evidence.rows[first, second] and evidence.totals[2] <= MOST_PAIRS:
+            evidence.rows[first, second] = evidence.rows[second, first] = evidence.totals[2]
+            evidence.pairs[evidence.totals[2]].first, evidence.pairs[evidence.totals[2]].second = first, second
+            evidence.totals[2] += 1
+        row = np.int64(evidence.rows[first, second])
+        if row and evidence.pairs[row].step != step:
+            evidence.pairs[row].step = step
+            _note_collision(evidence, senses, row)
+    if sight.outcome == WIN or sight.outcome == LOSS:  # noqa: PLR1714
+        _note_end(evidence, senses, int(sight.outcome == WIN))
+
+
+@inner
+def _note_collision(evidence: Evidence, senses: Senses, row: int) -> None:
+    pair, levels, before, kinds = evidence.pairs[row], senses.levels, senses.before, len(senses.kinds)
+    worked = levels[pair.first] < before[pair.first] or levels[pair.second] < before[pair.second]
+    if is_avatar(senses, pair.first) or is_avatar(senses, pair.second):
+        for level in range(len(levels)):
+            worked |= levels[level] != before[level] and (level >= kinds or senses.sight[0].outcome == WIN)
+    pair.tried += 1
+    pair.worked += worked
+    if worked:
+        _note_shifts(evidence, senses, row)
+    for resource in range(len(levels) + HEALTH_LEVEL - kinds):
+        trial = evidence.trials[row, resource, min(max(int(before[kinds + resource]), 0), STOCKS - 1)]
+        trial.tried += 1
+        trial.worked += worked
+
+
+@inner
+def _note_shifts(evidence: Evidence, senses: Senses, row: int) -> None:
+    for level in range(len(senses.levels)):
+        change = senses.levels[level] - senses.before[level]
+        if change:
+            shift = evidence.shifts[row, level, ROSE if change > 0 else FELL]
+            shift.times += 1
+            shift.amount += change
+
+
+@inner
+def _note_end(evidence: Evidence, senses: Senses, won: int) -> None:
+    """Count what changed in a game's last step. In a loss, the avatar's death explains everything."""
+    evidence.totals[won] += 1
+    levels = len(senses.levels)
+    for level in range(levels if won or senses.levels[ALIVE_LEVEL] else 0):
+        now = senses.levels[level]
+        if now != senses.before[level]:
+            end = evidence.ends[won, level, ROSE if now > senses.before[level] else FELL]
+            end.lowest, end.highest = (min(end.lowest, now), max(end.highest, now)) if end.times else (now, now)
+            end.times += 1
+    evidence.ends[won, levels + ALIVE_LEVEL, FELL].times += not (won or senses.levels[ALIVE_LEVEL])

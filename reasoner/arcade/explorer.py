@@ -1,0 +1,271 @@
+"""The lattice player's search: dives from the best and the most novel nodes of one tree, with one random stream.
+
+It joins best-first width search (two queues, duplicates merged, count-based novelty) to rollouts that follow the
+lattice's distance fields. Every action of every node is tried in the end, so on a small game without chance it is a
+complete solver.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from reasoner.arcade.appraisal import Agenda, appraise, prize
+from reasoner.arcade.dives import MACRO_LENGTHS, PURSUE, SCRIPTED, VISIT, Dives, any_of, choose_style, next_action
+from reasoner.arcade.evidence import Evidence, note_step
+from reasoner.arcade.senses import ALIVE_LEVEL, NOWHERE, Senses, cell_at, find, is_avatar, is_shot, sense, thing_cell
+from reasoner.arcade.terrain import Terrain, note_passage
+from reasoner.arcade.tree import (
+    ANCHOR,
+    BY_NOVELTY,
+    BY_VALUE,
+    FIRST_KEPT,
+    NO_NODE,
+    NO_SLOT,
+    RECENT,
+    ROOT,
+    SCRATCH,
+    Tree,
+    add_node,
+    offer,
+    pop,
+    push,
+    secured,
+    tally,
+    twin,
+)
+from reasoner.jit import inner, kernel
+from reasoner.search.chance import draw_seed, mix, uniform
+from reasoner.search.model import LOSS, ONGOING, WIN, Model, advance, copy_state
+from reasoner.search.spatial import fingerprint
+
+CHECKPOINT = 8  # a state is kept at every depth that is a multiple of this
+FAMILIARITY = 0.03  # value that a node is set back by, times the root of its rank
+STEP_COST = 1e-4  # of every step, so that the shorter of two equal lines wins
+
+
+class Mind(NamedTuple):
+    """Everything that the lattice player's kernels work in."""
+
+    senses: Senses
+    terrain: Terrain
+    agenda: Agenda
+    evidence: Evidence
+    tree: Tree
+    dives: Dives
+
+
+@kernel
+def explore(model: Model, mind: Mind, calls: int) -> int:
+    """Go on with the search from the state in `ANCHOR`; return the calls made, fewer if it is won, full or exhausted."""
+    tree, dives, search, dive = mind.tree, mind.dives, mind.tree.search[0], mind.dives.dive[0]
+    if search.size == 0:
+        search.salt, search.won = draw_seed(tree.stream), False
+        for queue in range(2):
+            search.queued[queue] = search.kept[queue] = 0
+        copy_state(model, ANCHOR, SCRATCH)
+        dive.node, dive.behind, dive.patience = NO_NODE, 0, 0
+    made, moved = 0, True
+    while made < calls and search.size < len(tree.nodes) and not (search.won and search.certain):
+        if not dive.patience and search.size:
+            if not _set_out(model, tree, dives):
+                break
+            moved = True
+        if dive.behind:
+            dive.behind -= 1
+            _replay(model, tree, np.int64(dives.trail[dive.behind]))
+            made += 1
+            continue
+        if moved and search.size:
+            sense(model, np.int64(SCRATCH), mind.senses)
+            if dive.style < 0:
+                _keep(model, tree, dive.node, np.int64(0))
+                aimed = tree.nodes[dive.node].aim != NOWHERE
+                choose_style(model, np.int64(SCRATCH), dives, mind.senses, tree.stream, aimed)
+        made += search.size > 0
+        _step(model, mind)
+        moved = False
+    return made
+
+
+@inner
+def _set_out(model: Model, tree: Tree, dives: Dives) -> bool:
+    """Choose the node of the next dive, and begin to restore its state. Return False if no node is left."""
+    search, dive = tree.search[0], dives.dive[0]
+    node = ROOT if tree.nodes[ROOT].untried else dive.home if search.timeless else ROOT
+    while not tree.nodes[node].untried:
+        dive.count += 1
+        queue = dive.count % 2 if search.queued[dive.count % 2] else 1 - dive.count % 2
+        if not search.queued[queue]:
+            return False
+        node = pop(tree, queue)
+        if tree.nodes[node].untried and not search.timeless:
+            tree.nodes[node].rank += 2
+            _enqueue(tree, queue, node)
+    dive.node = dive.home = node
+    dive.style, dive.patience = -1, 1
+    while node != ROOT and not _is_kept(tree, node):
+        dives.trail[dive.behind], dive.behind, node = node, dive.behind + 1, np.int64(tree.nodes[node].parent)
+    copy_state(model, ANCHOR if node == ROOT else np.int64(tree.nodes[node].slot), SCRATCH)
+    return True
+
+
+@inner
+def _enqueue(tree: Tree, queue: int, index: int) -> None:
+    node, noise = tree.nodes[index], uniform(tree.stream)
+    if queue == BY_VALUE:
+        push(tree, queue, index, FAMILIARITY * math.sqrt(node.rank) - node.gain + 0.002 * noise)
+    else:
+        push(tree, queue, index, node.rank + 0.02 * node.depth - 0.5 * min(node.gain, 20) + noise)
+
+
+@inner
+def _is_kept(tree: Tree, node: int) -> bool:
+    return tree.nodes[node].slot != NO_SLOT and tree.owners[tree.nodes[node].slot] == node
+
+
+@inner
+def _keep(model: Model, tree: Tree, node: int, ring: int) -> None:
+    """Store the state in `SCRATCH` as a node's, in place of the oldest of the recent states (0) or checkpoints (1)."""
+    if node != ROOT and not _is_kept(tree, node):
+        first, size = (FIRST_KEPT + RECENT, len(tree.owners) - FIRST_KEPT - RECENT) if ring else (FIRST_KEPT, RECENT)
+        slot = first + tree.search[0].kept[ring] % size
+        tree.search[0].kept[ring] += 1
+        copy_state(model, SCRATCH, slot)
+        tree.nodes[node].slot, tree.owners[slot] = slot, node
+
+
+@inner
+def _replay(model: Model, tree: Tree, node: int) -> None:
+    advance(model, SCRATCH, tree.nodes[node].action)
+    if tree.nodes[node].depth % CHECKPOINT == 0:
+        _keep(model, tree, node, np.int64(1))
+
+
+@inner
+def _step(model: Model, mind: Mind) -> None:
+    """Take the dive one action further, and make a node of the state if it is new. The first call makes the root."""
+    tree, senses, search, dive = mind.tree, mind.senses, mind.tree.search[0], mind.dives.dive[0]
+    sight, verdict, parent = senses.sight[0], mind.agenda.verdict[0], dive.node
+    action, origin, bonus = 0, np.int64(sight.cell), 0.0
+    if parent != NO_NODE:
+        action = _pick(mind.dives, mind.terrain, tree, origin)
+        advance(model, SCRATCH, action)
+    sense(model, np.int64(SCRATCH), senses)
+    if parent != NO_NODE:
+        note_passage(mind.terrain, senses, origin)
+        if len(mind.evidence.pairs):
+            note_step(mind.evidence, senses)
+        bonus = prize(mind.agenda, senses, mind.terrain)
+        if not _is_new(tree, mind.dives, senses, action, bonus, origin):
+            return
+    index = add_node(tree, parent, action, sight.key)
+    node = tree.nodes[index]
+    node.value = appraise(model, np.int64(SCRATCH), mind.agenda, senses, mind.terrain)
+    node.aim, node.pursuit, node.final = verdict.aim, verdict.pursuit, sight.outcome != ONGOING
+    node.rank = _rank(model, tree, senses, int(20 * (verdict.held - verdict.remaining)))
+    dive.node = index
+    if parent == NO_NODE:
+        twin(tree, sight.key, np.int64(0))
+        dive.style, dive.home, dive.steps, dive.patience = SCRIPTED, ROOT, 0, int(dive.script > 0)
+        node.untried *= not node.final
+        return
+    change = node.value - tree.nodes[parent].value - mind.dives.drift[node.depth] + bonus - STEP_COST
+    if sight.outcome == WIN:
+        change = max(change, 0.0) + search.victory
+    node.gain = tree.nodes[parent].gain + search.discount ** tree.nodes[parent].depth * change
+    _settle(model, tree, mind.dives, sight, index)
+
+
+@inner
+def _pick(dives: Dives, terrain: Terrain, tree: Tree, cell: int) -> int:
+    """Return the dive's next action, which at its start is one that the node has not tried."""
+    dive, search = dives.dive[0], tree.search[0]
+    node = tree.nodes[dive.node]
+    action = next_action(dives, terrain, tree.stream, cell, np.int64(node.aim), search.allowed)
+    if dive.steps == 0 and not node.untried >> action & 1:
+        action = any_of(np.int64(node.untried), tree.stream)
+        dive.usual = action
+    dive.steps += 1
+    dive.costs[dive.style] += 1
+    node.untried &= ~(1 << action)
+    return action
+
+
+@inner
+def _is_new(tree: Tree, dives: Dives, senses: Senses, action: int, bonus: float, origin: int) -> bool:
+    """Deal with a step that is fatal or that leads to a known state; return True for any other."""
+    search, dive, sight = tree.search[0], dives.dive[0], senses.sight[0]
+    parent = tree.nodes[dive.node]
+    lost = sight.outcome == LOSS or (sight.outcome == ONGOING and not senses.levels[ALIVE_LEVEL])
+    if bonus == -np.inf or (lost and search.fears_loss):
+        parent.fatal |= 1 << action
+        dive.patience = 0
+        return False
+    known = NO_NODE if sight.outcome == WIN else twin(tree, sight.key, parent.depth + 1)
+    if known == NO_NODE:
+        return True
+    if known == dive.node:
+        offer(tree, known, float(parent.gain))
+    walking = dive.style == SCRIPTED or (dive.style <= VISIT and sight.cell != origin)
+    same_future = (search.certain or tree.nodes[known].parent == dive.node) and not tree.nodes[known].final
+    dive.patience = dive.patience - 1 if walking and same_future and tree.nodes[known].depth < search.horizon else 0
+    if dive.style == SCRIPTED:
+        dive.patience = int(same_future and dive.steps < dive.script)
+    dive.node = known
+    return False
+
+
+@inner
+def _settle(model: Model, tree: Tree, dives: Dives, sight: np.record, index: int) -> None:
+    """Queue a new node, back up what it proves, and decide how much longer the dive goes on."""
+    search, dive, node = tree.search[0], dives.dive[0], tree.nodes[index]
+    record = offer(tree, index, node.gain if node.final else secured(tree, index))
+    search.won |= record and sight["outcome"] == WIN
+    if node.final or node.depth >= search.horizon:
+        node.untried = dive.patience = 0
+        return
+    for queue in range(2):
+        _enqueue(tree, queue, index)
+    if node.depth % CHECKPOINT == 0:
+        _keep(model, tree, index, np.int64(1))
+    leading = node.gain > tree.nodes[ROOT].prospect + 0.01 and node.gain > tree.nodes[node.parent].gain
+    dive.yields[dive.style] += (node.rank < 1) * 0.5 + 2 * leading
+    dive.patience -= 1
+    if dive.style == SCRIPTED:
+        dive.patience = int(dive.steps < dive.script)
+    elif leading:
+        dive.patience = search.margin + 2
+    elif dive.style > VISIT and (node.rank < 1 or dive.steps == 1):
+        dive.patience = max(dive.patience, 1 + MACRO_LENGTHS[dive.style - 2])
+    elif dive.style == VISIT and sight["cell"] == dive.target:
+        dive.style, dive.patience = VISIT + 1, 3
+    elif node.rank < 1 or dive.steps == 1 or (dive.style == PURSUE and node.gain > tree.nodes[node.parent].gain):
+        dive.patience = max(dive.patience, 8)
+
+
+@inner
+def _rank(model: Model, tree: Tree, senses: Senses, standing: int) -> float:
+    """Count the features of the state just sensed, at its stage of the game; return the count of the rarest."""
+    sight, avatar, timeless = senses.sight[0], senses.avatar[0], tree.search[0].timeless
+    stage = mix(sight.stock, standing)
+    motion = (_speed_class(avatar.vx) * 16 + _speed_class(avatar.vy)) * 256 + int(avatar.heading % math.tau * 7)
+    pose = ((int(avatar.x * 2) * 4096 + int(avatar.y * 2)) << 20) + motion
+    rank = tally(tree, pose, stage) + tally(tree, np.int64(sight.cell), stage + 1) / 8
+    for index in range(sight.collisions):
+        event = senses.events[index]
+        if timeless or is_avatar(senses, event.second) or is_shot(senses, event.first) or is_shot(senses, event.second):
+            meeting = ((event.first * 1024 + event.second) << 32) + cell_at(sight, event.x, event.y)
+            rank = min(rank, tally(tree, meeting, stage + 2))
+    for kind in range(len(senses.kinds)):
+        if senses.levels[kind] and is_shot(senses, kind):
+            last = find(model, np.int64(SCRATCH), senses, kind) - 1
+            rank = min(rank, 0.5 + tally(tree, (kind << 32) + thing_cell(senses, last), stage + 3))
+    if timeless:
+        rank = min(rank, 1 + tally(tree, fingerprint(model, SCRATCH), sight.stock) / 2)
+    return rank
+
+
+@inner
+def _speed_class(speed: float) -> int:
+    return 8 + int(math.copysign(min(math.sqrt(abs(speed)) * 5, 7), speed))

@@ -1,0 +1,156 @@
+"""Inducing influences from simulated collisions, for a game whose rules are hidden."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from reasoner.arcade.evidence import BACKGROUND, FELL, ROSE, Evidence
+from reasoner.arcade.regression import Levels
+from reasoner.arcade.terrain import Terrain
+from reasoner.arcade.vocabulary import (
+    ALIVE,
+    HEALTH,
+    HOLDS,
+    ME,
+    NUMBER,
+    PRESS,
+    ROOM,
+    SCORE,
+    TIME,
+    TOUCHES,
+    WON,
+    Change,
+    at_least,
+    at_most,
+    caused,
+    ending,
+    holds,
+    number,
+    pushed,
+)
+from reasoner.domain import Condition, Influence, Source, Term
+from reasoner.search.category import Category
+
+USUAL = 0.6  # the share of its occasions on which an effect must follow
+RELIABLE = 0.25  # the share of its occasions on which a collision must work
+LIFT = 3.0  # how much likelier an effect must be after a collision than at any step
+
+
+class Induction:
+    """One reading of the evidence. `trigger` is the key that is taken to make the avatar's shots."""
+
+    def __init__(self, evidence: Evidence, terrain: Terrain, levels: Levels, trigger: str) -> None:
+        self.evidence, self.terrain, self.levels, self.cast = evidence, terrain, levels, levels.cast
+        self.kinds = list(self.cast.categories)
+        self.trigger = Term(ME, PRESS, trigger)
+        self.steps = int(evidence.pairs["tried"][BACKGROUND])
+        self.background = evidence.shifts["times"][BACKGROUND]
+
+    def influences(self) -> list[Influence]:
+        """Return what collisions do, what happens without them, how the game ends and, failing that, guesses."""
+        used, times = self.evidence.totals[2], self.evidence.shifts["times"]
+        rows = 1 + np.flatnonzero(self.evidence.pairs["worked"][1:used] > 1)
+        accepted = self._accepted(rows)
+        found = [influence for row, effects in zip(rows, accepted, strict=True) for influence in self._of(row, effects)]
+        found += self._processes((times[rows] * accepted).sum(axis=0))
+        found += self._obstacles({influence.effect for influence in found if influence.sign < 0})
+        found += self._endings()
+        return found if any(influence.effect == WON for influence in found) else found + list(self._guesses(found))
+
+    def _accepted(self, rows: np.ndarray) -> np.ndarray:
+        """Return by pair, level and direction whether the collision is taken to cause that change."""
+        pairs, times = self.evidence.pairs[rows], self.evidence.shifts["times"][rows]
+        worked, tried = pairs["worked"][:, None, None], pairs["tried"][:, None, None]
+        usual = (times >= USUAL * worked) & (times / worked > LIFT * self.background / max(self.steps, 1))
+        exclusive = (times >= USUAL * self.background) & (times > 1) & (tried < 0.3 * self.steps)
+        own = np.zeros_like(usual)
+        for side in ("first", "second"):
+            own[np.arange(len(rows)), pairs[side], FELL] = True
+        reliable = (worked >= RELIABLE * tried) | (exclusive & own).any(axis=(1, 2), keepdims=True)
+        return reliable & (usual | exclusive & (own | (times >= USUAL * worked)))  # type: ignore[no-any-return]
+
+    def _of(self, row: int, effects: np.ndarray) -> Iterator[Influence]:
+        pair, changes = self.evidence.pairs[row], []
+        conditions = tuple(self._conditions(row))
+        for level, direction in np.argwhere(effects).tolist():
+            times, amount = self.evidence.shifts[row, level, direction].item()
+            term = self.levels.terms[level]
+            made = term.predicate == NUMBER and direction == ROSE
+            changed = [change.term for change in self.cast.making(term.entity)] if made else [term]
+            changes += [Change(term, round(amount / times, 1), conditions) for term in changed]
+        source = Source("experiment", f"it had an effect in {pair['worked']} of {pair['tried']} simulated collisions")
+        return caused(self.cast.touches(self.kinds[pair["first"]], self.kinds[pair["second"]]), changes, source)
+
+    def _conditions(self, row: int) -> Iterator[Condition]:
+        """Yield each bound on a resource beyond which a collision was tried and never worked."""
+        for resource, trials in zip(self.cast.resources, self.evidence.trials[row].tolist(), strict=True):
+            working = [stock for stock, (_, worked) in enumerate(trials) if worked]
+            if sum(tried for tried, _ in trials[: working[0]]) > 2:
+                yield at_least(holds(resource), working[0])
+            elif sum(tried for tried, _ in trials[working[-1] + 1 :]) > 2:
+                yield at_most(holds(resource), working[-1])
+
+    def _processes(self, explained: np.ndarray) -> Iterator[Influence]:
+        """Yield the things that appear without a collision."""
+        for level, kind in enumerate(self.kinds):
+            if self.background[level, ROSE] > 1.5 * explained[level, ROSE] + 1 and level not in self.levels.avatars:
+                source = Source("experiment", f"it appeared {self.background[level, ROSE]} times in simulation")
+                yield from caused(self.trigger if level in self.levels.shots else TIME, self.cast.making(kind), source)
+
+    def _obstacles(self, lowered: set[Term]) -> Iterator[Influence]:
+        """Yield the things that give way to the avatar, and those that stop it but can be removed."""
+        standing = self.terrain.stands.any(axis=1)
+        for level, (tried, passed, *_) in enumerate(self.terrain.passage.tolist()):
+            kind, rows = self.kinds[level], self.evidence.rows[level, sorted(self.levels.avatars)]
+            if tried < 3 or not standing[level]:
+                continue
+            source = Source("experiment", f"the avatar got by it in {passed / tried:.0%} of its simulated collisions")
+            pairs = self.evidence.pairs[rows[rows > 0]]
+            lasts = pairs["worked"].sum() < RELIABLE * pairs["tried"].sum()
+            if passed < 0.05 * tried and number(kind) in lowered:
+                yield Influence("indirect", number(kind), ROOM, -1, source)
+            elif passed and lasts and self.cast.categories[kind] == Category.MOVABLE:
+                yield from caused(Term(ME, TOUCHES, kind), [Change(pushed(kind), 1)], source)
+
+    def _endings(self) -> Iterator[Influence]:
+        (losses, wins), ends = self.evidence.totals[:2].tolist(), self.evidence.ends
+        if deaths := int(ends["times"][0, -1, FELL]):
+            source = Source("experiment", f"the avatar was dead in {deaths} of {losses} simulated losses")
+            yield ending(False, Condition((ALIVE,), negated=True), source)
+        if self.background[self.levels.index[HEALTH], FELL]:
+            source = Source("experiment", "health fell in simulation")
+            yield Influence("limit", HEALTH, ALIVE, 1, source, conditions=(at_least(HEALTH, 1),))
+        for won, total in ((False, losses - deaths), (True, wins)):
+            conditions = tuple(self._final_conditions(won, total))
+            source = Source("experiment", f"it held at the end of {total} simulated {'wins' if won else 'losses'}")
+            yield from (ending(won, condition, source, conditions if won else ()) for condition in conditions)
+
+    def _final_conditions(self, won: bool, total: int) -> list[Condition]:
+        """Return the counts that ran out in nearly all such endings, or else those that always reached one value."""
+        ends = self.evidence.ends[int(won), : len(self.kinds)]
+        steady = (ends["times"] > 0.05 * total) & (ends["lowest"] == ends["highest"])
+        steady[sorted(self.levels.shots | self.levels.avatars)] = False
+        emptied = np.flatnonzero(steady[:, FELL] & (ends["highest"][:, FELL] == 0))
+        if ends["times"][emptied, FELL].sum() >= max(1, 0.8 * total):
+            return [at_most(self.levels.terms[level], 0) for level in emptied]
+        return [
+            (at_most if direction == FELL else at_least)(self.levels.terms[level], float(ends[level, direction][1]))
+            for level, direction in np.argwhere(steady & (ends["times"] >= 0.9 * total)).tolist()[:1]
+        ]
+
+    def _guesses(self, found: list[Influence]) -> Iterator[Influence]:
+        """Guess that a game is won by removing what can be removed unharmed, and by collecting what can be held."""
+        harmful = {way.cause for way in found if way.sign < 0 and way.effect in (ALIVE, HEALTH, SCORE)}
+        source = Source("implicit", "a guess, while no win has been simulated")
+        mine = self.levels.shots | self.levels.avatars
+        guesses: dict[Term, int] = {}
+        for way in found:
+            if way.cause.predicate == TOUCHES and way.cause not in harmful:
+                if way.effect.predicate == NUMBER and way.sign < 0 and self.levels.index[way.effect] not in mine:
+                    guesses[way.effect] = -1
+                elif way.effect.predicate == HOLDS and way.sign > 0:
+                    guesses[way.effect] = 1
+        guarded = {way.cause for way in found if way.kind == "limit"}
+        return (
+            Influence("likelihood", term, WON, sign, source) for term, sign in guesses.items() if term not in guarded
+        )

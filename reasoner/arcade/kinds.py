@@ -1,0 +1,41 @@
+"""The arcade players and their settings, as a family lists them."""
+
+from reasoner.family import PlayerKind
+from reasoner.settings import Setting
+
+BUDGET = (
+    Setting("budget_ms", 40.0, "milliseconds of CPU time a step", 0.5, 60_000),
+    Setting("budget_calls", 0, "calls of the forward model a step, in place of budget_ms; 0 for no count", 0, 10**8),
+)
+MACRO = Setting("macro", 1, "M: how many steps a macro-action repeats its action", 1, 1000)
+USE_LATTICE = Setting("lattice", True, "off leaves the search with only the score and the outcome")
+
+
+def _depth(default: int) -> Setting:
+    return Setting("depth", default, "L: how many actions, or macro-actions, to look ahead", 1, 1000)
+
+
+def _population(default: int, least: int) -> Setting:
+    return Setting("population", default, "P: how many sequences of actions evolve together", least, 1000)
+
+
+def _paper(name: str, summary: str, player: str, *settings: Setting) -> PlayerKind:
+    return PlayerKind(name, summary, f"reasoner.arcade.{player}", (*BUDGET, *settings))
+
+
+PLAYERS = (
+    PlayerKind(
+        "lattice",
+        "searches toward the targets that the goal lattice ranks",
+        "reasoner.arcade.player:LatticePlayer",
+        (*BUDGET, USE_LATTICE),
+        uses_lattice=True,
+    ),
+    _paper("one-step", "tries each action once", "baselines:ManySteps"),
+    _paper("n-step", "tries every sequence of actions", "baselines:ManySteps", _depth(2)),
+    _paper("mcts", "Monte Carlo tree search", "baselines:TreeSearch", _depth(10), MACRO),
+    _paper("ga", "a microbial genetic algorithm", "baselines:Genetic", _depth(7), _population(5, 2)),
+    _paper("rhea", "rolling horizon evolution", "baselines:RollingHorizon", _depth(10), MACRO, _population(10, 1)),
+    _paper("astar", "walks to each sprite by A*, and explores it by MCTS", "goal_oriented:AStar", _depth(10)),
+    _paper("ehc", "climbs toward each sprite, and explores it by MCTS", "goal_oriented:HillClimber", _depth(10)),
+)

@@ -1,0 +1,132 @@
+"""Reading one state of the forward model into plain numbers.
+
+A state's *levels* are the count of each kind, then the stock of each resource, then health, score and being alive.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reasoner.jit import inner
+from reasoner.search.category import Category
+from reasoner.search.chance import mix
+from reasoner.search.model import Model, outcome, score
+from reasoner.search.spatial import (
+    AVATAR,
+    COLLISION,
+    NO_KIND,
+    THING,
+    Arena,
+    Records,
+    collisions,
+    count,
+    fingerprint,
+    holding,
+    locate,
+    observe_avatar,
+)
+
+HEALTH_LEVEL, SCORE_LEVEL, ALIVE_LEVEL = -3, -2, -1
+NOWHERE = -1  # as a cell
+MOST_COLLISIONS = 64
+KIND = np.dtype([("category", "i4"), ("visible", "?")], align=True)
+SIGHT = np.dtype(
+    [
+        ("key", "i8"),  # tells states apart, whatever their clock
+        ("stock", "i8"),  # a hash of the avatar's kind and what it holds
+        ("cell", "i4"),  # the avatar's
+        ("outcome", "i4"),
+        ("collisions", "i4"),
+        ("width", "i4"),
+        ("height", "i4"),
+    ],
+    align=True,
+)
+
+
+class Senses(NamedTuple):
+    """What was last read. `sight` and `avatar` have one element."""
+
+    kinds: Records
+    sight: Records
+    avatar: Records
+    levels: NDArray[np.float64]
+    before: NDArray[np.float64]  # the levels of the reading before
+    things: Records  # room for `find`
+    events: Records
+
+
+def new_senses(arena: Arena, hidden: bool) -> Senses:
+    """Return senses for a level. With the rules hidden, so are the kinds that the game does not show."""
+    kinds = [(category, shown or not hidden) for category, shown in zip(arena.categories, arena.visible, strict=True)]
+    sight = np.zeros(1, SIGHT)
+    sight["width"], sight["height"] = arena.width, arena.height
+    size = len(arena.kinds) + len(arena.resources) - HEALTH_LEVEL
+    buffers = np.zeros(2 * arena.width * arena.height, THING), np.zeros(MOST_COLLISIONS, COLLISION)
+    return Senses(np.array(kinds, KIND), sight, np.zeros(1, AVATAR), np.zeros(size), np.zeros(size), *buffers)
+
+
+@inner
+def sense(model: Model, slot: int, senses: Senses) -> None:
+    """Read a slot. The collisions are those of the model's last advance."""
+    sight, levels, kinds = senses.sight[0], senses.levels, len(senses.kinds)
+    for level in range(len(levels)):
+        senses.before[level] = levels[level]
+    observe_avatar(model, slot, senses.avatar)
+    avatar = senses.avatar[0]
+    for kind in range(kinds):
+        levels[kind] = count(model, slot, kind) if is_shown(senses, kind) else 0
+    levels[SCORE_LEVEL], levels[ALIVE_LEVEL] = score(model, slot), avatar.kind != NO_KIND
+    sight.outcome, sight.collisions = outcome(model, slot), collisions(model, slot, senses.events)
+    sight.stock = key = avatar.kind
+    if avatar.kind != NO_KIND:
+        for level in range(kinds, len(levels) + HEALTH_LEVEL):
+            levels[level] = holding(model, slot, level - kinds)
+            sight.stock = sight.stock * 1009 + int(levels[level])
+        levels[HEALTH_LEVEL], sight.cell = avatar.health, cell_at(sight, avatar.x, avatar.y)
+        key = mix(sight.stock * 1009 + avatar.health, (avatar.phase << 32) + int(avatar.heading * 4096))
+        key = mix(key + _packed(avatar.vx, avatar.vy), _packed(avatar.x, avatar.y))
+    sight.key = mix(key, fingerprint(model, slot))
+
+
+@inner
+def _packed(x: float, y: float) -> int:
+    return (int(x * 4096) << 32) + int(y * 4096)
+
+
+@inner
+def is_shown(senses: Senses, kind: int) -> bool:
+    """Tell whether the player may observe things of a kind."""
+    return senses.kinds[kind].visible or is_avatar(senses, kind)
+
+
+@inner
+def is_avatar(senses: Senses, kind: int) -> bool:
+    """Tell whether the player steers things of a kind."""
+    return senses.kinds[kind].category == Category.AVATAR.value
+
+
+@inner
+def is_shot(senses: Senses, kind: int) -> bool:
+    """Tell whether the avatar makes things of a kind."""
+    return senses.kinds[kind].category == Category.FROM_AVATAR.value
+
+
+@inner
+def find(model: Model, slot: int, senses: Senses, kind: int) -> int:
+    """Put the things of a kind in `senses.things` and return their number, for the slot that was last read."""
+    return locate(model, slot, kind, senses.things) if senses.levels[kind] else 0
+
+
+@inner
+def cell_at(sight: np.record, x: float, y: float) -> int:
+    """Return the cell of a position, or the nearest if it is off the field."""
+    column, row = min(max(int(x), 0), sight["width"] - 1), min(max(int(y), 0), sight["height"] - 1)
+    return row * sight["width"] + column
+
+
+@inner
+def thing_cell(senses: Senses, thing: int) -> int:
+    """Return the cell of a thing that `find` listed."""
+    return cell_at(senses.sight[0], senses.things[thing].x, senses.things[thing].y)

@@ -1,0 +1,193 @@
+"""Where the avatar can walk, learned from simulated collisions, and the distance fields that follow from it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reasoner.arcade.senses import ALIVE_LEVEL, NOWHERE, Senses, find, is_avatar, is_shot, thing_cell
+from reasoner.jit import inner
+from reasoner.search.category import Category
+from reasoner.search.model import Model
+from reasoner.search.spatial import Arena, Records
+
+OPEN, AWKWARD, REMOVABLE, SOLID = 0, 1, 2, 3  # what a cell is like
+STEP_COSTS = (1, 3, 10, 200)  # of entering each such cell
+FAR = 30_000
+MOST_DISTANCES = 1 << 23  # kept in all the fields together
+MEMORY = 400.0  # collisions with a kind after which the older ones count half
+EXITS = 2  # remembered for each cell from which the avatar has jumped
+
+PASSAGE = np.dtype([("tried", "f4"), ("passed", "f4"), ("removable", "?"), ("forbidden", "?")], align=True)
+CELL = np.dtype(
+    [
+        ("ground", "u1"),
+        ("forbidden", "?"),
+        ("exits", "i4", (EXITS,)),
+        ("neighbours", "i4", (4,)),  # up, left, down, right; NOWHERE beyond the edge
+        ("weariness", "f4"),  # added to the distance of a target here, which was approached in vain
+    ],
+    align=True,
+)
+
+
+class Terrain(NamedTuple):
+    """The map, and a cache of the distances from the cells that the search has been in."""
+
+    cells: Records
+    passage: Records  # by kind: how touching it has gone
+    stands: NDArray[np.bool_]  # by kind and cell: one was there, and stayed, when the map was drawn
+    fields: NDArray[np.int16]  # by row and cell
+    sources: NDArray[np.int32]  # by row: the cell that its field starts from, or NOWHERE
+    queues: NDArray[np.int32]  # by ground: cells that wait in Dijkstra's algorithm
+    ends: NDArray[np.int64]  # by ground: the head and the tail of its queue
+
+
+def new_terrain(arena: Arena) -> Terrain:
+    """Return a map on which everything is still open."""
+    size = arena.width * arena.height
+    cells = np.zeros(size, CELL)
+    cells["exits"] = NOWHERE
+    grid = np.pad(np.arange(size).reshape(arena.height, arena.width), 1, constant_values=NOWHERE)
+    sides = grid[:-2, 1:-1], grid[1:-1, :-2], grid[2:, 1:-1], grid[1:-1, 2:]
+    cells["neighbours"] = np.stack(sides, axis=-1).reshape(size, 4)
+    rows = max(1, min(size, MOST_DISTANCES // size))
+    return Terrain(
+        cells,
+        np.zeros(len(arena.kinds), PASSAGE),
+        np.zeros((len(arena.kinds), size), np.bool_),
+        np.full((rows, size), FAR, np.int16),
+        np.full(rows, NOWHERE, np.int32),
+        np.zeros((len(STEP_COSTS), size), np.int32),
+        np.zeros((len(STEP_COSTS), 2), np.int64),
+    )
+
+
+@inner
+def note_passage(terrain: Terrain, senses: Senses, origin: int) -> None:
+    """Learn from the step just sensed, which began in the cell `origin`: what stopped the avatar, and any jump."""
+    sight, alive = senses.sight[0], senses.levels[ALIVE_LEVEL] > 0
+    for index in range(sight.collisions):
+        event = senses.events[index]
+        if is_avatar(senses, event.first) != is_avatar(senses, event.second):
+            kind = event.second if is_avatar(senses, event.first) else event.first
+            record = terrain.passage[kind]
+            record.tried += 1
+            record.passed += alive and (terrain.stands[kind, sight.cell] or senses.levels[kind] < senses.before[kind])
+            if record.tried > MEMORY:
+                record.tried, record.passed = record.tried / 2, record.passed / 2
+    leap = abs(sight.cell % sight.width - origin % sight.width) + abs(sight.cell // sight.width - origin // sight.width)
+    if alive and leap > 2 and senses.avatar[0].vx == 0 and senses.avatar[0].vy == 0:
+        exits = terrain.cells[origin].exits
+        if exits[0] != sight.cell:
+            exits[0], exits[1] = sight.cell, exits[0]
+
+
+@inner
+def note_standing(model: Model, slot: int, terrain: Terrain, senses: Senses, again: bool) -> None:
+    """Note where things stand in the slot just sensed; `again` keeps only those that were there the time before."""
+    marks = terrain.queues[0]
+    for kind in range(len(senses.kinds)):
+        for cell in range(len(marks)):
+            marks[cell] = False
+        if not (is_avatar(senses, kind) or senses.kinds[kind].category == Category.CHARACTER.value):
+            for thing in range(find(model, slot, senses, kind)):
+                marks[thing_cell(senses, thing)] = True
+        for cell in range(len(marks)):
+            terrain.stands[kind, cell] = marks[cell] and (terrain.stands[kind, cell] or not again)
+
+
+@inner
+def redraw(terrain: Terrain, senses: Senses) -> bool:
+    """Give each cell the ground of the worst thing in it. If that changes the map, forget the fields and say so."""
+    grounds, changed = terrain.queues[0], False
+    for cell in range(len(grounds)):
+        grounds[cell], terrain.cells[cell].forbidden = OPEN, False
+    for kind in range(len(senses.kinds)):
+        ground = _ground(terrain, senses, kind)
+        for cell in range(len(grounds) if ground else 0):
+            if terrain.stands[kind, cell]:
+                grounds[cell] = max(grounds[cell], ground)
+                terrain.cells[cell].forbidden |= terrain.passage[kind].forbidden
+    for cell in range(len(grounds)):
+        changed |= terrain.cells[cell].ground != grounds[cell]
+        terrain.cells[cell].ground = grounds[cell]
+    for row in range(len(terrain.sources)):
+        if changed or terrain.cells[terrain.sources[row]].exits[0] != NOWHERE:
+            terrain.sources[row] = NOWHERE
+    return changed
+
+
+@inner
+def _ground(terrain: Terrain, senses: Senses, kind: int) -> int:
+    record = terrain.passage[kind]
+    if record.forbidden:
+        return SOLID
+    if record.passed >= 0.6 * record.tried:
+        return OPEN
+    if record.passed >= 0.05 * record.tried:
+        return AWKWARD
+    return REMOVABLE if record.removable or is_shot(senses, kind) or record.passed > 0.002 * record.tried else SOLID
+
+
+@inner
+def field_from(terrain: Terrain, source: int) -> int:
+    """Return the row of `terrain.fields` that holds the cost of reaching each cell, without that of entering it."""
+    row = source % len(terrain.sources)
+    if terrain.sources[row] != source:
+        terrain.sources[row] = source
+        _flood(terrain, row, source)
+    return row
+
+
+@inner
+def _flood(terrain: Terrain, row: int, source: int) -> None:
+    """Dijkstra's algorithm. Cells of one ground leave in the order they came, so a queue a ground replaces the heap."""
+    field, queues, ends = terrain.fields[row], terrain.queues, terrain.ends
+    for cell in range(len(field)):
+        field[cell] = FAR
+    for ground in range(len(STEP_COSTS)):
+        ends[ground, 0] = ends[ground, 1] = 0
+    field[source], cell, cost = 0, source, 0
+    while cell != NOWHERE:
+        here = terrain.cells[cell]
+        for way in range(4 + EXITS):
+            other = here.neighbours[way] if way < 4 else here.exits[way - 4]
+            if other != NOWHERE and field[other] == FAR:
+                ground = terrain.cells[other].ground
+                field[other], queues[ground, ends[ground, 1]] = min(cost + 1, FAR - 1), other
+                ends[ground, 1] += 1
+        cell, cost, chosen = NOWHERE, 2 * FAR, 0
+        for ground in range(len(STEP_COSTS)):
+            if ends[ground, 0] < ends[ground, 1]:
+                first = queues[ground, ends[ground, 0]]
+                if field[first] + STEP_COSTS[ground] - 1 < cost:
+                    cell, cost, chosen = first, field[first] + STEP_COSTS[ground] - 1, ground
+        ends[chosen, 0] += 1
+
+
+@inner
+def spread_pushes(terrain: Terrain, field: NDArray[np.int16]) -> None:
+    """Fill a field that is 0 at the targets and FAR elsewhere with the pushes that bring a thing to one of them."""
+    queue, head, tail = terrain.queues[0], 0, 0
+    for cell in range(len(field)):
+        if field[cell] == 0:
+            queue[tail], tail = cell, tail + 1
+    while head < tail:
+        cell, head = queue[head], head + 1
+        for way in range(4):
+            origin = terrain.cells[cell].neighbours[way]
+            if is_free(terrain, origin) and field[origin] == FAR and is_free(terrain, beside(terrain, origin, way)):
+                field[origin], queue[tail], tail = field[cell] + 1, origin, tail + 1
+
+
+@inner
+def beside(terrain: Terrain, cell: int, way: int) -> int:
+    """Return the neighbour of a cell: up, left, down or right, by 0 to 3."""
+    return terrain.cells[cell].neighbours[way]
+
+
+@inner
+def is_free(terrain: Terrain, cell: int) -> bool:
+    """Tell whether a cell is on the field and could ever be entered."""
+    return cell != NOWHERE and terrain.cells[cell].ground != SOLID

@@ -1,0 +1,192 @@
+"""The explorer's tree: its nodes, the two queues that order them, and its tables of what has been seen."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reasoner.jit import inner, kernel
+from reasoner.search.chance import Stream, mix, new_stream
+from reasoner.search.spatial import Records
+
+ROOT, NO_NODE, NO_SLOT = 0, -1, -1
+ANCHOR, SCRATCH, SPARE, IDLING, FIRST_KEPT = 1, 2, 3, 4, 5  # slots; the root's state is in ANCHOR
+RECENT = 128  # slots for the nodes last set out from; the others keep checkpoints
+CAPACITY = 1 << 21  # nodes
+DEEPEST = 4096
+BY_VALUE, BY_NOVELTY = 0, 1  # the queues
+DOOMED = -1000.0  # the prospect of a node below which nothing is known to live long, plus how long it does
+
+NODE = np.dtype(
+    [
+        ("key", "i8"),
+        ("parent", "i4"),
+        ("child", "i4"),  # the first; the others follow by `sibling`
+        ("sibling", "i4"),
+        ("slot", "i4"),  # where its state was last kept
+        ("aim", "i4"),
+        ("value", "f4"),  # the appraisal of its state
+        ("gain", "f4"),  # the discounted sum of the changes in value on the way here
+        ("prospect", "f4"),  # the best gain that a surviving line through it has shown
+        ("rank", "f4"),  # how often its least familiar feature had been seen
+        ("untried", "u2"),  # by action, as bits
+        ("fatal", "u2"),
+        ("depth", "i2"),
+        ("pursuit", "i2"),
+        ("action", "u1"),
+        ("final", "?"),  # the game is over
+    ],
+    align=True,
+)
+ENTRY = np.dtype([("priority", "f4"), ("node", "i4")], align=True)
+TALLY = np.dtype([("tag", "i4"), ("times", "i4")], align=True)
+SEARCH = np.dtype(
+    [
+        ("size", "i8"),  # nodes
+        ("queued", "i8", (2,)),
+        ("salt", "i8"),  # new for each search, so that no table needs clearing
+        ("mask", "i8"),  # of the part of the tables that is in use
+        ("kept", "i8", (2,)),  # how many recent states, and how many checkpoints
+        ("won", "?"),
+        ("timeless", "?"),  # this and the rest are set by the player. Whether states that differ only in time are one
+        ("certain", "?"),  # whether the game has shown no chance
+        ("fears_loss", "?"),
+        ("allowed", "i8"),  # by action, as bits
+        ("horizon", "i8"),
+        ("margin", "i8"),  # steps that a line must live on for its gain to count
+        ("discount", "f8"),
+        ("victory", "f8"),
+    ],
+    align=True,
+)
+STEP = np.dtype([("key", "i8"), ("node", "i4"), ("action", "i4")], align=True)
+
+
+class Tree(NamedTuple):
+    """One search, which is begun again many times in the same arrays."""
+
+    search: Records  # one element
+    nodes: Records
+    queues: Records  # binary heaps, by queue and place
+    twins: NDArray[np.int32]  # by the hash of a key: the last node with it
+    tallies: Records  # by the hash of a feature
+    owners: NDArray[np.int32]  # by slot: the node whose state it holds
+    stream: Stream
+
+
+def new_tree(slots: int, seed: int) -> Tree:
+    """Return a tree that keeps states in so many slots. The nodes take memory only as it grows."""
+    arrays = np.zeros(1, SEARCH), np.zeros(CAPACITY, NODE), np.zeros((2, CAPACITY), ENTRY)
+    tables = np.zeros(2 * CAPACITY, np.int32), np.zeros(CAPACITY, TALLY), np.zeros(slots, np.int32)
+    for table in tables:
+        table.view(np.uint8).fill(0)  # hashing would fault in all its pages within one step
+    return Tree(*arrays, *tables, new_stream(seed))
+
+
+@inner
+def push(tree: Tree, queue: int, node: int, priority: float) -> None:
+    """Put a node in a queue, from which the lowest priority leaves first."""
+    heap, place = tree.queues[queue], tree.search[0].queued[queue]
+    tree.search[0].queued[queue] += 1
+    while place and heap[(place - 1) // 2].priority > priority:
+        above = (place - 1) // 2
+        heap[place].priority, heap[place].node, place = heap[above].priority, heap[above].node, above
+    heap[place].priority, heap[place].node = priority, node
+
+
+@inner
+def pop(tree: Tree, queue: int) -> int:
+    """Take the first node of a queue that is not empty."""
+    heap, size = tree.queues[queue], tree.search[0].queued[queue] - 1
+    tree.search[0].queued[queue] = size
+    first, priority, node, place = heap[0].node, heap[size].priority, heap[size].node, 0
+    while 2 * place + 1 < size:
+        below = 2 * place + 1
+        below += below + 1 < size and heap[below + 1].priority < heap[below].priority
+        if heap[below].priority >= priority:
+            break
+        heap[place].priority, heap[place].node, place = heap[below].priority, heap[below].node, below
+    heap[place].priority, heap[place].node = priority, node
+    return np.int64(first)
+
+
+@inner
+def tally(tree: Tree, feature: int, context: int) -> int:
+    """Count a sighting of a feature, and return how often this search has seen it before."""
+    code = mix(feature, context + tree.search[0].salt)
+    entry = tree.tallies[code & (tree.search[0].mask >> 1)]
+    if entry.tag != code >> 32:
+        entry.tag, entry.times = code >> 32, 0
+    entry.times += 1
+    return entry.times - 1
+
+
+@inner
+def twin(tree: Tree, key: int, depth: int) -> int:
+    """Return the node that already has a state; if there is none, index the next new node under it."""
+    search = tree.search[0]
+    place = (key + (0 if search.timeless else depth * 7919)) & search.mask
+    node = np.int64(tree.twins[place])
+    if node < search.size and tree.nodes[node].key == key and (search.timeless or tree.nodes[node].depth == depth):
+        return node
+    tree.twins[place] = search.size
+    return NO_NODE
+
+
+@inner
+def add_node(tree: Tree, parent: int, action: int, key: int) -> int:
+    """Add a node with no prospect yet."""
+    search = tree.search[0]
+    index, search.size = search.size, search.size + 1
+    node = tree.nodes[index]
+    node.key, node.parent, node.action, node.child, node.slot = key, parent, action, NO_NODE, NO_SLOT
+    node.prospect, node.untried, node.fatal, node.final, node.rank = -np.inf, search.allowed, 0, False, 0
+    node.depth, node.gain, node.sibling = 0, 0, NO_NODE
+    if parent != NO_NODE:
+        node.depth, node.sibling = tree.nodes[parent].depth + 1, tree.nodes[parent].child
+        tree.nodes[parent].child = index
+    return index
+
+
+@inner
+def offer(tree: Tree, node: int, prospect: float) -> bool:
+    """Raise the prospect of a node and of those above it; return whether it is the best of the search."""
+    while node != NO_NODE and np.float32(prospect) > tree.nodes[node].prospect:
+        tree.nodes[node].prospect, node = prospect, tree.nodes[node].parent
+    return node == NO_NODE
+
+
+@inner
+def secured(tree: Tree, node: int) -> float:
+    """Return the prospect that a living node proves: the gain of a margin earlier, less half of any fall since."""
+    leaf, earlier = tree.nodes[node], node
+    if leaf.depth <= tree.search[0].margin:
+        return DOOMED + leaf.depth + 0.01 * leaf.gain
+    for _ in range(tree.search[0].margin):
+        earlier = tree.nodes[earlier].parent
+    since = leaf.gain - tree.nodes[earlier].gain
+    return tree.nodes[earlier].gain + since * (0.5 if since < 0 else 0.1)
+
+
+@kernel
+def best_line(nodes: Records, first: int, steps: Records, values: NDArray[np.float32]) -> int:
+    """Write the best line that begins with the action `first`, or with any if that is negative; return its length.
+
+    `values` gets, by step and action, the prospect of taking that action instead: -inf if it is fatal, NaN if unknown.
+    """
+    node, length = ROOT, 0
+    while length < len(steps):
+        for action in range(values.shape[1]):
+            values[length, action] = -np.inf if nodes[node].fatal >> action & 1 else np.nan
+        best, child = NO_NODE, nodes[node].child
+        while child != NO_NODE:
+            values[length, nodes[child].action] = nodes[child].prospect
+            eligible = length or first < 0 or nodes[child].action == first
+            if eligible and (best == NO_NODE or nodes[child].prospect > nodes[best].prospect):
+                best = child
+            child = nodes[child].sibling
+        if best == NO_NODE or (length and nodes[best].prospect < nodes[node].prospect):
+            break
+        steps[length].key, steps[length].node, steps[length].action = nodes[best].key, best, nodes[best].action
+        node, length = best, length + 1
+    return length
