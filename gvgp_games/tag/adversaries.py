@@ -1,0 +1,112 @@
+"""The five adversaries (section III-B), compiled to tables. Each picks a target, and moves to get closest to it."""
+
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gvgp_games.tag.family import KINDS
+from gvgp_games.tag.ground import Ground
+from kb.errors import InputError, did_you_mean
+from reasoner.belief.tabular import Factored
+
+DISCOUNT = 0.99
+MAX_ADVERSARIES = 100
+FLANK = 2  # steps beyond the runner at which a cooperating adversary aims
+
+Ways = NDArray[np.int8]
+
+
+class Habits(NamedTuple):
+    """The settings that the tables depend on."""
+
+    adversaries: str
+    jitter: float
+    bump: float
+    look_ahead: int
+    feign_distance: float
+    pursue_distance: float
+    patrol_inset: float
+
+
+class Tables(NamedTuple):
+    kinds: list[str]  # by adversary
+    factored: Factored  # its ways are the moves, then wandering
+    toward: Ways  # by target, then place
+    far_side: NDArray[np.int32]  # by the runner's place, then an adversary's
+
+
+@lru_cache(maxsize=4)
+def compile_tables(ground: Ground, habits: Habits) -> Tables:
+    kinds = _kinds(habits.adversaries)
+    places, moves = ground.successors.shape
+    slips = np.where(np.eye(moves), 1 - 3 * habits.jitter, 3 * habits.jitter / (moves - 1))
+    toward = np.stack([np.round(row[ground.successors] @ slips.T, 9).argmin(axis=1) for row in ground.distances])
+    toward = toward.astype(np.int8)
+    wandering = np.stack([np.bincount(column, minlength=moves) for column in toward.T]) / places @ slips
+    chances = np.concatenate([np.broadcast_to(slips, (places, moves, moves)), wandering[:, None]], axis=1)
+    distinct = list(dict.fromkeys(kinds))
+    ways = [np.broadcast_to(_ways(kind, ground, habits, toward), (places, moves, places)) for kind in distinct]
+    rewards = 1 - habits.bump * (ground.successors == np.arange(places)[:, None])
+    factored = Factored(
+        ground.successors,
+        np.ascontiguousarray(chances, np.float32),
+        np.ascontiguousarray(ways, np.int8),
+        tuple(map(distinct.index, kinds)),
+        rewards.astype(np.float32),
+        DISCOUNT,
+    )
+    return Tables(kinds, factored, toward, _far_side(ground))
+
+
+def _kinds(text: str) -> list[str]:
+    kinds = text.casefold().replace(",", " ").split()
+    if not 1 <= len(kinds) <= MAX_ADVERSARIES:
+        raise InputError(f"adversaries is a list of 1 to {MAX_ADVERSARIES} of {', '.join(KINDS)}")
+    for kind in kinds:
+        if kind not in KINDS:
+            raise InputError(
+                f'there is no adversary "{kind}"{did_you_mean(kind, KINDS) or "; use " + ", ".join(KINDS)}'
+            )
+    return kinds
+
+
+def _ways(kind: str, ground: Ground, habits: Habits, toward: Ways) -> NDArray[np.integer]:
+    """Return an adversary's way by the runner's place, the runner's move and its own place, or so that it broadcasts."""
+    places, moves = ground.successors.shape
+    chase, wander, distances = toward[:, None], np.int8(moves), ground.distances[:, None]
+    match kind:
+        case "stochastic":
+            return np.array(wander)
+        case "ambush":
+            ahead = np.broadcast_to(np.arange(places)[:, None], (places, moves))
+            for _ in range(habits.look_ahead):
+                ahead = ground.successors[ahead, np.arange(moves)]
+            return toward[ahead]
+        case "feign":
+            return np.where(distances > habits.feign_distance, chase, wander)
+        case "patrol":
+            on_its_round = toward[_patrol_targets(ground, habits.patrol_inset), np.arange(places)]
+            return np.where(distances < habits.pursue_distance, chase, on_its_round)
+    return chase
+
+
+def _patrol_targets(ground: Ground, inset: float) -> NDArray[np.int64]:
+    """Return by place the next place of the loop or, off the loop, its nearest."""
+    corners = ground.loop_corners(inset)
+    loop = corners[:1]
+    for corner in (*corners[1:], corners[0]):
+        while loop[-1] != corner:
+            exits = ground.successors[loop[-1]]
+            loop.append(int(exits[ground.distances[corner, exits].argmin()]))
+    targets = np.array(loop)[ground.distances[:, loop].argmin(axis=1)]
+    for place, following in pairwise(loop):
+        targets[place] = following
+    return np.asarray(targets)
+
+
+def _far_side(ground: Ground) -> NDArray[np.int32]:
+    near = (np.flatnonzero(row <= FLANK) for row in ground.steps)
+    return np.stack([places[ground.distances[places].argmax(axis=0)] for places in near]).astype(np.int32)

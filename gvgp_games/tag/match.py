@@ -1,0 +1,157 @@
+"""One game of tag, as the runner sees it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gvgp_games.tag.adversaries import DISCOUNT, Habits, compile_tables
+from gvgp_games.tag.engine import RUNNER, STATUS, UNSEEN, Pursuit, step
+from gvgp_games.tag.game import CAUGHT, DISTANCE, WAYS_OUT
+from gvgp_games.tag.ground import Ground
+from gvgp_games.tag.picture import picture
+from reasoner.belief.players import Places
+from reasoner.board import Board
+from reasoner.domain import Domain, Term
+from reasoner.game import Match, Options
+from reasoner.sample import Action, Entity, Sample, Table
+from reasoner.search.chance import new_stream
+from reasoner.search.model import PRESENT
+from reasoner.settings import Settings
+from reasoner.trace import Outcome
+
+ME = Entity("runner", 0)
+_PLACES_NAMED = 3
+
+
+class Chase(Match):
+    """The runner cannot stand still: given no move, it repeats its last."""
+
+    ending = CAUGHT
+
+    def __init__(self, domain: Domain, ground: Ground, seed: int, turns: int, settings: Settings) -> None:
+        super().__init__(domain)
+        self.last_turn, self._ground, self._settings = turns, ground, settings
+        self._tables = compile_tables(ground, Habits(*(settings[name] for name in Habits._fields)))
+        self.factored = self._tables.factored
+        self.independent = not settings["cooperate"] or len(self._tables.kinds) == 1
+        self._ways_out = (ground.successors != np.arange(len(ground.successors))[:, None]).sum(axis=1)
+        self._real, self._copy = self._new_model(1), self._new_model(1)
+        self._real.places[PRESENT] = ground.starts(len(self._tables.kinds))
+        self._real.status["seen"] = True
+        self._real.streams[PRESENT] = new_stream(seed)
+        self._turn, self._utility, self._move = 0, 0.0, 0
+
+    @property
+    def turn(self) -> int:
+        return self._turn
+
+    @property
+    def score(self) -> float:
+        return self._utility
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return "loss" if self._real.status[PRESENT]["caught"] else "win" if self._turn == self.last_turn else None
+
+    def actors(self) -> Sequence[Entity]:
+        return (ME,)
+
+    def options(self, actor: Entity) -> Options:
+        moves = len(self._ground.moves)
+        return Options(np.arange(moves), np.full(moves, -1))
+
+    def perform(self, action: Action) -> bool:
+        if legal := 0 <= action.type < len(self._ground.moves):
+            self._move = action.type
+        return legal
+
+    def advance(self) -> None:
+        before = float(self._real.status[PRESENT]["reward"])
+        step(self._real, PRESENT, self._move)
+        self._utility += DISCOUNT**self._turn * (float(self._real.status[PRESENT]["reward"]) - before)
+        self._turn += 1
+
+    def sample(self) -> Sample:
+        runner, *others = self._visible()
+        seen = np.flatnonzero(np.array(others) != UNSEEN)
+        mine = np.array([[self._utility, self._ways_out[runner], self.outcome == "loss"]], np.float32)
+        distances = self._ground.steps[runner, others][seen, None].astype(np.float32)
+        pairs = np.column_stack([np.zeros_like(seen), np.arange(len(seen))])
+        return Sample({"runner": Table(np.array([ME.id]), mine), "adversary": Table(seen, distances)}, {"sees": pairs})
+
+    def board(self) -> Board:
+        runner, *others = self._visible().tolist()
+        seen = [(kind, place) for kind, place in zip(self._tables.kinds, others, strict=True) if place != UNSEEN]
+        return picture(self._ground, runner, seen, self._utility)
+
+    def name(self, entity: Entity) -> str:
+        return "the runner" if entity == ME else f"{self._tables.kinds[entity.id]} {entity.id + 1}"
+
+    def describe(self, action: Action) -> str:
+        here = self._real.places[PRESENT, RUNNER]
+        there = self._ground.successors[here, action.type]
+        where = "" if self._ground.on_cells else " (a wall)" if here == there else f" to {self._ground.names[there]}"
+        return super().describe(action) + where
+
+    def state(self) -> dict[str, Any]:
+        runner, *others = (None if place == UNSEEN else self._ground.names[place] for place in self._visible())
+        return super().state() | {"runner": runner, "adversaries": others}
+
+    def forward_model(self, slots: int = 1) -> Pursuit:
+        if len(self._copy.places) < slots:
+            self._copy = self._new_model(slots)
+        self._copy.places[PRESENT], self._copy.status[PRESENT] = self._visible(), self._real.status[PRESENT]
+        return self._copy
+
+    def places(self, model: Pursuit) -> Places:
+        return model.places
+
+    def measure(self, term: Term, places: Places) -> NDArray[np.floating] | None:
+        if term == DISTANCE:
+            return np.asarray(self._ground.steps[places[:, :1], places[:, 1:]].sum(axis=1))
+        return self._ways_out[places[:, RUNNER]].astype(float) if term == WAYS_OUT else None
+
+    def paint(self, places: Places) -> Sequence[float]:
+        x, y = self._ground.cells.T
+        heat = np.zeros((y.max() + 1, x.max() + 1))
+        heat[y.max() - y, x] = np.bincount(places[:, 1:].ravel(), minlength=len(x)) / len(places)
+        return list(np.sqrt(heat.ravel().clip(max=1)).round(2).tolist())
+
+    def whereabouts(self, places: Places) -> Sequence[str]:
+        notes = []
+        for number, column in enumerate(places[:, 1:].T):
+            shares = np.bincount(column) / len(column)
+            likeliest = [place for place in np.argsort(-shares, kind="stable")[:_PLACES_NAMED] if shares[place]]
+            where = ", ".join(f"{self._ground.names[place]} {shares[place]:.0%}" for place in likeliest)
+            notes.append(
+                f"from {self._ground.names[places[0, RUNNER]]}, it believed {self.name(Entity('adversary', number))} at {where}"
+            )
+        return notes
+
+    def _visible(self) -> NDArray[np.int32]:
+        places = self._real.places[PRESENT].copy()
+        if not self._real.status[PRESENT]["seen"]:
+            places[1:] = UNSEEN
+        return places
+
+    def _new_model(self, slots: int) -> Pursuit:
+        tables, factored, settings = self._tables, self._tables.factored, self._settings
+        return Pursuit(
+            places=np.zeros((slots, 1 + len(tables.kinds)), np.int32),
+            status=np.zeros(slots, STATUS),
+            streams=np.zeros((slots, 1), np.uint64),
+            successors=factored.successors,
+            chances=factored.chances,
+            ways=factored.ways,
+            kinds=np.array(factored.kinds),
+            rewards=factored.rewards,
+            toward=tables.toward,
+            far_side=tables.far_side,
+            distances=self._ground.distances,
+            cooperate=settings["cooperate"],
+            radar=float(settings["radar"]),
+            threshold=float(settings["threshold"]),
+            endless=1 / (1 - DISCOUNT),
+        )
