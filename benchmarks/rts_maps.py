@@ -8,7 +8,7 @@ HALF = WIDTH // 2
 
 
 def random_map(kind: str, seed: int) -> str:
-    """Return the text of a map of "islands", a "wall" of trees or a "maze". Its halves are alike, turned or mirrored."""
+    """Return the text of a map of "islands", a "wall" of trees or a "maze". One half mirrors or turns the other."""
     rng = np.random.default_rng(seed)
     half = np.full((HEIGHT, HALF), ".")
     x, y = int(rng.integers(8, 11)), int(rng.integers(7, 20))  # of the town hall

@@ -86,12 +86,13 @@ def _operator(
 ) -> Operator:
     def any_of(numbers: list[int], key: str) -> Condition:
         kinds = [rules.kinds[number] for number in numbers]
-        source = rules.source(term.argument, key, f"{term.phrase} needs {' or '.join(kind.name for kind in kinds)}")
-        return Condition(tuple(map(count_of, kinds)), source=source if term.argument else None)
+        text = f"{term.phrase} needs {' or '.join(kind.name for kind in kinds)}"
+        return Condition(tuple(map(count_of, kinds)), source=rules.source(term.argument, key, text))
 
     costs: list[tuple[Term, float]] = []
     conditions = [Condition(tuple(Term(UNIT, IS, rules.kinds[number].name) for number in actors))]
-    conditions += [any_of(actors, "trained at"), *(any_of(group, "needs") for group in needs)]
+    if term.argument:
+        conditions += [any_of(actors, "trained at"), *(any_of(group, "needs") for group in needs)]
     if term.predicate in ("train", "build"):
         for name, amount in zip(rules.resource_names, rules.kinds[product].cost, strict=True):
             if amount:
@@ -149,6 +150,9 @@ def _harvesting(rules: Ruleset) -> Iterator[Influence]:
         source = rules.source(name, "load", f"{resource.time} cycles of harvesting give {resource.load} {name}")
         yield Influence("action", harvest, workers_on(name), 1, source, "commands")
         yield Influence("direct", workers_on(name), Term(PLAYER, name), 1, source, "", resource.load / resource.time)
+        for worker in (rules.kinds[number] for number in rules.able("harvest")):
+            source = rules.source(worker.name, "can", f"{worker.name} can harvest")
+            yield Influence("enables", count_of(worker), Term(PLAYER, name), 1, source)
         if resource.deposit < 0:
             source = rules.source(name, "from", "a harvested tree leaves grass")
             in_the_way = (Condition((IN_THE_WAY,)),)
@@ -183,7 +187,7 @@ def _fighting(rules: Ruleset) -> Iterator[Influence]:
             yield Influence("indirect", count_of(kind), effect, 1, source, magnitude=kind.strength)
 
 
-def rules_of(rules: Ruleset, maps: Sequence[Path]) -> Rules:
+def rules_of(rules: Ruleset, maps: Sequence[Path], notes: tuple[str, ...]) -> Rules:
     """Return each value in the rule file as a fact. The scripts' lists are advice, and are left out."""
     facts = []
     for section in rules.sections:
@@ -196,4 +200,4 @@ def rules_of(rules: Ruleset, maps: Sequence[Path]) -> Rules:
                 facts.append(Fact(section.category, section.name or section.category, predicate, value, source))
     counts = Counter(f"{section.category}s" for section in rules.sections if section.name)
     files = tuple(str(file.resolve()) for file in (rules.file, *maps))
-    return Rules(files, tuple(facts), {**counts, "maps": len(maps)})
+    return Rules(files, tuple(facts), {**counts, "maps": len(maps)}, notes=notes)

@@ -36,7 +36,7 @@ from gvgp_games.rts.world import (
     Records,
     World,
 )
-from reasoner.jit import inner, kernel
+from reasoner.jit import inlined, inner, kernel
 
 Unit = Any  # a record of `World.units`
 
@@ -85,7 +85,7 @@ def give(world: World, me: int, order: int, target: int, product: int, goal: tup
     if not (order == unit.order == ATTACK and across + down <= unit.fresh):  # else the old path serves for a while
         unit.steps = unit.stuck = 0
     unit.order, unit.target, unit.product = IDLE if order == CANCEL else order, target, product
-    unit.result = SUCCEEDED if order == CANCEL or order == STAND else RUNNING
+    unit.result = SUCCEEDED if order in (CANCEL, STAND) else RUNNING
     unit.paid = unit.work = 0
     if order == TRAIN:
         unit.paid, unit.work, unit.target = True, world.state[0].cycle + world.kinds[product].time, unit.cell
@@ -99,7 +99,7 @@ def clear_site(world: World, unit: Unit) -> None:
         cover(world.cells, world.state, np.int64(unit.target), size, np.int64(GRASS), np.int64(NOBODY))
 
 
-@inner
+@inlined
 def act(world: World, me: int) -> None:
     """Take one step of a unit's order: towards its goal or, once there, at it."""
     unit = world.units[me]
@@ -132,7 +132,7 @@ def act(world: World, me: int) -> None:
         report(world, np.int64(FELL_IDLE), me)
 
 
-@inner
+@inlined
 def first_enemy(world: World, me: int) -> int:
     """Return the oldest enemy in range."""
     unit = world.units[me]
@@ -146,7 +146,7 @@ def first_enemy(world: World, me: int) -> int:
     return oldest if oldest < MAX_UNITS else NOBODY
 
 
-@inner
+@inlined
 def goal_of(world: World, me: int) -> tuple[int, int, int]:
     """Return the corner, size and reach of where a unit's order takes it; no corner if that has gone."""
     unit = world.units[me]
@@ -184,7 +184,7 @@ def next_tree(world: World, unit: Unit) -> int:
     return best
 
 
-@inner
+@inlined
 def walk(world: World, me: int, goal: tuple[int, int, int]) -> int:
     """Step along a unit's path, planning again if that is used up, blocked or stale.
 
@@ -221,13 +221,13 @@ def walk(world: World, me: int, goal: tuple[int, int, int]) -> int:
     return RUNNING
 
 
-@inner
+@inlined
 def is_next(world: World, unit: Unit, cell: int) -> bool:
     """Tell whether a unit's next step is into a cell."""
     return bool(unit.steps and world.paths[world.cells[unit.cell].unit, unit.steps - 1] == cell)
 
 
-@inner
+@inlined
 def should_go_round(world: World, unit: Unit, other: Unit) -> bool:
     """Tell whether to look for a way round a unit: at once unless it is moving on, and now and then while it stays."""
     if unit.stuck:
@@ -255,7 +255,7 @@ def plan(world: World, me: int, goal: tuple[int, int, int], kept: int) -> bool:
     return length > 0
 
 
-@inner
+@inlined
 def strike_or_mend(world: World, unit: Unit) -> int:
     target = world.units[unit.target]
     if unit.order == REPAIR:
@@ -267,7 +267,7 @@ def strike_or_mend(world: World, unit: Unit) -> int:
     return SUCCEEDED if target.hit_points <= 0 else RUNNING
 
 
-@inner
+@inlined
 def harvest(world: World, me: int) -> int:
     """Hand in a load, or work at the next. The order succeeds with its first load, and goes on."""
     unit = world.units[me]
@@ -293,7 +293,7 @@ def harvest(world: World, me: int) -> int:
     return RUNNING
 
 
-@inner
+@inlined
 def make(world: World, me: int) -> int:
     """Pay for a site once it is clear and the money is there; put up the building or the unit once it is due."""
     unit = world.units[me]
@@ -367,7 +367,7 @@ def appear(world: World, kind: int, owner: int, cell: int) -> int:
     return int(me)
 
 
-@inner
+@inlined
 def bury(world: World) -> None:
     """Remove the dead, with their sites, and find each side's oldest depot."""
     now, kept = world.state[0], 0
@@ -394,7 +394,7 @@ def bury(world: World) -> None:
     now.alive = kept
 
 
-@inner
+@inlined
 def report(world: World, what: int, me: int) -> None:
     """Log an event, and tell each side which of its affairs it bears on."""
     now, unit = world.state[0], world.units[me]
@@ -403,6 +403,6 @@ def report(world: World, what: int, me: int) -> None:
         now.events += 1
     if what != DELIVERED:
         world.sides[unit.owner].news |= FRONT if world.kinds[unit.kind].soldier else HOME
-    if what == APPEARED or what == DESTROYED:
+    if what in (APPEARED, DESTROYED):
         for side in world.sides:
             side.news |= FRONT

@@ -12,6 +12,7 @@ from gvgp_games.rts.world import BUILD, CANCEL, FAR, GRASS, NOBODY, TREE, empty_
 Ids = NDArray[np.int64]
 
 NOWHERE = (NOBODY, 0, 0)
+FELLING = 20  # steps that a tree counts for, in choosing where to cut through
 
 
 class Field:
@@ -98,8 +99,11 @@ class Field:
         return np.flatnonzero(roomy & self._fits(vacant, size))
 
     def trees_in_the_way(self, walker: int, enemies: Ids) -> list[int] | None:
-        """Return the trees on the cheapest way to an enemy, counting a tree as 20 steps; None if water parts them."""
-        found = self.distances(walker, self.cell[enemies].astype(np.int64), self.sizes[self.kind[enemies]], 1, 20)
+        """Return the trees to fell on the cheapest way to an enemy: none if there is an open way, None if no way."""
+        corners, sizes = self.cell[enemies].astype(np.int64), self.sizes[self.kind[enemies]]
+        if self.distances(walker, corners, sizes, 1)[:, 0].min() < FAR:
+            return []
+        found = self.distances(walker, corners, sizes, 1, FELLING)
         steps, cell = found[found[:, 0].argmin()].tolist()
         if steps == FAR:
             return None

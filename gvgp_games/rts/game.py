@@ -36,7 +36,8 @@ class RtsGame(Game):
     def __init__(self, path: Path, settings: Settings) -> None:
         lone_map = path.suffix.casefold() == MAP_SUFFIX
         self.ruleset = Ruleset(BUNDLED if lone_map else path)
-        schooling = _maps_beside(self.ruleset.file) or _maps_beside(BUNDLED)
+        beside = _maps_beside(self.ruleset.file)
+        schooling = beside or _maps_beside(BUNDLED)
         played = {0: path} if lone_map else schooling
         read = {file: read_map(file, self.ruleset) for file in (*played.values(), *schooling.values())}
         self.maps = {level: read[file] for level, file in played.items()}
@@ -44,7 +45,8 @@ class RtsGame(Game):
         self.levels = tuple(self.maps)
         self.operators = operators_of(self.ruleset)
         self.domain = domain_of(self.ruleset, self.operators)
-        self.rules = rules_of(self.ruleset, list(read))
+        notes = () if beside else (f"no {path.stem}_lvl0{MAP_SUFFIX} lies beside the rules: the bundled maps are used",)
+        self.rules = rules_of(self.ruleset, list(read), notes)
 
     def start(self, level: int, seed: int, turns: int | None, settings: Settings) -> Match:
         if level not in self.maps:
@@ -127,7 +129,7 @@ def _scripted(name: str) -> Entrant:
 
 
 def _maps_beside(rules: Path) -> dict[int, Path]:
-    pattern = re.compile(rf"{re.escape(rules.stem)}_lvl(\d{{1,6}}){re.escape(MAP_SUFFIX)}", re.IGNORECASE)
+    pattern = re.compile(rf"{re.escape(rules.stem)}_lvl(\d{{1,6}})\.(map|txt)", re.IGNORECASE)
     return dict(
         sorted((int(named[1]), file) for file in rules.parent.iterdir() if (named := pattern.fullmatch(file.name)))
     )

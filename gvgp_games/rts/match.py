@@ -199,4 +199,5 @@ class RtsMatch(Match):
     def stats(self) -> dict[str, Any]:
         sides = self.field.world.sides
         mine, theirs = sides[self.side], sides[1 - self.side]
-        return {"destroyed": int(theirs["lost"]), "lost": int(mine["lost"]), "made": int(mine["made"])}
+        figures = {"cycles": self.turn, "destroyed": theirs["lost"], "lost": mine["lost"], "made": mine["made"]}
+        return {name: int(figure) for name, figure in figures.items()}

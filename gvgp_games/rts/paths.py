@@ -4,19 +4,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gvgp_games.rts.world import BUCKETS, FAR, GRASS, NOBODY, TREE, Records, World
-from reasoner.jit import inner, kernel
+from reasoner.jit import inlined, inner, kernel
 
 DETOUR = 12  # steps that a walker would rather take than wait for a unit in its way
+SIGHT = 10  # steps beyond which units are ignored, since they will have moved
 
 
-@inner
+@inlined
 def offsets(cells: Records, cell: int, corner: int, size: int) -> tuple[int, int]:
     """Return how far a cell lies outside a square, across and down."""
     here, there = cells[cell], cells[corner]
     return max(there.x - here.x, here.x - there.x - size + 1, 0), max(there.y - here.y, here.y - there.y - size + 1, 0)
 
 
-@inner
+@inlined
 def within(cells: Records, cell: int, corner: int, size: int, reach: int) -> bool:
     """Tell whether a cell is outside a square but within reach of it; with no reach, whether it is inside."""
     across, down = offsets(cells, cell, corner, size)
@@ -59,7 +60,7 @@ def search(
             near = neighbour(cell, way, width)
             there = cells[near]
             if there.ground == GRASS:
-                step = 1 + DETOUR if size and there.unit != NOBODY else 1
+                step = 1 + DETOUR if size and there.unit != NOBODY and cells[cell].cost < SIGHT else 1
             elif there.ground == TREE and felling:
                 step = felling
             else:
@@ -73,7 +74,7 @@ def search(
     return NOBODY
 
 
-@inner
+@inlined
 def estimate(cells: Records, cell: int, goal: tuple[int, int, int]) -> int:
     corner, size, reach = goal
     if not size:
@@ -105,7 +106,7 @@ def label_regions(cells: Records, queue: NDArray[np.int32], state: Records) -> N
                         waiting += 1
 
 
-@inner
+@inlined
 def box(cells: Records, corner: int, size: int, reach: int) -> tuple[int, int, int, int]:
     """Return the left, right, top and bottom of the cells within reach of a square; right and bottom lie outside."""
     x, y, last = cells[corner].x, cells[corner].y, cells[len(cells) - 1]

@@ -31,7 +31,7 @@ class Sampler:
         self._strength = np.array([kind.strength for kind in kinds])
         self._army, self._defence = self._strength * self._soldier, self._strength * ~self._mobile
         self._x, self._y = field.world.cells["x"], field.world.cells["y"]
-        self._surveyed = -1  # the state of the terrain for which the next three hold
+        self._surveyed = (-1, 0, 0)  # the state of the terrain and the sides for which the next three hold
         self._trees, self._barrier, self._reaches = Table(np.zeros(0, np.int64), np.zeros((0, 1), np.float32)), 0, False
 
     def sample(self, won: bool, lost: bool) -> Sample:
@@ -73,7 +73,7 @@ class Sampler:
     def _survey(self, mine: Ids, theirs: Ids) -> None:
         """Find the trees, and which part my oldest walker from the enemy; again only when something has changed."""
         field = self.field
-        changes = int(field.state["terrain"] + field.counts[0] * 2**20 + field.counts[1])
+        changes = (int(field.state["terrain"]), len(mine), len(theirs))
         if changes != self._surveyed:
             walkers = mine[self._mobile[field.kind[mine]]]
             barrier = field.trees_in_the_way(walkers[0], theirs) if len(walkers) and len(theirs) else None

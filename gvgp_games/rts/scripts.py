@@ -1,7 +1,6 @@
 """The five scripted players. Their lists are in the rule file; how they go through them is here."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -92,23 +91,25 @@ class Scripted(Player):
     def _wants(self) -> Iterator[tuple[int, str]]:
         """Yield the kinds to make, most urgent first, each with the reason."""
         script = self.script
-        standing = Counter([unit.kind for unit in self.units])
+        standing = [unit.kind for unit in self.units]
         rising = {unit.product for unit in self.units if unit.order == BUILD}
         listed = [*script.builds, *(kind for after, kind in script.more_buildings if self.trained >= after)]
-        if self.depots and not any(standing[depot] for depot in self.depots):
+        if self.depots and set(self.depots).isdisjoint(standing):
             if rising.isdisjoint(self.depots):
                 yield self.depots[0], "there is nowhere to deliver to"
             return
         for kinds, reason in ((listed, "it is the next missing building"), (script.defences, "a defence is missing")):
-            missing = next((kind for n, kind in enumerate(kinds) if standing[kind] <= kinds[:n].count(kind)), None)
-            if missing is not None and rising.isdisjoint(kinds):
-                if all(standing[need] for need in self.rules.kinds[missing].needs):
-                    yield missing, reason
-        if self.workers and not any(u.kind in self.workers and u.order == IDLE for u in self.units):
-            if self._vacancies():
-                yield self.workers[0], "a quota of workers is unmet"
-        if all(standing[need] for need in self.rules.kinds[script.trains].needs):
+            missing = _first_missing(kinds, standing) if rising.isdisjoint(kinds) else None
+            if missing is not None and self._is_offered(missing, standing):
+                yield missing, reason
+        free = any(unit.order == IDLE and unit.kind in self.workers for unit in self.units)
+        if self.workers and not free and self._vacancies():
+            yield self.workers[0], "a quota of workers is unmet"
+        if self._is_offered(script.trains, standing):
             yield script.trains, "a soldier can be trained"
+
+    def _is_offered(self, kind: int, standing: list[int]) -> bool:
+        return all(need in standing for need in self.rules.kinds[kind].needs)
 
     def _spend(self) -> None:
         """Buy the most urgent thing or save for it, but pass over what lacks a resource that nobody harvests."""
@@ -167,7 +168,8 @@ class Scripted(Player):
             return False
         nearest = targets[steps == steps.min()]
         accepted = self._order(unit.id, number, int(nearest[self.rng.integers(len(nearest))]), reason)
-        self._look()
+        if order == HARVEST:
+            self._look()
         return accepted
 
     def _order(self, unit: int, number: int, target: int, reason: str) -> bool:
@@ -177,6 +179,15 @@ class Scripted(Player):
         actor, text = self.seat.name(action.actor), self.seat.describe(action)
         self.decisions.append(Decision(self.seat.turn, actor, text, (), notes=(f"script {self.name}: {reason}",)))
         return True
+
+
+def _first_missing(listed: Sequence[int], standing: list[int]) -> int | None:
+    spare = standing.copy()
+    for kind in listed:
+        if kind not in spare:
+            return kind
+        spare.remove(kind)
+    return None
 
 
 class FootmenRush(Scripted):

@@ -51,7 +51,7 @@ def raw_plans(matrix: Sequence[Sequence[bool]], tasks: Sequence[Term]) -> Iterat
 
 
 def substitute(plan: RawPlan, others: Sequence[RawPlan]) -> list[int | RawPlan]:
-    """Return a plan's actions, with each stretch that is another task's plan replaced by it, longest first (Figure 2)."""
+    """Return a plan's actions, with other tasks' plans in place of their stretches, longest first (Figure 2)."""
     first, last = plan.span.start, plan.span.stop
     inside = [other for other in others if first <= other.span.start and other.span.stop <= last]
     covering: dict[int, RawPlan] = {}
@@ -62,7 +62,7 @@ def substitute(plan: RawPlan, others: Sequence[RawPlan]) -> list[int | RawPlan]:
 
 
 def dependency_graph(entries: Sequence[Entry], vocabulary: Vocabulary) -> Edges:
-    """Return an edge to each action from the latest whose postcondition matches each of its preconditions (Figure 3)."""
+    """Return an edge to each action from the latest that provides each of its preconditions (Figure 3)."""
     feeds = [(link.cause, link.effect) for link in vocabulary.domain.stated if link.kind == "direct" and link.sign > 0]
     providers: dict[Term | int, int] = {}  # by term, or by the actor that exists
     edges: Edges = set()

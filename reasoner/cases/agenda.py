@@ -84,9 +84,14 @@ class Agenda:
         if outline != self._outline:
             self._outline, self._choices = outline, {}
         self.ready, self.supplies, self._pursued = [], {}, {}
+        stocks = {term: stock for stock, flow in self.library.yields.items() for term in (stock, flow.cause)}
+        hoarded: dict[Term, Path] = {}
         for value, end in sorted(self._open_ends(), key=lambda pair: -pair[0]):
-            self._serve(end, value)
-        self._provision()
+            if end.path[0] in stocks:
+                hoarded.setdefault(stocks[end.path[0]], end.path)
+            else:
+                self._serve(end, value)
+        self._provision(hoarded)
         self.ready.sort(key=lambda pursuit: -pursuit.value)
 
     def reconsider(self, task: Term, departure: str = "") -> None:
@@ -202,24 +207,26 @@ class Agenda:
         pursuit.levels[actors] = self._widening[actors] = self._level(actors) + 1
         self._subtask(pursuit, actors, 0.9 * pursuit.value)
 
-    def _provision(self) -> None:
-        """Pursue each stock that the plans spend, and more suppliers for it while one would pay for itself in time."""
+    def _provision(self, hoarded: dict[Term, Path]) -> None:
+        """Pursue each stock that the plans spend or that is an end itself, and more suppliers while those would pay."""
         spenders = sorted(self._pursued.values(), key=lambda pursuit: -pursuit.value)
         for stock, flow in self.library.yields.items():
-            users = [
-                p for p in spenders if stock in p.way.operator.costs and (stock, p.path[0]) in self.hierarchy.linked
-            ]
-            if users:
-                self.lacking[stock] = sum(p.way.operator.costs[stock] * p.uses for p in users) - self._level(stock)
+            linked = self.hierarchy.linked
+            users = [one for one in spenders if stock in one.way.operator.costs and (stock, one.path[0]) in linked]
+            lacking = sum(user.way.operator.costs[stock] * user.uses for user in users) - self._level(stock)
+            if stock in hoarded:
+                path = hoarded[stock] if hoarded[stock][0] == flow.cause else (flow.cause, *hoarded[stock])
+                supply = self._pursue(path, self.library.weight(path), None)
+                lacking = max(lacking, flow.rate * self.settings["patience"])
+            elif users:
                 value = users[0].value * self.library.weight([stock, flow.cause])
-                if supply := self._pursue((flow.cause, stock, *users[0].path), value, users[0]):
-                    supply.numbers |= {
-                        f"{stock.phrase} lacking": max(self.lacking[stock], 0),
-                        "yield a turn": flow.rate,
-                    }
-                    if supply in self.ready:
-                        self.ready.remove(supply)
-                        self.supplies[stock] = supply
+                supply = self._pursue((flow.cause, stock, *users[0].path), value, users[0])
+            else:
+                continue
+            if supply and supply in self.ready:
+                self.ready.remove(supply)
+                self.supplies[stock], self.lacking[stock] = supply, lacking
+                supply.numbers |= {f"{stock.phrase} lacking": max(lacking, 0), "yield a turn": flow.rate}
         for stock, supply in self.supplies.items():
             self._invest(stock, supply)
 

@@ -43,7 +43,9 @@ class Hierarchy:
         self._below: dict[Term, list[tuple[Term, Influence]]] = {goal: [] for goal in lattice.chains}
         for link in lattice.links:
             if link.kind != "conflict" and link.parent in self._below and link.child in self._below:
-                self._below[link.parent] += [(link.child, influence) for influence in link.evidence]
+                self._below[link.parent] += [
+                    (link.child, influence) for influence in link.evidence if influence.magnitude
+                ]
         self._subgoals = {(link.child, link.parent) for link in lattice.links if link.kind == "subgoal"}
         self.linked = {(child, parent) for parent, below in self._below.items() for child, _ in below}
         self.drivers = {goal: self._direct(goal, 1) for goal in self._below}  # more of these advances it over time

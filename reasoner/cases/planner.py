@@ -184,7 +184,7 @@ class Planner(Player):
             if holds(need, state):
                 continue
             if need.terms[0] not in operator.costs:
-                return "stuck" if need.negated else self._subtask(run, step, need.terms[0])
+                return "stuck" if need.negated or need.least != 1 else self._subtask(run, step, need.terms[0])
             savings = sum(
                 state[stock.phrase] for stock in operator.costs if state[stock.phrase] < operator.costs[stock]
             )
@@ -194,8 +194,8 @@ class Planner(Player):
         run.subruns.pop(step, None)
         alike = [actor for actor, kind in self.now.actors.items() if kind == arguments[KIND]]
         if not alike:
-            lacking = [term for need in operator.needs for term in need.terms if term.argument == arguments[KIND]]
-            return self._subtask(run, step, lacking[0]) if lacking and not state[lacking[0].phrase] else "stuck"
+            count = self.vocabulary.counts.get(str(arguments[KIND]))
+            return self._subtask(run, step, count) if count and not state[count.phrase] else "stuck"
         if not (actor := self._cast(run, arguments[ACTOR], alike)):
             return "occupied" if self._cast(run, "", alike) else "waiting"
         return self._give(run, step, number, actor, arguments)

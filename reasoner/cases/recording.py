@@ -26,7 +26,7 @@ class Entry(Struct, omit_defaults=True, forbid_unknown_fields=True):
     actor: Whole
     kind: str  # the actor's
     state: dict[str, Number]  # the player's, just before
-    target: dict[str, Number] = {}  # noqa: RUF012
+    target: dict[str, Number] = {}
     distance: Annotated[float, Meta(ge=0, le=1e12)] = 0.0  # turns from the actor to the target
     finished: Whole | None = None  # the turn by which its success conditions held, if they ever did
     made: Whole | None = None  # the actor that it brought into being

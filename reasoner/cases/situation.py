@@ -43,6 +43,7 @@ class Vocabulary:
         self.numbers = {operator.term: number for number, operator in enumerate(self.operators)}
         self.by_text = {str(operator.term): operator for operator in self.operators}
         self.stocks = list(dict.fromkeys(stock for operator in self.operators for stock in operator.costs))
+        self.counts = {term.argument: term for one in self.operators if one.costs for term in one.gives}  # by kind
         self.kinds = {
             entity: {
                 column: term.argument for column, term in enumerate(domain.terms_of(entity)) if term.predicate == IS
