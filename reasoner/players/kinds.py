@@ -1,6 +1,7 @@
 """The general players, as families list them."""
 
 from reasoner.family import PlayerKind
+from reasoner.settings import Setting
 
 LEGAL = PlayerKind("legal", "picks at random among the legal actions", "reasoner.players.legal:Legal")
 RATIONAL = PlayerKind(
@@ -12,3 +13,4 @@ REFLECTIVE = PlayerKind(
     "reasoner.players.reflective:Reflective",
     uses_lattice=True,
 )
+EXPERIMENTS = Setting("experiments", 14, "games in which a plain learn tries out policies; 0 skips them", 0, 10_000)

@@ -1,0 +1,89 @@
+"""Which decisions are due: those that an event has triggered, and the polling of actors (section 4.2)."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reasoner.game import Match
+from reasoner.players.repertoire import Repertoire
+from reasoner.sample import Entity
+
+POLLED = ""  # the decision among all verbs that no event triggers
+ACTORS_PER_TURN_OF_REST = 4  # with many actors, one that found nothing to do is not asked again at once
+LONGEST_REST = 6
+
+
+class Occasion(NamedTuple):
+    """A decision that is due."""
+
+    verb: str
+    among: NDArray[np.bool_]  # by action type
+    reason: str
+
+
+class Agenda:
+    """The decisions that wait for each actor."""
+
+    def __init__(self, match: Match, repertoire: Repertoire) -> None:
+        self.match = match
+        actions = match.domain.actions
+        self.assigned = {actions[action].term.entity for action in repertoire.approaches}  # they do one thing at a time
+        triggers = [trigger for trigger in repertoire.model.triggers if trigger.entity not in self.assigned]
+        self._triggered: dict[tuple[str, str], list[str]] = {}
+        for trigger in triggers:
+            self._triggered.setdefault((trigger.event, trigger.entity), []).append(trigger.verb)
+        verbs = {(trigger.entity, trigger.verb) for trigger in triggers}
+        steps = {approach.step for approach in repertoire.approaches.values()}
+        self._among: dict[str, dict[str, NDArray[np.bool_]]] = {}
+        for number, action in enumerate(actions):
+            if repertoire.allowed[number] and number not in steps:
+                verb = action.term.predicate if action.term[:2] in verbs else POLLED
+                self._among.setdefault(action.term.entity, {}).setdefault(verb, repertoire.mask([]))[number] = True
+        self._pending: dict[Entity, dict[str, str]] = {}
+        self._wakes: dict[Entity, int] = {}
+        self._events_read = 0
+        self._crowd = 0
+
+    def decisions(self, entity: str) -> dict[str, NDArray[np.bool_]]:
+        """Return the action types of each decision that an entity type has, by verb."""
+        return self._among.get(entity, {})
+
+    def begin_turn(self) -> None:
+        self._events_read = 0
+
+    def actors(self) -> list[Entity]:
+        """Take in the new events, and return the actors for which something is due."""
+        events = self.match.events()
+        actors = self.match.actors()
+        for event in events[self._events_read :]:
+            if event.entity in self._wakes:
+                self._wakes[event.entity] = min(self._wakes[event.entity], self.match.turn)
+            for entity in {event.entity.type, self.match.domain.me}:
+                for verb in self._triggered.get((event.name, entity), ()):
+                    for actor in [event.entity] if entity == event.entity.type else actors:
+                        if actor.type == entity:
+                            self._pending.setdefault(actor, {})[verb] = f"triggered by: {event.name}"
+        self._events_read, self._crowd, turn = len(events), len(actors), self.match.turn
+        return [actor for actor in actors if self._wakes.get(actor, turn) <= turn or actor in self._pending]
+
+    def take(self, actor: Entity) -> list[Occasion]:
+        """Return an actor's due decisions, and count them as made."""
+        among, turn = self.decisions(actor.type), self.match.turn
+        reasons = self._pending.pop(actor, {})
+        if actor not in self._wakes:
+            reasons = {verb: "its first decision" for verb in among if verb != POLLED} | reasons
+        if self._wakes.get(actor, turn) <= turn:
+            reasons.setdefault(POLLED, "")
+            self._wakes[actor] = turn + 1
+        return [Occasion(verb, among[verb], reason) for verb, reason in reasons.items() if verb in among]
+
+    def rest(self, actor: Entity, times: int = 1) -> None:
+        """Leave an actor unpolled for a while, or until an event concerns it."""
+        turns = min(self._crowd // ACTORS_PER_TURN_OF_REST, LONGEST_REST) * times
+        self._wakes[actor] = self.match.turn + 1 + turns
+
+    def reopen(self, actor: Entity, reason: str, verb: str | None = None) -> None:
+        """Make one of an actor's decisions due, or all of them."""
+        for each in self.decisions(actor.type) if verb is None else (verb,):
+            self._pending.setdefault(actor, {})[each if each in self.decisions(actor.type) else POLLED] = reason

@@ -1,0 +1,120 @@
+"""What each candidate of a decision is worth: its changes times their marginal values, set against its time."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reasoner.players.choice import Candidates
+from reasoner.players.effects import THRIFT, Effects, Outlook, rows_at
+from reasoner.players.market import Market, Use, stream
+from reasoner.players.network import Array
+from reasoner.players.trellis import Trellis
+from reasoner.players.worth import Worth
+from reasoner.sample import Action, Entity
+
+
+class Posting(NamedTuple):
+    """The job that an actor yet to be made is meant for."""
+
+    action: Action
+    use: Use
+
+
+class Appraisal(NamedTuple):
+    """By candidate, value = (the sum of its parts + its sequel) / the turns that it is set against."""
+
+    outlook: Outlook
+    parts: Array  # then by effect
+    sequels: Array  # the worth of what it leads to: its actor's next jobs, or those of the actor that it makes
+    turns: Array
+    postings: dict[int, Posting]
+
+    @property
+    def gains(self) -> Array:
+        gains: Array = self.parts.sum(axis=1) + self.sequels
+        return gains
+
+    @property
+    def values(self) -> Array:
+        return self.gains / self.turns
+
+
+class Appraiser:
+    """Weighs candidates. Those that wait for a stock to fill are compared by their worth a turn."""
+
+    def __init__(self, effects: Effects, market: Market, trellis: Trellis) -> None:
+        self.effects, self.market, self.trellis = effects, market, trellis
+        self.scene, self.repertoire, self.match = effects.scene, effects.repertoire, effects.match
+        self.bargains: dict[Entity, tuple[int, float]] = {}  # a stock that an actor is filling, and its worth there
+
+    def appraise(self, actor: Entity, candidates: Candidates, worth: Worth, taken: Sequence[Action]) -> Appraisal:
+        """Return the worth of an actor's candidates, given the jobs that others have taken."""
+        outlook = self.effects.foresee(actor, candidates)
+        parts = outlook.parts(worth, self.market.now)
+        parts[self.effects.is_stock[outlook.terms] & (outlook.changes < 0)] *= THRIFT
+        if actor in self.bargains:
+            stock, factor = self.bargains[actor]
+            parts[outlook.terms == stock] *= factor
+        if int(candidates.types[0]) in self.repertoire.approaches:
+            return Appraisal(
+                outlook, parts, self._next_jobs(outlook, parts.sum(axis=1), worth), np.ones(len(parts)), {}
+            )
+        sequels, postings = self._first_jobs(actor, outlook, worth, taken)
+        return Appraisal(outlook, parts, sequels, self._occupation(actor, outlook), postings)
+
+    def inflow(self, actor: Entity, action: int) -> float:
+        """Return how fast the stock that an action waits for is filling."""
+        inflow = self.effects.network.inflows[self.effects.pace[action][0]]
+        return max(self.scene.value(inflow, actor) or 0.0, 0.5)
+
+    def _occupation(self, actor: Entity, outlook: Outlook) -> Array:
+        """Return the turns for which each candidate takes up a stock's inflow; 1 in a decision that is about none."""
+        costs = self.effects.costs[outlook.types]
+        if not costs.any():
+            return np.ones(len(costs))
+        turns = np.maximum(costs / self.inflow(actor, int(outlook.types[costs.argmax()])), outlook.turns)
+        return np.where(costs > 0, turns, self.market.turns_left if self.match.previewed else 1.0)
+
+    def _next_jobs(self, outlook: Outlook, gains: Array, worth: Worth) -> Array:
+        """Return what an actor could still do after each job: more like its best, or the best that uses it up."""
+        ends = self.repertoire.ends_actor[outlook.types]
+        useful = (gains > 0) & ~ends
+        if not useful.any():
+            return np.zeros(len(gains))
+        turns = np.maximum(outlook.turns, 1)
+        best = [int(np.where(useful, gains / turns, -np.inf).argmax()), int(np.where(ends, gains, -np.inf).argmax())]
+        again, last = outlook.only(best).curves(worth)
+        free = self.market.now + turns
+        sequels = stream(again, turns[best[0]])[rows_at(again, free + turns[best[0]])]
+        if ends.any():
+            sequels = np.maximum(sequels, last[rows_at(last, free + outlook.turns[best[1]])])
+        return np.where(useful, sequels, 0.0)
+
+    def _first_jobs(
+        self, maker: Entity, outlook: Outlook, worth: Worth, taken: Sequence[Action]
+    ) -> tuple[Array, dict[int, Posting]]:
+        """Return the worth of the best job that is left for each actor that a candidate would make."""
+        sequels, makes = np.zeros(len(outlook.types)), self.repertoire.makes
+        rows = [row for row, action in enumerate(outlook.types.tolist()) if action in makes]
+        if not rows:
+            return sequels, {}
+        able = np.array([self.repertoire.abilities[makes[action]] for action in outlook.types[rows].tolist()])
+        prospects = self.match.prospects(maker, np.flatnonzero(able.any(axis=0) & self.trellis.possible), taken)
+        if prospects is None or not len(prospects.types):
+            return sequels, {}
+        jobs = self.effects.foresee(maker, Candidates(*prospects))
+        repeats: NDArray[np.bool_] = ~self.repertoire.ends_actor[jobs.types]
+        curves = jobs.curves(worth)
+        curves[repeats] = stream(curves[repeats], jobs.turns[repeats, None])
+        done = rows_at(worth.own, self.market.now + outlook.turns[rows, None] + jobs.turns)
+        gains = np.where(able[:, jobs.types], curves[np.arange(len(curves)), done], 0.0)
+        gains *= worth.emphasis[outlook.types[rows], None]
+        postings = {}
+        for row, job, gain in zip(rows, gains.argmax(axis=1).tolist(), gains.max(axis=1).tolist(), strict=True):
+            if gain > 0:
+                action = Action(int(jobs.types[job]), maker, int(prospects.targets[job]))
+                sequels[row] = gain
+                postings[row] = Posting(action, Use(jobs.only([job]), float(outlook.turns[row]), bool(repeats[job])))
+        return sequels, postings

@@ -1,0 +1,171 @@
+"""The worth of things as it stands in one match, with stocks priced by what spending them has lately brought."""
+
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from reasoner.domain import Term
+from reasoner.model import Policy
+from reasoner.players.effects import Effects, Outlook
+from reasoner.players.network import Array, Network
+from reasoner.players.worth import Flow, Worth
+from reasoner.sample import Entity
+
+LOOKAHEAD = 100  # turns at most; as far, if the game has no turn limit
+TURNS_BETWEEN_RECKONINGS = 4
+OFFERS_KEPT = 12  # for each stock
+OFFER_LIFE = 12  # turns; a stock's latest offer never lapses
+GENERATIONS = 4  # of spending that feeds spending, traced when a stock is first priced
+RESERVE_TURNS, SCARCITY = 4, 4.0  # a stock that will run out so soon is worth so many times its price
+FOLLOW_UP = 0.6  # how good an actor's later jobs are taken to be, against the best that it sees now
+
+
+class Use(NamedTuple):
+    """One action, done once or over and over."""
+
+    outlook: Outlook
+    start: float = 0.0
+    repeats: bool = False
+
+    def curve(self, worth: Worth) -> Array:
+        """Return its worth by the turn at which it is decided on."""
+        curve, turns = self.outlook.curves(worth)[0], float(self.outlook.turns[0])
+        return shifted(stream(curve, turns) if self.repeats else curve, self.start + turns)
+
+
+class Offer(NamedTuple):
+    """What some amount of a stock was found to buy."""
+
+    turn: int
+    amount: float
+    uses: tuple[Use, ...]
+    bonus: float = 0.0  # worth that it brings besides, fading to nothing at the horizon
+
+
+class Market:
+    """Keeps the tables of worth fresh."""
+
+    def __init__(self, network: Network, effects: Effects) -> None:
+        self.network, self.effects, self.scene = network, effects, network.scene
+        self.match, self.lattice = network.scene.match, network.repertoire.lattice
+        self.partial = [policy for policy in self.lattice.policies if policy.where]
+        self.deadline: float = np.inf  # when the top goal is expected to be achieved, if it is a proposition
+        self._offers: dict[Term, deque[Offer]] = {}
+        self._reckoned_at, self._weights = 0, self.lattice.weights(0)
+        self._tables: dict[tuple[Policy, ...], Worth] = {}
+        self._prices: dict[Term, Array] = {}
+        self._generations = GENERATIONS
+
+    @property
+    def now(self) -> int:
+        """This turn's row in the tables."""
+        return self.match.turn - self._reckoned_at
+
+    @property
+    def turns_left(self) -> int:
+        last = min(self.deadline, np.inf if self.match.last_turn is None else self.match.last_turn)
+        return int(max(1, min(LOOKAHEAD, last - self.match.turn)))
+
+    def update(self) -> None:
+        """Reckon again if the tables have aged, a policy has begun or ended, or a stock has its first price."""
+        weights = self.lattice.weights(self.match.turn)
+        aged = self.now >= min(TURNS_BETWEEN_RECKONINGS, len(self._tables[()].own) - 2) if self._tables else True
+        if aged or self._generations > 1 or weights.keys() != self._weights.keys():
+            self._weights = weights
+            self._reckon()
+
+    def worth(self, policies: tuple[Policy, ...] = ()) -> Worth:
+        """Return the worth of things for an actor to which some partial policies apply."""
+        if policies not in self._tables:
+            weights = dict(self._weights)
+            for policy in policies:
+                factor = policy.factor(self.match.turn) ** 0.5
+                weights[policy.prefer] = weights.get(policy.prefer, 1.0) * factor
+                weights[policy.over] = weights.get(policy.over, 1.0) / factor
+            flow = Flow(self.network, self._gradients, weights)
+            self._tables[policies] = flow.worth(len(self._tables[()].own) - 2, self._prices)
+        return self._tables[policies]
+
+    def policies_for(self, actor: Entity) -> tuple[Policy, ...]:
+        """Return the partial policies in force for an actor."""
+        return tuple(
+            policy
+            for policy in self.partial
+            if policy.where
+            and policy.where.terms[0].entity in (actor.type, self.match.domain.me)
+            and policy.factor(self.match.turn) != 1
+            and not self.scene.fails(policy.where, actor)
+        )
+
+    def record(self, stock: Term, offer: Offer) -> None:
+        """Note what a stock can buy."""
+        if stock not in self._offers:
+            self._generations = GENERATIONS
+        self._offers.setdefault(stock, deque(maxlen=OFFERS_KEPT)).append(offer)
+
+    def growth(self) -> float:
+        """Return the rate a turn at which the economy compounds: that at which its stocks lose worth by coming late."""
+        full, span = self.worth().full, max(1, self.turns_left // 3)
+        stocks = full[[self.now, min(self.now + span, len(full) - 2)]][:, self.effects.is_stock]
+        rates = [np.log(first / later) / span for first, later in stocks.T.tolist() if first > 0 and later > 0]
+        return float(np.clip(np.median(rates or [0]), 1e-3, 0.1))
+
+    def _reckon(self) -> None:
+        self._gradients = self.network.gradients()
+        flow, turns = Flow(self.network, self._gradients, self._weights), self.turns_left
+        if self._tables and len(self._tables[()].own) - self.now == turns + 2:
+            worth = Worth(self.worth().full[self.now :], self.worth().own[self.now :], flow.emphasis)
+        else:
+            worth, self._generations = flow.worth(turns, {}), GENERATIONS
+        for _ in range(self._generations):
+            self._prices = self._price_stocks(worth)
+            worth = flow.worth(turns, self._prices)
+        self._reckoned_at, self._tables, self._generations = self.match.turn, {(): worth}, 1
+
+    def _price_stocks(self, worth: Worth) -> dict[Term, Array]:
+        prices = {stock: self._price(offers, worth) * self._scarcity(stock) for stock, offers in self._offers.items()}
+        for stock, amount, use in () if self.match.previewed else self.effects_priced():
+            prices[stock] = np.maximum(prices.get(stock, 0), use.curve(worth) / amount)
+        return prices
+
+    def effects_priced(self) -> list[tuple[Term, float, Use]]:
+        """Return what each action needs of each stock and, by the learned magnitudes alone, what it brings."""
+        found = []
+        for action in np.flatnonzero(self.network.repertoire.allowed).tolist():
+            kind, outlook = self.effects.actions[action], self.effects.typical(np.array([action]))
+            needs = {need.terms[0]: need.least for need in kind.preconditions if not need.negated} | dict(kind.costs)
+            for stock, amount in needs.items():
+                if stock in self.network.stocks and stock in self.network.index and amount > 0:
+                    found.append((stock, amount, Use(without(outlook, self.network.index[stock]), 1.0)))
+        return found
+
+    def _price(self, offers: deque[Offer], worth: Worth) -> Array:
+        recent = [offer for offer in offers if offer.turn + OFFER_LIFE > self.match.turn] or [offers[-1]]
+        fading = np.linspace(1, 0, len(worth.own))
+        brought = (sum((use.curve(worth) for use in offer.uses), offer.bonus * fading) for offer in recent)
+        price: Array = sum(np.maximum(each, 0) for each in brought) / np.float64(sum(offer.amount for offer in recent))
+        return price
+
+    def _scarcity(self, stock: Term) -> float:
+        inflow = self.network.inflows.get(stock)
+        if inflow is None or stock.entity != self.match.domain.me:
+            return 1.0
+        return SCARCITY if (self.scene.value(stock) or 0) + RESERVE_TURNS * (self.scene.value(inflow) or 0) < 0 else 1.0
+
+
+def without(outlook: Outlook, term: int) -> Outlook:
+    """Return an outlook that leaves out the changes of one term."""
+    return outlook._replace(changes=np.where(outlook.terms == term, 0.0, outlook.changes))
+
+
+def shifted(curve: Array, turns: float) -> Array:
+    """Return a curve as seen some turns earlier."""
+    later = curve[int(np.ceil(turns)) :]
+    return np.concatenate([later, np.zeros(len(curve) - len(later))])
+
+
+def stream(curves: Array, period: Array | float) -> Array:
+    """Return the worth of doing a job again every `period` turns until the horizon, by when the first is done."""
+    remaining: Array = np.cumsum(curves[..., ::-1], axis=-1)[..., ::-1]
+    return FOLLOW_UP * remaining / np.maximum(period, 1)

@@ -1,0 +1,169 @@
+"""The rational player (Hinrichs & Forbus, section 4.2)."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reasoner.domain import IS
+from reasoner.game import Knowledge, Match, Options, Player
+from reasoner.players.agenda import POLLED, Agenda, Occasion
+from reasoner.players.choice import Candidates, Ranking
+from reasoner.players.levels import Levels
+from reasoner.players.repertoire import Repertoire
+from reasoner.players.scene import Scene
+from reasoner.players.trellis import Trellis
+from reasoner.sample import Action, Entity
+from reasoner.settings import Settings
+from reasoner.trace import Alternative, Decision
+
+ROUNDS = 3  # acting makes more decisions due within a turn: an actor arrives, or a new one appears
+MOST_ALTERNATIVES = 12
+POSTED_REST = 4  # an actor that is best left where it stands rests this many times as long
+
+
+class Errand(NamedTuple):
+    """An action that an actor is on its way to, or at work on."""
+
+    action: Action
+    decision: Decision | None  # the one that sent it; None once the action has begun
+
+
+class Rational(Player):
+    """Gives each due decision to the action that serves the highest goal. It projects no future."""
+
+    def __init__(self, match: Match, knowledge: Knowledge | None, settings: Settings, rng: np.random.Generator) -> None:
+        super().__init__(match, knowledge, settings, rng)
+        if knowledge is None:
+            raise ValueError("this player needs a model and a lattice")
+        self.scene = Scene(match)
+        self.repertoire = Repertoire(match.domain, knowledge)
+        self.trellis = Trellis(self.repertoire, self.scene)
+        self.levels = Levels(self.repertoire, self.scene, self.trellis)
+        self.agenda = Agenda(match, self.repertoire)
+        self.errands: dict[Entity, Errand] = {}
+        self._abilities: dict[Entity, NDArray[np.bool_]] = {}
+
+    def play(self) -> Iterator[Decision]:
+        self.begin_turn()
+        for _ in range(ROUNDS):
+            acted = len(self.match.history)
+            for actor in self.agenda.actors():
+                for occasion in self.agenda.take(actor):
+                    if self.match.outcome is not None:
+                        return
+                    if decision := self._finish_errand(actor) or self._decide(actor, occasion):
+                        yield decision
+            if len(self.match.history) == acted:
+                return
+
+    def begin_turn(self) -> None:
+        """Look at the new turn, and drop the errands of actors that have gone."""
+        self.scene.forget()
+        self.agenda.begin_turn()
+        if self.errands:
+            alive = {entity: set(self.scene.sample.tables[entity].ids.tolist()) for entity in self.agenda.assigned}
+            self.errands = {actor: errand for actor, errand in self.errands.items() if actor.id in alive[actor.type]}
+
+    def rank(self, actor: Entity, candidates: Candidates) -> Ranking:
+        """Value an actor's candidates."""
+        return self.levels.rank(actor, candidates)
+
+    def taken(self) -> list[Action]:
+        """Return the actions that actors are on their way to, which no other should go for."""
+        return [errand.action for errand in self.errands.values()]
+
+    def _decide(self, actor: Entity, occasion: Occasion) -> Decision | None:
+        options = self.match.options(actor)
+        candidates = self._candidates(actor, options, occasion.among)
+        ranking = self.rank(actor, candidates) if len(candidates.types) else None
+        if ranking is None or ranking.values.max() <= 0:
+            if occasion.verb == POLLED:
+                self.agenda.rest(actor)
+            return None
+        best = int(ranking.values.argmax())
+        action = Action(int(candidates.types[best]), actor, int(candidates.targets[best]))
+        name, text, notes = self.match.name(actor), self.match.describe(action), [occasion.reason]
+        if travels := bool(candidates.travel[best] > 0):
+            approach = self.repertoire.approaches[action.type]
+            step = Action(approach.step, actor, action.target)
+            text = f"{self.match.describe(step)} to {self.repertoire.phrases[action.type]}"
+            notes.append(f"plan: {approach.name}")
+        elif not (step := self._legal(action, options)):  # type: ignore[assignment]
+            self.agenda.rest(actor, POSTED_REST)
+            return None
+        if not self.match.act(step):
+            return None
+        reason = ranking.adopt(best)
+        alternatives = self._alternatives(candidates, ranking, action.type)
+        notes = [note for note in (*notes, *reason.notes) if note]
+        value = float(ranking.values[best])
+        decision = Decision(
+            self.match.turn, name, text, reason.goals, alternatives, value, reason.numbers, tuple(notes)
+        )
+        self._follow(action, decision if travels else None)
+        return decision
+
+    def _candidates(self, actor: Entity, options: Options, among: NDArray[np.bool_]) -> Candidates:
+        """Return the legal actions, and the prospects of those that a plan can make legal."""
+        prospects = None
+        if actor.type in self.agenda.assigned:
+            self.trellis.update()
+            types = np.flatnonzero(among & self.trellis.possible & self._able(actor))
+            prospects = self.match.prospects(actor, types, self.taken())
+        keep = (among if prospects is None else among & ~self.repertoire.planned)[options.types]
+        here = Candidates(options.types[keep], options.targets[keep], np.zeros(np.count_nonzero(keep)))
+        return here if prospects is None else Candidates(*map(np.concatenate, zip(here, prospects, strict=True)))
+
+    def _able(self, actor: Entity) -> NDArray[np.bool_]:
+        """Return the actions of an actor's roles."""
+        if actor not in self._abilities:
+            kinds = (kind for kind in self.repertoire.abilities if kind[:2] == (actor.type, IS))
+            kind = next((kind for kind in kinds if self.scene.value(kind, actor)), None)
+            self._abilities[actor] = self.repertoire.abilities[kind] if kind else self.repertoire.allowed
+        return self._abilities[actor]
+
+    def _legal(self, action: Action, options: Options) -> Action | None:
+        """Return the action as the game takes it, if it is among the options."""
+        if not self.match.domain.actions[action.type].target:
+            return action._replace(target=-1) if action.type in options.types else None
+        return action if ((options.types == action.type) & (options.targets == action.target)).any() else None
+
+    def _follow(self, action: Action, sent_by: Decision | None) -> None:
+        """Keep an errand's target for its actor, and look again at one that may have arrived already."""
+        if sent_by:
+            self.agenda.reopen(action.actor, "", POLLED)
+        if action.type in self.repertoire.approaches:
+            self.errands[action.actor] = Errand(action, sent_by)
+        if not sent_by and self.repertoire.ends_actor[action.type]:
+            self.errands.pop(action.actor, None)
+            self.agenda.rest(action.actor, POSTED_REST)
+
+    def _finish_errand(self, actor: Entity) -> Decision | None:
+        """Take the action that an actor was sent for, if it has become legal."""
+        action, sent_by = self.errands.pop(actor, (None, None))
+        if not action or not sent_by:
+            return None
+        name, text = self.match.name(actor), self.match.describe(action)
+        step = self._legal(action, self.match.options(actor))
+        if not step or not self.match.act(step):
+            return None
+        self._follow(action, None)
+        notes = (f"last step of the plan begun at turn {sent_by.turn}: {self.repertoire.approaches[action.type].name}",)
+        return Decision(
+            self.match.turn, name, text, sent_by.goals, sent_by.alternatives, sent_by.value, sent_by.numbers, notes
+        )
+
+    def _alternatives(self, candidates: Candidates, ranking: Ranking, chosen: int) -> tuple[Alternative, ...]:
+        """Return the best candidate of each other action type."""
+        order = np.argsort(-ranking.values, kind="stable")
+        best: dict[int, float] = {}
+        for action, value in zip(candidates.types[order].tolist(), ranking.values[order].tolist(), strict=True):
+            best.setdefault(action, value)
+        del best[chosen]
+        phrases, purposes = self.repertoire.phrases, self.repertoire.purposes
+        return tuple(
+            Alternative(phrases[action], purposes[action], value, "" if value > 0 else "it would gain nothing here")
+            for action, value in list(best.items())[:MOST_ALTERNATIVES]
+        )

@@ -1,0 +1,178 @@
+"""The reflective player, which Hinrichs & Forbus (section 4.3) leave as future work."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from reasoner.game import Knowledge, Match
+from reasoner.players.appraisal import Appraisal, Appraiser, Posting
+from reasoner.players.choice import Candidates, Ranking, Reason
+from reasoner.players.effects import Effects
+from reasoner.players.expectations import Expectations
+from reasoner.players.market import Market, Offer, Use, without
+from reasoner.players.network import Array, Network
+from reasoner.players.projects import Project, Projects
+from reasoner.players.rational import Rational
+from reasoner.players.reasons import Reasons
+from reasoner.sample import Entity
+from reasoner.settings import Settings
+
+TURNS_BETWEEN_REVIEWS = 4  # of the player's own standing choices, whatever events there are
+GRACE = 4  # turns by which an order may be late before it is thought over
+NEGLIGIBLE = 1e-9
+
+
+class Order(NamedTuple):
+    """What an actor is filling a stock for."""
+
+    action: int
+    due: int
+
+
+class Reflective(Rational):
+    """Takes the action whose changes are worth most. Where none is worth anything, it plays as the rational player."""
+
+    def __init__(self, match: Match, knowledge: Knowledge | None, settings: Settings, rng: np.random.Generator) -> None:
+        super().__init__(match, knowledge, settings, rng)
+        self.network = Network(self.repertoire, self.scene)
+        self.effects = Effects(self.network)
+        self.market = Market(self.network, self.effects)
+        self.appraiser = Appraiser(self.effects, self.market, self.trellis)
+        self.projects = Projects(self.appraiser, self._appraise)
+        self.reasons = Reasons(self.network, self.market)
+        self.expectations = Expectations(self.network)
+        self.orders: dict[Entity, Order] = {}
+        self.postings: dict[Entity, Posting] = {}  # by maker
+
+    def begin_turn(self) -> None:
+        super().begin_turn()
+        self.trellis.update()
+        self.market.update()
+        for failure in self.expectations.check():
+            self.agenda.reopen(failure.entity, failure.text)
+        self._chase_orders()
+        if self.match.turn % TURNS_BETWEEN_REVIEWS == 0:
+            for actor in self.match.actors():
+                if actor.type == self.match.domain.me:
+                    self._review(actor)
+
+    def rank(self, actor: Entity, candidates: Candidates) -> Ranking:
+        self.postings.pop(actor, None) if self.effects.costs[candidates.types].any() else None
+        appraisal = self._appraise(actor, candidates)
+        values = np.where(self._is_anothers(actor, candidates), 0.0, appraisal.values)
+        projects = self._projects(actor, candidates, values)
+        values[np.abs(values) < NEGLIGIBLE] = 0
+        self._note_purchase(appraisal)
+        if values.max() <= 0 and self._must_choose(actor, candidates):
+            return self._by_level(actor, candidates, values)
+
+        def adopt(row: int) -> Reason:
+            if int(candidates.types[row]) in self.effects.pace:
+                self._order(actor, appraisal, row, projects.get(row))
+            return self.reasons.give(actor, appraisal, row, projects.get(row))
+
+        return Ranking(values, adopt)
+
+    def _appraise(self, actor: Entity, candidates: Candidates) -> Appraisal:
+        taken = (
+            []
+            if actor.type in self.agenda.assigned
+            else [*self.taken(), *(job.action for job in self.postings.values())]
+        )
+        responses = (failure.expectation.response for failure in self.expectations.concerning(actor))
+        policies = (*self.market.policies_for(actor), *responses)
+        return self.appraiser.appraise(actor, candidates, self.market.worth(policies), taken)
+
+    def _chase_orders(self) -> None:
+        """Decide again where an order is overdue."""
+        for actor, order in list(self.orders.items()):
+            if self.match.turn > order.due:
+                term = self.match.domain.actions[order.action].term
+                self.agenda.reopen(actor, f"expected to {term.phrase} by turn {order.due}", term.predicate)
+                del self.orders[actor]
+                self.postings.pop(actor, None)
+
+    def _is_anothers(self, actor: Entity, candidates: Candidates) -> np.ndarray:
+        """Return which candidates can be done only once, and are being done by another actor."""
+        unique = self.repertoire.unique[candidates.types]
+        if unique.any():
+            unique &= self.repertoire.mask([order.action for other, order in self.orders.items() if other != actor])[
+                candidates.types
+            ]
+        return unique
+
+    def _projects(self, actor: Entity, candidates: Candidates, values: Array) -> dict[int, Project]:
+        """Raise the values of the candidates that begin a better chain, and return those chains by candidate."""
+        if not self.trellis.opens[candidates.types].any():
+            return {}
+        best, chosen = self.projects.best(actor, candidates.types.tolist()), {}
+        for row, action in enumerate(candidates.types.tolist()):
+            if action in best and best[action].value > values[row] >= 0:
+                chosen[row], values[row] = best[action], best[action].value
+        return chosen
+
+    def _must_choose(self, actor: Entity, candidates: Candidates) -> bool:
+        """Tell whether doing nothing would waste something: an actor's time, or a stock's inflow."""
+        return (
+            not self.match.previewed or actor.type in self.agenda.assigned or self.effects.costs[candidates.types].any()
+        )
+
+    def _by_level(self, actor: Entity, candidates: Candidates, values: Array) -> Ranking:
+        """Rank as the rational player does, among the candidates that do no harm."""
+        harmless = np.flatnonzero(values == 0)
+        ranking = super().rank(actor, candidates.only(harmless))
+        values[harmless] = ranking.values
+
+        def adopt(row: int) -> Reason:
+            reason = ranking.adopt(int(harmless.searchsorted(row)))
+            return reason._replace(notes=("nothing had a worth to go by, so the highest goal decided",))
+
+        return Ranking(values, adopt)
+
+    def _order(self, actor: Entity, appraisal: Appraisal, row: int, project: Project | None) -> None:
+        """Note what an actor's stock now goes to, and so what that stock is worth."""
+        action = int(appraisal.outlook.types[row])
+        stock, _ = self.effects.pace[action]
+        self.orders[actor] = Order(action, self.match.turn + int(appraisal.turns[row]) + GRACE)
+        amount = float(appraisal.turns[row]) * self.appraiser.inflow(actor, action)
+        uses = [Use(appraisal.outlook.only([row]))]
+        if posting := appraisal.postings.get(row):
+            self.postings[actor] = posting
+            uses.append(posting.use)
+        bonus = 0.0
+        if project:  # a faster chain brings what it opens sooner
+            sooner = min(1.0, self.projects.turns_to(actor, project.aim) / self.market.turns_left)
+            bonus = max(
+                0.0,
+                (project.gain + project.opened * sooner) / project.turns * appraisal.turns[row] - appraisal.gains[row],
+            )
+        if stock in self.network.index:
+            self.market.record(stock, Offer(self.match.turn, amount, tuple(uses), bonus))
+            price = self.market.worth().full[self.market.now, self.network.index[stock]]
+            factor = appraisal.gains[row] / amount / price if price > 0 else 1.0
+            self.appraiser.bargains[actor] = self.network.index[stock], float(factor)
+
+    def _note_purchase(self, appraisal: Appraisal) -> None:
+        """Note what a candidate that pays at once from one of the player's own stocks would get for it."""
+        outlook = appraisal.outlook
+        spends = self.effects.is_mine[outlook.terms] & (outlook.changes < 0)
+        if self.match.previewed and spends.any():
+            row, column = np.argwhere(spends)[0].tolist()
+            stock, amount = int(outlook.terms[row, column]), -float(outlook.changes[row, column])
+            use = Use(without(outlook.only([row]), stock), 1.0)
+            self.market.record(self.network.terms[stock], Offer(self.match.turn, amount, (use,)))
+
+    def _review(self, me: Entity) -> None:
+        """Reopen the player's own choices, except those that would throw away a stock."""
+        for verb in self._unpaced_verbs(me):
+            self.agenda.reopen(me, "regular review", verb)
+        top = self.repertoire.lattice.tops[0]
+        for action in self.repertoire.providers.get(top, ())[:1]:
+            if action in self.effects.pace and self.trellis.waits_for.get(action) is not None:
+                self.market.deadline = self.match.turn + self.projects.turns_to(me, action) + TURNS_BETWEEN_REVIEWS
+
+    def _unpaced_verbs(self, actor: Entity) -> Iterator[str]:
+        return (
+            verb for verb, among in self.agenda.decisions(actor.type).items() if not self.effects.costs[among].any()
+        )
