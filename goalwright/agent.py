@@ -1,14 +1,16 @@
 """The Python API. Its verbs are the command line's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from goalwright.goals import Goals
 from goalwright.library import Library
+from goalwright.notebook import Traces
 from goalwright.registry import GameName, families, find
 from goalwright.results import Lesson, Listing, Offer, Reading
+from goalwright.views import Told
 from kb.database import KnowledgeBase
 from kb.errors import InputError
 from reasoner.explain import Explanation, explain
@@ -77,6 +79,23 @@ class Agent:
         """Return a game's lattice, to inspect and edit."""
         return Goals(self.library, find(game).configured(settings))
 
+    def tell(self, game: GameName, sentence: str, settings: Settings | None = None) -> Told:
+        """Instruct the agent in controlled English, as in "prefer science to gold until turn 50"."""
+        return self.goals(game, settings).tell(sentence)
+
+    def serve(self, game: GameName | None = None, port: int = 8000, announce: Callable[[str], None] = print) -> None:
+        """Serve the workbench on loopback until interrupted. `announce` is given its address once it listens."""
+        from goalwright.web.server import serve
+
+        serve(self.kb.path, None if game is None else find(game).name, port, announce)
+
+    def report(self, file: File, episode: int | None = None) -> None:
+        """Write an episode, by default the last, as one HTML file that needs nothing else."""
+        from goalwright.web.report import report
+        from kb.files import write_file
+
+        write_file(Path(file), report(self, self.archive.episode(episode)))
+
     def play(
         self,
         game: GameName,
@@ -141,7 +160,7 @@ class Agent:
             and (actor is None or f" {plain(actor)} " in f" {plain(one.actor)} ")
             and (action is None or f" {plain(action)} " in f" {plain(one.action)} ")
         )
-        return Listing(explain(asked, lattice))
+        return Traces.of(explain(asked, lattice), lattice)
 
     def why_not(
         self, action: str, episode: int | None = None, turn: int | None = None, actor: str | None = None

@@ -1,11 +1,16 @@
 """Inspecting and editing one game's lattice. The command line and the web page edit through this class."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
 
 from goalwright.library import Library
 from goalwright.registry import Address
 from goalwright.results import Listing
-from goalwright.views import GoalSheet, Tree
+from goalwright.views import GoalSheet, Imported, Told, Tree
+from kb.errors import InputError
+from kb.files import read_text, write_file
 from reasoner.lattice.commands import read_command
 from reasoner.lattice.difference import Difference, difference
 from reasoner.lattice.edits import Edit
@@ -29,6 +34,9 @@ class Goals:
 
     def tree(self) -> Tree:
         return Tree.of(self.lattice)
+
+    def _repr_svg_(self) -> str:
+        return self.tree()._repr_svg_()
 
     def show(self, goal: str) -> GoalSheet:
         lattice = self.lattice
@@ -81,14 +89,22 @@ class Goals:
 
     def change(self, read: Callable[[Shelf], Sequence[Edit]], sentence: str = "") -> Difference:
         """Make the edits that `read` returns as one change, or none of them. Nobody else writes meanwhile."""
-        shelf = self.shelf
-        with self.library.kb.writing():
+        with self._editing() as shelf:
             return shelf.commit(read(shelf), sentence)
+
+    def tell(self, instruction: str) -> Told:
+        """Follow sentences such as "never load Ore", as one change. One that asks for what is so already is not logged."""
+        from reasoner.instruction.tell import read_instruction, tidied
+
+        with self._editing() as shelf:
+            meanings = read_instruction(instruction, shelf, shelf.trial)
+            edits = [edit for meaning in meanings for edit in meaning.edits]
+            changed = shelf.commit(edits, tidied(instruction)) if edits else Difference((), (), ())
+            return Told([meaning.understood for meaning in meanings], changed)
 
     def undo(self, change: int | None = None) -> Difference:
         """Undo a change by its number in the log, by default the last."""
-        shelf = self.shelf
-        with self.library.kb.writing():
+        with self._editing() as shelf:
             return shelf.undo(change)
 
     def log(self) -> Listing[Change]:
@@ -101,3 +117,34 @@ class Goals:
         shelf = self.shelf
         with self.library.kb.reading():
             return difference(shelf.learned, shelf.lattice)
+
+    def export(self, file: str | PathLike[str] | None = None, format: str | None = None) -> str:
+        """Return the lattice as text, turtle, dot, graphml, json or svg, and write it to `file` if one is given.
+
+        The format is by default that of the file's suffix, and without a file, text.
+        """
+        from goalwright.exchange import FORMATS
+        from goalwright.exchange.files import exported, format_of
+
+        path = None if file is None else Path(file)
+        kind = format_of(path, format)
+        if path and path.suffix and not kind:
+            suffixes = ", ".join(suffixes[0] for suffixes in FORMATS.values())
+            raise InputError(f"no format has this suffix; use {suffixes}, or name the format", path)
+        text = exported(self.shelf, kind or "text")
+        if path:
+            write_file(path, text)
+        return text
+
+    def import_(self, file: str | PathLike[str], format: str | None = None) -> Imported:
+        """Put the edits of an exported text or Turtle file in the place of the present ones, all or none."""
+        from goalwright.exchange.files import import_text
+
+        return import_text(self.library, self.address, read_text(Path(file)), Path(file), format)
+
+    @contextmanager
+    def _editing(self) -> Iterator[Shelf]:
+        """Hold the write lock, and yield a shelf that has read nothing before."""
+        shelf = self.shelf
+        with self.library.kb.writing():
+            yield shelf

@@ -1,13 +1,17 @@
 """A lattice, and one goal, as people read them."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from reasoner.domain import Term
 from reasoner.explain import cited
+from reasoner.lattice.difference import Difference
 from reasoner.lattice.structure import Goal, Lattice, Link, Tradeoff
+from reasoner.storage.shelf import Shelf
+
+_CHANGES_SHOWN = 20
 
 
 class GoalEntry(Struct):
@@ -31,8 +35,48 @@ class GoalEntry(Struct):
         return self.name + "".join(f" [{mark}]" for mark in marks) + (f"  ← {actions}" if actions else "")
 
 
-class Tree(Struct):
-    """A whole lattice. It prints each goal once, under its parent nearest the top."""
+class Outline(NamedTuple):
+    """A lattice as a tree, by names: each goal stands once, under its parent nearest the top."""
+
+    roots: Sequence[str]
+    children: dict[str, list[str]]  # parents before their children
+
+    @classmethod
+    def of(cls, lattice: Lattice, root: Goal | None = None) -> "Outline":
+        """Return the outline under one goal, or under the top goals and those that have no parent."""
+        parentless = (goal.term for goal in lattice.goals if not lattice.above[goal.term])
+        roots = [root.term] if root else list(dict.fromkeys([*lattice.tops, *parentless]))
+        goals, seen, children = lattice.by_term, set(roots), {}
+        for top in roots:
+            walk = [top]
+            for term in walk:
+                fresh = [link.child for link in lattice.below[term] if link.child not in seen]
+                children[goals[term].name] = [goals[child].name for child in fresh]
+                seen.update(fresh)
+                walk += fresh
+        return cls([goals[term].name for term in roots], children)
+
+    def largest_first(self) -> "Outline":
+        """Return the outline with each goal's branches in the order of their sizes."""
+        sizes: dict[str, int] = {}
+        for name, below in reversed(self.children.items()):
+            sizes[name] = 1 + sum(map(sizes.__getitem__, below))
+        ordered = {name: sorted(below, key=sizes.__getitem__, reverse=True) for name, below in self.children.items()}
+        return Outline(self.roots, ordered)
+
+    def way_to(self, name: str) -> list[str]:
+        """Return the names from a root down to a goal; none if it is not in the outline."""
+        if name not in self.children:
+            return []
+        parents = {child: parent for parent, below in self.children.items() for child in below}
+        way = [name]
+        while way[-1] in parents:
+            way.append(parents[way[-1]])
+        return way[::-1]
+
+
+class Tree(Struct, dict=True):
+    """A whole lattice. It prints as its outline, and draws itself in a notebook."""
 
     tops: list[str]
     goals: list[GoalEntry]
@@ -45,7 +89,7 @@ class Tree(Struct):
     @classmethod
     def of(cls, lattice: Lattice) -> "Tree":
         names = {goal.term: goal.name for goal in lattice.goals}
-        return cls(
+        tree = cls(
             tops=[names[top] for top in lattice.tops],
             goals=[GoalEntry.of(lattice, goal) for goal in lattice.goals],
             subgoals=[
@@ -61,6 +105,13 @@ class Tree(Struct):
             policies=[str(policy) for policy in lattice.policies],
             forbidden=[str(term) for term in lattice.forbidden],
         )
+        vars(tree)["lattice"] = lattice  # beside the fields, so that it is no part of the JSON
+        return tree
+
+    def _repr_svg_(self) -> str:
+        from goalwright.drawing.lattice import LEGEND, summary
+
+        return summary(vars(self)["lattice"]).svg(legend=LEGEND)
 
     def __str__(self) -> str:
         return self.text()
@@ -72,7 +123,7 @@ class Tree(Struct):
         return "\n".join([*self._lines(depth, width), totals, *rules])
 
     def _lines(self, depth: int | None, width: int | None) -> Iterator[str]:
-        roots, children = self._spanning_tree()
+        roots, children = Outline.of(vars(self)["lattice"])
         traded = {name for tradeoff in self.tradeoffs for name in tradeoff["goals"]}
         labels = {
             goal.name: str(goal).replace(goal.name, goal.name + " ⇄" * (goal.name in traded), 1) for goal in self.goals
@@ -87,22 +138,6 @@ class Tree(Struct):
                 below = [*sorted(below, key=lambda child: not children[child])[:width], f"… {len(below) - width} more"]
             for at, child in enumerate(() if folded else reversed(below)):
                 waiting.append((child, indent + ("├─ " if at else "└─ "), indent + ("│  " if at else "   "), level + 1))
-
-    def _spanning_tree(self) -> tuple[list[str], dict[str, list[str]]]:
-        """Return the goals with no parent, and the children that a breadth-first walk gives each goal."""
-        below: dict[str, list[str]] = {goal.name: [] for goal in self.goals}
-        for link in self.subgoals:
-            below[link["parent"]].append(link["child"])
-        seen = {link["child"] for link in self.subgoals}
-        roots = [*self.tops, *(name for name in below if name not in seen and name not in self.tops)]
-        seen, children = set(roots), {}
-        for root in roots:
-            walk = [root]
-            for name in walk:
-                children[name] = [child for child in below[name] if child not in seen]
-                seen.update(children[name])
-                walk += children[name]
-        return roots, children
 
 
 class GoalSheet(GoalEntry):
@@ -151,6 +186,43 @@ class GoalSheet(GoalEntry):
         return "\n".join(lines)
 
 
+class Told(Struct):
+    """What was understood of an instruction, and how the lattice changed."""
+
+    understood: list[str]  # by sentence
+    difference: Difference
+
+    def __str__(self) -> str:
+        return "\n".join([*(f"Understood: {words}." for words in self.understood), in_brief(self.difference)])
+
+
+class Imported(Struct):
+    """What an import did."""
+
+    edits: int
+    difference: Difference
+    notes: list[str]
+
+    @classmethod
+    def of(cls, shelf: Shelf, difference: Difference, notes: list[str]) -> "Imported":
+        idle = [f"This edit does not apply, and is kept: {cause}" for cause in shelf.log()[-1].idle]
+        return cls(len(shelf.edits()), difference, notes + idle)
+
+    def __str__(self) -> str:
+        return "\n".join(
+            [f"Imported {self.edits} edit{'s' * (self.edits != 1)}.", in_brief(self.difference), *self.notes]
+        )
+
+
+def in_brief(difference: Difference) -> str:
+    """Return a difference with only the first lines of each long part."""
+    parts = (
+        (*lines[:_CHANGES_SHOWN], f"and {len(lines) - _CHANGES_SHOWN:,} more") if lines[_CHANGES_SHOWN + 1 :] else lines
+        for lines in (difference.added, difference.removed, difference.changed)
+    )
+    return str(Difference(*parts))
+
+
 def _neighbours(links: list[dict[str, Any]], *kinds: str) -> list[str]:
     return [
         line
@@ -165,4 +237,9 @@ def _neighbours(links: list[dict[str, Any]], *kinds: str) -> list[str]:
 
 def _tradeoff(lattice: Lattice, tradeoff: Tradeoff) -> dict[str, Any]:
     goals = [lattice.by_term[term].name for term in tradeoff.goals]
-    return {"goals": goals, "extent": tradeoff.extent, "pace": tradeoff.pace, "pattern": tradeoff.pattern}
+    odds = 1.0
+    for policy in lattice.policies:
+        if {policy.prefer, policy.over} == set(tradeoff.goals) and not (policy.since or policy.until or policy.where):
+            odds = policy.strength if policy.prefer == tradeoff.goals[0] else 1 / policy.strength
+    about = {"extent": tradeoff.extent, "pace": tradeoff.pace, "pattern": tradeoff.pattern}
+    return {"goals": goals, **about, "balance": round(odds / (1 + odds), 6)}

@@ -1,7 +1,7 @@
 """What an edit would change: the same seeds, played by the lattice and by an edited copy."""
 
-import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import zip_longest
 
 from msgspec import Struct
@@ -9,10 +9,12 @@ from msgspec import Struct
 from goalwright.fixture import Fixture, prepare
 from goalwright.library import Library
 from goalwright.registry import Address, players_of
+from goalwright.views import in_brief
 from kb.errors import InputError
 from reasoner.explain import Explanation, explain
 from reasoner.game import Knowledge
-from reasoner.lattice.commands import read_command
+from reasoner.instruction.tell import read_instruction
+from reasoner.lattice.commands import USAGE, read_command, split_words
 from reasoner.lattice.difference import Difference, difference
 from reasoner.lattice.edits import Edit
 from reasoner.lattice.structure import Lattice
@@ -46,10 +48,12 @@ class WhatIf(Struct):
     difference: Difference
     seeds: list[Divergence]
     score_change: float  # the mean over the seeds
+    understood: list[str]  # of an edit that was given in sentences
 
     def __str__(self) -> str:
         mean = [f"The mean score changes by {self.score_change:+.4g}."] * (len(self.seeds) > 1)
-        return "\n".join([str(self.difference), *map(str, self.seeds), *mean, "Nothing was stored."])
+        understood = [f"Understood: {words}." for words in self.understood]
+        return "\n".join([*understood, in_brief(self.difference), *map(str, self.seeds), *mean, "Nothing was stored."])
 
 
 def what_if(
@@ -72,19 +76,33 @@ def what_if(
         raise InputError(f"{kind.name} does not use the lattice, so no edit changes its play")
     address = address.configured(settings, kind)
     shelf = library.shelf(address)
-    edited = shelf.trial(_read(edit, shelf))
-    return _play_both(prepare(library, address, kind, turns), edited, level or 0, seeds or [0])
+    edits, understood = _read(edit, shelf)
+    edited = shelf.trial(edits)
+    results = _play_both(prepare(library, address, kind, turns), edited, level or 0, seeds or [0])
+    mean = sum(one.score_after - one.score_before for one in results) / len(results)
+    return WhatIf(difference(shelf.lattice, edited), results, mean, understood)
 
 
-def _read(edit: str, shelf: Shelf) -> list[Edit]:
+def _read(edit: str, shelf: Shelf) -> tuple[list[Edit], list[str]]:
+    """Return the edits of a command or of an instruction, with what was understood of the latter."""
+    verb, *rest = edit.split(maxsplit=1) or [""]
+    refusal = None
+    if verb.casefold() in USAGE:
+        try:
+            return read_command(split_words(edit), shelf, shelf.lattice), []
+        except InputError as error:
+            refusal = error
+    if rest and (verb.casefold() == "tell" or "'" in edit):  # the command line quotes the words that it joins
+        with suppress(InputError):
+            edit = " ".join(split_words(edit)[verb.casefold() == "tell" :])
     try:
-        words = shlex.split(edit)
-    except ValueError as error:
-        raise InputError(f"cannot read the edit: {error}") from error
-    return read_command(words, shelf, shelf.lattice)
+        meanings = read_instruction(edit, shelf, shelf.trial)
+    except InputError as error:
+        raise refusal or error from None
+    return [one for meaning in meanings for one in meaning.edits], [meaning.understood for meaning in meanings]
 
 
-def _play_both(fixture: Fixture, edited: Lattice, level: int, seeds: Sequence[int]) -> WhatIf:
+def _play_both(fixture: Fixture, edited: Lattice, level: int, seeds: Sequence[int]) -> list[Divergence]:
     """Play each seed by the fixture's lattice and by an edited copy."""
     assert fixture.me.knowledge
     model, lattice = fixture.me.knowledge
@@ -98,8 +116,7 @@ def _play_both(fixture: Fixture, edited: Lattice, level: int, seeds: Sequence[in
         one, other = next(((a, b) for a, b in pairs if _choice(a) != _choice(b)), (None, None))
         first = [explain([made], by)[0] if made else None for made, by in ((one, lattice), (other, edited))]
         results.append(Divergence(seed, before.episode.score, after.episode.score, *first))
-    mean = sum(one.score_after - one.score_before for one in results) / len(results)
-    return WhatIf(difference(lattice, edited), results, mean)
+    return results
 
 
 def _choice(decision: Decision | None) -> object:

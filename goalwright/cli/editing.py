@@ -1,10 +1,12 @@
-"""The `goals` commands."""
+"""The commands that change an agent's mind: `goals`, `tell` and `serve`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from goalwright.cli.common import game_argument, set_option, verb, wants_json
+from goalwright.cli.common import FILE, game_argument, set_option, verb, wants_json
+from goalwright.exchange import FORMATS
 
 if TYPE_CHECKING:
     from goalwright.agent import Agent
@@ -103,3 +105,62 @@ def undo(agent: "Agent", change: int | None, **game: Any) -> object:
 def diff(agent: "Agent", **game: Any) -> object:
     """Show what the edits have made of the learned lattice."""
     return agent.goals(**game).diff()
+
+
+@goals.command()
+@game_argument
+@click.argument("file", type=FILE, required=False)
+@click.option("--format", metavar="|".join(FORMATS), help="By default that of the file's suffix, or text.")
+@set_option
+@verb
+def export(agent: "Agent", file: Path | None, format: str | None, **game: Any) -> object:
+    """Write the lattice and its edits to a file, or print them. Text and Turtle can be imported again."""
+    if file is None or str(file) == "-":
+        click.echo(agent.goals(**game).export(None, format or ("json" if wants_json() else None)).encode(), nl=False)
+        return None
+    agent.goals(**game).export(file, format)
+    return {"file": str(file)} if wants_json() else f"Wrote {file}."
+
+
+@goals.command("import")
+@game_argument
+@click.argument("file", type=FILE)
+@click.option("--format", metavar="text|turtle", help="By default that of the file's suffix or content.")
+@set_option
+@verb
+def import_(agent: "Agent", file: Path, format: str | None, **game: Any) -> object:
+    """Put an exported file's edits in the place of the present ones. One "undo" brings those back."""
+    return agent.goals(**game).import_(file, format)
+
+
+@commands.command()
+@game_argument
+@click.argument("sentence", nargs=-1, required=True)
+@set_option
+@verb
+def tell(agent: "Agent", sentence: tuple[str, ...], **game: Any) -> object:
+    """Instruct the agent in controlled English.
+
+    \b
+    goalwright tell freeciv "irrigation increases food production"
+    goalwright tell freeciv "prefer science to gold until turn 50"
+    goalwright tell freeciv "never build Barracks"
+    goalwright tell freeciv "know The Republic"
+    """
+    return agent.tell(sentence=" ".join(sentence), **game)
+
+
+@commands.command()
+@click.argument("game", required=False)
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free one.")
+@click.option("--open", "browse", is_flag=True, help="Open the page in a browser.")
+@verb
+def serve(agent: "Agent", game: str | None, port: int, browse: bool) -> None:
+    """Serve the workbench to this computer alone, until interrupted. It opens on GAME, or the last one played."""
+
+    def announce(url: str) -> None:
+        click.echo(f'{{"url": "{url}"}}' if wants_json() else f"The workbench is at {url} (Ctrl+C stops it)")
+        if browse:
+            click.launch(url)
+
+    agent.serve(game, port, announce)

@@ -88,17 +88,20 @@ def learn(
 @set_option
 @click.option("--watch", is_flag=True, help="Show the board while it plays.")
 @click.option("--gif", type=FILE, help="Write the episode as an animation.")
+@click.option("--report", type=FILE, help="Write the episode, with its traces, as one HTML file to share.")
 @verb
-def play(agent: "Agent", watch: bool, gif: Path | None, **arguments: Any) -> object:
+def play(agent: "Agent", watch: bool, gif: Path | None, report: Path | None, **arguments: Any) -> object:
     """Play one episode, and store it with its traces."""
-    if gif:
-        check_writable(gif)
+    for file in filter(None, (gif, report)):
+        check_writable(file)
     with _watching() if watch else nullcontext() as show:
         episode = agent.play(watch=show, **arguments)
     if gif:
         from goalwright.display.gif import animation
 
         write_file(gif, animation(board for _, board in agent.boards(episode.id)))
+    if report:
+        agent.report(report, episode.id)
     return episode
 
 

@@ -1,5 +1,6 @@
 """Edits as people give them: a verb and words, with goals by name. Every interface edits through `read_command`."""
 
+import shlex
 from collections.abc import Sequence
 
 from kb.errors import InputError, did_you_mean
@@ -21,6 +22,8 @@ USAGE = {
     "forbid": "ACTION...",
     "allow": "ACTION...",
 }
+
+_PLAIN_QUOTES = str.maketrans("“”", '""')
 
 
 def read_command(words: Sequence[str], basis: Basis, lattice: Lattice) -> list[Edit]:
@@ -50,6 +53,14 @@ def read_command(words: Sequence[str], basis: Basis, lattice: Lattice) -> list[E
     if verb.casefold() in USAGE:
         raise InputError(f"write {verb} {USAGE[verb.casefold()]}, with quotes around a name that has spaces")
     raise InputError(f'"{verb}" is not an edit{did_you_mean(verb, USAGE) or "; use " + ", ".join(USAGE)}')
+
+
+def split_words(command: str) -> list[str]:
+    """Return the words of a command as a shell would split them, up to any comment."""
+    try:
+        return shlex.split(command.translate(_PLAIN_QUOTES) if '"' not in command else command, comments=True)
+    except ValueError as error:
+        raise InputError(f"cannot read the edit: {str(error).lower()}") from error
 
 
 def _number(text: str) -> float:

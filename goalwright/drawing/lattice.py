@@ -1,0 +1,115 @@
+"""A lattice as a drawing, with only the unfolded goals laid out. Ovals have tradeoffs, as in the paper's Figure 2."""
+
+from collections import deque
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+from goalwright.drawing.svg import Drawing, Edge, Node
+from goalwright.views import Outline
+from reasoner.lattice.structure import Goal, Lattice
+from reasoner.trace import Decision
+
+OVERVIEW, AT_FIRST = 30, 6  # goals in a first view, and subgoals of each
+MOST_DRAWN = 1000
+BESIDE_A_CHAIN = 3
+LEGEND = "Each goal serves those on its left. Ovals have tradeoffs. +N: subgoals that are folded away."
+
+Unfolded = Mapping[str, int]  # by goal: how many of its subgoals are shown
+
+_TINTS = {"maximize": "more", "balance": "more", "minimize": "less", "prevent": "less", "learn": "learn"}
+
+
+def overview(outline: Outline, goals: int = OVERVIEW, each: int = AT_FIRST) -> dict[str, int]:
+    """Unfold an outline breadth-first, until about so many goals are shown; all of it if it is not much larger."""
+    if len(outline.children) <= goals * 1.25:
+        return {name: len(below) for name, below in outline.children.items() if below}
+    unfolded, waiting, room = {}, deque(outline.roots), goals - len(outline.roots)
+    while waiting and room > 0:
+        name = waiting.popleft()
+        if shown := outline.children[name][: min(each, room)]:
+            unfolded[name] = len(shown)
+            waiting += shown
+            room -= len(shown)
+    return unfolded
+
+
+def whole(lattice: Lattice) -> Drawing:
+    """Draw as much of a lattice as one picture can hold."""
+    outline = Outline.of(lattice).largest_first()
+    return drawing(lattice, outline, overview(outline, MOST_DRAWN, MOST_DRAWN))
+
+
+def summary(lattice: Lattice) -> Drawing:
+    """Draw the upper part of a lattice."""
+    outline = Outline.of(lattice).largest_first()
+    return drawing(lattice, outline, overview(outline))
+
+
+def chain(lattice: Lattice, goals: Sequence[str], beside: int = BESIDE_A_CHAIN) -> Drawing:
+    """Draw a chain of goals, given leaf first, lit among a few of their siblings."""
+    goals = [name for name in goals if name in lattice.by_name]
+    children: dict[str, list[str]] = {name: [] for name in goals}
+    for below, name in reversed(list(pairwise(goals))):
+        subgoals = (lattice.by_term[link.child].name for link in lattice.below[lattice.by_name[name].term])
+        others = [other for other in subgoals if other not in children][: beside - 1]
+        children |= {other: [] for other in others}
+        children[name] = [*others[: len(others) // 2], below, *others[len(others) // 2 :]]
+    everything = {name: len(below) for name, below in children.items()}
+    return drawing(lattice, Outline(goals[-1:], children), everything, lit=goals, counts_all=True)
+
+
+def decision(lattice: Lattice, made: Decision, beside: int = BESIDE_A_CHAIN) -> Drawing:
+    """Draw a decision's chain of goals, with the action at its end."""
+    title, nodes, edges = chain(lattice, made.goals, beside)
+    ends = [Edge(at, len(nodes), "lit") for at, node in enumerate(nodes) if (node.key,) == made.goals[:1]]
+    action = Node(made.action, f"turn {made.turn}: {made.actor}", made.action, "action")
+    return Drawing(title, [*nodes, action], [*edges, *ends])
+
+
+def drawing(
+    lattice: Lattice,
+    outline: Outline,
+    unfolded: Unfolded,
+    revealed: str = "",
+    lit: Sequence[str] = (),
+    counts_all: bool = False,
+) -> Drawing:
+    """Draw the unfolded goals, and the way down to a `revealed` one. The outline's links place them.
+
+    A goal's count of hidden subgoals is of those in the outline or, if `counts_all`, in the lattice.
+    """
+    way, shown = set(outline.way_to(revealed)), list(outline.roots[:MOST_DRAWN])
+    parents: dict[str, str] = {}
+    for name in shown:
+        count = unfolded.get(name, 0) if len(shown) < MOST_DRAWN else 0
+        below = [child for at, child in enumerate(outline.children[name]) if at < count or child in way]
+        parents |= dict.fromkeys(below, name)
+        shown += below
+    at = {name: position for position, name in enumerate(shown)}
+    traded = {term for tradeoff in lattice.tradeoffs for term in tradeoff.goals}
+    lit_links, nodes, edges = set(pairwise(lit)), [], []
+    for name in shown:
+        goal = lattice.by_name[name]
+        links = {lattice.by_term[link.child].name: link for link in lattice.below[goal.term]}
+        hidden = sum(child not in at for child in (links if counts_all else outline.children[name]))
+        nodes.append(_node(lattice, goal, goal.term in traded, name in lit, hidden))
+        for child in dict.fromkeys(child for child in (*outline.children[name], *links) if child in at):
+            places = parents.get(child) == name
+            told = child in links and any(one.source.kind == "instruction" for one in links[child].evidence)
+            look = "lit" if (child, name) in lit_links else "told" if told else "" if places else "across"
+            edges.append(Edge(at[name], at[child], look, places))
+    return Drawing("The goal lattice", nodes, edges)
+
+
+def _node(lattice: Lattice, goal: Goal, is_traded: bool, is_lit: bool, hidden: int) -> Node:
+    is_renamed = goal.name != f"{goal.kind} {goal.term}"
+    caption, label = (goal.kind, goal.name) if is_renamed else (f"{goal.kind} {goal.term.entity}", goal.term.phrase)
+    states = {
+        "top": goal.term in lattice.tops,
+        "idle": goal.term not in lattice.chains,
+        "disabled": not goal.enabled,
+        "lit": is_lit,
+    }
+    classes = " ".join(["goal", _TINTS.get(goal.kind, "true"), *(state for state in states if states[state])])
+    flag = "" if goal.priority == 1 else f"×{goal.priority:.3g}"
+    return Node(goal.name, caption.strip(), label, classes, is_traded, f"{goal.name}\n{goal.expansion}", flag, hidden)

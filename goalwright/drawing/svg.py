@@ -1,0 +1,149 @@
+"""A graph of labelled boxes as SVG. Every label is escaped here, and nowhere else."""
+
+import re
+from collections.abc import Iterator, Sequence
+from html import escape
+from importlib.resources import files
+from typing import NamedTuple
+
+from goalwright.drawing.layout import places
+
+HEIGHT, ROW, GAP, MARGIN = 40, 50, 46, 20  # of a box; between rows; between columns; around the whole
+LONGEST_LABEL = 32
+
+_LABEL_CHARACTER, _CAPTION_CHARACTER = 7.1, 5.9  # typical widths, in the sizes of drawing.css
+_PADDING, _NARROWEST, _LEGEND_HEIGHT = 34, 96, 34
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class Node(NamedTuple):
+    """A box with a small caption over its label."""
+
+    key: str
+    caption: str
+    label: str
+    classes: str = ""
+    oval: bool = False
+    hint: str = ""  # shown on hovering; by default the key
+    flag: str = ""  # a few characters on its upper edge
+    hidden: int = 0  # how many of its branches are folded away
+
+
+class Edge(NamedTuple):
+    """A line between two nodes, by their positions in the list. One that `places` puts its end right of its start."""
+
+    start: int
+    end: int
+    classes: str = ""
+    places: bool = True
+
+
+class Box(NamedTuple):
+    x: float
+    y: float  # of its middle
+    width: float
+    column: int
+
+
+class Drawing(NamedTuple):
+    title: str
+    nodes: Sequence[Node]
+    edges: Sequence[Edge]
+
+    def svg(self, standalone: bool = True, legend: str = "") -> str:
+        """Return the drawing. One that is not `standalone` leaves its styles to the page around it."""
+        boxes = self._boxes()
+        width = max((box.x + box.width for box in boxes), default=0) + MARGIN + 16
+        width = max(width, len(legend) * _CAPTION_CHARACTER + 2 * MARGIN)
+        height = max((box.y for box in boxes), default=0) + HEIGHT / 2 + MARGIN + _LEGEND_HEIGHT * bool(legend)
+        parts = [
+            f'<svg xmlns="http://www.w3.org/2000/svg" class="drawing{" standalone" * standalone}"'
+            f' width="{width:.0f}" height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}"'
+            f' role="{"img" if standalone else "tree"}" aria-label="{text(self.title)}">'
+        ]
+        if standalone:
+            parts.append(f'<style>{stylesheet()}</style><rect class="paper" width="100%" height="100%" rx="8"/>')
+        parts += (_edge(edge, boxes) for edge in sorted(self.edges, key=lambda edge: "lit" in edge.classes))
+        parents = {edge.end: edge.start for edge in self.edges if edge.places}
+        branching = set(parents.values())
+        for at, (node, box) in enumerate(zip(self.nodes, boxes, strict=True)):
+            parts.append(_opening(node, box, at, parents.get(at), standalone))
+            parts += _body(node, box)
+            if node.hidden or (at in branching and not standalone and "goal" in node.classes.split()):
+                parts.append(_fold(node, box))
+            parts.append("</g>")
+        if legend:
+            parts.append(f'<text class="legend" x="{MARGIN}" y="{height - MARGIN:.0f}">{text(legend)}</text>')
+        return "\n".join([*parts, "</svg>\n"])
+
+    def _boxes(self) -> list[Box]:
+        """Return each node's box. A column is as wide as its longest label."""
+        spots = places(len(self.nodes), [(edge.start, edge.end) for edge in self.edges if edge.places])
+        widths = [float(_NARROWEST)] * (1 + max((spot.column for spot in spots), default=0))
+        for node, spot in zip(self.nodes, spots, strict=True):
+            needed = max(len(_cut(node.label)) * _LABEL_CHARACTER, len(_cut(node.caption)) * _CAPTION_CHARACTER)
+            widths[spot.column] = max(widths[spot.column], round(needed + _PADDING))
+        lefts = [float(MARGIN)]
+        for width in widths:
+            lefts.append(lefts[-1] + width + GAP)
+        return [Box(lefts[column], MARGIN + HEIGHT / 2 + row * ROW, widths[column], column) for column, row in spots]
+
+
+def stylesheet() -> str:
+    """Return the styles of every drawing."""
+    return files(__package__).joinpath("drawing.css").read_text(encoding="utf-8")
+
+
+def text(words: str) -> str:
+    """Return any words as XML text, or as the value of an attribute."""
+    return escape(printable(words))
+
+
+def printable(words: str) -> str:
+    """Return words without the characters that XML cannot hold."""
+    return _NOT_IN_XML.sub("\ufffd", words)
+
+
+def _cut(label: str) -> str:
+    return label if len(label) <= LONGEST_LABEL else label[: LONGEST_LABEL - 1].rstrip() + "…"
+
+
+def _edge(edge: Edge, boxes: Sequence[Box]) -> str:
+    start, end = boxes[edge.start], boxes[edge.end]
+    x = start.x + start.width
+    if end.column > start.column:
+        bend = (end.x - x) / 2
+        curve = f"{x + bend:.0f} {start.y:.0f} {end.x - bend:.0f} {end.y:.0f} {end.x:.0f}"
+    else:  # it swings out, and comes back to the right side of its end
+        curve = f"{x + GAP:.0f} {start.y:.0f} {end.x + end.width + GAP:.0f} {end.y:.0f} {end.x + end.width:.0f}"
+    ends = f'data-start="{edge.start}" data-end="{edge.end}"'
+    return f'<path class="edge {edge.classes}" {ends} d="M{x:.0f} {start.y:.0f}C{curve} {end.y:.0f}"/>'
+
+
+def _opening(node: Node, box: Box, at: int, parent: int | None, standalone: bool) -> str:
+    handles = f' data-key="{text(node.key)}" data-at="{at}" data-parent="{parent}" data-column="{box.column}"'
+    access = f' role="treeitem" tabindex="-1" aria-level="{box.column + 1}" aria-label="{text(node.key)}"'
+    place = f'transform="translate({box.x:.0f} {box.y - HEIGHT / 2:.0f})"'
+    return f'<g class="node {node.classes}" {place}{"" if standalone else handles + access}>'
+
+
+def _body(node: Node, box: Box) -> Iterator[str]:
+    middle = f"{box.width / 2:.0f}"
+    yield f"<title>{text(node.hint or node.key)}</title>"
+    yield f'<rect class="box" width="{box.width:.0f}" height="{HEIGHT}" rx="{HEIGHT // 2 if node.oval else 3}"/>'
+    if node.caption:
+        yield f'<text class="caption" x="{middle}" y="15">{text(_cut(node.caption))}</text>'
+    yield f'<text class="label" x="{middle}" y="{31 if node.caption else 25}">{text(_cut(node.label))}</text>'
+    if node.flag:
+        yield f'<g class="flag" transform="translate(18 0)">{_pill(node.flag)}</g>'
+
+
+def _fold(node: Node, box: Box) -> str:
+    place = f'transform="translate({box.width + 4:.0f} {HEIGHT // 2})"'
+    state = "folded" if node.hidden else "unfolded"
+    return f'<g class="fold {state}" {place}>{_pill(f"+{node.hidden}" if node.hidden else "−")}</g>'
+
+
+def _pill(words: str) -> str:
+    width = max(16, 6 * len(words) + 10)
+    return f'<rect x="{-width / 2:g}" y="-8" width="{width}" height="16" rx="8"/><text y="3.5">{text(words)}</text>'

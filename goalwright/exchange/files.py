@@ -1,0 +1,84 @@
+"""Choosing a file's format, writing it, and importing it whole or not at all."""
+
+import re
+from pathlib import Path
+from pkgutil import resolve_name
+
+from goalwright.exchange import FORMATS
+from goalwright.library import Library
+from goalwright.registry import Address
+from goalwright.views import Imported, Tree
+from kb.errors import InputError, did_you_mean
+from reasoner.lattice.difference import difference
+from reasoner.lattice.structure import Lattice
+from reasoner.storage.encoding import encode
+from reasoner.storage.shelf import Shelf
+
+_WRITERS = {"text": "text:as_text", "turtle": "turtle:as_turtle"}
+_GRAPH_WRITERS = {
+    "dot": "graphs:as_dot",
+    "graphml": "graphs:as_graphml",
+    "json": "files:as_json",
+    "svg": "files:as_svg",
+}
+_LOOKS_LIKE_TURTLE = re.compile(r"^[ \t]*(@prefix|prefix|@base)\s", re.IGNORECASE | re.MULTILINE)
+
+
+def format_of(file: Path | None, asked: str | None) -> str | None:
+    """Return the format that was asked for, or that a file's suffix stands for, if it is a known one."""
+    known = {name.lstrip("."): kind for kind, suffixes in FORMATS.items() for name in (kind, *suffixes)}
+    if asked is None:
+        return known.get(file.suffix[1:].casefold()) if file else None
+    if asked.casefold() not in known:
+        raise InputError(f'"{asked}" is not a format{did_you_mean(asked, FORMATS) or "; use " + ", ".join(FORMATS)}')
+    return known[asked.casefold()]
+
+
+def exported(shelf: Shelf, kind: str) -> str:
+    """Return a game's lattice in a format. Each format's libraries are imported only when it is asked for."""
+    write = resolve_name(f"{__package__}.{(_WRITERS | _GRAPH_WRITERS)[kind]}")
+    with shelf.kb.reading():
+        return str(write(shelf if kind in _WRITERS else shelf.lattice))
+
+
+def as_json(lattice: Lattice) -> str:
+    return encode(Tree.of(lattice)).decode() + "\n"
+
+
+def as_svg(lattice: Lattice) -> str:
+    from goalwright.drawing.lattice import LEGEND, whole
+
+    return whole(lattice).svg(legend=LEGEND)
+
+
+def import_text(library: Library, address: Address, text: str, file: Path, asked: str | None = None) -> Imported:
+    """Put the edits in a file's text in the place of a game's, as one change."""
+    kind = format_of(file, asked)
+    if kind and kind not in _WRITERS:
+        raise InputError(f"{kind} is for export only; import reads text and turtle", file)
+    if kind == "turtle" or (asked is None and _LOOKS_LIKE_TURTLE.search(text)):
+        return _import_turtle(library, address, text, file)
+    from goalwright.exchange.text import read_script
+
+    shelf = library.shelf(address)
+    with library.kb.writing():
+        edits, notes = read_script(text, file, shelf)
+        return Imported.of(shelf, shelf.replace(edits, f"import {file.name}"), notes)
+
+
+def _import_turtle(library: Library, address: Address, text: str, file: Path) -> Imported:
+    """Import the learned model too, if it is of the same rules; the game then need not be learned first."""
+    from goalwright.exchange.turtle import edits_of, read_turtle
+
+    found, (game, edition) = read_turtle(text, file), library.load(address)
+    is_same_game = found.rules == edition.digest
+    shelf = Shelf(library.kb, address.key) if is_same_game else library.shelf(address)
+    with library.kb.writing():
+        before, notes = shelf.lattice if shelf.learned_edition else None, []
+        if not is_same_game:
+            notes.append("The file is of other rules, so only its edits were taken.")
+        elif before is None or shelf.learned_edition != edition or encode(shelf.model) != encode(found.model):
+            shelf.put_model(edition, game.rules, game.domain, found.model)
+            notes += ['What was learned is now the file\'s too; "learn" replaces that.'] * (before is not None)
+        shelf.replace(edits_of(found, file, shelf, is_same_game), f"import {file.name}")
+        return Imported.of(shelf, difference(before or shelf.learned, shelf.lattice), notes)

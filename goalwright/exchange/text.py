@@ -1,0 +1,57 @@
+"""The short text form: the edits, one a line, and in comments the lattice that they make."""
+
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path
+
+from goalwright.exchange.script import Script
+from goalwright.views import Tree
+from kb.errors import InputError
+from reasoner.lattice.edits import Edit
+from reasoner.storage.encoding import encode
+from reasoner.storage.shelf import Shelf
+
+_LEARNED = "# learned lattice: "
+_HELP = """\
+# One edit a line: a verb of "goalwright goals" with its words, or tell and a sentence. For example:
+#   disable "GOAL"      priority "GOAL" 2      link "PARENT" "CHILD"      tell "prefer A to B until turn 50"
+# "goalwright goals import GAME FILE" puts these edits in the place of the game's present ones."""
+
+
+def as_text(shelf: Shelf) -> str:
+    """Return a game's edits as a script, with the outline of the edited lattice for reference."""
+    return "\n".join(_lines(shelf)) + "\n"
+
+
+def _lines(shelf: Shelf) -> Iterator[str]:
+    yield from _comment(f"The goals of {Path(shelf.key).name}")
+    yield from (_LEARNED + _fingerprint(shelf), _HELP, "")
+    for line in Script(shelf, shelf.learned).lines(shelf.edits()):
+        yield from _comment(line.remark)
+        yield line.command
+    yield from ("", "# The lattice with these edits. It is here to read and to copy names from; import skips comments.")
+    yield from _comment(str(Tree.of(shelf.lattice)))
+
+
+def _comment(words: str) -> list[str]:
+    return [f"# {line}" for line in words.splitlines()]
+
+
+def _fingerprint(shelf: Shelf) -> str:
+    return sha256(encode(shelf.learned)).hexdigest()[:12]
+
+
+def read_script(text: str, file: Path, shelf: Shelf) -> tuple[list[Edit], list[str]]:
+    """Return the edits of a text, and what the user should know of them."""
+    if not text.strip():
+        raise InputError("the file is empty; to drop every edit, import a file with a comment alone", file)
+    script, notes = Script(shelf, shelf.learned), []
+    for number, line in enumerate(map(str.strip, text.split("\n")), start=1):
+        if line.startswith(_LEARNED) and line.removeprefix(_LEARNED) != _fingerprint(shelf):
+            notes = ["These edits were made on a lattice that was learned otherwise; Turtle carries what was learned."]
+        elif line and not line.startswith("#"):
+            try:
+                script.run(line)
+            except InputError as error:
+                raise InputError(error.cause, file, number) from error
+    return script.edits, notes

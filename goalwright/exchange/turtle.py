@@ -1,0 +1,177 @@
+"""Turtle: the goals as facts, the edits that made them, and the learned model beneath."""
+
+import base64
+import logging
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+from rdflib import RDF, RDFS, Graph, Literal, Namespace, URIRef
+from rdflib.plugins.parsers.notation3 import BadSyntax
+from rdflib.term import Node
+
+from goalwright.exchange.described import Described, described_edits
+from goalwright.exchange.script import Script
+from kb.errors import InputError
+from kb.vocabulary import LABEL, NAMESPACE, TYPE, Name, Statement
+from reasoner.lattice.edits import Edit
+from reasoner.model import Model
+from reasoner.storage.encoding import encode
+from reasoner.storage.shelf import Shelf
+from reasoner.storage.statements import Describer
+
+GW = Namespace(NAMESPACE)
+MAX_MODEL_BYTES = 256 * 2**20
+
+_HEADING = """\
+# A goal lattice of goalwright. On import, the goals are made to be as this file describes them: rdfs:label, gw:kind,
+# gw:enabled, gw:priority and gw:subgoal can be changed by hand, and goals can be added or taken out.
+"""
+
+
+class Exported(NamedTuple):
+    """What a Turtle file holds."""
+
+    rules: str  # their digest
+    model: Model
+    commands: list[str]
+    goals: list[Described]
+
+
+def as_turtle(shelf: Shelf) -> str:
+    """Return all that it takes to have the same lattice, and the same play, in another knowledge base."""
+    graph = Graph(bind_namespaces="core")
+    graph.bind("gw", GW)
+    for subject, predicate, value, _ in _statements(shelf):
+        if predicate not in ("game", "source"):
+            graph.add((_iri(subject), _iri(predicate), _iri(value) if isinstance(value, Name) else _literal(value)))
+    for position, line in enumerate(Script(shelf, shelf.learned).lines(shelf.edits()), start=1):
+        about = {GW.position: position, GW.command: line.command, RDFS.comment: line.remark}
+        _describe(graph, GW[f"edit/{position:04}"], GW.Edit, about)
+    packed = base64.b64encode(zlib.compress(encode(shelf.model))).decode()
+    rules = shelf.learned_edition.digest if shelf.learned_edition else ""
+    _describe(graph, GW.what_was_learned, GW.Model, {GW.rules: rules, GW.body: packed})
+    return _HEADING + graph.serialize(format="turtle")
+
+
+def _statements(shelf: Shelf) -> Iterator[Statement]:
+    lattice, describer = shelf.lattice, Describer(Path(shelf.key).name)
+    links: dict[object, list] = {goal.term: [] for goal in lattice.goals}
+    for link in lattice.links:
+        links[link.parent].append(link)
+    parts = (describer.goal(goal, links[goal.term]) for goal in lattice.goals)
+    for part in (describer.overall(lattice), describer.tradeoffs(lattice), *parts):
+        yield from (statement for statement in part if statement.subject != statement.source)
+
+
+def _describe(graph: Graph, subject: URIRef, kind: URIRef, about: dict[URIRef, Any]) -> None:
+    graph.add((subject, RDF.type, kind))
+    graph.addN((subject, predicate, Literal(value), graph) for predicate, value in about.items() if value != "")
+
+
+def _iri(name: str) -> URIRef:
+    return URIRef(name if name in (TYPE, LABEL) else NAMESPACE + name)
+
+
+def _literal(value: object) -> Literal:
+    """Return a value as a literal. A float is written as a decimal, since rdflib rounds a double to seven digits."""
+    return Literal(Decimal(repr(value)) if isinstance(value, float) else value)
+
+
+def read_turtle(text: str, file: Path) -> Exported:
+    """Read an exported file. Only its own text is parsed: nothing that it names is opened."""
+    graph = _parsed(text, file)
+    try:
+        models = list(graph.subjects(RDF.type, GW.Model))
+        if len(models) != 1:
+            raise InputError("this is not a whole export of one lattice: it must have one gw:Model, which comes last")
+        edits = sorted(
+            graph.subjects(RDF.type, GW.Edit), key=lambda edit: (_value(graph, edit, GW.position, float), edit)
+        )
+        commands = [_value(graph, edit, GW.command, str) for edit in edits]
+        rules, body = (_value(graph, models[0], predicate, str) for predicate in (GW.rules, GW.body))
+        return Exported(rules, _unpacked(body), commands, _goals(graph))
+    except InputError as error:
+        raise InputError(error.cause, file) from error
+
+
+def edits_of(exported: Exported, file: Path, shelf: Shelf, is_same_game: bool) -> list[Edit]:
+    """Return a file's edits and, if the rules are the same, those that make the goals as it describes them."""
+    script = Script(shelf, shelf.learned)
+    for position, command in enumerate(exported.commands, start=1):
+        try:
+            script.run(command)
+        except InputError as error:
+            raise InputError(f"edit {position}, {command[:200]}: {error.cause}", file) from error
+    try:
+        if is_same_game:
+            described_edits(script, exported.goals)
+        elif {goal.term for goal in exported.goals}.isdisjoint(map(str, shelf.learned.by_term)):
+            raise InputError("these are the goals of another game")
+    except InputError as error:
+        raise InputError(error.cause, file) from error
+    return script.edits
+
+
+def _parsed(text: str, file: Path) -> Graph:
+    try:
+        with _quiet_rdflib():
+            return Graph().parse(data=text, format="turtle", publicID=NAMESPACE)
+    except BadSyntax as error:
+        raise InputError(f"this is not Turtle: {error._why}", file, min(error.lines, text.count("\n")) + 1) from error
+    except Exception as error:  # rdflib fails in many ways on a file that is cut short or nested deeply
+        raise InputError("this is not Turtle, or it is cut short", file, text.count("\n") + 1) from error
+
+
+@contextmanager
+def _quiet_rdflib() -> Iterator[None]:
+    """Keep rdflib from logging a traceback for each literal that does not suit its type."""
+    logger = logging.getLogger("rdflib.term")
+    was, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = was
+
+
+def _goals(graph: Graph) -> list[Described]:
+    terms = {goal: _value(graph, goal, GW.term, str) for goal in sorted(graph.subjects(RDF.type, GW.Goal), key=str)}
+    goals = []
+    for goal, term in terms.items():
+        kind, subgoals = _value(graph, goal, GW.kind, str), sorted(graph.objects(goal, GW.subgoal), key=str)
+        for unknown in (subgoal for subgoal in subgoals if subgoal not in terms):
+            raise InputError(f'"{term}" has the subgoal <{unknown}>, which the file does not describe as a gw:Goal')
+        name = _value(graph, goal, RDFS.label, str, f"{kind} {term}")
+        enabled, priority = _value(graph, goal, GW.enabled, bool, True), _value(graph, goal, GW.priority, float, 1.0)
+        goals.append(Described(term, kind, name, enabled, priority, [terms[subgoal] for subgoal in subgoals]))
+    return goals
+
+
+def _value(graph: Graph, subject: Node, predicate: URIRef, kind: type, default: Any = None) -> Any:
+    """Return a subject's one value for a predicate."""
+    values = [node.value if isinstance(node, Literal) else None for node in graph.objects(subject, predicate)]
+    if not values and default is not None:
+        return default
+    try:
+        (value,) = values
+        is_number = kind is float and not isinstance(value, str | bool)
+        return msgspec.convert(float(value) if is_number else value, kind)  # type: ignore[arg-type]
+    except (ValueError, TypeError, OverflowError) as error:
+        wanted = {str: "text", bool: "truth value", float: "number"}[kind]
+        name = predicate.replace(NAMESPACE, "gw:").replace(str(RDFS), "rdfs:")
+        raise InputError(f"<{subject}> needs one {wanted} as its {name}") from error
+
+
+def _unpacked(body: str) -> Model:
+    try:
+        unpacker = zlib.decompressobj()
+        model = unpacker.decompress(base64.b64decode(body), MAX_MODEL_BYTES)
+        if not unpacker.eof:
+            raise ValueError("it is cut short or too large")
+        return msgspec.json.decode(model, type=Model)
+    except (ValueError, zlib.error, RecursionError) as error:
+        raise InputError(f"the learned model in gw:body is damaged: {error}") from error

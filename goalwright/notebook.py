@@ -1,0 +1,41 @@
+"""Traces that draw themselves in a notebook. A lattice does so through `Goals` and `Tree`."""
+
+from collections.abc import Iterable
+from html import escape
+
+from msgspec.structs import astuple
+
+from goalwright.results import Listing
+from reasoner.explain import Explanation
+from reasoner.lattice.structure import Lattice
+
+_TRACES_DRAWN = 5
+
+
+class Trace(Explanation, frozen=True, dict=True, gc=True):
+    """An explanation that knows the lattice that its decision was made by."""
+
+    def svg(self) -> str:
+        """Return the decision's path through the lattice as a picture."""
+        from goalwright.drawing.lattice import LEGEND, decision
+
+        return decision(vars(self).get("lattice") or Lattice((), (), ()), self).svg(legend=LEGEND)
+
+    def _repr_html_(self) -> str:
+        return f'<div>{self.svg()}<pre style="white-space: pre-wrap">{escape(str(self))}</pre></div>'
+
+
+class Traces(Listing[Explanation]):
+    """The decisions that `why` was asked about."""
+
+    @classmethod
+    def of(cls, explanations: Iterable[Explanation], lattice: Lattice | None) -> "Traces":
+        traces = cls(Trace(*astuple(explanation)) for explanation in explanations)
+        for trace in traces:
+            vars(trace)["lattice"] = lattice
+        return traces
+
+    def _repr_html_(self) -> str:
+        drawn = [trace._repr_html_() for trace in self[:_TRACES_DRAWN] if isinstance(trace, Trace)]
+        more = f"<p>These are the first {_TRACES_DRAWN} of {len(self):,} decisions.</p>" * (len(self) > _TRACES_DRAWN)
+        return "".join(drawn) + more or "<p>No such decision was made.</p>"

@@ -1,0 +1,1 @@
+"""The workbench: a page in plain JavaScript (`static`), the server that answers it, and the report made of both."""
