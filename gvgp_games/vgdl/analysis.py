@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from gvgp_games.vgdl.description import EOS, TIME, Description, Dialect, Interaction, SpriteType
-from gvgp_games.vgdl.ontology import ACTIONS, CLASSES, Behaviour
+from gvgp_games.vgdl.ontology import ACTIONS, CLASSES, Behaviour, Names
 
 _SPEED_SETTERS = ("setSpeedForAll", "increaseSpeedToAll")
 _GIVERS = ("collectResource", "collectResourceIfHeld")
@@ -51,9 +51,9 @@ class Analysis:
         """The types that the original engine gives a turn, in its order."""
         leaves = [name for name, sprite in self.rules.sprites.items() if sprite.is_leaf]
         if self.rules.dialect is Dialect.PY_VGDL:
-            return list(self.rules.sprites)
+            return leaves
         order = [name for name in ("wall", *leaves) if name != "avatar"]
-        return ["avatar", *dict.fromkeys(reversed(order))]
+        return [name for name in ("avatar", *dict.fromkeys(reversed(order))) if _can_act(self.rules.sprites[name])]
 
     @cached_property
     def running_order(self) -> list[Interaction]:
@@ -114,3 +114,11 @@ class Analysis:
 
 def _deed(rule: Interaction) -> str:
     return str(rule.parameters["ftype"]) if rule.effect == "addTimer" else rule.effect
+
+
+def _can_act(sprite: SpriteType) -> bool:
+    """A type that has children may leave its target, or what it makes, to them."""
+    defaults = CLASSES[sprite.sprite_class].defaults if sprite.sprite_class else {}
+    return sprite.is_avatar or all(
+        sprite.parameters[name] for name, default in defaults.items() if default is Names.SPRITE
+    )

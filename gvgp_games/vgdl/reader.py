@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from gvgp_games.vgdl.analysis import makes
 from gvgp_games.vgdl.description import (
     EOS,
     TIME,
@@ -141,9 +142,7 @@ class _Reader:
         for line in (*(line for line in _IMPLICIT.values() if line.words[0] not in defined), *lines):
             self.sprite(line, (), None, {})
         for sprite in self.sprites.values():
-            for name in ("stype", "stypes", "stypeMissile", "spawnBehind"):
-                if not sprite.parameters.get("portal") and "cons" not in sprite.parameters:
-                    self.require_classes(sprite.parameters.get(name, ()), sprite.line)
+            self.require_classes(makes(sprite), sprite.line)
 
     def sprite(self, line: Line, ancestors: tuple[str, ...], inherited: Word | None, given: Given) -> None:
         name, *classes = line.words
@@ -163,7 +162,7 @@ class _Reader:
         below = [descendant.words[0] for descendant in _descendants(line.children)]
         family = dict.fromkeys((*(ancestors if self.dialect is Dialect.GVGAI else ()), name, *below))
         self.sprites[name] = SpriteType(
-            name, ancestors, tuple(family), word and word.meaning, parameters, not below, line.number or None
+            name, ancestors, tuple(family), word.meaning if word else None, parameters, not below, line.number or None
         )
         for child in line.children:
             self.sprite(child, (*ancestors, name), own or inherited, given)
@@ -212,6 +211,10 @@ class _Reader:
                     raise InputError("a timer cannot set another timer", self.file, line.number)
                 defaults = {**named.defaults, **defaults}
         values = self.single_names(Word(word.meaning, defaults, word.spellings), line)
+        if word.spellings.get("target") == "stype" and not self.sprites[values["stype"]].is_leaf:
+            raise InputError(
+                "the target must be a type without children; write a line for each", self.file, line.number
+            )
         if "amount" in values:
             values["value"] = -values.pop("amount")
         if timed and self.dialect is Dialect.PY_VGDL:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gvgp_games.vgdl.engine import layout
 from gvgp_games.vgdl.engine.chance import MASK, MULTIPLIER
-from gvgp_games.vgdl.engine.memory import Struct, dtype
+from gvgp_games.vgdl.engine.memory import dtype
 from gvgp_games.vgdl.engine.model import Model, reseed
 from gvgp_games.vgdl.engine.slots import advance, header, list_sprites, new_model
 from gvgp_games.vgdl.engine.tables import Tables
@@ -176,10 +176,9 @@ class GameState:
         block = self.tables.level.block_size
         rows = np.concatenate((self.rectangles()[:, :3], self.tables.fixed * [1, block, block]))
         rows = rows[np.lexsort(rows.T[::-1])]
-        kinds, starts = np.unique(rows[:, 0], return_index=True)
-        corners = np.split(rows[:, 1:], starts[1:])
-        return {self.tables.names[kind]: group.tolist() for kind, group in zip(kinds, corners, strict=False)}
+        groups = np.split(rows, np.flatnonzero(np.diff(rows[:, 0])) + 1)
+        return {self.tables.names[group[0, 0]]: group[:, 1:].tolist() for group in groups if len(group)}
 
 
-def _view(memory: NDArray[np.uint8], offset: int, struct: type[Struct]) -> np.void:
-    return np.frombuffer(memory, dtype(struct), 1, offset)[0]  # type: ignore[no-any-return]
+def _view(memory: NDArray[np.uint8], offset: int, struct: type) -> np.void:
+    return np.frombuffer(memory, dtype(struct), 1, offset)[0]

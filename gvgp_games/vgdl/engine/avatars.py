@@ -7,7 +7,7 @@ from gvgp_games.vgdl.engine.life import create
 from gvgp_games.vgdl.engine.memory import routine
 from gvgp_games.vgdl.engine.model import WIZARD_PAUSE
 from gvgp_games.vgdl.engine.physics import arrow, course, cut, drift, drive, jump, leap, unit, walk
-from gvgp_games.vgdl.engine.space import has_left
+from gvgp_games.vgdl.engine.space import has_left, remember
 from gvgp_games.vgdl.ontology import Behaviour
 
 CAR_SPEED = 5.0
@@ -21,7 +21,7 @@ def act(world: World, avatar: Sprite, action: int) -> None:
     behaviour = kind.behaviour
     if not (kind.actions >> action) & 1:
         action = NIL
-    avatar.last_x, avatar.last_y = avatar.x, avatar.y
+    remember(avatar)
     if behaviour in (Behaviour.MISSILE_AVATAR, Behaviour.ONGOING_AVATAR, Behaviour.TURNING_AVATAR):
         _keep_going(world, kind, avatar, action)
     else:

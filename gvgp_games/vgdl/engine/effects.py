@@ -216,8 +216,13 @@ def _inherit(world: World, rule: Rule, new: Sprite, old: Sprite) -> None:
         _add(new, resource, old.held[resource].value)
     if not singleton:
         set_health(world, new, old.health)
-    if old.last_x != old.x or old.last_y != old.y:
-        new.last_x, new.last_y = old.last_x, old.last_y
+    if old.last_x != new.x or old.last_y != new.y or old.last_width != new.width or old.last_height != new.height:
+        new.last_x, new.last_y, new.last_width, new.last_height = (
+            old.last_x,
+            old.last_y,
+            old.last_width,
+            old.last_height,
+        )
         unsettle(world, new)
         note_contacts(world, new)
 

@@ -11,13 +11,13 @@ bit*, and a sprite's `contacts` has that bit set whenever it may overlap such a 
 from __future__ import annotations
 
 from enum import IntEnum
-from typing import Any
+from typing import Any, cast
 
 from gvgp_games.vgdl.engine.memory import FarLink, Int8, Int16, Int32, Link, Struct, routine, viewer
 from gvgp_games.vgdl.ontology import ACTIONS, EFFECTS, TERMINATIONS
 
-Effect: Any = IntEnum("Effect", list(EFFECTS))  # type: ignore[misc]
-Condition: Any = IntEnum("Condition", list(TERMINATIONS))  # type: ignore[misc]
+Effect = cast(Any, IntEnum)("Effect", list(EFFECTS))
+Condition = cast(Any, IntEnum)("Condition", list(TERMINATIONS))
 
 NIL, UP, LEFT, DOWN, RIGHT, USE = range(len(ACTIONS))
 NO_KIND = -1
@@ -70,11 +70,13 @@ class Sprite(Struct):
     previous: Link[Sprite]
     serial: Int32  # rises with each sprite made
     since: Int32  # the clock when it began to wait for its next step
-    age: Int32  # the turns that it has had
     counter: Int32  # a spawner's successes, a wanderer's run, a wizard's last shot, a car's reverse gear
     health: Int32
     pulled_by: Int32  # a bit for each pullWithIt line that acted on it at the clock `pulled_at`
     pulled_at: Int16
+    age: Int16  # the turns that it has had
+    last_width: Int16
+    last_height: Int16
     heading: Int8  # the action that is a wanderer's drawn direction or a wizard's side
     oriented: bool
     on_ground: bool
@@ -138,6 +140,8 @@ class State(Struct):
     avatar: Link[Sprite]
     free: Link[Sprite]
     timers: Link[Timer]  # the earliest first
+    reach_x: Int8  # the most cells by which any sprite of the grid has stuck out of its own to the right
+    reach_y: Int8
     unsettled: bool
     groups: Group  # by kind; the cells and the sprites follow
 
@@ -308,13 +312,10 @@ class World(Struct):
     per_block: int  # 2**32 / block, rounded up: a product and a shift divide by the block
     columns: int
     rows: int
-    cell_shift: int  # the grid's cells are a power of two wide, and it wraps around
-    column_shift: int
+    column_shift: int  # the grid has a power of two of columns and of rows, and wraps around
     column_mask: int
     row_mask: int
     rare_cell: int
-    reach_x: int  # the largest width in the grid, less one
-    reach_y: int
     most_sprites: int
     record_bytes: int
     pursuit_offset: int

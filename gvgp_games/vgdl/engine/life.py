@@ -13,7 +13,7 @@ from gvgp_games.vgdl.engine.layout import (
     timer_at,
 )
 from gvgp_games.vgdl.engine.memory import routine
-from gvgp_games.vgdl.engine.space import cell_of, enter, leave, note_contacts, place_hash, tidy_contacts
+from gvgp_games.vgdl.engine.space import cell_of, enter, leave, note_contacts, place_hash, remember, tidy_contacts
 
 
 @routine
@@ -55,13 +55,13 @@ def create_anyway(world: World, number: int, x: int, y: int) -> Sprite:
     """Return a new sprite, or nobody if its type has no class or the game has as many as GVGAI allows."""
     state, kind = world.state, world.kinds[number]
     if state.population > world.most_sprites or not kind.behaviour:
-        state.refused += 1
+        state.refused += kind.behaviour != 0
         return world.nobody
     sprite = take_record(world)
     sprite.kind, sprite.serial = number, state.serial
-    sprite.x = sprite.last_x = x
-    sprite.y = sprite.last_y = y
+    sprite.x, sprite.y = x, y
     _initialise(world, sprite)
+    remember(sprite)
     state.serial += 1
     state.population += 1
     _join_group(world, sprite)

@@ -42,7 +42,7 @@ class Struct:
 
 
 @cache
-def dtype(struct: type[Struct]) -> np.dtype[Any]:
+def dtype(struct: type) -> np.dtype[Any]:
     """Return the layout of a structure, for NumPy to read and write it."""
     fields = []
     for name, hint in _hints(struct).items():
@@ -62,7 +62,7 @@ def routine(function: Function) -> Function:
     def generate(context: Any, builder: Any, types_: Any, values: Any) -> Any:
         library = context.active_code_library
         if library not in compiled:
-            flags = compiler.Flags()
+            flags: Any = compiler.Flags()
             flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.no_rewrites = True
             flags.error_model = "numpy"
             compiled[library] = compiler.compile_internal(
@@ -125,7 +125,7 @@ class _PointerModel(models.PrimitiveModel):
 class _Fields(AttributeTemplate):
     key = _Pointer
 
-    def generic_resolve(self, pointer: _Pointer, name: str) -> Any:
+    def generic_resolve(self, pointer: _Pointer, name: str) -> Any:  # type: ignore[override]
         hints = _hints(pointer.struct)
         return _numba_type(hints[name]) if name in hints else None
 
@@ -194,7 +194,7 @@ def _same(_context: Any, builder: Any, _types: Any, values: Any) -> Any:
     return builder.icmp_unsigned("==", *values)
 
 
-@intrinsic
+@cast(Any, intrinsic)
 def copy_bytes(_typing: Any, target: Any, source: Any, _count: Any) -> Any:
     """Copy `count` bytes from one structure onward to another."""
 

@@ -59,7 +59,7 @@ def move(world: World, rule: Rule, a: Sprite, b: Sprite) -> None:
 @routine
 def _put_flush(world: World, a: Sprite, b: Sprite) -> None:
     """Put `a` against the near side of `b` if it came along one axis, and else back."""
-    across, down = a.x - a.last_x, a.y - a.last_y
+    across, down = 2 * (a.x - a.last_x) + a.width - a.last_width, 2 * (a.y - a.last_y) + a.height - a.last_height
     if across and not down:
         move_to(world, a, b.x - a.width if across > 0 else b.x + b.width, a.y)
     elif down and not across:

@@ -48,12 +48,12 @@ def new_model(tables: Tables, slots: int) -> Model:
     model = core.linked(Model(tables.new_world(), _reserve(slots * tables.slot_bytes)))
     model.slots[: len(tables.blank)] = tables.blank
     advance(model, 0, BUILD)
-    return model  # type: ignore[no-any-return]
+    return model
 
 
 def header(model: Model) -> np.void:
     """Return the fields of the state in slot 0, to read and write."""
-    return model.slots[: dtype(State).itemsize].view(dtype(State))[0]  # type: ignore[no-any-return]
+    return model.slots[: dtype(State).itemsize].view(dtype(State))[0]
 
 
 def _reserve(size: int) -> Bytes:

@@ -17,7 +17,15 @@ def overlaps(sprite: Sprite, other: Sprite, lower: int) -> bool:
 @routine
 def has_left(sprite: Sprite) -> bool:
     """Whether a sprite has wholly left its previous rectangle."""
-    return abs(sprite.x - sprite.last_x) >= sprite.width or abs(sprite.y - sprite.last_y) >= sprite.height
+    across = -sprite.width < sprite.x - sprite.last_x < sprite.last_width
+    return not (across and -sprite.height < sprite.y - sprite.last_y < sprite.last_height)
+
+
+@routine
+def remember(sprite: Sprite) -> None:
+    """Make a sprite's previous rectangle its present one."""
+    sprite.last_x, sprite.last_y = sprite.x, sprite.y
+    sprite.last_width, sprite.last_height = sprite.width, sprite.height
 
 
 @routine
@@ -38,7 +46,7 @@ def cell_of(world: World, sprite: Sprite) -> Cell:
     """Return the cell that lists a sprite: that of its top left corner."""
     if world.kinds[sprite.kind].is_rare:
         return world.cells[world.rare_cell]
-    column, row = (sprite.x >> world.cell_shift) & world.column_mask, (sprite.y >> world.cell_shift) & world.row_mask
+    column, row = _blocks(world, sprite.x) & world.column_mask, _blocks(world, sprite.y) & world.row_mask
     return world.cells[(row << world.column_shift) + column]
 
 
@@ -89,17 +97,23 @@ def move_to(world: World, sprite: Sprite, x: int, y: int) -> None:
 
 @routine
 def put_back(world: World, sprite: Sprite) -> None:
-    """Return a sprite to where it was before its turn."""
-    move_to(world, sprite, sprite.last_x, sprite.last_y)
+    """Return a sprite to its previous rectangle."""
+    _reshape(world, sprite, sprite.last_x, sprite.last_y, sprite.last_width, sprite.last_height)
 
 
 @routine
 def cover(world: World, sprite: Sprite, other: Sprite) -> None:
     """Give a sprite another's rectangle."""
-    resized = sprite.width != other.width or sprite.height != other.height
-    sprite.width, sprite.height = other.width, other.height
-    move_to(world, sprite, other.x, other.y)
-    if resized:
+    _reshape(world, sprite, other.x, other.y, other.width, other.height)
+
+
+@routine
+def _reshape(world: World, sprite: Sprite, x: int, y: int, width: int, height: int) -> None:
+    """Give a sprite a rectangle."""
+    move_to(world, sprite, x, y)
+    if sprite.width != width or sprite.height != height:
+        sprite.width, sprite.height = width, height
+        unsettle(world, sprite)
         note_contacts(world, sprite)
 
 
@@ -112,18 +126,20 @@ def unsettle(world: World, sprite: Sprite) -> None:
 @routine
 def note_contacts(world: World, sprite: Sprite) -> None:
     """Set a sprite's contacts afresh, and add it to those of the sprites that it overlaps."""
-    kind = world.kinds[sprite.kind]
+    state, kind = world.state, world.kinds[sprite.kind]
+    left, right, top, bottom = _cells_under(world, sprite, 0)
+    if kind.collides and not kind.is_rare:
+        state.reach_x, state.reach_y = max(state.reach_x, right - left), max(state.reach_y, bottom - top)
     contacts = sprite.contacts = 0
     for index in range(gather_moving(world, sprite, 0, world.neighbours)):
         other = world.neighbours[index].sprite
         contacts |= world.kinds[other.kind].is_a
         _add_contacts(world, other, world.kinds[other.kind].meets & kind.is_a)
     if kind.meets_fixed:
-        left, right, top, bottom = _terrain_under(world, sprite, 0)
-        for row in range(top, bottom):
-            for column in range(left, right):
+        for row in range(max(top, 0), min(bottom + 1, world.rows)):
+            for column in range(max(left, 0), min(right + 1, world.columns)):
                 contacts |= world.terrain[row * world.columns + column].is_a
-    if is_outside(world, sprite):
+    if kind.meets & OUTSIDE and is_outside(world, sprite):
         contacts |= OUTSIDE
     if is_landing(world, sprite):
         contacts |= kind.meets_solid
@@ -154,24 +170,21 @@ def gather_moving(world: World, sprite: Sprite, lower: int, found: Entry) -> int
     count = _gather_from(world.cells[world.rare_cell].top, sprite, lower, found, 0)
     if not world.kinds[sprite.kind].meets_crowd:
         return count
-    shift = world.cell_shift
-    left, right = (sprite.x - world.reach_x) >> shift, (sprite.x + sprite.width - 1) >> shift
-    row, bottom = (sprite.y - world.reach_y) >> shift, (sprite.y + sprite.height + lower - 1) >> shift
-    while row <= bottom:
-        cells, column = world.cells[(row & world.row_mask) << world.column_shift], left
-        while column <= right:
+    left, right, top, bottom = _cells_under(world, sprite, lower)
+    left -= world.state.reach_x
+    for row in range(top - world.state.reach_y, bottom + 1):
+        cells = world.cells[(row & world.row_mask) << world.column_shift]
+        for column in range(left, right + 1):
             count = _gather_from(cells[column & world.column_mask].top, sprite, lower, found, count)
-            column += 1
-        row += 1
     return count
 
 
 @routine
 def gather_fixed(world: World, sprite: Sprite, lower: int, found: Entry, count: int) -> int:
     """Add the fixed sprites that overlap one to a list of `count`, and return its new length."""
-    left, right, top, bottom = _terrain_under(world, sprite, lower)
-    for row in range(bottom - 1, top - 1, -1):
-        for column in range(right - 1, left - 1, -1):
+    left, right, top, bottom = _cells_under(world, sprite, lower)
+    for row in range(max(top, 0), min(bottom + 1, world.rows)):
+        for column in range(max(left, 0), min(right + 1, world.columns)):
             count = _gather_from(world.terrain[row * world.columns + column].top, sprite, lower, found, count)
     return count
 
@@ -186,20 +199,16 @@ def _gather_from(other: Sprite, sprite: Sprite, lower: int, found: Entry, count:
 
 
 @routine
-def _terrain_under(world: World, sprite: Sprite, lower: int) -> tuple[int, int, int, int]:
-    """Return the range of columns and the range of rows of the level that a sprite overlaps."""
-    right, bottom = sprite.x + sprite.width + world.block - 1, sprite.y + sprite.height + lower + world.block - 1
-    return (
-        _blocks_in(world, sprite.x, world.columns),
-        _blocks_in(world, right, world.columns),
-        _blocks_in(world, sprite.y, world.rows),
-        _blocks_in(world, bottom, world.rows),
-    )
+def _cells_under(world: World, sprite: Sprite, lower: int) -> tuple[int, int, int, int]:
+    """Return the first and the last column, and the first and the last row, that a sprite overlaps."""
+    right, bottom = sprite.x + sprite.width - 1, sprite.y + sprite.height + lower - 1
+    return _blocks(world, sprite.x), _blocks(world, right), _blocks(world, sprite.y), _blocks(world, bottom)
 
 
 @routine
-def _blocks_in(world: World, pixels: int, most: int) -> int:
-    return min((max(pixels, 0) * world.per_block) >> 32, most)
+def _blocks(world: World, pixels: int) -> int:
+    """Divide by the block, rounding down. Off the screen it may be one out, which the grid does not mind."""
+    return (pixels * world.per_block) >> 32
 
 
 @routine

@@ -21,6 +21,7 @@ from gvgp_games.vgdl.engine.memory import routine
 from gvgp_games.vgdl.engine.model import spawning_phase
 from gvgp_games.vgdl.engine.paths import first_step
 from gvgp_games.vgdl.engine.physics import arrow, drift, drive, jump, walk
+from gvgp_games.vgdl.engine.space import remember
 from gvgp_games.vgdl.ontology import Behaviour
 
 SPREADING_TURN = 1  # a Spreader's second
@@ -29,7 +30,7 @@ SPREADING_TURN = 1  # a Spreader's second
 @routine
 def take_turn(world: World, kind: Kind, sprite: Sprite) -> None:
     """Play one sprite's turn."""
-    sprite.last_x, sprite.last_y = sprite.x, sprite.y
+    remember(sprite)
     if kind.behaviour != Behaviour.PLAIN:
         _before_drifting(world, kind, sprite)
     drift(world, sprite)

@@ -9,15 +9,18 @@ from numpy.typing import NDArray
 from gvgp_games.vgdl.description import Description, Level
 from gvgp_games.vgdl.engine import layout
 from gvgp_games.vgdl.engine.layout import Effect, Pace
-from gvgp_games.vgdl.engine.memory import Struct, dtype
+from gvgp_games.vgdl.engine.memory import dtype
 from gvgp_games.vgdl.engine.rows import Row, Rows
+from gvgp_games.vgdl.engine.space import GROUND_DEPTH
 from gvgp_games.vgdl.ontology import ACTIONS, MAX_TICKS, Behaviour
+from kb.errors import InputError
 
 Bytes = NDArray[np.uint8]
 
 MOST_SPRITES = 10_000  # GVGAI makes no sprite while there are more; we raise it to twice a larger level's own
 PATH_ROWS = 1024
 CACHE_LINE = 64
+MAX_BYTES = 2**30  # links are 32 bits wide
 
 
 class Tables:
@@ -93,23 +96,16 @@ class Tables:
         )
 
     def _plan_grid(self) -> None:
-        """Choose cells of at least a block, and enough of them that no search around a sprite meets one twice."""
-        kinds, block = self.kinds, self.level.block_size
-        resizes = any(row["effect"] in (Effect.teleportToExit, Effect.pullWithIt) for row in self.rows.rules)
-        crowd = kinds if resizes else kinds[kinds["collides"] & ~kinds["is_rare"]]
-        shift = (block - 1).bit_length()
+        """Choose enough cells for the level, and so many that no search around a sprite meets one twice."""
         column_shift, row_shift = (
-            (max(cells * block, 2 * int(kinds[side].max()) + 3 + (2 << shift)) - 1 >> shift).bit_length()
+            (max(cells, 2 * (int(self.kinds[side].max()) + GROUND_DEPTH) // self.level.block_size + 5) - 1).bit_length()
             for cells, side in ((self.level.width, "width"), (self.level.height, "height"))
         )
         self._set(
-            cell_shift=shift,
             column_shift=column_shift,
             column_mask=(1 << column_shift) - 1,
             row_mask=(1 << row_shift) - 1,
             rare_cell=1 << column_shift + row_shift,
-            reach_x=crowd["width"].max(initial=1) - 1,
-            reach_y=crowd["height"].max(initial=1) - 1,
         )
 
     def _plan_state(self) -> Bytes:
@@ -121,6 +117,10 @@ class Tables:
         size = _round_up(cells + dtype(layout.Cell).itemsize * (int(self.world["rare_cell"]) + 1), 8)
         records = self.most_sprites + 1 - len(self.fixed) + self._most_timers()
         slot = _round_up(size + record * records, 2 * CACHE_LINE) + CACHE_LINE  # so that slots share few cache sets
+        if slot + record * len(self.fixed) > MAX_BYTES:
+            raise InputError(
+                f"this level's sprites and timers could outgrow the limit of {MAX_BYTES:,} bytes", self.level.file
+            )
         self._set(record_bytes=record, pursuit_offset=pursuit and held, cells_offset=cells, slot_bytes=slot)
         blank = np.zeros(size, np.uint8)
         state = blank[: dtype(layout.State).itemsize].view(dtype(layout.State))
@@ -186,13 +186,16 @@ class Tables:
         sprites["kind"], sprites["serial"] = number, np.arange(-len(number), 0)
         sprites["x"] = sprites["last_x"] = x * block
         sprites["y"] = sprites["last_y"] = y * block
-        for field in ("width", "height", "dx", "dy", "speed"):
+        sprites["width"] = sprites["height"] = sprites["last_width"] = sprites["last_height"] = block
+        for field in ("dx", "dy", "speed"):
             sprites[field] = kinds[field]
         sprites["oriented"] = kinds["is_oriented"]
         sprites["next"][:-1] = stride * (number[:-1] == number[1:])
-        present, firsts = np.unique(number, return_index=True)
+        firsts = np.flatnonzero(np.diff(number, prepend=-1))
+        present = number[firsts]
         self.kinds["fixed"][present] = places[firsts] - offsets["kinds"] - present * self.kinds.itemsize
-        cells, tops = y * self.level.width + x, {}
+        cells = y * self.level.width + x
+        tops: dict[int, int] = {}
         for index in np.flatnonzero(kinds["is_a"]).tolist():
             sprites["below"][index] = tops.get(cells[index], places[index]) - places[index]
             tops[cells[index]] = places[index]
@@ -205,7 +208,7 @@ class Tables:
         terrain["blocked"][y * self.level.width + x] = True
 
 
-def _table(struct: type[Struct], rows: list[Row]) -> NDArray[Any]:
+def _table(struct: type, rows: list[Row]) -> NDArray[Any]:
     table = np.zeros(len(rows), dtype(struct))
     for record, row in zip(table, rows, strict=True):
         for field, value in row.items():
@@ -213,7 +216,7 @@ def _table(struct: type[Struct], rows: list[Row]) -> NDArray[Any]:
     return table
 
 
-def _offset(struct: type[Struct], field: str) -> int:
+def _offset(struct: type, field: str) -> int:
     fields: Any = dtype(struct).fields
     return int(fields[field][1])
 

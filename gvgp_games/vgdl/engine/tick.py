@@ -17,10 +17,18 @@ from gvgp_games.vgdl.engine.layout import (
     cell_at,
     sprite_at,
 )
-from gvgp_games.vgdl.engine.life import create, queue, release, sweep
+from gvgp_games.vgdl.engine.life import create, create_anyway, queue, release, sweep
 from gvgp_games.vgdl.engine.memory import routine
 from gvgp_games.vgdl.engine.motion import rebound
-from gvgp_games.vgdl.engine.space import GROUND_DEPTH, gather_fixed, gather_moving, is_landing, is_outside, overlaps
+from gvgp_games.vgdl.engine.space import (
+    GROUND_DEPTH,
+    gather_fixed,
+    gather_moving,
+    is_landing,
+    is_outside,
+    overlaps,
+    remember,
+)
 from gvgp_games.vgdl.engine.sprites import take_turn
 from gvgp_games.vgdl.ontology import MAX_TICKS
 from reasoner.search.model import LOSS, ONGOING
@@ -53,9 +61,10 @@ def _build(world: World) -> None:
     world.turn = NEVER
     for index in range(world.placements.start, world.placements.stop, 3):
         entry = world.lists[index]
-        sprite = create(world, entry.value, entry[1].value, entry[2].value)
-        if sprite and world.kinds[sprite.kind].pace == Pace.AVATAR:
-            world.state.avatar = sprite
+        if world.kinds[entry.value].pace == Pace.AVATAR:
+            world.state.avatar = create_anyway(world, entry.value, entry[1].value, entry[2].value)
+        else:
+            create(world, entry.value, entry[1].value, entry[2].value)
     for index in range(world.first_timers.start, world.first_timers.stop, 2):
         queue(world, world.lists[index].value, world.lists[index + 1].value, 1)
 
@@ -94,7 +103,7 @@ def _settle(world: World) -> None:
         if group.unsettled and world.kinds[kind].pace == Pace.IDLE:
             group.unsettled, sprite = False, group.first
             while sprite:
-                sprite.last_x, sprite.last_y = sprite.x, sprite.y
+                remember(sprite)
                 sprite = sprite.next
 
 
