@@ -143,6 +143,7 @@ class Tree(Struct, dict=True):
 class GoalSheet(GoalEntry):
     """One goal, with everything that touches it."""
 
+    term: str
     chain: list[str]
     parents: list[dict[str, Any]]
     subgoals: list[dict[str, Any]]
@@ -159,6 +160,7 @@ class GoalSheet(GoalEntry):
         entry, actions = GoalEntry.of(lattice, goal), {means.cause for means in goal.means}
         return cls(
             **{field: getattr(entry, field) for field in entry.__struct_fields__},
+            term=str(goal.term),
             chain=list(lattice.chains.get(goal.term, ())),
             parents=[neighbour(link.parent, link) for link in lattice.links if link.child == goal.term],
             subgoals=[neighbour(link.child, link) for link in lattice.links if link.parent == goal.term],

@@ -76,14 +76,14 @@ def what_if(
         raise InputError(f"{kind.name} does not use the lattice, so no edit changes its play")
     address = address.configured(settings, kind)
     shelf = library.shelf(address)
-    edits, understood = _read(edit, shelf)
+    edits, understood = read_edit(edit, shelf)
     edited = shelf.trial(edits)
     results = _play_both(prepare(library, address, kind, turns), edited, level or 0, seeds or [0])
     mean = sum(one.score_after - one.score_before for one in results) / len(results)
     return WhatIf(difference(shelf.lattice, edited), results, mean, understood)
 
 
-def _read(edit: str, shelf: Shelf) -> tuple[list[Edit], list[str]]:
+def read_edit(edit: str, shelf: Shelf) -> tuple[list[Edit], list[str]]:
     """Return the edits of a command or of an instruction, with what was understood of the latter."""
     verb, *rest = edit.split(maxsplit=1) or [""]
     refusal = None

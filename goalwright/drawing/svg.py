@@ -121,7 +121,8 @@ def _edge(edge: Edge, boxes: Sequence[Box]) -> str:
 
 
 def _opening(node: Node, box: Box, at: int, parent: int | None, standalone: bool) -> str:
-    handles = f' data-key="{text(node.key)}" data-at="{at}" data-parent="{parent}" data-column="{box.column}"'
+    handles = f' data-key="{text(node.key)}" data-at="{at}" data-column="{box.column}"'
+    handles += "" if parent is None else f' data-parent="{parent}"'
     access = f' role="treeitem" tabindex="-1" aria-level="{box.column + 1}" aria-label="{text(node.key)}"'
     place = f'transform="translate({box.x:.0f} {box.y - HEIGHT / 2:.0f})"'
     return f'<g class="node {node.classes}" {place}{"" if standalone else handles + access}>'

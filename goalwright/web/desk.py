@@ -17,6 +17,7 @@ from goalwright.registry import Address, families, find, players_of
 from goalwright.views import GoalSheet, Outline, in_brief
 from goalwright.web import recording
 from goalwright.web.report import report
+from goalwright.what_if import read_edit
 from kb.documents import games_with
 from kb.errors import InputError
 from reasoner.lattice.structure import Lattice, plain
@@ -136,6 +137,10 @@ class Desk:
 
     def tell(self, game: Game, sentence: str) -> str:
         return str(self._goals(game).tell(sentence))
+
+    def adopt(self, game: Game, edit: str) -> str:
+        """Make an edit as it was given to `what_if`."""
+        return in_brief(self._goals(game).change(lambda shelf: read_edit(edit, shelf)[0], edit))
 
     def undo(self, game: Game, change: int | None = None) -> str:
         return in_brief(self._goals(game).undo(change))

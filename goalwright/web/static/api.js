@@ -1,0 +1,61 @@
+// Calls to the server, and what the user is told of them.
+
+import { byId, fill, h } from "./dom.js";
+
+const SECONDS_SHOWN = 9;
+const waits = [];
+let hiding;
+
+/** Return a call's answer, or throw its refusal. */
+export async function call(name, given = {}) {
+  const request = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(given) };
+  const response = await fetch(`api/${name}`, request).catch(() => {
+    throw new Error('The server does not answer. Is "goalwright serve" still running?');
+  });
+  if (response.ok) return response.json();
+  const refusal = await response.json().catch(() => ({ error: "The server failed; its terminal says why." }));
+  throw new Error(refusal.error);
+}
+
+/** Say what is being waited for, and keep the button that asked for it from asking twice. */
+export async function waiting(words, promise, button) {
+  const wait = { words };
+  const show = () => (byId("busy").textContent = waits.at(-1)?.words ?? "");
+  const timer = setTimeout(() => (waits.push(wait), show()), 200);
+  const hadFocus = button === document.activeElement;
+  if (button) button.disabled = true;
+  try {
+    return await promise;
+  } finally {
+    clearTimeout(timer);
+    if (waits.includes(wait)) waits.splice(waits.indexOf(wait), 1);
+    show();
+    if (button) button.disabled = false;
+    if (hadFocus && document.activeElement === document.body) button.focus();
+  }
+}
+
+/** Return a function that calls the server, and whose answer never comes if it is called again meanwhile. */
+export function latest() {
+  let count = 0;
+  return async (name, given) => {
+    const mine = ++count;
+    const answer = await call(name, given);
+    return mine === count ? answer : new Promise(() => {});
+  };
+}
+
+export function notify(text, { refused = false, action } = {}) {
+  const close = h("button.link.quiet", { onclick: dismiss, "aria-label": "Close the message" }, "✕");
+  fill(byId("notice"), h("pre", text), action, close).classList.toggle("refused", refused);
+  clearTimeout(hiding);
+  if (!refused) hiding = setTimeout(() => byId("notice").matches(":hover") || dismiss(), SECONDS_SHOWN * 1000);
+}
+
+export function dismiss() {
+  const wasShown = byId("notice").hasChildNodes();
+  fill(byId("notice"));
+  return wasShown;
+}
+
+export const problem = (error) => h("div.card.padded.problem", { role: "alert" }, h("pre", error.message));

@@ -1,0 +1,65 @@
+// Building elements. Words only ever become text nodes, never markup.
+
+export const byId = (id) => document.getElementById(id);
+
+/** Return an element such as h("p.soft", {onclick}, "words", child). Children that are false or empty are left out. */
+export function h(selector, ...rest) {
+  const [tag, ...classes] = selector.split(".");
+  const isDrawn = tag === "svg" || tag === "path";
+  const element = isDrawn ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
+  if (classes.length) element.classList.add(...classes);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+  }
+  return fill(element, rest);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}
+
+export const link = (words, onclick) => h("button.link", { type: "button", onclick }, words);
+
+export const submitting = (action) => (event) => {
+  event.preventDefault();
+  action(event.target);
+};
+
+export function figure(number) {
+  if (number == null) return "–";
+  const digits = Math.abs(number) >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 };
+  return number.toLocaleString("en", digits);
+}
+
+export const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Show an influence as the server cites it, "words [source]", with the source on a line of its own. */
+export function cited(text) {
+  const [, words, source] = text.match(/^(.*?) \[((?:rule|implicit|demonstration|experiment|instruction)\b.*)\]$/s) ?? [];
+  return h("p.evidence", words ?? text, source && h("cite", source));
+}
+
+export function table(columns, rows) {
+  const isNumber = columns.map((_, at) => rows.some((row) => typeof row[at] === "number"));
+  const cell = (tag) => (value, at) =>
+    h(isNumber[at] ? `${tag}.number` : tag, {}, typeof value === "number" ? figure(value) : typeof value === "boolean" ? String(value) : value);
+  return h("table", h("thead", h("tr", columns.map(cell("th")))), h("tbody", rows.map((row) => h("tr", row.map(cell("td"))))));
+}
+
+export function hasWords(text, typed) {
+  const folded = text.toLowerCase();
+  return typed.toLowerCase().split(/\s+/).every((word) => folded.includes(word));
+}
+
+/** Tell whether a key press is meant for the page as a whole, and not for a field. */
+export const isShortcut = (event) =>
+  !event.altKey && !event.target.closest("input:not([type=range]), textarea, select");
+
+export function download(name, text) {
+  const href = URL.createObjectURL(new Blob([text]));
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 10_000);
+}

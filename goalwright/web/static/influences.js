@@ -1,0 +1,63 @@
+// The influence model, one term at a time: its causes, its effects, and where each was learned.
+
+import { latest } from "./api.js";
+import { app, go, remember } from "./app.js";
+import { Canvas } from "./canvas.js";
+import { listbox, offer } from "./choices.js";
+import { byId, fill, h, hasWords, table } from "./dom.js";
+
+const MOST_LISTED = 500;
+
+const ask = latest();
+const canvas = new Canvas(byId("influence-canvas"), { onchoose: (term) => show({ term }) });
+const filter = byId("term-filter");
+const list = listbox(byId("terms"), filter, step);
+let model = null;
+
+export function reset() {
+  model = null;
+  filter.value = "";
+}
+
+export async function show({ term = model?.term ?? "" }) {
+  model = await ask("influences", { game: app.game, term });
+  byId("term").textContent = model.term;
+  byId("term-goal").hidden = !model.goal;
+  canvas.show(model.svg);
+  fill(byId("influence-table"), table(["Influence", "Kind", "Size", "Delay", "Source"], model.rows.map(row))).scrollTop = 0;
+  listTerms();
+  remember("influences", { term: model.term });
+}
+
+function row({ words, where, influence: { kind, magnitude = 1, proportional, delay, source } }) {
+  const place = source.file ? `${source.file}:${source.line}` : source.kind;
+  return [
+    [words, where && h("p.evidence", `where ${where}`)],
+    h("span.chip", kind),
+    proportional ? `${+(100 * magnitude).toPrecision(3)}%` : magnitude,
+    delay,
+    [place, source.text && h("p.evidence", source.text)],
+  ];
+}
+
+const listed = () => model.terms.filter(([term]) => hasWords(term, filter.value));
+
+function listTerms() {
+  const terms = listed();
+  const at = terms.findIndex(([term]) => term === model.term);
+  const first = Math.max(at - MOST_LISTED + 50, 0);
+  const render = ([term, count]) => h("div.row", term, h("span.soft.small.number", count));
+  offer(list, terms.slice(first, first + MOST_LISTED), terms[at], render, ([term]) => show({ term }));
+}
+
+function step(by) {
+  const terms = listed();
+  const next = terms[terms.findIndex(([term]) => term === model.term) + by];
+  if (next) show({ term: next[0] });
+}
+
+list.tabIndex = 0;
+list.ariaLabel = "Terms";
+filter.addEventListener("input", listTerms);
+filter.addEventListener("keydown", (event) => event.key === "Enter" && listed().length && show({ term: listed()[0][0] }));
+byId("term-goal").addEventListener("click", () => go("lattice", { goal: model.goal }));

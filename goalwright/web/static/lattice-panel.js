@@ -1,0 +1,55 @@
+// The lattice as a whole: its top goals, policies and prohibitions, the log of edits, and files.
+
+import { call, waiting } from "./api.js";
+import { app, change, edit, undo } from "./app.js";
+import { download, figure, fill, h, link } from "./dom.js";
+import { entry, folded, quiet, section } from "./panel.js";
+
+const SUFFIXES = { text: "goals", turtle: "ttl", svg: "svg", dot: "dot", graphml: "graphml", json: "json" };
+
+export function latticePanel({ tops, counts, policies, forbidden, roles }, { select }) {
+  return [
+    h("h2", "The lattice"),
+    h("div.figures", Object.entries(counts).map(([what, count]) => h("div", h("b", figure(count)), what))),
+    h("p.soft.small", "Each goal serves those on its left. Choose one to see why it is there, and to change it."),
+    section(tops.length > 1 ? "Top goals" : "Top goal", tops, (name) => link(name, () => select(name))),
+    entry("Another", { placeholder: "maximize …, achieve …", "aria-label": "Another top goal" }, "Set", (goal) => edit("top", goal)),
+    section("Policies", policies, (policy) => policy),
+    section("Never", forbidden, (term) => h("div.row", term, quiet("Allow", term, () => edit("allow", term)))),
+    log(),
+    h("h3", "Files"),
+    files(),
+    section("Roles", roles, ({ name, actors }) => [name, h("p.evidence", actors.join(", "))], 3),
+  ];
+}
+
+/** The log comes after the drawing, since finding the edits that no longer apply replays them all. */
+function log() {
+  const holder = h("div", { id: "log" });
+  const render = ({ id, what, undone, idle }) => [
+    h("div.row", h(undone ? "span.undone" : "span", what), !undone && quiet("Undo", what, () => undo(id))),
+    idle.map((cause) => h("p.small.bad", `No longer applies: ${cause}`)),
+  ];
+  const difference = async () => h("pre", await call("diff", { game: app.game }));
+  call("log", { game: app.game }).then((changes) => {
+    if (changes.length) fill(holder, section("Your edits", changes.reverse(), render), folded("All that they change", difference));
+    else fill(holder, h("h3", "Your edits"), h("p.soft", "None yet. Edits outlive relearning, and each can be undone."));
+  });
+  return holder;
+}
+
+function files() {
+  const format = h("select", { "aria-label": "Format" }, Object.keys(SUFFIXES).map((name) => h("option", name)));
+  const chooser = h("input", { type: "file", hidden: true, onchange: upload });
+  async function save() {
+    const text = await waiting("Exporting…", call("export", { game: app.game, format: format.value }));
+    download(`${app.game.name.match(/([^\\/.]+)[^\\/]*$/)[1]}.${SUFFIXES[format.value]}`, text);
+  }
+  async function upload() {
+    const [file] = chooser.files;
+    const text = await file.text();
+    chooser.value = "";
+    await change("upload", { name: file.name, text });
+  }
+  return h("div.fields", format, h("button", { onclick: save }, "Export"), h("button", { onclick: () => chooser.click() }, "Import…"), chooser);
+}

@@ -1,0 +1,117 @@
+// The lattice view: the drawing, with search, folding and focus, and the line for instructions.
+
+import { latest } from "./api.js";
+import { app, change, edit, remember } from "./app.js";
+import { Canvas } from "./canvas.js";
+import { goalFinder } from "./choices.js";
+import { byId, fill, h, link, submitting } from "./dom.js";
+import { goalPanel } from "./goal-panel.js";
+import { latticePanel } from "./lattice-panel.js";
+
+const UNFOLDED_AT_ONCE = 12;
+const KEYS = { more: "more of", less: "less of", true: "bring about", oval: "has a tradeoff", idle: "not pursued" };
+
+const [ask, askFor] = [latest(), latest()];
+const canvas = new Canvas(byId("lattice-canvas"), { onchoose: select, onfold: fold });
+const search = (text) => askFor("search", { game: app.game, text });
+let view = {};
+let shown = null;
+
+export function reset() {
+  [view, shown] = [{}, null];
+  canvas.show("");
+  fill(byId("panel"));
+}
+
+export async function show({ goal = view.selected }) {
+  const isNew = goal && goal !== view.selected;
+  view = { ...view, selected: goal ?? "" };
+  await draw(isNew ? goal : (shown && view.selected) || shown?.tops[0]);
+  if (isNew) canvas.reveal(canvas.node(goal));
+}
+
+export function onKey(key) {
+  const sheet = shown?.sheet;
+  const action = {
+    t: () => byId("sentence").focus(),
+    d: sheet && (() => edit(sheet.enabled ? "disable" : "enable", sheet.name)),
+    f: (sheet || view.focus) && (() => focus(view.focus && view.focus === (sheet?.name ?? view.focus) ? "" : sheet.name)),
+    Escape: sheet && (() => select("")),
+  }[key];
+  if (action) action();
+  return Boolean(action);
+}
+
+async function draw(anchor) {
+  const before = shown;
+  shown = await ask("lattice", { game: app.game, view });
+  if (before && String(before.tops) !== String(shown.tops) && view.unfolded) {
+    view = { selected: view.selected };
+    return draw();
+  }
+  view = shown.view;
+  canvas.show(shown.svg, { anchor, selected: view.selected });
+  fill(byId("trail"), view.focus && [h("span.soft", "Below"), h("b", view.focus), link("Show all", () => focus(""))]);
+  showPanel(before?.sheet?.name === shown.sheet?.name);
+  remember("lattice", { goal: view.selected });
+}
+
+/** Fill the panel. If it is of the same goal, the user stays at the same place in it. */
+function showPanel(isSame) {
+  const panel = byId("panel");
+  const controls = () => [...panel.querySelectorAll("button, input, select, summary")];
+  const [focused, top] = [controls().indexOf(document.activeElement), panel.scrollTop];
+  fill(panel, shown.sheet ? goalPanel(shown, { select, focus, rename, search }) : latticePanel(shown, { select }));
+  panel.scrollTop = isSame ? top : 0;
+  if (focused >= 0) (isSame ? controls()[focused] : canvas.node(view.selected))?.focus({ preventScroll: true });
+}
+
+async function select(name) {
+  const anchor = canvas.node(name) ? name : canvas.node(view.selected) ? view.selected : shown.tops[0];
+  view = { ...view, selected: name, unfolded: { ...view.unfolded, ...keptOpen(name) } };
+  await draw(anchor);
+  canvas.reveal(canvas.node(name));
+}
+
+/** A goal that is chosen shows its subgoals. */
+function keptOpen(name) {
+  return name && !view.unfolded?.[name] ? { [name]: UNFOLDED_AT_ONCE / 2 } : {};
+}
+
+async function fold(name, open) {
+  const count = open ? (view.unfolded[name] ?? 0) + UNFOLDED_AT_ONCE : 0;
+  const hidesSelection = !open && canvas.isBelow(canvas.node(view.selected), canvas.node(name));
+  view = { ...view, unfolded: { ...view.unfolded, [name]: count }, selected: hidesSelection ? name : view.selected };
+  await draw(name);
+  canvas.reveal(...canvas.branches(canvas.node(name)), canvas.node(name));
+}
+
+async function focus(name) {
+  view = { focus: name, selected: view.selected };
+  await draw();
+  canvas.reveal(canvas.node(view.selected));
+}
+
+async function rename(name, next) {
+  await change("edit", { words: ["rename", name, next] }, () => {
+    const renamed = next.trim();
+    view = { unfolded: { ...view.unfolded, [renamed]: view.unfolded[name] ?? 0 }, selected: renamed, focus: view.focus === name ? renamed : view.focus };
+    remember("lattice", { goal: renamed });
+  });
+}
+
+async function find(name) {
+  await select(name);
+  canvas.focus(canvas.node(name));
+}
+
+canvas.element.append(h("div.legend-keys", Object.entries(KEYS).map(([look, words]) => h(`span.key.${look}`, words))));
+fill(byId("find"), goalFinder("Find a goal or an action", search, find));
+byId("overview").addEventListener("click", () => {
+  view = {};
+  draw();
+});
+byId("tell").addEventListener("submit", submitting(async (form) => {
+  await change("tell", { sentence: byId("sentence").value });
+  form.reset();
+}));
