@@ -1,9 +1,11 @@
 """The rational player's order of actions: breadth-first down the lattice, then by the options kept open."""
 
+from collections.abc import Sequence
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reasoner.domain import Influence, Term
 from reasoner.lattice.structure import Goal
@@ -11,7 +13,7 @@ from reasoner.players.choice import Candidates, Ranking, Reason
 from reasoner.players.repertoire import Repertoire
 from reasoner.players.scene import Scene
 from reasoner.players.trellis import Trellis
-from reasoner.sample import Entity
+from reasoner.sample import Action, Entity
 
 TIE = 1e-6  # the weight of what only breaks ties: nearness, then cheapness
 
@@ -43,16 +45,17 @@ class Levels:
         }
         self._connections: dict[int, list[Connection]] = {}
         self._weights: dict[str, float] = {}
-        self._weighed_at = -1
+        self._nowhere = repertoire.mask([])
         self._breadth = dict.fromkeys(self.lattice.chains, 0)
         for link in self.lattice.links:
             if link.child in self._breadth and link.parent in self._breadth:
                 self._breadth[link.child] += -1 if link.kind == "conflict" else 1
 
-    def rank(self, actor: Entity, candidates: Candidates) -> Ranking:
+    def rank(self, actor: Entity, candidates: Candidates, taken: Sequence[Action]) -> Ranking:
         """Value each type's nearest candidate that can have the effect."""
         self.trellis.update()
         self._weigh(actor)
+        self._nowhere = self._without_prospects(actor, candidates, taken)
         values = np.zeros(len(candidates.types))
         found: dict[int, tuple[Connection, float, float]] = {}
         types, targets = candidates.types.tolist(), candidates.targets.tolist()
@@ -73,6 +76,16 @@ class Levels:
             return Reason(way.goals, tuple(numbers + [("priority", weight)] * (weight != 1)))
 
         return Ranking(values, adopt)
+
+    def _without_prospects(self, actor: Entity, candidates: Candidates, taken: Sequence[Action]) -> NDArray[np.bool_]:
+        """Return the actions for which an actor that a candidate makes would find no place."""
+        nowhere = self.repertoire.planned & self.trellis.possible
+        if not self.repertoire.makes.keys().isdisjoint(candidates.types.tolist()):
+            prospects = self.scene.match.prospects(actor, np.flatnonzero(nowhere), taken)
+            if prospects is not None:
+                nowhere[prospects.types] = False
+                return nowhere
+        return self.repertoire.mask([])
 
     def _weigh(self, actor: Entity) -> None:
         weights = self.lattice.weights(turn := self.scene.match.turn)
@@ -145,8 +158,10 @@ class Levels:
         return self._weights.get(self.lattice.by_term[term].name, 1.0), self._breadth[term]
 
     def _is_operational(self, action: int) -> bool:
-        """Tell whether the player's own quantities leave room for an action, and it can still become legal."""
-        return self.trellis.waits_for.get(action) is not None and not any(
+        """Tell whether an action has a place, can still become legal, and my own quantities leave room for it."""
+        if self._nowhere[action] or self.trellis.waits_for.get(action) is None:
+            return False
+        return not any(
             self.scene.fails(condition)
             for condition in self.actions[action].preconditions
             if condition.terms[0].entity == self.repertoire.domain.me

@@ -68,7 +68,7 @@ class Rational(Player):
 
     def rank(self, actor: Entity, candidates: Candidates) -> Ranking:
         """Value an actor's candidates."""
-        return self.levels.rank(actor, candidates)
+        return self.levels.rank(actor, candidates, self.taken())
 
     def taken(self) -> list[Action]:
         """Return the actions that actors are on their way to, which no other should go for."""

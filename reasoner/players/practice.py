@@ -1,0 +1,107 @@
+"""Learning by play: the reflective player settles its questions, then tries out policies one at a time."""
+
+from collections import Counter
+from contextlib import closing
+from functools import partial
+from pkgutil import resolve_name
+from statistics import fmean
+
+from msgspec.structs import replace
+
+from reasoner.domain import Source
+from reasoner.episode import Entrant, History, seat, turns
+from reasoner.game import Game, Knowledge, Match, Study
+from reasoner.lattice.compile import compile_lattice
+from reasoner.model import Model, Policy
+from reasoner.players.inquiry import Inquiry
+from reasoner.players.kinds import EXPERIMENTS
+from reasoner.players.legal import Legal
+from reasoner.players.reflective import Reflective
+from reasoner.players.strategies import strategies
+
+FIRST_SEED = 2_000_000  # far from the seeds that people play, and from those of the demonstrations
+SEEDS = 3  # a policy is kept only if it does better on each of these
+MARGIN = 0.02  # and by this share on average
+TRIED = "policies tried"  # the topic in `Model.memory`
+
+
+def practise(game: Game, study: Study, model: Model) -> Model:
+    """Return a model improved by a plain learn's experiments and `study.practice` further games.
+
+    Further practice goes on from the stored model's policies and curve.
+    """
+    games = study.settings.get(EXPERIMENTS.name, EXPERIMENTS.default) + study.practice
+    if study.practice and (previous := study.previous) and previous.curve:
+        memory = model.memory | {TRIED: previous.memory.get(TRIED, [])}
+        model, games = replace(model, policies=previous.policies, curve=previous.curve, memory=memory), study.practice
+    return Practice(game, study, model, games).run() if games else model
+
+
+class Practice:
+    """A series of games. Each trial plays the same seeds as the best policies so far, and stops at its first loss."""
+
+    def __init__(self, game: Game, study: Study, model: Model, games: int) -> None:
+        self.game, self.study, self.model, self.games = game, study, model, games
+        self.lattice = compile_lattice(game.domain, model)
+        self.seeds = [FIRST_SEED + len(model.curve) + number for number in range(SEEDS)]
+        self.scores: list[float] = []
+        self.use: Counter[str] = Counter()  # how many traces name each goal
+        self.histories: list[History] = []  # these two are of the latest game
+        self.turns = 0
+
+    def run(self) -> Model:
+        """Play all the games and return what was learned."""
+        best = [self._play(self.seeds[0], self.model.policies)]
+        if self._settle_questions():
+            best.clear()
+        policies, tried = self.model.policies, list(self.model.memory.get(TRIED, []))
+        best += [self._play(seed, policies) for seed in self.seeds[len(best) :] if self._games_left]
+        for policy in strategies(self.model, self.lattice, self.use, self.turns):
+            if self._games_left and not any(line.startswith(f"{policy}:") for line in tried):
+                scores = self._trial((*policies, policy), best)
+                before, after = fmean(best[: len(scores)]), fmean(scores)
+                won = len(scores) == SEEDS and scores[-1] > best[-1] and after - before >= MARGIN * abs(before)
+                result = f"{after:.4g} against {before:.4g} without it, over {len(scores)} of the same games"
+                if won or self._games_left or scores[-1] <= best[len(scores) - 1]:
+                    tried.append(f"{policy}: {'kept' if won else 'dropped'}, {result}")
+                if won:
+                    source = Source("experiment", f"{policy.source.text}: {result}")
+                    policies, best = (*policies, replace(policy, source=source)), scores
+        curve, memory = (*self.model.curve, *self.scores), self.model.memory | {TRIED: tried}
+        self.study.progress("practising", self.games, self.games)
+        return replace(self.model, policies=policies, curve=curve, memory=memory)
+
+    @property
+    def _games_left(self) -> bool:
+        return len(self.scores) < self.games
+
+    def _settle_questions(self) -> bool:
+        """Experiment on the latest game; return whether the model has gained an influence."""
+        known = len(self.model.influences)
+        self.model = Inquiry(partial(self._start, self.seeds[0]), self.histories, self.turns).revise(self.model)
+        self.lattice = compile_lattice(self.game.domain, self.model)
+        return len(self.model.influences) > known
+
+    def _trial(self, policies: tuple[Policy, ...], best: list[float]) -> list[float]:
+        scores: list[float] = []
+        for seed, to_beat in zip(self.seeds, best, strict=True):
+            scores.append(self._play(seed, policies))
+            if scores[-1] <= to_beat or not self._games_left:
+                break
+        return scores
+
+    def _start(self, seed: int) -> Match:
+        return self.game.start(self.game.levels[0], seed, None, self.study.settings)
+
+    def _play(self, seed: int, policies: tuple[Policy, ...]) -> float:
+        self.study.progress("practising", len(self.scores), self.games)
+        me = Entrant(Reflective, Knowledge(self.model, replace(self.lattice, policies=policies)), self.study.settings)
+        rival = Entrant(resolve_name(self.game.instructor) if self.game.instructor else Legal, None, self.study.settings)
+        with closing(self._start(seed)) as match:
+            players, self.turns = seat(match, seed, me, rival), 0
+            for decisions in turns(players):
+                self.use.update(goal for decision in decisions for goal in decision.goals)
+                self.turns += 1
+            self.histories = [player.match.history for player in players]
+            self.scores.append(float(match.score))
+        return self.scores[-1]

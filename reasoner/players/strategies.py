@@ -1,0 +1,58 @@
+"""General strategies, and their fitting to a lattice's tradeoffs (Hinrichs & Forbus, sections 3.6 and 4.3)."""
+
+from collections.abc import Iterator, Mapping
+from itertools import zip_longest
+
+from reasoner.domain import Condition, Source, Term
+from reasoner.lattice.structure import Lattice, Tradeoff
+from reasoner.model import Model, Policy
+
+STRENGTH = 3.0
+TURNING_POINT = 0.6  # the share of the game after which a strategy of two phases is in its second
+
+
+def strategies(model: Model, lattice: Lattice, use: Mapping[str, int], turns: int) -> list[Policy]:
+    """Return policies to try: the four kinds in turn, and of each kind first those on the goals in most `use`."""
+
+    def in_play(tradeoff: Tradeoff) -> int:
+        counts = [use.get(lattice.by_term[goal].name, 0) for goal in tradeoff.goals]
+        return min(counts) if tradeoff.pace == "progressive" else max(counts)
+
+    kinds: dict[tuple[str, str], list[Policy]] = {("partial", "abrupt"): list(_footings(model, lattice))}
+    for tradeoff in sorted(lattice.tradeoffs, key=lambda each: (each.pattern == "inverse", -in_play(each))):
+        wanted = all(goal in lattice.chains and lattice.by_term[goal].direction > 0 for goal in tradeoff.goals)
+        if wanted and in_play(tradeoff) and (tradeoff.extent, tradeoff.pace) != ("partial", "abrupt"):
+            kinds.setdefault((tradeoff.extent, tradeoff.pace), []).extend(_fit(tradeoff, turns))
+    by_kind = [kinds[kind] for kind in sorted(kinds, key=lambda kind: (kind[1] == "abrupt", kind[0]))]
+    return [policy for round in zip_longest(*by_kind) for policy in round if policy]
+
+
+def _fit(tradeoff: Tradeoff, turns: int) -> Iterator[Policy]:
+    """Yield the ways through one tradeoff."""
+    first, second = tradeoff.goals
+    turning = round(TURNING_POINT * turns)
+    if tradeoff.pattern == "build-grow":
+        yield Policy(first, second, _idea("expand first"), STRENGTH, until=turning, pace="progressive")
+        yield Policy(second, first, _idea("grow last"), STRENGTH**0.5, since=turning)
+        return
+    for prefer, over in (first, second), (second, first):
+        if tradeoff.pace == "progressive":
+            yield Policy(prefer, over, _idea("shift the balance"), STRENGTH, until=turns, pace="progressive")
+        else:
+            yield Policy(prefer, over, _idea("commit to one"), STRENGTH)
+
+
+def _footings(model: Model, lattice: Lattice) -> Iterator[Policy]:
+    """Yield policies that put what protects an entity before its growth, only where it is in danger."""
+    chances = [each for each in model.influences if each.kind == "likelihood" and each.effect in model.standing]
+    grown = [tradeoff.goals[1] for tradeoff in lattice.tradeoffs if tradeoff.pattern == "build-grow"]
+    for hazard in (each for each in chances if each.sign < 0):
+        guards = [each.cause for each in chances if each.sign > 0 and each.effect == hazard.effect]
+        over: Term | None = next((term for term in grown if term.entity == hazard.cause.entity), None)
+        for guard in guards if over else ():
+            if over and guard in lattice.chains:
+                yield Policy(guard, over, _idea("guard the threatened"), STRENGTH**2, where=Condition((hazard.cause,)))
+
+
+def _idea(name: str) -> Source:
+    return Source("experiment", name)
