@@ -1,10 +1,7 @@
 """The engine: every unit acts on the cycles that are a multiple of its period. It draws no random numbers."""
 
-from typing import Any
-
-import numpy as np
-
-from gvgp_games.rts.paths import box, connected, label_regions, offsets, search, within
+from gvgp_games.rts.paths import box, connected, label_regions, offsets, within
+from gvgp_games.rts.walking import PATIENCE, walk
 from gvgp_games.rts.world import (
     APPEARED,
     ATTACK,
@@ -25,7 +22,6 @@ from gvgp_games.rts.world import (
     MAX_UNITS,
     MOVE,
     NOBODY,
-    PATH,
     REPAIR,
     RUNNING,
     SITE,
@@ -34,15 +30,11 @@ from gvgp_games.rts.world import (
     TRAIN,
     TREE,
     Records,
+    Unit,
     World,
+    wide,
 )
 from reasoner.jit import inlined, inner, kernel
-
-Unit = Any  # a record of `World.units`
-
-PATIENCE = 20  # periods that a worker waits for its site or its way to clear
-BYPASS = 6  # steps ahead at which a way round a unit rejoins the path
-MAKE_WAY = 3  # periods that a walker waits for a friend before the two trade places
 
 
 @kernel
@@ -57,7 +49,7 @@ def run(world: World, until: int) -> bool:
                 due = min(due, (now.cycle // kind.period + 1) * kind.period)
         now.cycle = due
         for place in range(now.alive):
-            me = np.int64(world.roster[place])
+            me = world.roster[place]
             unit = world.units[me]
             kind = world.kinds[unit.kind]
             if unit.hit_points > 0 and (unit.order != IDLE or kind.damage) and now.cycle % kind.period == 0:
@@ -75,13 +67,13 @@ def give(world: World, me: int, order: int, target: int, product: int, goal: tup
     """Replace a unit's order, unless no path leads to its goal. The old one is refunded; training is paid at once."""
     unit = world.units[me]
     label_regions(world.cells, world.queue, world.state)
-    if goal[0] != NOBODY and not connected(world.cells, world.state, np.int64(unit.cell), goal):
+    if goal[0] != NOBODY and not connected(world.cells, world.state, unit.cell, goal):
         return False
     for resource in range(len(world.resources)):
         world.stocks[unit.owner, resource] += world.costs[unit.product, resource] if unit.paid else 0
         world.stocks[unit.owner, resource] -= world.costs[product, resource] if order == TRAIN else 0
     clear_site(world, unit)
-    across, down = offsets(world.cells, np.int64(unit.goal), np.int64(max(goal[0], 0)), goal[1])
+    across, down = offsets(world.cells, unit.goal, max(goal[0], 0), goal[1])
     if not (order == unit.order == ATTACK and across + down <= unit.fresh):  # else the old path serves for a while
         unit.steps = unit.stuck = 0
     unit.order, unit.target, unit.product = IDLE if order == CANCEL else order, target, product
@@ -95,8 +87,8 @@ def give(world: World, me: int, order: int, target: int, product: int, goal: tup
 @inner
 def clear_site(world: World, unit: Unit) -> None:
     if unit.order == BUILD and unit.paid:
-        size = np.int64(world.kinds[unit.product].size)
-        cover(world.cells, world.state, np.int64(unit.target), size, np.int64(GRASS), np.int64(NOBODY))
+        size = world.kinds[unit.product].size
+        cover(world.cells, world.state, unit.target, size, wide(GRASS), wide(NOBODY))
 
 
 @inlined
@@ -115,7 +107,7 @@ def act(world: World, me: int) -> None:
     goal = goal_of(world, me)
     if goal[0] == NOBODY:
         result = SUCCEEDED if unit.order == ATTACK else FAILED
-    elif unit.order != TRAIN and not within(world.cells, np.int64(unit.cell), goal[0], goal[1], goal[2]):
+    elif unit.order != TRAIN and not within(world.cells, unit.cell, goal[0], goal[1], goal[2]):
         result = walk(world, me, goal)
     elif unit.order == HARVEST:
         result = harvest(world, me)
@@ -129,7 +121,7 @@ def act(world: World, me: int) -> None:
         unit.order = IDLE
         if unit.result == RUNNING:
             unit.result = result
-        report(world, np.int64(FELL_IDLE), me)
+        report(world, wide(FELL_IDLE), me)
 
 
 @inlined
@@ -137,7 +129,7 @@ def first_enemy(world: World, me: int) -> int:
     """Return the oldest enemy in range."""
     unit = world.units[me]
     kind, oldest = world.kinds[unit.kind], MAX_UNITS
-    left, right, top, bottom = box(world.cells, np.int64(unit.cell), np.int64(kind.size), np.int64(kind.range))
+    left, right, top, bottom = box(world.cells, unit.cell, kind.size, kind.range)
     for y in range(top, bottom):
         for cell in range(y * world.state[0].width + left, y * world.state[0].width + right):
             other = world.cells[cell].unit
@@ -150,11 +142,11 @@ def first_enemy(world: World, me: int) -> int:
 def goal_of(world: World, me: int) -> tuple[int, int, int]:
     """Return the corner, size and reach of where a unit's order takes it; no corner if that has gone."""
     unit = world.units[me]
-    target, reach = np.int64(unit.target), np.int64(1)
+    target, reach = unit.target, wide(1)
     if unit.order == MOVE or unit.order == TRAIN:
         return target, 1, 0
     if unit.order == BUILD:
-        return target, np.int64(world.kinds[unit.product].size), reach
+        return target, world.kinds[unit.product].size, reach
     if unit.order == ATTACK:
         reach = world.kinds[unit.kind].range
     elif unit.order == HARVEST and unit.holds:
@@ -162,97 +154,26 @@ def goal_of(world: World, me: int) -> tuple[int, int, int]:
     elif unit.order == HARVEST and world.resources[unit.product].deposit == NOBODY:
         if world.cells[target].ground != TREE:
             unit.target, unit.work = next_tree(world, unit), 0
-        return np.int64(unit.target), 1, reach
+        return unit.target, 1, reach
     if target == NOBODY or world.units[target].hit_points <= 0:
         return NOBODY, 1, reach
-    return np.int64(world.units[target].cell), np.int64(world.kinds[world.units[target].kind].size), reach
+    return world.units[target].cell, world.kinds[world.units[target].kind].size, reach
 
 
 @inner
 def next_tree(world: World, unit: Unit) -> int:
     """Return the tree nearest to a worker's last one, of those that it can walk up to."""
-    cells, last, one = world.cells, np.int64(unit.target), np.int64(1)
+    cells, last, one = world.cells, unit.target, wide(1)
     label_regions(cells, world.queue, world.state)
-    left, right, top, bottom = box(cells, last, one, np.int64(world.resources[unit.product].search))
+    left, right, top, bottom = box(cells, last, one, world.resources[unit.product].search)
     best, least = NOBODY, FAR
     for y in range(top, bottom):
         for cell in range(y * world.state[0].width + left, y * world.state[0].width + right):
             if cells[cell].ground == TREE:
                 across, down = offsets(cells, cell, last, one)
-                if across + down < least and connected(cells, world.state, np.int64(unit.cell), (cell, one, one)):
+                if across + down < least and connected(cells, world.state, unit.cell, (cell, one, one)):
                     best, least = cell, across + down
     return best
-
-
-@inlined
-def walk(world: World, me: int, goal: tuple[int, int, int]) -> int:
-    """Step along a unit's path, planning again if that is used up, blocked or stale.
-
-    Where there is no way round, an attacker strikes the enemy in its way, and friends who meet trade places.
-    """
-    unit, cells = world.units[me], world.cells
-    ahead = cells[world.paths[me, max(unit.steps - 1, 0)]]
-    stale = unit.goal != goal[0] and (unit.fresh <= 0 or unit.order != ATTACK)
-    afresh = not unit.steps or stale or ahead.ground != GRASS
-    if afresh or (ahead.unit != NOBODY and should_go_round(world, unit, world.units[ahead.unit])):
-        kept = 0 if afresh else max(unit.steps - BYPASS, 0)
-        if kept and cells[world.paths[me, kept]].ground == GRASS:
-            goal = (np.int64(world.paths[me, kept]), np.int64(1), np.int64(0))
-        else:
-            kept = 0
-        if not plan(world, me, goal, kept):
-            return FAILED
-    here, there = unit.cell, world.paths[me, unit.steps - 1]
-    occupant = cells[there].unit
-    if occupant != NOBODY:
-        other = world.units[occupant]
-        unit.stuck += 1
-        if other.owner != unit.owner:
-            other.hit_points -= world.kinds[unit.kind].damage if unit.order == ATTACK else 0
-            return FAILED if unit.order != ATTACK and unit.stuck > PATIENCE else RUNNING
-        oncoming = other.stuck and is_next(world, other, np.int64(here))
-        if unit.stuck < MAKE_WAY or not (oncoming or other.order == IDLE):
-            return RUNNING
-        other.cell, other.steps, other.stuck = here, other.steps - 1 if oncoming else 0, 0
-    cells[here].unit, cells[there].unit = occupant, me
-    unit.cell, unit.stuck = there, 0
-    unit.steps -= 1
-    unit.fresh -= 1
-    return RUNNING
-
-
-@inlined
-def is_next(world: World, unit: Unit, cell: int) -> bool:
-    """Tell whether a unit's next step is into a cell."""
-    return bool(unit.steps and world.paths[world.cells[unit.cell].unit, unit.steps - 1] == cell)
-
-
-@inlined
-def should_go_round(world: World, unit: Unit, other: Unit) -> bool:
-    """Tell whether to look for a way round a unit: at once unless it is moving on, and now and then while it stays."""
-    if unit.stuck:
-        return bool(unit.stuck % PATIENCE == 2)
-    return not other.steps or other.order == IDLE or is_next(world, other, np.int64(unit.cell))
-
-
-@inner
-def plan(world: World, me: int, goal: tuple[int, int, int], kept: int) -> bool:
-    """Find a unit a path to a goal, to be followed by the last `kept` steps of its old one."""
-    unit, cells = world.units[me], world.cells
-    here, end = np.int64(unit.cell), NOBODY
-    label_regions(cells, world.queue, world.state)
-    if connected(cells, world.state, here, goal):
-        end = search(cells, world.queue, world.state, here, goal, np.int64(0))
-    length, cell = 0, end
-    while cell != here and end != NOBODY:
-        length, cell = length + 1, cells[cell].came
-    if not kept:
-        unit.goal, unit.fresh = goal[0], length // 2
-    kept = kept if kept + length <= PATH else 0
-    unit.steps = min(kept + length, PATH)
-    for step in range(length):
-        world.paths[me, max(step - length + unit.steps, 0)], end = end, cells[end].came
-    return length > 0
 
 
 @inlined
@@ -277,7 +198,7 @@ def harvest(world: World, me: int) -> int:
         unit.holds = 0
         if unit.cargo == unit.product:
             unit.result = SUCCEEDED
-        report(world, np.int64(DELIVERED), me)
+        report(world, wide(DELIVERED), me)
         return RUNNING
     unit.work += world.kinds[unit.kind].period
     if unit.work >= resource.time:
@@ -301,18 +222,18 @@ def make(world: World, me: int) -> int:
         return lay_site(world, unit)
     if world.state[0].cycle < unit.work:
         return RUNNING
-    cell = np.int64(unit.target) if unit.order == BUILD else free_cell(world, unit)
+    cell = unit.target if unit.order == BUILD else free_cell(world, unit)
     if cell == NOBODY or world.state[0].ids == MAX_UNITS:
         return RUNNING
     unit.paid = False
     world.sides[unit.owner].made += 1
-    report(world, np.int64(APPEARED), appear(world, np.int64(unit.product), np.int64(unit.owner), cell))
+    report(world, wide(APPEARED), appear(world, unit.product, unit.owner, cell))
     return SUCCEEDED
 
 
 @inner
 def lay_site(world: World, unit: Unit) -> int:
-    size = np.int64(world.kinds[unit.product].size)
+    size = world.kinds[unit.product].size
     for part in range(size * size):
         cell = world.cells[unit.target + part // size * world.state[0].width + part % size]
         if cell.ground != GRASS or cell.unit != NOBODY:
@@ -324,16 +245,16 @@ def lay_site(world: World, unit: Unit) -> int:
     for resource in range(len(world.resources)):
         world.stocks[unit.owner, resource] -= world.costs[unit.product, resource]
     unit.paid, unit.work = True, world.state[0].cycle + world.kinds[unit.product].time
-    cover(world.cells, world.state, np.int64(unit.target), size, np.int64(SITE), np.int64(NOBODY))
+    cover(world.cells, world.state, unit.target, size, wide(SITE), wide(NOBODY))
     return RUNNING
 
 
 @inner
 def free_cell(world: World, unit: Unit) -> int:
     """Return a free cell as near to a building as there is one."""
-    cells, size = world.cells, np.int64(world.kinds[unit.kind].size)
+    cells, size = world.cells, world.kinds[unit.kind].size
     for reach in range(1, 4):
-        left, right, top, bottom = box(cells, np.int64(unit.cell), size, reach)
+        left, right, top, bottom = box(cells, unit.cell, size, reach)
         for y in range(top, bottom):
             for cell in range(y * world.state[0].width + left, y * world.state[0].width + right):
                 if cells[cell].ground == GRASS and cells[cell].unit == NOBODY:
@@ -354,7 +275,7 @@ def cover(cells: Records, state: Records, corner: int, size: int, ground: int, u
 def appear(world: World, kind: int, owner: int, cell: int) -> int:
     """Add a thing at full health, and return its id."""
     now, traits = world.state[0], world.kinds[kind]
-    me = np.int64(now.ids)
+    me = now.ids
     unit = world.units[me]
     unit.kind, unit.owner, unit.cell, unit.hit_points, unit.result = kind, owner, cell, traits.hit_points, SUCCEEDED
     world.roster[now.alive] = me
@@ -363,7 +284,7 @@ def appear(world: World, kind: int, owner: int, cell: int) -> int:
     world.sides[owner].count += 1
     if traits.stores and world.sides[owner].depot == NOBODY:
         world.sides[owner].depot = me
-    cover(world.cells, world.state, cell, np.int64(traits.size), GRASS if traits.mobile else BUILT, me)
+    cover(world.cells, world.state, cell, traits.size, GRASS if traits.mobile else BUILT, me)
     return int(me)
 
 
@@ -373,7 +294,7 @@ def bury(world: World) -> None:
     now, kept = world.state[0], 0
     world.sides[0].depot = world.sides[1].depot = NOBODY
     for place in range(now.alive):
-        me = np.int64(world.roster[place])
+        me = world.roster[place]
         unit = world.units[me]
         side = world.sides[unit.owner]
         if unit.hit_points > 0:
@@ -382,15 +303,14 @@ def bury(world: World) -> None:
             if world.kinds[unit.kind].stores and side.depot == NOBODY:
                 side.depot = me
             continue
-        grass, nobody = np.int64(GRASS), np.int64(NOBODY)
-        cover(world.cells, world.state, np.int64(unit.cell), np.int64(world.kinds[unit.kind].size), grass, nobody)
+        cover(world.cells, world.state, unit.cell, world.kinds[unit.kind].size, wide(GRASS), wide(NOBODY))
         clear_site(world, unit)
         unit.hit_points, unit.order = 0, IDLE
         if unit.result == RUNNING:
             unit.result = FAILED
         side.count -= 1
         side.lost += 1
-        report(world, np.int64(DESTROYED), me)
+        report(world, wide(DESTROYED), me)
     now.alive = kept
 
 

@@ -27,7 +27,7 @@ class Field:
         self.target, self.product, self.paid = units["target"], units["product"], units["paid"]
         self.hit_points, self.holds, self.result = units["hit_points"], units["holds"], units["result"]
         self.ground, self.occupant, self.region = world.cells["ground"], world.cells["unit"], world.cells["region"]
-        self.sizes = world.kinds["size"].astype(np.int64)
+        self.sizes = world.kinds["size"]
         self.state, self.counts, self.news = world.state[0], world.sides["count"], world.sides["news"]
         self.cycle, self.over = 0, False
         self._rosters: dict[int, Ids] = {}  # by owner, until something appears or is destroyed
@@ -57,7 +57,7 @@ class Field:
     def units_of(self, owner: int) -> Ids:
         """Return an owner's living units, oldest first."""
         if owner not in self._rosters:
-            living = self.world.roster[: self.state["alive"]].astype(np.int64)
+            living = self.world.roster[: self.state["alive"]]
             self._rosters[owner] = living[self.owner[living] == owner]
         return self._rosters[owner]
 
@@ -100,7 +100,7 @@ class Field:
 
     def trees_in_the_way(self, walker: int, enemies: Ids) -> list[int] | None:
         """Return the trees to fell on the cheapest way to an enemy: none if there is an open way, None if no way."""
-        corners, sizes = self.cell[enemies].astype(np.int64), self.sizes[self.kind[enemies]]
+        corners, sizes = self.cell[enemies], self.sizes[self.kind[enemies]]
         if self.distances(walker, corners, sizes, 1)[:, 0].min() < FAR:
             return []
         found = self.distances(walker, corners, sizes, 1, FELLING)

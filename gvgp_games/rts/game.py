@@ -110,7 +110,8 @@ class RtsGame(Game):
         pairings = list(product(self.schooling, (kind.name for kind in SCRIPTED if kind.name in self.ruleset.scripts)))
         while pairings:
             for index in rng.permutation(len(pairings)):
-                yield *pairings[index], FIRST_SEED + int(rng.integers(FIRST_SEED))
+                level, opponent = pairings[int(index)]
+                yield level, opponent, FIRST_SEED + int(rng.integers(FIRST_SEED))
 
     def _play(self, name: str, me: Entrant, level: int, opponent: str, seed: int) -> tuple[float, list[Recording]]:
         """Return the score of a game, and its recording if it was won."""

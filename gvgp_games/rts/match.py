@@ -165,6 +165,12 @@ class RtsMatch(Match):
         field = self.field
         return 0 <= unit < world.MAX_UNITS and bool(field.hit_points[unit] > 0 and field.owner[unit] == owner)
 
+    def unmet(self, action_type: int, actor: Entity) -> Sequence[str]:
+        target = self.operators[action_type].action.target
+        if target and self.allows(action_type, actor.id) and not len(self.targets(action_type, actor.id)[0]):
+            return [f"a path to a suitable {target}"]
+        return ()
+
     def events(self) -> Sequence[Event]:
         found = []
         for what, unit in self.field.world.events[: self.field.state["events"]].tolist():

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gvgp_games.rts.world import BUCKETS, FAR, GRASS, NOBODY, TREE, Records, World
+from gvgp_games.rts.world import BUCKETS, FAR, GRASS, NOBODY, TREE, Records, World, wide
 from reasoner.jit import inlined, inner, kernel
 
 DETOUR = 12  # steps that a walker would rather take than wait for a unit in its way
@@ -128,7 +128,7 @@ def connected(cells: Records, state: Records, start: int, goal: tuple[int, int, 
 def survey(world: World, start: int, felling: int, goals: NDArray[np.int64], found: NDArray[np.int64]) -> None:
     """Fill in, for each goal (corner, size, reach), the cost of the walk to it, or FAR, and the cell where it ends."""
     cells, state = world.cells, world.state
-    search(cells, world.queue, state, start, (start, 0, 0), felling)
+    search(cells, world.queue, state, start, (start, wide(0), wide(0)), felling)
     for goal in range(len(goals)):
         found[goal, 0] = FAR
         left, right, top, bottom = box(cells, goals[goal, 0], goals[goal, 1], goals[goal, 2])

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedInput
 
@@ -115,7 +115,7 @@ class Section:
 def parse_sections(text: str, file: Path, categories: Collection[str]) -> list[Section]:
     """Return a file's sections, in lower case, refusing an unknown or repeated heading."""
     try:
-        parsed = _parser().parse(text + "\n")
+        parsed: Any = _parser().parse(text + "\n")
     except UnexpectedInput as error:
         line = min(max(error.line, 1), text.count("\n") + 1)
         found = text.split("\n")[line - 1].strip()[:60]

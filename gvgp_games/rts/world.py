@@ -9,6 +9,9 @@ from gvgp_games.rts.maps import SYMBOLS, Map
 from gvgp_games.rts.rules import Ruleset
 
 Records = NDArray[Any]
+Unit = Any  # a record of `World.units`
+
+wide: Any = np.int64  # around a constant or a narrow number, so that the function given it is compiled only once
 
 NOBODY = -1
 MAX_UNITS = 4096  # ever made in one game; an id is never used again
@@ -24,8 +27,8 @@ APPEARED, FELL_IDLE, DESTROYED, DELIVERED = range(4)
 HOME, FRONT = 1, 2  # the bits of a side's news: of its workers and buildings, and of its soldiers and their targets
 
 
-def _record(*fields: str) -> np.dtype:
-    return np.dtype([(field, np.int32) for field in fields], align=True)
+def _record(*fields: str, width: type = np.int64) -> np.dtype:
+    return np.dtype([(field, width) for field in fields], align=True)
 
 
 KIND = _record("size", "time", "hit_points", "damage", "range", "period", "mobile", "soldier", "stores", "neutral")
@@ -48,7 +51,7 @@ UNIT = _record(
     "steps",  # left of that path, which is stored last step first
     "fresh",  # steps to take before following a goal that has moved
 )
-CELL = _record("ground", "unit", "x", "y", "region", "cost", "came", "search")
+CELL = _record("ground", "unit", "x", "y", "region", "cost", "came", "search", width=np.int32)
 SIDE = _record("count", "depot", "lost", "made", "news")  # `news` gathers until a script clears it
 STATE = _record("cycle", "width", "repair", "ids", "alive", "events", "search", "regions", "terrain", "labelled")
 
@@ -61,7 +64,7 @@ class World(NamedTuple):
     sides: Records
     stocks: NDArray[np.int64]  # by side, then by resource
     units: Records  # by id
-    roster: NDArray[np.int32]  # the living ids, oldest first
+    roster: NDArray[np.int64]  # the living ids, oldest first
     paths: NDArray[np.int16]  # by id
     cells: Records
     queue: NDArray[np.int32]  # scratch: the buckets' first entries, then (cell, next entry) pairs
@@ -88,7 +91,7 @@ def empty_world(rules: Ruleset, layout: Map) -> World:
         sides,
         np.array(layout.stocks, np.int64),
         np.zeros(MAX_UNITS, UNIT),
-        np.zeros(MAX_UNITS, np.int32),
+        np.zeros(MAX_UNITS, np.int64),
         np.zeros((MAX_UNITS, PATH), np.int16),
         cells,
         np.zeros(BUCKETS + 8 * ground.size + 2, np.int32),

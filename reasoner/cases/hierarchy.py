@@ -67,7 +67,8 @@ class Hierarchy:
 
     def _ways(self, goal: Term) -> list[Way]:
         """Return the means of a goal and of the subgoals that it follows at once, each by its shortest path."""
-        ways, seen = [], {goal}
+        ways: list[Way] = []
+        seen = {goal}
         reached: list[tuple[Path, float]] = [((goal,), 1.0)]
         for path, gain in reached:
             if path[0] not in self.lattice.forbidden:

@@ -43,7 +43,7 @@ class Recording(Struct):
     entries: list[Entry]
     ending: Ending | None  # None if it was cut short
 
-    def states(self) -> list[State]:
+    def states(self) -> Sequence[State]:
         """Return the state before each action, then the last one if it is known."""
         return [entry.state for entry in self.entries] + ([self.ending.state] if self.ending else [])
 
