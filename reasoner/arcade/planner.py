@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.arcade.explorer import Mind, explore
-from reasoner.arcade.probes import RISK, follow, idle, look, weigh_risks
+from reasoner.arcade.probes import RISK, idle, look, weigh_risks
 from reasoner.arcade.restlessness import Restlessness
+from reasoner.arcade.senses import follow
 from reasoner.arcade.tree import ANCHOR, CAPACITY, DEEPEST, DOOMED, IDLING, ROOT, SPARE, STEP, best_line
 from reasoner.search.budget import Budget
 from reasoner.search.model import ONGOING, PRESENT, Model

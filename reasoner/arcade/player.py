@@ -14,9 +14,9 @@ from reasoner.arcade.evidence import new_evidence
 from reasoner.arcade.explorer import Mind
 from reasoner.arcade.induction import Induction
 from reasoner.arcade.planner import Planner, Step
-from reasoner.arcade.probes import follow, look
+from reasoner.arcade.probes import look
 from reasoner.arcade.regression import Levels
-from reasoner.arcade.senses import NOWHERE, new_senses
+from reasoner.arcade.senses import NOWHERE, follow, new_senses
 from reasoner.arcade.terrain import new_terrain
 from reasoner.arcade.tree import ANCHOR, DEEPEST, DOOMED, FIRST_KEPT, RECENT, new_tree
 from reasoner.arcade.vocabulary import LOST, ME, TOUCHES, WON, Cast

@@ -1,4 +1,4 @@
-"""Short simulations around the search: following a line, idling, redrawing the map, and sampling an action's risk."""
+"""Short simulations around the search: idling, redrawing the map, and sampling an action's risk."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,25 +11,11 @@ from reasoner.arcade.terrain import STEP_COSTS, field_from, note_standing, redra
 from reasoner.arcade.tree import ANCHOR, FIRST_KEPT, SPARE
 from reasoner.jit import inner, kernel
 from reasoner.search.chance import draw_seed
-from reasoner.search.model import LOSS, ONGOING, PRESENT, Model, advance, copy_state, outcome, reseed
+from reasoner.search.model import LOSS, ONGOING, PRESENT, Model, advance, copy_state, reseed
 from reasoner.search.spatial import NO_KIND, Records
 
 ESCAPE = 4  # steps that the avatar must be able to live after a sampled action
 RISK = np.dtype([("samples", "i8"), ("deaths", "i8"), ("harm", "f8"), ("threat", "i8")], align=True)
-
-
-@kernel
-def follow(model: Model, senses: Senses, source: int, target: int, actions: NDArray[np.int32], seed: int) -> int:
-    """Play actions on a copy of a slot, with a new random stream, and sense where they end; return the calls made."""
-    if source != target:
-        copy_state(model, source, target)
-        reseed(model, target, seed)
-    made = 0
-    while made < len(actions) and outcome(model, target) == ONGOING:
-        advance(model, target, actions[made])
-        made += 1
-    sense(model, target, senses)
-    return made
 
 
 @kernel

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.jit import inner
+from reasoner.jit import inner, kernel
 from reasoner.search.category import Category
 from reasoner.search.chance import mix
-from reasoner.search.model import Model, outcome, score
+from reasoner.search.model import ONGOING, Model, advance, copy_state, outcome, reseed, score
 from reasoner.search.spatial import (
     AVATAR,
     COLLISION,
@@ -65,6 +65,20 @@ def new_senses(arena: Arena, hidden: bool) -> Senses:
     size = len(arena.kinds) + len(arena.resources) - HEALTH_LEVEL
     buffers = np.zeros(2 * arena.width * arena.height, THING), np.zeros(MOST_COLLISIONS, COLLISION)
     return Senses(np.array(kinds, KIND), sight, np.zeros(1, AVATAR), np.zeros(size), np.zeros(size), *buffers)
+
+
+@kernel
+def follow(model: Model, senses: Senses, source: int, target: int, actions: NDArray[np.int32], seed: int) -> int:
+    """Play actions on a copy of a slot, with a new random stream, and sense where they end; return the calls made."""
+    if source != target:
+        copy_state(model, source, target)
+        reseed(model, target, seed)
+    made = 0
+    while made < len(actions) and outcome(model, target) == ONGOING:
+        advance(model, target, actions[made])
+        made += 1
+    sense(model, target, senses)
+    return made
 
 
 @inner
