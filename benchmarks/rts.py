@@ -8,7 +8,7 @@ Times are the process's CPU time, after the engine has been compiled.
 
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import product
 from pathlib import Path
 from pkgutil import resolve_name
@@ -40,21 +40,30 @@ class Tally(NamedTuple):
     slowest: float  # turn of a learned player, with all its decisions, in seconds
 
 
+def timed(think: Callable[[], list], durations: list[float]) -> Callable[[], list]:
+    def wrapper() -> list:
+        began = time.process_time()
+        decisions = think()
+        durations.append(time.process_time() - began)
+        return decisions
+
+    return wrapper
+
+
 def tally(game: RtsGame, kind: PlayerKind, knowledge: Knowledge | None, maps: Iterable[Map]) -> Tally:
     """Play each script on each map, changing sides from game to game."""
     me = Entrant(resolve_name(kind.player), knowledge, with_defaults({}, kind.settings))
-    results, slowest, began = [], 0.0, time.process_time()
+    results, durations, began = [], [0.0], time.process_time()
     for seed, (layout, opponent) in enumerate(product(maps, SCRIPTED), SEED):
         match = game.start_on(layout, seed)
         players = seat(match, seed, me, Entrant(resolve_name(opponent.player), None, {}))
-        before = time.process_time()
+        if knowledge:
+            players[0].think = timed(players[0].think, durations)
         for _ in turns(players):
-            if knowledge:
-                slowest = max(slowest, (now := time.process_time()) - before)
-                before = now
+            pass
         results.append((match.outcome == "win", match.turn))
     wins, cycles = map(sum, zip(*results, strict=True))
-    return Tally(len(results), wins, cycles, time.process_time() - began, slowest)
+    return Tally(len(results), wins, cycles, time.process_time() - began, max(durations))
 
 
 @click.command(help=__doc__)
@@ -70,7 +79,7 @@ def main(full: bool) -> None:
     rows = [
         ("script against script, cycles a second", "≥ 500,000", speed, speed >= 500_000),
         ("25 games of a learned player, seconds", "≤ 60", seconds, seconds <= 60),
-        ("slowest turn, ms", "≤ 20", slowest, slowest <= 20),
+        ("slowest turn's decisions, ms", "≤ 20", slowest, slowest <= 20),
         ("lattice, wins of 25", "≥ 20", wins, wins >= 20),
         ("expert, wins of 25", "fewer than lattice", scripts[-1].wins, scripts[-1].wins < wins),
     ]

@@ -1,7 +1,7 @@
 """Demonstration files: one JSON object a line, an action each, then how the game ended."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import msgspec
@@ -10,6 +10,7 @@ from kb.errors import InputError, did_you_mean
 from kb.files import read_text
 from reasoner.cases.recording import Ending, Entry, Recording
 from reasoner.cases.situation import Vocabulary
+from reasoner.lattice.structure import plain
 
 SUFFIX = ".jsonl"
 MAX_ENTRIES = 20_000
@@ -69,20 +70,29 @@ def read_recording(file: Path, vocabulary: Vocabulary) -> tuple[Recording, str]:
 
 def _decode(text: str, vocabulary: Vocabulary) -> Entry | Ending:
     fields = msgspec.json.decode(text.strip(), type=dict)
-    part = msgspec.convert(fields, Ending) if "outcome" in fields else msgspec.convert(fields, Entry)
-    _check_names(part.state, vocabulary.phrases[vocabulary.domain.me], "term of the player")
+    ends = "outcome" in fields
+    part = msgspec.convert(fields, Ending, strict=False) if ends else msgspec.convert(fields, Entry, strict=False)
+    part.state = _named(part.state, vocabulary.phrases[vocabulary.domain.me], "term of the player")
     if isinstance(part, Entry):
-        _check_names([part.action], vocabulary.by_text, "action")
+        part.action = _known(part.action, vocabulary.by_text, "action")
         operator = vocabulary.by_text[part.action]
-        if not operator.suits(part.kind):
-            raise ValueError(f'"{part.action}" is done by {" or ".join(sorted(operator.kinds))}, not by "{part.kind}"')
-        _check_names(part.target, vocabulary.phrases.get(operator.target, []), "term of the target")
+        if operator.kinds:
+            part.kind = _known(part.kind, operator.kinds, f'kind of actor for "{part.action}"')
+        part.target = _named(part.target, vocabulary.phrases.get(operator.target, []), "term of the target")
         if part.finished is not None and part.finished < part.turn:
             raise ValueError(f"the action is finished at turn {part.finished}, before it is given at {part.turn}")
     return part
 
 
-def _check_names(names: Iterable[str], known: Iterable[str], what: str) -> None:
-    for name in names:
-        if name not in known:
-            raise ValueError(f'no {what} is named "{name[:80]}"{did_you_mean(name[:80], known)}')
+def _named(values: dict[str, float], known: Collection[str], what: str) -> dict[str, float]:
+    return {_known(name, known, what): value for name, value in values.items()}
+
+
+def _known(name: str, known: Collection[str], what: str) -> str:
+    """Return a name as the game spells it."""
+    if name in known:
+        return name
+    for candidate in known:
+        if plain(candidate) == plain(name):
+            return candidate
+    raise ValueError(f'no {what} is named "{plain(name[:80])}"{did_you_mean(name[:80], known)}')

@@ -1,16 +1,16 @@
 """On-line case-based planning in the manner of Darmok 2: retrieve, adapt, execute, monitor, and retrieve on failure."""
 
-from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
 
 from reasoner.cases.acquisition import ACTOR, DISTANCE, HAD, KIND, TARGET, Strategy, acquire
 from reasoner.cases.case import Case, CaseBase
+from reasoner.cases.realtime import RealTimePlayer
 from reasoner.cases.recording import recordings_in
-from reasoner.cases.situation import Operator, Situation, Vocabulary, holds
+from reasoner.cases.situation import Operator, holds
 from reasoner.domain import Term
-from reasoner.game import Knowledge, Match, Player, Progress
+from reasoner.game import Knowledge, Match, Progress
 from reasoner.plans import Marking, Stage
 from reasoner.sample import Action, Entity
 from reasoner.settings import Settings
@@ -18,7 +18,6 @@ from reasoner.trace import Alternative, Decision
 
 SHOWN_STEPS = 12
 RETRY_PENALTY = 0.05  # similarity that a case loses each time that it is used in vain
-GLANCE = 8  # with no event, think once in so many turns
 
 Attempt = Literal["started", "needless", "occupied", "waiting", "stuck"]  # occupied: only its own actor is
 
@@ -60,30 +59,27 @@ class Run:
         return Marking(self.plan.name, tuple((self.plan.steps[n].term.phrase, stage(n)) for n in shown), order)
 
 
-class Planner(Player):
+class Planner(RealTimePlayer):
     """Plays from the cases that its `strategy` cuts from the stored demonstrations. It does not consult the goals."""
 
     strategy: Strategy
+    glance = 4
 
     def __init__(self, match: Match, knowledge: Knowledge | None, settings: Settings, rng: np.random.Generator) -> None:
         super().__init__(match, knowledge, settings, rng)
         assert knowledge
-        self.vocabulary = vocabulary = Vocabulary(match.domain)
+        vocabulary = self.vocabulary
         cases = [case for shown in recordings_in(knowledge.model) for case in acquire(shown, self.strategy, vocabulary)]
         self.cases = CaseBase(cases, vocabulary.phrases[match.domain.me])
         self.in_vain = {task: np.zeros(len(found)) for task, found in self.cases.by_task.items()}
         self.forbidden = set(knowledge.lattice.forbidden)
-        self.now = Situation(match, vocabulary)
         self.root: Run | None = None
         self.decisions: list[Decision] = []
         self.failure = ""
-        self.plays = self.retrievals = self.failures = 0
+        self.retrievals = 0
 
-    def play(self) -> Iterable[Decision]:
-        self.plays += 1
-        if self.plays % GLANCE != 1 and self.match.domain.events and not (self.decisions or self.match.events()):
-            return ()
-        self.now, self.decisions = Situation(self.match, self.vocabulary), []
+    def think(self) -> list[Decision]:
+        self.decisions = []
         if self.root and self._execute(self.root) != "running":
             self.root = None
         if not self.root:

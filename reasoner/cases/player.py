@@ -8,11 +8,12 @@ import numpy as np
 from reasoner.cases.adaptation import Library
 from reasoner.cases.agenda import Agenda, Pursuit
 from reasoner.cases.hierarchy import Hierarchy
+from reasoner.cases.realtime import RealTimePlayer
 from reasoner.cases.recording import PRACTISED, recordings_in
-from reasoner.cases.situation import Situation, State, Vocabulary
+from reasoner.cases.situation import State
 from reasoner.cases.yields import Yield
 from reasoner.domain import Term
-from reasoner.game import Knowledge, Match, Player
+from reasoner.game import Knowledge, Match
 from reasoner.sample import Action, Entity
 from reasoner.settings import Settings
 from reasoner.trace import Alternative, Decision
@@ -38,15 +39,16 @@ class Bid(NamedTuple):
     distance: float
 
 
-class LatticePlanner(Player):
+class LatticePlanner(RealTimePlayer):
     """Case-based planning with the lattice's goals as its tasks. An action with costs is a purchase, one that fills a
     stock is a supply, and any other is aimed at the target where it does most.
     """
 
+    glance = REVIEW
+
     def __init__(self, match: Match, knowledge: Knowledge | None, settings: Settings, rng: np.random.Generator) -> None:
         super().__init__(match, knowledge, settings, rng)
         assert knowledge
-        self.vocabulary = Vocabulary(match.domain)
         self.hierarchy = hierarchy = Hierarchy(knowledge.lattice, self.vocabulary)
         self.yields = {
             stock: Yield(influence, settings["patience"])
@@ -60,19 +62,14 @@ class LatticePlanner(Player):
             goal: {way.path[0].argument for driver in drivers for way in hierarchy.ways[driver]}
             for goal, drivers in hierarchy.drivers.items()
         }
-        self.now = Situation(match, self.vocabulary)
         self.jobs: dict[Entity, Job] = {}
         self.judged: set[Entity] = set()  # suppliers whose action has succeeded
         self.given: dict[Entity, Decision] = {}  # in this turn
         self.unemployed: set[Entity] = set()
         self.reviewed: dict[Entity, int] = {}
-        self.plays = self.failures = 0
 
-    def play(self) -> Iterable[Decision]:
-        self.plays += 1
-        if self.plays % REVIEW != 1 and self.match.domain.events and not self.match.events():
-            return ()
-        self.now, self.given = Situation(self.match, self.vocabulary), {}
+    def think(self) -> list[Decision]:
+        self.given = {}
         self._monitor()
         self.agenda.expand(self.now, self._coming())
         self._purchase()

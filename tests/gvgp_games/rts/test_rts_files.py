@@ -123,7 +123,7 @@ def read(folder, text):
     [
         ("train peasant", "train pesant", 1, 'did you mean "unit train peasant"'),
         ('"gold"', '"glod"', 1, "no term of the player"),
-        ('"town hall"', '"barracks"', 1, "is done by town hall"),
+        ('"town hall"', '"barracks"', 1, "no kind of actor"),
         ('"turn": 50', '"turn": 5', 2, "in order of time"),
         ('"turn": 50', '"turn": "soon"', 2, "$.turn"),
         ('"turn": 50,', '"turn": 50', 2, "malformed"),
@@ -143,6 +143,11 @@ def test_a_demonstration_cut_anywhere_is_used_as_far_as_it_goes(tmp_path):
         recording, note = read(tmp_path, DEMONSTRATION[:end])
         assert len(recording.entries) == 1 + (end >= second) and "cut short" in note
     assert read(tmp_path, DEMONSTRATION)[1] == ""
+
+
+def test_names_and_numbers_in_a_demonstration_may_be_typed_loosely(tmp_path):
+    loose = DEMONSTRATION.replace("town hall", " Town_Hall").replace("gold", "Gold").replace("25", "25.0")
+    assert read(tmp_path, loose.replace("\n", "\r\n\n")) == read(tmp_path, DEMONSTRATION)
 
 
 def mangled(text):
