@@ -93,7 +93,7 @@ class Goals:
             return shelf.commit(read(shelf), sentence)
 
     def tell(self, instruction: str) -> Told:
-        """Follow sentences such as "never load Ore", as one change. One that asks for what is so already is not logged."""
+        """Follow sentences such as "never load Ore", as one change. Asking for what is so already logs nothing."""
         from reasoner.instruction.tell import read_instruction, tidied
 
         with self._editing() as shelf:

@@ -55,7 +55,8 @@ def chain(lattice: Lattice, goals: Sequence[str], beside: int = BESIDE_A_CHAIN) 
         children |= {other: [] for other in others}
         children[name] = [*others[: len(others) // 2], below, *others[len(others) // 2 :]]
     everything = {name: len(below) for name, below in children.items()}
-    return drawing(lattice, Outline(goals[-1:], children), everything, lit=goals, counts_all=True)
+    title, nodes, edges = drawing(lattice, Outline(goals[-1:], children), everything, lit=goals)
+    return Drawing(title, nodes, [edge for edge in edges if edge.places])
 
 
 def decision(lattice: Lattice, made: Decision, beside: int = BESIDE_A_CHAIN) -> Drawing:
@@ -72,11 +73,10 @@ def drawing(
     unfolded: Unfolded,
     revealed: str = "",
     lit: Sequence[str] = (),
-    counts_all: bool = False,
 ) -> Drawing:
     """Draw the unfolded goals, and the way down to a `revealed` one. The outline's links place them.
 
-    A goal's count of hidden subgoals is of those in the outline or, if `counts_all`, in the lattice.
+    A goal's count of hidden subgoals is of those in the outline or, beside a `lit` chain, in the lattice.
     """
     way, shown = set(outline.way_to(revealed)), list(outline.roots[:MOST_DRAWN])
     parents: dict[str, str] = {}
@@ -91,7 +91,7 @@ def drawing(
     for name in shown:
         goal = lattice.by_name[name]
         links = {lattice.by_term[link.child].name: link for link in lattice.below[goal.term]}
-        hidden = sum(child not in at for child in (links if counts_all else outline.children[name]))
+        hidden = sum(child not in at for child in (links if lit else outline.children[name]))
         nodes.append(_node(lattice, goal, goal.term in traded, name in lit, hidden))
         for child in dict.fromkeys(child for child in (*outline.children[name], *links) if child in at):
             places = parents.get(child) == name

@@ -15,10 +15,10 @@ def influences_around(term: Term, influences: Sequence[Influence]) -> Drawing:
     effects = {(one.effect, one.sign, False): None for one in influences if one.cause == term}
     nodes, edges = [Node(str(term), term.entity, term.phrase, "lit")], []
     for side in (causes, effects):
-        for other, sign, is_action in list(side)[:MOST_NEIGHBOURS]:
+        for other, sign, is_action in sorted(side, key=lambda entry: entry[2])[:MOST_NEIGHBOURS]:
             ends = (len(nodes), 0) if side is causes else (0, len(nodes))
             edges.append(Edge(*ends, "raises" if sign > 0 else "lowers"))
-            nodes.append(Node(str(other), other.entity, other.phrase, "action" if is_action else ""))
+            nodes.append(Node(str(other), other.entity, other.phrase, "deed" if is_action else ""))
     return Drawing(f"The influences around {term}", nodes, edges)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from goalwright.drawing.layout import places
 
-HEIGHT, ROW, GAP, MARGIN = 40, 50, 46, 20  # of a box; between rows; between columns; around the whole
+HEIGHT, ROW, GAP, MARGIN = 40, 50, 52, 20  # of a box; between rows; between columns; around the whole
 LONGEST_LABEL = 32
 
 _LABEL_CHARACTER, _CAPTION_CHARACTER = 7.1, 5.9  # typical widths, in the sizes of drawing.css
@@ -116,8 +116,9 @@ def _edge(edge: Edge, boxes: Sequence[Box]) -> str:
         curve = f"{x + bend:.0f} {start.y:.0f} {end.x - bend:.0f} {end.y:.0f} {end.x:.0f}"
     else:  # it swings out, and comes back to the right side of its end
         curve = f"{x + GAP:.0f} {start.y:.0f} {end.x + end.width + GAP:.0f} {end.y:.0f} {end.x + end.width:.0f}"
+    far = " far" * ("across" in edge.classes and end.column != start.column + 1)  # it would pass behind other boxes
     ends = f'data-start="{edge.start}" data-end="{edge.end}"'
-    return f'<path class="edge {edge.classes}" {ends} d="M{x:.0f} {start.y:.0f}C{curve} {end.y:.0f}"/>'
+    return f'<path class="edge {edge.classes}{far}" {ends} d="M{x:.0f} {start.y:.0f}C{curve} {end.y:.0f}"/>'
 
 
 def _opening(node: Node, box: Box, at: int, parent: int | None, standalone: bool) -> str:

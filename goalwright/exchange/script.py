@@ -1,4 +1,4 @@
-"""Edits as lines of text: each is a `goals` command, a `tell`, or the stored record of an edit that has no such form."""
+"""Edits as lines of text: a `goals` command, a `tell`, or the stored record of an edit that has no such form."""
 
 import math
 import shlex

@@ -167,7 +167,7 @@ class Desk:
         return str(import_text(self._agent.library, self._address(game), text.replace("\r\n", "\n"), Path(name)))
 
     def influences(self, game: Game, term: str = "") -> dict[str, Any]:
-        """List the terms of the influence model, and draw and cite the influences around one, by default a top goal's."""
+        """List the model's terms, and draw and cite the influences around one, by default a top goal's."""
         shelf = self._goals(game).shelf
         lattice = shelf.lattice
         known = shelf.model.influences + lattice.told

@@ -1,4 +1,4 @@
-"""An episode as the viewer takes it, in the page and in a report. What repeats is sent once, and referred to by number."""
+"""An episode as the viewer takes it, in the page and in a report. What repeats is sent once, under a number."""
 
 from collections.abc import Hashable, Sequence
 from typing import Any, Generic, TypeVar

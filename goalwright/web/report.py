@@ -22,7 +22,8 @@ _PAGE = """\
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="content-security-policy" content="default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'">
+<meta http-equiv="content-security-policy"
+      content="default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'">
 <title>{title}</title>
 <style>{styles}</style>
 <script type="importmap">{modules}</script>
@@ -44,7 +45,7 @@ def report(agent: Agent, episode: Episode) -> str:
     return _PAGE.format(
         title=escape(f"{shared.player} on {shared.game}"),
         summary=escape(str(shared)),
-        styles=_static("base.css") + _static("viewer.css") + stylesheet(),
+        styles=stylesheet() + _static("base.css") + _static("viewer.css"),
         modules=json.dumps({"imports": _modules("report.js")}),
         recording=base64.b64encode(gzip.compress(content, 6, mtime=0)).decode(),
     )

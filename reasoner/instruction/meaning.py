@@ -138,7 +138,7 @@ class Interpreter:
         return Meaning(edits, said)
 
     def _aim(self, parse: Tree) -> Aim:
-        """Return what a `wanted`, a `named` or a `wish` asks for. To wish for an action is to wish for what it brings about."""
+        """Return what a `wanted`, a `named` or a `wish` asks for."""
         (phrase,) = _parts(parse, "phrase")
         word = _token(parse, "KIND").casefold().replace("mise", "mize")
         for kinds, among, what in (

@@ -1,4 +1,4 @@
-"""Finding the terms that a phrase means. The words come from the knowledge base; only the grammar of English is here."""
+"""Finding the terms that a phrase means. The words come from the knowledge base."""
 
 import re
 from collections import Counter
@@ -17,7 +17,7 @@ _MEANINGLESS = (
 )
 _VAGUE = "production output yield amount number level supply total quantity count more"  # may be left over
 _IRREGULAR = {"has": "have", "had": "have", "won": "win", "winning": "win", "lost": "lose", "built": "build"}
-_ENDING = re.compile(r"(?<=..)(?:ies|iness|y)$|(?<=...)(?:ions?|ings?|ness|ed|es|e|(?<!s)s)$")
+_ENDING = re.compile(r"(?<=..)(?:ies?|iness|ys?)$|(?<=...)(?:ions?|ings?|ness|ed|es|e|(?<!s)s)$")
 _CANDIDATES_SHOWN = 6
 
 
@@ -48,7 +48,7 @@ def stems(text: str) -> frozenset[str]:
     """
     words = re.findall(r"[^\W_]+", re.sub(r"['’]s\b", "", text.casefold()))
     meant = (word for word in words if word not in _MEANINGLESS.split())
-    return frozenset(_ENDING.sub("", _IRREGULAR.get(word, word)) for word in meant)
+    return frozenset(_ENDING.sub("", _IRREGULAR.get(word) or re.sub("men$", "man", word)) for word in meant)
 
 
 class Nouns:
@@ -117,6 +117,6 @@ def _choices(terms: Sequence[Term]) -> str:
 
 def _nearest(phrase: str, terms: Iterable[Term]) -> str:
     """Return a clause with the names nearest to a phrase or, failing that, to one of its words."""
-    names = list(dict.fromkeys(name for term in terms for name in (term.phrase, term.argument, str(term)) if name))
+    names = list(dict.fromkeys(name for term in terms for name in (term.phrase, term.argument) if name))
     tries = (phrase, *sorted(phrase.split(), key=len, reverse=True)[:3])
     return next(filter(None, (did_you_mean(text, names) for text in tries if len(text) > 2)), "")

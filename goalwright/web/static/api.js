@@ -6,15 +6,18 @@ const SECONDS_SHOWN = 9;
 const waits = [];
 let hiding;
 
+/** What the user is told when something cannot be done, as against a fault of the page. */
+export class Refusal extends Error {}
+
 /** Return a call's answer, or throw its refusal. */
 export async function call(name, given = {}) {
   const request = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(given) };
   const response = await fetch(`api/${name}`, request).catch(() => {
-    throw new Error('The server does not answer. Is "goalwright serve" still running?');
+    throw new Refusal('The server does not answer. Is "goalwright serve" still running?');
   });
   if (response.ok) return response.json();
   const refusal = await response.json().catch(() => ({ error: "The server failed; its terminal says why." }));
-  throw new Error(refusal.error);
+  throw new Refusal(refusal.error);
 }
 
 /** Say what is being waited for, and keep the button that asked for it from asking twice. */

@@ -47,9 +47,10 @@ export class Board {
     this.#paint();
     const { looks, ground, marks } = this.#parts();
     const used = [...new Set([...marks.map((mark) => mark.look), ...ground])].sort((one, other) => one - other).map((look) => looks[look]);
-    const named = new Map(used.filter(Boolean).map((look) => [look.name, look.colour]));
-    if (frame.heat.length) named.set("belief", this.#film.heat);
-    fill(this.legend, [...named].map(([name, colour]) => h("span", swatch(colour), name)));
+    const named = new Map(used.filter(Boolean).map((look) => [look.name, look]));
+    if (frame.heat.length) named.set("belief", { colour: this.#film.heat });
+    const labels = new Map(marks.map((mark) => [looks[mark.look], mark.label === looks[mark.look].glyph && mark.label]));
+    fill(this.legend, [...named].map(([name, look]) => h("span", swatch(look, labels.get(look)), name)));
   }
 
   #parts() {
@@ -98,7 +99,7 @@ export class Board {
     pen.stroke();
     const size = Math.min(width, height, 1.6) * cell * 0.66;
     if (!label || size < 6) return;
-    Object.assign(pen, { fillStyle: this.#film.background, font: `bold ${size}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle" });
+    Object.assign(pen, { fillStyle: inkOn(colour), font: `bold ${size}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle" });
     pen.fillText(label, (x + width / 2) * cell, (y + height / 2) * cell + size / 14, width * cell);
   }
 
@@ -132,8 +133,13 @@ export class Board {
   }
 }
 
-function swatch(colour) {
-  const square = h("i");
-  square.style.backgroundColor = colour;
-  return square;
+function swatch({ colour, shape = "square" }, label) {
+  const sample = h(`i.${shape}`, label);
+  Object.assign(sample.style, { backgroundColor: colour, color: inkOn(colour) });
+  return sample;
+}
+
+function inkOn(colour) {
+  const [red, green, blue] = colour.match(/[0-9a-f]{2}/gi).map((channel) => parseInt(channel, 16));
+  return 0.3 * red + 0.59 * green + 0.11 * blue > 140 ? "#14181f" : "#ffffff";
 }

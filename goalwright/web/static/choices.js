@@ -30,7 +30,8 @@ export function offer(list, items, chosen, render, onchoose) {
   }
   if (!selected) return;
   const [frame, box] = [list.getBoundingClientRect(), selected.getBoundingClientRect()];
-  list.scrollTop += Math.min(box.top - frame.top, 0) + Math.max(box.bottom - frame.bottom, 0);
+  const margin = Math.min(box.height, frame.height / 4);
+  list.scrollTop += Math.min(box.top - margin - frame.top, 0) + Math.max(box.bottom + margin - frame.bottom, 0);
 }
 
 /** Return a field that offers the goals that `search(text)` finds, and gives the chosen name to `onchoose`. */

@@ -17,7 +17,7 @@ export function goalPanel({ sheet, tops }, { select, focus, rename, search }) {
   return [
     h("div.row", h("h2", name), h("button.link.quiet", { onclick: () => select(""), "aria-label": "Close the goal" }, "✕")),
     h("p.soft", sheet.expansion),
-    h("div.fields", state(sheet), tops.includes(name) && h("span.chip", "top goal"), sheet.roles.length > 0 && h("span.chip", { title: sheet.roles.join("\n") }, `${sheet.roles.length} role${sheet.roles.length > 1 ? "s" : ""}`)),
+    h("div.fields", state(sheet), tops.includes(name) && h("span.chip", "top goal")),
     h("div.fields",
       h("button.primary", { onclick: () => edit(sheet.enabled ? "disable" : "enable", name) }, sheet.enabled ? "Disable" : "Enable"),
       h("button", { onclick: () => focus(name), title: "Draw only what is below it" }, "Focus"),
@@ -32,6 +32,7 @@ export function goalPanel({ sheet, tops }, { select, focus, rename, search }) {
     section("Works against", ofKind(sheet.parents, true), neighbour()),
     section("Hindered by", ofKind(sheet.subgoals, true), neighbour()),
     section("Actions against it", sheet.harms, cited, 3),
+    section("Roles that serve it", sheet.roles, (role) => role, 3),
     h("h3", "Give it a subgoal"),
     goalFinder("Link a goal of the lattice", search, (child) => edit("link", name, child)),
     entry("New", { placeholder: "maximize …, prevent …" }, "Add", (goal) => edit("add", goal, name)),

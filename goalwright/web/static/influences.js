@@ -4,7 +4,7 @@ import { latest } from "./api.js";
 import { app, go, remember } from "./app.js";
 import { Canvas } from "./canvas.js";
 import { listbox, offer } from "./choices.js";
-import { byId, fill, h, hasWords, table } from "./dom.js";
+import { byId, figure, fill, h, hasWords, table } from "./dom.js";
 
 const MOST_LISTED = 500;
 
@@ -24,19 +24,17 @@ export async function show({ term = model?.term ?? "" }) {
   byId("term").textContent = model.term;
   byId("term-goal").hidden = !model.goal;
   canvas.show(model.svg);
-  fill(byId("influence-table"), table(["Influence", "Kind", "Size", "Delay", "Source"], model.rows.map(row))).scrollTop = 0;
+  fill(byId("influence-table"), table(["Influence", "Size"], model.rows.map(row))).scrollTop = 0;
   listTerms();
   remember("influences", { term: model.term });
 }
 
 function row({ words, where, influence: { kind, magnitude = 1, proportional, delay, source } }) {
-  const place = source.file ? `${source.file}:${source.line}` : source.kind;
+  const origin = (source.file ? `${source.kind} ${source.file}:${source.line}` : source.kind) + (source.text ? `: ${source.text}` : "");
+  const size = proportional ? `${figure(100 * magnitude)}%` : figure(magnitude);
   return [
-    [words, where && h("p.evidence", `where ${where}`)],
-    h("span.chip", kind),
-    proportional ? `${+(100 * magnitude).toPrecision(3)}%` : magnitude,
-    delay,
-    [place, source.text && h("p.evidence", source.text)],
+    [words, h("p.evidence", where && `where ${where}`, h("cite", origin))],
+    h("div.number", size, h("p.evidence", kind), delay > 0 && h("p.evidence", `after ${figure(delay)}`)),
   ];
 }
 

@@ -1,6 +1,6 @@
 // The page: choosing a game and a view, and the keys that work everywhere.
 
-import { call, dismiss, notify, waiting } from "./api.js";
+import { Refusal, call, dismiss, notify, waiting } from "./api.js";
 import { address, app, go, route, undo } from "./app.js";
 import { byId, fill, h, isShortcut } from "./dom.js";
 import * as episodes from "./episodes.js";
@@ -71,7 +71,10 @@ function onKey(event) {
   event.preventDefault();
 }
 
-addEventListener("unhandledrejection", (event) => notify(event.reason.message, { refused: true }));
+addEventListener("unhandledrejection", (event) => {
+  notify(event.reason.message, { refused: true });
+  if (event.reason instanceof Refusal) event.preventDefault();
+});
 addEventListener("hashchange", () => (dismiss(), refresh()));
 addEventListener("keydown", onKey);
 byId("undo").addEventListener("click", () => undo());

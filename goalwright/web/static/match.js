@@ -1,6 +1,6 @@
 // The fields that say which game to play: player, level, seed, turns and settings.
 
-import { call } from "./api.js";
+import { Refusal, call } from "./api.js";
 import { app } from "./app.js";
 import { fill, h } from "./dom.js";
 
@@ -34,7 +34,7 @@ export class MatchFields {
   match() {
     const pairs = this.settings.value.split(/\s+/).filter(Boolean).map((pair) => pair.split(/=(.*)/s, 2));
     const broken = pairs.find((pair) => pair.length < 2);
-    if (broken) throw new Error(`Write a setting as key=value, not "${broken[0]}".`);
+    if (broken) throw new Refusal(`Write a setting as key=value, not "${broken[0]}".`);
     return {
       player: this.player.value || null,
       level: this.level.valueAsNumber,
@@ -47,7 +47,7 @@ export class MatchFields {
     return this.seed.value.split(",").flatMap((part) => {
       const [, first, last = first] = part.match(/^ *(\d{1,15}) *(?:- *(\d{1,15}) *)?$/) ?? [];
       const length = last - first + 1;
-      if (!(length > 0 && length <= MOST_SEEDS)) throw new Error(`Write seeds such as 0-4,7, at most ${MOST_SEEDS} in a range.`);
+      if (!(length > 0 && length <= MOST_SEEDS)) throw new Refusal(`Write seeds such as 0-4,7, at most ${MOST_SEEDS} in a range.`);
       return Array.from({ length }, (_, at) => Number(first) + at);
     });
   }

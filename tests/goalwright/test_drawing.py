@@ -1,0 +1,65 @@
+from itertools import combinations
+from xml.etree import ElementTree
+
+import pytest
+
+from goalwright.drawing import lattice as lattices
+from goalwright.views import Outline
+from reasoner.domain import Aim, Domain, Influence, Source, Term
+from reasoner.lattice.compile import compile_lattice
+from reasoner.model import Model, Total
+
+
+@pytest.fixture(scope="module")
+def large():
+    """500 goals, each under two others. Goals 1 and 2 are shares of one total."""
+    terms, seen = [Term("plant", f"stock {number}") for number in range(500)], Source("demonstration")
+    links = [(child, parent) for child in range(1, 500) for parent in {(child - 1) // 9, (child - 1) // 4}]
+    influences = tuple(Influence("indirect", terms[child], terms[parent], 1, seen) for child, parent in links)
+    domain = Domain("plant", (Aim("maximize", terms[0]),), tuple(terms), ())
+    return compile_lattice(domain, Model(influences, totals=(Total(tuple(terms[1:3]), seen),)))
+
+
+def boxes(drawing):
+    """Return each node's name, left, top, width and corner radius."""
+    nodes = [node for node in ElementTree.fromstring(drawing.svg()).iterfind("{*}g")]
+    corners = [map(float, node.get("transform")[len("translate(") : -1].split()) for node in nodes]
+    return [
+        (node[0].text.partition("\n")[0], *corner, float(node[1].get("width")), float(node[1].get("rx")))
+        for node, corner in zip(nodes, corners, strict=True)
+    ]
+
+
+def test_a_first_view_is_small_and_counts_what_it_folds(large):
+    drawing = lattices.summary(large)
+    assert len(drawing.nodes) <= lattices.OVERVIEW
+    assert drawing.nodes[0].hidden == 9 - lattices.AT_FIRST
+
+
+def test_the_whole_lattice_has_every_goal_and_link_and_no_boxes_overlap(large):
+    drawing = lattices.whole(large)
+    assert (len(drawing.nodes), len(drawing.edges)) == (500, len(large.links))
+    for (_, x, y, width, _), (_, other_x, other_y, other_width, _) in combinations(boxes(drawing), 2):
+        assert abs(y - other_y) >= 40 or x + width < other_x or other_x + other_width < x
+
+
+def test_goals_with_tradeoffs_are_the_ovals(large):
+    ovals = {name for name, *_, radius in boxes(lattices.whole(large)) if radius == 20}
+    assert ovals == {"balance plant stock 1", "balance plant stock 2"}
+
+
+def test_a_revealed_goal_comes_with_its_way_up_and_nothing_else(large):
+    outline = Outline.of(large)
+    drawing = lattices.drawing(large, outline, {}, "maximize plant stock 499")
+    assert [node.key for node in drawing.nodes][::-1] == list(large.chains[Term("plant", "stock 499")])
+
+
+def test_a_chain_is_lit_from_left_to_right_even_where_it_is_not_the_shortest(large):
+    chain = [large.by_term[Term("plant", f"stock {number}")].name for number in (499, 124, 30, 7, 1, 0)]
+    drawing = lattices.chain(large, chain)
+    lefts = {name: x for name, x, *_ in boxes(drawing)}
+    assert sorted(chain, key=lefts.get, reverse=True) == chain
+    lit = {
+        (drawing.nodes[edge.end].key, drawing.nodes[edge.start].key) for edge in drawing.edges if edge.classes == "lit"
+    }
+    assert lit == set(zip(chain, chain[1:], strict=False))
