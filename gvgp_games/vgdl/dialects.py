@@ -128,6 +128,8 @@ def recognise(syntax: Syntax) -> tuple[Dialect, str]:
         owners = [dialect for dialect, vocabulary in VOCABULARIES.items() if word in vocabulary]
         if len(owners) == 1:
             return owners[0], f'only it has "{word}"'
+    if line := _self_defeating_line(syntax):
+        return Dialect.PY_VGDL, f"in GVGAI's, line {line} would undo a transformTo at once"
     return Dialect.GVGAI, "no word tells the dialects apart"
 
 
@@ -139,3 +141,15 @@ def _telling_words(syntax: Syntax) -> Iterator[str]:
         yield from line.words[-2:]
     for line in syntax.lines("TerminationSet"):
         yield line.words[0]
+
+
+def _self_defeating_line(syntax: Syntax) -> int | None:
+    """Find a rule by which a sprite would kill what it has just turned into, as a dying sprite does only in GVGAI."""
+    made = set()
+    for line in syntax.lines("InteractionSet"):
+        first, *seconds, effect = line.words
+        if effect == "transformTo":
+            made.add((line.parameters.get("stype"), first))
+        elif effect == "killSprite" and any((first, second) in made for second in seconds):
+            return line.number
+    return None

@@ -38,7 +38,7 @@ class VgdlMatch(Match):
         self._pressed: str | None = None
         self._last_action: str | None = None
         self._model, self._slots = state.model, 0
-        self._listings: dict[int, dict[str, list[list[int]]]] = {}
+        self._listings: dict[int, dict[str, list[list[int]]] | None] = {}
 
     @property
     def turn(self) -> int:
@@ -100,9 +100,12 @@ class VgdlMatch(Match):
     def state(self) -> dict[str, Any]:
         """Return a line of a trace. If the tick before was asked for too, it lists only the sprites that changed."""
         state = self._state
-        before, now = self._listings.get(state.tick - 1, {}), state.sprites()
+        before, now = self._listings.get(state.tick - 1), state.sprites(with_fixed=False)
         self._listings = {state.tick - 1: before, state.tick: now}
-        changed = {name: now.get(name, []) for name in state.tables.names if now.get(name) != before.get(name)}
+        if before is None:
+            changed = state.sprites()
+        else:
+            changed = {name: now.get(name, []) for name in before | now if now.get(name) != before.get(name)}
         line = {"tick": state.tick, "action": self._last_action, "score": state.score, "outcome": self.outcome}
         return line | {"resources": state.resources, "health": state.health, "sprites": changed}
 

@@ -171,13 +171,15 @@ class GameState:
         rows = np.empty((self._header["population"] - len(self.tables.fixed) + 1, 5), np.int32)
         return rows[: list_sprites(self.model, 0, rows)]
 
-    def sprites(self) -> dict[str, list[list[int]]]:
+    def sprites(self, with_fixed: bool = True) -> dict[str, list[list[int]]]:
         """Return the top left corners, in pixels and sorted, of each type that has living sprites."""
-        block = self.tables.level.block_size
-        rows = np.concatenate((self.rectangles()[:, :3], self.tables.fixed * [1, block, block]))
+        rows, block = self.rectangles()[:, :3], self.tables.level.block_size
+        if with_fixed:
+            rows = np.concatenate((rows, self.tables.fixed * [1, block, block]))
         rows = rows[np.lexsort(rows.T[::-1])]
-        groups = np.split(rows, np.flatnonzero(np.diff(rows[:, 0])) + 1)
-        return {self.tables.names[group[0, 0]]: group[:, 1:].tolist() for group in groups if len(group)}
+        corners, ends = rows[:, 1:].tolist(), np.bincount(rows[:, 0]).cumsum().tolist()
+        spans = zip(self.tables.names, [0, *ends], ends, strict=False)
+        return {name: corners[start:end] for name, start, end in spans if start < end}
 
 
 def _view(memory: NDArray[np.uint8], offset: int, struct: type) -> np.void:

@@ -324,6 +324,7 @@ class World(Struct):
     # Scratch space.
     stamp: int  # differs between any two ticks that could be confused
     turn: int  # whose turn it is
+    made_in_turns: int  # `State.serial` when the turns were over
     neighbours: FarLink[Entry]
     seconds: FarLink[Entry]
     doomed: FarLink[Entry]

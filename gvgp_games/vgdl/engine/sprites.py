@@ -43,20 +43,25 @@ def take_turn(world: World, kind: Kind, sprite: Sprite) -> None:
 
 @routine
 def _before_drifting(world: World, kind: Kind, sprite: Sprite) -> None:
-    behaviour, first, last = kind.behaviour, kind.makes.start, kind.makes.stop
+    behaviour = kind.behaviour
     if behaviour in (Behaviour.RANDOM_MISSILE, Behaviour.ERRATIC_MISSILE):
         if sprite.dx == -1 and sprite.dy == -1:
             sprite.dx, sprite.dy = arrow(draw_direction(world.state))
-        return
-    if behaviour == Behaviour.RANDOM_BOMBER:
+    elif behaviour == Behaviour.SPAWNER and not world.py_vgdl:
+        _produce(world, kind, sprite, kind.makes.start, kind.makes.stop)
+    elif behaviour == Behaviour.RANDOM_BOMBER:
         walk(world, sprite, draw_direction(world.state))
+        _produce(world, kind, sprite, kind.makes.start, kind.makes.stop)
     elif behaviour == Behaviour.RANDOM_SPAWNER:
-        first += draw_below(world.state, last - first)
-        last = first + 1
-    elif behaviour != Behaviour.SPAWNER:
-        return
+        drawn = kind.makes.start + draw_below(world.state, kind.makes.stop - kind.makes.start)
+        _produce(world, kind, sprite, drawn, drawn + 1)
+
+
+@routine
+def _produce(world: World, kind: Kind, sprite: Sprite, start: int, stop: int) -> None:
+    """Spawn the kinds in a run of the lists, if a spawner is due and lucky."""
     if draw_float(world.state) < kind.prob and spawning_phase(world, kind, sprite, world.state.clock) == 0:
-        for index in range(first, last):
+        for index in range(start, stop):
             _spawn(world, kind, sprite, world.lists[index].value)
     if 0 < kind.total <= sprite.counter:
         kill(world, sprite)
@@ -87,6 +92,8 @@ def _after_drifting(world: World, kind: Kind, sprite: Sprite) -> None:
         _spread(world, kind, sprite)
     elif behaviour == Behaviour.ERRATIC_MISSILE and draw_double(world.state) < kind.prob:
         sprite.dx, sprite.dy = arrow(draw_direction(world.state))
+    elif behaviour == Behaviour.SPAWNER and world.py_vgdl:
+        _produce(world, kind, sprite, kind.makes.start, kind.makes.stop)
     elif behaviour == Behaviour.WALKER:
         _patrol(world, kind, sprite)
     elif behaviour == Behaviour.JUMPER:

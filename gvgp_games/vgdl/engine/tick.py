@@ -71,15 +71,26 @@ def _build(world: World) -> None:
 
 @routine
 def _take_turns(world: World, action: int) -> None:
-    state = world.state
-    made_before = state.serial
-    if state.unsettled:
+    """In GVGAI the avatar goes first. In py-vgdl it goes last, when what has expired is gone."""
+    if world.state.unsettled:
         _settle(world)
     world.turn = -1
-    if state.avatar.dead:
-        state.avatar.since += 1
+    if world.py_vgdl:
+        _move_others(world)
+        sweep(world)
+    if world.state.avatar.dead:
+        world.state.avatar.since += 1
     else:
-        act(world, state.avatar, action)
+        act(world, world.state.avatar, action)
+    if not world.py_vgdl:
+        _move_others(world)
+    world.turn, world.made_in_turns = NEVER, world.state.serial
+
+
+@routine
+def _move_others(world: World) -> None:
+    state = world.state
+    made_before = state.serial
     for index in range(world.turns.start, world.turns.stop):
         number = world.lists[index].value
         kind, sprite = world.kinds[number], state.groups[number].first
@@ -89,9 +100,6 @@ def _take_turns(world: World, action: int) -> None:
         while sprite and sprite.serial < made_before:
             take_turn(world, kind, sprite)
             sprite = sprite.next
-    world.turn = NEVER
-    if world.py_vgdl:
-        sweep(world)
 
 
 @routine
@@ -168,6 +176,7 @@ def _run_rule(world: World, rule: Rule) -> None:
 
 @routine
 def _collide(world: World, rule: Rule, a: Sprite, made_before: int) -> None:
+    """Run a rule on one first sprite. In py-vgdl, one that an effect has just made does not meet the dying."""
     state = world.state
     count = _find_seconds(world, rule, a, made_before)
     if count and rule.in_batch:
@@ -177,7 +186,7 @@ def _collide(world: World, rule: Rule, a: Sprite, made_before: int) -> None:
         b = world.seconds[count].sprite
         if rule.in_batch:
             _record(world, a, b)
-        elif _touches(world, a, b):
+        elif _touches(world, a, b) and not (world.py_vgdl and b.dying and a.serial >= world.made_in_turns):
             _record(world, a, b)
             state.score += execute(world, rule, a, b)
 
