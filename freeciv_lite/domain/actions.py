@@ -11,6 +11,7 @@ from freeciv_lite.ruleset.model import NOTHING, Ruleset, UnitType
 from reasoner.domain import ActionType, Condition, Term
 
 RATE_STEP = 10
+FAVOURS = ("food", "shields", "trade", "balance")
 
 
 class Verb(IntEnum):
@@ -36,6 +37,7 @@ class Verb(IntEnum):
     CONQUER = 19
     FORTIFY = 20
     DISBAND = 21
+    FAVOUR = 22  # its id is a position in FAVOURS
 
 
 class Order(NamedTuple):
@@ -104,6 +106,8 @@ def _production(words: Vocabulary) -> Iterator[Entry]:
 
 
 def _citizen_actions(words: Vocabulary) -> Iterator[Entry]:
+    for favour, name in enumerate(FAVOURS):
+        yield Order(Verb.FAVOUR, favour), ActionType(Term(CITY, "favour", name))
     yield Order(Verb.WORK), ActionType(Term(CITY, "work"), _lacks(Flag.WORKED), TILE)
     yield Order(Verb.REST), ActionType(Term(CITY, "rest"), _lacks(Flag.CENTRE), TILE)
     for specialist in words.ruleset.specialists:

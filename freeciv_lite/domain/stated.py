@@ -193,6 +193,10 @@ def _of_limits(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influence]:
     given = words.ruleset.parameters
     eaten = Source("rule", f"food_cost {given.food_cost}", "game.ruleset")
     yield _plain("indirect", City.SIZE, City.FOOD_UPKEEP, given.food_cost, eaten)
+    sizes = given.granary_food_ini
+    step = given.granary_food_inc or (sizes[-1] - sizes[0]) / len(sizes)
+    stored = Source("rule", f"granary_food_ini, then granary_food_inc {given.granary_food_inc}", "game.ruleset")
+    yield _plain("indirect", City.SIZE, City.FOOD_LIMIT, step, stored)
     first = words.governed[given.default_government]
     if size := next((clause for clause in clauses if clause.claim.term == City.SIZE_LIMIT), None):
         binding = (Condition((Flag.AT_SIZE_LIMIT,)),)
