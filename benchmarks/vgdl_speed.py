@@ -21,11 +21,12 @@ from gvgp_games.vgdl.engine.model import Model
 from gvgp_games.vgdl.engine.slots import new_model
 from gvgp_games.vgdl.game import load
 from gvgp_games.vgdl.levels import level_files
+from gvgp_games.vgdl.state import GameState
 from reasoner.jit import kernel
 from reasoner.search.model import ONGOING, advance, copy_state, outcome, reseed
 
 DEPTH = 10
-COPIES = 500  # between looks at the clock
+COPIES = 200  # between looks at the clock
 MEAN_TARGET, LEAST_TARGET = 10, 3
 
 
@@ -44,9 +45,8 @@ def roll_out(model: Model, actions: NDArray[np.int64], seed: int) -> int:
     return advances
 
 
-def advances_per_second(file: Path, seconds: float) -> float:
+def advances_per_second(state: GameState, seconds: float) -> float:
     """Return the best of three runs after one to warm up, in CPU time that includes copying and drawing the actions."""
-    state = load(file).new_state()
     model, rng, rates = new_model(state.tables, 2), np.random.default_rng(0), []
     offered = np.array([state.tables.actions.index(action) for action in state.actions[1:] or state.actions])
     for _ in range(4):
@@ -83,7 +83,7 @@ def main(folders: tuple[Path, ...], seconds: float) -> None:
     ratios = {}
     for file in files:
         if 0 in level_files(file):
-            rate = advances_per_second(file, seconds)
+            rate = advances_per_second(load(file).new_state(), seconds)
             click.echo(f"{file.stem}\t{rate:.0f}")
             if java:
                 ratios[file.stem] = rate / java[file.stem]
