@@ -7,6 +7,9 @@ from numba.core import types
 from reasoner import jit
 from reasoner.jit import Function
 
+# numba lays out an array inside a record by its elements' bit width, which its booleans (a byte each) fail to state.
+types.Boolean.bitwidth = 8  # type: ignore[attr-defined]
+
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. Arrays of rows must be contiguous and of int64."""

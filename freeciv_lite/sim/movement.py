@@ -10,6 +10,9 @@ from freeciv_lite.sim.compiling import inner, kernel
 from freeciv_lite.sim.effects import effect, is_native, scope
 from freeciv_lite.sim.state import IDLE, MAX_RADIUS_SQ, NOBODY, Effect, Scope, World
 
+UNKNOWN = -2
+"""As the goal of a search: any unknown tile."""
+
 _TILE_BITS = 24
 _FOREVER = 1 << 30
 
@@ -200,7 +203,7 @@ def search(w: World, u: int, goal: int, most: int, heap: Any, reached: Any, turn
         if time > w.tiles[t].time:
             continue
         reached[count], turns[count], count = t, time // rate, count + 1
-        if t == goal:
+        if (t == goal) | ((goal == UNKNOWN) & (w.tiles[t].known >> unit.owner & 1 == 0)):
             break
         held = _is_held(w, u, t)
         for k in range(1, 1 + w.rules.n_adjacent * (w.tiles[t].known >> unit.owner & 1)):

@@ -9,6 +9,7 @@ from freeciv_lite.sim.geometry import distance
 from freeciv_lite.sim.state import (
     FOOD,
     GOLD,
+    MAX_CENTRES,
     MAX_CITY_RADIUS_SQ,
     MAX_RADIUS_SQ,
     MAX_ROUTES,
@@ -238,8 +239,25 @@ def refresh_cities(w: World, cities: Any, rearrange: bool) -> None:
         _gather_moods(w, city, at)
         _gather_outputs(w, city, at)
         _gather_upkeep(w, city, at)
-        if rearrange or _list_work(w, c, False) != city.size:
-            _list_work(w, c, True)
-            choose_kinds(w.rules, w.game, city, player)
-            _take_up_work(w, c)
+        if not rearrange and _list_work(w, c, False) == city.size:
+            tally(w.rules, city, player)
+            if not (city.governed & (city.disorder | (city.surplus[FOOD] < 0) | (city.surplus[SHIELD] < 0))):
+                continue
+        _list_work(w, c, True)
+        choose_kinds(w.rules, w.game, city, player)
+        _take_up_work(w, c)
         tally(w.rules, city, player)
+
+
+@kernel
+def review_player(w: World, p: int, cities: Any) -> None:
+    """Note which buildings are obsolete for a player, and which of its cities are centres of government."""
+    player = w.players[p]
+    for building in range(w.rules.n_buildings):
+        player.obsolete[building] = is_obsolete(w, building, scope(p, NOBODY, NOBODY, NOBODY, NOBODY))
+    player.n_centres = 0
+    for c in cities:
+        at = scope(p, c, w.cities[c].tile, NOBODY, NOBODY)
+        if player.n_centres < MAX_CENTRES and effect(w, Effect.GOV_CENTER, at) > 0:
+            player.centres[player.n_centres] = w.cities[c].tile
+            player.n_centres += 1

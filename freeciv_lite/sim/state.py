@@ -157,7 +157,7 @@ TERRAIN = _record(
 )
 JOB = _record(
     "enabled_by move_cost defense_bonus",  # enabled_by: the effect that must be positive, or NOBODY
-    "needs_bridge blocks_roads cardinal_only peaceful no_stack_death refuels on_centre always_on_centre",
+    "needs_bridge blocks_roads cardinal_only no_stack_death refuels on_centre always_on_centre",
     reqs=SPAN,
     output=_ints(N_TILE_OUTPUTS),  # of a resource
     road_constant=_ints(N_TILE_OUTPUTS),
@@ -170,15 +170,16 @@ JOB = _record(
 UNIT_CLASS = _record(
     "min_speed hp_loss_pct",
     "terrain_speed damage_slows zoc can_fortify terrain_defense kill_citizen build_anywhere missile unreachable "
-    "occupies_tile attacks_non_native",
+    "attacks_non_native",
     terrains=_flags(MAX_TERRAINS),
     extras=_flags(MAX_EXTRAS),
 )
 UNIT_TYPE = _record(
     "unit_class cost pop_cost attack defense hp firepower move_rate vision_sq capacity fuel happy_cost "
-    "tech building government obsolete_by levels",
+    "obsolete_by levels",
     "military worker field_unit ignores_terrain ignores_zoc imposes_zoc fanatic shield_to_gold unbuildable unique "
     "homeless can_fortify founds joins trades helps_wonder attacks conquers",
+    reqs=SPAN,
     upkeep=_ints(N_OUTPUTS),
     cargo=_flags(MAX_CLASSES),
     power=_ints(MAX_LEVELS),  # by veteran level, a percentage
@@ -228,7 +229,8 @@ CITY = _record(
     "radius_sq vision_sq granary size_limit growth_food distance allowance make_content foreign_unrest martial_law "
     "military_unrest make_happy force_content route_trade tithes building_upkeep unit_gold history_gain health "
     "garrison n_supported n_specialists",
-    "alive was_happy did_buy did_sell no_unhappy rapture_grows disorder happy",
+    "alive was_happy did_buy no_unhappy rapture_grows disorder happy threatened "
+    "governed",  # its citizens are placed anew each turn, and whenever it falls into disorder or deficit
     has=_flags(MAX_TYPES),
     obsolete=_flags(MAX_TYPES),
     specialists=_ints(MAX_SPECIALISTS),
@@ -247,7 +249,7 @@ CITY = _record(
 )
 UNIT = _record(
     "ident owner type tile home hp moves veteran fuel born carrier activity job progress goal next_here next_supported",
-    "alive moved finished",
+    "alive moved finished exploring",
     upkeep=_ints(N_OUTPUTS),
 )
 PLAYER = _record(

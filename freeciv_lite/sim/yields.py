@@ -75,13 +75,8 @@ def time_jobs(w: World, player: int, unit_type: int, job: int, tiles: Any, times
 def _can_train(w: World, c: int, unit_type: int) -> bool:
     """Tell whether a city could build a type of unit, were it not obsolete."""
     rules, city, rule = w.rules, w.cities[c], w.rules.unit_types[unit_type]
-    player = w.players[city.owner]
-    if (
-        rule.unbuildable
-        | ((rule.tech != NOBODY) & ~player.knows[rule.tech])
-        | ((rule.government != NOBODY) & (rule.government != player.government))
-        | ((rule.building != NOBODY) & ~city.has[rule.building])
-    ):
+    at = scope(city.owner, c, city.tile, unit_type, NOBODY)
+    if rule.unbuildable or not holds(w, rule.reqs.start, rule.reqs.stop, at):
         return False
     fits = rules.classes[rule.unit_class].build_anywhere
     for k in range(1 + rules.n_adjacent):

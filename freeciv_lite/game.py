@@ -1,0 +1,68 @@
+"""Freeciv as a `Game`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from freeciv_lite.domain.actions import orders_of
+from freeciv_lite.domain.build import domain_of, rules_of
+from freeciv_lite.family import AS_RULESET, INSTRUCTOR
+from freeciv_lite.ruleset.load import load_ruleset
+from freeciv_lite.sim.setup import Setup
+from freeciv_lite.sim.state import Effect
+from reasoner.game import Game, Match, Study
+from reasoner.sample import Demonstration
+from reasoner.settings import Settings
+
+if TYPE_CHECKING:
+    from freeciv_lite.match import FreecivMatch
+
+TURNS = 100
+
+
+def _is_real(settings: Settings) -> bool:
+    """Tell whether the settings ask for a real server, as a script for one or an address of one does too."""
+    return settings.get("engine") == "server" or bool(settings.get("connect") or settings.get("script"))
+
+
+class Freeciv(Game):
+    """The game of one ruleset."""
+
+    instructor = INSTRUCTOR.player
+
+    def __init__(self, path: Path, settings: Settings) -> None:
+        self.ruleset = load_ruleset(path)
+        self.domain = domain_of(self.ruleset)
+        self.rules = rules_of(self.ruleset, {effect.name.lower() for effect in Effect})
+        self.orders = orders_of(self.ruleset)
+
+    def start(self, level: int, seed: int, turns: int | None, settings: Settings) -> Match:
+        if _is_real(settings):
+            from freeciv_lite.real import engine
+
+            return engine.start(self, seed, turns, settings)
+        return self.simulate(seed, TURNS if turns is None else turns, settings)
+
+    def resume(self, file: Path, settings: Settings) -> Match:
+        from freeciv_lite.real import engine
+
+        return engine.resume(self, file, settings)
+
+    def demonstrations(self, study: Study) -> Iterable[Demonstration]:
+        if study.watch or _is_real(study.settings):
+            from freeciv_lite.real import engine
+
+            return engine.demonstrations(self, study)
+        return super().demonstrations(study)
+
+    def simulate(self, seed: int, turns: int, settings: Settings) -> "FreecivMatch":
+        """Return the first seat of a new game on the simulator."""
+        from freeciv_lite.match import FreecivMatch
+        from freeciv_lite.sim import mapgen
+        from freeciv_lite.sim.simulation import Simulation
+        from freeciv_lite.sim.tables import Tables
+
+        chosen = {name: value for name, value in settings.items() if value != AS_RULESET}
+        sim = Simulation(Tables(self.ruleset, Setup.of(self.ruleset, chosen)), seed)
+        mapgen.begin(sim)
+        return FreecivMatch(self.domain, self.orders, sim, 0, turns)

@@ -1,0 +1,153 @@
+"""One player's seat at a simulated game."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from freeciv_lite.domain.actions import Order, Verb
+from freeciv_lite.domain.sampling import Sampler
+from freeciv_lite.domain.terms import CITY, PLAYER, TILE, UNIT
+from freeciv_lite.picture import picture
+from freeciv_lite.sim import orders, turn, units
+from freeciv_lite.sim.simulation import Simulation
+from freeciv_lite.sim.state import NOBODY, WORKING
+from reasoner.board import Board
+from reasoner.domain import Domain
+from reasoner.game import Match, Options
+from reasoner.sample import Action, Entity, Event, Sample
+from reasoner.trace import Outcome
+
+
+class FreecivMatch(Match):
+    """The game as player `me` sees it. Entities go by their rows in the simulation, tiles by their numbers."""
+
+    def __init__(self, domain: Domain, known_orders: Sequence[Order], sim: Simulation, me: int, turns: int) -> None:
+        super().__init__(domain)
+        self.sim, self.me, self.orders = sim, me, known_orders
+        self.type_of = {order: index for index, order in enumerate(known_orders)}
+        self.last_turn: int = turns
+        self._rules = {
+            kind: [(verb, rule) for verb, rule in orders.RULES.items() if rule.actor == kind]
+            for kind in (PLAYER, CITY, UNIT)
+        }
+
+    @property
+    def turn(self) -> int:
+        """The turns that have been played."""
+        return self.sim.turn - 1
+
+    @property
+    def score(self) -> float:
+        return self.sim.score(self.me)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """A win by conquest, a loss by destruction, or at the turn limit whatever the scores say."""
+        alive = self.sim.players["alive"]
+        if not alive[self.me]:
+            return "loss"
+        if len(alive) > 1 and alive.sum() == 1:
+            return "win"
+        if self.turn < self.last_turn:
+            return None
+        lead = self.score - self._best_rival_score()
+        return "win" if lead > 0 else "loss" if lead < 0 else "tie"
+
+    def _best_rival_score(self) -> int:
+        return max((self.sim.score(each) for each in range(len(self.sim.players)) if each != self.me), default=0)
+
+    def actors(self) -> list[Entity]:
+        """Return me, my cities, and those of my units that have moves left and no running order."""
+        mine, field = self.sim.units_of(self.me), self.sim.units
+        busy = (field["activity"][mine] == WORKING) | (field["goal"][mine] != NOBODY) | field["exploring"][mine]
+        return [
+            Entity(PLAYER, self.me),
+            *(Entity(CITY, city) for city in self.sim.cities_of(self.me).tolist()),
+            *(Entity(UNIT, unit) for unit in mine[~busy & (field["moves"][mine] > 0)].tolist()),
+        ]
+
+    def can_act(self, actor: Entity) -> bool:
+        """Tell whether an actor is mine and alive and, if a unit, has moves left."""
+        if actor.type == PLAYER:
+            return actor.id == self.me
+        records = self.sim.cities if actor.type == CITY else self.sim.units
+        if not 0 <= actor.id < len(records):
+            return False
+        record = records[actor.id]
+        return bool(record["alive"] and record["owner"] == self.me and (actor.type == CITY or record["moves"] > 0))
+
+    def options(self, actor: Entity) -> Options:
+        rules = self._rules.get(actor.type, ()) if self.can_act(actor) else ()
+        pairs = [
+            (kind, target)
+            for verb, rule in rules
+            for id, target in rule.choices(self.sim, actor.id)
+            if (kind := self.type_of.get((verb, id))) is not None  # type: ignore[call-overload]
+        ]
+        return Options(*np.array(pairs, np.int64).reshape(-1, 2).T)
+
+    def allows(self, action: Action) -> bool:
+        """Tell whether an action is legal."""
+        (verb, id), actor = self.orders[action.type], action.actor
+        fitting = orders.RULES[verb].actor == actor.type and self.can_act(actor)
+        return fitting and orders.allows(self.sim, verb, actor.id, (id, action.target))
+
+    def perform(self, action: Action) -> bool:
+        if legal := self.allows(action):
+            verb, id = self.orders[action.type]
+            orders.RULES[verb].carry_out(self.sim, action.actor.id, id, action.target)
+        return legal
+
+    def order(self, verb: Verb, row: int, id: int = NOBODY, target: int = NOBODY) -> bool:
+        """Act by verb and row, as scripted players do, and return whether the order was accepted."""
+        kind = self.type_of.get(Order(verb, id))
+        return kind is not None and self.act(Action(kind, Entity(orders.RULES[verb].actor, int(row)), int(target)))
+
+    def advance(self) -> None:
+        turn.advance(self.sim)
+
+    def events(self) -> Sequence[Event]:
+        return self.sim.events[self.me]
+
+    def rivals(self) -> Sequence[Match]:
+        return self._rivals
+
+    @cached_property
+    def _rivals(self) -> list["FreecivMatch"]:
+        others = (each for each in range(len(self.sim.players)) if each != self.me)
+        return [FreecivMatch(self.domain, self.orders, self.sim, each, self.last_turn) for each in others]
+
+    def busy(self, actor: Entity) -> bool:
+        return actor.type == UNIT and units.is_busy(self.sim, actor.id)
+
+    def sample(self) -> Sample:
+        return self._sampler()
+
+    @cached_property
+    def _sampler(self) -> Sampler:
+        return Sampler(self.sim, self.domain, self.me)
+
+    def board(self) -> Board:
+        return picture(self.sim, self.me, self.name)
+
+    def name(self, entity: Entity) -> str:
+        if entity.type == UNIT:
+            return f"{self.sim.ruleset.units[self.sim.units[entity.id]['type']].name} {entity.id}"
+        if entity.type == TILE:
+            return "({1}, {0})".format(*divmod(entity.id, self.sim.setup.xsize))
+        return super().name(entity)
+
+    def stats(self) -> dict[str, Any]:
+        sim, record = self.sim, self.sim.players[self.me]
+        cities = sim.cities_of(self.me)
+        return {
+            "opponent_score": self._best_rival_score(),
+            "cities": len(cities),
+            "citizens": int(sim.cities["size"][cities].sum()),
+            "techs": int(record["n_techs"]),
+            "wonders": int((sim.rules["buildings"]["great_wonder"] & (record["wonders"] != NOBODY)).sum()),
+            "government": sim.ruleset.governments[record["government"]].name,
+            **{field: int(record[field]) for field in ("gold", "units_built", "units_killed", "units_lost")},
+        }

@@ -1,0 +1,152 @@
+"""Seeded maps, in the proportions of the server's RANDOM generator, and the start of a game on them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from freeciv_lite.domain.terms import PLAYER, UNIT, Happening
+from freeciv_lite.sim import government, research
+from freeciv_lite.sim.movement import look
+from freeciv_lite.sim.simulation import Rows, Simulation
+from freeciv_lite.sim.state import FOOD, NOBODY, SHIELD, TRADE
+from kb.errors import InputError
+
+# Shares of the land, by the terrain property that each is drawn by. The rest is green.
+_RELIEF, _FOREST, _DESERT, _SWAMP, _RIVERS = 0.27, 0.17, 0.055, 0.055, 0.07
+_START_ROLES = {
+    "c": "citiesstartunit",
+    "w": "workerstartunit",
+    "x": "explorerstartunit",
+    "k": "kingstartunit",
+    "s": "diplomatstartunit",
+    "d": "defendokstartunit",
+    "D": "defendgoodstartunit",
+    "a": "attackfaststartunit",
+    "A": "attackstrongstartunit",
+}
+
+
+def begin(sim: Simulation) -> None:
+    """Make the map, and give each player its first units, techs and rates."""
+    _raise_land(sim)
+    number_continents(sim)
+    _scatter_resources(sim)
+    for player, tile in enumerate(_start_tiles(sim)):
+        sim.players[player]["knows"][list(sim.ruleset.parameters.init_techs)] = True
+        for _ in range(sim.setup.techlevel):
+            if len(choices := research.available(sim, player)):
+                sim.players[player]["knows"][sim.rng.choice(choices)] = True
+        sim.review(player)
+        government.fit_rates(sim, player)
+        look(sim.world, player, tile, sim.ruleset.parameters.init_vis_radius_sq)
+        sim.report(player, Happening.GAME_BEGAN, PLAYER, player)
+        for letter in sim.setup.startunits:
+            if able := [unit.id for unit in sim.ruleset.units if _START_ROLES.get(letter) in unit.roles]:
+                sim.report(player, Happening.UNIT_IDLE, UNIT, sim.add_unit(player, able[0], tile))
+
+
+def _neighbours(sim: Simulation, cardinal: bool = False) -> Any:
+    """Return each tile's neighbours; beyond an edge, the tile itself."""
+    around = sim.around[:, 1 : 1 + sim.rules["n_cardinal" if cardinal else "n_adjacent"]]
+    return np.where(around == NOBODY, sim.around[:, :1], around)
+
+
+def _noise(sim: Simulation, smoothing: int) -> NDArray[np.float64]:
+    field, neighbours = sim.rng.random(len(sim.tiles)), _neighbours(sim)
+    for _ in range(smoothing):
+        field = (field + field[neighbours].sum(axis=1)) / (1 + neighbours.shape[1])
+    return np.asarray((field - field.mean()) / field.std())
+
+
+def _paint(sim: Simulation, tiles: Rows, ocean: bool, wanted: str, unwanted: tuple[str, ...] = ()) -> None:
+    """Give tiles terrains drawn in proportion to a property, avoiding those with others if that leaves any."""
+    terrains = [t for t in sim.ruleset.terrains if t.is_ocean == ocean and "notgenerated" not in t.flags]
+    terrains = [t for t in terrains if "freshwater" not in t.flags] or terrains or list(sim.ruleset.terrains)
+    terrains = [t for t in terrains if not any(t.properties.get(name) for name in unwanted)] or terrains
+    if wanted == "shallow":
+        terrains = [min(terrains, key=lambda t: t.properties.get("ocean_depth", 0))]
+    weights = np.array([t.properties.get(wanted, 0) for t in terrains]).clip(0) + 1e-9
+    sim.tiles["terrain"][tiles] = sim.rng.choice([t.id for t in terrains], len(tiles), p=weights / weights.sum())
+
+
+def _raise_land(sim: Simulation) -> None:
+    count, height = len(sim.tiles), sim.setup.ysize
+    from_edge = np.minimum(row := np.arange(count) // sim.setup.xsize, height - 1 - row)
+    from_pole = np.full(count, height) if sim.rules["wrap_y"] else from_edge
+    altitude = _noise(sim, 6) + 0.3 * _noise(sim, 1) - 9 * (from_pole < 3)
+    ranked = np.argsort(-altitude, kind="stable")
+    ranked = ranked[from_pole[ranked] > 0]
+    poles = np.flatnonzero(from_pole == 0)
+    land, sea = np.split(ranked, [max(1, count * sim.setup.landmass // 100 - len(poles))])
+    coastal = np.isin(_neighbours(sim)[sea], land).any(axis=1)
+    _paint(sim, sea, True, "ocean_depth", ("frozen",))
+    _paint(sim, sea[coastal | (altitude[sea] > np.median(altitude) - 1.5)], True, "shallow", ("frozen",))
+    _paint(sim, poles, False, "frozen", ("mountainous",))
+    left = land
+    for share, leaning, wanted, unwanted in (
+        (_RELIEF, 0.6 * altitude, "mountainous", ("frozen",)),
+        (_SWAMP, -altitude, "wet", ("frozen", "foliage")),
+        (_DESERT, 0, "dry", ("frozen", "cold", "mountainous")),
+        (_FOREST, 0, "foliage", ("frozen", "wet")),
+    ):
+        order = np.argsort(-(_noise(sim, 1) + 0.7 * _noise(sim, 0) + leaning)[left], kind="stable")
+        chosen, left = np.split(left[order], [int(share * len(land))])
+        _paint(sim, chosen, False, wanted, unwanted)
+    _paint(sim, left, False, "green", ("frozen", "mountainous", "foliage"))
+    _run_rivers(sim, land, altitude)
+
+
+def _run_rivers(sim: Simulation, land: Rows, altitude: NDArray[np.float64]) -> None:
+    """Let rivers run downhill from random springs until they meet the sea, a river or a hollow."""
+    rivers = [extra.id for extra in sim.ruleset.extras if extra.road and "river" in extra.road.flags]
+    fit = np.isin(sim.tiles["terrain"], [t.id for t in sim.ruleset.terrains if "canhaveriver" in t.flags])
+    neighbours, left = _neighbours(sim, cardinal=True), int(_RIVERS * len(land)) * bool(rivers)
+    for tile in sim.rng.permutation(land)[:left]:
+        wet = sim.tiles["extras"][:, sim.rng.choice(rivers)]
+        while left > 0 and fit[tile] and not wet[tile]:
+            wet[tile], left = True, left - 1
+            tile = neighbours[tile, np.argmin(altitude[neighbours[tile]])]
+
+
+def number_continents(sim: Simulation) -> None:
+    """Give each connected stretch of land, and each of water, a number of its own."""
+    ocean, neighbours = sim.rules["terrains"]["ocean"][sim.tiles["terrain"]], _neighbours(sim)
+    label = np.arange(len(ocean))
+    alike = np.where(ocean[neighbours] == ocean[:, None], neighbours, label[:, None])
+    while not np.array_equal(label, lower := np.minimum(label, label[alike].min(axis=1))):
+        label = lower[lower]
+    sim.tiles["continent"] = label
+
+
+def _scatter_resources(sim: Simulation) -> None:
+    """Put resources on land and coasts, never two side by side."""
+    tiles, neighbours = sim.tiles, _neighbours(sim)
+    ocean = sim.rules["terrains"]["ocean"][tiles["terrain"]]
+    drawn = (sim.rng.random(len(tiles)) * 1000 < sim.setup.specials) & ~(ocean & ocean[neighbours].all(axis=1))
+    for tile in np.flatnonzero(drawn):
+        choices = sim.ruleset.terrains[tiles[tile]["terrain"]].resources
+        if choices and (tiles["resource"][neighbours[tile]] == NOBODY).all():
+            tiles[tile]["resource"] = resource = choices[sim.rng.integers(len(choices))]
+            tiles[tile]["extras"][resource] = True
+
+
+def _start_tiles(sim: Simulation) -> list[int]:
+    """Return fertile tiles far from each other, on the largest continent if it has the room."""
+    tiles, terrains, players = sim.tiles, sim.rules["terrains"][sim.tiles["terrain"]], sim.setup.players
+    starters = [terrain.id for terrain in sim.ruleset.terrains if "starter" in terrain.flags]
+    habitable = ~terrains["ocean"] & ~terrains["no_cities"]
+    sites = np.flatnonzero(habitable & np.isin(tiles["terrain"], starters) if starters else habitable)
+    if len(sites) < players:
+        raise InputError(f"the map has no room for {players} players: raise xsize, ysize or landmass")
+    mainland = sites[tiles["continent"][sites] == np.bincount(tiles["continent"][sites]).argmax()]
+    sites = mainland if len(mainland) >= 20 * players else sites
+    output = terrains["output"] + sim.rules["jobs"]["output"][tiles["resource"]] * (tiles["resource"] >= 0)[:, None]
+    worth = np.append(2 * output[:, FOOD] + output[:, SHIELD] + output[:, TRADE] / 2 - 2 * terrains["ocean"], 0)
+    fertility = worth[sim.around[sites, : sim.rules["within"][8]]].sum(axis=1)
+    sites = sites[np.argsort(-fertility, kind="stable")[: max(players, len(sites) // 3)]]
+    chosen, apart = [int(sim.rng.choice(sites))], np.full(len(sites), len(tiles))
+    while len(chosen) < players:
+        apart = np.minimum(apart, sim.distances(chosen[-1], sites))
+        chosen.append(int(sim.rng.choice(sites[apart >= max(1, 0.85 * apart.max())])))
+    return [int(tile) for tile in sim.rng.permutation(chosen)]

@@ -1,0 +1,159 @@
+"""The change of turn, in the server's order: cities build, celebrate, grow and pay; then units work and travel."""
+
+import numpy as np
+
+from freeciv_lite.domain.terms import CITY, Happening
+from freeciv_lite.sim import cities, government, research, units
+from freeciv_lite.sim.simulation import Rows, Simulation, about
+from freeciv_lite.sim.state import FOOD, GOLD, NOBODY, SCIENCE, SHIELD, Effect
+from freeciv_lite.sim.upkeep import claim_borders, renew_units
+
+_THREAT_SQ = 8
+
+
+def advance(sim: Simulation) -> None:
+    """End the turn for all players, and begin the next."""
+    for events in sim.events:
+        events.clear()
+    living = np.flatnonzero(sim.players["alive"]).tolist()
+    for player in sim.rng.permutation(living).tolist():
+        _end_turn(sim, player)
+    claim_borders(sim.world, sim.cities_of())
+    sim.game["year"] += sim.effect(Effect.TURN_YEARS, about(0))
+    sim.game["turn"] += 1
+    _renew_units(sim)
+    for player in living:
+        _begin_turn(sim, player)
+
+
+def _end_turn(sim: Simulation, player: int) -> None:
+    record = sim.players[player]
+    research.choose_if_idle(sim, player)
+    record["got_tech"] = False
+    research.copy_common_tech(sim, player)
+    units.upgrade_for_free(sim, player)
+    mine = sim.cities_of(player)
+    was_happy = sim.cities["happy"][mine]
+    sim.refresh(mine)
+    _build(sim, player, mine)
+    _celebrate(sim, mine, was_happy)
+    _feed(sim, mine)
+    mine = sim.cities_of(player)
+    _collect_taxes(sim, player, mine)
+    _keep_order(sim, player, mine)
+    known = record["n_techs"]
+    research.add_bulbs(sim, player, int(sim.cities["production"][mine, SCIENCE].sum()))
+    if record["n_techs"] > known:
+        _improve_centres(sim, mine)
+
+
+def _build(sim: Simulation, player: int, mine: Rows) -> None:
+    towns = sim.cities
+    for city in mine[towns["surplus"][mine, SHIELD] < 0].tolist():
+        cities.cover_shields(sim, city)
+    surplus, items = towns["surplus"][mine, SHIELD], towns["item"][mine]
+    stock = np.maximum(0, towns["shield_stock"][mine] + surplus)
+    coining = (items >= sim.tables.n_units) & sim.rules["buildings"]["coinage"][items - sim.tables.n_units]
+    sim.players[player]["gold"] += stock[coining].sum()
+    stock[coining] = 0
+    towns["shield_stock"][mine] = towns["before_change"][mine] = stock
+    towns["last_shield_surplus"][mine], towns["changed_from"][mine] = surplus, items
+    towns["kept_shields"][mine] = towns["caravan_shields"][mine] = towns["did_buy"][mine] = 0
+    for city in mine[stock >= sim.tables.item_costs[items]].tolist():
+        cities.complete(sim, city)
+
+
+def _celebrate(sim: Simulation, mine: Rows, happy_before: np.ndarray) -> None:
+    towns = sim.cities
+    happy = towns["happy"][mine] | happy_before
+    towns["history"][mine] += towns["history_gain"][mine]
+    towns["rapture"][mine] = (towns["rapture"][mine] + 1) * (happy & towns["was_happy"][mine])
+    towns["was_happy"][mine] = happy
+
+
+def _feed(sim: Simulation, mine: Rows) -> None:
+    towns = sim.cities
+    surplus, rapture = towns["surplus"][mine, FOOD], towns["rapture"][mine]
+    towns["food_stock"][mine] = stock = towns["food_stock"][mine] + surplus
+    enraptured = towns["rapture_grows"][mine] & (rapture > 0) & (surplus > 0) & (rapture % sim.setup.rapturedelay == 0)
+    for row in np.flatnonzero((stock >= towns["granary"][mine]) | enraptured):
+        cities.grow(sim, mine[row], enraptured[row])
+    for city in mine[stock < 0].tolist():
+        cities.starve(sim, city)
+
+
+def _collect_taxes(sim: Simulation, player: int, mine: Rows) -> None:
+    towns, record = sim.cities, sim.players[player]
+    upkeep = towns["building_upkeep"][mine] + towns["unit_gold"][mine]
+    record["gold"] += (towns["production"][mine, GOLD] - upkeep).sum()
+    if record["gold"] < 0:
+        cities.cover_debt(sim, player)
+
+
+def _keep_order(sim: Simulation, player: int, mine: Rows) -> None:
+    """Count the turns of disorder. Under some governments, too many bring a revolution."""
+    towns = sim.cities
+    towns["disorder_turns"][mine] = turns = (towns["disorder_turns"][mine] + 1) * towns["disorder"][mine]
+    for city in mine[turns > 0].tolist():
+        if towns[city]["disorder_turns"] == 1:
+            sim.report(player, Happening.DISORDER_BEGAN, CITY, city)
+        elif 0 < sim.effect(Effect.REVOLUTION_UNHAPPINESS, sim.in_city(city)) < towns[city]["disorder_turns"]:
+            government.revolt(sim, player, sim.players[player]["government"])
+
+
+def _improve_centres(sim: Simulation, mine: Rows) -> None:
+    """Give city centres the free extras that a new tech allows."""
+    if len(mine):
+        jobs, tiles = sim.rules["jobs"], sim.cities["tile"][mine]
+        player, worker = sim.cities[mine[0]]["owner"], int(sim.rules["unit_types"]["worker"].argmax())
+        for extra in np.flatnonzero(jobs["on_centre"]):
+            for city in mine[sim.job_times(player, worker, extra, tiles) > 0]:
+                cities.improve_centre(sim, city)
+
+
+def _renew_units(sim: Simulation) -> None:
+    everyone = sim.units_of()
+    renew_units(sim.world, everyone)
+    field = sim.units
+    frail = (field["fuel"][everyone] > 0) | (field["hp"][everyone] <= 0)
+    for unit in everyone[frail | field["finished"][everyone]].tolist():
+        if not field[unit]["alive"]:
+            continue
+        if field[unit]["hp"] <= 0:
+            cities.remove_unit(sim, unit, lost=True)
+        elif field[unit]["finished"]:
+            units.finish_job(sim, unit)
+        elif field[unit]["fuel"]:
+            units.burn_fuel(sim, unit)
+    sim.renew_sight()
+    travelling = field["alive"][everyone] & ((field["goal"][everyone] != NOBODY) | field["exploring"][everyone])
+    for unit in sim.rng.permutation(everyone[travelling]).tolist():
+        units.travel(sim, unit)
+
+
+def _begin_turn(sim: Simulation, player: int) -> None:
+    government.continue_revolution(sim, player)
+    record, mine = sim.players[player], sim.cities_of(player)
+    record["alive"] = len(mine) > 0 or len(sim.units_of(player)) > 0
+    if sim.effect(Effect.REVEAL_MAP, about(player)) > 0:
+        sim.tiles["known"] |= 1 << player
+    governed = sim.cities["governed"][mine]
+    sim.refresh(mine[governed], rearrange=True)
+    sim.refresh(mine[~governed])
+    sound_alarms(sim, player, mine)
+
+
+def sound_alarms(sim: Simulation, player: int, mine: Rows) -> None:
+    """Tell each city near which an armed enemy has newly come into sight."""
+    everyone = sim.units_of()
+    owners, places = sim.units["owner"][everyone], sim.units["tile"][everyone]
+    hostile = (owners != player) & (sim.players[player]["peace"] >> owners & 1 == 0)
+    armed = sim.rules["unit_types"]["attacks"][sim.units["type"][everyone]]
+    seen = (sim.tiles["seen"][places] >> player & 1 == 1) & (sim.tiles["city"][places] == NOBODY)
+    near = sim.around[places[hostile & armed & seen], : sim.rules["within"][_THREAT_SQ]]
+    alarmed = np.zeros(len(sim.tiles) + 1, bool)
+    alarmed[near] = True
+    threatened = alarmed[sim.cities["tile"][mine]]
+    for city in mine[threatened & ~sim.cities["threatened"][mine]]:
+        sim.report(player, Happening.ENEMY_APPROACHED, CITY, city)
+    sim.cities["threatened"][mine] = threatened
