@@ -47,6 +47,10 @@ class Connection:
     def request(self, kind: Packet, *values: int | str) -> None:
         """Send a request, and take in its effects."""
         self.send(kind, *values)
+        self.settle()
+
+    def settle(self) -> None:
+        """Take in the effects of all requests."""
         self.wait(lambda: not self.unanswered)
 
     def wait(self, done: Callable[[], bool]) -> None:

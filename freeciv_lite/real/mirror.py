@@ -1,6 +1,7 @@
 """Keeping a position up to date from the server's packets."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -27,7 +28,7 @@ def bits(number: int) -> tuple[int, ...]:
 
 
 class Mirror:
-    """The position as the server has told it. Tech ids are one less here than there."""
+    """The position as the server has told it. A city or unit that changes is replaced by a new object."""
 
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
@@ -35,11 +36,13 @@ class Mirror:
         self.latest: dict[Packet, Values] = {}  # the last packet of each type
         self.city_reports: dict[int, Values] = {}  # with the server's own figures
         self.teams: dict[int, int] = {}
-        self.research: dict[int, Values] = {}
+        self.setting_names: dict[int, str] = {}
         self.routes: dict[int, dict[int, tuple[int, int]]] = {}
         self.final_scores: dict[int, int] = {}
         self.handlers: dict[Packet, Callable[[Values], object]] = {
             Packet.GAME: self._game,
+            Packet.SETTING_NAME: lambda packet: self.setting_names.update({packet["id"]: packet["name"]}),
+            Packet.SETTING_NUMBER: self._setting,
             Packet.MAP: self._map,
             Packet.TILE: self._tile,
             Packet.CITY: self._city,
@@ -75,13 +78,16 @@ class Mirror:
     def _game(self, packet: Values) -> None:
         position = self.position
         position.turn, position.year = packet["turn"], packet["year"]
-        position.settings = {name: packet[name] for name in SETTINGS}
         position.world_techs = frozenset(tech.id for tech in self.ruleset.techs if packet["world_techs"][tech.id + 1])
         position.wonders_built = frozenset(
             building.id
             for building in self.ruleset.buildings
             if building.genus == "greatwonder" and packet["wonder_owners"][building.id] != WONDER_NOT_BUILT
         )
+
+    def _setting(self, packet: Values) -> None:
+        if (name := self.setting_names.get(packet["id"])) in SETTINGS:
+            self.position.settings[name] = packet["value"]
 
     def _map(self, packet: Values) -> None:
         topology = frozenset(TOPOLOGY[bit] for bit in bits(packet["topology"]))
@@ -101,6 +107,7 @@ class Mirror:
 
     def _foreign_city(self, packet: Values) -> City:
         city = City(packet["name"], packet["owner"], packet["tile"], packet["size"], bits(packet["buildings"]))
+        city.occupied = packet.get("occupied", False)
         self.position.cities[packet["id"]] = city
         return city
 
@@ -113,7 +120,8 @@ class Mirror:
         city.changed_from = Item(packet["changed_from_kind"] == UNIT_KIND, packet["changed_from"])
         city.shields_before_change = packet["shields_before_change"]
         city.founded, city.last_built, city.history = packet["founded"], packet["last_built"], packet["history"]
-        city.bought, city.sold, city.was_happy = packet["bought"], packet["sold"], packet["was_happy"]
+        city.bought, city.was_happy = packet["bought"], packet["was_happy"]
+        city.shield_accounts = packet["disbanded"], packet["caravans"], packet["last_surplus"]
         city.citizens = dict(zip(packet["nation_ids"], packet["nation_citizens"], strict=False))
         self._list_routes(packet["id"])
 
@@ -124,7 +132,7 @@ class Mirror:
     def _list_routes(self, city: int) -> None:
         if city in self.city_reports and city in self.position.cities:
             routes = sorted(self.routes.get(city, {}).items())[: self.city_reports[city]["routes"]]
-            self.position.cities[city].routes = tuple(route for _, route in routes)
+            self.position.cities[city] = replace(self.position.cities[city], routes=tuple(route for _, route in routes))
 
     def _unit(self, packet: Values) -> None:
         position = self.position
@@ -142,7 +150,7 @@ class Mirror:
     def _combat(self, packet: Values) -> None:
         for side, other in (("attacker", "defender"), ("defender", "attacker")):
             if unit := self.position.units.get(packet[side]):
-                unit.hp = packet[f"{side}_hp"]
+                self.position.units[packet[side]] = replace(unit, hp=packet[f"{side}_hp"])
                 if unit.owner == self.position.me and not packet[f"{other}_hp"]:
                     self.position.nations[unit.owner].units_killed += 1
 
@@ -155,16 +163,12 @@ class Mirror:
         nation.next_government = packet["target_government"] if packet["target_government"] in governments else NOTHING
         nation.revolution_ends = packet["revolution_ends"]
         self.teams[packet["id"]] = packet["team"]
-        if packet["id"] == self.position.me:
-            for number, rival in self.position.nations.items():
-                rival.has_embassy = packet["embassies"][number]
 
     def _relation(self, packet: Values) -> None:
         if packet["player"] == self.position.me and packet["other"] in self.position.nations:
             self.position.nations[packet["other"]].relation = DIPLOMATIC_STATES[packet["state"]]
 
     def _research(self, packet: Values) -> None:
-        self.research[packet["id"]] = packet
         pooled = self.latest[Packet.GAME]["pooled_research"]
         for number, nation in self.position.nations.items():
             if packet["id"] == (self.teams[number] if pooled else number):

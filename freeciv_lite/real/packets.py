@@ -38,13 +38,11 @@ class Packet(IntEnum):
     CITY_REMOVE = 30
     CITY = 31
     FOREIGN_CITY = 32
-    SELL = 33
     BUY = 34
     CHANGE_PRODUCTION = 35
     MAKE_SPECIALIST = 37
     MAKE_WORKER = 38
     CHANGE_SPECIALIST = 39
-    REFRESH = 42
     SUGGEST_NAME = 43
     NAME_SUGGESTION = 44
     PLAYER_REMOVE = 50
@@ -53,7 +51,6 @@ class Packet(IntEnum):
     SET_RATES = 53
     CHANGE_GOVERNMENT = 54
     SET_RESEARCH = 55
-    SET_TECH_GOAL = 56
     DIPLOMATIC_STATE = 59
     RESEARCH = 60
     UNIT_REMOVE = 62
@@ -65,17 +62,20 @@ class Packet(IntEnum):
     PING = 88
     PONG = 89
     OPEN_MEETING = 95
+    MEETING_BEGAN = 96
     CANCEL_MEETING = 97
     MEETING_ENDED = 98
     PROPOSE = 99
     CLAUSE = 100
     ACCEPT_TREATY = 103
+    TREATY_ACCEPTED = 104
     CANCEL_PACT = 105
     CONNECTION = 115
-    END_PHASE = 125
     START_PHASE = 126
     BEGIN_TURN = 128
     RULESET = 155
+    SETTING_NAME = 165
+    SETTING_NUMBER = 167
     CHANGE_ACTIVITY = 222
     ENDGAME_PLAYER = 223
     TRADE_ROUTE = 249
@@ -88,10 +88,9 @@ LAYOUTS = {
     Packet.READY: "player:B ready:?",
     Packet.ENDGAME_REPORT: "categories:B s[categories] players:B",
     Packet.TILE: "#id:i h known:B owner:B B worked:H terrain:B B extras:x16 s*2",
-    Packet.GAME: """B*5 h B*2 H B h B I B I H*2 B ? B ? H B*2 citymindist:B I*2 B ? B foodbox:I B*3 fulltradesize:B B*2
-        H world_techs:?[diff200] ? I*2 B*5 B[24] B wonder_owners:B[diff200] B*2 I H B ? H*2 B ?*2 ? ?*2 B[6] ?*3
-        notradesize:B ? I phase:h phase_mode:B ?*7 B H ?*2 sciencebox:I shieldbox:I I ? B pooled_research:? I B*2 H B h
-        B*2 I*2 ? trademindist:H B ?*3 turn:h I h year:i ? H ?*2""",
+    Packet.GAME: """B*5 h B*2 H B h B I B I H*2 B ? B ? H B*2 B I*2 B ? B I B*3 B B*2 H world_techs:?[diff200] ? I*2 B*5
+        B[24] B wonder_owners:B[diff200] B*2 I H B ? H*2 B ?*2 ? ?*2 B[6] ?*3 B ? I phase:h phase_mode:B ?*7 B H ?*2 I I
+        I ? B pooled_research:? I B*2 H B h B*2 I*2 ? H B ?*3 turn:h I h year:i ? H ?*2""",
     Packet.MAP: "width:H height:H topology:B",
     Packet.MESSAGE: "text:s i event:h h*3",
     Packet.CHAT: "text:s",
@@ -99,27 +98,24 @@ LAYOUTS = {
     Packet.CITY: """#id:H tile:i owner:B size:B B*2 happy:B[6] content:B[6] unhappy:B[6] angry:B[6] kinds:B
         specialists:B[kinds] nations:B nation_ids:B[nations] nation_citizens:B[nations] history:I I buy_cost:H
         surplus:h[6] waste:H[6] h[6] output:H[6] h[6] h[6] food_stock:h shield_stock:H routes:B H*2 building_kind:B
-        building:B founded:h last_built:h changed_from_kind:B changed_from:B shields_before_change:H H*3 B bought:?
-        sold:? was_happy:? ? B b H[own] buildings:x25 x1 name:s""",
+        building:B founded:h last_built:h changed_from_kind:B changed_from:B shields_before_change:H disbanded:H
+        caravans:H last_surplus:h B bought:? ? was_happy:? ? B b H[own] buildings:x25 x1 name:s""",
     Packet.FOREIGN_CITY: "#id:H tile:i owner:B size:B B occupied:? B ?*2 b buildings:x25 name:s",
-    Packet.SELL: "city:H building:B",
     Packet.BUY: "city:H",
     Packet.CHANGE_PRODUCTION: "city:H kind:B item:B",
     Packet.MAKE_SPECIALIST: "city:H tile:i",
     Packet.MAKE_WORKER: "city:H tile:i",
     Packet.CHANGE_SPECIALIST: "city:H old:B new:B",
-    Packet.REFRESH: "city:H",
     Packet.SUGGEST_NAME: "unit:H",
     Packet.NAME_SUGGESTION: "unit:H name:s",
     Packet.PLAYER_REMOVE: "id:B",
-    Packet.PLAYER: """#id:B name:s user:s ? score:I ?*2 government:b target_government:b embassies:?[160] B*2 b h team:B
-        ?*2 h*2 alive:? gold:I tax:B science:B luxury:B H*2 connected:? revolution_ends:h B barbarian:B x20 I*2 h[160]
-        ?*2 B*3 flags:x1 i[diff200] policies:B i[policies] i[policies]""",
+    Packet.PLAYER: """#id:B name:s user:s ? score:I ?*2 government:b target_government:b ?[160] B*2 b h team:B ?*2 h*2
+        alive:? gold:I tax:B science:B luxury:B H*2 connected:? revolution_ends:h B barbarian:B x20 I*2 h[160] ?*2 B*3
+        flags:x1 i[diff200] policies:B i[policies] i[policies]""",
     Packet.PHASE_DONE: "turn:h",
     Packet.SET_RATES: "tax:B luxury:B science:B",
     Packet.CHANGE_GOVERNMENT: "government:b",
     Packet.SET_RESEARCH: "tech:B",
-    Packet.SET_TECH_GOAL: "tech:B",
     Packet.DIPLOMATIC_STATE: "#id:I player:B other:B state:B H B H",
     Packet.RESEARCH: "#id:B count:I future:H researching:B cost:I bulbs:i goal:B i inventions:s",
     Packet.UNIT_REMOVE: "id:H",
@@ -130,16 +126,20 @@ LAYOUTS = {
     Packet.ORDERS: "unit:H start:i steps:H repeat:? vigilant:? order:B direction:b activity:B target:h action:B end:i",
     Packet.DO_ACTION: "unit:H target:i detail:h name:s action:B",
     Packet.OPEN_MEETING: "other:B",
+    Packet.MEETING_BEGAN: "other:B B",
     Packet.CANCEL_MEETING: "other:B",
     Packet.MEETING_ENDED: "other:B B",
     Packet.PROPOSE: "other:B giver:B kind:B value:I",
     Packet.CLAUSE: "other:B giver:B kind:B I",
     Packet.ACCEPT_TREATY: "other:B",
+    Packet.TREATY_ACCEPTED: "other:B by_me:? ?",
     Packet.CANCEL_PACT: "other:B clause:B",
     Packet.CONNECTION: "#id:h used:? ? observer:? player:B B user:s s*2",
     Packet.START_PHASE: "phase:h",
     Packet.RULESET: """H units:H buildings:H H techs:H extras:H H*9 governments:H H*2 terrains:H specialists:H s*3 ?
         title:s s H""",
+    Packet.SETTING_NAME: "#id:H name:s s*2 B",
+    Packet.SETTING_NUMBER: "#id:H ?*3 B value:i i*3",
     Packet.CHANGE_ACTIVITY: "unit:H activity:B target:b",
     Packet.ENDGAME_PLAYER: "categories:B id:B score:H I[categories] winner:?",
     Packet.TRADE_ROUTE: "city:H index:B partner:H value:H B*2",

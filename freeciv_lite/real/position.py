@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from freeciv_lite.ruleset.model import NOTHING
 
 # The server settings that the simulator follows.
-SETTINGS = ("citymindist", "foodbox", "shieldbox", "sciencebox", "trademindist", "fulltradesize", "notradesize")
+SETTINGS = ("endturn", "citymindist", "foodbox", "shieldbox", "sciencebox", "trademindist", "techpenalty", "revolen")
 DIPLOMATIC_STATES = ("armistice", "war", "cease-fire", "peace", "alliance", "never met", "team")
 
 
@@ -46,24 +46,25 @@ class Map:
 
 @dataclass(slots=True)
 class City:
-    """A city. Of a foreign one, only the fields without defaults are known."""
+    """A city. Of a foreign one, only the fields up to `occupied` are known."""
 
     name: str
     owner: int
     tile: int
     size: int
     buildings: tuple[int, ...]
+    occupied: bool = False
     specialists: tuple[int, ...] = ()
     food_stock: int = 0
     shield_stock: int = 0
     item: Item | None = None
     changed_from: Item | None = None
     shields_before_change: int = 0
+    shield_accounts: tuple[int, int, int] = (0, 0, 0)  # from disbanding, from caravans, and last turn's surplus
     founded: int = 0
     last_built: int = 0
     history: int = 0
     bought: bool = False
-    sold: bool = False
     was_happy: bool = False
     citizens: dict[int, int] = field(default_factory=dict)  # by nation
     routes: tuple[
@@ -105,7 +106,6 @@ class Nation:
     future_techs: int = 0
     researching: int = NOTHING
     bulbs: int = 0
-    has_embassy: bool = False  # from the player whose position this is
     units_built: int = 0
     units_killed: int = 0
 
@@ -115,6 +115,7 @@ class Position:
     """Everything that one player knows."""
 
     map: Map
+    game: str = ""  # the identifier that the server gave the game
     me: int = 0
     turn: int = 0
     year: int = 0

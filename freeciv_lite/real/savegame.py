@@ -79,11 +79,12 @@ class _Reader:
         built.update(self._marked("building", self.save["players"], "destroyed_wonders"))
         return Position(
             map=self._map(me),
+            game=game.text("id", ""),
             me=me,
             turn=game.number("turn", None, 0, 32767),
             year=game.number("year"),
             settings={
-                name: self.settings[name].number("value", None, 0, 10_000) for name in SETTINGS if name in self.settings
+                name: self.settings[name].number("value", None, 0, 32_767) for name in SETTINGS if name in self.settings
             },
             nations={number: self._nation(number, me) for number in sorted(self.players)},
             cities=self._foreign_cities(me) | self._cities(me),
@@ -205,7 +206,7 @@ class _Reader:
         nation = Nation(section.text("name"), section.flag("is_alive", True))
         nation.government = self._named("government", section, "government_name")
         if number != me:
-            nation.relation, nation.has_embassy = self._relation(me, number)
+            nation.relation = self._relation(me, number)
             nation.score = score.number("total", 0) * (nation.relation != "never met")
             return nation
         nation.score, nation.gold = score.number("total", 0), section.number("gold")
@@ -218,14 +219,14 @@ class _Reader:
         self._add_research(nation, number)
         return nation
 
-    def _relation(self, me: int, other: int) -> tuple[str, bool]:
+    def _relation(self, me: int, other: int) -> str:
         rows = self.players[me].rows("diplstate")
         if other >= len(rows):
-            return "never met", False
+            return "never met"
         row = rows[other]
         if "current" in row:
-            return row.choice("current", DIPLOMATIC_STATES), row.flag("embassy", False)
-        return DIPLOMATIC_STATES[row.number("type", None, 0, len(DIPLOMATIC_STATES) - 1)], row.flag("embassy", False)
+            return row.choice("current", DIPLOMATIC_STATES)
+        return DIPLOMATIC_STATES[row.number("type", None, 0, len(DIPLOMATIC_STATES) - 1)]
 
     def _add_research(self, nation: Nation, number: int) -> None:
         pooled = "team_pooled_research" not in self.settings or self.settings["team_pooled_research"].flag("value")
@@ -240,7 +241,8 @@ class _Reader:
 
     def _seen_city(self, row: Section, owner: int) -> City:
         size = row.number("size", None, 1, 255)
-        return City(row.text("name"), owner, self._tile(row), size, self._marked("building", row, "improvements"))
+        buildings = self._marked("building", row, "improvements")
+        return City(row.text("name"), owner, self._tile(row), size, buildings, row.flag("occupied", False))
 
     def _foreign_cities(self, me: int) -> dict[int, City]:
         rows = (row for row in self.players[me].rows("dc") if row.number("owner") in self.players.keys() - {me})
@@ -260,7 +262,9 @@ class _Reader:
         city.shields_before_change = row.number("before_change_shields", 0)
         city.founded, city.last_built = row.number("turn_founded", 0), row.number("turn_last_built", 0)
         city.history = row.number("history", 0)
-        city.bought, city.sold = row.value("did_buy") not in (0, -1), row.flag("did_sell", False)
+        city.bought = row.value("did_buy") not in (0, -1)
+        accounts = ("disbanded_shields", "caravan_shields", "last_turns_shield_surplus")
+        city.shield_accounts = tuple(row.number(key, 0) for key in accounts)  # type: ignore[assignment]
         city.was_happy = row.flag("was_happy", False)
         city.citizens = {n: row.number(f"citizen{n}", 0, 0, 255) for n in self.players if f"citizen{n}" in row}
         partners = (row.number(key) for key in row.entries if re.fullmatch(r"traderoute\d+", key))

@@ -1,8 +1,8 @@
 """One seat at a real game, from joining to the final scores, on a server of ours or of the user's."""
 
-import tempfile
 from pathlib import Path
 
+from freeciv_lite.family import INSTRUCTOR
 from freeciv_lite.real.connection import Connection, ServerError, dial
 from freeciv_lite.real.mirror import Mirror
 from freeciv_lite.real.packets import Packet
@@ -17,24 +17,24 @@ USER = "goalwright"
 LEVELS = ("easy", "normal", "hard")
 NO_PLAYER = 160
 CONCURRENT, BY_PLAYER, BY_TEAM = range(3)  # who moves in a phase
-CEASEFIRE, PEACE = 5, 6  # clauses of a treaty
 MOST_SEED = 2**31 - 2
 
 
 def set_up(settings: Settings, seed: int, turns: int | None) -> list[Command]:
-    """Return the console commands for a game: the simulator's kind of map, then the user's script, then what must hold."""
+    """Return a game's console commands: the simulator's kind of map, the user's script, then what must hold."""
     first = [
         f"set aifill {settings['players']}",
-        "set topology WRAPX",
+        f'set topology "{settings["topology"].removesuffix("flat")}"',
         "set mapsize XYSIZE",
-        f"set xsize {settings['width']}",
-        f"set ysize {settings['height']}",
+        f"set xsize {settings['xsize']}",
+        f"set ysize {settings['ysize']}",
         "set generator RANDOM",
-        f"set landmass {settings['land']}",
+        f"set landmass {settings['landmass']}",
         "set startpos ALL",
         "set tinyisles disabled",
         *(f"set {nuisance} 0" for nuisance in ("huts", "animals", "disasters")),
         *(f"set {nuisance} disabled" for nuisance in ("barbarians", "globalwarming", "nuclearwinter")),
+        *(f"set {name} {settings[name]}" for name in ("gold", "techlevel", "citymindist") if settings[name] >= 0),
         "set endturn 100",
     ]
     last = [
@@ -47,10 +47,17 @@ def set_up(settings: Settings, seed: int, turns: int | None) -> list[Command]:
         "set saveturns 10",
         "set savename game",
         "set compresstype LIBZ",
-        settings["opponent"] if settings["opponent"] in LEVELS else "hard",
+        _level(settings["opponent"].casefold()),
     ]
     script = read_script(Path(settings["script"])) if settings["script"] else []
     return [*map(Command, first), *script, *map(Command, last)]
+
+
+def _level(opponent: str) -> str:
+    """Return the built-in AI's level. In place of the simulator's default opponent it is hard."""
+    if opponent not in (*LEVELS, INSTRUCTOR.name):
+        raise InputError(f'on the server the opponent is easy, normal or hard, not "{opponent}"')
+    return opponent if opponent in LEVELS else "hard"
 
 
 class Session:
@@ -61,7 +68,8 @@ class Session:
         self.name = f"{ruleset.name}-seed{seed}"
         self.server = None if settings["connect"] else ServerProcess()
         self.is_observer = self.phase_began = self.turn_began = False
-        self.offers: dict[int, set[int]] = {}  # by rival: the clauses on the table
+        self.meetings: dict[int, set[int]] = {}  # by rival: the clauses on the table
+        self.accepted: set[int] = set()  # the rivals whose meetings wait for them
         try:
             if self.server:
                 link = self.server.start(ruleset.folder, set_up(settings, seed, turns), settings["patience"])
@@ -107,10 +115,15 @@ class Session:
         for line in (f'observe {USER} "{watched}"', "set minplayers 0", "set timeout -1", "start"):
             self.server.command(line)
 
-    def await_turn(self) -> None:
-        """As an observer, take in packets until a turn has begun or the game is over."""
+    def await_turn(self, ends_quietly: bool) -> bool:
+        """As an observer, wait for a turn to begin; return False if the game ends, as a user may end it by quitting."""
         self.turn_began = False
-        self.connection.wait(lambda: self.turn_began or self.over)
+        try:
+            self.connection.wait(lambda: self.turn_began or self.over)
+        except ServerError:
+            if self.server or not ends_quietly:
+                raise
+        return self.turn_began
 
     def end_turn(self) -> None:
         """End the turn, and wait for the next or for the end of the game."""
@@ -122,7 +135,7 @@ class Session:
         """Return a copy of the last savegame of a server of ours."""
         if not self.server:
             return None
-        folder = Path(self.settings["saves"] or tempfile.gettempdir())
+        folder = Path(self.settings["saves"]).expanduser()
         try:
             return self.server.keep_last_save(folder, self.name, final=self.over)
         except OSError as error:
@@ -167,10 +180,16 @@ class Session:
             )
         elif kind == Packet.BEGIN_TURN:
             self.turn_began = True
+        elif kind == Packet.MEETING_BEGAN:
+            self.meetings[packet["other"]] = set()
+        elif kind == Packet.TREATY_ACCEPTED:
+            (self.accepted.add if packet["by_me"] else self.accepted.discard)(packet["other"])
         elif kind == Packet.CLAUSE:
-            self.offers.setdefault(packet["other"], set()).add(packet["kind"])
+            self.accepted.discard(packet["other"])
+            self.meetings.setdefault(packet["other"], set()).add(packet["kind"])
         elif kind == Packet.MEETING_ENDED:
-            self.offers.pop(packet["other"], None)
+            self.meetings.pop(packet["other"], None)
+            self.accepted.discard(packet["other"])
 
     def _change_seat(self, player: int, is_observer: bool) -> None:
         if (player, is_observer) != (self.position.me, self.is_observer):

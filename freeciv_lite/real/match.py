@@ -1,0 +1,128 @@
+"""Matches on real positions: one that is only looked at, and one that is played on a server."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from freeciv_lite.domain.actions import Order
+from freeciv_lite.domain.terms import CITY, UNIT
+from freeciv_lite.match import FreecivMatch
+from freeciv_lite.real.orders import Messenger
+from freeciv_lite.real.position import Position
+from freeciv_lite.real.replica import ME, Replica
+from freeciv_lite.real.session import Session
+from freeciv_lite.ruleset.model import Ruleset
+from freeciv_lite.sim import movement
+from reasoner.domain import Domain
+from reasoner.game import Match
+from reasoner.sample import Action, Entity
+from reasoner.trace import Outcome
+
+HORIZON = 100  # the turns that advice looks ahead
+UNLIMITED = 5000  # the server's default last turn
+
+
+class RealMatch(FreecivMatch):
+    """A real position in a replica. Orders are carried out on the replica alone."""
+
+    replayable = False
+
+    def __init__(
+        self, domain: Domain, orders: Sequence[Order], ruleset: Ruleset, position: Position, governed: bool
+    ) -> None:
+        self.next_position = position  # what `advance` leads to
+        self.position, self.replica = position, Replica(ruleset, position, governed)
+        super().__init__(domain, orders, self.replica.sim, ME, position.turn + HORIZON)
+
+    @property
+    def score(self) -> float:
+        return self.position.nations[self.position.me].score
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return None
+
+    def rivals(self) -> Sequence[Match]:
+        return ()
+
+    def advance(self) -> None:
+        self.position = self.next_position
+        self.replica.begin_turn(self.position)
+
+    def rest_units(self) -> None:
+        """Give every unit its full moves, so that advice covers those that have already moved."""
+        for unit in self.sim.units_of(ME).tolist():
+            self.sim.units[unit]["moves"] = movement.move_rate(self.sim.world, unit)
+
+    def name(self, entity: Entity) -> str:
+        """Return a city's own name, and a unit's type and number as Freeciv has them."""
+        if entity.type == CITY and (city := self.position.cities.get(self.sim.cities[entity.id]["ident"])):
+            return f"city {city.name}"
+        if entity.type == UNIT:
+            unit = self.sim.units[entity.id]
+            return f"{self.sim.ruleset.units[unit['type']].name} {unit['ident']}"
+        return super().name(entity)
+
+
+class ServerMatch(RealMatch):
+    """A seat at a Freeciv server. Orders go to the server, and the replica follows what it reports."""
+
+    def __init__(self, domain: Domain, orders: Sequence[Order], session: Session, turns: int | None) -> None:
+        session.play()
+        super().__init__(domain, orders, session.mirror.ruleset, session.position, governed=True)
+        self.session, self.messenger = session, Messenger(session, self.replica)
+        self.last_turn = min(self.position.settings.get("endturn", UNLIMITED), self.turn + (turns or UNLIMITED))
+        self.savegame: Path | None = None
+
+    @property
+    def score(self) -> float:
+        return self._scores()[self.position.me]
+
+    @property
+    def outcome(self) -> Outcome | None:
+        living = [number for number, nation in self.position.nations.items() if nation.alive]
+        if self.position.me not in living:
+            return "loss"
+        if not self.session.over and self.turn < self.last_turn:
+            return None
+        lead = 1 if len(living) == 1 else self.score - self._best_rival_score()
+        return "win" if lead > 0 else "loss" if lead < 0 else "tie"
+
+    def _scores(self) -> dict[int, int]:
+        """Return the final scores, or before the end those that are shown to me."""
+        return {
+            number: nation.score for number, nation in self.position.nations.items()
+        } | self.session.mirror.final_scores
+
+    def _best_rival_score(self) -> int:
+        return max((score for number, score in self._scores().items() if number != self.position.me), default=0)
+
+    def perform(self, action: Action) -> bool:
+        verb, id = self.orders[action.type]
+        return self.allows(action) and self.messenger.carry_out(verb, action.actor.id, id, action.target)
+
+    def advance(self) -> None:
+        self.end_turn()
+        if self.outcome is None:
+            self.messenger.resume_orders()
+
+    def end_turn(self) -> None:
+        """Hand the turn to the server, and take in the next one."""
+        self.messenger.place_citizens()
+        self.session.end_turn()
+        self.replica.begin_turn(self.position)
+
+    def stats(self) -> dict[str, Any]:
+        if self.outcome and not self.savegame:
+            self.savegame = self.session.keep_savegame()
+        kept = {"savegame": str(self.savegame)} if self.savegame else {}
+        return (
+            super().stats() | {"orders": self.messenger.sent, "orders_rejected": self.messenger.rejected.total()} | kept
+        )
+
+    def close(self) -> None:
+        """Stop the server, keeping its last savegame if the game was cut short."""
+        with closing(self.session):
+            if self.outcome is None:
+                self.session.keep_savegame()
