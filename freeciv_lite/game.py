@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from freeciv_lite.domain.actions import orders_of
 from freeciv_lite.domain.build import domain_of, rules_of
+from freeciv_lite.domain.lessons import LESSONS
 from freeciv_lite.family import AS_RULESET, INSTRUCTOR
 from freeciv_lite.ruleset.load import load_ruleset
 from freeciv_lite.sim.setup import Setup
@@ -29,6 +30,7 @@ class Freeciv(Game):
     """The game of one ruleset."""
 
     instructor = INSTRUCTOR.player
+    lessons = LESSONS
 
     def __init__(self, path: Path, settings: Settings) -> None:
         self.ruleset = load_ruleset(path)

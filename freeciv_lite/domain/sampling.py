@@ -160,11 +160,13 @@ class Sampler:
     def _units(self, mine: Rows) -> Sheet:
         field, types, sheet = self.sim.units, self.sim.rules["unit_types"], self._sheet(UNIT, len(mine))
         kinds, activity = field["type"][mine], field["activity"][mine]
-        sheet[Unit.ATTACK], sheet[Unit.DEFENSE] = self._strength(mine, "attack"), self._strength(mine, "defense")
+        housed = types["can_fortify"][kinds] & (self.sim.tiles["city"][field["tile"][mine]] != NOBODY)
+        sheet[Flag.FORTIFIED] = fortified = activity >= FORTIFYING
+        sheet[Unit.ATTACK] = self._strength(mine, "attack")
+        sheet[Unit.DEFENSE] = self._strength(mine, "defense") * (1 + terms.FORTIFY_BONUS * (fortified | housed))
         sheet[Unit.HEALTH] = 100 * field["hp"][mine] // types["hp"][kinds]
         sheet.run((Unit.FOOD_UPKEEP, Unit.SHIELD_UPKEEP), types["upkeep"][kinds])
         sheet[Unit.GOLD_UPKEEP] = types["upkeep"][kinds, GOLD]
-        sheet[Flag.FORTIFIED] = activity >= FORTIFYING
         sheet[Flag.BUSY] = (activity == WORKING) | (field["goal"][mine] != NOBODY) | field["exploring"][mine]
         sheet.mark(self.words.unit_is, kinds)
         return sheet

@@ -7,6 +7,7 @@ from freeciv_lite.domain.effects import Claim, by_terrain, claims
 from freeciv_lite.domain.requirements import Case, conditions, preconditions
 from freeciv_lite.domain.terms import (
     CITY_UPKEEP,
+    FORTIFY_BONUS,
     RATES,
     RELATIONS,
     TILE_OUTPUT,
@@ -137,6 +138,9 @@ def _of_governments(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influe
 
 
 def _of_units(words: Vocabulary) -> Iterator[Influence]:
+    if digger := next((each for each in words.ruleset.unit_classes if "canfortify" in each.flags), None):
+        dug_in = Claim(Unit.DEFENSE, FORTIFY_BONUS, proportional=True)
+        yield _influence("depends", Flag.FORTIFIED, Clause(dug_in, (), rule(digger.place, "flag CanFortify")))
     for unit in words.ruleset.units:
         figures = {Unit.ATTACK: unit.attack, Unit.DEFENSE: unit.defense}
         figures |= {term: getattr(unit.upkeep, OUTPUTS[output]) for output, term in enumerate(UNIT_UPKEEP) if term}

@@ -6,6 +6,7 @@ from freeciv_lite.ruleset.model import Named, Place, Ruleset
 from reasoner.domain import IS, Relation, Source, Term
 
 PLAYER, CITY, UNIT, TILE = "player", "city", "unit", "tile"
+FORTIFY_BONUS = 0.5  # to the defense of a unit that is fortified, or that could be and is in a city
 
 
 class Player:
