@@ -4,7 +4,7 @@ from pathlib import Path
 
 from freeciv_lite.ruleset.paths import BUNDLED, find_ruleset
 from reasoner.family import Family, PlayerKind
-from reasoner.players.kinds import LEGAL, RATIONAL, REFLECTIVE
+from reasoner.players.kinds import EXPERIMENTS, LEGAL, RATIONAL, REFLECTIVE
 from reasoner.settings import Setting
 
 AS_RULESET = -1
@@ -36,6 +36,7 @@ SETTINGS = (
     Setting("seat", "", "the name or number of the player to take, watch or advise"),
     Setting("saves", "goalwright-saves", "the folder for the server's last savegame"),
     Setting("patience", 10.0, "the seconds that the server may stay silent", 0.1, 3600),
+    EXPERIMENTS,
 )
 
 

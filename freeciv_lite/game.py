@@ -12,6 +12,7 @@ from freeciv_lite.ruleset.load import load_ruleset
 from freeciv_lite.sim.setup import Setup
 from freeciv_lite.sim.state import Effect
 from reasoner.game import Game, Match, Study
+from reasoner.model import Model
 from reasoner.sample import Demonstration
 from reasoner.settings import Settings
 
@@ -44,6 +45,15 @@ class Freeciv(Game):
 
             return engine.start(self, seed, turns, settings)
         return self.simulate(seed, TURNS if turns is None else turns, settings)
+
+    def learn(self, study: Study) -> Model:
+        """Induce a model from demonstrations, then practise with it, always on the simulator."""
+        from reasoner.players.practice import practise
+
+        simulated = {
+            name: value for name, value in study.settings.items() if name not in ("engine", "connect", "script")
+        }
+        return practise(self, study._replace(settings=simulated), super().learn(study))
 
     def resume(self, file: Path, settings: Settings) -> Match:
         from freeciv_lite.real import engine

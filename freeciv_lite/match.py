@@ -5,23 +5,27 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from freeciv_lite.domain.actions import Order, Verb
 from freeciv_lite.domain.sampling import Sampler
 from freeciv_lite.domain.terms import CITY, PLAYER, TILE, UNIT
+from freeciv_lite.foresight import PREVIEWED, Foresight
 from freeciv_lite.picture import picture
 from freeciv_lite.sim import orders, turn, units
 from freeciv_lite.sim.simulation import Simulation
 from freeciv_lite.sim.state import NOBODY, WORKING
 from reasoner.board import Board
 from reasoner.domain import Domain
-from reasoner.game import Match, Options
+from reasoner.game import Match, Options, Preview, Prospects
 from reasoner.sample import Action, Entity, Event, Sample
 from reasoner.trace import Outcome
 
 
 class FreecivMatch(Match):
     """The game as player `me` sees it. Entities go by their rows in the simulation, tiles by their numbers."""
+
+    previewed = PREVIEWED
 
     def __init__(self, domain: Domain, known_orders: Sequence[Order], sim: Simulation, me: int, turns: int) -> None:
         super().__init__(domain)
@@ -118,6 +122,16 @@ class FreecivMatch(Match):
     def _rivals(self) -> list["FreecivMatch"]:
         others = (each for each in range(len(self.sim.players)) if each != self.me)
         return [FreecivMatch(self.domain, self.orders, self.sim, each, self.last_turn) for each in others]
+
+    def prospects(self, actor: Entity, types: NDArray[np.integer], taken: Sequence[Action]) -> Prospects:
+        return self._foresight.prospects(actor, types, taken)
+
+    def preview(self, actor: Entity, options: Options) -> Preview:
+        return self._foresight.preview(actor, options)
+
+    @cached_property
+    def _foresight(self) -> Foresight:
+        return Foresight(self.sim, self.orders, self.me)
 
     def busy(self, actor: Entity) -> bool:
         return actor.type == UNIT and units.is_busy(self.sim, actor.id)

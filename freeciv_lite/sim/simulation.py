@@ -244,10 +244,11 @@ class Simulation:
             record["next_supported"], self.cities[home]["first_supported"] = self.cities[home]["first_supported"], unit
 
     def _new_row(self, kind: str) -> int:
+        """Take the next row. One always stays unused, for previews to work in."""
         records, row = getattr(self, kind), int(self.game[f"n_{kind}"])
-        if row == len(records):
-            grown = blank(records.dtype, 2 * row)
-            grown[:row] = records
+        if row + 1 == len(records):
+            grown = blank(records.dtype, 2 * len(records))
+            grown[:row] = records[:row]
             setattr(self, kind, records := grown)
             self._gather()
         self.game[f"n_{kind}"] += 1

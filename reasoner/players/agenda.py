@@ -53,7 +53,7 @@ class Agenda:
         self._events_read = 0
 
     def actors(self) -> list[Entity]:
-        """Take in the new events, and return the actors for which something is due."""
+        """Take in the new events, and return the actors for which something is due: those that take jobs before their makers."""
         events = self.match.events()
         actors = self.match.actors()
         for event in events[self._events_read :]:
@@ -63,9 +63,10 @@ class Agenda:
                 for verb in self._triggered.get((event.name, entity), ()):
                     for actor in [event.entity] if entity == event.entity.type else actors:
                         if actor.type == entity:
-                            self._pending.setdefault(actor, {})[verb] = f"triggered by: {event.name}"
+                            self._pending.setdefault(actor, {}).setdefault(verb, f"triggered by: {event.name}")
         self._events_read, self._crowd, turn = len(events), len(actors), self.match.turn
-        return [actor for actor in actors if self._wakes.get(actor, turn) <= turn or actor in self._pending]
+        due = [actor for actor in actors if self._wakes.get(actor, turn) <= turn or actor in self._pending]
+        return sorted(due, key=lambda actor: actor.type not in self.assigned)
 
     def take(self, actor: Entity) -> list[Occasion]:
         """Return an actor's due decisions, and count them as made."""

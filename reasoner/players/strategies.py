@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 
+from msgspec.structs import replace
+
 from reasoner.domain import Condition, Source, Term
 from reasoner.lattice.structure import Lattice, Tradeoff
 from reasoner.model import Model, Policy
 
 STRENGTH = 3.0
+POWERS = (1, 0.5, 2)  # once all have been tried at that strength, they are tried weaker, then stronger
 TURNING_POINT = 0.6  # the share of the game after which a strategy of two phases is in its second
 
 
@@ -16,7 +19,7 @@ def strategies(model: Model, lattice: Lattice, use: Mapping[str, int], turns: in
 
     def in_play(tradeoff: Tradeoff) -> int:
         counts = [use.get(lattice.by_term[goal].name, 0) for goal in tradeoff.goals]
-        return min(counts) if tradeoff.pace == "progressive" else max(counts)
+        return max(counts) + 4 * min(counts)
 
     kinds: dict[tuple[str, str], list[Policy]] = {("partial", "abrupt"): list(_footings(model, lattice))}
     for tradeoff in sorted(lattice.tradeoffs, key=lambda each: (each.pattern == "inverse", -in_play(each))):
@@ -24,7 +27,8 @@ def strategies(model: Model, lattice: Lattice, use: Mapping[str, int], turns: in
         if wanted and in_play(tradeoff) and (tradeoff.extent, tradeoff.pace) != ("partial", "abrupt"):
             kinds.setdefault((tradeoff.extent, tradeoff.pace), []).extend(_fit(tradeoff, turns))
     by_kind = [kinds[kind] for kind in sorted(kinds, key=lambda kind: (kind[1] == "abrupt", kind[0]))]
-    return [policy for round in zip_longest(*by_kind) for policy in round if policy]
+    policies = [policy for round in zip_longest(*by_kind) for policy in round if policy]
+    return [replace(policy, strength=policy.strength**power) for power in POWERS for policy in policies]
 
 
 def _fit(tradeoff: Tradeoff, turns: int) -> Iterator[Policy]:

@@ -1,0 +1,237 @@
+"""Kernels that make one change to the game, read off what the cities would then yield, and undo it."""
+
+from typing import Any, NamedTuple
+
+from freeciv_lite.sim.compiling import inner, kernel
+from freeciv_lite.sim.economy import tally
+from freeciv_lite.sim.refresh import refresh_cities
+from freeciv_lite.sim.state import FOOD, GOLD, N_OUTPUTS, N_TILE_OUTPUTS, NOBODY, SCIENCE, SHIELD, World
+from freeciv_lite.sim.yields import rate_tile, time_jobs
+
+NOTHING, BUILDING, UNIT, WEIGHTS, CITIZENS, GOVERNMENT, RATES, SITE, EXTRA, GARRISON = range(10)
+"""The kinds of change. Each comes with the id of a thing in the ruleset, or a number, and a tile."""
+
+SIZE, FOOD_SURPLUS, SHIELD_SURPLUS, BULBS, INCOME = range(5)
+N_FIGURES = 5
+RATE_STEP = 10
+
+
+class Spare(NamedTuple):
+    """Room for what is being changed, and tables that the changes refer to."""
+
+    cities: Any  # two records
+    tile: Any  # one record
+    area: Any  # [k]: a city's tile's worker, then its outputs
+    upkeep: Any  # [supported unit, output]
+    one: Any  # [1]
+    outputs: Any  # [2, tile output]
+    base: Any  # [figure]
+    weights: Any  # [choice, output]
+
+
+@inner
+def _add_figures(city: Any, sign: int, figures: Any) -> None:
+    figures[SIZE] += sign * city.size
+    figures[FOOD_SURPLUS] += sign * city.surplus[FOOD]
+    figures[SHIELD_SURPLUS] += sign * city.surplus[SHIELD]
+    figures[BULBS] += sign * city.production[SCIENCE]
+    figures[INCOME] += sign * (city.production[GOLD] - city.building_upkeep - city.unit_gold)
+
+
+@inner
+def _keep(w: World, spare: Spare, c: int, restore: bool) -> None:
+    """Save, or put back, what refreshing a city changes outside its own record."""
+    for k in range(len(spare.area)):
+        if (t := w.around[w.cities[c].tile, k]) != NOBODY:
+            tile, kept = w.tiles[t], spare.area[k]
+            tile.worked_by = kept[0] = kept[0] if restore else tile.worked_by
+            for output in range(N_TILE_OUTPUTS):
+                tile.output[output] = kept[1 + output] = kept[1 + output] if restore else tile.output[output]
+    u, k = w.cities[c].first_supported, 0
+    while u != NOBODY:
+        upkeep, kept = w.units[u].upkeep, spare.upkeep[k]
+        for output in range(N_OUTPUTS):
+            upkeep[output] = kept[output] = kept[output] if restore else upkeep[output]
+        u, k = w.units[u].next_supported, k + 1
+
+
+@inner
+def _weigh(w: World, spare: Spare, c: int, sign: int, figures: Any) -> None:
+    """Add what a city would yield with its citizens placed anew, and leave it as it is."""
+    spare.cities[0], spare.one[0] = w.cities[c], c
+    _keep(w, spare, c, False)
+    refresh_cities(w, spare.one, True)
+    _add_figures(w.cities[c], sign, figures)
+    _keep(w, spare, c, True)
+    w.cities[c] = spare.cities[0]
+
+
+@inner
+def _weigh_with_unit(w: World, spare: Spare, c: int, unit_type: int, supported: bool, figures: Any) -> None:
+    """Add what a city would yield with one more unit in it, which takes the first unused row."""
+    city, ghost, tile = w.cities[c], w.units[w.game.n_units], w.tiles[w.cities[c].tile]
+    ghost.owner, ghost.type, ghost.tile = city.owner, unit_type, city.tile
+    ghost.next_here, ghost.next_supported = tile.first_unit, city.first_supported
+    tile.first_unit = w.game.n_units
+    city.first_supported = w.game.n_units if supported else city.first_supported
+    _weigh(w, spare, c, 1, figures)
+    tile.first_unit, city.first_supported = ghost.next_here, ghost.next_supported
+    ghost.next_here = ghost.next_supported = NOBODY
+
+
+@inner
+def _train(w: World, spare: Spare, c: int, unit_type: int, figures: Any) -> None:
+    """Add a city's figures after a unit. One too small to give up citizens is compared with itself once it can."""
+    city, rule, size = w.cities[c], w.rules.unit_types[unit_type], w.cities[c].size
+    if size <= rule.pop_cost:
+        _weigh(w, spare, c, 1, figures)
+        city.size = rule.pop_cost + 1
+        _weigh(w, spare, c, -1, figures)
+    city.size -= rule.pop_cost
+    _weigh_with_unit(w, spare, c, unit_type, not (rule.homeless | rule.founds), figures)  # a founder is soon gone
+    city.size = size
+
+
+@kernel
+def suppose(w: World, spare: Spare, c: int, cities: Any, kinds: Any, ids: Any, figures: Any) -> None:
+    """Fill a row of `figures` with what each change to city `c`, or to its owner, would do to `cities`."""
+    city, player = w.cities[c], w.players[w.cities[c].owner]
+    for figure in range(N_FIGURES):
+        spare.base[figure] = 0
+    for each in cities:
+        _weigh(w, spare, each, -1, spare.base)
+    for i in range(len(kinds)):
+        kind, id, row = kinds[i], ids[i], figures[i]
+        if kind == NOTHING:
+            continue
+        for figure in range(N_FIGURES):
+            row[figure] = spare.base[figure]
+        if kind == UNIT:
+            _train(w, spare, c, id, row)
+            continue
+        spare.cities[1], government, site = city, player.government, player.wonders[id]
+        giver, taker, step = GOLD + id // 3 % 3, GOLD + id % 3, RATE_STEP * (kind == RATES)
+        player.rates[giver] -= step
+        player.rates[taker] += step
+        if kind == BUILDING:
+            city.has[id], player.wonders[id] = True, c if w.rules.buildings[id].wonder else site
+        for output in range(N_OUTPUTS * (kind == WEIGHTS)):
+            city.weights[output] = spare.weights[id, output]
+        city.size += id * (kind == CITIZENS)
+        player.government = id if kind == GOVERNMENT else government
+        for each in cities:
+            _weigh(w, spare, each, 1, row)
+        player.rates[giver] += step
+        player.rates[taker] -= step
+        w.cities[c], player.government, player.wonders[id] = spare.cities[1], government, site
+
+
+@inner
+def _found(w: World, spare: Spare, p: int, t: int, figures: Any) -> None:
+    """Add what a new city would yield, in the first unused row, and what a neighbour would lose with its tile."""
+    c, tile, loser = w.game.n_cities, w.tiles[t], w.tiles[t].worked_by
+    displaces = loser != NOBODY and w.cities[loser].owner == p
+    if displaces:
+        _weigh(w, spare, loser, -1, figures)
+    spare.cities[1], spare.tile[0] = w.cities[c], tile
+    w.cities[c].owner, w.cities[c].tile, w.cities[c].size, tile.city, tile.worked_by = p, t, 1, c, c
+    for extra in range(w.rules.n_extras):
+        job = w.rules.jobs[extra]
+        if job.always_on_centre | (job.on_centre & (w.rules.terrains[tile.terrain].job_time[extra] > 0)):
+            _time(w, spare, p, NOBODY, extra, t)
+            tile.extras[extra] |= job.always_on_centre | (spare.base[0] > 0)
+    w.players[p].n_cities += 1
+    _weigh(w, spare, c, 1, figures)
+    w.players[p].n_cities -= 1
+    if displaces:
+        _weigh(w, spare, loser, 1, figures)
+    w.cities[c], w.tiles[t] = spare.cities[1], spare.tile[0]
+
+
+@inner
+def _time(w: World, spare: Spare, p: int, unit_type: int, job: int, t: int) -> int:
+    """Return the turns that a job takes a type of unit with one move, or any worker; 0 if it cannot be done."""
+    while unit_type == NOBODY or not w.rules.unit_types[unit_type].worker:
+        unit_type += 1
+        if unit_type >= w.rules.n_unit_types:
+            return 0
+    spare.one[0] = t
+    time_jobs(w, p, unit_type, job, spare.one, spare.base)
+    return spare.base[0]
+
+
+@inner
+def _changes_yield(w: World, spare: Spare, c: int, extra: int, t: int) -> bool:
+    """Put a worked tile's outputs without and with an extra in `spare.outputs`, and tell whether any would rise."""
+    tile, rises = w.tiles[t], False
+    rate_tile(w, w.cities[c].owner, c, t, spare.outputs[0])
+    spare.tile[0] = tile
+    for other in range(w.rules.n_extras):
+        tile.extras[other] = (other == extra) | (tile.extras[other] & ~w.rules.jobs[extra].conflicts[other])
+    rate_tile(w, w.cities[c].owner, c, t, spare.outputs[1])
+    w.tiles[t] = spare.tile[0]
+    for output in range(N_TILE_OUTPUTS):
+        rises |= spare.outputs[1, output] > spare.outputs[0, output]
+    return rises
+
+
+@inner
+def _improve(w: World, spare: Spare, c: int, extra: int, t: int, figures: Any) -> None:
+    """Add what an extra would add to the city that works its tile."""
+    city = w.cities[c]
+    _changes_yield(w, spare, c, extra, t)
+    spare.cities[0] = city
+    _add_figures(city, -1, figures)
+    for output in range(N_TILE_OUTPUTS):
+        city.base[output] += spare.outputs[1, output] - spare.outputs[0, output]
+    tally(w.rules, city, w.players[city.owner])
+    _add_figures(city, 1, figures)
+    w.cities[c] = spare.cities[0]
+
+
+@inner
+def _garrison(w: World, spare: Spare, c: int, u: int, figures: Any) -> None:
+    """Add what a city would yield with a unit in it, less what it would without."""
+    tile, unit = w.tiles[w.cities[c].tile], w.units[u]
+    first, before = tile.first_unit, tile.first_unit
+    if first == u:
+        tile.first_unit = unit.next_here
+    while (before != NOBODY) and (w.units[before].next_here != u):
+        before = w.units[before].next_here
+    if before != NOBODY:
+        w.units[before].next_here = unit.next_here
+    _weigh(w, spare, c, -1, figures)
+    _weigh_with_unit(w, spare, c, unit.type, False, figures)
+    tile.first_unit = first
+    if before != NOBODY:
+        w.units[before].next_here = u
+
+
+@kernel
+def suppose_on_tiles(w: World, spare: Spare, p: int, u: int, kinds: Any, ids: Any, tiles: Any, figures: Any) -> None:
+    """Fill a row of `figures` with what each job on a tile would do to a player's cities."""
+    for i in range(len(kinds)):
+        t = tiles[i]
+        c = w.tiles[t].worked_by
+        mine = c != NOBODY and w.cities[c].owner == p
+        if kinds[i] == SITE:
+            _found(w, spare, p, t, figures[i])
+        elif (kinds[i] == EXTRA) & mine:
+            _improve(w, spare, c, ids[i], t, figures[i])
+        elif (kinds[i] == GARRISON) & mine & (w.tiles[t].city == c):
+            _garrison(w, spare, c, u, figures[i])
+
+
+@kernel
+def find_jobs(w: World, spare: Spare, p: int, unit_type: int, extras: Any, tiles: Any, found: Any) -> None:
+    """Fill each extra's row of `found` with the places, in `tiles`, of the first that it would make yield more."""
+    for row in range(len(extras)):
+        count = 0
+        for place in range(len(tiles)):
+            t = tiles[place]
+            c = w.tiles[t].worked_by
+            if count == found.shape[1] or c == NOBODY or w.cities[c].owner != p:
+                continue
+            if _time(w, spare, p, unit_type, extras[row], t) and _changes_yield(w, spare, c, extras[row], t):
+                found[row, count] = place
+                count += 1
