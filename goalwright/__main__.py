@@ -1,3 +1,3 @@
-from goalwright.cli import main
+from goalwright.cli import run
 
-main(prog_name="goalwright")
+run()

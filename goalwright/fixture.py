@@ -64,11 +64,10 @@ class Fixture(NamedTuple):
             players = seat(match, seed, self.me, None if isinstance(self.opponent, str) else self.opponent)
             decisions: list[Decision] = []
             moves = Moves(self.rules, tuple(player.match.history for player in players), {}, {})
-            steps, fault = 0, None
+            first, fault = match.turn, None
             try:
                 for made in turns(players):
                     decisions += made
-                    steps += 1
                     _observe(players[0], made, moves, watch)
                 _observe(players[0], [], moves, watch)
                 stats = {**match.stats(), **players[0].stats()}
@@ -77,7 +76,9 @@ class Fixture(NamedTuple):
             result = self._episode(level, seed, stats)
             outcome = "failure" if fault else match.outcome
             seconds = round(time.perf_counter() - began, 4)
-            result = replace(result, outcome=outcome, score=float(match.score), steps=steps, seconds=seconds)
+            result = replace(
+                result, outcome=outcome, score=float(match.score), steps=match.turn - first, seconds=seconds
+            )
             return Played(result, decisions, moves, fault)
 
     def failed(self, level: int, seed: int, error: BaseException) -> Recording:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from goalwright.fixture import check_start, painted, reenact
 from goalwright.library import Library
@@ -16,7 +16,7 @@ from reasoner.lattice.naming import read_term
 from reasoner.lattice.structure import plain
 from reasoner.storage.archive import Archive
 from reasoner.trace import Episode
-from reasoner.why_not import Inquiry, Refusal
+from reasoner.why_not import Inquiry, Refusal, Verdict
 
 
 def address_of(episode: Episode) -> Address:
@@ -42,7 +42,7 @@ def why_not(library: Library, episode: Episode, action: str, turn: int | None, a
         turns = [one.turn for one in decisions if one.action.startswith(term.predicate)]
         turn = max(turns or [one.turn for one in decisions], default=None)
     for match in reenact(library, address, episode, archive.moves(episode.id)):
-        if turn in (None, match.turn) and match.outcome is None:
+        if match.turn >= (turn or 0) and match.outcome is None:
             inquiry = Inquiry(match, terms.index(term), archive.lattice(episode.id))
             made = [one for one in decisions if one.turn == match.turn]
             able = {match.name(entity): entity for entity in match.actors() if entity.type == term.entity}
@@ -54,7 +54,7 @@ def why_not(library: Library, episode: Episode, action: str, turn: int | None, a
                 )
             nobody = Refusal(match.turn, "the player", term.phrase, "illegal", f"it had no {term.entity} free to act")
             asked = [inquiry.about(able.get(name), name, [one for one in made if one.actor == name]) for name in names]
-            return Listing(asked or [nobody])
+            return Listing(sorted(asked, key=lambda one: get_args(Verdict).index(one.verdict)) or [nobody])
     raise InputError(f"episode {episode.id} has no turn {turn}: it took {episode.steps} steps")
 
 

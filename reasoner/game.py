@@ -111,10 +111,6 @@ class Match(ABC):
         """Return the other seats that need a player. Only the runner calls this."""
         return ()
 
-    def forward_model(self) -> Any:
-        """Return a copy of what I can see, with a random stream of its own, for `reasoner.search`; or None."""
-        return None
-
     def prospects(self, actor: Entity, types: NDArray[np.integer], taken: Sequence[Action]) -> Prospects | None:
         """Return the nearest targets for some action types, but none that `taken` would rule out; None if none differ.
 
@@ -189,6 +185,7 @@ class Lesson(NamedTuple):
     turns: int | None = None  # None: the game's own limit
     settings: Settings = {}  # noqa: RUF012  # in place of the study's
     opponent: str = ""  # "module:Class" of the player for `Match.rivals`; the instructor if empty
+    instructor: str = ""  # in place of the game's
 
 
 class Game(ABC):

@@ -17,6 +17,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import types
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -62,7 +63,9 @@ class _SourceKeyedCache(FunctionCache):
         sources = sorted({text for module in modules for text in _sources(module)})
         name = f"{self._impl.filename_base}-{_digest(f'{sig}{classes}')}"
         self._cache_file = IndexDataCacheFile(self._cache_path, name, _digest("".join(sources)))
-        return super().load_overload(sig, target_context)
+        rtsys.initialize(target_context)  # all that loading needs; numba's own method imports its whole compiler
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         return str(sig), codegen.magic_tuple()

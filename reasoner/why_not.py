@@ -10,7 +10,7 @@ from reasoner.lattice.structure import Lattice
 from reasoner.sample import Entity, Sample
 from reasoner.trace import Decision
 
-Verdict = Literal["chosen", "outranked", "illegal", "forbidden", "no goal", "not due"]
+Verdict = Literal["chosen", "outranked", "forbidden", "no goal", "not due", "illegal"]  # the most telling first
 
 
 class Refusal(Record, omit_defaults=False):

@@ -1,5 +1,8 @@
 """The command line. Each command calls the verb of its name, and imports nothing heavy until it runs."""
 
+import atexit
+import gc
+
 import click
 
 from goalwright.cli import asking, editing, experimenting, playing
@@ -13,6 +16,13 @@ def main() -> None:
     GAME is a bundled name (see "goalwright games") or the path of a Freeciv ruleset folder or a VGDL file.
     Start with "goalwright demo".
     """
+
+
+def run() -> None:
+    """Start the program. A command is short and makes few cycles, so the collector is kept from slowing it."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    main(prog_name="goalwright")
 
 
 for module in (playing, asking, editing, experimenting):

@@ -144,7 +144,9 @@ class Draft:
         enabled = influence.cause if influence.kind == "action" else influence.effect
         conditions: Iterable[Condition] = influence.conditions
         if influence.kind == "action" and (action := self._actions.get(influence.cause)):
-            conditions = (*conditions, *action.preconditions, *(Condition((stock,)) for stock, _ in action.costs))
+            named = {term for condition in action.preconditions for term in condition.terms}
+            stocks = (Condition((stock,)) for stock, _ in action.costs if stock not in named)
+            conditions = (*conditions, *action.preconditions, *stocks)
         for condition in conditions:
             source = condition.source or Source("implicit", f"{influence.cause} needs {condition}")
             for term in () if condition.negated else condition.terms:

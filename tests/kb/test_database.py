@@ -3,10 +3,11 @@ from contextlib import closing
 
 import pytest
 
-from kb.database import FORMAT_VERSION, KnowledgeBase
+from kb.database import KnowledgeBase
 from kb.documents import read_document, write_documents
 from kb.errors import InputError
 from kb.files import read_text, write_file
+from kb.schema import FORMAT_VERSION
 
 
 @pytest.fixture
@@ -35,6 +36,14 @@ def test_a_reader_neither_waits_for_a_writer_nor_sees_its_half_done_work(kb):
             write_documents(kb, "g", {"model": b"new"})
             assert read_document(reader, "g", "model") == b"old"
         assert read_document(reader, "g", "model") == b"new"
+
+
+def test_a_first_write_that_fails_while_laying_out_the_tables_leaves_none(kb, monkeypatch):
+    monkeypatch.setattr("kb.schema.FORMAT_VERSION", "not sql")
+    with pytest.raises(InputError):
+        write_documents(kb, "g", {"model": b"new"})
+    with closing(sqlite3.connect(kb.path)) as connection:
+        assert connection.execute("select * from sqlite_master").fetchall() == []
 
 
 def text_file(path):
