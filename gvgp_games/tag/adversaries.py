@@ -74,7 +74,7 @@ def _kinds(text: str) -> list[str]:
 
 
 def _ways(kind: str, ground: Ground, habits: Habits, toward: Ways) -> NDArray[np.integer]:
-    """Return an adversary's way by the runner's place, the runner's move and its own place, or so that it broadcasts."""
+    """Return an adversary's way, to be broadcast by the runner's place, the runner's move and its own place."""
     places, moves = ground.successors.shape
     chase, wander, distances = toward[:, None], np.int8(moves), ground.distances[:, None]
     match kind:

@@ -125,9 +125,8 @@ class Chase(Match):
             shares = np.bincount(column) / len(column)
             likeliest = [place for place in np.argsort(-shares, kind="stable")[:_PLACES_NAMED] if shares[place]]
             where = ", ".join(f"{self._ground.names[place]} {shares[place]:.0%}" for place in likeliest)
-            notes.append(
-                f"from {self._ground.names[places[0, RUNNER]]}, it believed {self.name(Entity('adversary', number))} at {where}"
-            )
+            who = self.name(Entity("adversary", number))
+            notes.append(f"from {self._ground.names[places[0, RUNNER]]}, it believed {who} at {where}")
         return notes
 
     def _visible(self) -> NDArray[np.int32]:

@@ -1,5 +1,7 @@
 """The lattice player under hidden state: each active goal adds a part to every action's value over the belief."""
 
+from itertools import combinations
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,15 +10,16 @@ from reasoner.belief.tabular import action_values
 from reasoner.domain import Term
 from reasoner.trace import Alternative, Decision
 
-STEPS_AHEAD = 40
+STEPS_AHEAD = 20
+MOST_PAIRED, MOST_PAIR_STATES = 6, 1_000_000  # beyond these, parts are solved one at a time
 
 Parts = dict[Term, NDArray[np.float64]]  # by goal, then action
 
 
 class Guided(Believer):
-    """The goal about the game's ending is worth the reward that it saves, by value iteration against each other part.
+    """The goal about the game's ending is worth the reward that it saves, by value iteration against pairs of parts.
 
-    That leaves out what the parts do together and what the belief hides, which is where the learned subgoals help:
+    That leaves out what more of them do together and what the belief hides, which is where the learned subgoals help:
     each is worth its expected change, times its magnitude along the lattice, times the reward that is at risk.
     """
 
@@ -24,7 +27,13 @@ class Guided(Believer):
         assert self.knowledge
         self._lattice, factored = self.knowledge.lattice, self.game.factored
         self._endless = float(factored.rewards.max()) / (1 - factored.discount)
-        self._q = [action_values(factored, (kind,), STEPS_AHEAD, self._endless) for kind in factored.kinds]
+        parts = range(len(factored.kinds))
+        paired = 2 <= len(parts) <= MOST_PAIRED and len(factored.rewards) ** 3 <= MOST_PAIR_STATES
+        self._groups = [sorted(group, key=factored.kinds.__getitem__) for group in combinations(parts, 1 + paired)]
+        self._memberships = len(self._groups) * (1 + paired) / len(parts)  # of each part
+        kinds = [tuple(factored.kinds[part] for part in group) for group in self._groups]
+        solved = {one: action_values(factored, one, STEPS_AHEAD, self._endless) for one in set(kinds)}
+        self._q = [solved[one] for one in kinds]
         actions = self.match.domain.actions
         allowed = [number for number, action in enumerate(actions) if action.term not in self._lattice.forbidden]
         self._allowed = allowed or list(range(len(actions)))  # a step has to be made
@@ -60,8 +69,11 @@ class Guided(Believer):
     def _parts(self) -> tuple[Parts, list[float]]:
         """Return each active goal's part in the value of each allowed action, and each action's risk."""
         mine, *others = (now := self.particles()).T
-        losses = sum(self._endless - q[mine, :, other].mean(axis=0) for q, other in zip(self._q, others, strict=True))
-        losses = np.asarray(losses, np.float64)[self._allowed]
+        believed = [
+            q[(mine, slice(None), *(others[part] for part in group))].mean(axis=0, dtype=np.float64)
+            for q, group in zip(self._q, self._groups, strict=True)
+        ]
+        losses = (self._endless - np.array(believed)).sum(axis=0)[self._allowed] / self._memberships
         worths = self._worths(max(float(losses.min()), 0.0))
         before = {goal: self.game.measure(goal, now) for goal in worths if goal != self.game.ending}
         parts = {goal: np.zeros(len(losses)) for goal, level in before.items() if level is not None}

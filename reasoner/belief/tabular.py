@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from kb.errors import InputError
 from reasoner.belief.limits import MAX_ENTRIES
-from reasoner.jit import kernel
+from reasoner.jit import inner, kernel
 
 Values = NDArray[np.float32]
 
@@ -29,7 +29,7 @@ class Factored:
     discount: float
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def action_values(model: Factored, kinds: tuple[int, ...], steps: int, final: float = 0.0) -> Values:
     """Return Q against parts of these kinds alone, by my place, action, then each one's place.
 
@@ -64,24 +64,45 @@ def _back_up(
     scratch: Values,
 ) -> None:
     """One Bellman backup. The expectation is taken over my move, then over one other part at a time."""
-    places, branches = successors.shape
-    for mine in range(places):
+    for mine in range(len(successors)):
         for action in range(q.shape[1]):
             source, target = scratch[0], scratch[1]
-            source.fill(0)
-            for branch in range(branches):
-                chance, after = chances[mine, action, branch], values[successors[mine, branch]]
-                for others in range(len(source)):
-                    source[others] += chance * after[others]
-            for part in range(len(ways)):  # averages over the last axis and moves it to the front
-                rest = len(source) // places
-                for place in range(places):
-                    weights = chances[place, ways[len(ways) - 1 - part, mine, action, place]]
-                    for others in range(rest):
-                        total = np.float32(0)
-                        for branch in range(branches):
-                            total += weights[branch] * source[others * places + successors[place, branch]]
-                        target[place * rest + others] = total
+            _mix(values, successors[mine], chances[mine, action], source)
+            stride = len(source)
+            for part in range(len(ways)):
+                stride //= len(successors)
+                _average(successors, chances, ways[part, mine, action], stride, source, target)
                 source, target = target, source
+            reward, result = rewards[mine, action], q[mine, action]
             for others in range(len(source)):
-                q[mine, action, others] = rewards[mine, action] + discount * source[others]
+                result[others] = reward + discount * source[others]
+
+
+@inner
+def _mix(rows: Values, chosen: NDArray[np.int32], weights: Values, target: Values) -> None:
+    target.fill(0)
+    for branch in range(len(chosen)):
+        weight, row = weights[branch], rows[chosen[branch]]
+        for index in range(len(target)):
+            target[index] += weight * row[index]
+
+
+@inner
+def _average(
+    successors: NDArray[np.int32], chances: Values, ways: NDArray[np.int8], stride: int, source: Values, target: Values
+) -> None:
+    """Take the expectation over one part's move, along the axis whose entries lie `stride` apart."""
+    places, branches = successors.shape
+    target.fill(0)
+    for place in range(places):
+        for branch in range(branches):
+            weight, after = chances[place, ways[place], branch], successors[place, branch]
+            if stride == 1:
+                into, row = target[place::places], source[after::places]
+                for index in range(len(into)):
+                    into[index] += weight * row[index]
+            else:
+                for block in range(0, len(source), places * stride):
+                    run, row_run = target[block + place * stride :], source[block + after * stride :]
+                    for index in range(stride):
+                        run[index] += weight * row_run[index]
