@@ -81,7 +81,7 @@ def _ways(kind: str, ground: Ground, habits: Habits, toward: Ways) -> NDArray[np
         case "stochastic":
             return np.array(wander)
         case "ambush":
-            ahead = np.broadcast_to(np.arange(places)[:, None], (places, moves))
+            ahead = np.broadcast_to(np.arange(places, dtype=np.int32)[:, None], (places, moves))
             for _ in range(habits.look_ahead):
                 ahead = ground.successors[ahead, np.arange(moves)]
             return toward[ahead]

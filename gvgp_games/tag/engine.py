@@ -45,7 +45,7 @@ def step(model: Pursuit, slot: int, action: int) -> None:
         way = model.ways[model.kinds[adversary - 1], runner, action, place]
         if model.cooperate and model.distances[runner, place] > model.distances[runner, leader]:
             way = model.toward[model.far_side[runner, leader], place]
-        places[adversary] = _moved(model, slot, place, np.int64(way))
+        places[adversary] = _moved(model, slot, place, int(way))
         status["caught"] |= places[adversary] == places[RUNNER]
     status["reward"] += model.rewards[runner, action]
     status["seen"] = uniform(model.streams[slot]) < model.radar or status["caught"]
@@ -106,7 +106,7 @@ def _estimate(model: Pursuit, slot: int) -> float:
 
 @inner
 def _observation(model: Pursuit, slot: int) -> int:
-    seen = np.int64(model.places[slot, RUNNER])
+    seen = int(model.places[slot, RUNNER])
     for adversary in range(1, model.places.shape[1] if model.status[slot]["seen"] else 1):
         seen = mix(seen + 1, model.places[slot, adversary])
     return seen

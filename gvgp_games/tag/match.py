@@ -108,10 +108,9 @@ class Chase(Match):
     def places(self, model: Pursuit) -> Places:
         return model.places
 
-    def measure(self, term: Term, places: Places) -> NDArray[np.floating] | None:
-        if term == DISTANCE:
-            return np.asarray(self._ground.steps[places[:, :1], places[:, 1:]].sum(axis=1))
-        return self._ways_out[places[:, RUNNER]].astype(float) if term == WAYS_OUT else None
+    def measure(self, places: Places) -> dict[Term, float]:
+        distance = self._ground.steps[places[:, :1], places[:, 1:]].sum() / len(places)
+        return {DISTANCE: float(distance), WAYS_OUT: float(self._ways_out[places[:, RUNNER]].mean())}
 
     def paint(self, places: Places) -> Sequence[float]:
         x, y = self._ground.cells.T

@@ -75,14 +75,14 @@ class Guided(Believer):
         ]
         losses = (self._endless - np.array(believed)).sum(axis=0)[self._allowed] / self._memberships
         worths = self._worths(max(float(losses.min()), 0.0))
-        before = {goal: self.game.measure(goal, now) for goal in worths if goal != self.game.ending}
-        parts = {goal: np.zeros(len(losses)) for goal, level in before.items() if level is not None}
+        before = {goal: level for goal, level in self.game.measure(now).items() if goal in worths}
+        parts = {goal: np.zeros(len(losses)) for goal in before}
         risks, seed = [], int(self.rng.integers(2**60))  # every action meets the same luck
         for option, action in enumerate(self._allowed):
             risks.append(self.belief.project(self.model, action, seed) / self.belief.size)
+            after = self.game.measure(self.particles(self.belief.spare))
             for goal, part in parts.items():
-                change = np.subtract(self.game.measure(goal, self.particles(self.belief.spare)), before[goal])
-                part[option] = worths[goal] * change.mean()
+                part[option] = worths[goal] * (after[goal] - before[goal])
         if (ending := self.game.ending) in worths:
             parts = {ending: worths[ending] * (losses - self._endless), **parts}
         return parts, risks

@@ -33,8 +33,8 @@ class PartlySeen(Searchable, Protocol):
     def places(self, model: Model) -> Places:
         """Return a view of the places in every slot."""
 
-    def measure(self, term: Term, places: Places) -> NDArray[np.floating] | None:
-        """Return a term in each of some states, summed over its entities; None if the places do not fix it."""
+    def measure(self, places: Places) -> dict[Term, float]:
+        """Return the mean, over some states, of each quantity that the places fix, summed over its entities."""
 
     def paint(self, places: Places) -> Sequence[float]:
         """Return a belief as the heat of the board's cells."""

@@ -1,7 +1,7 @@
 """Partially observable Monte Carlo planning (Silver & Veness), with an estimate at the leaves in place of rollouts."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,9 +20,9 @@ ROOT, NOTHING = 0, -1
 
 
 class Tree(NamedTuple):
-    histories: NDArray[np.record]  # those that follow one choice are a list through `sibling`
-    choices: NDArray[np.record]  # by history, then by action
-    path: NDArray[np.record]  # of the simulation under way; its length is the depth of the search
+    histories: NDArray[Any]  # those that follow one choice are a list through `sibling`
+    choices: NDArray[Any]  # by history, then by action
+    path: NDArray[Any]  # of the simulation under way; its length is the depth of the search
     exploration: float
     discount: float
 
@@ -50,7 +50,7 @@ def _search(model: Model, tree: Tree, first: int, particles: int, stream: Stream
         while history != NOTHING and depth < len(tree.path):
             step, before = tree.path[depth], score(model, SCRATCH)
             step.history, step.action = history, _select(tree, history, stream)
-            advance(model, SCRATCH, np.int64(step.action))
+            advance(model, SCRATCH, int(step.action))
             step.reward, depth = score(model, SCRATCH) - before, depth + 1
             if outcome(model, SCRATCH) != ONGOING:
                 value = 0.0

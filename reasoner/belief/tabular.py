@@ -58,7 +58,7 @@ def _back_up(
     chances: Values,
     ways: NDArray[np.int8],
     rewards: Values,
-    discount: float,
+    discount: np.float32,
     values: Values,
     q: Values,
     scratch: Values,

@@ -1,0 +1,58 @@
+"""The manual is true: its commands run, and it names every command and page."""
+
+import re
+from pathlib import Path
+
+import click
+import pytest
+
+from goalwright import Agent
+from goalwright.cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.DOTALL | re.MULTILINE)
+
+
+def commands(group=main, path=()):
+    for name, command in group.commands.items():
+        yield (*path, name), command
+        if isinstance(command, click.Group):
+            yield from commands(command, (*path, name))
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
+def test_a_page_s_examples_run_and_print_what_it_shows(page, cli, capsys, request):
+    text = page.read_text()
+    examples = "".join(code for _, code, _ in BLOCK.findall(text))
+    if "/usr/share/games/freeciv" in examples or "engine=server" in examples:
+        request.getfixturevalue("freeciv_data")
+    for language, code, shown in BLOCK.findall(text):
+        if language == "python":
+            exec(code, {"__name__": "example"})
+            printed = capsys.readouterr().out
+        else:
+            lines = code.replace("\\\n", "").splitlines()
+            printed = "".join(
+                cli(line.removeprefix("goalwright ")).stdout for line in lines if line.startswith("goalwright ")
+            )
+        for part in re.split(r"\n|…", shown):
+            assert part.strip() in printed
+
+
+def test_every_command_has_help_and_is_in_the_manual():
+    manual = "".join(page.read_text() for page in PAGES)
+    for path, command in commands():
+        assert command.help, path
+        assert re.search(rf"(`|goalwright )({' '.join(path)}|{path[-1]})\b", manual), path
+
+
+def test_python_has_the_command_line_s_verbs():
+    assert [name for name in main.commands if not hasattr(Agent, name.replace("-", "_"))] == []
+
+
+def test_the_readme_lists_every_page_and_no_link_is_broken():
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()] == []
+    for page in PAGES:
+        targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+        assert [target for target in targets if not (page.parent / target).exists()] == []
