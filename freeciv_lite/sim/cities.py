@@ -160,7 +160,7 @@ def employ(sim: Simulation, city: int, specialist: int) -> None:
         specialists[others[0]] -= 1
     else:
         tiles = worked_tiles(sim, city)
-        sim.tiles[tiles[(sim.tiles["output"][tiles] @ (3, 2, 1)).argmin()]]["worked_by"] = NOBODY
+        sim.tiles[tiles[(sim.tiles["output"][tiles] @ (3, 2, 1, 1, 1, 1)).argmin()]]["worked_by"] = NOBODY
     specialists[specialist] += 1
     _take_over(sim, city)
 

@@ -2,7 +2,9 @@
 
 from typing import Any
 
+import numba
 from numba.core import types
+from numba.extending import intrinsic
 
 from reasoner import jit
 from reasoner.jit import Function
@@ -12,7 +14,7 @@ types.Boolean.bitwidth = 8  # type: ignore[attr-defined]
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. Arrays of rows must be contiguous and of int64."""
+    """Compile a function that Python calls. Arrays of numbers must be of int64."""
     return _once(jit.kernel(function))
 
 
@@ -21,14 +23,43 @@ def inner(function: Function) -> Function:
     return _once(jit.inner(function))
 
 
+def address_of(function: Any, *arguments: Any) -> int:
+    """Return where a kernel's machine code lies in this process, compiling it for these arguments if need be."""
+    if not function.overloads:
+        function.compile(tuple(map(numba.typeof, arguments)))
+    (compiled,) = function.overloads.values()
+    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+
+
+@intrinsic
+def call_at(_: Any, address: Any, arguments: Any) -> Any:
+    """Call the kernel at an address with a tuple of exactly its arguments, for a whole number.
+
+    numba copies a callee into each caller and optimises it again there. A large one that all call is better shared.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        convention, kinds = context.call_conv, tuple(arguments)
+        callee = builder.inttoptr(values[0], convention.get_function_type(types.int64, kinds).as_pointer())
+        unpacked = [builder.extract_value(values[1], i) for i in range(len(kinds))]
+        return convention.call_function(builder, callee, types.int64, kinds, unpacked)[1]
+
+    return types.int64(types.int64, arguments), emit
+
+
 def _once(dispatcher: Any) -> Any:
     compile_for = dispatcher.compile
 
     def compile_widened(signature: tuple[Any, ...]) -> Any:
-        whole = (types.Integer, types.IntEnumMember)
-        entry = compile_for(tuple(types.int64 if isinstance(t, whole) else types.unliteral(t) for t in signature))
+        entry = compile_for(tuple(map(_widened, signature)))
         dispatcher.disable_compile()
         return entry
 
     dispatcher.compile = compile_widened
     return dispatcher
+
+
+def _widened(kind: Any) -> Any:
+    if isinstance(kind, types.Array) and kind.dtype == types.int64:
+        return types.Array(types.int64, kind.ndim, "A")
+    return types.int64 if isinstance(kind, types.Integer | types.IntEnumMember) else types.unliteral(kind)

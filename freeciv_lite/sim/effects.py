@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from freeciv_lite.sim.compiling import inner, kernel
+from freeciv_lite.sim.compiling import address_of, call_at, inner, kernel
 from freeciv_lite.sim.state import (
     ADJACENT,
     ANY_OUTPUT,
@@ -160,22 +160,42 @@ def _meets(w: World, req: Any, at: Scope) -> bool:
 
 
 @kernel
-def holds(w: World, start: int, stop: int, at: Scope) -> bool:
-    """Tell whether all of a list of requirements are met."""
+def first_unmet(w: World, start: int, stop: int, at: Scope) -> int:
+    """Return the first of a list of requirements that is not met, or `stop`."""
     while start < stop and _meets(w, w.rules.requirements[w.rules.terms[start]], at):
         start += 1
-    return start == stop
+    return start
 
 
 @kernel
-def output_effect(w: World, effect_type: int, output: int, at: Scope) -> int:
-    """Return the value of an effect on one output, or on ANY_OUTPUT."""
-    span, total = w.rules.effect_spans[effect_type * (N_OUTPUTS + 1) + output], 0
-    for i in range(span.start, span.stop):
+def sum_entries(w: World, start: int, stop: int, at: Scope) -> int:
+    """Return the sum of those of some effect entries whose requirements are met."""
+    total = 0
+    for i in range(start, stop):
         entry = w.rules.effects[i]
-        if holds(w, entry.start, entry.stop, at):
+        if first_unmet(w, entry.start, entry.stop, at) == entry.stop:
             total += entry.value
     return total
+
+
+def link(w: World) -> None:
+    """Tell the rules where the two kernels above lie, for all other kernels to call them there."""
+    at = Scope(*[NOBODY] * len(Scope._fields))
+    for shared in (first_unmet, sum_entries):
+        w.rules[shared.__name__] = address_of(shared, w, 0, 0, at)
+
+
+@inner
+def holds(w: World, start: int, stop: int, at: Scope) -> bool:
+    """Tell whether all of a list of requirements are met."""
+    return start == stop or call_at(w.rules.first_unmet, (w, start, stop, at)) == stop
+
+
+@inner
+def output_effect(w: World, effect_type: int, output: int, at: Scope) -> int:
+    """Return the value of an effect on one output, or on ANY_OUTPUT."""
+    span = w.rules.effect_spans[effect_type * (N_OUTPUTS + 1) + output]
+    return call_at(w.rules.sum_entries, (w, span.start, span.stop, at)) if span.stop else 0
 
 
 @inner
@@ -184,7 +204,7 @@ def effect(w: World, effect_type: int, at: Scope) -> int:
     return output_effect(w, effect_type, ANY_OUTPUT, at)
 
 
-@kernel
+@inner
 def is_obsolete(w: World, building: int, at: Scope) -> bool:
     """Tell whether any of the things that make a building obsolete has come about."""
     span, obsolete = w.rules.buildings[building].obsolete_by, False

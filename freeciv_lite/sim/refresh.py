@@ -15,7 +15,6 @@ from freeciv_lite.sim.state import (
     MAX_ROUTES,
     MAX_SIZE,
     N_OUTPUTS,
-    N_TILE_OUTPUTS,
     NOBODY,
     SHIELD,
     Effect,
@@ -163,7 +162,7 @@ def _kind_of(game: Any, tile: Any) -> Any:
     """Return the kind of work that a tile is, adding it if it is new."""
     for k in range(game.n_kinds):
         same = game.kinds[k].specialist == NOBODY
-        for output in range(N_TILE_OUTPUTS):
+        for output in range(N_OUTPUTS):
             same &= game.kinds[k].output[output] == tile.output[output]
         if same:
             return game.kinds[k]
@@ -171,7 +170,7 @@ def _kind_of(game: Any, tile: Any) -> Any:
     game.n_kinds += 1
     kind.specialist, kind.supply, kind.taken = NOBODY, 0, 0
     for output in range(N_OUTPUTS):
-        kind.output[output] = tile.output[output] if output < N_TILE_OUTPUTS else 0
+        kind.output[output] = tile.output[output]
     return kind
 
 
@@ -205,7 +204,7 @@ def _list_work(w: World, c: int, afresh: bool) -> int:
             rate_tile(w, city.owner, c, t, tile.output)
             if tile.worked_by == c:
                 placed += k > 0
-                for output in range(N_TILE_OUTPUTS):
+                for output in range(N_OUTPUTS):
                     city.base[output] += tile.output[output]
             else:
                 _kind_of(game, tile).supply += 1

@@ -60,6 +60,7 @@ class Simulation:
         self.tiles, self.players = blank(TILE, n_tiles), blank(PLAYER, n_players)
         self.cities, self.units = blank(CITY, 64), blank(UNIT, 256)
         self._gather()
+        effects.link(self.world)
         self.events: list[list[Event]] = [[] for _ in range(n_players)]
         self.adoptions = [0] * len(self.ruleset.governments)  # how often each has been adopted
         self._paths = np.zeros(8 * n_tiles + 1, np.int64), np.zeros(n_tiles, np.int64), np.zeros(n_tiles, np.int64)
@@ -136,10 +137,11 @@ class Simulation:
     # Kernels
 
     def effect(self, effect: Effect, at: Scope, output: int = ANY_OUTPUT) -> int:
-        return effects.output_effect(self.world, effect.value, output, at)
+        start, stop = self.tables.effect_spans[effect * (ANY_OUTPUT + 1) + output]
+        return effects.sum_entries(self.world, start, stop, at) if stop else 0
 
     def holds(self, reqs: Span, at: Scope) -> bool:
-        return effects.holds(self.world, *reqs, at)
+        return reqs[0] == reqs[1] or effects.first_unmet(self.world, *reqs, at) == reqs[1]
 
     def refresh(self, cities: ArrayLike, rearrange: bool = False) -> None:
         """Bring the figures of a city, or of many, up to date."""

@@ -190,7 +190,8 @@ BUILDING_TYPE = _record("cost upkeep", "great_wonder wonder coinage special", re
 RULES = _record(
     "n_techs n_unit_types n_buildings n_extras n_jobs n_specialists n_roads n_native_extras n_peaceful "
     "n_cardinal n_adjacent width height single_move igter_cost happy_cost food_cost celebrate_size anarchy "
-    "city_radius_sq border_radius_sq border_size_effect border_permanent_sq",
+    "city_radius_sq border_radius_sq border_size_effect border_permanent_sq "
+    "first_unmet sum_entries",  # the addresses of those kernels
     "wrap_x wrap_y isometric hexagonal hex_leans_right borders angry_citizens city_pays_units slow_invasions",
     centre_minimum=_ints(N_TILE_OUTPUTS),
     granary=_ints(MAX_SIZE + 2),  # by city size
@@ -217,7 +218,7 @@ TILE = _record(
     "crowded "  # how many cities are too near for another to be founded here
     "known seen "  # a bit a player
     "search time came_from goes_to",  # left by the last path search
-    output=_ints(N_TILE_OUTPUTS),  # for the city that works it
+    output=_ints(N_OUTPUTS),  # for the city that works it
     extras=_flags(MAX_EXTRAS),
 )
 CITY = _record(

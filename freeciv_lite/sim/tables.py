@@ -71,6 +71,7 @@ class Tables:
         self._units()
         self._buildings()
         self._effects()
+        self.effect_spans: list[Span] = self.rules["effect_spans"].tolist()
         for specialist in ruleset.specialists:
             self.rules["specialists"][specialist.id] = span(specialist.reqs)
         self.government_reqs = [span(government.reqs) for government in ruleset.governments]

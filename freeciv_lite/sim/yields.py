@@ -13,29 +13,36 @@ def percent(amount: int, share: int) -> int:
     return int(amount * share / 100)
 
 
-@kernel
+@inner
+def _with_roads(rules: Any, tile: Any, output: int, amount: int) -> int:
+    increment, bonus = 0, 0
+    for i in range(rules.n_roads):
+        if tile.extras[rules.roads[i]]:
+            road = rules.jobs[rules.roads[i]]
+            amount += road.road_constant[output]
+            increment += road.road_increment[output]
+            bonus += road.road_bonus[output]
+    amount += percent(increment, rules.terrains[tile.terrain].road_pct[output])
+    return amount + percent(amount, bonus)
+
+
+@inner
 def rate_tile(w: World, player: int, c: int, t: int, outputs: Any) -> None:
-    """Fill `outputs` with a tile's food, shields and trade for a city of a player, or for no city in particular."""
+    """Fill `outputs`, from food on, with what a tile yields for a city of a player, or for no city in particular."""
     rules, tile, at = w.rules, w.tiles[t], scope(player, c, t, NOBODY, NOBODY)
     terrain = rules.terrains[tile.terrain]
     celebrating = c != NOBODY and w.cities[c].was_happy and w.cities[c].size >= rules.celebrate_size
-    for output in range(N_TILE_OUTPUTS):
-        amount = terrain.output[output]
-        if tile.resource != NOBODY:
-            amount += rules.jobs[tile.resource].output[output]
-        if (output == FOOD) & (terrain.irrigation_food != 0):
-            amount += percent(terrain.irrigation_food, effect(w, Effect.IRRIGATION_PCT, at))
-        if (output == SHIELD) & (terrain.mining_shield != 0):
-            amount += percent(terrain.mining_shield, effect(w, Effect.MINING_PCT, at))
-        increment, bonus = 0, 0
-        for i in range(rules.n_roads):
-            if tile.extras[rules.roads[i]]:
-                road = rules.jobs[rules.roads[i]]
-                amount += road.road_constant[output]
-                increment += road.road_increment[output]
-                bonus += road.road_bonus[output]
-        amount += percent(increment, terrain.road_pct[output])
-        amount += percent(amount, bonus) + output_effect(w, Effect.OUTPUT_ADD_TILE, output, at)
+    for output in range(len(outputs)):
+        amount = least = 0
+        if output < N_TILE_OUTPUTS:
+            amount = terrain.output[output] + rules.jobs[tile.resource].output[output] * (tile.resource != NOBODY)
+            if (output == FOOD) & (terrain.irrigation_food != 0):
+                amount += percent(terrain.irrigation_food, effect(w, Effect.IRRIGATION_PCT, at))
+            if (output == SHIELD) & (terrain.mining_shield != 0):
+                amount += percent(terrain.mining_shield, effect(w, Effect.MINING_PCT, at))
+            amount = _with_roads(rules, tile, output, amount)
+            least = rules.centre_minimum[output] * (tile.city != NOBODY)
+        amount += output_effect(w, Effect.OUTPUT_ADD_TILE, output, at)
         if amount > 0:
             if celebrating:
                 amount += output_effect(w, Effect.OUTPUT_INC_TILE_CELEBRATE, output, at)
@@ -43,8 +50,8 @@ def rate_tile(w: World, player: int, c: int, t: int, outputs: Any) -> None:
             amount += percent(amount, output_effect(w, Effect.OUTPUT_PER_TILE, output, at))
             if not celebrating and 0 < output_effect(w, Effect.OUTPUT_PENALTY_TILE, output, at) < amount:
                 amount -= 1
-        amount -= percent(amount, output_effect(w, Effect.OUTPUT_TILE_PUNISH_PCT, output, at))
-        outputs[output] = max(amount, rules.centre_minimum[output]) if tile.city != NOBODY else amount
+            amount -= percent(amount, output_effect(w, Effect.OUTPUT_TILE_PUNISH_PCT, output, at))
+        outputs[output] = max(amount, least)
 
 
 @kernel
