@@ -14,6 +14,7 @@ NOTHING, BUILDING, UNIT, WEIGHTS, CITIZENS, GOVERNMENT, RATES, SITE, EXTRA, GARR
 SIZE, FOOD_SURPLUS, SHIELD_SURPLUS, BULBS, INCOME = range(5)
 N_FIGURES = 5
 RATE_STEP = 10
+_SAVE, _RESTORE = range(2)
 
 
 class Spare(NamedTuple):
@@ -21,7 +22,7 @@ class Spare(NamedTuple):
 
     cities: Any  # two records
     tile: Any  # one record
-    area: Any  # [k]: a city's tile's worker, then its outputs
+    area: Any  # [k]: the outputs of a tile of a city's area, then who works it
     upkeep: Any  # [supported unit, output]
     one: Any  # [1]
     outputs: Any  # [2, tile output]
@@ -39,19 +40,24 @@ def _add_figures(city: Any, sign: int, figures: Any) -> None:
 
 
 @inner
-def _keep(w: World, spare: Spare, c: int, restore: bool) -> None:
+def _keep(w: World, spare: Spare, c: int, restore: int) -> None:
     """Save, or put back, what refreshing a city changes outside its own record."""
     for k in range(len(spare.area)):
-        if (t := w.around[w.cities[c].tile, k]) != NOBODY:
-            tile, kept = w.tiles[t], spare.area[k]
-            tile.worked_by = kept[0] = kept[0] if restore else tile.worked_by
+        t, kept = w.around[w.cities[c].tile, k], spare.area[k]
+        if t != NOBODY:
+            if restore:
+                w.tiles[t].worked_by = kept[N_TILE_OUTPUTS]
+            kept[N_TILE_OUTPUTS] = w.tiles[t].worked_by
             for output in range(N_TILE_OUTPUTS):
-                tile.output[output] = kept[1 + output] = kept[1 + output] if restore else tile.output[output]
+                if restore:
+                    w.tiles[t].output[output] = kept[output]
+                kept[output] = w.tiles[t].output[output]
     u, k = w.cities[c].first_supported, 0
     while u != NOBODY:
-        upkeep, kept = w.units[u].upkeep, spare.upkeep[k]
         for output in range(N_OUTPUTS):
-            upkeep[output] = kept[output] = kept[output] if restore else upkeep[output]
+            if restore:
+                w.units[u].upkeep[output] = spare.upkeep[k, output]
+            spare.upkeep[k, output] = w.units[u].upkeep[output]
         u, k = w.units[u].next_supported, k + 1
 
 
@@ -59,21 +65,22 @@ def _keep(w: World, spare: Spare, c: int, restore: bool) -> None:
 def _weigh(w: World, spare: Spare, c: int, sign: int, figures: Any) -> None:
     """Add what a city would yield with its citizens placed anew, and leave it as it is."""
     spare.cities[0], spare.one[0] = w.cities[c], c
-    _keep(w, spare, c, False)
+    _keep(w, spare, c, _SAVE)
     refresh_cities(w, spare.one, True)
     _add_figures(w.cities[c], sign, figures)
-    _keep(w, spare, c, True)
+    _keep(w, spare, c, _RESTORE)
     w.cities[c] = spare.cities[0]
 
 
 @inner
-def _weigh_with_unit(w: World, spare: Spare, c: int, unit_type: int, supported: bool, figures: Any) -> None:
+def _weigh_with_unit(w: World, spare: Spare, c: int, unit_type: int, supported: int, figures: Any) -> None:
     """Add what a city would yield with one more unit in it, which takes the first unused row."""
     city, ghost, tile = w.cities[c], w.units[w.game.n_units], w.tiles[w.cities[c].tile]
     ghost.owner, ghost.type, ghost.tile = city.owner, unit_type, city.tile
     ghost.next_here, ghost.next_supported = tile.first_unit, city.first_supported
     tile.first_unit = w.game.n_units
-    city.first_supported = w.game.n_units if supported else city.first_supported
+    if supported:
+        city.first_supported = w.game.n_units
     _weigh(w, spare, c, 1, figures)
     tile.first_unit, city.first_supported = ghost.next_here, ghost.next_supported
     ghost.next_here = ghost.next_supported = NOBODY
@@ -88,7 +95,7 @@ def _train(w: World, spare: Spare, c: int, unit_type: int, figures: Any) -> None
         city.size = rule.pop_cost + 1
         _weigh(w, spare, c, -1, figures)
     city.size -= rule.pop_cost
-    _weigh_with_unit(w, spare, c, unit_type, not (rule.homeless | rule.founds), figures)  # a founder is soon gone
+    _weigh_with_unit(w, spare, c, unit_type, 1 - (rule.homeless | rule.founds), figures)  # a founder is soon gone
     city.size = size
 
 
@@ -114,11 +121,14 @@ def suppose(w: World, spare: Spare, c: int, cities: Any, kinds: Any, ids: Any, f
         player.rates[giver] -= step
         player.rates[taker] += step
         if kind == BUILDING:
-            city.has[id], player.wonders[id] = True, c if w.rules.buildings[id].wonder else site
+            city.has[id] = True
+            if w.rules.buildings[id].wonder:
+                player.wonders[id] = c
+        elif kind == GOVERNMENT:
+            player.government = id
         for output in range(N_OUTPUTS * (kind == WEIGHTS)):
             city.weights[output] = spare.weights[id, output]
         city.size += id * (kind == CITIZENS)
-        player.government = id if kind == GOVERNMENT else government
         for each in cities:
             _weigh(w, spare, each, 1, row)
         player.rates[giver] += step
@@ -138,8 +148,8 @@ def _found(w: World, spare: Spare, p: int, t: int, figures: Any) -> None:
     for extra in range(w.rules.n_extras):
         job = w.rules.jobs[extra]
         if job.always_on_centre | (job.on_centre & (w.rules.terrains[tile.terrain].job_time[extra] > 0)):
-            _time(w, spare, p, NOBODY, extra, t)
-            tile.extras[extra] |= job.always_on_centre | (spare.base[0] > 0)
+            possible = _time(w, spare, p, NOBODY, extra, t) > 0
+            tile.extras[extra] |= job.always_on_centre | possible
     w.players[p].n_cities += 1
     _weigh(w, spare, c, 1, figures)
     w.players[p].n_cities -= 1
@@ -201,7 +211,7 @@ def _garrison(w: World, spare: Spare, c: int, u: int, figures: Any) -> None:
     if before != NOBODY:
         w.units[before].next_here = unit.next_here
     _weigh(w, spare, c, -1, figures)
-    _weigh_with_unit(w, spare, c, unit.type, False, figures)
+    _weigh_with_unit(w, spare, c, unit.type, 0, figures)
     tile.first_unit = first
     if before != NOBODY:
         w.units[before].next_here = u

@@ -23,9 +23,13 @@ class Occasion(NamedTuple):
 
 
 class Agenda:
-    """The decisions that wait for each actor."""
+    """The decisions that wait for each actor.
 
-    def __init__(self, match: Match, repertoire: Repertoire) -> None:
+    An actor that events direct is polled only for what it can achieve outright, unless `polls_all`: shifting
+    quantities back and forth is mere churn for a player that cannot weigh them.
+    """
+
+    def __init__(self, match: Match, repertoire: Repertoire, polls_all: bool) -> None:
         self.match = match
         actions = match.domain.actions
         self.assigned = {actions[action].term.entity for action in repertoire.approaches}  # they do one thing at a time
@@ -34,11 +38,14 @@ class Agenda:
         for trigger in triggers:
             self._triggered.setdefault((trigger.event, trigger.entity), []).append(trigger.verb)
         verbs = {(trigger.entity, trigger.verb) for trigger in triggers}
+        reacting = {trigger.entity for trigger in triggers}
+        achieving = {action for providers in repertoire.providers.values() for action in providers}
         steps = {approach.step for approach in repertoire.approaches.values()}
         self._among: dict[str, dict[str, NDArray[np.bool_]]] = {}
         for number, action in enumerate(actions):
-            if repertoire.allowed[number] and number not in steps:
-                verb = action.term.predicate if action.term[:2] in verbs else POLLED
+            verb = action.term.predicate if action.term[:2] in verbs else POLLED
+            churns = verb == POLLED and action.term.entity in reacting and (action.target or number not in achieving)
+            if repertoire.allowed[number] and number not in steps and (polls_all or not churns):
                 self._among.setdefault(action.term.entity, {}).setdefault(verb, repertoire.mask([]))[number] = True
         self._pending: dict[Entity, dict[str, str]] = {}
         self._wakes: dict[Entity, int] = {}

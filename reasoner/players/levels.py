@@ -53,7 +53,6 @@ class Levels:
 
     def rank(self, actor: Entity, candidates: Candidates, taken: Sequence[Action]) -> Ranking:
         """Value each type's nearest candidate that can have the effect."""
-        self.trellis.update()
         self._weigh(actor)
         self._nowhere = self._without_prospects(actor, candidates, taken)
         values = np.zeros(len(candidates.types))
@@ -102,13 +101,17 @@ class Levels:
         return prod(self._weights.get(name, 1.0) for name in way.goals) if self._weights else 1.0
 
     def _best(self, action: int, *entities: Entity) -> Connection | None:
-        """Return an action's highest connection that holds here, unless it works against a goal as high."""
+        """Return an action's highest connection that holds here.
+
+        An action that costs neither a stock nor an actor's time must not work against a higher goal.
+        """
         ways = self._connect(action)
+        is_free = not (action in self.repertoire.approaches or self.actions[action].costs)
         if self._weights:
             ways = sorted(ways, key=lambda way: -self._weight(way) * 0.5**way.level)
         for way in ways:
             if self._has_effect(way.means, entities) and all(map(self._is_operational, way.through)):
-                harmed = (self._standing(goal) for goal, _ in self.repertoire.harms[action])
+                harmed = (self._standing(goal) for goal, _ in self.repertoire.harms[action] if is_free)
                 return way if max(harmed, default=0) <= self._weight(way) * 0.5**way.level else None
         return None
 

@@ -33,6 +33,8 @@ class Errand(NamedTuple):
 class Rational(Player):
     """Gives each due decision to the action that serves the highest goal. It projects no future."""
 
+    weighs = False  # whether it knows magnitudes
+
     def __init__(self, match: Match, knowledge: Knowledge | None, settings: Settings, rng: np.random.Generator) -> None:
         super().__init__(match, knowledge, settings, rng)
         if knowledge is None:
@@ -41,7 +43,7 @@ class Rational(Player):
         self.repertoire = Repertoire(match.domain, knowledge)
         self.trellis = Trellis(self.repertoire, self.scene)
         self.levels = Levels(self.repertoire, self.scene, self.trellis)
-        self.agenda = Agenda(match, self.repertoire)
+        self.agenda = Agenda(match, self.repertoire, self.weighs)
         self.errands: dict[Entity, Errand] = {}
         self._abilities: dict[Entity, NDArray[np.bool_]] = {}
 
@@ -62,6 +64,7 @@ class Rational(Player):
         """Look at the new turn, and drop the errands of actors that have gone."""
         self.scene.forget()
         self.agenda.begin_turn()
+        self._notice_new_options()
         if self.errands:
             alive = {entity: set(self.scene.sample.tables[entity].ids.tolist()) for entity in self.agenda.assigned}
             self.errands = {actor: errand for actor, errand in self.errands.items() if actor.id in alive[actor.type]}
@@ -73,6 +76,17 @@ class Rational(Player):
     def taken(self) -> list[Action]:
         """Return the actions that actors are on their way to, which no other should go for."""
         return [errand.action for errand in self.errands.values()]
+
+    def _notice_new_options(self) -> None:
+        """Reopen those of the player's own decisions that have gained a free option."""
+        before = self.trellis.possible.copy()
+        if self.trellis.update():
+            domain = self.match.domain
+            for action in np.flatnonzero(self.trellis.possible & ~before).tolist():
+                term, costs = domain.actions[action].term, domain.actions[action].costs
+                for actor in self.match.actors() if term.entity == domain.me and not costs else ():
+                    if actor.type == domain.me:
+                        self.agenda.reopen(actor, f"{term.phrase} has become possible", term.predicate)
 
     def _decide(self, actor: Entity, occasion: Occasion) -> Decision | None:
         options = self.match.options(actor)
@@ -109,7 +123,6 @@ class Rational(Player):
         """Return the legal actions, and the prospects of those that a plan can make legal."""
         prospects = None
         if actor.type in self.agenda.assigned:
-            self.trellis.update()
             types = np.flatnonzero(among & self.trellis.possible & self._able(actor))
             prospects = self.match.prospects(actor, types, self.taken())
         keep = (among if prospects is None else among & ~self.repertoire.planned)[options.types]

@@ -33,6 +33,8 @@ class Order(NamedTuple):
 class Reflective(Rational):
     """Takes the action whose changes are worth most. Where none is worth anything, it plays as the rational player."""
 
+    weighs = True
+
     def __init__(self, match: Match, knowledge: Knowledge | None, settings: Settings, rng: np.random.Generator) -> None:
         super().__init__(match, knowledge, settings, rng)
         self.network = Network(self.repertoire, self.scene)
@@ -47,7 +49,6 @@ class Reflective(Rational):
 
     def begin_turn(self) -> None:
         super().begin_turn()
-        self.trellis.update()
         self.market.update()
         for failure in self.expectations.check():
             self.agenda.reopen(failure.entity, failure.text)
@@ -120,7 +121,7 @@ class Reflective(Rational):
 
     def _by_level(self, actor: Entity, candidates: Candidates, values: Array) -> Ranking:
         """Rank as the rational player does, among the candidates that do no harm."""
-        harmless = np.flatnonzero(values == 0)
+        harmless = np.flatnonzero((values == 0) & ~self.repertoire.uses_up[candidates.types])
         ranking = super().rank(actor, candidates.only(harmless))
         values[harmless] = ranking.values
 

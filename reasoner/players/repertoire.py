@@ -39,7 +39,8 @@ class Repertoire:
         }
         self.approaches = self._approaches()
         self.planned = self.mask([self.index[plan.achieves] for plan in self.model.plans if self._is_approach(plan)])
-        self.ends_actor = self._ends_actor()
+        self.uses_up, posts = self._ending()
+        self.ends_actor = self.uses_up | posts
         self.unique = self.mask([action for action in self.index.values() if self._is_unique(action)])
         self.abilities = self._abilities()
 
@@ -106,17 +107,15 @@ class Repertoire:
         aimed = first in self.index and self.domain.actions[self.index[first]].target
         return bool(aimed) and rest == [plan.achieves] and rest[0] in self.index and first not in self.lattice.forbidden
 
-    def _ends_actor(self) -> NDArray[np.bool_]:
-        """Return the actions after which the actor does nothing else: it is used up, or must keep a state."""
-        ending = []
+    def _ending(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Return the actions that use up their actor, and those that leave it in a state that it has to keep."""
+        uses_up, posts = self.mask([]), self.mask([])
         for influence in self.model.influences:
             if influence.kind == "action" and (action := self.index.get(influence.cause)) is not None:
                 actor, effect = influence.cause.entity, influence.effect
-                used_up = influence.sign < 0 and self.counted.get(effect) == actor
-                posted = action in self.approaches and effect.entity == actor and effect in self.excludes(action)
-                if used_up or posted:
-                    ending.append(action)
-        return self.mask(ending)
+                uses_up[action] |= influence.sign < 0 and self.counted.get(effect) == actor
+                posts[action] |= action in self.approaches and effect.entity == actor and effect in self.excludes(action)
+        return uses_up, posts
 
     def _abilities(self) -> dict[Term, NDArray[np.bool_]]:
         """Return, for each kind of actor, the allowed actions of its roles (Hinrichs & Forbus, section 3.7)."""
