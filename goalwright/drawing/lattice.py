@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from goalwright.drawing.svg import Drawing, Edge, Node
+from goalwright.drawing.svg import Drawing, Edge, Node, caption_and_label
 from goalwright.views import Outline
 from reasoner.lattice.structure import Goal, Lattice
 from reasoner.trace import Decision
@@ -102,8 +102,8 @@ def drawing(
 
 
 def _node(lattice: Lattice, goal: Goal, is_traded: bool, is_lit: bool, hidden: int) -> Node:
-    is_renamed = goal.name != f"{goal.kind} {goal.term}"
-    caption, label = (goal.kind, goal.name) if is_renamed else (f"{goal.kind} {goal.term.entity}", goal.term.phrase)
+    caption, label = caption_and_label(goal.term)
+    caption, label = (f"{goal.kind} {caption}", label) if goal.name == f"{goal.kind} {goal.term}" else ("", goal.name)
     states = {
         "top": goal.term in lattice.tops,
         "idle": goal.term not in lattice.chains,

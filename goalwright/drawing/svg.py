@@ -7,9 +7,11 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from goalwright.drawing.layout import places
+from reasoner.domain import Term
 
 HEIGHT, ROW, GAP, MARGIN = 40, 50, 52, 20  # of a box; between rows; between columns; around the whole
-LONGEST_LABEL = 32
+LONGEST_LABEL, LONGEST_TERM = 32, 17
+CROWD = 24  # so many links that place nothing are drawn fainter
 
 _LABEL_CHARACTER, _CAPTION_CHARACTER = 7.1, 5.9  # typical widths, in the sizes of drawing.css
 _PADDING, _NARROWEST, _LEGEND_HEIGHT = 34, 96, 34
@@ -56,8 +58,9 @@ class Drawing(NamedTuple):
         width = max((box.x + box.width for box in boxes), default=0) + MARGIN + 16
         width = max(width, len(legend) * _CAPTION_CHARACTER + 2 * MARGIN)
         height = max((box.y for box in boxes), default=0) + HEIGHT / 2 + MARGIN + _LEGEND_HEIGHT * bool(legend)
+        looks = " standalone" * standalone + " crowded" * (sum(not edge.places for edge in self.edges) >= CROWD)
         parts = [
-            f'<svg xmlns="http://www.w3.org/2000/svg" class="drawing{" standalone" * standalone}"'
+            f'<svg xmlns="http://www.w3.org/2000/svg" class="drawing{looks}"'
             f' width="{width:.0f}" height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}"'
             f' role="{"img" if standalone else "tree"}" aria-label="{text(self.title)}">'
         ]
@@ -87,6 +90,11 @@ class Drawing(NamedTuple):
         for width in widths:
             lefts.append(lefts[-1] + width + GAP)
         return [Box(lefts[column], MARGIN + HEIGHT / 2 + row * ROW, widths[column], column) for column, row in spots]
+
+
+def caption_and_label(term: Term) -> tuple[str, str]:
+    """Return a term's words on two lines: the entity stands above the rest, unless all is short."""
+    return ("", str(term)) if len(str(term)) <= LONGEST_TERM else (term.entity, term.phrase)
 
 
 def stylesheet() -> str:

@@ -60,9 +60,7 @@ def as_turtle(shelf: Shelf) -> str:
 
 def _statements(shelf: Shelf) -> Iterator[Statement]:
     lattice, describer = shelf.lattice, Describer(Path(shelf.key).name)
-    links: dict[object, list] = {goal.term: [] for goal in lattice.goals}
-    for link in lattice.links:
-        links[link.parent].append(link)
+    links = lattice.links_from(lattice.by_term)
     parts = (describer.goal(goal, links[goal.term]) for goal in lattice.goals)
     for part in (describer.overall(lattice), describer.tradeoffs(lattice), *parts):
         yield from (statement for statement in part if statement.subject != statement.source)
@@ -139,7 +137,7 @@ def _quiet_rdflib() -> Iterator[None]:
 
 
 def _goals(graph: Graph) -> list[Described]:
-    terms = {goal: _value(graph, goal, GW.term, str) for goal in sorted(graph.subjects(RDF.type, GW.Goal), key=str)}
+    terms = {goal: _value(graph, goal, GW["term"], str) for goal in sorted(graph.subjects(RDF.type, GW.Goal), key=str)}
     goals = []
     for goal, term in terms.items():
         kind, subgoals = _value(graph, goal, GW.kind, str), sorted(graph.objects(goal, GW.subgoal), key=str)

@@ -20,7 +20,7 @@ from goalwright.web.report import report
 from goalwright.what_if import read_edit
 from kb.documents import games_with
 from kb.errors import InputError
-from reasoner.lattice.structure import Lattice, plain
+from reasoner.lattice.structure import Goal, Lattice, plain
 from reasoner.storage.shelf import Shelf
 
 MOST_FOUND = 40
@@ -84,6 +84,7 @@ class Desk:
     def __init__(self, kb: Path, game: str | None) -> None:
         self._agent, self._first_game = Agent(kb), game
         self._kept: dict[str, KeptGoals] = {}
+        self._outlined: tuple[object, Outline] | None = None
         self._played: tuple[int, Lattice | None] = (0, None)
 
     def games(self) -> dict[str, Any]:
@@ -96,7 +97,8 @@ class Desk:
         others = [Game(name) for name in dict.fromkeys([*named, *bundled]) if name and Game(name) not in learned]
         listed = [{"game": game, "learned": game in learned} for game in learned + others]
         first = next(filter(None, named), learned[0].name if learned else None)
-        return {"kb": kb.path.name, "games": listed, "first": first}
+        kinds = [{"summary": family.summary, "games": list(family.bundled)} for family in families()]
+        return {"kb": kb.path.name, "games": listed, "first": first, "families": kinds}
 
     def players(self, game: Game) -> list[dict[str, Any]]:
         kinds = players_of(self._address(game).family).values()
@@ -106,10 +108,9 @@ class Desk:
         """Draw a view of the lattice. A goal of the view that is gone is left out of it."""
         lattice = self._goals(game).lattice
         focus, selected = lattice.by_name.get(view.focus), lattice.by_name.get(view.selected)
-        outline = Outline.of(lattice, focus)
+        outline = self._outline(lattice, focus)
         if focus and selected and selected.name not in outline.children:
-            focus, outline = None, Outline.of(lattice)
-        outline = outline.largest_first()
+            focus, outline = None, self._outline(lattice, None)
         unfolded = lattices.overview(outline) if view.unfolded is None else view.unfolded
         return {
             "svg": lattices.drawing(lattice, outline, unfolded, view.selected).svg(standalone=False),
@@ -223,6 +224,13 @@ class Desk:
     def query(self, sparql: str) -> dict[str, Any]:
         rows = self._agent.query(sparql)
         return {"rows": rows[:MOST_ROWS], "count": len(rows)}
+
+    def _outline(self, lattice: Lattice, focus: Goal | None) -> Outline:
+        """Return the outline under a goal: the last one, if only what it does not show has changed."""
+        shape = focus and focus.term, lattice.tops, [goal.name for goal in lattice.goals], lattice.links
+        if not (self._outlined and self._outlined[0] == shape):
+            self._outlined = shape, Outline.of(lattice, focus).largest_first()
+        return self._outlined[1]
 
     def _address(self, game: Game) -> Address:
         return find(game.name).configured(game.settings)

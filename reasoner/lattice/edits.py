@@ -95,10 +95,6 @@ def _known(basis: Basis, term: Term) -> Term:
     return term
 
 
-def _changed(lattice: Lattice, goal: Goal) -> Lattice:
-    return replace(lattice, goals=tuple(goal if old.term == goal.term else old for old in lattice.goals))
-
-
 def _instruction(edit: Edit, parent: Goal, child: Aim) -> Influence:
     """Return the influence that linking a goal under another asserts."""
     kind: Literal["depends", "likelihood", "indirect"] = (
@@ -149,7 +145,7 @@ def _remove(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
 
 
 def _switch(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
-    return _changed(lattice, replace(_goal(lattice, edit.terms[0]), enabled=edit.verb == "enable"))
+    return lattice.with_goal(replace(_goal(lattice, edit.terms[0]), enabled=edit.verb == "enable"))
 
 
 def _link(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
@@ -180,7 +176,7 @@ def _links_except(lattice: Lattice, parent: Goal, child: Goal) -> tuple[Link, ..
 def _priority(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
     if not 0 <= edit.number <= MAX_PRIORITY:
         raise InputError(f"a priority is a factor from 0 to {MAX_PRIORITY:,.0f}, not {edit.number:g}")
-    return _changed(lattice, replace(_goal(lattice, edit.terms[0]), priority=float(edit.number)))
+    return lattice.with_goal(replace(_goal(lattice, edit.terms[0]), priority=float(edit.number)))
 
 
 def _rename(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
@@ -189,7 +185,7 @@ def _rename(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
         raise InputError(f"a goal's name is one line of 1 to {MAX_NAME} characters")
     if any(other is not goal for other in lattice.matching(name)):
         raise InputError(f'another goal is already named "{name}"')
-    return _changed(lattice, replace(goal, name=name))
+    return lattice.with_goal(replace(goal, name=name))
 
 
 def _with_unique_names(lattice: Lattice) -> Lattice:

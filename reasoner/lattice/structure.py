@@ -1,10 +1,12 @@
 """The goal lattice as a value (Hinrichs & Forbus, section 3). A goal is identified by its term, and shown by name."""
 
 from collections import deque
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from kb.errors import InputError, did_you_mean
 from reasoner.domain import GoalKind, Influence, Record, Source, Term
@@ -122,6 +124,22 @@ class Lattice(Struct, frozen=True, omit_defaults=True, dict=True):
         for term in self.chains:
             graph.add_edges_from((term, link.child, {"link": link}) for link in self.below[term] if link.child in graph)
         return graph
+
+    def links_from(self, parents: Iterable[Term]) -> dict[Term, list[Link]]:
+        """Return these goals' links downward, of every kind."""
+        index: dict[Term, list[Link]] = {parent: [] for parent in parents}
+        for link in self.links:
+            if link.parent in index:
+                index[link.parent].append(link)
+        return index
+
+    def with_goal(self, goal: Goal) -> "Lattice":
+        """Return the lattice with another goal for the same term. It takes over the indexes that stay true."""
+        by_term = self.by_term | {goal.term: goal}
+        changed = replace(self, goals=tuple(by_term.values()))
+        kept = {index: built for index, built in vars(self).items() if index in ("below", "above")}
+        vars(changed).update(kept, by_term=by_term)
+        return changed
 
     def weights(self, turn: int) -> dict[Term, float]:
         """Return the factor on each goal's worth, where it is not 1: its priority, and the total policies in force."""

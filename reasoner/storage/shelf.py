@@ -18,12 +18,13 @@ from reasoner.domain import Domain, Record, Rules, Term
 from reasoner.lattice.compile import compile_lattice
 from reasoner.lattice.difference import Difference, difference
 from reasoner.lattice.edits import Edit, apply, layer
-from reasoner.lattice.structure import Lattice, Link
-from reasoner.model import Model
+from reasoner.lattice.structure import Goal, Lattice, Link
+from reasoner.model import Model, Policy
 from reasoner.storage.encoding import encode
 from reasoner.storage.statements import Describer
 
 Document = TypeVar("Document")
+Facts = dict[str, Iterable[Statement]]  # by owner
 
 _NO_LATTICE = Lattice((), (), ())
 
@@ -48,12 +49,25 @@ class Change(Record, omit_defaults=False):
     id: int = 0
     made: str = ""
     undone: bool = False
+    replaces: bool = False  # while it stands, the changes before it do not count
     idle: tuple[str, ...] = ()  # for each of its edits that no longer applies, why
 
     def __str__(self) -> str:
         what = self.sentence or "; ".join(map(str, self.edits))
         idle = "".join(f" [no longer applies: {cause}]" for cause in self.idle)
         return f"{self.id:>3}  {self.made}  {what}{' [undone]' * self.undone}{idle}"
+
+
+class Adjustments(Record):
+    """What has changed in a lattice since it was stored whole. Most edits move no link, and write only this."""
+
+    goals: dict[int, Goal]  # by position
+    policies: tuple[Policy, ...]
+    forbidden: tuple[Term, ...]
+
+    def applied(self, lattice: Lattice) -> Lattice:
+        goals = tuple(self.goals.get(position, goal) for position, goal in enumerate(lattice.goals))
+        return msgspec.structs.replace(lattice, goals=goals, policies=self.policies, forbidden=self.forbidden)
 
 
 def digest_of(files: Iterable[str]) -> str:
@@ -95,7 +109,8 @@ class Shelf:
 
     @cached_property
     def lattice(self) -> Lattice:
-        return self._required("lattice", Lattice)
+        with self.kb.reading():
+            return self._adjusted(self._required("lattice", Lattice))
 
     def put_rules(self, edition: Edition, rules: Rules, domain: Domain) -> None:
         if edition != self.edition or not has_facts(self.kb, self.key, "rules"):
@@ -108,12 +123,12 @@ class Shelf:
         """Store a model, compile its lattice, and lay the edits over it. Only the goals that change are rewritten."""
         learned, facts = compile_lattice(domain, model), list(Describer(self.key).model(model))
         with self.kb.writing():
-            before = self._read("lattice", Lattice) or _NO_LATTICE
+            before = self._adjusted(self._read("lattice", Lattice) or _NO_LATTICE)
             self.put_rules(edition, rules, domain)
             self._write({"learned edition": edition, "domain": domain, "model": model, "learned lattice": learned})
             replace_facts(self.kb, self.key, {"model": facts})
             vars(self).update(domain=domain, model=model, learned=learned)
-            return self._put_lattice(before, self._layered(self._edits()))
+            return self._put_lattice(before, self._layered(self.edits()))
 
     def has_facts(self) -> bool:
         """Tell whether all that is stored of the game can be queried."""
@@ -127,12 +142,16 @@ class Shelf:
     def log(self) -> list[Change]:
         """Return every change, oldest first, with those of its edits that no longer apply."""
         changes = self._changes()
-        owners = [(change.id, edit) for change in changes if not change.undone for edit in change.edits]
+        owners = [(change.id, edit) for change in _in_force(changes) for edit in change.edits]
         idle: dict[int, tuple[str, ...]] = {}
         for position, cause in sorted(layer(self, self.learned, [edit for _, edit in owners])[1].items()):
             owner, edit = owners[position]
             idle[owner] = (*idle.get(owner, ()), f"{edit}: {cause}")
         return [msgspec.structs.replace(change, idle=idle.get(change.id, ())) for change in changes]
+
+    def edits(self) -> list[Edit]:
+        """Return the edits that make the lattice of the learned one, in their order."""
+        return [edit for change in _in_force(self._changes()) for edit in change.edits]
 
     def trial(self, edits: Sequence[Edit]) -> Lattice:
         """Return the lattice as these further edits would make it, or refuse them all."""
@@ -140,7 +159,7 @@ class Shelf:
         for done, edit in enumerate(edits, start=1):
             lattice = apply(self, lattice, edit)
             if edit.verb == "top":
-                lattice = self._layered([*self._edits(), *edits[:done]])
+                lattice = self._layered([*self.edits(), *edits[:done]])
         return lattice
 
     def commit(self, edits: Sequence[Edit], sentence: str = "") -> Difference:
@@ -149,13 +168,18 @@ class Shelf:
         log_change(self.kb, self.key, msgspec.json.encode(Change(tuple(edits), sentence)))
         return self._put_lattice(self.lattice, edited)
 
+    def replace(self, edits: Sequence[Edit], sentence: str) -> Difference:
+        """Put edits in the place of all others, as one change, whether or not they apply. The caller holds the lock."""
+        log_change(self.kb, self.key, msgspec.json.encode(Change(tuple(edits), sentence, replaces=True)))
+        return self._put_lattice(self.lattice, self._layered(edits))
+
     def undo(self, change: int | None) -> Difference:
         """Undo one change, by default the last that stands. The caller holds the lock, as for `commit`."""
         standing = [one for one in self._changes() if not one.undone and change in (None, one.id)]
         if not standing:
             raise InputError("there is nothing to undo" if change is None else f"no change {change} stands in the log")
         mark_undone(self.kb, standing[-1].id)
-        return self._put_lattice(self.lattice, self._layered(self._edits()))
+        return self._put_lattice(self.lattice, self._layered(self.edits()))
 
     def _changes(self) -> list[Change]:
         return [
@@ -163,23 +187,40 @@ class Shelf:
             for id, made, body, undone in logged_changes(self.kb, self.key)
         ]
 
-    def _edits(self) -> list[Edit]:
-        return [edit for change in self._changes() if not change.undone for edit in change.edits]
-
     def _layered(self, edits: Sequence[Edit]) -> Lattice:
         return layer(self, self.learned, edits)[0]
 
+    def _adjusted(self, whole: Lattice) -> Lattice:
+        adjustments = self._read("adjustments", Adjustments)
+        return adjustments.applied(whole) if adjustments else whole
+
     def _put_lattice(self, before: Lattice, after: Lattice) -> Difference:
-        self._write({"lattice": after})
-        described = before if has_facts(self.kb, self.key, "lattice") else _NO_LATTICE
-        replace_facts(self.kb, self.key, self._changed_facts(described, after))
+        """Store a lattice in the place of `before`, which is the stored one."""
+        is_described = has_facts(self.kb, self.key, "lattice")
+        changed = _adjusted_goals(before, after) if is_described else None
+        if changed is None:
+            self._write({"lattice": after, "adjustments": Adjustments({}, after.policies, after.forbidden)})
+            facts = self._changed_facts(before if is_described else _NO_LATTICE, after)
+        else:
+            earlier = self._read("adjustments", Adjustments)
+            goals = (earlier.goals if earlier else {}) | changed
+            self._write({"adjustments": Adjustments(goals, after.policies, after.forbidden)})
+            facts = self._adjusted_facts(before, after, {goal.term: goal for goal in changed.values()})
+        replace_facts(self.kb, self.key, facts)
         vars(self).update(lattice=after)
         return difference(before, after)
 
-    def _changed_facts(self, before: Lattice, after: Lattice) -> dict[str, Iterable[Statement]]:
+    def _adjusted_facts(self, before: Lattice, after: Lattice, goals: dict[Term, Goal]) -> Facts:
+        links = after.links_from(goals)
+        facts: Facts = {f"goal {term}": Describer(self.key).goal(goals[term], links[term]) for term in goals}
+        if (before.policies, before.forbidden) != (after.policies, after.forbidden):
+            facts["lattice"] = Describer(self.key).overall(after)
+        return facts
+
+    def _changed_facts(self, before: Lattice, after: Lattice) -> Facts:
         """Return the statements of each part of the lattice that differs. Each part describes its own sources."""
-        old, new = _links_by_parent(before), _links_by_parent(after)
-        facts: dict[str, Iterable[Statement]] = {"lattice": Describer(self.key).overall(after)}
+        old, new = before.links_from(before.by_term), after.links_from(after.by_term)
+        facts: Facts = {"lattice": Describer(self.key).overall(after)}
         if before.tradeoffs != after.tradeoffs:
             facts["tradeoffs"] = Describer(self.key).tradeoffs(after)
         facts |= {f"goal {term}": () for term in old if term not in new}
@@ -201,8 +242,15 @@ class Shelf:
         write_documents(self.kb, self.key, {part: encode(document) for part, document in parts.items()})
 
 
-def _links_by_parent(lattice: Lattice) -> dict[Term, list[Link]]:
-    index: dict[Term, list[Link]] = {goal.term: [] for goal in lattice.goals}
-    for link in lattice.links:
-        index[link.parent].append(link)
-    return index
+def _in_force(changes: Sequence[Change]) -> list[Change]:
+    standing = [change for change in changes if not change.undone]
+    return standing[max((position for position, change in enumerate(standing) if change.replaces), default=0) :]
+
+
+def _adjusted_goals(before: Lattice, after: Lattice) -> dict[int, Goal] | None:
+    """Return by position the goals that differ, if nothing else does but policies and prohibitions."""
+    shapes = [(len(one.goals), one.tops, one.links, one.tradeoffs, one.roles, one.told) for one in (before, after)]
+    if shapes[0] != shapes[1]:
+        return None
+    changed = {at: new for at, (old, new) in enumerate(zip(before.goals, after.goals, strict=True)) if old != new}
+    return changed if all(before.goals[at].term == goal.term for at, goal in changed.items()) else None

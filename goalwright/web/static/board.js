@@ -48,7 +48,7 @@ export class Board {
     const { looks, ground, marks } = this.#parts();
     const used = [...new Set([...marks.map((mark) => mark.look), ...ground])].sort((one, other) => one - other).map((look) => looks[look]);
     const named = new Map(used.filter(Boolean).map((look) => [look.name, look]));
-    if (frame.heat.length) named.set("belief", { colour: this.#film.heat });
+    if (frame.heat.length) named.set("belief or danger", { colour: this.#film.heat });
     const labels = new Map(marks.map((mark) => [looks[mark.look], mark.label === looks[mark.look].glyph && mark.label]));
     fill(this.legend, [...named].map(([name, look]) => h("span", swatch(look, labels.get(look)), name)));
   }
@@ -128,7 +128,7 @@ export class Board {
     if (x < 0 || y < 0 || x >= width || y >= height) return "";
     const { looks, ground } = this.#parts();
     const things = this.#marksAt(event).map((mark) => mark.actor || looks[mark.look].name);
-    const belief = heat[y * width + x] && `belief ${heat[y * width + x]}`;
+    const belief = heat[y * width + x] && `belief or danger ${heat[y * width + x]}`;
     return `(${x}, ${y}) ${[...things, looks[ground[y * width + x]]?.name, belief].filter(Boolean).join(", ")}`;
   }
 }

@@ -23,9 +23,10 @@ function listGames(listing) {
   const labels = (learned) => [...games.keys()].filter((label) => games.get(label).learned === learned);
   const group = (label, members) =>
     members.length > 0 && h("optgroup", { label }, members.map((value) => h("option", { value }, shortened(value))));
-  fill(byId("game"), group("Learned", labels(true)), group("Not learned yet", labels(false))).value = app.label;
-  const starter = (label) => h("button", { onclick: () => go("lattice", { game: label }) }, shortened(label));
-  fill(byId("welcome-games"), [...games.keys()].map(starter));
+  const prompt = h("option", { value: "", hidden: true }, "Choose a game");
+  fill(byId("game"), prompt, group("Learned", labels(true)), group("Not learned yet", labels(false))).value = app.label;
+  const starter = (label) => h("button", { onclick: () => go("lattice", { game: label }) }, label);
+  fill(byId("welcome-games"), listing.families.map((family) => [h("p", family.summary), h("div.fields", family.games.map(starter))]));
   byId("kb").textContent = listing.kb;
 }
 
