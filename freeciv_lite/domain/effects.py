@@ -32,6 +32,7 @@ class Claim(NamedTuple):
     proportional: bool = False
     times: Term | None = None
     driven: bool = False  # `times` is itself a cause, and not only a scale
+    by_distance: bool = False  # the amount is for the typical distance, and grows with it
 
 
 _ADDS_TO = {
@@ -97,9 +98,9 @@ def _of_output(words: Vocabulary, effect: Effect, case: Case) -> Iterator[Claim]
         case "output_penalty_tile" if tile:  # a tile that shows the threshold may have lost 1, or nothing
             yield Claim(tile, -0.5, case, (Condition((tile,), float(value)),))
         case "output_waste" if waste:
-            yield Claim(waste, share, case, times=made)
+            yield Claim(waste, share, case, times=made, driven=True)
         case "output_waste_by_distance" if waste:
-            yield Claim(waste, share * TYPICAL_DISTANCE / 100, case, times=made)
+            yield Claim(waste, share * TYPICAL_DISTANCE / 100, case, times=made, driven=True, by_distance=True)
         case "output_waste_pct" if waste:
             yield Claim(waste, -share, case, proportional=True)
         case "upkeep_factor" if upkeep:

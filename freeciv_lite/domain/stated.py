@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from freeciv_lite.domain.effects import Claim, by_terrain, claims
+from freeciv_lite.domain.effects import TYPICAL_DISTANCE, Claim, by_terrain, claims
 from freeciv_lite.domain.requirements import Case, conditions, preconditions
 from freeciv_lite.domain.terms import (
     CITY_UPKEEP,
@@ -92,6 +92,9 @@ def _of_choices(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influence]
     for claim, needs, source in clauses:
         if claim.driven and claim.times:
             yield _influence("indirect", claim.times, Clause(claim, needs, source))
+        if claim.by_distance:
+            a_tile = claim._replace(amount=claim.amount / TYPICAL_DISTANCE)
+            yield _influence("indirect", City.DISTANCE, Clause(a_tile, needs, source))
         if claim.term == City.DEFENSE and any(need.terms[0].entity == "tile" for need in needs):
             continue  # a base on the tile shelters units in the field, not a city
         if any(need.terms == (Flag.CENTRE,) and not need.negated for need in needs):

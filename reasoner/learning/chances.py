@@ -11,16 +11,26 @@ from reasoner.learning.findings import Findings, shown, tidy
 from reasoner.learning.history import NO_ROW, History, Mask, Panel, Rows, Values, spread
 
 MOST_CAUSES = 3
-MOST_QUIET = 4000  # cases in which nothing happened
-SURE_BITS, SUSPECT_BITS = 6.0, 3.5  # that a cause must save, beyond those that name it
+DECIDED = 0.75  # the share of its uncertainty that the present must remove, or a proposition is predicted instead
+PRIOR = 0.005  # the precision of the prior on a cause's log odds over its whole range
+MOST_QUIET = 1500  # cases in which nothing happened
+SURE_BITS, SUSPECT_BITS = 4.0, 2.0  # that a cause must save, beyond those that name it
 
 
 class Risk(NamedTuple):
-    """The turns at whose end a proposition could have switched, and whether it did."""
+    """Cases in which a proposition could have come out either way, and how it did."""
 
     rows: Rows
-    switched: Mask
-    direction: int  # +1: it became true
+    happened: Mask
+    direction: int  # +1: what happened is that it was true; -1: false
+    words: str  # describes what happened, with {} for how often
+    weight: float  # how many uneventful cases each of those kept stands for
+
+
+class Cause(NamedTuple):
+    feature: int
+    saved: float  # bits
+    slope: float  # the mean change in the chance for a unit of it
 
 
 def standing(history: History) -> Iterator[Term]:
@@ -51,64 +61,90 @@ def find_chances(
     matter = [*(top.term for top in history.domain.tops), *(each.cause for each in findings.influences)]
     for term in dict.fromkeys(matter):
         certain = any(each.magnitude >= 0.5 for each in findings.into(term, "action", "depends"))
-        if term in history.propositions and not certain and (term in held or history.ever(term)):
-            candidates = features[term.entity]
-            risk = _risk(history, candidates.panel, term, term in held)
-            if 2 <= risk.switched.sum() < len(risk.rows):
-                _explain(history, candidates, term, risk, findings)
+        if term not in history.propositions or certain or not (term in held or history.ever(term)):
+            continue
+        candidates = features[term.entity]
+        allowed = candidates.single & ~candidates.inherited
+        allowed &= candidates.without(history.propositions | findings.downstream([term]))
+        risk = _states(candidates.panel, term)
+        causes, explained = _causes(candidates, allowed, risk)
+        if explained < DECIDED or term in (top.term for top in history.domain.tops):
+            risk = _switches(history, candidates.panel, term, term in held)
+            causes, _ = _causes(candidates, allowed, risk)
+        for cause in causes:
+            (findings.add if cause.saved >= SURE_BITS else findings.ask)(_influence(candidates, term, risk, cause))
 
 
-def _risk(history: History, panel: Panel, term: Term, held: bool) -> Risk:
-    """Return the cases at risk. An entity that vanishes loses whatever stood of it."""
+def _risk(rows: Rows, happened: Mask, direction: int, words: str) -> Risk:
+    quiet = spread(np.flatnonzero(~happened), MOST_QUIET)
+    kept = np.r_[np.flatnonzero(happened), quiet]
+    return Risk(rows[kept], happened[kept], direction, words, (~happened).sum() / max(len(quiet), 1))
+
+
+def _states(panel: Panel, term: Term) -> Risk:
+    """Return the cases for a proposition that the quantities of the same moment may decide."""
+    return _risk(panel.turn_ends, panel[term][panel.turn_ends] > 0, 1, f"in the {{}} cases of {term}")
+
+
+def _switches(history: History, panel: Panel, term: Term, held: bool) -> Risk:
+    """Return the turns at whose end a proposition could have switched. What vanishes loses whatever stood of it."""
     following = np.minimum(panel.moment + 1, len(history.turn) - 1)
     rows = np.flatnonzero((following > panel.moment) & (history.elapsed[following] > 0) & ((panel[term] > 0) == held))
-    gone = panel.after[rows] == NO_ROW
-    switched = np.where(gone, held, (panel[term][panel.after[rows]] > 0) != held)
-    kept = np.sort(np.r_[np.flatnonzero(switched), spread(np.flatnonzero(~switched), MOST_QUIET)])
-    return Risk(rows[kept], switched[kept], -1 if held else 1)
+    switched = np.where(panel.after[rows] == NO_ROW, held, (panel[term][panel.after[rows]] > 0) != held)
+    return _risk(rows, switched, -1 if held else 1, f"before the {{}} times that {term} {'ended' if held else 'began'}")
 
 
-def _explain(history: History, features: Features, term: Term, risk: Risk, findings: Findings) -> None:
+def _causes(features: Features, allowed: Mask, risk: Risk) -> tuple[list[Cause], float]:
+    """Choose causes one by one. Return them, and the share of the uncertainty that they remove."""
+    if not 2 <= risk.happened.sum() < len(risk.rows):
+        return [], 0.0
     values = features.at(risk.rows).astype(np.float64)
-    scale = values.std(axis=1)
-    own = ~features.foreign | features.summed
-    allowed = np.flatnonzero(own & features.single & (scale > 0) & features.without(history.propositions | {term}))
-    standard = (values[allowed] - values[allowed].mean(axis=1, keepdims=True)) / scale[allowed, None]
-    price = np.log2(len(allowed) + 1) + 2 * features.foreign[allowed]
-    chosen: list[int] = []
-    saved: list[float] = []
-    slopes, chance, bits = _logistic(standard[chosen], risk.switched)
-    while len(chosen) < min(MOST_CAUSES, len(allowed)):
-        others = [index for index in range(len(allowed)) if index not in chosen]
-        fits = {index: _logistic(standard[[*chosen, index]], risk.switched) for index in others}
+    scale = np.ptp(values, axis=1)
+    candidates = np.flatnonzero(allowed & (scale > 0)).tolist()
+    standard = (values - values.mean(axis=1, keepdims=True)) / np.maximum(scale, 1e-9)[:, None]
+    price = np.log2(len(candidates) + 1) / 2 + 3 * features.foreign
+    saved: dict[int, float] = {}
+    slopes, chance, bits = _logistic(standard[[]], risk.happened)
+    at_first = bits
+    while len(saved) < min(MOST_CAUSES, len(candidates)):
+        fits = {i: _logistic(standard[[*saved, i]], risk.happened) for i in candidates if i not in saved}
         best = min(fits, key=lambda index: fits[index][2] + price[index])
-        if (saving := bits - fits[best][2] - price[best]) + np.log2(len(allowed) + 1) / 2 < SUSPECT_BITS:
+        if (saving := bits - fits[best][2] - price[best]) < SUSPECT_BITS:
             break
-        chosen.append(best)
-        saved.append(saving + np.log2(len(allowed) + 1) / 2)
+        saved[best] = saving
         slopes, chance, bits = fits[best]
-    for index, slope, saving in zip(allowed[chosen], slopes, saved, strict=True):
-        factor, seen = features.all[index][0], values[index]
-        text = (
-            f"{factor} averaged {seen[risk.switched].mean():.2g} before the {risk.switched.sum()} times that {term} "
-            f"{'began' if risk.direction > 0 else 'ended'}, and {seen[~risk.switched].mean():.2g} otherwise"
-        )
-        size = slope / scale[index] * (chance * (1 - chance)).mean() * risk.direction
-        sign = 1 if size > 0 else -1
-        influence = Influence("likelihood", factor.terms[0], term, sign, shown(text), factor.relation, tidy(size))
-        (findings.add if saving >= SURE_BITS else findings.ask)(influence)
+    weights = np.where(risk.happened, 1, risk.weight)
+    odds = chance / (risk.weight * (1 - chance) + chance)  # the chance among all cases, not just those kept
+    steepness = np.average(odds * (1 - odds), weights=weights) * risk.direction
+    causes = [Cause(i, saved[i], slope / scale[i] * steepness) for i, slope in zip(saved, slopes, strict=True)]
+    return causes, 1 - bits / at_first
+
+
+def _influence(features: Features, term: Term, risk: Risk, cause: Cause) -> Influence:
+    (factor,) = features.all[cause.feature]
+    seen = features.factors[factor][risk.rows]
+    when = risk.words.replace("{}", str(risk.happened.sum()), 1)
+    text = f"{factor} averaged {seen[risk.happened].mean():.2g} {when}, and {seen[~risk.happened].mean():.2g} otherwise"
+    sign = 1 if cause.slope > 0 else -1
+    return Influence("likelihood", factor.terms[0], term, sign, shown(text), factor.relation, tidy(cause.slope))
 
 
 def _logistic(features: Values, outcome: Mask) -> tuple[Values, Values, float]:
     """Fit a logistic regression with a weak prior. Return the slopes, the chances, and the outcomes' bits."""
     design = np.vstack([features, np.ones(len(outcome))])
-    prior = np.diag([0.1] * len(features) + [1e-6])
+    prior, signs = np.r_[np.full(len(features), PRIOR), 1e-6], np.where(outcome, -1, 1)
+
+    def cost(weights: Values) -> float:
+        return float(np.logaddexp(0, signs * (weights @ design)).sum() + prior @ weights**2 / 2)
+
     weights = np.r_[np.zeros(len(features)), np.log(outcome.mean() / (1 - outcome.mean()))]
-    for _ in range(12):
+    least, gain = cost(weights), np.inf
+    while True:
         chance = 1 / (1 + np.exp(-np.clip(weights @ design, -30, 30)))
-        curvature = (design * (chance * (1 - chance))) @ design.T + prior
-        step = np.linalg.solve(curvature, design @ (outcome - chance) - prior @ weights)
-        if (longest := np.abs(step).max()) < 0.02:
-            break
-        weights += step / max(1.0, longest / (1 + np.abs(weights).max() / 4))
-    return weights[:-1], chance, float(-np.log2(np.where(outcome, chance, 1 - chance)).sum())
+        if gain < 0.1:
+            return weights[:-1], chance, least / np.log(2)
+        curvature = (design * (chance * (1 - chance))) @ design.T + np.diag(prior)
+        step = np.linalg.solve(curvature, design @ (outcome - chance) - prior * weights)
+        while (lower := cost(weights + step)) > least + 1e-9:
+            step /= 2
+        weights, least, gain = weights + step, lower, least - lower

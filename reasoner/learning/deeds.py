@@ -8,11 +8,9 @@ import numpy as np
 
 from reasoner.domain import IS, ActionType, Influence, Source, Term
 from reasoner.learning.findings import Findings, shown, tidy
-from reasoner.learning.fitting import surprise
 from reasoner.learning.history import NO_ROW, Deed, History, Panel, Rows, Values, spread
-from reasoner.learning.laws import SURE_BITS
-from reasoner.learning.watch import FEW_TYPES
 
+FEW_TYPES = 8  # a class with no more action types than this is also studied type by type
 MOST_DEEDS = 200  # of one group that are followed up
 OFTEN = 0.3  # an action has an effect if that follows this often, and the opposite hardly ever
 
@@ -61,10 +59,14 @@ class Effects:
         self._spans: dict[Term, list[Span]] = {kind.term: [] for kind in self.kinds}
         for span in spans:
             self._spans[self.kinds[span.deed.type].term].append(span)
+        self._arguments: dict[tuple[str, str], set[str]] = {}  # by entity and verb or predicate
         self._named: dict[str, list[Term]] = {}
         for term in history.domain.quantities + history.domain.propositions:
             if term.argument:
                 self._named.setdefault(term.argument, []).append(term)
+        for term in (*self._spans, *history.domain.quantities, *history.domain.propositions):
+            self._arguments.setdefault(term[:2], set()).add(term.argument)
+        self._lifted: set[tuple] = set()  # verbs, with the predicates that they were seen to bring about
         self.groups: list[Group] = []  # the finest that there are cases for
 
     def find(self) -> None:
@@ -87,27 +89,34 @@ class Effects:
         """Group the action types of one verb whose arguments are the same sort of thing."""
         classes: dict[tuple, list[ActionType]] = {}
         for kind in self.kinds:
-            sort = frozenset(term[:2] for term in self._named.get(kind.term.argument, ()) if self._concerns(kind, term))
-            classes.setdefault((kind.term[:2], sort), []).append(kind)
-        return [tuple(kinds) for kinds in classes.values()]
+            classes.setdefault((kind.term[:2], *(term[:2] for term in self._namesakes(kind))), []).append(kind)
+        return sorted((tuple(kinds) for kinds in classes.values()), key=len, reverse=True)
 
-    def _concerns(self, kind: ActionType, term: Term) -> bool:
-        return term.entity in (kind.term.entity, kind.target) or term.predicate == IS
+    def _namesakes(self, kind: ActionType) -> Iterator[Term]:
+        """Yield the terms that name an action's argument, other than by a coincidence of names."""
+        mine = self._arguments[kind.term[:2]]
+        for term in self._named.get(kind.term.argument, ()):
+            theirs = self._arguments[term[:2]]
+            concerned = term.entity in (kind.term.entity, kind.target) or term.predicate == IS
+            if concerned and len(mine & theirs) >= 0.2 * max(len(mine), len(theirs)):
+                yield term
 
     def _lift(self, group: Group) -> bool:
         """Add the effects that name the action's argument, for every argument; tell whether there are any."""
         first, found = group.kinds[0], False
-        spans = [group.spans[index] for index in spread(np.arange(len(group.spans)), MOST_DEEDS)]
-        for term in self._named.get(first.term.argument, ()):
-            if not self._concerns(first, term):
-                continue
+        spans = group.spans
+        for term in self._namesakes(first):
             outcomes = [(span, self._completion(span, term)) for span in spans]
             steps = [Step(span.deed, moment) for span, moment in outcomes if moment is not None]
-            expected = term.predicate == IS or any(c.negated and c.terms == (term,) for c in first.preconditions)
+            known = (first.term[:2], term[:2]) in self._lifted  # from another class of this verb
+            expected = (
+                known or term.predicate == IS or any(c.negated and c.terms == (term,) for c in first.preconditions)
+            )
             if len(steps) >= max(1 if expected else 2, (0.05 if expected else OFTEN) * len(spans)):
                 text = f"{first.term.predicate} X led to {term.predicate} X in {len(steps)} of {len(spans)} cases"
                 self._add_lifted(group, term, self._delays(group, steps), shown(text))
                 self._on_completion(group, steps)
+                self._lifted.add((first.term[:2], term[:2]))
             elif expected and (term.predicate != IS or first.costs):
                 source = Source(
                     "implicit", f"never seen, but {first.term.predicate} X stands in for {term.predicate} X"
@@ -207,18 +216,19 @@ class Effects:
         return len(group.kinds) == 1 or general
 
     def _on_completion(self, group: Group, steps: list[Step]) -> None:
-        """Add the quantities that always change when a delayed action is completed, far more often than otherwise."""
+        """Add the quantities that change by a fixed amount for each completion of a delayed action."""
         steps = [step for step in steps if self._waited(step)]
         spent = {stock for kind in group.kinds for stock, _ in kind.costs}
         sure = {}
         for panel, rows, term, change in self._changes(group.kinds[0], steps):
-            sign = np.sign(change.sum())
-            hits, usual = int((change * sign > 0).sum()), (panel.change(term, panel.turn_ends) * sign > 0).mean()
-            if term.argument or term in spent or self.findings.into(term, "direct"):
+            if term in self.history.propositions or term in spent or self.findings.into(term, "direct"):
                 continue
-            often = hits >= 0.85 * len(change) and surprise(hits, len(change), usual) >= SURE_BITS
-            if often and self._is_general(group, panel, rows, change, steps):
-                sure[term] = (float(sign * np.quantile(np.abs(change[change != 0]), 0.2)), hits, len(change))
+            each = change / np.bincount(rows)[rows]  # several may be completed in one step
+            size = float(np.median(each))
+            hits, usual = int((each == size).sum()), (panel.change(term, panel.turn_ends) == size).mean()
+            often = hits >= max(5, 0.75 * len(change)) and usual < 0.6
+            if size and often and self._is_general(group, panel, rows, change, steps):
+                sure[term] = (size, hits, len(change))
         lifted = [
             effect.effect
             for kind in group.kinds
@@ -244,7 +254,7 @@ class Effects:
                 open_ += panel.values[rows[0]] == 0
                 risen += rose.any(axis=0)
                 waits += panel.turn[rows[rose.argmax(axis=0)]] - panel.turn[rows[0]]
-        for column in np.flatnonzero(risen >= np.maximum(3, open_ / 2)):
+        for column in np.flatnonzero(risen >= np.maximum(3, 0.75 * open_)):
             if (term := panel.terms[column]) in self.history.propositions and not term.argument:
                 text = f"it came to hold of the target in {risen[column]:.0f} of {open_[column]:.0f} cases"
                 self._add(group, term, 1.0, tidy(waits[column] / risen[column]), text)
@@ -256,9 +266,7 @@ class Effects:
 
     def _join(self, kind: ActionType, effect: Term) -> str:
         """Return the relation between an action's actor and its effect's entity, unless that is the target."""
-        ends = {kind.term.entity, effect.entity}
-        joining = (name for name, each in self.history.relations.items() if {each.subject, each.object} == ends)
-        return "" if effect.entity == kind.target or len(ends) == 1 else next(joining, "")
+        return "" if effect.entity == kind.target else self.history.join(kind.term, effect)
 
 
 def _cost(kind: ActionType) -> float:

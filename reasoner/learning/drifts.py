@@ -6,11 +6,13 @@ import numpy as np
 
 from reasoner.domain import Influence, Term
 from reasoner.learning.deeds import Group
+from reasoner.learning.features import flags
 from reasoner.learning.findings import Findings, shown, tidy
 from reasoner.learning.fitting import forward, least_squares
 from reasoner.learning.history import NO_ROW, History, Panel, Values
 from reasoner.learning.processes import Process
 
+LEAST_CASES = 8
 SURE, SUSPECT = 6.0, 4.5  # standard errors
 
 
@@ -18,15 +20,18 @@ def find_drifts(history: History, groups: list[Group], processes: list[Process],
     """Add the effects of actions on each term that no law explains, or on what a stock's rate leaves unexplained."""
     expected = {process.stock: process.expected for process in processes}
     for panel in history.panels.values():
-        acting = [group for group in groups if panel is history.me or _concerns(group, panel)]
+        acting = [
+            group
+            for group in groups
+            if len(group.spans) >= LEAST_CASES and (panel is history.me or _concerns(group, panel))
+        ]
         if not acting or len(panel.turn_ends) < 10:
             continue
         doing = np.array([each for group in acting for each in _doing(history, group, panel)])
-        doing -= doing.mean(axis=1, keepdims=True)
-        for term in panel.varying:
+        for term in (*history.quantities(panel), *flags(history, panel)):
             if not (findings.causes(term) and term not in expected) and not _is_settled(history, term, findings):
                 change = panel.change(term, panel.turn_ends) - expected.get(term, 0)
-                for index, size, strength in _regress(doing, change - change.mean()):
+                for index, size, strength in _regress(doing, change):
                     group = acting[index // 2]
                     lasting = bool(index % 2)
                     if _is_needed(doing[index], change, size):
@@ -62,14 +67,16 @@ def _doing(history: History, group: Group, panel: Panel) -> tuple[Values, Values
 
 def _regress(doing: Values, change: Values) -> Iterator[tuple[int, float, float]]:
     """Yield the rows of `doing` that explain a change, each with its size and its strength in standard errors."""
-    support = forward(doing, change, 1 - 0.01 * (np.arange(len(doing)) % 2), 6, least_gain=0.02).support
+    causes = np.vstack([doing, np.ones(len(change))])  # the last is the mere passing of a turn
+    support = forward(causes, change, 1 - 0.01 * (np.arange(len(causes)) % 2), 6, least_gain=0.02).support
     if support:
-        chosen = doing[support]
+        chosen = causes[support]
         sizes = least_squares(chosen, change)
         errors = change - sizes @ chosen
         spread = np.linalg.pinv(chosen @ chosen.T) @ chosen * errors  # allows for errors that grow with the action
         strengths = np.abs(sizes) / (np.sqrt((spread**2).sum(axis=1)) + 1e-9)
-        yield from zip(support, sizes.tolist(), strengths.tolist(), strict=True)
+        found = zip(support, sizes.tolist(), strengths.tolist(), strict=True)
+        yield from (each for each in found if each[0] < len(doing))
 
 
 def _is_needed(doing: Values, change: Values, size: float) -> bool:

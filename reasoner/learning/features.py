@@ -9,7 +9,7 @@ import numpy as np
 from reasoner.domain import Term
 from reasoner.learning.history import History, Panel, Rows, Values
 
-FEW_PROPOSITIONS = 24  # with no more than this, each is a candidate; otherwise only those without an argument
+FEW_PROPOSITIONS = 16  # with no more than this, each is a candidate; otherwise only those without an argument
 FEW_QUANTITIES = 12  # with no more than this, every product of two is a candidate; otherwise only those with a share
 
 
@@ -32,7 +32,8 @@ Feature = tuple[Factor, ...]  # a product
 def flags(history: History, panel: Panel) -> list[Term]:
     """Return the varying propositions that are worth trying one by one."""
     varying = [term for term in panel.varying if term in history.propositions]
-    return varying if len(varying) <= FEW_PROPOSITIONS else [term for term in varying if not term.argument]
+    few = len(history.propositions.intersection(panel.terms)) <= FEW_PROPOSITIONS
+    return [term for term in varying if few or not term.argument]
 
 
 class Features:
@@ -51,6 +52,10 @@ class Features:
         self.summed = np.array([feature[0].summed for feature in self.all], dtype=np.bool_)
         self.single = np.array([len(feature) == 1 for feature in self.all], dtype=np.bool_)
         self.foreign = np.array([any(factor.relation for factor in feature) for feature in self.all], dtype=np.bool_)
+        self.inherited = self.foreign & ~self.summed
+        self.plain = self.single & ~self.foreign
+        switches = ~self.without(history.propositions)
+        self.price = 1 + 0.1 * self.foreign + 0.1 * ~self.single + switches  # of naming one, relative to the plainest
         self._table = np.array(list(self.factors.values()), dtype=np.float32).reshape(len(self.factors), len(panel))
         index = {factor: number for number, factor in enumerate(self.factors)}
         self._pairs = np.array([[index[f] for f in pair] for pair in self.all if len(pair) == 2], np.intp).reshape(

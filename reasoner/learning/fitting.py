@@ -8,7 +8,9 @@ import numpy as np
 from reasoner.learning.history import Mask, Values
 
 MOST_TERMS = 7
+MOST_DIVISOR = 120
 ROUNDING = 0.75  # a whole number this near to a law's value obeys it
+CORE = 0.85  # the share of cases at which a law mostly holds
 BLUR = 0.25  # the most of an effect's variance that may pass for rounding
 EXCEPTION_BITS = 3.0  # to name a row that a law misses; its error costs more
 
@@ -21,6 +23,7 @@ class Fit(NamedTuple):
     constant: float
     errors: Values  # by row, in units of the tolerance
     bits: float  # the length of a description of the law and its exceptions
+    loss: float = 0.0  # the sum of the squared errors, with each exception counted alike
 
     @property
     def obeyed(self) -> Mask:
@@ -72,80 +75,135 @@ def least_squares(features: Values, effect: Values, weights: Values | None = Non
 class Search:
     """The search for one effect's law. `price` is in bits by feature, and is infinite for one that is barred."""
 
-    def __init__(self, features: Values, effect: Values, price: Values, tolerance: float) -> None:
+    def __init__(
+        self, features: Values, effect: Values, price: Values, tolerance: float, trend: Mask | None = None
+    ) -> None:
+        """`trend` marks the rows that are likeliest to be lawful."""
         self.features, self.effect, self.price, self.tolerance = features, effect.astype(np.float64), price, tolerance
-        self._scaled = self.effect / tolerance
-        self._fits: dict[frozenset[int], Fit] = {}
-        self._trend: Mask | None = None
-        self.null = self.fit(())
-
-    def best(self, changes: tuple[Values, Values] | None = None, trend: Mask | None = None) -> Fit:
-        """Return the shortest description found.
-
-        The features' and the effect's `changes` suggest supports too; `trend` marks the rows likeliest to be lawful.
-        """
         self._trend = trend if trend is not None and trend.any() else None
-        merit = np.where(np.isfinite(self.price), 1 - 1e-4 * np.minimum(self.price, 100), 0)
-        best = self._refined(self.null, self._proposal(merit, self._trend))
-        if changes and not best.obeyed.all():
-            best = self._refined(best, forward(*changes, merit, MOST_TERMS).support)
-        if 0.3 < best.obeyed.mean() < 1:  # the worst exceptions may have led the choice astray
-            best = self._refined(best, self._proposal(merit, np.abs(best.errors) <= 3))
-        return best
+        self._products: set[int] = set()
+        self._fits: dict[frozenset[int], Fit] = {}
+        self.null = self._fit(())
 
-    def fit(self, support: Sequence[int]) -> Fit:
-        """Return the law on given features, with round weights wherever they do as well."""
+    def best(self, plain: Mask, products: Mask, changes: tuple[Values, Values] | None = None) -> Fit:
+        """Return the law with the shortest description.
+
+        The `plain` features are tried alone first. The features' and the effect's `changes` suggest supports too.
+        A short law on one of the `products` that mostly holds is only ever extended: the parts of a whole obey it but
+        for rounding, and would otherwise be explained exactly by each other.
+        """
+        self._products = set(np.flatnonzero(products).tolist())
+        merit = np.where(np.isfinite(self.price), 1 - 1e-4 * np.minimum(self.price, 100), 0)
+        self._try(self._proposal(merit * plain, self._trend))
+        if not self._settled():
+            self._try(self._proposal(merit, self._trend))
+        if changes and not self._settled():
+            self._try(forward(*changes, merit, MOST_TERMS).support)
+        best = self._chosen()
+        if best.support and 0.3 < best.obeyed.mean() < 1:  # the worst exceptions may have led the choice astray
+            self._try(self._proposal(merit, np.abs(best.errors) <= 3))
+        return self._chosen()
+
+    def _settled(self) -> bool:
+        best = self._chosen()
+        return len(best.support) <= 2 and best.loss < 1e-6
+
+    def _chosen(self) -> Fit:
+        fits = sorted(self._fits.values(), key=lambda fit: fit.bits)
+        holding = [fit for fit in fits if fit.support and fit.obeyed.mean() >= CORE and fit.bits < self.null.bits / 2]
+        core = min(holding, key=lambda fit: len(fit.support), default=self.null)
+        core = core if len(core.support) <= 3 and self._products.intersection(core.support) else self.null
+        return next((fit for fit in fits if _extends(fit, core) and self._weakest(fit) is None), core)
+
+    def _weakest(self, fit: Fit) -> Fit | None:
+        """Return a law without its least useful term, if it has one that does not pay its way."""
+        if len(fit.support) > 1:
+            for index, weight in zip(fit.support, fit.weights, strict=True):
+                if abs(weight) * np.ptp(self.features[index]) < self.tolerance:
+                    return self._fit([other for other in fit.support if other != index])
+            shorter = (self._fit([index for index in fit.support if index != left]) for left in fit.support)
+            idle = [each for each in shorter if each.bits <= fit.bits or each.loss <= 1.1 * fit.loss + 8]
+            return min(idle, key=lambda each: each.bits, default=None)
+        return None
+
+    def _try(self, proposal: list[int]) -> None:
+        """Fit each beginning of a proposal, then drop idle terms from the best."""
+        tried: list[Fit] = []
+        for count in range(1, len(proposal) + 1):
+            tried.append(self._fit(proposal[:count]))
+            if tried[-1].obeyed.all():
+                break
+        fit = min(tried, key=lambda each: each.bits, default=None)
+        while fit:
+            fit = self._weakest(fit)
+
+    def _proposal(self, merit: Values, rows: Mask | None) -> list[int]:
+        features = self.features if rows is None else self.features.compress(rows, axis=1)
+        effect = self.effect if rows is None else self.effect[rows]
+        centred = features - features.mean(axis=1, keepdims=True)
+        return forward(centred, effect - effect.mean(), merit, MOST_TERMS).support
+
+    def _fit(self, support: Sequence[int]) -> Fit:
+        """Return the law on given features, with round weights wherever they do about as well."""
         if (key := frozenset(support)) not in self._fits:
             design = np.ones((len(support) + 1, len(self.effect)))
             design[:-1] = self.features[list(support)]
             weights = least_squares(design, self.effect, None if self._trend is None else self._trend + 1e-6)
-            for slack in (4, 2, 1):  # reweighting gives up on the exceptions step by step
+            for slack in (16, 4, 2):  # reweighting gives up on the exceptions step by step
                 errors = (self.effect - weights @ design) / self.tolerance
-                if (squares := errors * errors).max(initial=0) <= 1:
+                if (squares := errors * errors).max(initial=0) <= 1e-6:
                     break
                 weights = least_squares(design, self.effect, 1 / (1 + squares / slack) ** 2)
+            free = self._judged(support, weights, design)
             rounded = np.array([_round(weight) for weight in weights[:-1]])
             offsets = np.sort(self.effect - rounded @ design[:-1])
-            middle = (offsets[len(offsets) * 2 // 5] + offsets[len(offsets) * 3 // 5]) / 2
-            laws = [np.append(rounded, constant) for constant in (0.0, middle, weights[-1])] + [weights]
-            fits = [self._judged(support, law, design) for law in laws]
-            self._fits[key] = min(fits[:-1], key=lambda fit: fit.bits)
-            if fits[-1].bits < 0.8 * self._fits[key].bits:
-                self._fits[key] = fits[-1]
+            middle = (offsets[len(offsets) // 4] + offsets[len(offsets) * 3 // 4]) / 2
+            constants = {0.0, middle, offsets[len(offsets) // 2]}
+            neat = min((self._judged(support, np.append(rounded, each), design) for each in constants), key=_loss)
+            self._fits[key] = best = neat if neat.loss <= 1.25 * free.loss + 4 else free
+            if best.loss > 1 and free.obeyed.mean() >= CORE and (whole := self._quotients(free, design)):
+                self._fits[key] = min(best, whole, key=_loss)
         return self._fits[key]
+
+    def _quotients(self, fit: Fit, design: Values) -> Fit | None:
+        """Return a law in which each small weight is a division that rounds down, as games' arithmetic often is."""
+        small = [term for term, weight in enumerate(fit.weights) if 1 / MOST_DIVISOR < weight < 0.6]
+        if not small or self._products.intersection(fit.support):
+            return None
+        law, parts = np.array([*map(_round, fit.weights), 0.0]), design.copy()
+        for term in small * 2:
+            rest = self.effect - law @ parts + law[term] * parts[term]
+            divisors = np.arange(max(2, int(0.6 / fit.weights[term])), int(1.2 / fit.weights[term]) + 2)[:, None]
+            errors = rest - np.floor(design[term] / divisors)
+            divisor = divisors[errors.clip(-2, 2).var(axis=1).argmin(), 0]
+            law[term], parts[term] = 1 / divisor, np.floor(design[term] / divisor) * divisor
+        return self._judged(fit.support, law, parts)
 
     def _judged(self, support: Sequence[int], law: Values, design: Values) -> Fit:
         errors = (self.effect - law @ design) / self.tolerance
         sizes = np.abs(errors)
         near = sizes <= 1
         blur = BLUR / max(1, int(np.count_nonzero(law[:-1] % 1))) ** 4  # each fraction is one more way to fit by luck
-        if support and near.any() and _scatter(errors[near]) > blur * _scatter(self._scaled[near]) + 1e-3:
+        inside = errors[near]
+        if len(inside) and _scatter(inside) > blur * _scatter(self.effect[near] / self.tolerance) + 1e-3:
             near = sizes <= 0.01  # the law only hides the effect's variation inside the tolerance
             errors = np.where(near, errors, errors + np.sign(errors))
         missed = np.abs(errors[~near])
         bits = EXCEPTION_BITS * len(missed) + np.log2(missed).sum() + self.price[list(support)].sum()
-        return Fit(tuple(support), tuple(law[:-1].tolist()), float(law[-1]), errors, float(bits))
+        capped = np.minimum(sizes, 1.5)
+        return Fit(
+            tuple(support), tuple(law[:-1].tolist()), float(law[-1]), errors, float(bits), float(capped @ capped)
+        )
 
-    def _proposal(self, merit: Values, rows: Mask | None) -> list[int]:
-        features, effect = (self.features, self.effect) if rows is None else (self.features[:, rows], self.effect[rows])
-        return forward(
-            features - features.mean(axis=1, keepdims=True), effect - effect.mean(), merit, MOST_TERMS
-        ).support
 
-    def _refined(self, best: Fit, proposal: list[int]) -> Fit:
-        """Try each beginning of a proposal, then drop from the best whatever does not pay its price."""
-        tried = []
-        for count in range(1, len(proposal) + 1):
-            tried.append(self.fit(proposal[:count]))
-            if tried[-1].obeyed.all():
-                break
-        fit = min(tried, key=lambda each: each.bits, default=best)
-        while len(fit.support) > 1 and fit.obeyed.mean() > 0.3:
-            shorter = [self.fit([index for index in fit.support if index != left]) for left in fit.support]
-            if (shortest := min(shorter, key=lambda each: each.bits)).bits > fit.bits:
-                break
-            fit = shortest
-        return min(best, fit, key=lambda each: each.bits)
+def _loss(fit: Fit) -> float:
+    return fit.loss
+
+
+def _extends(fit: Fit, core: Fit) -> bool:
+    """Tell whether a law has all of another's terms, with much the same weights."""
+    weights = dict(zip(fit.support, fit.weights, strict=True))
+    return all(abs(weights.get(i, 0) - w) <= 0.2 * abs(w) for i, w in zip(core.support, core.weights, strict=True))
 
 
 def _scatter(values: Values) -> float:

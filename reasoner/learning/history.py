@@ -161,6 +161,12 @@ class History:
                 return self.inherited(relation, other[term])
         return None
 
+    def join(self, one: Term, other: Term) -> str:
+        """Return the first relation between the entities of two terms, or nothing if they are of one type."""
+        ends = {one.entity, other.entity}
+        joining = (name for name, relation in self.relations.items() if {relation.subject, relation.object} == ends)
+        return next(joining, "") if len(ends) > 1 else ""
+
     def holds(self, panel: Panel, condition: Condition) -> Mask:
         """Return where a condition holds."""
         met = np.zeros(len(panel), dtype=np.bool_)

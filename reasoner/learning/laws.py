@@ -10,14 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reasoner.domain import Influence, InfluenceKind, Relation, Term
+from reasoner.domain import Condition, Influence, InfluenceKind, Relation, Term
 from reasoner.learning.features import Features, families, flags
 from reasoner.learning.findings import Findings, shown, tidy
 from reasoner.learning.fitting import Fit, Search, forward, least_squares, surprise, tolerance_of
-from reasoner.learning.history import NO_ROW, History, Mask, Values, spread
+from reasoner.learning.history import NO_ROW, History, Mask, Panel, Rows, Values, spread
 from reasoner.model import Total
 
-MOST_ROWS = 1200
+MOST_ROWS = 1000
+RARE_ROWS = 30  # added for each term that is seldom other than 0
 EXACT = 0.8  # the share of cases that an exact law must fit
 MOSTLY = 0.6  # the same for a sum over related entities, and the share of variation for an inexact law
 SUSPECT = 0.4  # an inexact law that explains this much becomes a question
@@ -30,18 +31,21 @@ class Cases:
 
     def __init__(self, history: History, features: Features) -> None:
         self.features, self.panel = features, (panel := features.panel)
-        own = panel.values[:, [panel.column[term] for term in history.quantities(panel)]]
-        fresh = np.flatnonzero((panel.before == NO_ROW) | (own != own[panel.before]).any(axis=1))
+        moving = np.array(
+            [values for factor, values in features.factors.items() if factor.summed or not factor.relation]
+        )
+        changed = (moving != moving.take(panel.before, axis=-1)).any(axis=0) if len(moving) else False
+        fresh = np.flatnonzero((panel.before == NO_ROW) | changed)
         self.flags = flags(history, panel)
-        self.rows = spread(fresh, MOST_ROWS)
+        rare = (fresh[values[fresh] != 0] for values in moving if np.count_nonzero(values) < len(values) / 10)
+        self.rows = np.unique(np.concatenate([spread(fresh, MOST_ROWS), *(spread(rows, RARE_ROWS) for rows in rare)]))
         self.earlier = np.where(panel.before[self.rows] == NO_ROW, self.rows, panel.before[self.rows])
         self.levels = features.at(self.rows)
         self.changes = self.levels - features.at(self.earlier)
-        self.price = max(10.0, 0.015 * len(self.rows)) * (1 + 0.1 * features.foreign + 0.1 * ~features.single)
 
 
 class Subject(NamedTuple):
-    """A quantity to explain, on the cases in which no proposition that the rules name is acting on it."""
+    """A quantity to explain, on the cases in which no conditional rule is acting on it."""
 
     term: Term
     cases: Cases
@@ -82,6 +86,7 @@ class Laws:
 
     def __init__(self, history: History, features: Mapping[str, Features], findings: Findings) -> None:
         self.history, self.findings = history, findings
+        self._derived = {each.effect for each in findings.influences if each.kind == "indirect" and not each.conditions}
         every = [Cases(history, each) for each in features.values() if each.all]
         subjects = [self._subject(term, cases) for cases in every for term in history.quantities(cases.panel)]
         changing = (each for each in subjects if np.count_nonzero(each.changes) >= LEAST_CHANGES)
@@ -100,6 +105,8 @@ class Laws:
             fit, null = self._search(subject, self._allowed(subject))
             if fit.support and fit.obeyed.mean() >= EXACT and fit.bits <= 0.4 * null.bits:
                 self._accept(subject, fit)
+            elif clipped := self._clipped(subject):
+                self._accept(subject, clipped, floored=True)
 
     def find_inexact(self) -> None:
         """Add monotonic influences on the quantities that have no exact law, or ask about them."""
@@ -112,18 +119,11 @@ class Laws:
 
     def _subject(self, term: Term, cases: Cases) -> Subject:
         panel, stated = cases.panel, self.findings.into(term)
-        ruled = np.zeros(len(panel), dtype=np.bool_)
-        for influence in stated:
-            if influence.kind == "depends" and self.history.ever(influence.cause):
-                cause = self.history.seen_from(panel, influence.cause)
-                if cause is not None:
-                    ruled |= np.all([cause > 0, *(self.history.holds(panel, c) for c in influence.conditions)], axis=0)
-        clean = ~(ruled[cases.rows] | ruled[cases.earlier])
-        clean = clean if clean.mean() >= 0.1 else np.ones_like(clean)
+        clean = unruled(self.history, self.findings, panel, term, cases.rows, cases.earlier)
         levels = panel[term][cases.rows][clean]
         changes = levels - panel[term][cases.earlier][clean]
         tolerance = tolerance_of(levels)
-        shares = np.unique(np.rint(changes / tolerance), return_counts=True)[1] / len(changes)
+        shares = np.unique(np.rint(changes / tolerance), return_counts=True)[1] / max(len(changes), 1)
         variety = float(-shares @ np.log2(shares))
         return Subject(term, cases, clean, levels, changes, tolerance, (bool(stated), -variety))
 
@@ -132,7 +132,17 @@ class Laws:
         cases = subject.cases
         raised = {flag: cases.panel[flag][cases.rows][subject.clean] > 0 for flag in cases.flags}
         wiping = {flag for flag, rows in raised.items() if rows.mean() < 1 - EXACT and not subject.levels[rows].any()}
-        return cases.features.without({subject.term} | wiping | self.findings.downstream([subject.term]))
+        follow = {subject.term} | wiping | self.findings.downstream([subject.term])
+        parts = {(each.cause, each.relation) for term in follow for each in self.findings.into(term, "indirect")}
+        parts -= {(each.cause, each.relation) for each in self.findings.into(subject.term, "indirect")}
+        echoes = [each[0].summed and (each[0].terms[0], each[0].relation) in parts for each in cases.features.all]
+        return cases.features.without(follow) & ~np.array(echoes)
+
+    def _stated(self, subject: Subject) -> Mask:
+        """Return the features that are already known to be causes."""
+        features, known = subject.cases.features, self.findings.into(subject.term, "indirect")
+        causes = {(influence.cause, influence.relation) for influence in known}
+        return np.array([(each[0].terms[0], each[0].relation) in causes for each in features.all]) & features.single
 
     def _search(self, subject: Subject, allowed: Mask, given: Fit | None = None) -> tuple[Fit, Fit]:
         """Return the best law among some features, and the best constant. `given` is taken off the effect first."""
@@ -141,10 +151,12 @@ class Laws:
         if given:
             levels = levels - (np.array(given.weights) @ cases.levels[list(given.support)])[subject.clean]
             changes = changes - (np.array(given.weights) @ cases.changes[list(given.support)])[subject.clean]
-        stated = ~cases.features.without(self.findings.causes(subject.term)) & cases.features.single
-        price = np.where(stated, 0.2, 1.0) * cases.price
+        stated = self._stated(subject)
+        derived = ~cases.features.without(self._derived)
+        price = np.where(stated, 0.2, 1 + 0.05 * derived) * cases.features.price * max(10, 0.015 * len(levels))
         search = Search(cases.levels[chosen].compress(subject.clean, axis=1), levels, price[chosen], subject.tolerance)
-        fit = search.best((cases.changes[chosen].compress(subject.clean, axis=1), changes))
+        plain, products = (cases.features.plain | stated)[chosen], ~cases.features.single[chosen]
+        fit = search.best(plain, products, (cases.changes[chosen].compress(subject.clean, axis=1), changes))
         return fit._replace(support=tuple(chosen[list(fit.support)].tolist())), search.null
 
     def _sums(self) -> dict[Term, Fit]:
@@ -152,12 +164,12 @@ class Laws:
         fits = []
         for subject in self._unexplained():
             if (summed := subject.cases.features.summed & self._allowed(subject)).any():
-                fit, null = self._search(subject, summed)
-                if fit.support and fit.obeyed.mean() >= MOSTLY and fit.bits <= null.bits / 2:
-                    fits.append((fit.bits / null.bits, subject.term, fit))
+                fit, null = self._search(subject, summed | self._stated(subject))
+                if summed[list(fit.support)].any() and fit.obeyed.mean() >= MOSTLY and fit.bits <= null.bits / 2:
+                    fits.append((fit.bits / null.bits, subject.term, fit, summed))
         sums, taken = {}, set[tuple[str, int]]()
-        for _, term, fit in sorted(fits, key=lambda found: found[0]):
-            if taken.isdisjoint(parts := {(term.entity, index) for index in fit.support}):
+        for _, term, fit, summed in sorted(fits, key=lambda found: found[0]):
+            if taken.isdisjoint(parts := {(term.entity, index) for index in fit.support if summed[index]}):
                 taken |= parts
                 sums[term] = fit
         return sums
@@ -173,31 +185,63 @@ class Laws:
             return total
         return rest._replace(support=total.support + rest.support, weights=total.weights + rest.weights)
 
-    def _accept(self, subject: Subject, fit: Fit) -> None:
+    def _clipped(self, subject: Subject) -> Fit | None:
+        """Return a law for a quantity that is often 0, if one holds wherever it would not go below 0."""
+        above = subject.levels > 0
+        if subject.levels.min() < 0 or above.mean() > 0.7 or above.sum() < RARE_ROWS:
+            return None
+        near = above | (subject.changes != 0)
+        clean = subject.clean.copy()
+        clean[clean] = near
+        lifted = subject._replace(clean=clean, levels=subject.levels[near], changes=subject.changes[near])
+        features = subject.cases.features
+        fit, _ = self._search(
+            lifted, self._allowed(subject) & features.plain & features.without(self.history.propositions)
+        )
+        law = np.array(fit.weights) @ subject.cases.levels[list(fit.support)][:, subject.clean] + fit.constant
+        fit = fit._replace(errors=(subject.levels - law.clip(0)) / (subject.tolerance / 10))
+        return fit if fit.support and min(fit.obeyed[above].mean(), fit.obeyed[~above].mean() - 0.15) >= EXACT else None
+
+    def _accept(self, subject: Subject, fit: Fit, floored: bool = False) -> None:
         self.findings.lawful.add(subject.term)
         features = subject.cases.features
         formula = features.formula(fit.support, fit.weights, fit.constant)
-        text = f"{subject.term} = {formula} in {fit.obeyed.sum()} of {len(fit.errors)} cases"
+        text = (
+            f"{subject.term} = {formula}{', or 0 if more,' * floored} in {fit.obeyed.sum()} of {len(fit.errors)} cases"
+        )
         for influence in influences_of(self.history, features, subject.term, fit, "indirect", text):
             self.findings.add(influence)
         for influence in (*self._exceptions(subject, fit), *self._memberships(subject, fit)):
             self.findings.add(influence)
 
     def _exceptions(self, subject: Subject, fit: Fit) -> Iterator[Influence]:
-        """Yield the propositions under which a law fails, always the same way."""
-        cases, errors = subject.cases, fit.errors * subject.tolerance
-        for flag in cases.flags:
-            raised = cases.panel[flag][cases.rows][subject.clean] > 0
-            failed = raised & ~fit.obeyed
-            elsewhere = float((~fit.obeyed[~raised]).mean()) if not raised.all() else 1.0
-            if surprise(failed.sum(), raised.sum(), elsewhere) < SURE_BITS or failed.sum() < 0.3 * raised.sum():
+        """Yield the propositions, the entity's or mine, under which a law fails, always the same way."""
+        history, cases, errors = self.history, subject.cases, fit.errors * subject.tolerance
+        mine = [term for term in history.me.varying if term in history.propositions]
+        failing, rows = ~fit.obeyed, cases.rows[subject.clean]
+        seen = {flag: history.seen_from(cases.panel, flag) for flag in cases.flags + mine} if failing.any() else {}
+        raised = {flag: values[rows] > 0 for flag, values in seen.items() if values is not None}
+        for flag in sorted(raised, key=lambda flag: -(failing & raised[flag]).sum() / (raised[flag].sum() + 5)):
+            failed = raised[flag] & failing
+            elsewhere = float(failing[~raised[flag]].mean()) if not raised[flag].all() else 1.0
+            if (
+                failed.sum() < max(4, raised[flag].sum() / 2)
+                or surprise(failed.sum(), raised[flag].sum(), elsewhere) < SURE_BITS
+            ):
                 continue
-            if abs(direction := np.sign(errors[failed]).mean()) > 0.8:
+            if (
+                abs(direction := np.sign(errors[failed]).mean()) > 0.8
+                and np.abs(errors[failed]).mean() >= subject.tolerance * 1.3
+            ):
+                failing &= ~failed
                 wiped = bool((subject.levels[failed] == 0).mean() > 0.8)
-                text = f"{subject.term} {'fell to 0' if wiped else 'left its law'} in {failed.sum()} cases of it"
-                size = 1.0 if wiped else tidy(errors[raised].mean())
-                sign = int(np.sign(direction))
-                yield Influence("depends", flag, subject.term, sign, shown(text), magnitude=size, proportional=wiped)
+                source = shown(
+                    f"{subject.term} {'fell to 0' if wiped else 'left its law'} in {failed.sum()} cases of it"
+                )
+                size, relation = 1.0 if wiped else tidy(errors[raised[flag]].mean()), history.join(flag, subject.term)
+                yield Influence(
+                    "depends", flag, subject.term, int(np.sign(direction)), source, relation, size, 0, wiped
+                )
 
     def _memberships(self, subject: Subject, fit: Fit) -> Iterator[Influence]:
         """Yield the influences on a sum of whatever sets the number of its parts."""
@@ -227,21 +271,23 @@ class Laws:
         levels = count[cases.rows]
         counted = subject._replace(clean=np.ones(len(levels), np.bool_), levels=levels, tolerance=0.5)
         counted = counted._replace(changes=levels - count[cases.earlier])
-        fit, _ = self._search(counted, self._allowed(subject) & features.single & ~features.foreign)
+        fit, _ = self._search(counted, self._allowed(subject) & features.plain)
         weights = zip(fit.support, fit.weights, strict=True) if fit.obeyed.mean() >= EXACT else ()
         return [(features.all[index][0].terms[0], weight) for index, weight in weights]
 
     def _inexact(self, subject: Subject) -> None:
-        """Regress a quantity's changes on those of others, wherever it was off its floor and so free to move."""
-        cases, features, floor = subject.cases, subject.cases.features, subject.levels.min()
-        free = (subject.levels > floor) | (subject.levels - subject.changes > floor)
+        """Regress a quantity's changes on those of others, wherever it was not at 0 and so free to move."""
+        cases, features = subject.cases, subject.cases.features
+        free = (subject.levels != 0) | (subject.changes != 0)
         changes, effect = cases.changes.compress(subject.clean, axis=1)[:, free], subject.changes[free]
-        allowed = self._allowed(subject) & features.single & features.without(self.history.propositions)
+        allowed = (
+            self._allowed(subject) & features.single & ~features.inherited & features.without(self.history.propositions)
+        )
         known = ~features.without(self.findings.causes(subject.term))
         merit = allowed * np.where(known, 2.0, np.where(features.foreign, 0.9, 1.0))
-        support, gains = forward(changes, effect, merit, 4, least_gain=0.05)
+        support, gains = forward(changes, effect, merit, 4, least_gain=0.08)
         moved = effect != 0
-        if not support or moved.sum() < 4 * LEAST_CHANGES or sum(gains) < SUSPECT:
+        if not support or moved.sum() < 10 * LEAST_CHANGES or sum(gains) < SUSPECT:
             return
         weights = least_squares(changes[support].astype(np.float64), effect)
         led = (changes[support] * weights[:, None] * effect > 0).any(axis=0)[moved].mean()
@@ -249,10 +295,23 @@ class Laws:
         text = f"{subject.term} moved with {formula}, which explains {sum(gains):.0%} of {moved.sum()} changes"
         fit = Fit(tuple(support), tuple(weights.tolist()), 0.0, effect, 0.0)
         for influence in influences_of(self.history, features, subject.term, fit, "indirect", text):
-            if sum(gains) >= MOSTLY and led >= 0.9:
+            if min(sum(gains), led) >= MOSTLY and sum(gains) + led >= 1.5:
                 self.findings.add(influence)
             elif led >= MOSTLY and influence.cause not in self.findings.causes(subject.term):
                 self.findings.ask(influence)
+
+
+def unruled(history: History, findings: Findings, panel: Panel, term: Term, rows: Rows, earlier: Rows) -> Mask:
+    """Return the steps in which no conditional rule acts on a term; all, if few are and the rules give no law."""
+    stated = [each for each in findings.into(term) if each.source.kind != "demonstration"]
+    ruled = np.zeros(len(panel), dtype=np.bool_)
+    for influence in stated:
+        if (influence.kind == "depends" or influence.conditions) and history.ever(influence.cause):
+            acting = Condition((influence.cause,), 1.0 if influence.kind == "depends" else -np.inf)
+            ruled |= np.all([history.holds(panel, each) for each in (acting, *influence.conditions)], axis=0)
+    clean = ~(ruled[rows] | ruled[earlier])
+    given = any(each.kind == "indirect" and each.conditions for each in stated)
+    return clean if given or clean.sum() >= 0.1 * len(clean) else np.ones_like(clean)
 
 
 def influences_of(

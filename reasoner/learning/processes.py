@@ -10,7 +10,7 @@ from reasoner.learning.features import Features
 from reasoner.learning.findings import Findings, shown, tidy
 from reasoner.learning.fitting import Fit, Search, surprise, tolerance_of
 from reasoner.learning.history import History, Mask, Panel, Rows, Values, spread
-from reasoner.learning.laws import LEAST_CHANGES, MOST_ROWS, SURE_BITS, influences_of
+from reasoner.learning.laws import EXACT, LEAST_CHANGES, MOST_ROWS, SURE_BITS, influences_of, unruled
 from reasoner.model import Limit
 
 STEADY = 0.35  # the share of a stock's changes that its rate must predict; the others are spending and limits
@@ -43,21 +43,23 @@ def _rates(history: History, features: Features, findings: Findings) -> Iterator
     """Yield each quantity whose change a turn is a sum of others, with the share of its changes that are so."""
     panel = features.panel
     rows = spread(panel.turn_ends, MOST_ROWS)
-    before, turns = features.at(panel.before[rows]), panel.elapsed[rows]
-    price = max(10.0, 0.03 * len(rows)) * (1 + 0.1 * features.foreign + 0.1 * ~features.single)
+    before, measured = features.at(panel.before[rows]), features.without(history.propositions)
+    price = max(16.0, 0.03 * len(rows)) * features.price
     for term in history.quantities(panel):
-        change = panel.change(term, rows)
-        if term in findings.state | findings.lawful or np.count_nonzero(change) < max(
-            2 * LEAST_CHANGES, 0.1 * len(rows)
-        ):
+        clean = unruled(history, findings, panel, term, rows, panel.before[rows])
+        change, turns = panel.change(term, rows[clean]), panel.elapsed[rows[clean]]
+        if term in findings.state | findings.lawful or np.count_nonzero(change) < max(6, 0.1 * len(change)):
             continue
-        allowed = features.without({term} | findings.downstream([term]))
-        search = Search(before, change / turns, np.where(allowed, price, np.inf), tolerance_of(change) / turns.mean())
-        fit = search.best(trend=change * np.sign(np.sign(change).sum() or 1) >= 0)
+        prices = np.where(features.without({term} | findings.downstream([term])), price, np.inf)
+        trend = change * np.sign(np.sign(change).sum() or 1) >= 0
+        tolerance = tolerance_of(change) / turns.mean()
+        search = Search(before.compress(clean, axis=1), change / turns, prices, tolerance, trend)
+        fit = search.best(features.plain, ~features.single)
         share, by_chance = (float(each.obeyed[change != 0].mean()) for each in (fit, search.null))
-        if fit.support and share >= max(STEADY, by_chance + 0.1) and fit.bits <= 0.8 * search.null.bits:
+        needed = max(STEADY if measured[list(fit.support)].any() else EXACT, by_chance + 0.1)
+        if fit.support and share >= needed and fit.bits <= 0.8 * search.null.bits:
             formula = features.formula(fit.support, fit.weights, fit.constant)
-            yield share, term, fit, f"{term} changed by {formula} a turn in {fit.obeyed.sum()} of {len(rows)} cases"
+            yield share, term, fit, f"{term} changed by {formula} a turn in {fit.obeyed.sum()} of {len(change)} cases"
 
 
 def find_limits(history: History, processes: list[Process], findings: Findings) -> Iterator[Limit]:

@@ -1,6 +1,5 @@
 """Watching an instructor play, and trying out what it seldom does."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from pkgutil import resolve_name
@@ -15,10 +14,9 @@ from reasoner.sample import Action, Demonstration, Moment
 
 FIRST_SEED = 1_000_000  # far from the seeds that people play
 MOST_TURNS = 3000  # of one demonstration
-FEW_TYPES = 8  # a verb with no more action types than this is studied type by type
 ISOLATED = 6  # how often a demonstration samples around an action at first; once more every few turns
-ENOUGH_TRIES = 3  # of an action in one demonstration, the instructor's included
-TRY_EVERY = 3  # turns
+ENOUGH_TRIES = 2  # of an action in one demonstration, the instructor's included
+TRY_EVERY = 3  # turns; but not in the first fifth of a game, when a slip costs most
 
 
 def watch_instructor(game: Game, study: Study) -> Iterator[Demonstration]:
@@ -31,7 +29,7 @@ def _lesson(game: Game, study: Study, number: int) -> Iterator[Moment]:
     study.progress("watching", number, len(game.lessons))
     lesson, seed = game.lessons[number], FIRST_SEED + number
     settings = {**study.settings, **lesson.settings}
-    instructor = resolve_name(game.instructor) if game.instructor else Legal
+    instructor = resolve_name(named) if (named := lesson.instructor or game.instructor) else Legal
     rival = resolve_name(lesson.opponent) if lesson.opponent else instructor
     with closing(game.start(game.levels[number % len(game.levels)], seed, lesson.turns, settings)) as match:
         players = seat(match, seed, Entrant(instructor, None, settings), Entrant(rival, None, settings))
@@ -39,10 +37,11 @@ def _lesson(game: Game, study: Study, number: int) -> Iterator[Moment]:
 
 
 def topics(domain: Domain) -> list[int]:
-    """Return for each action type the type that stands for it: itself, or the first of a verb with many."""
-    verbs = [kind.term[:2] for kind in domain.actions]
-    sizes, first = Counter(verbs), {verb: index for index, verb in reversed(list(enumerate(verbs)))}
-    return [index if sizes[verb] <= FEW_TYPES else first[verb] for index, verb in enumerate(verbs)]
+    """Return for each action type the type that stands for it: the first of its verb, if it can be lifted."""
+    named = {term.argument for term in domain.quantities + domain.propositions}
+    first: dict[tuple[str, ...], int] = {}
+    keys = (kind.term[:2] if kind.term.argument in named else kind.term for kind in domain.actions)
+    return [first.setdefault(key, index) for index, key in enumerate(keys)]
 
 
 def _moments(players: list[Player], rng: np.random.Generator | None) -> Iterator[Moment]:
@@ -53,7 +52,7 @@ def _moments(players: list[Player], rng: np.random.Generator | None) -> Iterator
         if match.outcome is not None:
             break
         list(instructor.play())
-        if rng and played % TRY_EVERY == TRY_EVERY - 1:
+        if rng and played % TRY_EVERY == 0 and 5 * played >= min(match.last_turn or 0, MOST_TURNS):
             recorder.experiment(rng)
         recorder.flush()
         for rival in rivals:

@@ -175,7 +175,7 @@ def test_a_whole_number_law_is_found_exactly_among_decoys_and_exceptions(weights
     rng = np.random.default_rng(seed)
     features = rng.integers(0, 20, (25, 400)).astype(np.float32)
     effect = np.array(weights) @ features[: len(weights)] + 7 * (rng.random(400) < 0.05)
-    fit = Search(features, effect, np.full(25, 20.0), 0.75).best()
+    fit = Search(features, effect, np.full(25, 20.0), 0.75).best(np.ones(25, bool), np.zeros(25, bool))
     assert dict(zip(fit.support, fit.weights, strict=True)) == dict(enumerate(weights))
 
 
