@@ -1,16 +1,32 @@
-"""Decorators that compile each function once, whatever kinds of whole number it is called with."""
+"""How the simulator's kernels are compiled: each once, whatever kinds of whole number it is called with.
+
+This is also the one place that adjusts numba, so that it handles large nested records.
+"""
 
 from typing import Any
 
 import numba
-from numba.core import types
-from numba.extending import intrinsic
+from numba.core import boxing, cgutils, pythonapi, types  # noqa: F401  # boxing must register its unboxers first
+from numba.extending import NativeValue, intrinsic
 
 from reasoner import jit
 from reasoner.jit import Function
 
 # numba lays out an array inside a record by its elements' bit width, which its booleans (a byte each) fail to state.
 types.Boolean.bitwidth = 8  # type: ignore[attr-defined]
+
+_RECORD_DATA = object.__basicsize__ + tuple.__itemsize__  # NumPy's PyVoidScalarObject.obval, after the header and size
+
+
+def _unbox_record(kind: Any, record: Any, unboxer: Any) -> Any:
+    """Read a record's address. numba would ask for its buffer, for which NumPy describes every field: 40 µs a call."""
+    field = cgutils.pointer_add(
+        unboxer.builder, record, _RECORD_DATA, unboxer.context.get_value_type(kind).as_pointer()
+    )
+    return NativeValue(unboxer.builder.load(field))
+
+
+pythonapi._unboxers.functions[types.Record] = _unbox_record
 
 
 def kernel(function: Function) -> Function:

@@ -139,4 +139,6 @@ def allows(sim: Simulation, verb: Verb, row: int, choice: Choice) -> bool:
     """Tell whether an actor that can act at all may be given this order."""
     if verb is Verb.GO_TO:
         return units.can_reach(sim, row, choice[1])
+    if verb is Verb.MAKE:
+        return choice[1] == sim.units[row]["tile"] and units.can_make(sim, row, choice[0])
     return choice in RULES[verb].choices(sim, row)

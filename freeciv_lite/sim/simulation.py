@@ -289,4 +289,4 @@ class Simulation:
 
 
 def _living(records: Any, owner: int | None) -> Rows:
-    return np.flatnonzero(records["alive"] if owner is None else records["alive"] & (records["owner"] == owner))
+    return (records["alive"] if owner is None else records["alive"] & (records["owner"] == owner)).nonzero()[0]

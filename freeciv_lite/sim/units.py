@@ -87,14 +87,13 @@ def travel(sim: Simulation, unit: int) -> None:
 
 def jobs(sim: Simulation, unit: int) -> list[int]:
     """Return the extras that a unit could start to build where it stands."""
-    record = sim.units[unit]
-    if not sim.type_of(unit)["worker"] or record["carrier"] != NOBODY:
-        return []
     return [extra for extra in sim.tables.workable_extras if can_make(sim, unit, extra)]
 
 
 def can_make(sim: Simulation, unit: int, extra: int) -> bool:
     record = sim.units[unit]
+    if not sim.type_of(unit)["worker"] or record["carrier"] != NOBODY:
+        return False
     return bool(sim.job_times(record["owner"], record["type"], extra, record["tile"])[0])
 
 
