@@ -267,6 +267,12 @@ class Entry(Struct):
     sprite: FarLink[Sprite]
 
 
+class Target(Struct):
+    sprite: FarLink[Sprite]
+    x: Int32
+    y: Int32
+
+
 class Event(Struct):
     first: Int32
     second: Int32
@@ -312,10 +318,8 @@ class World(Struct):
     per_block: int  # 2**32 / block, rounded up: a product and a shift divide by the block
     columns: int
     rows: int
-    column_shift: int  # the grid has a power of two of columns and of rows, and wraps around
-    column_mask: int
-    row_mask: int
-    rare_cell: int
+    grid_width: int
+    grid_size: int  # beyond the screen, the grid repeats
     most_sprites: int
     record_bytes: int
     pursuit_offset: int
@@ -331,6 +335,8 @@ class World(Struct):
     doomed_count: int
     events: FarLink[Event]
     event_count: int
+    targets: FarLink[Target]  # of the kind whose turn it is
+    target_count: int
     choices: FarLink[Byte]
     # Paths: for each of a number of start cells, the first step to every cell.
     path_count: int

@@ -3,12 +3,11 @@
 import math
 
 from gvgp_games.vgdl.engine.chance import draw_below, draw_direction, draw_double
-from gvgp_games.vgdl.engine.layout import DOWN, NO_KIND, Effect, Pace, Rule, Span, Sprite, World
+from gvgp_games.vgdl.engine.layout import DOWN, NO_KIND, Effect, Pace, Rule, Span, Sprite, World, oldest
 from gvgp_games.vgdl.engine.life import kill, restart_wait
 from gvgp_games.vgdl.engine.memory import routine
 from gvgp_games.vgdl.engine.physics import arrow, course, cut, drive, skip_wait, step, unit, walk
 from gvgp_games.vgdl.engine.space import cover, move_to, put_back
-from gvgp_games.vgdl.engine.sprites import nth
 
 CONTINUOUS_PULL = 10  # what stands for the block size when a continuous sprite is pulled
 
@@ -143,7 +142,9 @@ def _teleport(world: World, a: Sprite, exit_kind: int) -> None:
     if not exits:
         kill(world, a)
         return
-    destination = nth(world, exit_kind, draw_below(world.state, exits))
+    destination = oldest(world, world.state, exit_kind)
+    for _ in range(draw_below(world.state, exits)):
+        destination = destination.next
     cover(world, a, destination)
     restart_wait(world, a)
     if destination.oriented and not world.py_vgdl:

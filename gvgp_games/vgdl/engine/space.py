@@ -45,9 +45,14 @@ def is_landing(world: World, sprite: Sprite) -> bool:
 def cell_of(world: World, sprite: Sprite) -> Cell:
     """Return the cell that lists a sprite: that of its top left corner."""
     if world.kinds[sprite.kind].is_rare:
-        return world.cells[world.rare_cell]
-    column, row = _blocks(world, sprite.x) & world.column_mask, _blocks(world, sprite.y) & world.row_mask
-    return world.cells[(row << world.column_shift) + column]
+        return world.cells[world.grid_size]
+    return _cell(world, _blocks(world, sprite.x), _blocks(world, sprite.y))
+
+
+@routine
+def _cell(world: World, column: int, row: int) -> Cell:
+    index = row * world.grid_width + column
+    return world.cells[index if 0 <= index < world.grid_size else index % world.grid_size]
 
 
 @routine
@@ -167,15 +172,14 @@ def _add_contacts(world: World, sprite: Sprite, contacts: int) -> None:
 @routine
 def gather_moving(world: World, sprite: Sprite, lower: int, found: Entry) -> int:
     """List the sprites of the state that overlap one, and return how many."""
-    count = _gather_from(world.cells[world.rare_cell].top, sprite, lower, found, 0)
+    count = _gather_from(world.cells[world.grid_size].top, sprite, lower, found, 0)
     if not world.kinds[sprite.kind].meets_crowd:
         return count
     left, right, top, bottom = _cells_under(world, sprite, lower)
     left -= world.state.reach_x
     for row in range(top - world.state.reach_y, bottom + 1):
-        cells = world.cells[(row & world.row_mask) << world.column_shift]
         for column in range(left, right + 1):
-            count = _gather_from(cells[column & world.column_mask].top, sprite, lower, found, count)
+            count = _gather_from(_cell(world, column, row).top, sprite, lower, found, count)
     return count
 
 

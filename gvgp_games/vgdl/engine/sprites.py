@@ -3,23 +3,17 @@
 import math
 
 from gvgp_games.vgdl.engine.chance import draw_below, draw_direction, draw_double, draw_float, draw_jump
+from gvgp_games.vgdl.engine.chasing import chase, pursue, wander
 from gvgp_games.vgdl.engine.layout import (
-    DOWN,
-    LEFT,
-    NIL,
     RIGHT,
     UP,
     Kind,
-    Pursuit,
     Sprite,
     World,
-    oldest,
-    pursuit_at,
 )
-from gvgp_games.vgdl.engine.life import census, create, kill, look_at_target
+from gvgp_games.vgdl.engine.life import create, kill
 from gvgp_games.vgdl.engine.memory import routine
 from gvgp_games.vgdl.engine.model import spawning_phase
-from gvgp_games.vgdl.engine.paths import first_step
 from gvgp_games.vgdl.engine.physics import arrow, drift, drive, jump, walk
 from gvgp_games.vgdl.engine.space import remember
 from gvgp_games.vgdl.ontology import Behaviour
@@ -83,11 +77,11 @@ def _spawn(world: World, kind: Kind, sprite: Sprite, made: int) -> None:
 def _after_drifting(world: World, kind: Kind, sprite: Sprite) -> None:
     behaviour = kind.behaviour
     if behaviour == Behaviour.WANDERER:
-        walk(world, sprite, _wander(world, kind, sprite))
+        walk(world, sprite, wander(world, kind, sprite))
     elif behaviour in (Behaviour.CHASER, Behaviour.SIGHT_CHASER, Behaviour.PATH_CHASER):
-        walk(world, sprite, _chase(world, kind, sprite))
+        walk(world, sprite, chase(world, kind, sprite))
     elif behaviour == Behaviour.PURSUER:
-        walk(world, sprite, _pursue(world, kind, sprite))
+        walk(world, sprite, pursue(world, kind, sprite))
     elif behaviour == Behaviour.SPREADER and sprite.age == SPREADING_TURN:
         _spread(world, kind, sprite)
     elif behaviour == Behaviour.ERRATIC_MISSILE and draw_double(world.state) < kind.prob:
@@ -120,115 +114,3 @@ def _patrol(world: World, kind: Kind, sprite: Sprite) -> None:
         sprite.dx, sprite.dy = side, 0.0
         drive(world, sprite, side, 0.0, kind.most_speed)
     sprite.speed, sprite.on_ground = kind.most_speed, False
-
-
-@routine
-def _wander(world: World, kind: Kind, sprite: Sprite) -> int:
-    """Return a random direction, kept for `cons` further turns."""
-    if sprite.counter < kind.cons:
-        sprite.counter += 1
-    else:
-        sprite.heading, sprite.counter = draw_direction(world.state), 0
-    return sprite.heading
-
-
-@routine
-def _chase(world: World, kind: Kind, sprite: Sprite) -> int:
-    """Return a direction toward, or away from, one of the nearest targets."""
-    nearest, count = _find_nearest(world, kind, sprite)
-    if nearest and kind.behaviour == Behaviour.PATH_CHASER:
-        sprite.counter = kind.cons
-        return first_step(world, sprite, nearest.x, nearest.y)
-    return world.choices[draw_below(world.state, count)].value if count else _wander(world, kind, sprite)
-
-
-@routine
-def _find_nearest(world: World, kind: Kind, sprite: Sprite) -> tuple[Sprite, int]:
-    """Return the first nearest target, and the number of `choices` that lead toward any target as near.
-
-    The targets are the sprites of the exact kind if there are any, and else its family. A pursuer takes both.
-    """
-    family = world.kinds[kind.target].family
-    exact = kind.behaviour != Behaviour.PURSUER and world.state.groups[kind.target].count > 0
-    nearest, least, count = world.nobody, math.inf, 0
-    for index in range(family.start - 1, family.start if exact else family.stop):
-        target = oldest(world, world.state, kind.target if index < family.start else world.lists[index].value)
-        while target:
-            distance = _distance(kind, target.x - sprite.x, target.y - sprite.y)
-            if distance <= least and (kind.behaviour != Behaviour.SIGHT_CHASER or _sees(sprite, target)):
-                if distance < least:
-                    nearest, least, count = target, distance, 0
-                if kind.most_distance == -1 or distance <= kind.most_distance:
-                    count = _add_choices(world, kind, target.x - sprite.x, target.y - sprite.y, count)
-            target = target.next
-    return nearest, count
-
-
-@routine
-def _distance(kind: Kind, x: int, y: int) -> float:
-    return math.sqrt(x * x + y * y) if kind.continuous else float(abs(x) + abs(y))
-
-
-@routine
-def _add_choices(world: World, kind: Kind, x: int, y: int, count: int) -> int:
-    """Add the directions in which one pixel brings a target at (x, y) nearer, or takes it farther if fleeing."""
-    for action, nearer in ((UP, y < 0), (LEFT, x < 0), (DOWN, y > 0), (RIGHT, x > 0)):
-        world.choices[count].value = action
-        count += nearer != kind.fleeing
-    return count
-
-
-@routine
-def _sees(sprite: Sprite, target: Sprite) -> bool:
-    dx, dy = arrow(sprite.heading)
-    x, y = target.x - sprite.x, target.y - sprite.y
-    return sprite.heading != NIL and x * dy == y * dx and x * dx + y * dy >= 0
-
-
-@routine
-def _pursue(world: World, kind: Kind, sprite: Sprite) -> int:
-    """Return the step along a path to one target, which is kept until it is reached."""
-    if kind.prob >= 0 and draw_double(world.state) < kind.prob:
-        return draw_direction(world.state)
-    pursuit = pursuit_at(sprite, world.pursuit_offset)
-    look_at_target(pursuit)
-    if not pursuit.has_target or _has_reached(sprite, pursuit):
-        target = _draw_target(world, kind) if kind.random_target else _find_nearest(world, kind, sprite)[0]
-        if not target:
-            return draw_direction(world.state)
-        pursuit.target, pursuit.has_target = target, True
-        look_at_target(pursuit)
-    action = first_step(world, sprite, pursuit.x, pursuit.y)
-    if action == NIL and pursuit.has_noted:
-        return first_step(world, sprite, pursuit.noted_x, pursuit.noted_y)
-    pursuit.noted_x, pursuit.noted_y, pursuit.has_noted = pursuit.x, pursuit.y, True
-    return action
-
-
-@routine
-def _has_reached(sprite: Sprite, pursuit: Pursuit) -> bool:
-    across = sprite.x <= pursuit.x <= sprite.x + sprite.width - pursuit.width
-    return across and sprite.y <= pursuit.y <= sprite.y + sprite.height - pursuit.height
-
-
-@routine
-def _draw_target(world: World, kind: Kind) -> Sprite:
-    """Draw from the sprites of the exact kind followed by its family."""
-    family = world.kinds[kind.target].family
-    total = world.state.groups[kind.target].count + census(world, family)
-    if not total:
-        return world.nobody
-    number, place, index = kind.target, draw_below(world.state, total), family.start
-    while place >= world.state.groups[number].count:
-        place -= world.state.groups[number].count
-        number, index = world.lists[index].value, index + 1
-    return nth(world, number, place)
-
-
-@routine
-def nth(world: World, kind: int, place: int) -> Sprite:
-    """Return a sprite of a kind by its place in order of age."""
-    sprite = oldest(world, world.state, kind)
-    for _ in range(place):
-        sprite = sprite.next
-    return sprite

@@ -97,16 +97,11 @@ class Tables:
 
     def _plan_grid(self) -> None:
         """Choose enough cells for the level, and so many that no search around a sprite meets one twice."""
-        column_shift, row_shift = (
-            (max(cells, 2 * (int(self.kinds[side].max()) + GROUND_DEPTH) // self.level.block_size + 5) - 1).bit_length()
+        width, height = (
+            max(cells, 2 * (int(self.kinds[side].max()) + GROUND_DEPTH) // self.level.block_size + 5)
             for cells, side in ((self.level.width, "width"), (self.level.height, "height"))
         )
-        self._set(
-            column_shift=column_shift,
-            column_mask=(1 << column_shift) - 1,
-            row_mask=(1 << row_shift) - 1,
-            rare_cell=1 << column_shift + row_shift,
-        )
+        self._set(grid_width=width, grid_size=width * height)
 
     def _plan_state(self) -> Bytes:
         """Size a slot for the most sprites and timers that the game can have, and return the state before building."""
@@ -114,7 +109,7 @@ class Tables:
         pursuit = dtype(layout.Pursuit).itemsize * int((self.kinds["behaviour"] == Behaviour.PURSUER).any())
         record, groups = _round_up(held + pursuit, 8), _offset(layout.State, "groups")
         cells = groups + dtype(layout.Group).itemsize * len(self.kinds)
-        size = _round_up(cells + dtype(layout.Cell).itemsize * (int(self.world["rare_cell"]) + 1), 8)
+        size = _round_up(cells + dtype(layout.Cell).itemsize * (int(self.world["grid_size"]) + 1), 8)
         records = self.most_sprites + 1 - len(self.fixed) + self._most_timers()
         slot = _round_up(size + record * records, 2 * CACHE_LINE) + CACHE_LINE  # so that slots share few cache sets
         if slot + record * len(self.fixed) > MAX_BYTES:
@@ -166,13 +161,17 @@ class Tables:
         return pairs
 
     def _scratch(self) -> dict[str, int]:
-        cells, sprites = self.level.width * self.level.height, self.most_sprites + 2
+        cells, sprites = (
+            self.level.width * self.level.height,
+            2 * (self.most_sprites + 2),
+        )  # a pursuer lists a target twice
         finds_paths = np.isin(self.kinds["behaviour"], (Behaviour.PATH_CHASER, Behaviour.PURSUER)).any()
         starts = min(cells, PATH_ROWS) if finds_paths else 0
         self._set(path_count=starts)
         return dict.fromkeys(("neighbours", "seconds", "doomed"), dtype(layout.Entry).itemsize * sprites) | {
             "events": dtype(layout.Event).itemsize * len(self.kinds) ** 2,
-            "choices": 2 * 4 * sprites,  # a pursuer lists a target twice
+            "targets": dtype(layout.Target).itemsize * sprites,
+            "choices": 4 * sprites,
             "path_starts": dtype(layout.Number).itemsize * starts,
             "frontier": dtype(layout.Waypoint).itemsize * cells,
             "path_steps": starts * cells,

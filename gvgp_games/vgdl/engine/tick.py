@@ -1,6 +1,7 @@
 """One tick, in GVGAI's order: the avatar, the other sprites, timers, edges, collisions, removal, terminations."""
 
 from gvgp_games.vgdl.engine.avatars import act
+from gvgp_games.vgdl.engine.chasing import UNLISTED
 from gvgp_games.vgdl.engine.effects import execute
 from gvgp_games.vgdl.engine.layout import (
     NEVER,
@@ -94,7 +95,7 @@ def _move_others(world: World) -> None:
     for index in range(world.turns.start, world.turns.stop):
         number = world.lists[index].value
         kind, sprite = world.kinds[number], state.groups[number].first
-        world.turn = kind.turn
+        world.turn, world.target_count = kind.turn, UNLISTED
         if not world.py_vgdl:  # where a sprite has no turn in the tick that makes it
             made_before = state.serial
         while sprite and sprite.serial < made_before:
