@@ -1,9 +1,9 @@
 """Finding games and players, bundled or not, through their entry points."""
 
 import logging
+import os
 from functools import cache
 from importlib.metadata import entry_points
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from reasoner.family import Family, PlayerKind
 from reasoner.players.kinds import LEGAL
 from reasoner.settings import Settings, check, with_defaults
 
-GameName = str | PathLike[str]
+GameName = str | os.PathLike[str]
 
 HUMAN = PlayerKind("human", "you, at the keyboard", "goalwright.display.human:Human")
 
@@ -74,14 +74,14 @@ def find(game: GameName) -> Address:
     bundled = {name.casefold(): (name, path, family) for family in families() for name, path in family.bundled.items()}
     if isinstance(game, str) and game.casefold() in bundled:
         return Address(*bundled[game.casefold()], {})
-    try:
-        path = Path(game).expanduser().resolve(strict=True)
-    except (OSError, ValueError, RuntimeError):
+    path = Path(os.path.expanduser(game))  # noqa: PTH111  # Path.expanduser raises for an unknown user
+    exists = os.path.exists(path)  # noqa: PTH110  # Path.exists raises for an overlong name
+    for family in families() if exists or str(game).replace("-", "").isalnum() else ():  # a family may know a name
+        if located := family.locate(path.resolve() if exists else path):
+            return Address(str(located.resolve()), located.resolve(), family, {})
+    if not exists:
         hint = did_you_mean(str(game), bundled) or '; "goalwright games" lists the names'
-        raise InputError(f"there is no such file or folder, and no bundled game of this name{hint}", game) from None
-    for family in families():
-        if located := family.locate(path):
-            return Address(str(located), located, family, {})
+        raise InputError(f"there is no such file or folder, and no bundled game of this name{hint}", game)
     known = "; ".join(f"{family.name}: {family.summary}" for family in families())
     raise InputError(f"this is not a game of any kind that is installed ({known})", game)
 

@@ -1,0 +1,49 @@
+"""The whole story on the bundled ruleset: read, learn, compile, play, explain."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from goalwright.registry import find
+from goalwright.results import Lesson
+from reasoner.explain import cited
+from reasoner.lattice.difference import Difference
+from reasoner.storage.shelf import Shelf
+
+if TYPE_CHECKING:
+    from goalwright.agent import Agent
+
+GAME = "freeciv"
+TURNS = 60
+PLAYERS = ("legal", "rational")
+
+
+def story(agent: "Agent") -> Iterator[str]:
+    """Yield each part as it is ready. A stored lattice is used, edits and all; else one is learned without practice."""
+    yield f"1. What it read\n{replace(agent.rules(GAME), notes=[], not_simulated=[])}"
+
+    address = find(GAME)
+    if not Shelf(agent.kb, address.key).learned_edition:
+        agent.learn(GAME, {"experiments": 0})
+    shelf = agent.library.shelf(address)
+    lesson = str(Lesson.of(shelf, Difference((), (), ()))).splitlines()[:2]
+    examples = {(one.source.kind, one.kind): one for one in reversed(shelf.model.influences)}
+    wanted = [("rule", "depends"), ("demonstration", "direct"), ("demonstration", "limit")]
+    shown = [f"  {cited(examples[kind])}" for kind in wanted if kind in examples]
+    yield "\n".join(["2. What it learned, from the rules and from watching an instructor", *lesson, *shown])
+
+    yield f"3. The top of its goal lattice\n{agent.goals(GAME).tree().text(depth=2, width=4)}"
+
+    episodes = [agent.play(GAME, player, turns=TURNS) for player in PLAYERS]
+    scores = (f"  {episode.player:9} scored {episode.score:g}" for episode in episodes)
+    yield "\n".join([f"4. Playing at random, then by the lattice ({TURNS} turns on one map)", *scores])
+
+    weighed = [one for one in agent.why(episodes[-1].id) if one.alternatives and one.goals]
+    if decision := min(weighed, key=lambda one: abs(len(one.goals) - 4), default=None):
+        yield f"5. One decision\n{replace(decision, alternatives=decision.alternatives[:2])}"
+
+    yield (
+        "Next: goalwright why --turn 30      goalwright goals tree freeciv      goalwright serve\n"
+        "      goalwright learn freeciv      (adds practice, for the stronger default player)"
+    )
