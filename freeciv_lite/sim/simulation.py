@@ -1,7 +1,8 @@
 """A game in progress: its `World`, the kernels' entry points, and the bookkeeping of cities and units."""
 
+import copy
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -71,6 +72,15 @@ class Simulation:
 
     def _gather(self) -> None:
         self.world = World(self.rules, self.game, self.around, self.tiles, self.cities, self.units, self.players)
+
+    def copy(self) -> Self:
+        """Return an independent game that goes on exactly as this one would, its random stream included."""
+        twin = copy.copy(self)
+        for field in ("game", "tiles", "cities", "units", "players", "adoptions"):
+            setattr(twin, field, getattr(self, field).copy())
+        twin.rng, twin.events = copy.deepcopy(self.rng), [list(events) for events in self.events]
+        twin._gather()
+        return twin
 
     @property
     def turn(self) -> int:
