@@ -48,6 +48,7 @@ class RealMatch(FreecivMatch):
 
     def advance(self) -> None:
         self.position = self.next_position
+        self.replica.reconcile(self.position)
         self.replica.begin_turn(self.position)
 
     def rest_units(self) -> None:

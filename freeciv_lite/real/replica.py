@@ -1,5 +1,7 @@
 """A simulation that is kept equal to a real position, so that players find in it all that they use on the simulator."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from freeciv_lite.domain.terms import CITY, PLAYER, UNIT, Happening
@@ -80,6 +82,22 @@ class Replica:
             sim.review(ME)
         else:
             sim.refresh(sim.cities_of(ME))
+
+    def reconcile(self, position: Position) -> None:
+        """Prepare for the next real position after orders were carried out on the simulation alone."""
+        sim = self.sim
+        self.units = {id: row for id, row in self.units.items() if sim.units[row]["alive"]}
+        self._units = {id: replace(self._units[id]) for id in self.units}
+        self._cities = {id: replace(city) for id, city in self._cities.items()}
+        sim.units["goal"] = NOBODY
+        real = {city.tile: id for id, city in position.cities.items() if id not in self.cities}
+        for row in sorted(set(sim.cities_of().tolist()) - set(self.cities.values())):
+            if (id := real.get(sim.cities[row]["tile"])) is None:
+                cities.destroy(sim, row)
+            else:
+                buildings = tuple(np.flatnonzero(sim.cities[row]["has"]).tolist())
+                self.cities[id], self._cities[id] = row, replace(position.cities[id], buildings=buildings)
+                sim.cities[row]["governed"] = self.governed
 
     def _introduce(self) -> None:
         """Replace the first update's reports by those that make a player look at everything that it owns."""

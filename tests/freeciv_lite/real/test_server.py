@@ -1,0 +1,153 @@
+"""Real games, on servers that the tests start on loopback."""
+
+import os
+import shutil
+import signal
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from freeciv_lite.domain.actions import Verb
+from freeciv_lite.family import INSTRUCTOR, SETTINGS
+from freeciv_lite.game import Freeciv
+from freeciv_lite.real.connection import ServerError
+from freeciv_lite.real.forecast import advance_both
+from freeciv_lite.real.process import Command, ServerProcess, find_server, read_script
+from freeciv_lite.real.savegame import read_position
+from freeciv_lite.ruleset.paths import BUNDLED
+from freeciv_lite.scripts.instructor import Instructor
+from kb.errors import InputError
+from reasoner.episode import Entrant, seat, turns
+from reasoner.game import Study
+from reasoner.settings import with_defaults
+
+game_at = cache(lambda folder=BUNDLED: Freeciv(folder, {}))
+
+
+@pytest.fixture
+def settings(tmp_path):
+    try:
+        find_server()
+    except ServerError as error:
+        pytest.skip(str(error))
+    return with_defaults({"engine": "server", "saves": str(tmp_path / "saves"), "patience": 60}, SETTINGS)
+
+
+def instructor_at(match):
+    return seat(match, 0, Entrant(Instructor, None, with_defaults({}, INSTRUCTOR.settings)))
+
+
+def script(tmp_path, text):
+    (path := tmp_path / "game.serv").write_text(text)
+    return str(path)
+
+
+def test_a_short_game_is_played_as_the_simulator_foresees_and_is_saved(settings):
+    forecasts = []
+    with closing(game_at().start(0, 1, 25, settings)) as match:
+        (player,) = instructor_at(match)
+        assert 0 < match.sim.tiles["known"].astype(bool).sum() < 50
+        while match.outcome is None:
+            list(player.play())
+            forecasts += advance_both(match)
+        stats, server = match.stats(), match.session.server
+    assert (match.turn, stats["orders_rejected"]) == (25, 0)
+    assert stats["cities"] >= 2
+    assert sum(each.simulated == each.real for each in forecasts) >= 0.98 * len(forecasts)
+    saved = read_position(Path(stats["savegame"]), game_at().ruleset)
+    assert (saved.turn, saved.nations[saved.me].score) == (26, match.score)
+    assert stats["opponent_score"] > 0
+    assert server.process.poll() is not None
+    assert not server.folder.exists()
+
+
+def test_the_same_seed_gives_the_same_game(settings):
+    def history():
+        with closing(game_at().start(0, 0, 6, settings)) as match:
+            list(turns(instructor_at(match)))
+            return match.history
+
+    assert history() == history() != []
+
+
+def test_an_order_that_the_server_ignores_is_refused_and_counted(settings):
+    with closing(game_at().start(0, 1, 5, settings)) as match:
+        assert not match.messenger.carry_out(Verb.RESEARCH, match.me, len(match.sim.ruleset.techs) - 1, -1)
+        assert match.stats()["orders_rejected"] == 1
+
+
+@pytest.mark.parametrize(("fault", "cause"), [(signal.SIGKILL, "connection"), (signal.SIGSTOP, "has not answered")])
+def test_a_server_that_dies_or_hangs_is_reported_and_removed(settings, fault, cause):
+    with closing(game_at().start(0, 1, 50, settings)) as match:
+        for _ in range(10):
+            match.advance()
+        process, match.session.connection.patience = match.session.server.process, 0.5
+        os.kill(process.pid, fault)
+        with pytest.raises(ServerError, match=cause):
+            match.advance()
+    assert process.poll() is not None
+    (kept,) = Path(settings["saves"]).iterdir()
+    assert read_position(kept, game_at().ruleset).turn == 10
+
+
+def test_a_script_changes_settings_but_not_the_ruleset(settings, tmp_path):
+    settings["script"] = script(tmp_path, "# mine\nrulesetdir classic\nset gold 77\nset endturn 3\nstart\n")
+    with closing(game_at().start(0, 1, None, settings)) as match:
+        assert (match.stats()["gold"], match.last_turn) == (77, 3)
+
+
+def test_a_line_that_the_server_refuses_is_located(settings, tmp_path):
+    settings["script"] = script(tmp_path, "set gold 77\n\nset landmass 500\n")
+    with pytest.raises(InputError, match=r'game\.serv:3: freeciv-server refuses "set landmass 500"'):
+        game_at().start(0, 1, 5, settings)
+
+
+def test_a_script_cannot_announce_the_game(tmp_path):
+    lines = "metaconnection up\n/METAC u\nmetas somewhere\nset gold 1"
+    assert [command.text for command in read_script(Path(script(tmp_path, lines)))] == ["set gold 1"]
+
+
+def test_a_ruleset_that_the_server_cannot_load_is_not_replaced_by_another(settings, tmp_path):
+    folder = shutil.copytree(BUNDLED, tmp_path / "mod")
+    (folder / "nations.ruleset").unlink()
+    with pytest.raises(InputError, match=r"cannot load this ruleset: .*nations\.ruleset"):
+        game_at(folder).start(0, 1, 5, settings)
+
+
+def test_a_missing_server_gets_the_command_that_installs_it(monkeypatch):
+    monkeypatch.setenv("FREECIV_SERVER", "no-such-server")
+    with pytest.raises(InputError, match="apt-get install freeciv-server"):
+        game_at().start(0, 1, 5, with_defaults({"engine": "server"}, SETTINGS))
+
+
+@pytest.fixture
+def users_server(settings):
+    server = ServerProcess()
+    try:
+        with server.start(BUNDLED, [Command("set aifill 2"), Command("set endturn 4")], 60) as link:
+            settings["connect"] = f"127.0.0.1:{link.getpeername()[1]}"
+            yield server
+    finally:
+        server.stop()
+
+
+def test_a_users_game_is_joined_and_played_to_its_end(settings, users_server):
+    with closing(game_at().start(0, 1, None, settings)) as match:
+        assert len(list(turns(instructor_at(match)))) == 4
+        assert match.stats()["cities"] >= 1
+
+
+def test_a_users_game_of_other_rules_is_refused(settings, users_server, freeciv_data):
+    with pytest.raises(InputError, match='the server plays by "Riverlands"'):
+        game_at(freeciv_data / "classic").start(0, 1, None, settings)
+
+
+def test_watching_the_built_in_ai_shows_its_orders(settings, tmp_path):
+    settings["script"] = script(tmp_path, "set endturn 15")
+    game = game_at()
+    moments = list(next(iter(game.demonstrations(Study(settings, lambda *progress: None)))).moments)
+    verbs = {game.orders[action.type].verb for moment in moments for action in moment.actions}
+    assert verbs >= {Verb.GO_TO, Verb.FOUND_CITY, Verb.MAKE}
+    assert len(moments[-1].sample.tables["city"].ids) >= 1
