@@ -8,6 +8,7 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
 from goalwright.library import Library
@@ -151,7 +152,7 @@ def reenact(library: Library, address: Address, episode: Episode, moves: Moves) 
 def _observe(player: Player, made: Sequence[Decision], moves: Moves, watch: Watch | None) -> None:
     match = player.match
     if len(heat := player.heat()):
-        moves.heat[match.turn] = [round(float(cell), 3) for cell in heat]
+        moves.heat[match.turn] = np.round(heat, 3).tolist()
     if not match.replayable:
         moves.boards[match.turn] = match.board()
     if watch:

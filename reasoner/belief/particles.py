@@ -6,7 +6,7 @@ from reasoner.search.chance import Stream, below, draw_seed, new_stream
 from reasoner.search.model import ONGOING, PRESENT, Model, advance, copy_state, outcome, reseed
 from reasoner.search.playout import SLOTS
 
-TRIES = 12  # successors drawn for each particle, at most
+TRIES = 3  # successors drawn for each particle, at most
 
 
 class Belief:
