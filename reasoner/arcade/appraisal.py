@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.arcade.senses import NOWHERE, Senses, find, thing_cell
+from reasoner.arcade.senses import NOWHERE, Senses, find, has_changed, thing_cell
 from reasoner.arcade.terrain import FAR, Terrain, beside, field_from, is_free, spread_pushes
-from reasoner.jit import inner
+from reasoner.jit import inlined, inner
 from reasoner.search.chance import mix
 from reasoner.search.model import Model
 from reasoner.search.spatial import Records
@@ -78,6 +78,7 @@ VERDICT = np.dtype(
         ("aim", "i4"),  # the cell that it pulls toward
         ("distance", "f8"),
         ("slope", "f8"),
+        ("layout", "i8"),  # a hash of where the things to be moved are; 0 if there are none
         ("lure", "i4"),  # set by the player: a cell to explore, or NOWHERE
         ("wary", "?"),  # set by the player: whether threats repel
     ],
@@ -100,7 +101,7 @@ class Agenda(NamedTuple):
     verdict: Records  # one element: the parts of the last appraisal
 
 
-@inner
+@inlined
 def appraise_standing(agenda: Agenda, senses: Senses) -> int:
     """Value what does not depend on places, for the state just sensed; return the index of its outlook."""
     signature, held = 1, 0.0
@@ -184,12 +185,12 @@ def closeness(distance: float) -> float:
     return 1 - math.log(np.float32(1 + distance)) / math.log(4000)
 
 
-@inner
+@inlined
 def appraise(model: Model, slot: int, agenda: Agenda, senses: Senses, terrain: Terrain) -> float:
     """Return the value of the state just sensed, and leave its parts in `agenda.verdict`."""
     outlook, verdict = agenda.outlooks[appraise_standing(agenda, senses)], agenda.verdict[0]
     field = terrain.fields[field_from(terrain, senses.sight[0].cell)]
-    verdict.pull, verdict.pursuit, verdict.aim, verdict.slope = 0.0, NONE, NOWHERE, 0.0
+    verdict.pull, verdict.pursuit, verdict.aim, verdict.slope, verdict.layout = 0.0, NONE, NOWHERE, 0.0, 0
     strongest, leader, leader_aim, leader_distance = 0.0, NONE, NOWHERE, 0.0
     for index in range(outlook.size):
         operator = agenda.operators[outlook.pursuits[index]]
@@ -220,7 +221,7 @@ def appraise(model: Model, slot: int, agenda: Agenda, senses: Senses, terrain: T
     return verdict.held - verdict.remaining + verdict.pull
 
 
-@inner
+@inlined
 def _consider(verdict: np.record, pursuit: int, aim: int, distance: float, weight: float) -> None:
     """Make a target the aim if a step toward it gains more than a step toward the aim so far."""
     if weight / (1 + distance) > verdict["slope"]:
@@ -228,7 +229,7 @@ def _consider(verdict: np.record, pursuit: int, aim: int, distance: float, weigh
         verdict["slope"] = weight / (1 + distance)
 
 
-@inner
+@inlined
 def _nearest(
     model: Model, slot: int, agenda: Agenda, senses: Senses, terrain: Terrain, need: int, field: NDArray[np.int16]
 ) -> tuple[float, int]:
@@ -261,6 +262,7 @@ def _delivery(
             near = closeness(pushes[cell] * 4.0) if pushes[cell] < FAR else 0.0
             total, best = total + (near - 1 if pushes[cell] < FAR else -STRANDED), max(best, near)
             stand = cell
+            agenda.verdict[0].layout += (mix(cell, index) >> 16) * (operator["mode"] != HERD)
             for way in range(4 if operator["mode"] != HERD else 0):
                 ahead, behind = beside(terrain, cell, way), beside(terrain, cell, (way + 2) % 4)
                 onward = ahead != NOWHERE and pushes[ahead] < pushes[cell] and is_free(terrain, behind)
@@ -286,15 +288,12 @@ def lay_push_fields(model: Model, slot: int, agenda: Agenda, senses: Senses, ter
             spread_pushes(terrain, field)
 
 
-@inner
+@inlined
 def prize(agenda: Agenda, senses: Senses, terrain: Terrain) -> float:
     """Return what the user's edits add to the step just sensed: -inf if it did something forbidden."""
-    total, changed = 0.0, False
+    total = 0.0
     for index in range(senses.sight[0].collisions):
         total += agenda.prizes[senses.events[index].first, senses.events[index].second]
-    if total > 0:
-        for level in range(len(senses.levels)):
-            changed |= senses.levels[level] != senses.before[level]
     if terrain.cells[senses.sight[0].cell].forbidden:
         return -np.inf
-    return total if changed or total < 0 else 0.0
+    return total if total <= 0 or has_changed(senses) else 0.0

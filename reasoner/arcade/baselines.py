@@ -7,6 +7,8 @@ from typing import Any, Protocol, cast
 
 import numpy as np
 
+from kb.errors import InputError
+from reasoner.arcade.kinds import DEFAULT_CALLS
 from reasoner.game import Knowledge, Match, Player
 from reasoner.sample import Action
 from reasoner.search.budget import Budget
@@ -35,7 +37,10 @@ class ArcadePlayer(Player):
         super().__init__(match, knowledge, settings, rng)
         self.game = cast(ArcadeMatch, match)
         self.arena = self.game.arena
-        self.budget = Budget(settings["budget_ms"], settings["budget_calls"] or None)
+        ms, calls = settings["budget_ms"], settings["budget_calls"]
+        if ms and calls:
+            raise InputError("set budget_ms or budget_calls, not both")
+        self.budget = Budget(step_ms=ms) if ms else Budget(step_calls=calls or DEFAULT_CALLS)
         self.presses = [self.game.press(number) for number in range(len(self.arena.actions))]
         self.phrases = [match.describe(press) for press in self.presses]
         self.actor = match.name(self.presses[0].actor)

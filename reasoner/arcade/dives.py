@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from reasoner.arcade.senses import NOWHERE, Senses, find, is_avatar, thing_cell
 from reasoner.arcade.terrain import FAR, STEP_COSTS, Terrain, beside, field_from
-from reasoner.jit import inner
+from reasoner.jit import inlined, inner
 from reasoner.search.chance import Stream, below, uniform
 from reasoner.search.model import Model
 from reasoner.search.spatial import Arena, Records
@@ -47,13 +47,14 @@ class Dives(NamedTuple):
     ways: NDArray[np.int64]  # by action: the neighbour that its arrow points to, or NO_WAY
     trail: NDArray[np.int32]  # the nodes to replay, last first
     script: NDArray[np.int32]
+    escapes: NDArray[np.int32]  # by depth: the actions, as bits, that a sample of risk has yet to try
     drift: NDArray[np.float64]  # by depth: the change in value that idling brings, which no line is blamed for
 
 
 def new_dives(arena: Arena, deepest: int) -> Dives:
     """Return the state of no dive."""
     ways = np.array([WAYS.get(direction, NO_WAY) for direction in arena.directions])
-    return Dives(np.zeros(1, DIVE), ways, np.zeros(deepest, np.int32), np.zeros(deepest, np.int32), np.zeros(deepest))
+    return Dives(np.zeros(1, DIVE), ways, *np.zeros((3, deepest), np.int32), np.zeros(deepest))
 
 
 @inner
@@ -68,7 +69,7 @@ def any_of(actions: int, stream: Stream) -> int:
     return chosen
 
 
-@inner
+@inlined
 def choose_style(model: Model, slot: int, dives: Dives, senses: Senses, stream: Stream, aimed: bool) -> None:
     """Draw the next dive's style, each in proportion to what it has found for its calls, and its target."""
     dive, total = dives.dive[0], 0.0
@@ -97,7 +98,7 @@ def random_place(model: Model, slot: int, senses: Senses, stream: Stream) -> int
     return thing_cell(senses, below(stream, found))
 
 
-@inner
+@inlined
 def next_action(dives: Dives, terrain: Terrain, stream: Stream, cell: int, aim: int, allowed: int) -> int:
     """Return the action that the dive's style takes in a cell."""
     dive = dives.dive[0]
@@ -108,7 +109,7 @@ def next_action(dives: Dives, terrain: Terrain, stream: Stream, cell: int, aim: 
             dive.usual, dive.other = any_of(allowed, stream), any_of(allowed, stream)
         return dive.other if uniform(stream) < dive.mixing else dive.usual
     target = aim if dive.style == PURSUE else dive.target
-    if target == NOWHERE or target == cell:
+    if target in (NOWHERE, cell):
         return any_of(allowed, stream)
     best, least, others = 0, 4.0 * FAR, 0
     for action in range(len(dives.ways)):
@@ -125,7 +126,7 @@ def next_action(dives: Dives, terrain: Terrain, stream: Stream, cell: int, aim: 
     return best if allowed >> best & 1 else any_of(allowed, stream)
 
 
-@inner
+@inlined
 def _cost_by(terrain: Terrain, cell: int, neighbour: int, target: int) -> float:
     """Return the cost of reaching a target by a step toward a neighbour, which may be a known jump."""
     if neighbour == target:

@@ -63,7 +63,7 @@ def note_step(evidence: Evidence, senses: Senses) -> None:
         if row and evidence.pairs[row].step != step:
             evidence.pairs[row].step = step
             _note_collision(evidence, senses, row)
-    if sight.outcome == WIN or sight.outcome == LOSS:  # noqa: PLR1714
+    if sight.outcome in (WIN, LOSS):
         _note_end(evidence, senses, int(sight.outcome == WIN))
 
 

@@ -13,11 +13,10 @@ import numpy as np
 from reasoner.arcade.appraisal import Agenda, appraise, prize
 from reasoner.arcade.dives import MACRO_LENGTHS, PURSUE, SCRIPTED, VISIT, Dives, any_of, choose_style, next_action
 from reasoner.arcade.evidence import Evidence, note_step
-from reasoner.arcade.senses import ALIVE_LEVEL, NOWHERE, Senses, cell_at, find, is_avatar, is_shot, sense, thing_cell
+from reasoner.arcade.senses import ALIVE_LEVEL, NOWHERE, Senses, cell_at, find, has_changed, is_avatar, is_shot, sense
 from reasoner.arcade.terrain import Terrain, note_passage
 from reasoner.arcade.tree import (
     ANCHOR,
-    BY_NOVELTY,
     BY_VALUE,
     FIRST_KEPT,
     NO_NODE,
@@ -34,13 +33,14 @@ from reasoner.arcade.tree import (
     tally,
     twin,
 )
-from reasoner.jit import inner, kernel
+from reasoner.jit import inlined, inner, kernel
 from reasoner.search.chance import draw_seed, mix, uniform
 from reasoner.search.model import LOSS, ONGOING, WIN, Model, advance, copy_state
 from reasoner.search.spatial import fingerprint
 
 CHECKPOINT = 8  # a state is kept at every depth that is a multiple of this
 FAMILIARITY = 0.03  # value that a node is set back by, times the root of its rank
+SWARM = 16  # things made in one step. Some rules breed without bound, and the game then crawls
 STEP_COST = 1e-4  # of every step, so that the shorter of two equal lines wins
 
 
@@ -57,7 +57,7 @@ class Mind(NamedTuple):
 
 @kernel
 def explore(model: Model, mind: Mind, calls: int) -> int:
-    """Go on with the search from the state in `ANCHOR`; return the calls made, fewer if it is won, full or exhausted."""
+    """Go on with the search from the state in `ANCHOR`; return the calls: fewer if it is won, full or exhausted."""
     tree, dives, search, dive = mind.tree, mind.dives, mind.tree.search[0], mind.dives.dive[0]
     if search.size == 0:
         search.salt, search.won = draw_seed(tree.stream), False
@@ -88,7 +88,7 @@ def explore(model: Model, mind: Mind, calls: int) -> int:
     return made
 
 
-@inner
+@inlined
 def _set_out(model: Model, tree: Tree, dives: Dives) -> bool:
     """Choose the node of the next dive, and begin to restore its state. Return False if no node is left."""
     search, dive = tree.search[0], dives.dive[0]
@@ -110,7 +110,7 @@ def _set_out(model: Model, tree: Tree, dives: Dives) -> bool:
     return True
 
 
-@inner
+@inlined
 def _enqueue(tree: Tree, queue: int, index: int) -> None:
     node, noise = tree.nodes[index], uniform(tree.stream)
     if queue == BY_VALUE:
@@ -119,30 +119,30 @@ def _enqueue(tree: Tree, queue: int, index: int) -> None:
         push(tree, queue, index, node.rank + 0.02 * node.depth - 0.5 * min(node.gain, 20) + noise)
 
 
-@inner
+@inlined
 def _is_kept(tree: Tree, node: int) -> bool:
     return tree.nodes[node].slot != NO_SLOT and tree.owners[tree.nodes[node].slot] == node
 
 
-@inner
+@inlined
 def _keep(model: Model, tree: Tree, node: int, ring: int) -> None:
     """Store the state in `SCRATCH` as a node's, in place of the oldest of the recent states (0) or checkpoints (1)."""
     if node != ROOT and not _is_kept(tree, node):
-        first, size = (FIRST_KEPT + RECENT, len(tree.owners) - FIRST_KEPT - RECENT) if ring else (FIRST_KEPT, RECENT)
+        first, size = (FIRST_KEPT + RECENT, tree.search[0].checkpoints) if ring else (FIRST_KEPT, RECENT)
         slot = first + tree.search[0].kept[ring] % size
         tree.search[0].kept[ring] += 1
         copy_state(model, SCRATCH, slot)
         tree.nodes[node].slot, tree.owners[slot] = slot, node
 
 
-@inner
+@inlined
 def _replay(model: Model, tree: Tree, node: int) -> None:
     advance(model, SCRATCH, tree.nodes[node].action)
     if tree.nodes[node].depth % CHECKPOINT == 0:
         _keep(model, tree, node, np.int64(1))
 
 
-@inner
+@inlined
 def _step(model: Model, mind: Mind) -> None:
     """Take the dive one action further, and make a node of the state if it is new. The first call makes the root."""
     tree, senses, search, dive = mind.tree, mind.senses, mind.tree.search[0], mind.dives.dive[0]
@@ -163,7 +163,7 @@ def _step(model: Model, mind: Mind) -> None:
     node = tree.nodes[index]
     node.value = appraise(model, np.int64(SCRATCH), mind.agenda, senses, mind.terrain)
     node.aim, node.pursuit, node.final = verdict.aim, verdict.pursuit, sight.outcome != ONGOING
-    node.rank = _rank(model, tree, senses, int(20 * (verdict.held - verdict.remaining)))
+    node.rank, node.fresh = _rank(model, tree, senses, verdict), parent == NO_NODE or has_changed(senses)
     dive.node = index
     if parent == NO_NODE:
         twin(tree, sight.key, np.int64(0))
@@ -173,11 +173,12 @@ def _step(model: Model, mind: Mind) -> None:
     change = node.value - tree.nodes[parent].value - mind.dives.drift[node.depth] + bonus - STEP_COST
     if sight.outcome == WIN:
         change = max(change, 0.0) + search.victory
-    node.gain = tree.nodes[parent].gain + search.discount ** tree.nodes[parent].depth * change
+    node.weight = tree.nodes[parent].weight * search.discount
+    node.gain = tree.nodes[parent].gain + tree.nodes[parent].weight * change
     _settle(model, tree, mind.dives, sight, index)
 
 
-@inner
+@inlined
 def _pick(dives: Dives, terrain: Terrain, tree: Tree, cell: int) -> int:
     """Return the dive's next action, which at its start is one that the node has not tried."""
     dive, search = dives.dive[0], tree.search[0]
@@ -192,21 +193,22 @@ def _pick(dives: Dives, terrain: Terrain, tree: Tree, cell: int) -> int:
     return action
 
 
-@inner
+@inlined
 def _is_new(tree: Tree, dives: Dives, senses: Senses, action: int, bonus: float, origin: int) -> bool:
     """Deal with a step that is fatal or that leads to a known state; return True for any other."""
     search, dive, sight = tree.search[0], dives.dive[0], senses.sight[0]
     parent = tree.nodes[dive.node]
     lost = sight.outcome == LOSS or (sight.outcome == ONGOING and not senses.levels[ALIVE_LEVEL])
-    if bonus == -np.inf or (lost and search.fears_loss):
+    swarming = sight.things > search.crowd and sight.growth > SWARM
+    if bonus == -np.inf or (lost and search.fears_loss) or swarming:
         parent.fatal |= 1 << action
         dive.patience = 0
         return False
     known = NO_NODE if sight.outcome == WIN else twin(tree, sight.key, parent.depth + 1)
-    if known == NO_NODE:
+    if known == NO_NODE or (sight.key == parent.key and parent.fresh):
         return True
-    if known == dive.node:
-        offer(tree, known, float(parent.gain))
+    if sight.key == parent.key and search.timeless:
+        offer(tree, dive.node, float(parent.gain))
     walking = dive.style == SCRIPTED or (dive.style <= VISIT and sight.cell != origin)
     same_future = (search.certain or tree.nodes[known].parent == dive.node) and not tree.nodes[known].final
     dive.patience = dive.patience - 1 if walking and same_future and tree.nodes[known].depth < search.horizon else 0
@@ -216,7 +218,7 @@ def _is_new(tree: Tree, dives: Dives, senses: Senses, action: int, bonus: float,
     return False
 
 
-@inner
+@inlined
 def _settle(model: Model, tree: Tree, dives: Dives, sight: np.record, index: int) -> None:
     """Queue a new node, back up what it proves, and decide how much longer the dive goes on."""
     search, dive, node = tree.search[0], dives.dive[0], tree.nodes[index]
@@ -244,12 +246,12 @@ def _settle(model: Model, tree: Tree, dives: Dives, sight: np.record, index: int
         dive.patience = max(dive.patience, 8)
 
 
-@inner
-def _rank(model: Model, tree: Tree, senses: Senses, standing: int) -> float:
+@inlined
+def _rank(model: Model, tree: Tree, senses: Senses, verdict: np.record) -> float:
     """Count the features of the state just sensed, at its stage of the game; return the count of the rarest."""
     sight, avatar, timeless = senses.sight[0], senses.avatar[0], tree.search[0].timeless
-    stage = mix(sight.stock, standing)
-    motion = (_speed_class(avatar.vx) * 16 + _speed_class(avatar.vy)) * 256 + int(avatar.heading % math.tau * 7)
+    stage = mix(sight.stock, int(20 * (verdict["held"] - verdict["remaining"])))
+    motion = (_speed_class(avatar.vx) * 16 + _speed_class(avatar.vy)) * 256 + int((avatar.heading + 2 * math.pi) * 12)
     pose = ((int(avatar.x * 2) * 4096 + int(avatar.y * 2)) << 20) + motion
     rank = tally(tree, pose, stage) + tally(tree, np.int64(sight.cell), stage + 1) / 8
     for index in range(sight.collisions):
@@ -259,10 +261,11 @@ def _rank(model: Model, tree: Tree, senses: Senses, standing: int) -> float:
             rank = min(rank, tally(tree, meeting, stage + 2))
     for kind in range(len(senses.kinds)):
         if senses.levels[kind] and is_shot(senses, kind):
-            last = find(model, np.int64(SCRATCH), senses, kind) - 1
-            rank = min(rank, 0.5 + tally(tree, (kind << 32) + thing_cell(senses, last), stage + 3))
-    if timeless:
-        rank = min(rank, 1 + tally(tree, fingerprint(model, SCRATCH), sight.stock) / 2)
+            shot = senses.things[find(model, np.int64(SCRATCH), senses, kind) - 1]
+            rank = min(rank, 0.5 + tally(tree, (int(shot.x * 8) << 32) + int(shot.y * 8), stage + 3 + kind))
+    if timeless or verdict["layout"]:
+        layout = fingerprint(model, SCRATCH) if timeless else verdict["layout"]
+        rank = min(rank, 1 + tally(tree, layout, sight.stock) / 2)
     return rank
 
 

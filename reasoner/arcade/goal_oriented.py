@@ -135,7 +135,9 @@ class GoalOriented(TreeSearch):
         """Return the sprites that are not walls, scenery, the avatar or its shots."""
         grid = self._sensor_grid()
         grid[self.scenery] = False
-        return [(kind, (x, y)) for kind, y, x in np.transpose(np.unravel_index(np.flatnonzero(grid), grid.shape)).tolist()]
+        return [
+            (kind, (x, y)) for kind, y, x in np.transpose(np.unravel_index(np.flatnonzero(grid), grid.shape)).tolist()
+        ]
 
 
 class AStar(GoalOriented):

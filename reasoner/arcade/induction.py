@@ -66,8 +66,11 @@ class Induction:
         own = np.zeros_like(usual)
         for side in ("first", "second"):
             own[np.arange(len(rows)), pairs[side], FELL] = True
-        reliable = (worked >= RELIABLE * tried) | (exclusive & own).any(axis=(1, 2), keepdims=True)
-        return reliable & (usual | exclusive & (own | (times >= USUAL * worked)))  # type: ignore[no-any-return]
+        sure = (worked >= RELIABLE * tried) & (usual | exclusive & (own | (times >= USUAL * worked)))
+        rare = (exclusive & own & ~sure.any(axis=0)).any(axis=(1, 2), keepdims=True)  # such as under a condition
+        accepted: np.ndarray = sure | rare & (usual | exclusive & own)
+        accepted[:, sorted(self.levels.shots), ROSE] = False
+        return accepted
 
     def _of(self, row: int, effects: np.ndarray) -> Iterator[Influence]:
         pair, changes = self.evidence.pairs[row], []
@@ -109,7 +112,7 @@ class Induction:
             lasts = pairs["worked"].sum() < RELIABLE * pairs["tried"].sum()
             if passed < 0.05 * tried and number(kind) in lowered:
                 yield Influence("indirect", number(kind), ROOM, -1, source)
-            elif passed and lasts and self.cast.categories[kind] == Category.MOVABLE:
+            elif passed > 0.03 * tried and lasts and self.cast.categories[kind] == Category.MOVABLE:
                 yield from caused(Term(ME, TOUCHES, kind), [Change(pushed(kind), 1)], source)
 
     def _endings(self) -> Iterator[Influence]:

@@ -3,9 +3,10 @@
 from reasoner.family import PlayerKind
 from reasoner.settings import Setting
 
+DEFAULT_CALLS = 5000
 BUDGET = (
-    Setting("budget_ms", 40.0, "milliseconds of CPU time a step", 0.5, 60_000),
-    Setting("budget_calls", 0, "calls of the forward model a step, in place of budget_ms; 0 for no count", 0, 10**8),
+    Setting("budget_calls", 0, f"calls of the forward model a step; {DEFAULT_CALLS} if no budget is set", 1, 10**8),
+    Setting("budget_ms", 0.0, "milliseconds of CPU time a step, in place of budget_calls", 0.5, 60_000),
 )
 MACRO = Setting("macro", 1, "M: how many steps a macro-action repeats its action", 1, 1000)
 USE_LATTICE = Setting("lattice", True, "off leaves the search with only the score and the outcome")

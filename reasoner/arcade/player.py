@@ -9,12 +9,14 @@ import numpy as np
 from reasoner.arcade.agenda import Ranking, Tables
 from reasoner.arcade.baselines import ArcadePlayer
 from reasoner.arcade.charter import Charter, charter_of
+from reasoner.arcade.deliberation import Deliberation
 from reasoner.arcade.dives import new_dives
 from reasoner.arcade.evidence import new_evidence
 from reasoner.arcade.explorer import Mind
 from reasoner.arcade.induction import Induction
-from reasoner.arcade.planner import Planner, Step
+from reasoner.arcade.pilot import Pilot, Step
 from reasoner.arcade.probes import look
+from reasoner.arcade.reaction import Reaction
 from reasoner.arcade.regression import Levels
 from reasoner.arcade.senses import NOWHERE, follow, new_senses
 from reasoner.arcade.terrain import new_terrain
@@ -53,45 +55,43 @@ class LatticePlayer(ArcadePlayer):
         evidence = new_evidence(arena, len(self.start), self.inducing)
         tree, dives = new_tree(self.slots, seed), new_dives(arena, DEEPEST)
         mind = Mind(senses, new_terrain(arena), self.tables.agenda, evidence, tree, dives)
-        self.planner = Planner(mind, arena, self.budget, self.rng)
-        self._brief_planner()
-        self.planner.prepare(model)
+        self.pilot = Pilot(model, mind, self.budget, self.rng)
+        self.deliberation, self.reaction = Deliberation(self.pilot, arena.last_step), Reaction(self.pilot)
+        self._brief_pilot()
         if self.inducing:
             self.induce()
 
     def decide(self) -> tuple[int, Decision]:
         model, turn = self.game.forward_model(self.slots), self.match.turn
-        if self.planner.can_rethink:
+        if self.deliberation.can_rethink:
             self._review(turn)
-        look(model, self.planner.mind, PRESENT, False)
-        verdict = self.planner.mind.agenda.verdict[0].copy()
-        self.planner.restlessness.notice(self.planner.mind, turn)
-        step = self.planner.step(model, turn)
+        look(model, self.pilot.mind, PRESENT, False)
+        verdict = self.pilot.mind.agenda.verdict[0].copy()
+        self.pilot.restlessness.notice(self.pilot.mind, turn)
+        step = self.deliberation.step(turn, int(self.pilot.mind.senses.sight[0]["key"])) or self.reaction.step(turn)
         return step.action, self._trace(step, verdict)
 
     def induce(self) -> list[Influence]:
         """Return the influences that this episode's simulations support."""
-        mind = self.planner.mind
+        mind = self.pilot.mind
         keys = zip(self.presses[1:], self.arena.directions[1:], strict=True)
         trigger = next((press for press, direction in keys if direction == (0, 0)), self.presses[0])
         key = self.match.domain.actions[trigger.type].term.argument
         return Induction(mind.evidence, mind.terrain, self.levels, key).influences()
 
-    def heat(self) -> Sequence[float]:
-        """Paint how hard the avatar has found it to enter each cell."""
-        return (self.planner.mind.terrain.cells["ground"] / 3).tolist()  # type: ignore[no-any-return]
-
     def stats(self) -> dict[str, Any]:
-        return super().stats() | {"solved": self.planner.solved, "induced": len(self.induced)}
+        return super().stats() | {"solved": self.deliberation.solved, "induced": len(self.induced)}
 
     def _review(self, turn: int) -> None:
         """Bring the agenda up to date with the policies in force and the evidence, one piece of work a step."""
         if self._stale or (self.uses_lattice and self.lattice.policies and self._has_new_weights(turn)):
             self.tables, self._stale = self._tabulate(), False
-            self.planner.rethink(self.planner.mind._replace(agenda=self.tables.agenda))
-            self._brief_planner()
+            self.deliberation.rethink()
+            self.pilot.mind = self.pilot.mind._replace(agenda=self.tables.agenda)
+            self.pilot.restlessness.forget()
+            self._brief_pilot()
         elif self.inducing and turn > self._induced_at + 2:
-            evidence = self.planner.mind.evidence
+            evidence = self.pilot.mind.evidence
             findings = int((evidence.pairs["worked"] > 1).sum()), int(np.count_nonzero(evidence.totals))
             if findings != self._findings or turn > 1.5 * self._induced_at + 20:
                 fresh = [influence for influence in self.induce() if _claim(influence) not in self.stored]
@@ -108,18 +108,18 @@ class LatticePlayer(ArcadePlayer):
         ranking = Ranking(self.charter, self.levels, self.start)
         return Tables(ranking, len(self.arena.kinds), self.arena.width * self.arena.height)
 
-    def _brief_planner(self) -> None:
-        """Hand the planner the parts of the charter that are not in the agenda."""
-        planner, passage = self.planner, self.planner.mind.terrain.passage
-        planner.ambition, planner.fear = self.charter.weight(WON), self.charter.weight(LOST)
-        planner.restlessness.content = self.tables.wins_by_waiting
+    def _brief_pilot(self) -> None:
+        """Hand the pilot the parts of the charter that are not in the agenda."""
+        pilot, passage = self.pilot, self.pilot.mind.terrain.passage
+        pilot.ambition, pilot.fear = self.charter.weight(WON), self.charter.weight(LOST)
+        pilot.restlessness.content = self.tables.wins_by_waiting
         passage["removable"][self.tables.removable] = True
         for term in self.charter.forbidden:
             if (term.entity, term.predicate) == (ME, TOUCHES):
                 passage["forbidden"][self.levels.named(term.argument)] = True
         keys = [self.match.domain.actions[press.type].term for press in self.presses]
         allowed = sum(1 << number for number, key in enumerate(keys) if key not in self.charter.forbidden)
-        planner.mind.tree.search["allowed"] = allowed or 1
+        pilot.mind.tree.search["allowed"] = allowed or 1
 
     def _trace(self, step: Step, verdict: np.record) -> Decision:
         """Return a step's trace: the goal of the target that pulled hardest, or of the threat that overruled it."""
@@ -135,8 +135,9 @@ class LatticePlayer(ArcadePlayer):
         if step.risks is not None:
             samples, deaths, *_ = step.risks[step.action].item()
             numbers += [("seeds sampled for risk", samples), ("of which lost", deaths)]
-            if "risk" in step.note:
+            if step.cautious:
                 goals = self._threat_goals(step) or goals
+                notes.append("a better prospect was passed over for its risk")
         return Decision(
             self.match.turn,
             self.actor,
@@ -150,7 +151,7 @@ class LatticePlayer(ArcadePlayer):
 
     def _alternative(self, step: Step, action: int, goals: tuple[str, ...]) -> Alternative:
         value, reason = step.prospects[action], ""
-        if not self.planner.mind.tree.search[0]["allowed"] >> action & 1:
+        if not self.pilot.mind.tree.search[0]["allowed"] >> action & 1:
             reason = "it is forbidden"
         elif step.risks is not None and step.risks[action]["deaths"]:
             samples, deaths, _, threat = step.risks[action].item()

@@ -8,7 +8,7 @@ from reasoner.arcade.dives import any_of, random_place
 from reasoner.arcade.explorer import Mind
 from reasoner.arcade.senses import ALIVE_LEVEL, HEALTH_LEVEL, Senses, is_avatar, sense
 from reasoner.arcade.terrain import STEP_COSTS, field_from, note_standing, redraw
-from reasoner.arcade.tree import ANCHOR, FIRST_KEPT, SPARE
+from reasoner.arcade.tree import ANCHOR, FIRST_TRIAL, SPARE
 from reasoner.jit import inner, kernel
 from reasoner.search.chance import draw_seed
 from reasoner.search.model import LOSS, ONGOING, PRESENT, Model, advance, copy_state, reseed
@@ -89,15 +89,15 @@ def weigh_risks(
 @inner
 def _sample(model: Model, mind: Mind, action: int, risk: np.record, health: float, calls: int) -> int:
     """Take an action under a new random stream, then search depth-first for a way to stay alive."""
-    senses, stream, untried = mind.senses, mind.tree.stream, mind.dives.trail
-    copy_state(model, PRESENT, FIRST_KEPT)
-    reseed(model, FIRST_KEPT, draw_seed(stream))
+    senses, stream, untried = mind.senses, mind.tree.stream, mind.dives.escapes
+    copy_state(model, PRESENT, FIRST_TRIAL)
+    reseed(model, FIRST_TRIAL, draw_seed(stream))
     depth, made, untried[0] = 0, 0, 1 << action
     while 0 <= depth <= ESCAPE and made < calls:
         if not untried[depth]:
             depth -= 1
             continue
-        choice, slot = any_of(np.int64(untried[depth]), stream), FIRST_KEPT + depth + 1
+        choice, slot = any_of(np.int64(untried[depth]), stream), FIRST_TRIAL + depth + 1
         untried[depth] &= ~(1 << choice)
         copy_state(model, slot - 1, slot)
         advance(model, slot, choice)

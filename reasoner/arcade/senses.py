@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.jit import inner, kernel
+from reasoner.jit import inlined, inner, kernel
 from reasoner.search.category import Category
 from reasoner.search.chance import mix
 from reasoner.search.model import ONGOING, Model, advance, copy_state, outcome, reseed, score
@@ -35,6 +35,8 @@ SIGHT = np.dtype(
     [
         ("key", "i8"),  # tells states apart, whatever their clock
         ("stock", "i8"),  # a hash of the avatar's kind and what it holds
+        ("things", "i8"),
+        ("growth", "i8"),  # in things, since the reading before
         ("cell", "i4"),  # the avatar's
         ("outcome", "i4"),
         ("collisions", "i4"),
@@ -81,7 +83,7 @@ def follow(model: Model, senses: Senses, source: int, target: int, actions: NDAr
     return made
 
 
-@inner
+@inlined
 def sense(model: Model, slot: int, senses: Senses) -> None:
     """Read a slot. The collisions are those of the model's last advance."""
     sight, levels, kinds = senses.sight[0], senses.levels, len(senses.kinds)
@@ -89,8 +91,11 @@ def sense(model: Model, slot: int, senses: Senses) -> None:
         senses.before[level] = levels[level]
     observe_avatar(model, slot, senses.avatar)
     avatar = senses.avatar[0]
+    things = 0
     for kind in range(kinds):
-        levels[kind] = count(model, slot, kind) if is_shown(senses, kind) else 0
+        found = count(model, slot, kind)
+        levels[kind], things = found if is_shown(senses, kind) else 0, things + found
+    sight.things, sight.growth = things, things - sight.things
     levels[SCORE_LEVEL], levels[ALIVE_LEVEL] = score(model, slot), avatar.kind != NO_KIND
     sight.outcome, sight.collisions = outcome(model, slot), collisions(model, slot, senses.events)
     sight.stock = key = avatar.kind
@@ -104,30 +109,39 @@ def sense(model: Model, slot: int, senses: Senses) -> None:
     sight.key = mix(key, fingerprint(model, slot))
 
 
+@inlined
+def has_changed(senses: Senses) -> bool:
+    """Tell whether any level differs from the reading before."""
+    changed = False
+    for level in range(len(senses.levels)):
+        changed |= senses.levels[level] != senses.before[level]
+    return changed
+
+
 @inner
 def _packed(x: float, y: float) -> int:
     return (int(x * 4096) << 32) + int(y * 4096)
 
 
-@inner
+@inlined
 def is_shown(senses: Senses, kind: int) -> bool:
     """Tell whether the player may observe things of a kind."""
     return senses.kinds[kind].visible or is_avatar(senses, kind)
 
 
-@inner
+@inlined
 def is_avatar(senses: Senses, kind: int) -> bool:
     """Tell whether the player steers things of a kind."""
     return senses.kinds[kind].category == Category.AVATAR.value
 
 
-@inner
+@inlined
 def is_shot(senses: Senses, kind: int) -> bool:
     """Tell whether the avatar makes things of a kind."""
     return senses.kinds[kind].category == Category.FROM_AVATAR.value
 
 
-@inner
+@inlined
 def find(model: Model, slot: int, senses: Senses, kind: int) -> int:
     """Put the things of a kind in `senses.things` and return their number, for the slot that was last read."""
     return locate(model, slot, kind, senses.things) if senses.levels[kind] else 0
@@ -140,7 +154,7 @@ def cell_at(sight: np.record, x: float, y: float) -> int:
     return row * sight["width"] + column
 
 
-@inner
+@inlined
 def thing_cell(senses: Senses, thing: int) -> int:
     """Return the cell of a thing that `find` listed."""
     return cell_at(senses.sight[0], senses.things[thing].x, senses.things[thing].y)

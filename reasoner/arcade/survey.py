@@ -24,7 +24,7 @@ def survey(game: Game, study: Study) -> Model:
 
 def _played(game: Game, study: Study, model: Model, games: int, steps: int) -> Model:
     """Return a model with what one more game has shown."""
-    settings = {**study.settings, "budget_ms": 1.0, "budget_calls": CALLS, "lattice": True}
+    settings = {**study.settings, "budget_ms": 0, "budget_calls": CALLS, "lattice": True}
     match = game.start(game.levels[games % len(game.levels)], FIRST_SEED + games, steps, study.settings)
     knowledge = Knowledge(model, compile_lattice(game.domain, model))
     [player] = seat(match, FIRST_SEED + games, Entrant(LatticePlayer, knowledge, settings))

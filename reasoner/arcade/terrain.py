@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.arcade.senses import ALIVE_LEVEL, NOWHERE, Senses, find, is_avatar, is_shot, thing_cell
-from reasoner.jit import inner
+from reasoner.jit import inlined, inner
 from reasoner.search.category import Category
 from reasoner.search.model import Model
 from reasoner.search.spatial import Arena, Records
@@ -63,7 +63,7 @@ def new_terrain(arena: Arena) -> Terrain:
     )
 
 
-@inner
+@inlined
 def note_passage(terrain: Terrain, senses: Senses, origin: int) -> None:
     """Learn from the step just sensed, which began in the cell `origin`: what stopped the avatar, and any jump."""
     sight, alive = senses.sight[0], senses.levels[ALIVE_LEVEL] > 0
@@ -76,8 +76,9 @@ def note_passage(terrain: Terrain, senses: Senses, origin: int) -> None:
             record.passed += alive and (terrain.stands[kind, sight.cell] or senses.levels[kind] < senses.before[kind])
             if record.tried > MEMORY:
                 record.tried, record.passed = record.tried / 2, record.passed / 2
-    leap = abs(sight.cell % sight.width - origin % sight.width) + abs(sight.cell // sight.width - origin // sight.width)
-    if alive and leap > 2 and senses.avatar[0].vx == 0 and senses.avatar[0].vy == 0:
+    offset = abs(sight.cell - origin)
+    near = offset <= 2 or abs(offset - sight.width) <= 1 or offset == 2 * sight.width
+    if alive and not near and senses.avatar[0].vx == 0 and senses.avatar[0].vy == 0:
         exits = terrain.cells[origin].exits
         if exits[0] != sight.cell:
             exits[0], exits[1] = sight.cell, exits[0]
@@ -130,10 +131,10 @@ def _ground(terrain: Terrain, senses: Senses, kind: int) -> int:
     return REMOVABLE if record.removable or is_shot(senses, kind) or record.passed > 0.002 * record.tried else SOLID
 
 
-@inner
+@inlined
 def field_from(terrain: Terrain, source: int) -> int:
     """Return the row of `terrain.fields` that holds the cost of reaching each cell, without that of entering it."""
-    row = source % len(terrain.sources)
+    row = source if source < len(terrain.sources) else source % len(terrain.sources)
     if terrain.sources[row] != source:
         terrain.sources[row] = source
         _flood(terrain, row, source)
@@ -181,13 +182,13 @@ def spread_pushes(terrain: Terrain, field: NDArray[np.int16]) -> None:
                 field[origin], queue[tail], tail = field[cell] + 1, origin, tail + 1
 
 
-@inner
+@inlined
 def beside(terrain: Terrain, cell: int, way: int) -> int:
     """Return the neighbour of a cell: up, left, down or right, by 0 to 3."""
     return terrain.cells[cell].neighbours[way]
 
 
-@inner
+@inlined
 def is_free(terrain: Terrain, cell: int) -> bool:
     """Tell whether a cell is on the field and could ever be entered."""
     return cell != NOWHERE and terrain.cells[cell].ground != SOLID

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.jit import inner, kernel
+from reasoner.jit import inlined, kernel
 from reasoner.search.chance import Stream, mix, new_stream
 from reasoner.search.spatial import Records
 
 ROOT, NO_NODE, NO_SLOT = 0, -1, -1
-ANCHOR, SCRATCH, SPARE, IDLING, FIRST_KEPT = 1, 2, 3, 4, 5  # slots; the root's state is in ANCHOR
+ANCHOR, SCRATCH, SPARE, IDLING, FIRST_TRIAL, FIRST_KEPT = 1, 2, 3, 4, 5, 11  # slots; the root's state is in ANCHOR
 RECENT = 128  # slots for the nodes last set out from; the others keep checkpoints
 CAPACITY = 1 << 21  # nodes
 DEEPEST = 4096
@@ -27,6 +27,7 @@ NODE = np.dtype(
         ("aim", "i4"),
         ("value", "f4"),  # the appraisal of its state
         ("gain", "f4"),  # the discounted sum of the changes in value on the way here
+        ("weight", "f4"),  # the discount at its depth
         ("prospect", "f4"),  # the best gain that a surviving line through it has shown
         ("rank", "f4"),  # how often its least familiar feature had been seen
         ("untried", "u2"),  # by action, as bits
@@ -34,6 +35,7 @@ NODE = np.dtype(
         ("depth", "i2"),
         ("pursuit", "i2"),
         ("action", "u1"),
+        ("fresh", "?"),  # things have just been made, which may pause before they first move
         ("final", "?"),  # the game is over
     ],
     align=True,
@@ -52,6 +54,8 @@ SEARCH = np.dtype(
         ("certain", "?"),  # whether the game has shown no chance
         ("fears_loss", "?"),
         ("allowed", "i8"),  # by action, as bits
+        ("crowd", "i8"),  # things beyond which a sudden growth is shunned
+        ("checkpoints", "i8"),  # slots to use for them
         ("horizon", "i8"),
         ("margin", "i8"),  # steps that a line must live on for its gain to count
         ("discount", "f8"),
@@ -83,7 +87,7 @@ def new_tree(slots: int, seed: int) -> Tree:
     return Tree(*arrays, *tables, new_stream(seed))
 
 
-@inner
+@inlined
 def push(tree: Tree, queue: int, node: int, priority: float) -> None:
     """Put a node in a queue, from which the lowest priority leaves first."""
     heap, place = tree.queues[queue], tree.search[0].queued[queue]
@@ -94,7 +98,7 @@ def push(tree: Tree, queue: int, node: int, priority: float) -> None:
     heap[place].priority, heap[place].node = priority, node
 
 
-@inner
+@inlined
 def pop(tree: Tree, queue: int) -> int:
     """Take the first node of a queue that is not empty."""
     heap, size = tree.queues[queue], tree.search[0].queued[queue] - 1
@@ -110,7 +114,7 @@ def pop(tree: Tree, queue: int) -> int:
     return np.int64(first)
 
 
-@inner
+@inlined
 def tally(tree: Tree, feature: int, context: int) -> int:
     """Count a sighting of a feature, and return how often this search has seen it before."""
     code = mix(feature, context + tree.search[0].salt)
@@ -121,7 +125,7 @@ def tally(tree: Tree, feature: int, context: int) -> int:
     return entry.times - 1
 
 
-@inner
+@inlined
 def twin(tree: Tree, key: int, depth: int) -> int:
     """Return the node that already has a state; if there is none, index the next new node under it."""
     search = tree.search[0]
@@ -133,7 +137,7 @@ def twin(tree: Tree, key: int, depth: int) -> int:
     return NO_NODE
 
 
-@inner
+@inlined
 def add_node(tree: Tree, parent: int, action: int, key: int) -> int:
     """Add a node with no prospect yet."""
     search = tree.search[0]
@@ -141,14 +145,14 @@ def add_node(tree: Tree, parent: int, action: int, key: int) -> int:
     node = tree.nodes[index]
     node.key, node.parent, node.action, node.child, node.slot = key, parent, action, NO_NODE, NO_SLOT
     node.prospect, node.untried, node.fatal, node.final, node.rank = -np.inf, search.allowed, 0, False, 0
-    node.depth, node.gain, node.sibling = 0, 0, NO_NODE
+    node.depth, node.gain, node.weight, node.sibling = 0, 0, 1, NO_NODE
     if parent != NO_NODE:
         node.depth, node.sibling = tree.nodes[parent].depth + 1, tree.nodes[parent].child
         tree.nodes[parent].child = index
     return index
 
 
-@inner
+@inlined
 def offer(tree: Tree, node: int, prospect: float) -> bool:
     """Raise the prospect of a node and of those above it; return whether it is the best of the search."""
     while node != NO_NODE and np.float32(prospect) > tree.nodes[node].prospect:
@@ -156,7 +160,7 @@ def offer(tree: Tree, node: int, prospect: float) -> bool:
     return node == NO_NODE
 
 
-@inner
+@inlined
 def secured(tree: Tree, node: int) -> float:
     """Return the prospect that a living node proves: the gain of a margin earlier, less half of any fall since."""
     leaf, earlier = tree.nodes[node], node

@@ -1,0 +1,108 @@
+"""Win rates of the arcade players on GVGAI's own games, beside the published ones.
+
+python benchmarks/arcade.py TABLE... [--levels 0,1,2,3,4] [--ms 10] [--modes read,hidden,off] [--quick]
+
+TABLE is thesis, grid, physics or physics-ms for the lattice player, or table-ii or thesis-players for the papers'.
+`--levels rotate` plays one level a game, the next for each game in turn. Each episode is printed to stderr.
+"""
+
+import argparse
+import csv
+import resource
+import sys
+from hashlib import sha256
+from pathlib import Path
+from statistics import mean
+from tempfile import TemporaryDirectory
+
+from goalwright import Agent
+from goalwright.experiments.tables import Table
+from goalwright.papers import continuous_physics, goal_oriented_gvgp
+from goalwright.papers.arcade import game_named, percent_won
+from goalwright.papers.lab import Lab
+
+SHARED = Path(__file__).parents[2] / "shared" / "vgdl"
+MODES = {"read": {}, "hidden": {"rules": "hidden"}, "off": {"lattice": False}}
+THESIS, PHYSICS = goal_oriented_gvgp.GAMES, tuple(continuous_physics.TABLE_II)
+BUDGETS = {
+    "thesis": {"budget_ms": 40},
+    "grid": {"budget_ms": 10},
+    "physics": {"budget_calls": 900},
+    "physics-ms": {"budget_ms": 40},
+}
+SEED = 100  # tuning used 0
+
+
+def published(shared):
+    """Return by game the win rates of the best agent and of MaastCTS2."""
+    lines = (line for line in (shared / "published_winrates.tsv").read_text().splitlines() if not line.startswith("#"))
+    return {row["game"]: (float(row["best"]), float(row["MaastCTS2"])) for row in csv.DictReader(lines, delimiter="\t")}
+
+
+def set_aside(games):
+    """Return the third that is never tuned on: of those outside the thesis's ten, the first by SHA-256 of the name."""
+    others = sorted(set(games) - set(THESIS), key=lambda name: sha256(name.encode()).hexdigest())
+    return sorted(others[: len(games) // 3])
+
+
+def play(lab, table, games, options):
+    """Return the lattice player's episodes by mode and game."""
+    timed = options.ms and "budget_ms" in BUDGETS[table]
+    budget, episodes = {"budget_ms": options.ms} if timed else BUDGETS[table], {mode: {} for mode in options.modes}
+    for index, game in enumerate(games):
+        levels = [index % 5] if options.levels == ["rotate"] else [int(level) for level in options.levels]
+        for mode in options.modes:
+            played = lab.run(game_named(lab, game), "lattice", [SEED], levels, None, budget | MODES[mode])
+            episodes[mode][game] = played
+            for one in played:
+                figures = one.level, one.outcome, one.steps, one.stats["calls"], one.stats["overruns"]
+                print(table, mode, game, *figures, sep="\t", file=sys.stderr, flush=True)
+    return budget, episodes
+
+
+def win_rates(lab, table, options):
+    rates = published(options.shared)
+    games = {"thesis": THESIS, "grid": list(rates)}.get(table, PHYSICS)[:: 10 if options.quick else 1]
+    budget, episodes = play(lab, table, games, options)
+    groups = {"all": games}
+    if table == "grid" and not options.quick:
+        aside = set_aside(games)
+        groups |= {"set aside": aside, "tuned on": [game for game in games if game not in aside]}
+    rows = []
+    for name, group in groups.items():
+        theirs = [mean(rates[game][at] for game in group) if group[0] in rates else None for at in (0, 1)]
+        ours = [percent_won([one for game in group for one in episodes[mode][game]]) for mode in options.modes]
+        rows.append([name, len(group), *theirs, *ours])
+    every = [one for by_game in episodes.values() for played in by_game.values() for one in played]
+    overruns, steps = sum(one.stats["overruns"] for one in every), sum(one.steps for one in every)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    note = f"{len(every)} episodes; {overruns} of {steps:,} steps overran ({overruns / steps:.3%}); peak {peak} MB"
+    columns = ["games", "number", "best agent per game", "MaastCTS2", *options.modes]
+    return Table(f"{table}: % won with {budget}, levels {','.join(options.levels)}", columns, rows, note)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("tables", nargs="+", choices=[*BUDGETS, "table-ii", "thesis-players"])
+    parser.add_argument("--levels", type=lambda text: text.split(","), default=list("01234"))
+    parser.add_argument("--modes", type=lambda text: text.split(","), default=list(MODES))
+    parser.add_argument("--ms", type=float, help="in place of a table's own time budget")
+    parser.add_argument("--repeats", type=int, default=1, help="seeds a level, for the papers' players")
+    parser.add_argument("--quick", action="store_true", help="every tenth game, one level, rules read")
+    parser.add_argument("--shared", type=Path, default=SHARED, help="the folder with games/ and the published rates")
+    options = parser.parse_args()
+    if options.quick:
+        options.levels, options.modes = ["0"], ["read"]
+    with TemporaryDirectory() as folder, Agent(Path(folder, "arcade.db")) as agent:
+        lab = Lab(agent, options.quick, 1, options.shared / "games")
+        for table in options.tables:
+            if table == "table-ii":
+                print(continuous_physics.table_ii(lab, options.repeats), flush=True)
+            elif table == "thesis-players":
+                print(goal_oriented_gvgp.wins(lab, options.repeats), flush=True)
+            else:
+                print(win_rates(lab, table, options), flush=True)
+
+
+if __name__ == "__main__":
+    main()

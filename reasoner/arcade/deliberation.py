@@ -1,0 +1,167 @@
+"""Planning while a game shows no chance: commit to the start of the best line, and search on from where that ends.
+
+If the world stands still, the avatar instead waits until the search has solved the level.
+"""
+
+from collections import deque
+
+from reasoner.arcade.pilot import LONGEST_LINE, Pilot, Step
+from reasoner.arcade.tree import ANCHOR, IDLING, ROOT, SPARE
+from reasoner.search.model import ONGOING, PRESENT
+
+PATIENCE = 0.45  # the share of the time left that solving a still world may take
+LONGEST_STRETCH = 30  # steps committed to at once
+REDRAWS = (1, 2, 4, 8, 32)  # steps of waiting after which the search begins again if the map has changed
+SECOND_CHANCE = 25  # steps until a game that showed chance is tested again; this doubles each time
+
+
+class Deliberation:
+    """Every stretch is checked under another random stream before it is played, and against the game as it is."""
+
+    def __init__(self, pilot: Pilot, last_step: int) -> None:
+        self.pilot = pilot
+        self.solved = 0  # winning lines found
+        self._route: deque[Step] = deque()  # committed to; the pilot's line is what follows
+        self._wins = self._is_final = False  # of that line: a final one is played to its end with no more search
+        self._expected: int | None = None
+        self._hopeless: int | None = None  # the key of a state whose search was exhausted in vain
+        self._chance_until = self._doubts = self._waited = self._idled = self._turn = 0
+        self._life = last_step  # the step at which idling ends the game
+
+    @property
+    def can_rethink(self) -> bool:
+        """Whether the search is due to begin again, or is young enough that doing so loses little."""
+        return not self._route and not self._is_final and self._waited & (self._waited - 1) == 0
+
+    def rethink(self) -> None:
+        """End the search, since its agenda is about to be replaced."""
+        if self.pilot.searching:
+            self.pilot.read_line()
+        self.pilot.searching, self._hopeless = False, None
+
+    def step(self, turn: int, key: int) -> Step | None:
+        """Return the action for the present state, which has this key; None while the game seems to have chance."""
+        self._turn = turn
+        if self._expected not in (None, key):
+            self._doubt()
+        pondering = self.pilot.searching and not self.pilot.search["certain"]
+        step = None if turn < self._chance_until or pondering else self._next(key)
+        self._expected = step.key if step else None
+        return step
+
+    def _doubt(self) -> None:
+        """Give up the belief that the game has no chance in it, for a while."""
+        self._chance_until = self._turn + (SECOND_CHANCE << min(self._doubts, 5))
+        self._doubts += 1
+        self._route.clear()
+        self.pilot.searching = self._wins = self._is_final = False
+        self._waited = 0
+
+    def _next(self, key: int) -> Step | None:
+        pilot = self.pilot
+        if not (self._route or self._is_final or pilot.searching):
+            if key == self._hopeless:
+                return pilot.resting("no line that the search could find gains anything", key)
+            pilot.follow(PRESENT, ANCHOR)
+            if not self._begin():
+                return None
+        if not (self._route or self._is_final):
+            pilot.explore(until=0.7)
+            if self._waits():
+                pilot.explore(until=1.0)
+                return pilot.resting(f"the world stands still while it searches: {pilot.search['size']:,} states", key)
+            self._conclude(key)
+        if not self._route and not self._commit():
+            return None
+        if pilot.searching:
+            pilot.explore(until=1.0)
+        return self._route.popleft()
+
+    def _begin(self) -> bool:
+        """Begin a search from `ANCHOR`, unless idling from there depends on the random stream."""
+        pilot = self.pilot
+        pilot.search["horizon"] = LONGEST_LINE
+        pilot.restlessness.stir(pilot.model, pilot.mind, self._turn)
+        lived, still, _ = pilot.idle(pilot.budget.afford(0.07, 100), mapping=True)
+        inert = not any(pilot.mind.senses.avatar[0][["vx", "vy"]].item())
+        steps = min(lived, pilot.budget.afford(1.0, 3 * lived) // 3)
+        rest = pilot.follow(ANCHOR, SPARE, steps)
+        if rest != pilot.follow(ANCHOR, SPARE, steps):
+            self._doubt()
+            return False
+        may_idle = lived > 0 and pilot.search["allowed"] & 1
+        if may_idle and (still or (steps > 6 and self._comes_to_rest(steps // 3, rest))):
+            horizon = self._life - self._turn
+            pilot.aim(certain=True, timeless=True, horizon=horizon, margin=3, discount=0.9995, small=False)
+        else:
+            pilot.aim(
+                certain=True, timeless=False, horizon=600, margin=12 if inert else 24, discount=0.995, small=False
+            )
+        pilot.begin()
+        return True
+
+    def _comes_to_rest(self, steps: int, rest: int) -> bool:
+        """If so many steps of idling reach the state with the key `rest`, which lasts, commit to them."""
+        pilot = self.pilot
+        if pilot.follow(ANCHOR, SPARE, steps) != rest or pilot.follow(SPARE, SPARE, 1) != rest:
+            return False
+        pilot.follow(SPARE, ANCHOR)
+        pilot.idle(0, mapping=True)
+        pilot.drop_line()
+        self._route += [pilot.resting("waits for the world to come to rest")] * (steps + 1)
+        return True
+
+    def _waits(self) -> bool:
+        """Tell whether to let the search of a still world go on."""
+        pilot = self.pilot
+        if not pilot.search["timeless"] or pilot.exhausted:
+            return False
+        self._waited += 1
+        self._idle_ahead()
+        left = pilot.search["horizon"] = min(max(self._life - self._turn, 1), LONGEST_LINE)
+        if self._waited in REDRAWS and pilot.idle(0, mapping=True)[2]:
+            pilot.read_line()
+            pilot.begin()
+        return self._waited < PATIENCE * (left + self._waited)
+
+    def _idle_ahead(self) -> None:
+        """Let a copy of the game idle on, far faster than the game itself, to learn when time runs out."""
+        if self._idled < self._life:
+            pilot, calls = self.pilot, self.pilot.budget.calls
+            pilot.follow(IDLING if self._idled else PRESENT, IDLING, pilot.budget.afford(0.1, 32))
+            self._idled = (self._idled or self._turn) + pilot.budget.calls - calls
+            self._life = self._life if pilot.mind.senses.sight[0]["outcome"] == ONGOING else self._idled
+
+    def _conclude(self, key: int) -> None:
+        """End the search and take its best line. One that wins, or that a still world yielded, is final."""
+        pilot, timeless = self.pilot, bool(self.pilot.search["timeless"])
+        pilot.read_line()
+        self._wins = bool(pilot.search["won"])
+        self._is_final = self._wins or timeless
+        self.solved += self._wins
+        if timeless and pilot.exhausted and pilot.mind.tree.nodes[ROOT]["prospect"] <= 0:
+            self._hopeless = key
+        pilot.searching, self._waited = False, 0
+
+    def _commit(self) -> bool:
+        """Put the start of the line on the route, and search on from its end. Return False if it does not repeat."""
+        pilot, (steps, prospects, pursuits) = self.pilot, self.pilot.line
+        wanted = len(steps) if self._is_final else (len(steps) - pilot.search["margin"] // 2) // 2
+        length = min(len(steps), max(1, pilot.budget.afford(0.1, min(wanted, LONGEST_STRETCH))))
+        if not length or (pilot.budget.step_calls and not pilot.budget.afford(1.0, length)):
+            self._route.append(pilot.resting("the search found no line"))
+            self._is_final = False
+            pilot.drop_line()
+            return True
+        if pilot.follow(PRESENT, ANCHOR, steps["action"][:length].copy()) != steps[length - 1]["key"]:
+            self._doubt()
+            return False
+        line = "a winning line" if self._wins else "the best line found"
+        for done, (key, _, action) in enumerate(steps[:length].tolist()):
+            note = f"on {line}, with {len(steps) - done} steps to go; it repeated under another seed"
+            self._route.append(
+                Step(action, note, int(pursuits[done]), tuple(prospects[done].tolist()), key, self._wins)
+            )
+        pilot.line = pilot.line.after(length)
+        self._is_final &= length < len(steps)
+        return self._is_final or self._wins or self._begin()

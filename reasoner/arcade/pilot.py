@@ -1,0 +1,130 @@
+"""The explorer's controls: beginning a search, running it within the budget, and reading its best line."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reasoner.arcade.explorer import Mind, explore
+from reasoner.arcade.probes import RISK, idle, look, weigh_risks
+from reasoner.arcade.restlessness import Restlessness
+from reasoner.arcade.senses import follow
+from reasoner.arcade.tree import ANCHOR, CAPACITY, DEEPEST, FIRST_KEPT, RECENT, STEP, best_line
+from reasoner.search.budget import Budget
+from reasoner.search.model import PRESENT, Model
+from reasoner.search.spatial import Records
+
+VICTORY = 20.0  # the worth of a win, in contacts
+CROWD = 100  # things that may be added to the level before a line that makes them swarm is shunned
+LONGEST_LINE = DEEPEST - 2
+
+
+class Step(NamedTuple):
+    """An action, with the figures that chose it."""
+
+    action: int
+    note: str
+    pursuit: int = -1  # the operator that pulled hardest where it was chosen
+    prospects: tuple[float, ...] = ()  # by action: -inf if fatal, NaN if untried
+    key: int | None = None  # of the state that it should lead to
+    wins: bool = False
+    risks: Records | None = None  # by action, if they were sampled
+    cautious: bool = False  # whether a better prospect was passed over for its risk
+
+
+class Line(NamedTuple):
+    """A sequence of actions that a search found, step by step."""
+
+    steps: Records
+    prospects: NDArray[np.float32]  # by step and action
+    pursuits: NDArray[np.int16]
+
+    def after(self, steps: int) -> "Line":
+        """Return what is left after so many steps."""
+        return Line(self.steps[steps:], self.prospects[steps:], self.pursuits[steps:])
+
+
+class Pilot:
+    """What both ways of planning share. The player keeps `mind`, `ambition` and `fear` in step with the lattice."""
+
+    def __init__(self, model: Model, mind: Mind, budget: Budget, rng: np.random.Generator) -> None:
+        """Take the controls, and compile or load every kernel."""
+        self.model, self.mind, self.budget, self._rng = model, mind, budget, rng
+        self.ambition = self.fear = 1.0  # the weights of winning and of not losing
+        self.restlessness = Restlessness()
+        self.search = mind.tree.search[0]
+        self.searching = self.exhausted = False
+        self._steps = np.zeros(LONGEST_LINE, STEP)
+        self._prospects = np.zeros((LONGEST_LINE, len(mind.dives.ways)), np.float32)
+        self.line = Line(self._steps[:0], self._prospects, np.zeros(0, np.int16))
+        self.follow(PRESENT, ANCHOR)
+        self._first_things = int(mind.senses.sight[0]["things"])
+        look(model, mind, PRESENT, False)
+        idle(model, mind, 0, False)
+        explore(model, mind, 0)
+        weigh_risks(model, mind, np.zeros(0), np.zeros(0, RISK), 0.0, 0, 0)
+        best_line(mind.tree.nodes, -1, self._steps[:0], self._prospects)
+
+    def aim(self, *, certain: bool, timeless: bool, horizon: int, margin: int, discount: float, small: bool) -> None:
+        """Set what kind of search the next ones are. A `small` one uses a part of the tables that stays in cache."""
+        search = self.search
+        search["certain"], search["timeless"], search["mask"] = (
+            certain,
+            timeless,
+            (1 << 17 if small else 2 * CAPACITY) - 1,
+        )
+        search["horizon"], search["margin"], search["discount"] = min(max(horizon, 1), LONGEST_LINE), margin, discount
+        self.mind.agenda.verdict["wary"] = not certain
+
+    def begin(self) -> None:
+        """Empty the tree, for a search from `ANCHOR`. The first dive will repeat what is left of the line."""
+        search, dive = self.search, self.mind.dives.dive[0]
+        script = self.line.steps["action"][: search["horizon"] - 1]
+        self.mind.dives.script[: len(script)], dive["script"] = script, len(script)
+        dive["yields"] *= 0.7
+        dive["costs"] *= 0.7
+        added = max(int(self.mind.senses.sight[0]["things"]) - self._first_things, 0)
+        slots = len(self.mind.tree.owners) - FIRST_KEPT - RECENT
+        search["checkpoints"] = max(1, slots * 25 // (25 + added))  # larger states must not take more memory
+        search["size"], search["won"], search["crowd"] = 0, False, self._first_things + CROWD
+        search["victory"], search["fears_loss"] = VICTORY * self.ambition, self.fear > 0
+        self.searching, self.exhausted = True, False
+
+    def explore(self, until: float) -> None:
+        """Search on until this share of the step's budget is gone."""
+
+        def work(calls: int) -> int:
+            made = explore(self.model, self.mind, calls)
+            self.exhausted = made < calls
+            return made
+
+        self.budget.spend(work, until)
+
+    def read_line(self, first: int = -1) -> None:
+        """Take the search's best line, or the best that begins with the action `first`."""
+        if self.search["size"]:
+            nodes = self.mind.tree.nodes
+            steps = self._steps[: best_line(nodes, first, self._steps, self._prospects)]
+            self.line = Line(steps, self._prospects, nodes["pursuit"][nodes["parent"][steps["node"]]])
+
+    def drop_line(self) -> None:
+        """Forget the line."""
+        self.line = self.line.after(len(self.line.steps))
+
+    def idle(self, steps: int, mapping: bool) -> tuple[int, bool, bool]:
+        """Idle from `ANCHOR`; return the steps lived, whether the world stood still, and whether the map changed."""
+        lived, still, redrawn = idle(self.model, self.mind, steps, mapping)
+        self.budget.calls += min(lived + 1, steps)
+        return lived, still, redrawn
+
+    def follow(self, source: int, target: int, actions: NDArray[np.int32] | int = 0) -> int:
+        """Play some actions, or so many steps of idling, under a new random stream; return the key of their end."""
+        actions = np.zeros(actions, np.int32) if isinstance(actions, int) else actions
+        seed = int(self._rng.integers(2**62))
+        self.budget.calls += follow(self.model, self.mind.senses, source, target, actions, seed)
+        return int(self.mind.senses.sight[0]["key"])
+
+    def resting(self, note: str, key: int | None = None) -> Step:
+        """Return the step that does nothing or, if that is forbidden, the first that is not."""
+        allowed = int(self.search["allowed"])
+        return Step((allowed & -allowed).bit_length() - 1, note, key=key if allowed & 1 else None)

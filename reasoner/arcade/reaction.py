@@ -1,0 +1,88 @@
+"""Planning under chance: search afresh at every step, from the last line, and sample the risk of the next action."""
+
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reasoner.arcade.pilot import Pilot, Step
+from reasoner.arcade.probes import RISK, weigh_risks
+from reasoner.arcade.tree import ANCHOR, DOOMED, ROOT
+from reasoner.search.model import PRESENT
+from reasoner.search.spatial import NO_KIND
+
+AVERSION = 25.0  # the cost of a certain loss, in contacts
+STUCK = 100  # steps without progress after which the avatar stops to ponder, and between two such stops
+PONDERING = 80  # steps that it then gives to one search
+
+
+class Reaction:
+    """An avatar that is stuck but safe also *ponders*: it stands still while one deep search goes on for many steps."""
+
+    def __init__(self, pilot: Pilot) -> None:
+        self.pilot = pilot
+        self._ponder_until = 0
+
+    def step(self, turn: int) -> Step:
+        """Return the action whose prospect is best after its risk."""
+        pilot = self.pilot
+        if pilot.searching and turn < self._ponder_until and not pilot.search["won"] and not pilot.exhausted:
+            return self._ponder(turn)
+        if pilot.searching:
+            pilot.read_line()
+        self._ponder_until = min(self._ponder_until, turn)
+        bored, planned = pilot.restlessness.boredom(turn), len(pilot.line.steps)
+        horizon, discount = (planned + 10, 0.995) if planned > 100 else (40, 0.96) if bored < 50 else (100, 0.985)
+        pilot.aim(certain=False, timeless=False, horizon=max(horizon, planned), margin=6, discount=discount, small=True)
+        pilot.follow(PRESENT, ANCHOR)
+        pilot.restlessness.stir(pilot.model, pilot.mind, turn)
+        steps = pilot.budget.afford(0.06, 30)
+        safe = pilot.idle(steps, mapping=turn % 8 == 0 or turn < 8)[0] == steps > 5
+        if safe and min(bored, turn - self._ponder_until) > STUCK and not pilot.restlessness.content:
+            self._ponder_until = turn + PONDERING
+            pilot.aim(certain=False, timeless=False, horizon=300, margin=6, discount=0.998, small=False)
+            pilot.begin()
+            return self._ponder(turn)
+        pilot.begin()
+        pilot.explore(until=0.8)
+        pilot.searching = False
+        pilot.read_line()
+        step = self._weighed(self._first_prospects(), turn, "the game has chance: searched {:,} states under one seed")
+        pilot.read_line(step.action)
+        pilot.line = pilot.line.after(1)
+        return step
+
+    def _ponder(self, turn: int) -> Step:
+        self.pilot.explore(until=0.8)
+        prospects = self._allowed([0.0] + [-0.1] * (len(self.pilot.mind.dives.ways) - 1))
+        step = self._weighed(prospects, turn, "stuck by chance or by a puzzle, it ponders: {:,} states")
+        if step.action:
+            self.pilot.searching = False
+            self.pilot.drop_line()
+        return step
+
+    def _weighed(self, prospects: NDArray[np.float64], turn: int, note: str) -> Step:
+        """Sample the best actions under other seeds, and choose. The longer it is stuck, the more it dares."""
+        pilot, risks = self.pilot, np.zeros(len(prospects), RISK)
+        risks["threat"] = NO_KIND
+        daring = 0 if pilot.restlessness.content else min(0.9, pilot.restlessness.boredom(turn) / 300)
+        aversion, enough = AVERSION * pilot.fear * (1.0 - daring), max(1, pilot.budget.afford(0.015, 48))
+        pilot.budget.spend(partial(weigh_risks, pilot.model, pilot.mind, prospects, risks, aversion, enough), unit=16)
+        unseen = 0.1 * risks["deaths"].any()  # where there is danger, an action that was hardly sampled is suspect
+        values = prospects - (aversion * (risks["deaths"] + unseen) + risks["harm"]) / (risks["samples"] + 0.5)
+        action, size = int(values.argmax()), int(pilot.search["size"])
+        pursuit = int(pilot.mind.tree.nodes[ROOT]["pursuit"]) if size else -1
+        cautious = bool(prospects[action] < prospects.max())
+        return Step(action, note.format(size), pursuit, tuple(values.tolist()), risks=risks, cautious=cautious)
+
+    def _first_prospects(self) -> NDArray[np.float64]:
+        """Return the prospect of each action. One with no surviving line under this seed counts as a large risk."""
+        pilot = self.pilot
+        found = pilot.line.prospects[0].tolist() if pilot.search["size"] else [0.0] * len(pilot.mind.dives.ways)
+        floor = min((prospect for prospect in found if prospect > DOOMED / 2), default=0.0) - AVERSION / 4
+        lived = [prospect - DOOMED if prospect > 2 * DOOMED else 0.0 for prospect in found]
+        return self._allowed([steps + DOOMED if steps > -DOOMED / 2 else floor + 0.3 * steps for steps in lived])
+
+    def _allowed(self, prospects: list[float]) -> NDArray[np.float64]:
+        allowed = int(self.pilot.search["allowed"])
+        return np.array([prospect if allowed >> action & 1 else -np.inf for action, prospect in enumerate(prospects)])

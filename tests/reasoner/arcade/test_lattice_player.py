@@ -1,0 +1,172 @@
+import pytest
+
+from gvgp_games.vgdl.family import BUNDLED
+from kb.errors import InputError
+
+MOVES = {"LEFT": (-1, 0), "RIGHT": (1, 0), "UP": (0, -1), "DOWN": (0, 1)}
+KEY, MOSS = (11, 1), (6, 1)
+
+SMITHY = """
+BasicGame
+    SpriteSet
+        ore > Resource limit=3
+        ingot > Resource limit=1
+        furnace > Immovable
+        anvil > Immovable
+        dragon > Immovable
+        blade > Immovable
+        moth > RandomNPC
+        avatar > MovingAvatar
+            smith >
+            knight >
+    InteractionSet
+        avatar wall > stepBack
+        ore avatar > collectResource
+        avatar furnace > spawnIfHasMore resource=ore limit=3 spend=3 stype=ingot
+        ingot avatar > collectResource
+        smith anvil > spawnIfHasMore resource=ingot limit=1 spend=1 stype=blade
+        smith blade > transformTo stype=knight killSecond=True
+        moth wall > stepBack
+        dragon knight > killSprite
+    TerminationSet
+        SpriteCounter stype=dragon limit=0 win=True
+        SpriteCounter stype=avatar limit=0 win=False
+    LevelMapping
+        A > smith
+        o > ore
+        F > furnace
+        V > anvil
+        D > dragon
+        z > moth
+"""
+SMITHY_LEVEL = """
+wwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwww
+wo.................A..................ow
+w.wwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwww.w
+w.wV..................................Fw
+w.wwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwww
+w...................o............z....Dw
+wwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwww
+"""
+
+
+def visited(decisions):
+    """Return the cells of the vault that the avatar has been in."""
+    cells = [(3, 1)]
+    for decision in decisions:
+        dx, dy = MOVES.get(decision.action.split()[-1], (0, 0))
+        cells.append((min(max(cells[-1][0] + dx, 1), 11), min(max(cells[-1][1] + dy, 1), 3)))
+    return cells
+
+
+@pytest.mark.parametrize("rules", ["read", "hidden"])
+def test_it_fetches_the_key_and_then_opens_the_door_and_says_so(write_game, play, rules):
+    episode, decisions = play(write_game(), rules=rules)
+    assert episode.outcome == "win"
+    door = ("achieve bearer touches door", "minimize door count", "achieve game is won")
+    assert decisions[-1].goals == door
+    assert ("achieve seeker touches key", "achieve avatar is bearer", *door) in {one.goals for one in decisions}
+
+
+def test_a_fatal_alternative_is_given_as_such(write_game, play):
+    _, decisions = play(write_game(level="wwwwww\nwtAkDw\nwwwwww"))
+    left = next(other for other in decisions[0].alternatives if other.action == "press LEFT")
+    assert left.reason == "it loses or breaks a prohibition"
+
+
+def test_scrambled_names_give_the_same_play(write_game, play):
+    plain = [decision.action for decision in play(write_game())[1]]
+    names = {"door": "qa", "key": "qb", "coin": "qc", "trap": "qd", "seeker": "qe", "bearer": "qf"}
+    episode, decisions = play(write_game(replace=names))
+    assert episode.outcome == "win"
+    assert [decision.action for decision in decisions] == plain
+
+
+@pytest.mark.parametrize("rules", ["read", "hidden"])
+def test_when_the_key_kills_and_the_trap_opens_lattice_and_play_follow(agent, write_game, play, rules):
+    game = write_game(replace={"avatar trap >": "avatar key >", "seeker key >": "seeker trap >"})
+    episode, decisions = play(game, rules=rules)
+    assert episode.outcome == "win"
+    assert KEY not in visited(decisions)
+    names = agent.goals(game, {"rules": rules}).lattice.by_name
+    assert "achieve seeker touches trap" in names
+    assert not any(name.startswith("achieve") and name.endswith("key") for name in names)
+
+
+@pytest.mark.parametrize("goal", ["achieve seeker touches key", "achieve avatar is bearer"])
+def test_with_the_keys_goal_disabled_the_avatar_leaves_the_key(agent, write_game, play, goal):
+    game = write_game()
+    agent.goals(game).disable(goal)
+    episode, decisions = play(game)
+    assert episode.outcome == "tie"
+    assert KEY not in visited(decisions)
+    assert not any(goal in decision.goals for decision in decisions)
+
+
+def test_told_to_avoid_a_harmless_sprite_it_walks_around(agent, write_game, play):
+    game = write_game()
+    assert MOSS in visited(play(game)[1])
+    agent.tell(game, "avoid moss")
+    episode, decisions = play(game)
+    assert episode.outcome == "win"
+    assert MOSS not in visited(decisions)
+
+
+def test_a_forbidden_key_is_never_pressed(agent, write_game, play):
+    game = write_game()
+    agent.goals(game).forbid("press RIGHT")
+    assert "press RIGHT" not in {decision.action for decision in play(game)[1]}
+
+
+def test_a_high_priority_on_points_puts_them_before_the_win(agent, write_game, play):
+    game = write_game(level="wwwwwwwwwwwwwwwwww\nwDkA............cw\nwwwwwwwwwwwwwwwwww")
+    assert play(game)[0].score == 0
+    agent.goals(game).priority("achieve avatar touches coin", 100)
+    episode, _ = play(game)
+    assert (episode.outcome, episode.score) == ("win", 1)
+
+
+def test_it_follows_a_long_chain_that_the_search_alone_does_not_find(write_game, play):
+    game = write_game(SMITHY, SMITHY_LEVEL)
+    episode, decisions = play(game, turns=450, budget_calls=200)
+    assert episode.outcome == "win"
+    assert any(decision.goals[0] == "achieve avatar touches ore" and len(decision.goals) > 7 for decision in decisions)
+    assert play(game, turns=450, budget_calls=200, lattice=False)[0].outcome != "win"
+
+
+def test_it_passes_up_points_that_destroy_the_way_to_win(write_game, play):
+    lure = {"        door bearer": "        coin avatar > killAll stype=key\n        door bearer"}
+    lure["coin avatar > killSprite scoreChange=1"] = "avatar coin > changeResource resource=coin value=0 scoreChange=50"
+    lure |= {"moss > Immovable": "moss > RandomNPC", "avatar wall >": "moss wall > stepBack\n        avatar wall >"}
+    level = "\n".join(["w" * 64, "wDcA" + "." * 58 + "kw", "w" + "." * 61 + "mw", "w" * 64])
+    game = write_game(level=level, replace=lure)
+    assert play(game, turns=300)[0].outcome == "win"
+    assert play(game, turns=300, lattice=False)[0].outcome != "win"
+
+
+def test_hidden_rules_cite_no_line_and_find_the_threshold(agent):
+    lattice = agent.goals("boulderdash", {"rules": "hidden"}).lattice
+    evidence = [influence for link in lattice.links for influence in link.evidence]
+    assert not any(influence.source.file for influence in evidence)
+    opening = next(one for one in evidence if str(one) == "avatar touches exit lowers exit count")
+    assert [str(condition) for condition in opening.conditions] == ["avatar holds gem at least 10"]
+
+
+@pytest.mark.parametrize("game", BUNDLED)
+def test_the_first_level_of_each_bundled_game_is_won(play, game):
+    episode, _ = play(game, turns=None, budget_calls=900)
+    assert episode.outcome == "win"
+    assert episode.stats["overruns"] == 0
+    assert episode.stats["calls"] <= 900 * episode.steps
+
+
+@pytest.mark.parametrize("game", ["zelda", "sokoban", "lander"])
+@pytest.mark.parametrize("calls", [1, 2, 7, 40])
+def test_the_smallest_budgets_are_kept(play, game, calls):
+    episode, _ = play(game, turns=60, budget_calls=calls)
+    assert episode.stats["overruns"] == 0
+
+
+def test_two_budgets_at_once_are_refused(agent):
+    with pytest.raises(InputError, match="not both"):
+        agent.play("zelda", settings={"budget_ms": 5, "budget_calls": 100})
