@@ -1,15 +1,21 @@
 """The games that the instructor demonstrates. Between them they show the opening, later ages and war."""
 
-from freeciv_lite.family import INSTRUCTOR, WARLIKE
+from freeciv_lite.family import AS_RULESET, INSTRUCTOR, WARLIKE
 from reasoner.game import Lesson
+from reasoner.settings import Settings
 
-_PLAIN = {"players": 1, "xsize": 24, "ysize": 24, "topology": "wrapx", "landmass": 70, "gold": -1, "techlevel": -1}
-_CROWDED = {**_PLAIN, "xsize": 16, "ysize": 20, "players": 3}
+TEACHER = "freeciv_lite.domain.teacher:Teacher"
+
+
+def _setup(players: int, side: int, techlevel: int, gold: int) -> Settings:
+    square = {"xsize": side, "ysize": side, "topology": "wrapx", "landmass": 70}
+    return {**square, "players": players, "techlevel": techlevel, "gold": gold}
+
 
 LESSONS = (
-    Lesson(70, _PLAIN),
-    Lesson(90, {**_PLAIN, "techlevel": 12, "gold": 3000}),
-    Lesson(90, {**_PLAIN, "techlevel": 25, "gold": 10_000}),
-    Lesson(80, {**_CROWDED, "techlevel": 6, "gold": 1000}, WARLIKE.player),
-    Lesson(80, {**_CROWDED, "techlevel": 12, "gold": 1000}, INSTRUCTOR.player, WARLIKE.player),
+    Lesson(50, _setup(1, 24, AS_RULESET, AS_RULESET)),
+    Lesson(80, _setup(1, 20, 12, 5000), instructor=TEACHER),
+    Lesson(80, _setup(1, 20, 28, 20_000), instructor=TEACHER),
+    Lesson(70, _setup(2, 16, 20, 10_000), opponent=WARLIKE.player),
+    Lesson(70, _setup(2, 16, 20, 10_000), opponent=INSTRUCTOR.player, instructor=WARLIKE.player),
 )

@@ -43,6 +43,7 @@ def stated_influences(words: Vocabulary) -> tuple[Influence, ...]:
         *_of_units(words),
         *_of_unit_upkeep(words),
         *_of_buildings(words),
+        *_of_moods(clauses),
         *_of_limits(words, clauses),
     )
     return tuple(influence for influence in found if influence.magnitude > 1e-9)
@@ -193,6 +194,14 @@ def _of_buildings(words: Vocabulary) -> Iterator[Influence]:
         if "gold" in building.flags:
             minted = Clause(Claim(Player.TREASURY, 1, times=City.SHIELD_SURPLUS), (), rule(place, "flag Gold"))
             yield _influence("depends", words.building[building.id], minted)
+
+
+def _of_moods(clauses: list[Clause]) -> Iterator[Influence]:
+    """Yield what the effects on contentment mean: each citizen beyond those kept content is unhappy."""
+    if first := next((c for c in clauses if c.claim.term == City.CONTENTMENT and not c.needs), None):
+        for cause, amount in ((City.SIZE, 1), (City.CONTENTMENT, -1)):
+            unrest = Clause(Claim(City.UNHAPPY, amount), (Condition((City.UNHAPPY,)),), first.source)
+            yield _influence("indirect", cause, unrest)
 
 
 def _of_limits(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influence]:

@@ -1,6 +1,6 @@
 """Likelihood influences: what makes a proposition that matters more or less likely (Hinrichs & Forbus, section 3.2)."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +10,11 @@ from reasoner.learning.features import Features
 from reasoner.learning.findings import Findings, shown, tidy
 from reasoner.learning.history import NO_ROW, History, Mask, Panel, Rows, Values, spread
 
-MOST_CAUSES = 3
-DECIDED = 0.75  # the share of its uncertainty that the present must remove, or a proposition is predicted instead
+DECIDED = 0.88  # the share of its uncertainty that the present must remove, or a proposition is predicted instead
 PRIOR = 0.005  # the precision of the prior on a cause's log odds over its whole range
 MOST_QUIET = 1500  # cases in which nothing happened
-SURE_BITS, SUSPECT_BITS = 4.0, 2.0  # that a cause must save, beyond those that name it
+SURE_BITS = (6.0, 2.5, 12.0)  # that the first, second and third cause must save, beyond its price
+SUSPECT_BITS = 1.5
 
 
 class Risk(NamedTuple):
@@ -55,24 +55,30 @@ def find_existence(history: History, held: tuple[Term, ...], findings: Findings)
 
 
 def find_chances(
-    history: History, features: Mapping[str, Features], held: tuple[Term, ...], findings: Findings
+    history: History,
+    features: Mapping[str, Features],
+    held: tuple[Term, ...],
+    bounds: Set[Term | None],
+    findings: Findings,
 ) -> None:
     """Add likelihood influences on the propositions that are goals or causes, and that no action simply sets."""
-    matter = [*(top.term for top in history.domain.tops), *(each.cause for each in findings.influences)]
-    for term in dict.fromkeys(matter):
-        certain = any(each.magnitude >= 0.5 for each in findings.into(term, "action", "depends"))
-        if term not in history.propositions or certain or not (term in held or history.ever(term)):
-            continue
-        candidates = features[term.entity]
-        allowed = candidates.single & ~candidates.inherited
-        allowed &= candidates.without(history.propositions | findings.downstream([term]))
-        risk = _states(candidates.panel, term)
-        causes, explained = _causes(candidates, allowed, risk)
-        if explained < DECIDED or term in (top.term for top in history.domain.tops):
-            risk = _switches(history, candidates.panel, term, term in held)
-            causes, _ = _causes(candidates, allowed, risk)
-        for cause in causes:
-            (findings.add if cause.saved >= SURE_BITS else findings.ask)(_influence(candidates, term, risk, cause))
+    tops = [top.term for top in history.domain.tops]
+    causes = [each.cause for each in findings.influences]
+    busy = {*causes, *findings.state, *bounds}  # a quantity that does nothing else is likelier to be there for this
+    for term in dict.fromkeys(tops + causes):
+        chosen = any(each.magnitude >= 0.5 for each in findings.into(term, "action", "depends"))
+        if term in history.propositions and (term in held or history.ever(term)) and not (chosen and term.argument):
+            candidates = features[term.entity]
+            allowed = candidates.single & ~candidates.inherited
+            allowed &= candidates.without(history.propositions | findings.downstream([term]))
+            price = np.where(allowed, 3.0 * ~candidates.without(busy) + 10 * candidates.foreign, np.inf)
+            risk = _states(candidates.panel, term)
+            found, explained = _causes(candidates, price, risk)
+            if explained < DECIDED or term in tops:
+                risk = _switches(history, candidates.panel, term, term in held)
+                found = [] if chosen and term not in tops else _causes(candidates, price, risk)[0]
+            for cause, needed in zip(found, SURE_BITS, strict=False):
+                (findings.add if cause.saved >= needed else findings.ask)(_influence(candidates, term, risk, cause))
 
 
 def _risk(rows: Rows, happened: Mask, direction: int, words: str) -> Risk:
@@ -94,19 +100,18 @@ def _switches(history: History, panel: Panel, term: Term, held: bool) -> Risk:
     return _risk(rows, switched, -1 if held else 1, f"before the {{}} times that {term} {'ended' if held else 'began'}")
 
 
-def _causes(features: Features, allowed: Mask, risk: Risk) -> tuple[list[Cause], float]:
-    """Choose causes one by one. Return them, and the share of the uncertainty that they remove."""
+def _causes(features: Features, price: Values, risk: Risk) -> tuple[list[Cause], float]:
+    """Choose causes one by one, each at a price in bits. Return them, and the share of the uncertainty that they remove."""
     if not 2 <= risk.happened.sum() < len(risk.rows):
         return [], 0.0
     values = features.at(risk.rows).astype(np.float64)
     scale = np.ptp(values, axis=1)
-    candidates = np.flatnonzero(allowed & (scale > 0)).tolist()
+    candidates = np.flatnonzero((price < np.inf) & (scale > 0)).tolist()
     standard = (values - values.mean(axis=1, keepdims=True)) / np.maximum(scale, 1e-9)[:, None]
-    price = np.log2(len(candidates) + 1) / 2 + 3 * features.foreign
     saved: dict[int, float] = {}
     slopes, chance, bits = _logistic(standard[[]], risk.happened)
     at_first = bits
-    while len(saved) < min(MOST_CAUSES, len(candidates)):
+    while len(saved) < min(len(SURE_BITS), len(candidates)):
         fits = {i: _logistic(standard[[*saved, i]], risk.happened) for i in candidates if i not in saved}
         best = min(fits, key=lambda index: fits[index][2] + price[index])
         if (saving := bits - fits[best][2] - price[best]) < SUSPECT_BITS:

@@ -1,13 +1,14 @@
 """The candidate causes of an entity's quantities: its own terms, those of related entities, and their products."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
 
 from reasoner.domain import Term
-from reasoner.learning.history import History, Panel, Rows, Values
+from reasoner.learning.fitting import Candidates
+from reasoner.learning.history import History, Mask, Panel, Rows, Values
 
 FEW_PROPOSITIONS = 16  # with no more than this, each is a candidate; otherwise only those without an argument
 FEW_QUANTITIES = 12  # with no more than this, every product of two is a candidate; otherwise only those with a share
@@ -39,7 +40,8 @@ def flags(history: History, panel: Panel) -> list[Term]:
 class Features:
     """The candidates for one entity type."""
 
-    def __init__(self, history: History, panel: Panel, shares: Set[Term]) -> None:
+    def __init__(self, history: History, panel: Panel, shares: Mapping[Term, float]) -> None:
+        """`shares` are the quantities that are shares of a fixed total, each with that total."""
         self.panel = panel
         found = dict(_factors(history, panel))
         self.factors = {factor: values for factor, values in found.items() if len(values) and np.ptp(values) > 0}
@@ -55,7 +57,11 @@ class Features:
         self.inherited = self.foreign & ~self.summed
         self.plain = self.single & ~self.foreign
         switches = ~self.without(history.propositions)
-        self.price = 1 + 0.1 * self.foreign + 0.1 * ~self.single + switches  # of naming one, relative to the plainest
+        self.price = (
+            1 + 0.1 * self.foreign + 0.1 * ~self.single + 2 * switches
+        )  # of naming one, relative to the plainest
+        totals = ([shares.get(factor.terms[0], 0) for factor in feature] for feature in self.all)
+        self.whole = np.array([max(each) * (len(each) == 2) * (min(each) == 0) for each in totals], dtype=np.float64)
         self._table = np.array(list(self.factors.values()), dtype=np.float32).reshape(len(self.factors), len(panel))
         index = {factor: number for number, factor in enumerate(self.factors)}
         self._pairs = np.array([[index[f] for f in pair] for pair in self.all if len(pair) == 2], np.intp).reshape(
@@ -67,7 +73,11 @@ class Features:
         singles = self._table.take(rows, axis=1)
         return np.concatenate([singles, singles[self._pairs[:, 0]] * singles[self._pairs[:, 1]]])
 
-    def without(self, terms: Set[Term]) -> np.ndarray:
+    def candidates(self, values: Values, allowed: Mask, bits: Values | float, first: Mask | bool = False) -> Candidates:
+        """Return the allowed features for a search, at so many bits for the plainest."""
+        return Candidates(values, np.where(allowed, bits * self.price, np.inf), self.plain | first, self.whole)
+
+    def without(self, terms: Set[Term]) -> Mask:
         """Return which features involve none of some terms."""
         return np.array([own.isdisjoint(terms) for own in self.terms], dtype=np.bool_)
 
@@ -78,7 +88,7 @@ class Features:
             + " × ".join(map(str, self.all[index]))
             for index, weight in sorted(zip(support, weights, strict=True), key=lambda pair: pair[1] < 0)
         ]
-        offset = [f"{'−' if constant < 0 else '+'} {abs(constant):.3g}"] if abs(constant) > 0.7 else []
+        offset = [f"{'−' if constant < 0 else '+'} {abs(constant):.3g}"] if abs(constant) > 0.45 else []
         return " ".join(parts + offset).removeprefix("+ ")
 
 

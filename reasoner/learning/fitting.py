@@ -1,18 +1,24 @@
-"""Sparse regression: the search for a short law that is exact but for rounding and exceptions, as in BACON."""
+"""Sparse regression: the search for a short law that is exact but for some exceptions, as in BACON.
 
-from collections.abc import Sequence
+Least squares only proposes. A law on whole numbers counts a case only if it gives the very value, with simple weights
+or divisions that round down; otherwise a small range of values could be fitted by luck within the rounding.
+"""
+
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from reasoner.learning.history import Mask, Values
+from reasoner.learning.history import Mask, Rows, Values
 
 MOST_TERMS = 7
 MOST_DIVISOR = 120
-ROUNDING = 0.75  # a whole number this near to a law's value obeys it
-CORE = 0.85  # the share of cases at which a law mostly holds
-BLUR = 0.25  # the most of an effect's variance that may pass for rounding
+ROUNDING = 0.75  # how far rounding may move a share of a whole number
+SHARE_BLUR = 0.3  # how much of a share's variance may pass for rounding
+BLUR = 0.003  # and of any other effect's
 EXCEPTION_BITS = 3.0  # to name a row that a law misses; its error costs more
+FLAW_BITS = 10.0  # to have any exceptions at all
+CORE = 0.7  # the share of cases at which a law mostly holds
 
 
 class Fit(NamedTuple):
@@ -21,13 +27,9 @@ class Fit(NamedTuple):
     support: tuple[int, ...]
     weights: tuple[float, ...]
     constant: float
-    errors: Values  # by row, in units of the tolerance
+    errors: Values  # by row
+    obeyed: Mask  # by row
     bits: float  # the length of a description of the law and its exceptions
-    loss: float = 0.0  # the sum of the squared errors, with each exception counted alike
-
-    @property
-    def obeyed(self) -> Mask:
-        return np.abs(self.errors) <= 1
 
 
 class Selection(NamedTuple):
@@ -35,9 +37,9 @@ class Selection(NamedTuple):
     gains: list[float]  # the share of the effect's variation that each explains beyond those before it
 
 
-def tolerance_of(values: Values) -> float:
-    """Return how near to a law's value is exact."""
-    return ROUNDING if (values == np.rint(values)).all() else 0.02 * float(values.std()) + 1e-9
+def grain_of(values: Values) -> float:
+    """Return the least difference that counts: 1 among whole numbers."""
+    return 1.0 if (values == np.rint(values)).all() else 0.2 * float(values.std()) + 1e-9
 
 
 def forward(features: Values, effect: Values, merit: Values | Mask, most: int, least_gain: float = 1e-6) -> Selection:
@@ -72,142 +74,170 @@ def least_squares(features: Values, effect: Values, weights: Values | None = Non
     return np.linalg.solve(gram, weighted @ effect)
 
 
-class Search:
-    """The search for one effect's law. `price` is in bits by feature, and is infinite for one that is barred."""
+class Candidates(NamedTuple):
+    """The features that a law may use."""
 
-    def __init__(
-        self, features: Values, effect: Values, price: Values, tolerance: float, trend: Mask | None = None
-    ) -> None:
+    values: Values  # by feature, then by row
+    price: Values  # by feature: the bits that naming it costs, infinite if it is barred
+    plain: Mask  # by feature: whether it is among those tried alone first
+    whole: Values  # by feature: for a product with a share, the total that the shares make; otherwise 0
+
+
+class Search:
+    """The search for one effect's law."""
+
+    def __init__(self, candidates: Candidates, effect: Values, grain: float, trend: Mask | None = None) -> None:
         """`trend` marks the rows that are likeliest to be lawful."""
-        self.features, self.effect, self.price, self.tolerance = features, effect.astype(np.float64), price, tolerance
+        self._index = np.flatnonzero(np.isfinite(candidates.price))
+        self._values, self._price, self._plain, self._whole = (each[self._index] for each in candidates)
+        self._merit = (1 - 1e-4 * np.minimum(self._price, 100)) * (self._whole == 0)
+        self._effect, self._grain = effect.astype(np.float64), grain
         self._trend = trend if trend is not None and trend.any() else None
-        self._products: set[int] = set()
         self._fits: dict[frozenset[int], Fit] = {}
         self.null = self._fit(())
 
-    def best(self, plain: Mask, products: Mask, changes: tuple[Values, Values] | None = None) -> Fit:
-        """Return the law with the shortest description.
+    def best(self, changes: tuple[Values, Values] | None = None) -> Fit:
+        """Return the law with the shortest description. The features' and the effect's `changes` suggest some.
 
-        The `plain` features are tried alone first. The features' and the effect's `changes` suggest supports too.
-        A short law on one of the `products` that mostly holds is only ever extended: the parts of a whole obey it but
-        for rounding, and would otherwise be explained exactly by each other.
+        A share of one quantity is taken wherever it mostly holds: the parts of a whole obey that but for rounding, and
+        would otherwise be explained exactly by each other.
         """
-        self._products = set(np.flatnonzero(products).tolist())
-        merit = np.where(np.isfinite(self.price), 1 - 1e-4 * np.minimum(self.price, 100), 0)
-        self._try(self._proposal(merit * plain, self._trend))
-        if not self._settled():
-            self._try(self._proposal(merit, self._trend))
-        if changes and not self._settled():
-            self._try(forward(*changes, merit, MOST_TERMS).support)
-        best = self._chosen()
-        if best.support and 0.3 < best.obeyed.mean() < 1:  # the worst exceptions may have led the choice astray
-            self._try(self._proposal(merit, np.abs(best.errors) <= 3))
-        return self._chosen()
+        fit = self._shortest(self.null, self._proposal(self._plain, self._trend))
+        share = min(map(self._extended, self._shares()), key=_bits, default=self.null)
+        shorter = len(fit.support) <= len(share.support) and fit.bits <= share.bits
+        if share.support and share.obeyed.mean() >= CORE and share.bits <= 0.8 * self.null.bits and not shorter:
+            fit = share
+        else:
+            if not fit.obeyed.all():
+                fit = self._shortest(fit, self._proposal(True, self._trend))
+            if changes and not fit.obeyed.all():
+                fit = self._shortest(fit, forward(changes[0][self._index], changes[1], self._merit, MOST_TERMS).support)
+            if fit.support and 0.3 < fit.obeyed.mean() < 1:  # the worst exceptions may have led the choice astray
+                fit = self._extended(self._shortest(fit, self._proposal(True, np.abs(fit.errors) <= 2 * self._grain)))
+        return fit._replace(support=tuple(self._index[list(fit.support)].tolist()))
 
-    def _settled(self) -> bool:
-        best = self._chosen()
-        return len(best.support) <= 2 and best.loss < 1e-6
+    def _shares(self) -> list[Fit]:
+        """Return the three products with a share that come nearest by themselves."""
+        products = np.flatnonzero(self._whole)
+        errors = np.abs(self._effect - self._values[products] / self._whole[products, None])
+        return [self._fit([each]) for each in products[(np.minimum(errors, 1) ** 2).sum(axis=1).argsort()[:3]]]
 
-    def _chosen(self) -> Fit:
-        fits = sorted(self._fits.values(), key=lambda fit: fit.bits)
-        holding = [fit for fit in fits if fit.support and fit.obeyed.mean() >= CORE and fit.bits < self.null.bits / 2]
-        core = min(holding, key=lambda fit: len(fit.support), default=self.null)
-        core = core if len(core.support) <= 3 and self._products.intersection(core.support) else self.null
-        return next((fit for fit in fits if _extends(fit, core) and self._weakest(fit) is None), core)
+    def _proposal(self, among: Mask | bool, rows: Mask | None) -> list[int]:
+        values = self._values if rows is None else self._values.compress(rows, axis=1)
+        effect = self._effect if rows is None else self._effect[rows]
+        centred = values - values.mean(axis=1, keepdims=True)
+        return forward(centred, effect - effect.mean(), self._merit * among, MOST_TERMS).support
 
-    def _weakest(self, fit: Fit) -> Fit | None:
-        """Return a law without its least useful term, if it has one that does not pay its way."""
-        if len(fit.support) > 1:
-            for index, weight in zip(fit.support, fit.weights, strict=True):
-                if abs(weight) * np.ptp(self.features[index]) < self.tolerance:
-                    return self._fit([other for other in fit.support if other != index])
-            shorter = (self._fit([index for index in fit.support if index != left]) for left in fit.support)
-            idle = [each for each in shorter if each.bits <= fit.bits or each.loss <= 1.1 * fit.loss + 8]
-            return min(idle, key=lambda each: each.bits, default=None)
-        return None
-
-    def _try(self, proposal: list[int]) -> None:
-        """Fit each beginning of a proposal, then drop idle terms from the best."""
-        tried: list[Fit] = []
-        for count in range(1, len(proposal) + 1):
-            tried.append(self._fit(proposal[:count]))
-            if tried[-1].obeyed.all():
+    def _shortest(self, known: Fit, proposal: list[int]) -> Fit:
+        """Return the best of a known law and each beginning of a proposal, less any term that does not pay."""
+        fit = self.null
+        for support in self._trials(proposal):
+            if (fit := min(fit, self._fit(support), key=_bits)).obeyed.all():
                 break
-        fit = min(tried, key=lambda each: each.bits, default=None)
-        while fit:
-            fit = self._weakest(fit)
+        while len(fit.support) > 1:
+            shorter = min((self._fit([i for i in fit.support if i != left]) for left in fit.support), key=_bits)
+            if shorter.bits > fit.bits:
+                break
+            fit = shorter
+        return min(known, fit, key=_bits)
 
-    def _proposal(self, merit: Values, rows: Mask | None) -> list[int]:
-        features = self.features if rows is None else self.features.compress(rows, axis=1)
-        effect = self.effect if rows is None else self.effect[rows]
-        centred = features - features.mean(axis=1, keepdims=True)
-        return forward(centred, effect - effect.mean(), merit, MOST_TERMS).support
+    def _trials(self, proposal: list[int]) -> Iterator[list[int]]:
+        """Yield a proposal's beginnings; then, if it fits closely, what is left as its weakest terms go."""
+        yield from (proposal[:count] for count in range(1, len(proposal) + 1))
+        left, effect = list(proposal), self._effect - self._effect.mean()
+        while len(left) > 2:
+            values = self._values[left] - self._values[left].mean(axis=1, keepdims=True, dtype=np.float64)
+            inverse = np.linalg.pinv(values @ values.T, hermitian=True)
+            weights = inverse @ (values @ effect)
+            if (effect - weights @ values).var() > 0.05 * effect.var():
+                return
+            del left[int(np.argmin(weights**2 / inverse.diagonal()))]
+            yield left
+
+    def _extended(self, fit: Fit) -> Fit:
+        """Return a law with whatever plain terms explain its exceptions."""
+        while fit.support and 0.5 < fit.obeyed.mean() < 1 and len(fit.support) < MOST_TERMS:
+            errors = np.where(fit.obeyed, 0, fit.errors.clip(-3 * self._grain, 3 * self._grain))
+            among = self._merit * self._plain
+            among[list(fit.support)] = 0
+            further = [self._fit([*fit.support, each]) for each in forward(self._values, errors, among, 3).support]
+            longer = min((each for each in further if set(each.support) > set(fit.support)), key=_bits, default=fit)
+            if longer.bits >= fit.bits:
+                break
+            fit = longer
+        return fit
 
     def _fit(self, support: Sequence[int]) -> Fit:
-        """Return the law on given features, with round weights wherever they do about as well."""
         if (key := frozenset(support)) not in self._fits:
-            design = np.ones((len(support) + 1, len(self.effect)))
-            design[:-1] = self.features[list(support)]
-            weights = least_squares(design, self.effect, None if self._trend is None else self._trend + 1e-6)
-            for slack in (16, 4, 2):  # reweighting gives up on the exceptions step by step
-                errors = (self.effect - weights @ design) / self.tolerance
-                if (squares := errors * errors).max(initial=0) <= 1e-6:
+            design = np.ones((len(support) + 1, len(self._effect)))
+            design[:-1] = self._values[list(support)]
+            law = least_squares(design, self._effect, None if self._trend is None else self._trend + 1e-6)
+            for slack in (9, 2, 1, 0.3):  # reweighting gives up on the exceptions step by step
+                if (squares := ((self._effect - law @ design) / self._grain) ** 2).max(initial=0) <= 1e-6:
                     break
-                weights = least_squares(design, self.effect, 1 / (1 + squares / slack) ** 2)
-            free = self._judged(support, weights, design)
-            rounded = np.array([_round(weight) for weight in weights[:-1]])
-            offsets = np.sort(self.effect - rounded @ design[:-1])
-            middle = (offsets[len(offsets) // 4] + offsets[len(offsets) * 3 // 4]) / 2
-            constants = {0.0, middle, offsets[len(offsets) // 2]}
-            neat = min((self._judged(support, np.append(rounded, each), design) for each in constants), key=_loss)
-            self._fits[key] = best = neat if neat.loss <= 1.25 * free.loss + 4 else free
-            if best.loss > 1 and free.obeyed.mean() >= CORE and (whole := self._quotients(free, design)):
-                self._fits[key] = min(best, whole, key=_loss)
+                law = least_squares(design, self._effect, 1 / (1 + squares / slack) ** 2)
+            kept = np.flatnonzero(np.abs(law[:-1]) * np.ptp(design[:-1], axis=1) > 0.3 * self._grain)
+            self._fits[key] = min(self._readings(np.array(support, np.intp)[kept], law[kept], design[kept]), key=_bits)
         return self._fits[key]
 
-    def _quotients(self, fit: Fit, design: Values) -> Fit | None:
-        """Return a law in which each small weight is a division that rounds down, as games' arithmetic often is."""
-        small = [term for term, weight in enumerate(fit.weights) if 1 / MOST_DIVISOR < weight < 0.6]
-        if not small or self._products.intersection(fit.support):
-            return None
-        law, parts = np.array([*map(_round, fit.weights), 0.0]), design.copy()
-        for term in small * 2:
-            rest = self.effect - law @ parts + law[term] * parts[term]
-            divisors = np.arange(max(2, int(0.6 / fit.weights[term])), int(1.2 / fit.weights[term]) + 2)[:, None]
-            errors = rest - np.floor(design[term] / divisors)
-            divisor = divisors[errors.clip(-2, 2).var(axis=1).argmin(), 0]
-            law[term], parts[term] = 1 / divisor, np.floor(design[term] / divisor) * divisor
-        return self._judged(fit.support, law, parts)
+    def _readings(self, support: Rows, weights: Values, values: Values) -> Iterator[Fit]:
+        """Yield the laws that measured weights could stand for."""
+        exactly, neat, wholes = self._grain / 10, np.array([_round(each) for each in weights]), self._whole[support]
+        literal = self._judged(support, neat, self._effect - neat @ values, exactly)
+        yield self.null if wholes.any() else literal
+        if np.count_nonzero(wholes) == 1:
+            shared = np.where(wholes, 1 / np.maximum(wholes, 1e-9), np.rint(weights))
+            errors = self._effect - shared @ values
+            for fit in (self._judged(support, shared, errors, ROUNDING, offset) for offset in (0.0, -0.4)):
+                if fit.obeyed.any() and errors[fit.obeyed].var() < SHARE_BLUR * self._effect[fit.obeyed].var():
+                    yield fit
+        if wholes.any() or (literal.obeyed.mean() > CORE and (neat % 1 == 0).all()):
+            return
+        errors = self._effect - weights @ values
+        near = np.abs(errors - _median(errors)) <= self._grain
+        if len(support) and near.mean() > 0.6:
+            if self._grain != 1:
+                yield self._judged(support, weights, errors, exactly)
+            elif (
+                len(support) == 1
+                and literal.obeyed.mean() < 0.5
+                and errors[near].var() <= BLUR * self._effect[near].var()
+            ):
+                yield self._judged(support, weights, errors, ROUNDING)
+            if len(small := np.flatnonzero((weights > 1 / MOST_DIVISOR) & (weights < 0.6))):
+                yield self._judged(support, *self._divided(values, small, weights), exactly)
 
-    def _judged(self, support: Sequence[int], law: Values, design: Values) -> Fit:
-        errors = (self.effect - law @ design) / self.tolerance
-        sizes = np.abs(errors)
-        near = sizes <= 1
-        blur = BLUR / max(1, int(np.count_nonzero(law[:-1] % 1))) ** 4  # each fraction is one more way to fit by luck
-        inside = errors[near]
-        if len(inside) and _scatter(inside) > blur * _scatter(self.effect[near] / self.tolerance) + 1e-3:
-            near = sizes <= 0.01  # the law only hides the effect's variation inside the tolerance
-            errors = np.where(near, errors, errors + np.sign(errors))
-        missed = np.abs(errors[~near])
-        bits = EXCEPTION_BITS * len(missed) + np.log2(missed).sum() + self.price[list(support)].sum()
-        capped = np.minimum(sizes, 1.5)
-        return Fit(
-            tuple(support), tuple(law[:-1].tolist()), float(law[-1]), errors, float(bits), float(capped @ capped)
-        )
+    def _divided(self, values: Values, small: Rows, measured: Values) -> tuple[Values, Values]:
+        """Read each small weight as a division that rounds down, and the others as whole. Return the weights and the errors."""
+        weights = np.rint(measured)
+        weights[small] = measured[small]
+        parts = weights[:, None] * values
+        for term in [*small, *small[:-1]]:
+            rest = self._effect - parts.sum(axis=0) + parts[term]
+            divisors = np.arange(max(2, int(0.6 / measured[term])), int(1.3 / measured[term]) + 2)
+            quotients = np.floor(values[term] / divisors[:, None])
+            best = (rest - quotients).clip(-2, 2).var(axis=1).argmin()
+            weights[term], parts[term] = 1 / divisors[best], quotients[best]
+        return weights, self._effect - parts.sum(axis=0)
+
+    def _judged(
+        self, support: Rows, weights: Values, errors: Values, within: float, offset: float | None = None
+    ) -> Fit:
+        constant = _median(errors) if offset is None else offset
+        errors = errors - constant
+        obeyed = np.abs(errors) <= within
+        missed = np.abs(errors[~obeyed]) / self._grain
+        bits = EXCEPTION_BITS * len(missed) + np.log2(1 + missed).sum() + self._price[support].sum()
+        bits += FLAW_BITS * bool(len(missed))
+        return Fit(tuple(support.tolist()), tuple(weights.tolist()), constant, errors, obeyed, float(bits))
 
 
-def _loss(fit: Fit) -> float:
-    return fit.loss
+def _bits(fit: Fit) -> float:
+    return fit.bits
 
 
-def _extends(fit: Fit, core: Fit) -> bool:
-    """Tell whether a law has all of another's terms, with much the same weights."""
-    weights = dict(zip(fit.support, fit.weights, strict=True))
-    return all(abs(weights.get(i, 0) - w) <= 0.2 * abs(w) for i, w in zip(core.support, core.weights, strict=True))
-
-
-def _scatter(values: Values) -> float:
-    return float(values @ values - values.sum() ** 2 / len(values))
+def _median(values: Values) -> float:
+    return float(np.partition(values, len(values) // 2)[len(values) // 2])
 
 
 def _round(weight: float) -> float:

@@ -39,8 +39,12 @@ def model_of(history: History) -> Model:
     domain = history.domain
     findings = Findings(domain.stated)
     fixed, held = tuple(totals(history)), tuple(standing(history))
-    shares = {term for total in fixed for term in total.terms}
-    findings.state |= shares | {relation.count for relation in domain.relations if relation.count}
+    shares = {
+        term: sum(history.panels[term.entity][each][0] for each in total.terms)
+        for total in fixed
+        for term in total.terms
+    }
+    findings.state |= shares.keys() | {relation.count for relation in domain.relations if relation.count}
     features = {entity: Features(history, panel, shares) for entity, panel in history.panels.items()}
 
     laws = Laws(history, features, findings)
@@ -55,7 +59,7 @@ def model_of(history: History) -> Model:
     effects.find()
     find_drifts(history, effects.groups, processes, findings)
     find_rates(domain, findings)
-    find_chances(history, features, held, findings)
+    find_chances(history, features, held, {limit.bound for limit in limits}, findings)
     return Model(
         influences=tuple(findings.influences),
         limits=limits,

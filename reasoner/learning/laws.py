@@ -5,7 +5,7 @@ its parts. Otherwise an equation goes to the quantity that the rules do not alre
 for an effect changes whenever any of its causes does. A law that would close a loop is sought again without it.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +13,14 @@ import numpy as np
 from reasoner.domain import Condition, Influence, InfluenceKind, Relation, Term
 from reasoner.learning.features import Features, families, flags
 from reasoner.learning.findings import Findings, shown, tidy
-from reasoner.learning.fitting import Fit, Search, forward, least_squares, surprise, tolerance_of
+from reasoner.learning.fitting import Fit, Search, forward, least_squares, surprise, grain_of
 from reasoner.learning.history import NO_ROW, History, Mask, Panel, Rows, Values, spread
 from reasoner.model import Total
 
 MOST_ROWS = 1000
 RARE_ROWS = 30  # added for each term that is seldom other than 0
 EXACT = 0.8  # the share of cases that an exact law must fit
+VERY_EXACT = 0.95  # the same for one of three terms or more
 MOSTLY = 0.6  # the same for a sum over related entities, and the share of variation for an inexact law
 SUSPECT = 0.4  # an inexact law that explains this much becomes a question
 LEAST_CHANGES = 3
@@ -52,8 +53,14 @@ class Subject(NamedTuple):
     clean: Mask
     levels: Values
     changes: Values
-    tolerance: float
+    grain: float
     rank: tuple[bool, float]  # the lowest has the first claim on an equation
+
+    def among(self, kept: Mask) -> "Subject":
+        """Return the subject on some of its cases."""
+        clean = self.clean.copy()
+        clean[self.clean] = kept
+        return self._replace(clean=clean, levels=self.levels[kept], changes=self.changes[kept])
 
 
 def totals(history: History) -> Iterator[Total]:
@@ -102,11 +109,15 @@ class Laws:
     def find_exact(self) -> None:
         """Add the other laws that hold but for rounding and some exceptions."""
         for subject in self._unexplained():
-            fit, null = self._search(subject, self._allowed(subject))
-            if fit.support and fit.obeyed.mean() >= EXACT and fit.bits <= 0.4 * null.bits:
-                self._accept(subject, fit)
-            elif clipped := self._clipped(subject):
-                self._accept(subject, clipped, floored=True)
+            fit = self._exact(subject)
+            if excuses := list(self._exceptions(subject, fit)) if fit else []:
+                raised = (self.history.holds(subject.cases.panel, Condition((each.cause,))) for each in excuses)
+                subject = subject.among(~np.any(list(raised), axis=0)[subject.cases.rows[subject.clean]])
+                fit = self._exact(subject)
+            if fit and fit.obeyed.mean() >= (EXACT if len(fit.support) <= 2 else VERY_EXACT):
+                self._accept(subject, fit, excuses)
+            elif fit := self._clipped(subject):
+                self._accept(subject, fit, floored=True)
 
     def find_inexact(self) -> None:
         """Add monotonic influences on the quantities that have no exact law, or ask about them."""
@@ -122,10 +133,10 @@ class Laws:
         clean = unruled(self.history, self.findings, panel, term, cases.rows, cases.earlier)
         levels = panel[term][cases.rows][clean]
         changes = levels - panel[term][cases.earlier][clean]
-        tolerance = tolerance_of(levels)
-        shares = np.unique(np.rint(changes / tolerance), return_counts=True)[1] / max(len(changes), 1)
+        grain = grain_of(levels) if len(levels) else 1.0
+        shares = np.unique(np.rint(changes / grain), return_counts=True)[1] / max(len(changes), 1)
         variety = float(-shares @ np.log2(shares))
-        return Subject(term, cases, clean, levels, changes, tolerance, (bool(stated), -variety))
+        return Subject(term, cases, clean, levels, changes, grain, (bool(stated), -variety))
 
     def _allowed(self, subject: Subject) -> Mask:
         """Return the features that could be causes. A proposition under which the effect is 0 is no mere addend."""
@@ -146,18 +157,15 @@ class Laws:
 
     def _search(self, subject: Subject, allowed: Mask, given: Fit | None = None) -> tuple[Fit, Fit]:
         """Return the best law among some features, and the best constant. `given` is taken off the effect first."""
-        cases, chosen = subject.cases, np.flatnonzero(allowed)
-        levels, changes = subject.levels, subject.changes
+        cases, levels, changes = subject.cases, subject.levels, subject.changes
         if given:
             levels = levels - (np.array(given.weights) @ cases.levels[list(given.support)])[subject.clean]
             changes = changes - (np.array(given.weights) @ cases.changes[list(given.support)])[subject.clean]
-        stated = self._stated(subject)
-        derived = ~cases.features.without(self._derived)
-        price = np.where(stated, 0.2, 1 + 0.05 * derived) * cases.features.price * max(10, 0.015 * len(levels))
-        search = Search(cases.levels[chosen].compress(subject.clean, axis=1), levels, price[chosen], subject.tolerance)
-        plain, products = (cases.features.plain | stated)[chosen], ~cases.features.single[chosen]
-        fit = search.best(plain, products, (cases.changes[chosen].compress(subject.clean, axis=1), changes))
-        return fit._replace(support=tuple(chosen[list(fit.support)].tolist())), search.null
+        stated, derived = self._stated(subject), ~cases.features.without(self._derived)
+        bits = np.where(stated, 0.2, 1 + 0.05 * derived) * max(10, 0.015 * len(levels))
+        candidates = cases.features.candidates(cases.levels.compress(subject.clean, axis=1), allowed, bits, stated)
+        search = Search(candidates, levels, subject.grain)
+        return search.best((cases.changes.compress(subject.clean, axis=1), changes)), search.null
 
     def _sums(self) -> dict[Term, Fit]:
         """Return the quantities that are mostly sums over related entities; each sum goes to the one it fits best."""
@@ -185,24 +193,36 @@ class Laws:
             return total
         return rest._replace(support=total.support + rest.support, weights=total.weights + rest.weights)
 
+    def _exact(self, subject: Subject) -> Fit | None:
+        allowed, whole = self._allowed(subject), subject.cases.features.whole
+        fit, null = self._search(subject, allowed)
+        if whole[list(fit.support)].any():
+            if _share_matters(subject, fit):
+                return fit
+            fit, null = self._search(subject, allowed & (whole == 0))
+        return fit if fit.support and fit.obeyed.mean() >= MOSTLY and fit.bits <= 0.5 * null.bits else None
+
     def _clipped(self, subject: Subject) -> Fit | None:
         """Return a law for a quantity that is often 0, if one holds wherever it would not go below 0."""
         above = subject.levels > 0
         if subject.levels.min() < 0 or above.mean() > 0.7 or above.sum() < RARE_ROWS:
             return None
-        near = above | (subject.changes != 0)
-        clean = subject.clean.copy()
-        clean[clean] = near
-        lifted = subject._replace(clean=clean, levels=subject.levels[near], changes=subject.changes[near])
-        features = subject.cases.features
-        fit, _ = self._search(
-            lifted, self._allowed(subject) & features.plain & features.without(self.history.propositions)
-        )
-        law = np.array(fit.weights) @ subject.cases.levels[list(fit.support)][:, subject.clean] + fit.constant
-        fit = fit._replace(errors=(subject.levels - law.clip(0)) / (subject.tolerance / 10))
-        return fit if fit.support and min(fit.obeyed[above].mean(), fit.obeyed[~above].mean() - 0.15) >= EXACT else None
+        features, telling = subject.cases.features, above.copy()
+        allowed = self._allowed(subject) & features.plain & features.without(self.history.propositions)
+        for _ in range(3):  # each round adds the zeros that the last law got wrong
+            fit, _ = self._search(subject.among(telling), allowed)
+            if not fit.support or fit.obeyed.mean() < MOSTLY:
+                break
+            law = np.array(fit.weights) @ subject.cases.levels[list(fit.support)][:, subject.clean] + fit.constant
+            errors = subject.levels - law.clip(0)
+            fit = fit._replace(errors=errors, obeyed=np.abs(errors) <= subject.grain / 10)
+            if fit.obeyed[above].mean() >= EXACT and (~fit.obeyed).sum() <= 0.3 * above.sum():
+                return fit
+            telling[spread(np.flatnonzero(~fit.obeyed), above.sum() // 4)] = True
+            allowed[list(fit.support)] = len(fit.support) > 1
+        return None
 
-    def _accept(self, subject: Subject, fit: Fit, floored: bool = False) -> None:
+    def _accept(self, subject: Subject, fit: Fit, excuses: Sequence[Influence] = (), floored: bool = False) -> None:
         self.findings.lawful.add(subject.term)
         features = subject.cases.features
         formula = features.formula(fit.support, fit.weights, fit.constant)
@@ -211,37 +231,28 @@ class Laws:
         )
         for influence in influences_of(self.history, features, subject.term, fit, "indirect", text):
             self.findings.add(influence)
-        for influence in (*self._exceptions(subject, fit), *self._memberships(subject, fit)):
+        for influence in (*excuses, *self._memberships(subject, fit)):
             self.findings.add(influence)
 
     def _exceptions(self, subject: Subject, fit: Fit) -> Iterator[Influence]:
         """Yield the propositions, the entity's or mine, under which a law fails, always the same way."""
-        history, cases, errors = self.history, subject.cases, fit.errors * subject.tolerance
+        history, cases, errors = self.history, subject.cases, fit.errors
         mine = [term for term in history.me.varying if term in history.propositions]
         failing, rows = ~fit.obeyed, cases.rows[subject.clean]
         seen = {flag: history.seen_from(cases.panel, flag) for flag in cases.flags + mine} if failing.any() else {}
         raised = {flag: values[rows] > 0 for flag, values in seen.items() if values is not None}
         for flag in sorted(raised, key=lambda flag: -(failing & raised[flag]).sum() / (raised[flag].sum() + 5)):
-            failed = raised[flag] & failing
-            elsewhere = float(failing[~raised[flag]].mean()) if not raised[flag].all() else 1.0
-            if (
-                failed.sum() < max(4, raised[flag].sum() / 2)
-                or surprise(failed.sum(), raised[flag].sum(), elsewhere) < SURE_BITS
-            ):
+            failed, others = raised[flag] & failing, failing[~raised[flag]]
+            if failed.sum() < LEAST_CHANGES or not len(others) or abs(np.sign(errors[failed]).mean()) < 0.8:
                 continue
-            if (
-                abs(direction := np.sign(errors[failed]).mean()) > 0.8
-                and np.abs(errors[failed]).mean() >= subject.tolerance * 1.3
-            ):
+            wiped = bool((subject.levels[raised[flag]] <= 0).mean() > 0.9 and errors[failed].mean() < 0)
+            marked = failed.sum() >= max(15, raised[flag].sum() / 2, failing.sum() / 2)
+            if (wiped or marked) and surprise(failed.sum(), raised[flag].sum(), others.mean()) >= SURE_BITS:
                 failing &= ~failed
-                wiped = bool((subject.levels[failed] == 0).mean() > 0.8)
-                source = shown(
-                    f"{subject.term} {'fell to 0' if wiped else 'left its law'} in {failed.sum()} cases of it"
-                )
-                size, relation = 1.0 if wiped else tidy(errors[raised[flag]].mean()), history.join(flag, subject.term)
-                yield Influence(
-                    "depends", flag, subject.term, int(np.sign(direction)), source, relation, size, 0, wiped
-                )
+                text = f"{subject.term} {'fell to 0' if wiped else 'left its law'} in {failed.sum()} cases of {flag}"
+                size, sign = 1.0 if wiped else tidy(errors[raised[flag]].mean()), int(np.sign(errors[failed].sum()))
+                relation = history.join(flag, subject.term)
+                yield Influence("depends", flag, subject.term, sign, shown(text), relation, size, proportional=wiped)
 
     def _memberships(self, subject: Subject, fit: Fit) -> Iterator[Influence]:
         """Yield the influences on a sum of whatever sets the number of its parts."""
@@ -269,7 +280,7 @@ class Laws:
             return [(relation.count, 1.0)]
         cases, features = subject.cases, subject.cases.features
         levels = count[cases.rows]
-        counted = subject._replace(clean=np.ones(len(levels), np.bool_), levels=levels, tolerance=0.5)
+        counted = subject._replace(clean=np.ones(len(levels), np.bool_), levels=levels, grain=1.0)
         counted = counted._replace(changes=levels - count[cases.earlier])
         fit, _ = self._search(counted, self._allowed(subject) & features.plain)
         weights = zip(fit.support, fit.weights, strict=True) if fit.obeyed.mean() >= EXACT else ()
@@ -293,7 +304,7 @@ class Laws:
         led = (changes[support] * weights[:, None] * effect > 0).any(axis=0)[moved].mean()
         formula = features.formula(support, weights.tolist())
         text = f"{subject.term} moved with {formula}, which explains {sum(gains):.0%} of {moved.sum()} changes"
-        fit = Fit(tuple(support), tuple(weights.tolist()), 0.0, effect, 0.0)
+        fit = Fit(tuple(support), tuple(weights.tolist()), 0.0, effect, moved, 0.0)
         for influence in influences_of(self.history, features, subject.term, fit, "indirect", text):
             if min(sum(gains), led) >= MOSTLY and sum(gains) + led >= 1.5:
                 self.findings.add(influence)
@@ -301,16 +312,25 @@ class Laws:
                 self.findings.ask(influence)
 
 
+def _share_matters(subject: Subject, fit: Fit) -> bool:
+    """Tell whether a law with a share fits clearly better than it would with some fixed fraction in its place."""
+    features, rows = subject.cases.features, subject.cases.rows[subject.clean][fit.obeyed]
+    fixed = np.array([features.factors[factor][rows] for index in fit.support for factor in features.all[index]])
+    fixed, effect = np.vstack([fixed, np.ones(len(rows))]), subject.levels[fit.obeyed]
+    errors = effect - least_squares(fixed, effect) @ fixed
+    return bool(errors.var() > 1.1 * fit.errors[fit.obeyed].var())
+
+
 def unruled(history: History, findings: Findings, panel: Panel, term: Term, rows: Rows, earlier: Rows) -> Mask:
-    """Return the steps in which no conditional rule acts on a term; all, if few are and the rules give no law."""
+    """Return the steps in which no conditional rule acts on a term; all, if few are and the rules only scale it."""
     stated = [each for each in findings.into(term) if each.source.kind != "demonstration"]
-    ruled = np.zeros(len(panel), dtype=np.bool_)
+    ruled, given = np.zeros(len(panel), dtype=np.bool_), False
     for influence in stated:
         if (influence.kind == "depends" or influence.conditions) and history.ever(influence.cause):
             acting = Condition((influence.cause,), 1.0 if influence.kind == "depends" else -np.inf)
-            ruled |= np.all([history.holds(panel, each) for each in (acting, *influence.conditions)], axis=0)
+            acts = np.all([history.holds(panel, each) for each in (acting, *influence.conditions)], axis=0)
+            ruled, given = ruled | acts, given or (not influence.proportional and acts.mean() > 0.2)
     clean = ~(ruled[rows] | ruled[earlier])
-    given = any(each.kind == "indirect" and each.conditions for each in stated)
     return clean if given or clean.sum() >= 0.1 * len(clean) else np.ones_like(clean)
 
 

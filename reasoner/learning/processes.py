@@ -8,7 +8,7 @@ import numpy as np
 from reasoner.domain import Domain, Influence, Term
 from reasoner.learning.features import Features
 from reasoner.learning.findings import Findings, shown, tidy
-from reasoner.learning.fitting import Fit, Search, surprise, tolerance_of
+from reasoner.learning.fitting import Fit, Search, surprise, grain_of
 from reasoner.learning.history import History, Mask, Panel, Rows, Values, spread
 from reasoner.learning.laws import EXACT, LEAST_CHANGES, MOST_ROWS, SURE_BITS, influences_of, unruled
 from reasoner.model import Limit
@@ -35,7 +35,7 @@ def find_processes(history: History, features: Mapping[str, Features], findings:
                 for influence in influences_of(history, each, stock, fit, "direct", text):
                     findings.add(influence)
                 rates = np.array(fit.weights) @ each.at(panel.before[panel.turn_ends])[list(fit.support)]
-                processes.append(Process(stock, panel, (rates + fit.constant) * panel.elapsed[panel.turn_ends]))
+                processes.append(Process(stock, panel, rates * panel.elapsed[panel.turn_ends] + fit.constant))
     return processes
 
 
@@ -44,19 +44,18 @@ def _rates(history: History, features: Features, findings: Findings) -> Iterator
     panel = features.panel
     rows = spread(panel.turn_ends, MOST_ROWS)
     before, measured = features.at(panel.before[rows]), features.without(history.propositions)
-    price = max(16.0, 0.03 * len(rows)) * features.price
     for term in history.quantities(panel):
         clean = unruled(history, findings, panel, term, rows, panel.before[rows])
-        change, turns = panel.change(term, rows[clean]), panel.elapsed[rows[clean]]
+        change, turns = panel.change(term, rows[clean]), panel.elapsed[rows[clean]].astype(np.float32)
         if term in findings.state | findings.lawful or np.count_nonzero(change) < max(6, 0.1 * len(change)):
             continue
-        prices = np.where(features.without({term} | findings.downstream([term])), price, np.inf)
+        allowed = features.without({term} | findings.downstream([term]))
+        candidates = features.candidates(before.compress(clean, axis=1) * turns, allowed, max(16.0, 0.03 * len(change)))
         trend = change * np.sign(np.sign(change).sum() or 1) >= 0
-        tolerance = tolerance_of(change) / turns.mean()
-        search = Search(before.compress(clean, axis=1), change / turns, prices, tolerance, trend)
-        fit = search.best(features.plain, ~features.single)
+        search = Search(candidates, change, grain_of(change), trend)
+        fit = search.best()
         share, by_chance = (float(each.obeyed[change != 0].mean()) for each in (fit, search.null))
-        needed = max(STEADY if measured[list(fit.support)].any() else EXACT, by_chance + 0.1)
+        needed = max(STEADY if measured[list(fit.support)].all() else EXACT, by_chance + 0.1)
         if fit.support and share >= needed and fit.bits <= 0.8 * search.null.bits:
             formula = features.formula(fit.support, fit.weights, fit.constant)
             yield share, term, fit, f"{term} changed by {formula} a turn in {fit.obeyed.sum()} of {len(change)} cases"

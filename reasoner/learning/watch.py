@@ -1,20 +1,23 @@
 """Watching an instructor play, and trying out what it seldom does."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from pkgutil import resolve_name
 
 import numpy as np
 
-from reasoner.domain import Domain
+from reasoner.domain import Domain, Term
 from reasoner.episode import Entrant, seat
 from reasoner.game import Game, Match, Player, Study
+from reasoner.learning.findings import Findings
 from reasoner.players.legal import Legal
-from reasoner.sample import Action, Demonstration, Moment
+from reasoner.sample import Action, Demonstration, Entity, Moment
 
 FIRST_SEED = 1_000_000  # far from the seeds that people play
 MOST_TURNS = 3000  # of one demonstration
 ISOLATED = 6  # how often a demonstration samples around an action at first; once more every few turns
+ASKED = 4  # actors of each type whose options an experiment is chosen from
 ENOUGH_TRIES = 2  # of an action in one demonstration, the instructor's included
 TRY_EVERY = 3  # turns; but not in the first fifth of a game, when a slip costs most
 
@@ -44,6 +47,21 @@ def topics(domain: Domain) -> list[int]:
     return [first.setdefault(key, index) for index, key in enumerate(keys)]
 
 
+def _levers(domain: Domain) -> dict[Term, list[int]]:
+    """Return for each of my quantities the action types that the rules connect with it, the cheapest first."""
+    stated, levers = Findings(domain.stated), dict[Term, list[int]]()
+    named: dict[str, list[Term]] = {}
+    for term in domain.propositions:
+        named.setdefault(term.argument, []).append(term)
+    mine = {term for term in domain.quantities if term.entity == domain.me}
+    for index, kind in sorted(enumerate(domain.actions), key=lambda each: sum(cost for _, cost in each[1].costs)):
+        if kind.term.argument:
+            own = [term for term in named.get(kind.term.argument, ()) if term.entity == kind.term.entity]
+            for term in sorted(stated.downstream(own) & mine):
+                levers.setdefault(term, []).append(index)
+    return levers
+
+
 def _moments(players: list[Player], rng: np.random.Generator | None) -> Iterator[Moment]:
     instructor, *rivals = players
     match = instructor.match
@@ -51,9 +69,9 @@ def _moments(players: list[Player], rng: np.random.Generator | None) -> Iterator
     for played in range(MOST_TURNS):
         if match.outcome is not None:
             break
-        list(instructor.play())
         if rng and played % TRY_EVERY == 0 and 5 * played >= min(match.last_turn or 0, MOST_TURNS):
             recorder.experiment(rng)
+        list(instructor.play())
         recorder.flush()
         for rival in rivals:
             list(rival.play())
@@ -70,6 +88,8 @@ class Recorder:
         self._topics = np.array(topics(match.domain), dtype=np.intp)
         self._done = np.zeros(len(self._topics), dtype=np.intp)  # by topic
         self._isolated = np.zeros_like(self._done)
+        self._levers = _levers(match.domain)
+        self._pulled: Counter[Term] = Counter()
         self._moments: list[Moment] = []
         self._pending: list[Action] = []
         self._events_seen = self._turns = 0
@@ -94,19 +114,32 @@ class Recorder:
         self._record()
 
     def experiment(self, rng: np.random.Generator) -> None:
-        """Have one actor of each type do something that has seldom been done."""
+        """Have an actor of each type do something that has seldom been done, or that would stir a quantity at 0."""
         self.flush()
         self._trying = True
         actors = list(self._match.actors())
         for entity in sorted({actor.type for actor in actors}):
             alike = [actor for actor in actors if actor.type == entity]
-            actor = alike[rng.integers(len(alike))]
-            options = self._match.options(actor)
-            topic = self._topics[options.types]
-            if len(rare := np.unique(topic[self._done[topic] < ENOUGH_TRIES])):
-                choice = rng.choice(np.flatnonzero(topic == rng.choice(rare)))
-                self._match.act(Action(int(options.types[choice]), actor, int(options.targets[choice])))
+            for actor in (alike[index] for index in rng.permutation(len(alike))[:ASKED]):
+                if action := self._novelty(actor, rng):
+                    self._match.act(action)
+                    break
         self._trying = False
+
+    def _novelty(self, actor: Entity, rng: np.random.Generator) -> Action | None:
+        domain, (types, targets) = self._match.domain, self._match.options(actor)
+        mine = self._latest.tables[domain.me].values[0] if self._levers else ()
+        for term, value in zip(domain.terms_of(domain.me), mine, strict=False):
+            if value == 0 and term in self._levers and self._pulled[term] < ENOUGH_TRIES:
+                legal = set(types.tolist())
+                for lever in (each for each in self._levers[term] if each in legal):
+                    self._pulled[term] += 1
+                    return Action(lever, actor, int(targets[types == lever][0]))
+        topic = self._topics[types]
+        if not len(rare := np.unique(topic[self._done[topic] < ENOUGH_TRIES])):
+            return None
+        choice = rng.choice(np.flatnonzero(topic == rng.choice(rare)))
+        return Action(int(types[choice]), actor, int(targets[choice]))
 
     def _before(self, action: Action) -> None:
         self._isolating = self._trying or self._isolated[self._topics[action.type]] < ISOLATED + self._turns // 8
@@ -123,5 +156,6 @@ class Recorder:
     def _record(self) -> None:
         match, events = self._match, self._match.events()
         fresh = tuple(events[self._events_seen :])
-        self._moments.append(Moment(match.turn, match.sample(), tuple(self._pending), fresh, self._trying))
+        self._latest = match.sample()
+        self._moments.append(Moment(match.turn, self._latest, tuple(self._pending), fresh, self._trying))
         self._pending, self._events_seen = [], len(events)
