@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 
 from gvgp_games.vgdl.description import EOS, TIME, Description, Dialect, Interaction, SpriteType
 from gvgp_games.vgdl.ontology import ACTIONS, CLASSES, Behaviour, Names
@@ -55,18 +56,17 @@ class Analysis:
         order = [name for name in ("wall", *leaves) if name != "avatar"]
         return [name for name in ("avatar", *dict.fromkeys(reversed(order))) if _can_act(self.rules.sprites[name])]
 
-    @cached_property
-    def running_order(self) -> list[Interaction]:
-        """The edge rules and the collision rules as the original engine runs them, repeats included."""
+    def running_order(self) -> Iterator[Interaction]:
+        """Return the edge rules and the collision rules as the original engine runs them, repeats included."""
         if self.rules.dialect is Dialect.PY_VGDL:
-            return [rule for rule in self.rules.interactions if rule.second != TIME]
+            return (rule for rule in self.rules.interactions if rule.second != TIME)
         edges = [rule for rule in self.rules.interactions if rule.second == EOS]
         by_pair: dict[tuple[str, str], list[Interaction]] = {}
         for rule in (*edges, *self.collisions):
             by_pair.setdefault((rule.first, rule.second), []).append(rule)
-        at_edge = [rule for line in edges for rule in by_pair[line.first, EOS]]
+        at_edge = (rule for line in edges for rule in by_pair[line.first, EOS])
         colliding = [rule for (_, second), rules in by_pair.items() if second != EOS for rule in rules]
-        return at_edge + [rule for rule in colliding for _ in range(rule.parameters["repeat"])]
+        return chain(at_edge, (rule for rule in colliding for _ in range(rule.parameters["repeat"])))
 
     def is_idle(self, sprite: SpriteType) -> bool:
         """Whether a sprite's turn would only count the wait and save its corner."""

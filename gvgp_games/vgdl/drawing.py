@@ -2,9 +2,11 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from itertools import cycle
 from typing import Literal
 
+from gvgp_games.vgdl.description import SpriteType
 from gvgp_games.vgdl.domain import categories
 from gvgp_games.vgdl.engine.tables import Tables
 from gvgp_games.vgdl.state import GameState
@@ -12,6 +14,7 @@ from reasoner.board import BARE, Board, Look, Mark
 from reasoner.search.category import Category
 
 GROUND_COUNT = 8  # a fixed type with this many sprites is drawn as ground
+SMALLEST = 0.4  # of a shrinkfactor, so that a sprite stays in sight
 
 _NAMED = {
     "BLACK": "#2a2d33",
@@ -36,7 +39,7 @@ _NAMED = {
     "YELLOW": "#f2e14c",
 }
 _SPRITE_COLOURS = ("#e5735c", "#5cb8e5", "#d9b84a", "#b58ae5", "#5cd1a4", "#e58ac2", "#a4c95c", "#8a9ce5")
-_FLOOR_COLOURS = ("#1d232d", "#26302a", "#302a24", "#222a3a")
+_FLOOR_COLOURS = ("#14181f", "#26302a", "#302a24", "#222a3a")
 _WALL = "#596273"
 _SHAPES: dict[Category, Literal["square", "circle", "diamond", "triangle"]] = {
     Category.AVATAR: "circle",
@@ -51,45 +54,58 @@ class Painter:
 
     def __init__(self, tables: Tables) -> None:
         self.tables, level = tables, tables.level
-        types = list(tables.rules.sprites.values())
-        self.shown = [not sprite.parameters.get("invisible") for sprite in types]
-        self.avatars = [sprite.is_avatar for sprite in types]
-        self.looks = self._looks()
+        self.types = list(tables.rules.sprites.values())
+        self.shown = [not sprite.parameters.get("invisible") for sprite in self.types]
         fixed = [(kind, x, y) for kind, x, y in tables.fixed.tolist() if self.shown[kind]]
         counts = Counter(kind for kind, _, _ in fixed)
-        ground, self.landmarks = [BARE] * (level.width * level.height), []
-        for kind, x, y in sorted(fixed, key=lambda place: not types[place[0]].parameters["hidden"]):
-            if counts[kind] >= GROUND_COUNT or types[kind].parameters["hidden"]:
+        common = {
+            kind for kind, count in counts.items() if count >= GROUND_COUNT or self.types[kind].parameters["hidden"]
+        }
+        floors = {kind for kind in common if not tables.kinds["collides"][kind] and not _is_wall(self.types[kind])}
+        ground = [BARE] * (level.width * level.height)
+        for kind, x, y in sorted(fixed, key=lambda place: place[0] not in floors):
+            if kind in common:
                 ground[y * level.width + x] = kind
-            else:
-                self.landmarks.append(Mark(kind, x, y))
-        self.ground = tuple(ground)
+        self.ground, self.looks = tuple(ground), tuple(self._looks(floors))
+        self.landmarks = [Mark(kind, x, y) for kind, x, y in fixed if kind not in common]
 
-    def _looks(self) -> tuple[Look, ...]:
-        floors, others, looks = cycle(_FLOOR_COLOURS), cycle(_SPRITE_COLOURS), []
-        for name, category in categories(self.tables.rules).items():
-            sprite = self.tables.rules.sprites[name]
-            colour, glyph = _NAMED.get(sprite.parameters.get("color", "")), name[0] if name[0].isascii() else "?"
+    def _looks(self, floors: set[int]) -> Iterator[Look]:
+        dark, bright, rules = cycle(_FLOOR_COLOURS), cycle(_SPRITE_COLOURS), self.tables.rules
+        glyphs = {
+            name: character
+            for character, mapping in reversed(list(rules.mapping.items()))
+            for name in mapping.sprites
+            if character.isascii() and character.isprintable()
+        }
+        for kind, (name, category) in enumerate(categories(rules).items()):
+            sprite = self.types[kind]
+            colour, glyph = _NAMED.get(sprite.parameters.get("color", "")), glyphs.get(name, "*")
             if sprite.is_avatar:
                 colour, glyph = colour or _NAMED["WHITE"], "@"
-            elif sprite.parameters.get("hidden") and category == Category.STATIC:
-                colour, glyph = next(floors), " "
-            elif "wall" in (name, *sprite.ancestors):
+            elif kind in floors:
+                colour, glyph = next(dark), " "
+            elif _is_wall(sprite):
                 colour, glyph = colour or _WALL, "#"
-            looks.append(Look(name, colour or next(others), glyph, _SHAPES.get(category, "square")))
-        return tuple(looks)
+            yield Look(name, colour or next(bright), glyph, _SHAPES.get(category, "square"))
 
     def board(self, state: GameState, actor: str = "") -> Board:
         """Return the picture of a state, with the avatar on top."""
         level, marks = self.tables.level, list(self.landmarks)
-        for kind, *rectangle in sorted(state.rectangles().tolist(), key=lambda row: self.avatars[row[0]]):
+        for kind, *rectangle in sorted(state.rectangles().tolist(), key=lambda row: self.types[row[0]].is_avatar):
             if self.shown[kind]:
-                x, y, width, height = (round(pixels / level.block_size, 3) for pixels in rectangle)
-                label, name = (_arrow(state.heading), actor) if self.avatars[kind] else ("", "")
+                x, y, width, height = (pixels / level.block_size for pixels in rectangle)
+                scale = min(max(self.types[kind].parameters["shrinkfactor"], SMALLEST), 1)
+                shrunk = x + width * (1 - scale) / 2, y + height * (1 - scale) / 2, width * scale, height * scale
+                x, y, width, height = (round(cells, 3) for cells in shrunk)
+                label, name = (_arrow(state.heading), actor) if self.types[kind].is_avatar else ("", "")
                 marks.append(Mark(kind, x, y, width, height, label, name))
         gauges = {"score": state.score, **({"health": state.health} if state.health else {}), **state.resources}
         return Board(level.width, level.height, self.looks, self.ground, tuple(marks), gauges=tuple(gauges.items()))
 
 
+def _is_wall(sprite: SpriteType) -> bool:
+    return "wall" in (sprite.name, *sprite.ancestors)
+
+
 def _arrow(heading: float | None) -> str:
-    return "" if heading is None else "→↘↓↙←↖↑↗"[round(heading / (math.pi / 4)) % 8]
+    return "" if heading is None else ">v<^"[round(heading / (math.pi / 2)) % 4]

@@ -237,14 +237,14 @@ class _Reader:
         self.terminations.append(Termination(word.meaning, counted, values, line.number))
 
     def character(self, line: Line) -> None:
-        """Read a mapping. One that cannot be built is refused where a level uses it."""
         character, *names = line.words
         if len(character) > 1:
             cause = f'"{character}" is more than one character'
             self.slips.slip(character, cause, line.number, "its first character is mapped")
         for name in names:
             if name not in self.sprites:
-                self.slips.note(f'no sprite type is named "{name}", so no level may use "{character}"', line.number)
+                cause = f'no sprite type is named "{name}"{did_you_mean(name, self.sprites)}'
+                self.slips.slip(name, cause, line.number, f'no level can use "{character}"')
         self.mapping[character[0]] = CharacterMapping(tuple(names), line.number)
 
     def look_up(self, name: str, words: Mapping[str, Word], what: str, line: Line, fatal: bool = True) -> Word:

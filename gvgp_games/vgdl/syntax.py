@@ -10,6 +10,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput
 from kb.errors import InputError, did_you_mean
 
 MAX_LINES = 5000
+MAX_LINE_LENGTH = 5000
 MAX_DEPTH = 50
 
 _FORMS = {
@@ -51,6 +52,9 @@ def parse(text: str, file: Path) -> Syntax:
     rows = text.split("\n")
     if len(rows) > MAX_LINES:
         raise InputError(f"a game may have at most {MAX_LINES:,} lines", file, MAX_LINES + 1)
+    for number, row in enumerate(rows, start=1):
+        if len(row.partition("#")[0]) > MAX_LINE_LENGTH:
+            raise InputError(f"a line may have at most {MAX_LINE_LENGTH:,} characters", file, number)
     try:
         header, *sections = _parser().parse(text + "\n").children
     except UnexpectedInput as error:

@@ -19,11 +19,15 @@ _PUBLISHED = {
     ("killIfScoreNegative", ".Ackpsw"),  # invest
     ("bottom", "+.12Abpw"),  # solarfox_ggame
     ("changeScore", ".Aemw"),  # waferthinmints
+    ("coin", ".Acsw"),  # flower
+    ("running", ",.01234A_abeghlnprwx"),  # witnessprotected
+    ("turnup", ",.01234A_elnrw"),  # witnessprotection
+    ("turndown", ",.01234A_elnrw"),  # witnessprotection
     ("-", ".AEbcowx"),  # py-vgdl's boulderdash
     ("e", ".AEbcowx"),  # py-vgdl's boulderdash
 }
 _WHOLE = re.compile(r"[-+]?\d{1,18}", re.ASCII)
-_DECIMAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_DECIMAL = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _RANGES = {"wMult": (0.01, 20), "hMult": (0.01, 20), "repeat": (0, 100), "speed": (-1000, 1000), "mass": (1e-3, 1e6)}
 _RANGES |= {
     "square_size": (1, 1000),
@@ -41,7 +45,7 @@ class Slips:
     file: Path
     characters: Collection[str]  # that the game maps
     tolerate: bool = False
-    notes: list[Note] = field(default_factory=list)
+    notes: dict[Note, None] = field(default_factory=dict)
 
     def slip(self, word: str, cause: str, line: int, consequence: str) -> None:
         """Raise the cause, or note it with what we do instead."""
@@ -51,8 +55,7 @@ class Slips:
 
     def note(self, text: str, line: int | None = None) -> None:
         """Tell the user something, once."""
-        if (note := Note(text, self.file, line)) not in self.notes:
-            self.notes.append(note)
+        self.notes[Note(text, self.file, line)] = None
 
 
 def convert(name: str, text: str, default: Any) -> Any:

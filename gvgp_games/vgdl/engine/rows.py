@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -196,7 +197,7 @@ class Rows:
 
     def _read_rules(self) -> None:
         """Set `rules`: first `rule_count` that run in every tick, then those that only timers run."""
-        running = self.analysis.running_order
+        running = list(islice(self.analysis.running_order(), MAX_RULES + 1))
         timed = [rule for rule in self.description.interactions if rule.second == TIME]
         pulls = list(dict.fromkeys(rule.line for rule in running if rule.effect == "pullWithIt"))
         if len(pulls) > MAX_PULLS:

@@ -2,7 +2,9 @@
 
 import pytest
 
+from gvgp_games.vgdl.drawing import Painter
 from gvgp_games.vgdl.engine.tables import MOST_SPRITES
+from reasoner.board import BARE
 
 
 def test_a_missile_rests_in_its_first_turn_and_then_moves_by_whole_pixels(build, play):
@@ -112,3 +114,12 @@ def test_the_grid_marks_every_cell_that_an_observed_sprite_overlaps(build, play)
         "avatar": [[0, 0, 0], [1, 0, 0]],
         "m": [[1, 1, 0], [0, 0, 0]],
     }
+
+
+def test_the_board_leaves_out_the_invisible_and_puts_the_avatar_on_top(build, play):
+    sprites = "avatar > OrientedAvatar; m > Missile orientation=LEFT speed=0.5 color=RED; i > Passive invisible=True"
+    state = play(build(sprites, "wwwwwwww/Aim....."), ".u")
+    board = Painter(state.tables).board(state)
+    marks = [(board.looks[mark.look].glyph, mark.x, mark.y, mark.label) for mark in board.marks]
+    assert marks == [("m", 1.5, 1, ""), ("@", 0, 1, "^")]
+    assert [look != BARE and board.looks[look].name for look in board.ground] == ["wall"] * 8 + [False] * 8

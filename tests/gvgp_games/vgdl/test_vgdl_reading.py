@@ -104,11 +104,13 @@ def test_how_a_file_was_saved_changes_nothing(saved, resave):
         ("stype=avatar ", "", 6, "Chaser needs the parameter stype"),
         ("speed=0.5", "speed=__import__('os')", 4, "speed is a number"),
         ("cooldown=2", "cooldown=2.5", 5, "cooldown is a whole number"),
+        ("limit=5", "limit=" + "5" * 5000, 3, "at most 5,000 characters"),
         ("square_size=10", "square_size=0", 1, "out of range"),
         ("square_size=10", "no_players=2", 1, "only one-player games"),
         ("killSprite", "waterPhysics", 14, "waterPhysics is not simulated"),
         ("enemy > killSprite", "TIME > killSprite repeating=True", 14, "needs a timer"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_a_slip_in_the_rules_gets_its_line_and_cause(saved, right, wrong, line, cause):
     with pytest.raises(InputError, match=re.escape(cause)) as raised:
