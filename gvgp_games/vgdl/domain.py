@@ -76,7 +76,7 @@ def _category(sprite: SpriteType, is_shot: bool) -> Category:
 def cast_of(description: Description, hidden: bool) -> Cast:
     """Return the types that can have sprites of their own and, unless hidden, what each name applies to."""
     named = {name for mapping in description.mapping.values() if mapping.line for name in mapping.sprites}
-    named |= {line.parameters.get(key) for line in description.interactions for key in ("stype", "stypeTo")} & {
+    named |= {line.parameters.get(key, "") for line in description.interactions for key in ("stype", "stypeTo")} & {
         name for name, sprite in description.sprites.items() if sprite.sprite_class and not sprite.is_avatar
     }
     real = {

@@ -14,6 +14,7 @@ from reasoner.arcade.senses import NOWHERE, Senses, find, has_changed, thing_cel
 from reasoner.arcade.terrain import FAR, Terrain, beside, field_from, is_free, spread_pushes
 from reasoner.jit import inlined, inner
 from reasoner.search.chance import mix
+from reasoner.search.integers import wide
 from reasoner.search.model import Model
 from reasoner.search.spatial import Records
 
@@ -217,7 +218,7 @@ def appraise(model: Model, slot: int, agenda: Agenda, senses: Senses, terrain: T
         _consider(verdict, leader, leader_aim, leader_distance, agenda.operators[leader].urge)
     if verdict.lure != NOWHERE:
         verdict.pull += LURE * closeness(field[verdict.lure])
-        _consider(verdict, np.int64(NONE), np.int64(verdict.lure), float(field[verdict.lure]), LURE)
+        _consider(verdict, wide(NONE), wide(verdict.lure), float(field[verdict.lure]), LURE)
     return verdict.held - verdict.remaining + verdict.pull
 
 
@@ -254,7 +255,7 @@ def _delivery(
     field: NDArray[np.int16],
 ) -> tuple[float, float, int]:
     """Return how near an operator's movers are to its targets, and the distance and cell to push the next one from."""
-    pushes, movers = agenda.pushes[operator["field"]], agenda.needs[operator["movers"]]
+    pushes, movers = agenda.pushes[operator["field"]], agenda.needs[wide(operator["movers"])]
     total, best, least, aim = 0.0, 0.0, float(FAR), NOWHERE
     for index in range(movers.first, movers.last):
         for thing in range(find(model, slot, senses, agenda.summands[index].level)):

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.arcade.senses import NOWHERE, Senses, find, is_avatar, thing_cell
-from reasoner.arcade.terrain import FAR, STEP_COSTS, Terrain, beside, field_from
+from reasoner.arcade.terrain import FAR, STEP_COSTS, Terrain, beside, distance
 from reasoner.jit import inlined, inner
 from reasoner.search.chance import Stream, below, uniform
+from reasoner.search.integers import wide
 from reasoner.search.model import Model
 from reasoner.search.spatial import Arena, Records
 
@@ -54,7 +55,8 @@ class Dives(NamedTuple):
 def new_dives(arena: Arena, deepest: int) -> Dives:
     """Return the state of no dive."""
     ways = np.array([WAYS.get(direction, NO_WAY) for direction in arena.directions])
-    return Dives(np.zeros(1, DIVE), ways, *np.zeros((3, deepest), np.int32), np.zeros(deepest))
+    trail, script, escapes = np.zeros((3, deepest), np.int32)
+    return Dives(np.zeros(1, DIVE), ways, trail, script, escapes, np.zeros(deepest))
 
 
 @inner
@@ -103,7 +105,7 @@ def next_action(dives: Dives, terrain: Terrain, stream: Stream, cell: int, aim: 
     """Return the action that the dive's style takes in a cell."""
     dive = dives.dive[0]
     if dive.style == SCRIPTED:
-        return np.int64(dives.script[dive.steps])
+        return wide(dives.script[dive.steps])
     if dive.style > VISIT:
         if dive.steps == 0 or uniform(stream) * MACRO_LENGTHS[dive.style - 2] < 1:
             dive.usual, dive.other = any_of(allowed, stream), any_of(allowed, stream)
@@ -133,7 +135,7 @@ def _cost_by(terrain: Terrain, cell: int, neighbour: int, target: int) -> float:
         return 0.0
     ground, landing = terrain.cells[neighbour].ground, terrain.cells[cell].exits[0]
     if ground and landing != NOWHERE:
-        return 2.0 + terrain.fields[field_from(terrain, np.int64(landing)), target]
+        return 2.0 + distance(terrain, wide(landing), target)
     if STEP_COSTS[ground] == STEP_COSTS[-1]:
         return float(FAR)
-    return float(STEP_COSTS[ground] + terrain.fields[field_from(terrain, np.int64(neighbour)), target])
+    return STEP_COSTS[ground] + distance(terrain, wide(neighbour), target)

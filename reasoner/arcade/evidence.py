@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from reasoner.arcade.senses import ALIVE_LEVEL, HEALTH_LEVEL, Senses, is_avatar, is_shown
 from reasoner.jit import inner
+from reasoner.search.integers import wide
 from reasoner.search.model import LOSS, WIN
 from reasoner.search.spatial import Arena, Records
 
@@ -50,7 +51,7 @@ def note_step(evidence: Evidence, senses: Senses) -> None:
     """Count the step just sensed."""
     sight, step = senses.sight[0], evidence.pairs[BACKGROUND].tried + 1
     evidence.pairs[BACKGROUND].tried = step
-    _note_shifts(evidence, senses, np.int64(BACKGROUND))
+    _note_shifts(evidence, senses, wide(BACKGROUND))
     for index in range(sight.collisions):
         first, second = senses.events[index].first, senses.events[index].second
         if not (is_shown(senses, first) and is_shown(senses, second)):
@@ -59,7 +60,7 @@ def note_step(evidence: Evidence, senses: Senses) -> None:
             evidence.rows[first, second] = evidence.rows[second, first] = evidence.totals[2]
             evidence.pairs[evidence.totals[2]].first, evidence.pairs[evidence.totals[2]].second = first, second
             evidence.totals[2] += 1
-        row = np.int64(evidence.rows[first, second])
+        row = wide(evidence.rows[first, second])
         if row and evidence.pairs[row].step != step:
             evidence.pairs[row].step = step
             _note_collision(evidence, senses, row)

@@ -35,6 +35,7 @@ from reasoner.arcade.tree import (
 )
 from reasoner.jit import inlined, inner, kernel
 from reasoner.search.chance import draw_seed, mix, uniform
+from reasoner.search.integers import wide
 from reasoner.search.model import LOSS, ONGOING, WIN, Model, advance, copy_state
 from reasoner.search.spatial import fingerprint
 
@@ -73,15 +74,15 @@ def explore(model: Model, mind: Mind, calls: int) -> int:
             moved = True
         if dive.behind:
             dive.behind -= 1
-            _replay(model, tree, np.int64(dives.trail[dive.behind]))
+            _replay(model, tree, wide(dives.trail[dive.behind]))
             made += 1
             continue
         if moved and search.size:
-            sense(model, np.int64(SCRATCH), mind.senses)
+            sense(model, SCRATCH, mind.senses)
             if dive.style < 0:
-                _keep(model, tree, dive.node, np.int64(0))
+                _keep(model, tree, dive.node, wide(0))
                 aimed = tree.nodes[dive.node].aim != NOWHERE
-                choose_style(model, np.int64(SCRATCH), dives, mind.senses, tree.stream, aimed)
+                choose_style(model, SCRATCH, dives, mind.senses, tree.stream, aimed)
         made += search.size > 0
         _step(model, mind)
         moved = False
@@ -105,8 +106,8 @@ def _set_out(model: Model, tree: Tree, dives: Dives) -> bool:
     dive.node = dive.home = node
     dive.style, dive.patience = -1, 1
     while node != ROOT and not _is_kept(tree, node):
-        dives.trail[dive.behind], dive.behind, node = node, dive.behind + 1, np.int64(tree.nodes[node].parent)
-    copy_state(model, ANCHOR if node == ROOT else np.int64(tree.nodes[node].slot), SCRATCH)
+        dives.trail[dive.behind], dive.behind, node = node, dive.behind + 1, wide(tree.nodes[node].parent)
+    copy_state(model, ANCHOR if node == ROOT else wide(tree.nodes[node].slot), SCRATCH)
     return True
 
 
@@ -139,7 +140,7 @@ def _keep(model: Model, tree: Tree, node: int, ring: int) -> None:
 def _replay(model: Model, tree: Tree, node: int) -> None:
     advance(model, SCRATCH, tree.nodes[node].action)
     if tree.nodes[node].depth % CHECKPOINT == 0:
-        _keep(model, tree, node, np.int64(1))
+        _keep(model, tree, node, wide(1))
 
 
 @inlined
@@ -147,11 +148,11 @@ def _step(model: Model, mind: Mind) -> None:
     """Take the dive one action further, and make a node of the state if it is new. The first call makes the root."""
     tree, senses, search, dive = mind.tree, mind.senses, mind.tree.search[0], mind.dives.dive[0]
     sight, verdict, parent = senses.sight[0], mind.agenda.verdict[0], dive.node
-    action, origin, bonus = 0, np.int64(sight.cell), 0.0
+    action, origin, bonus = 0, wide(sight.cell), 0.0
     if parent != NO_NODE:
         action = _pick(mind.dives, mind.terrain, tree, origin)
         advance(model, SCRATCH, action)
-    sense(model, np.int64(SCRATCH), senses)
+    sense(model, SCRATCH, senses)
     if parent != NO_NODE:
         note_passage(mind.terrain, senses, origin)
         if len(mind.evidence.pairs):
@@ -161,12 +162,12 @@ def _step(model: Model, mind: Mind) -> None:
             return
     index = add_node(tree, parent, action, sight.key)
     node = tree.nodes[index]
-    node.value = appraise(model, np.int64(SCRATCH), mind.agenda, senses, mind.terrain)
+    node.value = appraise(model, SCRATCH, mind.agenda, senses, mind.terrain)
     node.aim, node.pursuit, node.final = verdict.aim, verdict.pursuit, sight.outcome != ONGOING
     node.rank, node.fresh = _rank(model, tree, senses, verdict), parent == NO_NODE or has_changed(senses)
     dive.node = index
     if parent == NO_NODE:
-        twin(tree, sight.key, np.int64(0))
+        twin(tree, sight.key, wide(0))
         dive.style, dive.home, dive.steps, dive.patience = SCRIPTED, ROOT, 0, int(dive.script > 0)
         node.untried *= not node.final
         return
@@ -183,9 +184,9 @@ def _pick(dives: Dives, terrain: Terrain, tree: Tree, cell: int) -> int:
     """Return the dive's next action, which at its start is one that the node has not tried."""
     dive, search = dives.dive[0], tree.search[0]
     node = tree.nodes[dive.node]
-    action = next_action(dives, terrain, tree.stream, cell, np.int64(node.aim), search.allowed)
+    action = next_action(dives, terrain, tree.stream, cell, wide(node.aim), search.allowed)
     if dive.steps == 0 and not node.untried >> action & 1:
-        action = any_of(np.int64(node.untried), tree.stream)
+        action = any_of(wide(node.untried), tree.stream)
         dive.usual = action
     dive.steps += 1
     dive.costs[dive.style] += 1
@@ -230,7 +231,7 @@ def _settle(model: Model, tree: Tree, dives: Dives, sight: np.record, index: int
     for queue in range(2):
         _enqueue(tree, queue, index)
     if node.depth % CHECKPOINT == 0:
-        _keep(model, tree, index, np.int64(1))
+        _keep(model, tree, index, wide(1))
     leading = node.gain > tree.nodes[ROOT].prospect + 0.01 and node.gain > tree.nodes[node.parent].gain
     dive.yields[dive.style] += (node.rank < 1) * 0.5 + 2 * leading
     dive.patience -= 1
@@ -253,7 +254,7 @@ def _rank(model: Model, tree: Tree, senses: Senses, verdict: np.record) -> float
     stage = mix(sight.stock, int(20 * (verdict["held"] - verdict["remaining"])))
     motion = (_speed_class(avatar.vx) * 16 + _speed_class(avatar.vy)) * 256 + int((avatar.heading + 2 * math.pi) * 12)
     pose = ((int(avatar.x * 2) * 4096 + int(avatar.y * 2)) << 20) + motion
-    rank = tally(tree, pose, stage) + tally(tree, np.int64(sight.cell), stage + 1) / 8
+    rank = tally(tree, pose, stage) + tally(tree, wide(sight.cell), stage + 1) / 8
     for index in range(sight.collisions):
         event = senses.events[index]
         if timeless or is_avatar(senses, event.second) or is_shot(senses, event.first) or is_shot(senses, event.second):
@@ -261,7 +262,7 @@ def _rank(model: Model, tree: Tree, senses: Senses, verdict: np.record) -> float
             rank = min(rank, tally(tree, meeting, stage + 2))
     for kind in range(len(senses.kinds)):
         if senses.levels[kind] and is_shot(senses, kind):
-            shot = senses.things[find(model, np.int64(SCRATCH), senses, kind) - 1]
+            shot = senses.things[find(model, SCRATCH, senses, kind) - 1]
             rank = min(rank, 0.5 + tally(tree, (int(shot.x * 8) << 32) + int(shot.y * 8), stage + 3 + kind))
     if timeless or verdict["layout"]:
         layout = fingerprint(model, SCRATCH) if timeless else verdict["layout"]

@@ -11,6 +11,7 @@ from reasoner.arcade.baselines import TreeSearch
 from reasoner.arcade.senses import Senses, find, follow, is_avatar, is_shot, new_senses, thing_cell
 from reasoner.jit import kernel
 from reasoner.search.category import Category
+from reasoner.search.integers import wide
 from reasoner.search.model import PRESENT, Model
 from reasoner.search.playout import SLOTS
 from reasoner.trace import Decision
@@ -29,7 +30,7 @@ def sense_grid(model: Model, senses: Senses, grid: NDArray[np.bool_]) -> None:
     """Mark by kind and cell the things of the present, which was just sensed, but for the avatar and its shots."""
     for kind in range(len(grid)):
         if not (is_avatar(senses, kind) or is_shot(senses, kind)):
-            for thing in range(find(model, np.int64(PRESENT), senses, kind)):
+            for thing in range(find(model, wide(PRESENT), senses, kind)):
                 grid[kind, thing_cell(senses, thing)] = True
 
 

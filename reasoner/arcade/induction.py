@@ -1,6 +1,7 @@
 """Inducing influences from simulated collisions, for a game whose rules are hidden."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -49,9 +50,14 @@ class Induction:
     def influences(self) -> list[Influence]:
         """Return what collisions do, what happens without them, how the game ends and, failing that, guesses."""
         used, times = self.evidence.totals[2], self.evidence.shifts["times"]
-        rows = 1 + np.flatnonzero(self.evidence.pairs["worked"][1:used] > 1)
+        pairs = self.evidence.pairs[1:used]
+        rows = 1 + np.flatnonzero((pairs["worked"] > 1) | (pairs["worked"] == pairs["tried"]))
         accepted = self._accepted(rows)
-        found = [influence for row, effects in zip(rows, accepted, strict=True) for influence in self._of(row, effects)]
+        found = [
+            influence
+            for row, effects in zip(rows.tolist(), accepted, strict=True)
+            for influence in self._of(row, effects)
+        ]
         found += self._processes((times[rows] * accepted).sum(axis=0))
         found += self._obstacles({influence.effect for influence in found if influence.sign < 0})
         found += self._endings()
@@ -102,7 +108,7 @@ class Induction:
 
     def _obstacles(self, lowered: set[Term]) -> Iterator[Influence]:
         """Yield the things that give way to the avatar, and those that stop it but can be removed."""
-        standing = self.terrain.stands.any(axis=1)
+        standing = self.terrain.stands.sum(axis=1)
         for level, (tried, passed, *_) in enumerate(self.terrain.passage.tolist()):
             kind, rows = self.kinds[level], self.evidence.rows[level, sorted(self.levels.avatars)]
             if tried < 3 or not standing[level]:

@@ -29,6 +29,7 @@ class Step(NamedTuple):
     key: int | None = None  # of the state that it should lead to
     wins: bool = False
     risks: Records | None = None  # by action, if they were sampled
+    fatal: int = 0  # by action, as bits: it lost at once under the seed of the search
     cautious: bool = False  # whether a better prospect was passed over for its risk
 
 

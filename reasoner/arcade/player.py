@@ -92,7 +92,7 @@ class LatticePlayer(ArcadePlayer):
             self._brief_pilot()
         elif self.inducing and turn > self._induced_at + 2:
             evidence = self.pilot.mind.evidence
-            findings = int((evidence.pairs["worked"] > 1).sum()), int(np.count_nonzero(evidence.totals))
+            findings = int(evidence.pairs["worked"].clip(0, 2).sum()), int(np.count_nonzero(evidence.totals))
             if findings != self._findings or turn > 1.5 * self._induced_at + 20:
                 fresh = [influence for influence in self.induce() if _claim(influence) not in self.stored]
                 self._stale = not {*map(_claim, fresh)} <= {*map(_claim, self.induced)}
@@ -157,7 +157,7 @@ class LatticePlayer(ArcadePlayer):
             samples, deaths, _, threat = step.risks[action].item()
             touching = f", touching {self.arena.kinds[threat]}," if threat != NO_KIND else ""
             reason = f"it lost or broke a prohibition{touching} under {deaths} of {samples} seeds"
-        elif value == -math.inf:
+        elif value == -math.inf or step.fatal >> action & 1:
             reason = "it loses or breaks a prohibition"
         elif math.isnan(value):
             reason = "it was not tried, or leads to a state reached another way"

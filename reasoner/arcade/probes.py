@@ -7,10 +7,11 @@ from reasoner.arcade.appraisal import appraise, appraise_standing, lay_push_fiel
 from reasoner.arcade.dives import any_of, random_place
 from reasoner.arcade.explorer import Mind
 from reasoner.arcade.senses import ALIVE_LEVEL, HEALTH_LEVEL, Senses, is_avatar, sense
-from reasoner.arcade.terrain import STEP_COSTS, field_from, note_standing, redraw
+from reasoner.arcade.terrain import STEP_COSTS, distance, note_standing, redraw
 from reasoner.arcade.tree import ANCHOR, FIRST_TRIAL, SPARE
 from reasoner.jit import inner, kernel
 from reasoner.search.chance import draw_seed
+from reasoner.search.integers import wide
 from reasoner.search.model import LOSS, ONGOING, PRESENT, Model, advance, copy_state, reseed
 from reasoner.search.spatial import NO_KIND, Records
 
@@ -25,7 +26,7 @@ def idle(model: Model, mind: Mind, steps: int, mapping: bool) -> tuple[int, bool
     Return the steps that the avatar lived, whether the world stayed as it was, and whether the map changed.
     """
     senses, drift, verdict, sight = mind.senses, mind.dives.drift, mind.agenda.verdict[0], mind.senses.sight[0]
-    slot, key, value, lived, still, redrawn = np.int64(SPARE), 0, 0.0, 0, True, False
+    slot, key, value, lived, still, redrawn = SPARE, 0, 0.0, 0, True, False
     copy_state(model, ANCHOR, slot)
     for depth in range(min(len(drift), mind.tree.search[0].horizon + 1)):
         drift[depth] = 0.0
@@ -45,9 +46,9 @@ def idle(model: Model, mind: Mind, steps: int, mapping: bool) -> tuple[int, bool
         advance(model, slot, 0)
         lived += 1
     if mapping:
-        sense(model, np.int64(ANCHOR), senses)
+        sense(model, ANCHOR, senses)
         redrawn = redraw(mind.terrain, senses)
-        lay_push_fields(model, np.int64(ANCHOR), mind.agenda, senses, mind.terrain)
+        lay_push_fields(model, ANCHOR, mind.agenda, senses, mind.terrain)
     return lived, still and not over, redrawn
 
 
@@ -58,11 +59,7 @@ def look(model: Model, mind: Mind, slot: int, wandering: bool) -> None:
     for _ in range(8 * wandering):
         place = random_place(model, slot, mind.senses, mind.tree.stream)
         mind.agenda.verdict[0].lure = place
-        if (
-            2
-            < mind.terrain.fields[field_from(mind.terrain, np.int64(mind.senses.sight[0].cell)), place]
-            < STEP_COSTS[-1]
-        ):
+        if 2 < distance(mind.terrain, wide(mind.senses.sight[0].cell), place) < STEP_COSTS[-1]:
             break
     appraise(model, slot, mind.agenda, mind.senses, mind.terrain)
 
@@ -72,7 +69,7 @@ def weigh_risks(
     model: Model, mind: Mind, prospects: NDArray[np.float64], risks: Records, aversion: float, enough: int, calls: int
 ) -> int:
     """Sample whichever action is best after its risk so far, until that one has `enough` samples."""
-    sense(model, np.int64(PRESENT), mind.senses)
+    sense(model, wide(PRESENT), mind.senses)
     made, health = 0, mind.senses.levels[HEALTH_LEVEL]
     while made < calls:
         best, highest = 0, -np.inf
@@ -97,7 +94,7 @@ def _sample(model: Model, mind: Mind, action: int, risk: np.record, health: floa
         if not untried[depth]:
             depth -= 1
             continue
-        choice, slot = any_of(np.int64(untried[depth]), stream), FIRST_TRIAL + depth + 1
+        choice, slot = any_of(wide(untried[depth]), stream), FIRST_TRIAL + depth + 1
         untried[depth] &= ~(1 << choice)
         copy_state(model, slot - 1, slot)
         advance(model, slot, choice)

@@ -50,7 +50,7 @@ class Reaction:
         step = self._weighed(self._first_prospects(), turn, "the game has chance: searched {:,} states under one seed")
         pilot.read_line(step.action)
         pilot.line = pilot.line.after(1)
-        return step
+        return step._replace(fatal=int(pilot.mind.tree.nodes[ROOT]["fatal"]) if pilot.search["size"] else 0)
 
     def _ponder(self, turn: int) -> Step:
         self.pilot.explore(until=0.8)

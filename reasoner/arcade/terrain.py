@@ -141,6 +141,12 @@ def field_from(terrain: Terrain, source: int) -> int:
     return row
 
 
+@inlined
+def distance(terrain: Terrain, source: int, target: int) -> float:
+    """Return the cost of getting from one cell to another."""
+    return float(terrain.fields[field_from(terrain, source)][target])
+
+
 @inner
 def _flood(terrain: Terrain, row: int, source: int) -> None:
     """Dijkstra's algorithm. Cells of one ground leave in the order they came, so a queue a ground replaces the heap."""

@@ -7,10 +7,12 @@ from numpy.typing import NDArray
 
 from reasoner.jit import inlined, kernel
 from reasoner.search.chance import Stream, mix, new_stream
+from reasoner.search.integers import wide
 from reasoner.search.spatial import Records
 
 ROOT, NO_NODE, NO_SLOT = 0, -1, -1
-ANCHOR, SCRATCH, SPARE, IDLING, FIRST_TRIAL, FIRST_KEPT = 1, 2, 3, 4, 5, 11  # slots; the root's state is in ANCHOR
+ANCHOR, SCRATCH, SPARE, IDLING = map(wide, (1, 2, 3, 4))  # slots; the root's state is in ANCHOR
+FIRST_TRIAL, FIRST_KEPT = 5, 11  # the slots that sample risk, and those that keep nodes' states
 RECENT = 128  # slots for the nodes last set out from; the others keep checkpoints
 CAPACITY = 1 << 21  # nodes
 DEEPEST = 4096
@@ -111,7 +113,7 @@ def pop(tree: Tree, queue: int) -> int:
             break
         heap[place].priority, heap[place].node, place = heap[below].priority, heap[below].node, below
     heap[place].priority, heap[place].node = priority, node
-    return np.int64(first)
+    return wide(first)
 
 
 @inlined
@@ -130,7 +132,7 @@ def twin(tree: Tree, key: int, depth: int) -> int:
     """Return the node that already has a state; if there is none, index the next new node under it."""
     search = tree.search[0]
     place = (key + (0 if search.timeless else depth * 7919)) & search.mask
-    node = np.int64(tree.twins[place])
+    node = wide(tree.twins[place])
     if node < search.size and tree.nodes[node].key == key and (search.timeless or tree.nodes[node].depth == depth):
         return node
     tree.twins[place] = search.size

@@ -10,7 +10,7 @@ Stream = NDArray[np.uint64]  # one element
 
 def new_stream(seed: int) -> Stream:
     """Return the stream of a seed."""
-    return np.random.SeedSequence(seed).generate_state(1, np.uint64)
+    return np.random.SeedSequence(seed).generate_state(1, np.uint64).astype(np.uint64)
 
 
 @inner

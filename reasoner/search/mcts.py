@@ -10,6 +10,7 @@ from reasoner.jit import inner, kernel
 from reasoner.search.chance import Stream, below, new_stream, uniform
 from reasoner.search.model import ONGOING, Model, action_count, outcome
 from reasoner.search.playout import PLAYOUT, SCRATCH, START, Horizon, begin_playout, final_value, play_macro
+from reasoner.search.spatial import Records
 
 NODE = np.dtype([("parent", "i4"), ("children", "i4"), ("visits", "i8"), ("total", "f8")], align=True)
 EXTENT = np.dtype([("size", "i8"), ("lowest", "f8"), ("highest", "f8")], align=True)
@@ -20,9 +21,9 @@ CAPACITY = 1 << 20  # nodes; a full tree stops growing and goes on sampling
 class Tree(NamedTuple):
     """A node's children lie side by side, one for each action, from its `children` on."""
 
-    nodes: NDArray[np.record]
-    extent: NDArray[np.record]  # one element
-    playout: NDArray[np.record]  # one element
+    nodes: Records
+    extent: Records  # one element
+    playout: Records  # one element
     stream: Stream
     exploration: float
     normalised: bool

@@ -7,8 +7,10 @@ from numpy.typing import NDArray
 
 from reasoner.jit import inner, kernel
 from reasoner.search.chance import Stream, below, new_stream, uniform
+from reasoner.search.integers import wide
 from reasoner.search.model import ONGOING, Model, outcome
 from reasoner.search.playout import PLAYOUT, START, Horizon, highest, plan_value
+from reasoner.search.spatial import Records
 
 INFECTION = 0.1  # the chance that the loser of a microbial tournament takes a gene from the winner
 
@@ -20,7 +22,7 @@ class Population(NamedTuple):
     fitness: NDArray[np.float64]  # by individual; NaN until it is evaluated
     values: NDArray[np.float64]  # by first action: the best fitness seen, or NaN
     evaluated: NDArray[np.int64]  # one element: how many evaluations have been made
-    playout: NDArray[np.record]  # one element
+    playout: Records  # one element
     stream: Stream
 
 
@@ -93,7 +95,7 @@ def enumerate_plans(model: Model, population: Population, horizon: Horizon, tota
         number = population.evaluated[0]
         for depth in range(horizon.depth):
             population.plans[0, depth], number = number % actions, number // actions
-        _evaluate(model, population, horizon, np.int64(0), calls)
+        _evaluate(model, population, horizon, wide(0), calls)
     return population.playout[0].calls
 
 

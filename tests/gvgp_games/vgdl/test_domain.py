@@ -28,7 +28,7 @@ def test_an_effect_that_tests_a_resource_has_it_as_a_condition():
         ("boulderdash", "maximize avatar holds gem", "achieve game is won"),
         ("aliens", "maximize laser count", "achieve game is won"),
         ("survivezombies", "achieve avatar touches coin", "prevent game is lost"),
-        ("missilecommand", "prevent warhead touches city", "prevent game is lost"),
+        ("missilecommand", "maximize city count", "prevent game is lost"),
         ("frogs", "prevent avatar touches river", "prevent game is lost"),
     ],
 )

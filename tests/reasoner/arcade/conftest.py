@@ -47,7 +47,7 @@ def write_game(tmp_path):
         for old, new in dict(replace).items():
             assert old in rules
             rules = rules.replace(old, new)
-        (tmp_path / "game_lvl0.txt").write_text(textwrap.dedent(level).strip() + "\n")
+        (tmp_path / "game_lvl0.txt").write_text(textwrap.dedent(level).strip().replace(".", " ") + "\n")
         (tmp_path / "game.txt").write_text(textwrap.dedent(rules).strip() + "\n")
         return tmp_path / "game.txt"
 

@@ -69,7 +69,9 @@ def test_it_fetches_the_key_and_then_opens_the_door_and_says_so(write_game, play
 
 
 def test_a_fatal_alternative_is_given_as_such(write_game, play):
-    _, decisions = play(write_game(level="wwwwww\nwtAkDw\nwwwwww"))
+    _, decisions = play(
+        write_game(level="wwwwwwwwww\nwtAkDw.m.w\nwwwwwwwwww", replace={"moss > Immovable": "moss > RandomNPC"})
+    )
     left = next(other for other in decisions[0].alternatives if other.action == "press LEFT")
     assert left.reason == "it loses or breaks a prohibition"
 
