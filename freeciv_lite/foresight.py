@@ -10,7 +10,7 @@ from freeciv_lite.domain.actions import Order, Verb
 from freeciv_lite.domain.terms import CITY, PLAYER, UNIT, City, Player
 from freeciv_lite.sim import cities, research, state, suppose, war
 from freeciv_lite.sim.simulation import Rows, Simulation, rows
-from freeciv_lite.sim.state import FOOD, GOLD, MAX_CITY_RADIUS_SQ, N_OUTPUTS, N_TILE_OUTPUTS, NOBODY, SHIELD, blank
+from freeciv_lite.sim.state import FOOD, GOLD, MAX_CITY_RADIUS_SQ, N_OUTPUTS, NOBODY, SHIELD, blank
 from reasoner.game import Options, Preview, Prospects
 from reasoner.sample import Action, Entity
 
@@ -52,10 +52,10 @@ class Foresight:
         self.spare = suppose.Spare(
             blank(state.CITY, 2),
             blank(state.TILE, 1),
-            np.zeros((sim.rules["within"][MAX_CITY_RADIUS_SQ], 1 + N_TILE_OUTPUTS), np.int64),
+            np.zeros((sim.rules["within"][MAX_CITY_RADIUS_SQ], 1 + N_OUTPUTS), np.int64),
             np.zeros((len(sim.units), N_OUTPUTS), np.int64),
             rows(0),
-            np.zeros((2, N_TILE_OUTPUTS), np.int64),
+            np.zeros((2, N_OUTPUTS), np.int64),
             np.zeros(suppose.N_FIGURES, np.int64),
             rows(cities.FAVOURED_WEIGHTS),
         )
@@ -158,7 +158,9 @@ class Foresight:
             preview.changes[:, : suppose.N_FIGURES] = self._everywhere(
                 mine[0], mine, self.kinds[types], self.ids[types]
             )
-        preview.turns[verbs == Verb.ADOPT] = (sim.setup.revolen + 1) / 2
+        anarchy = (sim.setup.revolen + 1) / 2  # turns, in which no taxes come in
+        preview.turns[verbs == Verb.ADOPT] = anarchy
+        preview.changes[verbs == Verb.ADOPT, TREASURY] = -anarchy * sim.cities["production"][mine, state.TRADE].sum()
         if (studying := verbs == Verb.RESEARCH).any():
             pace = max(1, sim.cities["production"][mine, state.SCIENCE].sum())
             left = rows([research.cost(sim, self.me, tech) for tech in self.ids[types[studying]]]) - record["bulbs"]
@@ -207,6 +209,7 @@ class Foresight:
             work * (kinds == suppose.EXTRA) / max(1, rule["move_rate"] / sim.rules["single_move"])
         )
         figures = np.zeros((len(kinds), suppose.N_FIGURES), np.int64)
+        ids[kinds == suppose.SITE] = max(1, sim.ruleset.units[record["type"]].city_size)
         suppose.suppose_on_tiles(sim.world, self.spare, self.me, unit, kinds, ids, tiles, figures)
         preview.changes[:, : suppose.N_FIGURES] = figures
         for row in np.flatnonzero(kinds == suppose.NOTHING).tolist():

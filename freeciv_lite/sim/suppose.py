@@ -3,9 +3,8 @@
 from typing import Any, NamedTuple
 
 from freeciv_lite.sim.compiling import inner, kernel
-from freeciv_lite.sim.economy import tally
 from freeciv_lite.sim.refresh import refresh_cities
-from freeciv_lite.sim.state import FOOD, GOLD, N_OUTPUTS, N_TILE_OUTPUTS, NOBODY, SCIENCE, SHIELD, World
+from freeciv_lite.sim.state import FOOD, GOLD, N_OUTPUTS, NOBODY, SCIENCE, SHIELD, TRADE, World
 from freeciv_lite.sim.yields import rate_tile, time_jobs
 
 NOTHING, BUILDING, UNIT, WEIGHTS, CITIZENS, GOVERNMENT, RATES, SITE, EXTRA, GARRISON = range(10)
@@ -32,7 +31,8 @@ class Spare(NamedTuple):
 
 @inner
 def _add_figures(city: Any, sign: int, figures: Any) -> None:
-    figures[SIZE] += sign * city.size
+    rejoices = city.happy & city.rapture_grows & (city.surplus[FOOD] > 0) & (city.size < city.size_limit)
+    figures[SIZE] += sign * (city.size + rejoices)  # a celebration brings a citizen at once
     figures[FOOD_SURPLUS] += sign * city.surplus[FOOD]
     figures[SHIELD_SURPLUS] += sign * city.surplus[SHIELD]
     figures[BULBS] += sign * city.production[SCIENCE]
@@ -46,9 +46,9 @@ def _keep(w: World, spare: Spare, c: int, restore: int) -> None:
         t, kept = w.around[w.cities[c].tile, k], spare.area[k]
         if t != NOBODY:
             if restore:
-                w.tiles[t].worked_by = kept[N_TILE_OUTPUTS]
-            kept[N_TILE_OUTPUTS] = w.tiles[t].worked_by
-            for output in range(N_TILE_OUTPUTS):
+                w.tiles[t].worked_by = kept[N_OUTPUTS]
+            kept[N_OUTPUTS] = w.tiles[t].worked_by
+            for output in range(N_OUTPUTS):
                 if restore:
                     w.tiles[t].output[output] = kept[output]
                 kept[output] = w.tiles[t].output[output]
@@ -137,14 +137,14 @@ def suppose(w: World, spare: Spare, c: int, cities: Any, kinds: Any, ids: Any, f
 
 
 @inner
-def _found(w: World, spare: Spare, p: int, t: int, figures: Any) -> None:
+def _found(w: World, spare: Spare, p: int, t: int, size: int, figures: Any) -> None:
     """Add what a new city would yield, in the first unused row, and what a neighbour would lose with its tile."""
     c, tile, loser = w.game.n_cities, w.tiles[t], w.tiles[t].worked_by
     displaces = loser != NOBODY and w.cities[loser].owner == p
     if displaces:
         _weigh(w, spare, loser, -1, figures)
     spare.cities[1], spare.tile[0] = w.cities[c], tile
-    w.cities[c].owner, w.cities[c].tile, w.cities[c].size, tile.city, tile.worked_by = p, t, 1, c, c
+    w.cities[c].owner, w.cities[c].tile, w.cities[c].size, tile.city, tile.worked_by = p, t, size, c, c
     for extra in range(w.rules.n_extras):
         job = w.rules.jobs[extra]
         if job.always_on_centre | (job.on_centre & (w.rules.terrains[tile.terrain].job_time[extra] > 0)):
@@ -171,32 +171,52 @@ def _time(w: World, spare: Spare, p: int, unit_type: int, job: int, t: int) -> i
 
 
 @inner
-def _changes_yield(w: World, spare: Spare, c: int, extra: int, t: int) -> bool:
-    """Put a worked tile's outputs without and with an extra in `spare.outputs`, and tell whether any would rise."""
-    tile, rises = w.tiles[t], False
-    rate_tile(w, w.cities[c].owner, c, t, spare.outputs[0])
+def _user(w: World, p: int, t: int) -> int:
+    """Return the player's city that works a tile or, if none does, the nearest that could; else NOBODY."""
+    c = w.tiles[t].worked_by
+    for k in range(w.rules.within[w.rules.city_radius_sq]):
+        if (c == NOBODY) & (w.around[t, k] != NOBODY):
+            c = w.tiles[w.around[t, k]].city
+    if c == NOBODY or w.cities[c].owner != p:
+        return NOBODY
+    return c
+
+
+@inner
+def _add_extra(w: World, spare: Spare, extra: int, t: int) -> None:
+    """Put an extra on a tile, which `spare.tile` then holds as it was."""
+    tile = w.tiles[t]
     spare.tile[0] = tile
     for other in range(w.rules.n_extras):
         tile.extras[other] = (other == extra) | (tile.extras[other] & ~w.rules.jobs[extra].conflicts[other])
+
+
+@inner
+def _total(outputs: Any) -> int:
+    return outputs[FOOD] + outputs[SHIELD] + outputs[TRADE]
+
+
+@inner
+def _would_be_used(w: World, spare: Spare, c: int, extra: int, t: int) -> bool:
+    """Tell whether an extra would make a tile yield more, and more than some tile that the city works."""
+    rate_tile(w, w.cities[c].owner, c, t, spare.outputs[0])
+    _add_extra(w, spare, extra, t)
     rate_tile(w, w.cities[c].owner, c, t, spare.outputs[1])
     w.tiles[t] = spare.tile[0]
-    for output in range(N_TILE_OUTPUTS):
-        rises |= spare.outputs[1, output] > spare.outputs[0, output]
-    return rises
+    total, better = _total(spare.outputs[1]), False
+    for k in range(w.rules.within[w.cities[c].radius_sq] * (total > _total(spare.outputs[0]))):
+        other = w.around[w.cities[c].tile, k]
+        better |= (w.tiles[other].worked_by == c) & (total > _total(w.tiles[other].output)) & ((k > 0) | (other == t))
+    return better
 
 
 @inner
 def _improve(w: World, spare: Spare, c: int, extra: int, t: int, figures: Any) -> None:
-    """Add what an extra would add to the city that works its tile."""
-    city = w.cities[c]
-    _changes_yield(w, spare, c, extra, t)
-    spare.cities[0] = city
-    _add_figures(city, -1, figures)
-    for output in range(N_TILE_OUTPUTS):
-        city.base[output] += spare.outputs[1, output] - spare.outputs[0, output]
-    tally(w.rules, city, w.players[city.owner])
-    _add_figures(city, 1, figures)
-    w.cities[c] = spare.cities[0]
+    """Add what an extra on a tile would add to a city."""
+    _weigh(w, spare, c, -1, figures)
+    _add_extra(w, spare, extra, t)
+    _weigh(w, spare, c, 1, figures)
+    w.tiles[t] = spare.tile[0]
 
 
 @inner
@@ -222,26 +242,25 @@ def suppose_on_tiles(w: World, spare: Spare, p: int, u: int, kinds: Any, ids: An
     """Fill a row of `figures` with what each job on a tile would do to a player's cities."""
     for i in range(len(kinds)):
         t = tiles[i]
-        c = w.tiles[t].worked_by
-        mine = c != NOBODY and w.cities[c].owner == p
+        c = _user(w, p, t)
         if kinds[i] == SITE:
-            _found(w, spare, p, t, figures[i])
-        elif (kinds[i] == EXTRA) & mine:
+            _found(w, spare, p, t, ids[i], figures[i])
+        elif (kinds[i] == EXTRA) & (c != NOBODY):
             _improve(w, spare, c, ids[i], t, figures[i])
-        elif (kinds[i] == GARRISON) & mine & (w.tiles[t].city == c):
+        elif (kinds[i] == GARRISON) & (c != NOBODY) & (w.tiles[t].city == c):
             _garrison(w, spare, c, u, figures[i])
 
 
 @kernel
 def find_jobs(w: World, spare: Spare, p: int, unit_type: int, extras: Any, tiles: Any, found: Any) -> None:
-    """Fill each extra's row of `found` with the places, in `tiles`, of the first that it would make yield more."""
+    """Fill each extra's row of `found` with the places, in `tiles`, of the first where it would be of use."""
     for row in range(len(extras)):
         count = 0
         for place in range(len(tiles)):
             t = tiles[place]
-            c = w.tiles[t].worked_by
-            if count == found.shape[1] or c == NOBODY or w.cities[c].owner != p:
+            if count == found.shape[1] or not _time(w, spare, p, unit_type, extras[row], t):
                 continue
-            if _time(w, spare, p, unit_type, extras[row], t) and _changes_yield(w, spare, c, extras[row], t):
+            c = _user(w, p, t)
+            if c != NOBODY and _would_be_used(w, spare, c, extras[row], t):
                 found[row, count] = place
                 count += 1

@@ -47,6 +47,12 @@ class Agenda:
             churns = verb == POLLED and action.term.entity in reacting and (action.target or number not in achieving)
             if repertoire.allowed[number] and number not in steps and (polls_all or not churns):
                 self._among.setdefault(action.term.entity, {}).setdefault(verb, repertoire.mask([]))[number] = True
+        free = repertoire.mask([number for number, action in enumerate(actions) if not action.costs])
+        self._free = {  # the decisions that cost nothing to change, which any event reopens
+            entity: [verb for verb, among in decisions.items() if verb != POLLED and free[among].all()]
+            for entity, decisions in self._among.items()
+            if polls_all
+        }
         self._pending: dict[Entity, dict[str, str]] = {}
         self._wakes: dict[Entity, int] = {}
         self._events_read = 0
@@ -66,6 +72,8 @@ class Agenda:
         for event in events[self._events_read :]:
             if event.entity in self._wakes:
                 self._wakes[event.entity] = min(self._wakes[event.entity], self.match.turn)
+                for verb in self._free.get(event.entity.type, ()):
+                    self._pending.setdefault(event.entity, {}).setdefault(verb, f"after: {event.name}")
             for entity in {event.entity.type, self.match.domain.me}:
                 for verb in self._triggered.get((event.name, entity), ()):
                     for actor in [event.entity] if entity == event.entity.type else actors:

@@ -15,6 +15,9 @@ from reasoner.players.worth import Worth
 from reasoner.sample import Action, Entity
 
 
+INERTIA = 1.2  # how much a loss counts in changing a standing choice, so that near ties do not swing it to and fro
+
+
 class Posting(NamedTuple):
     """The job that an actor yet to be made is meant for."""
 
@@ -53,7 +56,8 @@ class Appraiser:
         """Return the worth of an actor's candidates, given the jobs that others have taken."""
         outlook = self.effects.foresee(actor, candidates)
         parts = outlook.parts(worth, self.market.now)
-        parts[self.effects.is_stock[outlook.terms] & (outlook.changes < 0)] *= THRIFT
+        spent = self.effects.is_mine[outlook.terms] | (not self.match.previewed and self.effects.is_stock[outlook.terms])
+        parts[spent & (outlook.changes < 0)] *= THRIFT
         if actor in self.bargains:
             stock, factor = self.bargains[actor]
             parts[outlook.terms == stock] *= factor
@@ -61,6 +65,8 @@ class Appraiser:
             return Appraisal(
                 outlook, parts, self._next_jobs(outlook, parts.sum(axis=1), worth), np.ones(len(parts)), {}
             )
+        if self.match.previewed and not self.effects.costs[outlook.types].any():
+            parts[~spent & (parts < 0)] *= INERTIA
         sequels, postings = self._first_jobs(actor, outlook, worth, taken)
         return Appraisal(outlook, parts, sequels, self._occupation(actor, outlook), postings)
 

@@ -124,7 +124,11 @@ class Market:
         self._reckoned_at, self._tables, self._generations = self.match.turn, {(): worth}, 1
 
     def _price_stocks(self, worth: Worth) -> dict[Term, Array]:
-        prices = {stock: self._price(offers, worth) * self._scarcity(stock) for stock, offers in self._offers.items()}
+        prices = {
+            stock: self._price(offers, worth) * self._scarcity(stock)
+            for stock, offers in self._offers.items()
+            if stock in self.network.inflows or offers[-1].turn + OFFER_LIFE > self.match.turn
+        }
         for stock, amount, use in () if self.match.previewed else self.effects_priced():
             prices[stock] = np.maximum(prices.get(stock, 0), use.curve(worth) / amount)
         return prices

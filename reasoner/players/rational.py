@@ -70,8 +70,11 @@ class Rational(Player):
             self.errands = {actor: errand for actor, errand in self.errands.items() if actor.id in alive[actor.type]}
 
     def rank(self, actor: Entity, candidates: Candidates) -> Ranking:
-        """Value an actor's candidates."""
-        return self.levels.rank(actor, candidates, self.taken())
+        """Value an actor's candidates. One whose role has jobs to go to is kept for those."""
+        ranking = self.levels.rank(actor, candidates, self.taken())
+        if actor.type in self.agenda.assigned and (self._able(actor) & self.repertoire.special).any():
+            ranking.values[~self.repertoire.special[candidates.types]] = 0
+        return ranking
 
     def taken(self) -> list[Action]:
         """Return the actions that actors are on their way to, which no other should go for."""

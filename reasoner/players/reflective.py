@@ -20,6 +20,9 @@ from reasoner.settings import Settings
 
 TURNS_BETWEEN_REVIEWS = 4  # of the player's own standing choices, whatever events there are
 GRACE = 4  # turns by which an order may be late before it is thought over
+SHARE = 1.0
+HELD_UP = 1.1  # an order that takes this much longer than its stock needs to fill is waiting for something else
+MOST_ON_A_HUNCH = 2  # actors on one kind of job that has no worth to go by
 NEGLIGIBLE = 1e-9
 
 
@@ -71,6 +74,8 @@ class Reflective(Rational):
         def adopt(row: int) -> Reason:
             if int(candidates.types[row]) in self.effects.pace:
                 self._order(actor, appraisal, row, projects.get(row))
+            elif actor.type == self.match.domain.me and self.match.previewed:
+                self.agenda.reopen(actor, "a further step", self.match.domain.actions[candidates.types[row]].term.predicate)
             return self.reasons.give(actor, appraisal, row, projects.get(row))
 
         return Ranking(values, adopt)
@@ -121,7 +126,9 @@ class Reflective(Rational):
 
     def _by_level(self, actor: Entity, candidates: Candidates, values: Array) -> Ranking:
         """Rank as the rational player does, among the candidates that do no harm."""
-        harmless = np.flatnonzero((values == 0) & ~self.repertoire.uses_up[candidates.types])
+        busy = np.bincount([action.type for action in self.taken()], minlength=len(self.repertoire.phrases))
+        wasteful = self.repertoire.uses_up | (busy >= MOST_ON_A_HUNCH)
+        harmless = np.flatnonzero((values == 0) & ~wasteful[candidates.types])
         ranking = super().rank(actor, candidates.only(harmless))
         values[harmless] = ranking.values
 
@@ -134,13 +141,14 @@ class Reflective(Rational):
     def _order(self, actor: Entity, appraisal: Appraisal, row: int, project: Project | None) -> None:
         """Note what an actor's stock now goes to, and so what that stock is worth."""
         action = int(appraisal.outlook.types[row])
-        stock, _ = self.effects.pace[action]
+        stock, cost = self.effects.pace[action]
         self.orders[actor] = Order(action, self.match.turn + int(appraisal.turns[row]) + GRACE)
         amount = float(appraisal.turns[row]) * self.appraiser.inflow(actor, action)
         uses = [Use(appraisal.outlook.only([row]))]
         if posting := appraisal.postings.get(row):
             self.postings[actor] = posting
             uses.append(posting.use)
+            self._credit_other_costs(action, posting.use if amount > HELD_UP * cost else None)
         bonus = 0.0
         if project:  # a faster chain brings what it opens sooner
             sooner = min(1.0, self.projects.turns_to(actor, project.aim) / self.market.turns_left)
@@ -154,10 +162,16 @@ class Reflective(Rational):
             factor = appraisal.gains[row] / amount / price if price > 0 else 1.0
             self.appraiser.bargains[actor] = self.network.index[stock], float(factor)
 
+    def _credit_other_costs(self, action: int, held_up: Use | None) -> None:
+        """Price each further thing that an action uses up by the gain that waits for it, if any does."""
+        for term, amount in self.match.domain.actions[action].costs:
+            if term != self.effects.pace[action][0] and term in self.network.index:
+                self.market.record(term, Offer(self.match.turn, amount * SHARE, (held_up,) if held_up else ()))
+
     def _note_purchase(self, appraisal: Appraisal) -> None:
         """Note what a candidate that pays at once from one of the player's own stocks would get for it."""
         outlook = appraisal.outlook
-        spends = self.effects.is_mine[outlook.terms] & (outlook.changes < 0)
+        spends = self.effects.is_mine[outlook.terms] & (outlook.changes < 0) & (outlook.turns == 0)[:, None]
         if self.match.previewed and spends.any():
             row, column = np.argwhere(spends)[0].tolist()
             stock, amount = int(outlook.terms[row, column]), -float(outlook.changes[row, column])

@@ -43,6 +43,8 @@ class Repertoire:
         self.ends_actor = self.uses_up | posts
         self.unique = self.mask([action for action in self.index.values() if self._is_unique(action)])
         self.abilities = self._abilities()
+        common = np.logical_and.reduce(list(self.abilities.values())) if self.abilities else False
+        self.special = self.planned & ~np.asarray(common)  # the planned actions that only some kinds can do
 
     def mask(self, actions: list[int]) -> NDArray[np.bool_]:
         """Return a set of action types as a mask."""
