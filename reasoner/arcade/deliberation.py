@@ -34,7 +34,7 @@ class Deliberation:
         return not self._route and not self._is_final and self._waited & (self._waited - 1) == 0
 
     def rethink(self) -> None:
-        """End the search, since its agenda is about to be replaced."""
+        """End the search, since its agenda or its model is about to be replaced."""
         if self.pilot.searching:
             self.pilot.read_line()
         self.pilot.searching, self._hopeless = False, None

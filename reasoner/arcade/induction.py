@@ -53,11 +53,7 @@ class Induction:
         pairs = self.evidence.pairs[1:used]
         rows = 1 + np.flatnonzero((pairs["worked"] > 1) | (pairs["worked"] == pairs["tried"]))
         accepted = self._accepted(rows)
-        found = [
-            influence
-            for row, effects in zip(rows.tolist(), accepted, strict=True)
-            for influence in self._of(row, effects)
-        ]
+        found = list(chain.from_iterable(map(self._of, rows.tolist(), accepted)))
         found += self._processes((times[rows] * accepted).sum(axis=0))
         found += self._obstacles({influence.effect for influence in found if influence.sign < 0})
         found += self._endings()

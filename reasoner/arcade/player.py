@@ -63,6 +63,9 @@ class LatticePlayer(ArcadePlayer):
 
     def decide(self) -> tuple[int, Decision]:
         model, turn = self.game.forward_model(self.slots), self.match.turn
+        if model is not self.pilot.model:  # the engine has moved its slots, and what the search kept in them is gone
+            self.deliberation.rethink()
+            self.pilot.model = model
         if self.deliberation.can_rethink:
             self._review(turn)
         look(model, self.pilot.mind, PRESENT, False)
