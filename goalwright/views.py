@@ -56,13 +56,19 @@ class Outline(NamedTuple):
                 walk += fresh
         return cls([goals[term].name for term in roots], children)
 
-    def largest_first(self) -> "Outline":
-        """Return the outline with each goal's branches in the order of their sizes."""
-        sizes: dict[str, int] = {}
+    def forks(self) -> dict[str, int]:
+        """Return for each goal how many of those in its branch have subgoals there: how much there is to unfold."""
+        forks: dict[str, int] = {}
         for name, below in reversed(self.children.items()):
-            sizes[name] = 1 + sum(map(sizes.__getitem__, below))
-        ordered = {name: sorted(below, key=sizes.__getitem__, reverse=True) for name, below in self.children.items()}
-        return Outline(self.roots, ordered)
+            forks[name] = bool(below) + sum(map(forks.__getitem__, below))
+        return forks
+
+    def largest_first(self) -> "Outline":
+        """Return the outline with each goal's branches in the order of their `forks`."""
+        size = self.forks().__getitem__
+        return Outline(
+            self.roots, {name: sorted(below, key=size, reverse=True) for name, below in self.children.items()}
+        )
 
     def way_to(self, name: str) -> list[str]:
         """Return the names from a root down to a goal; none if it is not in the outline."""

@@ -1,7 +1,7 @@
 """A lattice as a drawing, with only the unfolded goals laid out. Ovals have tradeoffs, as in the paper's Figure 2."""
 
-from collections import deque
 from collections.abc import Mapping, Sequence
+from heapq import heapify, heappop, heappush
 from itertools import pairwise
 
 from goalwright.drawing.svg import Drawing, Edge, Node, caption_and_label
@@ -9,7 +9,9 @@ from goalwright.views import Outline
 from reasoner.lattice.structure import Goal, Lattice
 from reasoner.trace import Decision
 
-OVERVIEW, AT_FIRST = 30, 6  # goals in a first view, and subgoals of each
+ROWS, COLUMNS = 14, 5  # of a first view
+AT_FIRST, UNDER_A_ROOT = 3, 7  # the subgoals that it shows of a goal
+SHOWN_WHOLE = 32  # a lattice of so few goals is not folded
 MOST_DRAWN = 1000
 BESIDE_A_CHAIN = 3
 LEGEND = "Each goal serves those on its left. Ovals have tradeoffs. +N: subgoals that are folded away."
@@ -19,24 +21,32 @@ Unfolded = Mapping[str, int]  # by goal: how many of its subgoals are shown
 _TINTS = {"maximize": "more", "balance": "more", "minimize": "less", "prevent": "less", "learn": "learn"}
 
 
-def overview(outline: Outline, goals: int = OVERVIEW, each: int = AT_FIRST) -> dict[str, int]:
-    """Unfold an outline breadth-first, until about so many goals are shown; all of it if it is not much larger."""
-    if len(outline.children) <= goals * 1.25:
-        return {name: len(below) for name, below in outline.children.items() if below}
-    unfolded, waiting, room = {}, deque(outline.roots), goals - len(outline.roots)
-    while waiting and room > 0:
-        name = waiting.popleft()
-        if shown := outline.children[name][: min(each, room)]:
+def overview(outline: Outline) -> dict[str, int]:
+    """Unfold the branches with the most to show, until they fill a screen."""
+    if len(outline.children) <= SHOWN_WHOLE:
+        return _everything(outline)
+    forks, unfolded, rows = outline.forks(), {}, len(outline.roots)
+    waiting = [(-forks[name], 1, name) for name in outline.roots]
+    heapify(waiting)
+    while waiting:
+        _, column, name = heappop(waiting)
+        shown = outline.children[name][: min(AT_FIRST if column > 1 else UNDER_A_ROOT, max(ROWS - rows, 0) + 1)]
+        if shown and column < COLUMNS:
             unfolded[name] = len(shown)
-            waiting += shown
-            room -= len(shown)
+            rows += len(shown) - 1
+            for child in shown:
+                heappush(waiting, (-forks[child], column + 1, child))
     return unfolded
+
+
+def _everything(outline: Outline) -> dict[str, int]:
+    return {name: len(below) for name, below in outline.children.items() if below}
 
 
 def whole(lattice: Lattice) -> Drawing:
     """Draw as much of a lattice as one picture can hold."""
     outline = Outline.of(lattice).largest_first()
-    return drawing(lattice, outline, overview(outline, MOST_DRAWN, MOST_DRAWN))
+    return drawing(lattice, outline, _everything(outline))
 
 
 def summary(lattice: Lattice) -> Drawing:
@@ -54,8 +64,8 @@ def chain(lattice: Lattice, goals: Sequence[str], beside: int = BESIDE_A_CHAIN) 
         others = [other for other in subgoals if other not in children][: beside - 1]
         children |= {other: [] for other in others}
         children[name] = [*others[: len(others) // 2], below, *others[len(others) // 2 :]]
-    everything = {name: len(below) for name, below in children.items()}
-    title, nodes, edges = drawing(lattice, Outline(goals[-1:], children), everything, lit=goals)
+    outline = Outline(goals[-1:], children)
+    title, nodes, edges = drawing(lattice, outline, _everything(outline), lit=goals)
     return Drawing(title, nodes, [edge for edge in edges if edge.places])
 
 
@@ -81,7 +91,7 @@ def drawing(
     way, shown = set(outline.way_to(revealed)), list(outline.roots[:MOST_DRAWN])
     parents: dict[str, str] = {}
     for name in shown:
-        count = unfolded.get(name, 0) if len(shown) < MOST_DRAWN else 0
+        count = min(unfolded.get(name, 0), MOST_DRAWN - len(shown))
         below = [child for at, child in enumerate(outline.children[name]) if at < count or child in way]
         parents |= dict.fromkeys(below, name)
         shown += below

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from goalwright.drawing.layout import places
 from reasoner.domain import Term
 
-HEIGHT, ROW, GAP, MARGIN = 40, 50, 52, 20  # of a box; between rows; between columns; around the whole
+HEIGHT, ROW, GAP, MARGIN = 40, 50, 48, 20  # of a box; between rows; between columns; around the whole
 LONGEST_LABEL, LONGEST_TERM = 32, 17
-CROWD = 24  # so many links that place nothing are drawn fainter
+CROWD = 14  # so many links that place nothing are drawn fainter
 
-_LABEL_CHARACTER, _CAPTION_CHARACTER = 7.1, 5.9  # typical widths, in the sizes of drawing.css
-_PADDING, _NARROWEST, _LEGEND_HEIGHT = 34, 96, 34
+_LABEL_CHARACTER, _CAPTION_CHARACTER = 7.6, 5.9  # typical widths, in the sizes of drawing.css
+_PADDING, _NARROWEST, _LEGEND_HEIGHT = 30, 96, 34
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 

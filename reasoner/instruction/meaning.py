@@ -9,16 +9,16 @@ from lark import Token, Tree
 from msgspec.structs import replace
 
 from kb.errors import InputError
-from reasoner.domain import Aim, Condition, Influence, InfluenceKind, Source, Term
-from reasoner.explain import cited
-from reasoner.instruction.nouns import Fit, Nouns
+from reasoner.domain import Aim, Condition, GoalKind, Influence, InfluenceKind, Source, Term
+from reasoner.instruction.nouns import Fit, Nouns, stems
 from reasoner.instruction.syntax import Misreading, words_of
 from reasoner.lattice.edits import Basis, Edit
 from reasoner.lattice.naming import OF_PROPOSITIONS, OF_QUANTITIES, direction_of
 from reasoner.lattice.structure import Goal, Lattice
 from reasoner.model import Policy
 
-TOLD_PRIORITY = 10.0  # of a goal that was asked for, or called important
+HIGH_PRIORITY = 10.0  # of a goal that is called important, or of a quantity that is asked for
+URGENT_PRIORITY = 100.0  # of a state that is asked for: it pays once, and perhaps only after many steps
 STEP = 2.0  # the factor that "more important" and "less important" stand for
 STRENGTHS = {"STRONGLY": 16.0, "SLIGHTLY": 2.0}
 USUAL_STRENGTH = 4.0
@@ -72,20 +72,24 @@ class Interpreter:
         policy = Policy(prefer, over, self.source, (*strengths, USUAL_STRENGTH)[0], since, until)
         policy = replace(policy, pace="progressive" if _token(occasion, "FADING") else "abrupt")
         policy = replace(policy, where=self._where(occasion))
-        return Meaning([Edit("policy", policy=policy)], f"the policy {policy}")
+        unwanted = f'; "{over}" is not a goal at present' * (over not in self.lattice.by_term)
+        return Meaning([*self._adding(prefer), Edit("policy", policy=policy)], f"the policy {policy}{unwanted}")
 
     ranking = policy
 
     def priority(self, parse: Tree) -> Meaning:
-        goal = self._goal(*_parts(parse, "phrase"))
+        (phrase,) = _parts(parse, "phrase")
+        term = self._wanted_terms(phrase)[0]
+        adding = [] if _token(parse, "LESS") else self._adding(term)
+        name, present = (f"{adding[0].kind} {term}", 1.0) if adding else _name_and_priority(self._goal(phrase))
         if _token(parse, "NUMBER"):
             factor = _number(parse)
         elif _token(parse, "MORE", "LESS", "MULTIPLE"):
             is_more = _token(parse, "MORE") or _token(parse, "MULTIPLE").casefold() == "twice"
-            factor = goal.priority * (STEP if is_more else 1 / STEP)
+            factor = present * (STEP if is_more else 1 / STEP)
         else:
-            factor = max(goal.priority, TOLD_PRIORITY)
-        return Meaning([Edit("priority", (goal.term,), number=factor)], f'"{goal.name}" has priority {factor:g}')
+            factor = max(present, HIGH_PRIORITY)
+        return Meaning([*adding, Edit("priority", (term,), number=factor)], f'"{name}" has priority {factor:g}')
 
     def switch(self, parse: Tree) -> Meaning:
         goal = self._goal(*_parts(parse, "phrase"))
@@ -123,7 +127,7 @@ class Interpreter:
         upper = parent or self.lattice.by_term[self.lattice.tops[0]]
         old = self.lattice.by_term.get(aim.term)
         if old and old.direction == direction_of(aim.kind):
-            name, priority = old.name, old.priority
+            name, priority = _name_and_priority(old)
             edits = [] if old.enabled else [Edit("enable", (aim.term,))]
             is_placed = any(link.parent == upper.term for link in self.lattice.above[aim.term])
             if not (is_placed or (parent is None and aim.term in self.lattice.tops)):
@@ -132,9 +136,10 @@ class Interpreter:
             name, priority = f"{aim.kind} {aim.term}", 1.0
             edits = [Edit("add", (aim.term, *([upper.term] if parent else [])), aim.kind)]
         said = f'the goal "{name}"' + (f', for "{upper.name}"' if aim.term not in self.lattice.tops else "")
-        if parent is None and priority < TOLD_PRIORITY:
-            edits.append(Edit("priority", (aim.term,), number=TOLD_PRIORITY))
-            said += f", with priority {TOLD_PRIORITY:g}"
+        due = URGENT_PRIORITY if aim.kind == "achieve" else HIGH_PRIORITY
+        if parent is None and priority < due:
+            edits.append(Edit("priority", (aim.term,), number=due))
+            said += f", with priority {due:g}"
         return Meaning(edits, said)
 
     def _aim(self, parse: Tree) -> Aim:
@@ -153,7 +158,14 @@ class Interpreter:
             term = (found or self._known(phrase, self.nouns.states, "quantity or state"))[0]
             return Aim("prevent" if term in self.nouns.propositions else "minimize", term)
         term = self._states(phrase)[0]
-        return Aim("achieve" if term in self.nouns.propositions else "maximize", term)
+        return Aim(self._wanting(term), term)
+
+    def _wanting(self, term: Term) -> GoalKind:
+        return "achieve" if term in self.nouns.propositions else "maximize"
+
+    def _adding(self, term: Term) -> list[Edit]:
+        """Return the edit that gives the lattice a goal for a term, if it lacks one."""
+        return [] if term in self.lattice.by_term else [Edit("add", (term,), self._wanting(term))]
 
     def _states(self, phrase: Tree) -> list[Term]:
         """Return the quantities and propositions that a phrase means, or those that the action it names is for."""
@@ -162,22 +174,26 @@ class Interpreter:
             effects = [one.effect for one in self.nouns.influences if one.cause == action and one.sign > 0]
             named = [effect for effect in effects if action.argument and effect.argument == action.argument]
             if (named or (effects and not states)) and self._text(phrase) not in map(str, states):
-                return sorted(named or effects, key=lambda term: (term in states, term not in self.lattice.by_term))
+                return sorted(named or effects, key=lambda term: self._remoteness(term, action, states))
         return states or self._known(phrase, self.nouns.states, "quantity or state")
 
+    def _remoteness(self, effect: Term, action: Term, namesakes: Sequence[Term]) -> tuple[bool, bool, int]:
+        """Order an action's effects: not the doing of it, then the wanted ones, then those with its own words."""
+        return effect in namesakes, effect not in self.lattice.by_term, len(stems(effect.phrase) - stems(action.phrase))
+
     def _wanted_terms(self, phrase: Tree) -> list[Term]:
-        """Return the meanings of a phrase that the lattice has goals for."""
+        """Return the meanings of a phrase: only those that the lattice has goals for, if it has any."""
         terms = self._states(phrase)
-        with self._about(phrase):
-            return [term for term in terms if term in self.lattice.by_term] or [self._goal_for(terms[0]).term]
+        return [term for term in terms if term in self.lattice.by_term] or terms
 
     def _goal(self, phrase: Tree) -> Goal:
-        return self.lattice.by_term[self._wanted_terms(phrase)[0]]
+        term = self._wanted_terms(phrase)[0]
+        with self._about(phrase):
+            return self._goal_for(term)
 
     def _goal_for(self, term: Term) -> Goal:
         if term not in self.lattice.by_term:
-            kind = "achieve" if term in self.nouns.propositions else "maximize"
-            raise InputError(f'the lattice has no goal for "{term}"; to add one, say "{kind} {term}" first')
+            raise InputError(f'the lattice has no goal for "{term}"; "{self._wanting(term)} {term}" would add one')
         return self.lattice.by_term[term]
 
     def _influence(self, cause: Tree, effect: Tree, sign: int, where: Condition | None) -> Influence:
@@ -197,7 +213,7 @@ class Interpreter:
         for old in self.nouns.influences:
             if (old.cause, old.effect, old.sign) == (told.cause, told.effect, told.sign) and not told.conditions:
                 told = old if old.source == self.source else replace(told, magnitude=0.0)
-                return Meaning([Edit("influence", influence=told)], f"{said}, which confirms {cited(old)}")
+                return Meaning([Edit("influence", influence=told)], f"{said}, which it knew already [{old.source}]")
         return Meaning([Edit("influence", influence=told)], said)
 
     def _where(self, parse: Tree) -> Condition | None:
@@ -245,6 +261,10 @@ class Interpreter:
             yield
         except InputError as error:
             raise Misreading(error.cause, *_span(part)) from error
+
+
+def _name_and_priority(goal: Goal) -> tuple[str, float]:
+    return goal.name, goal.priority
 
 
 def _best_pair(ones: Sequence[Term], others: Sequence[Term]) -> tuple[Term, Term]:

@@ -207,7 +207,8 @@ def _balance(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
 
 def _policy(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
     assert edit.policy
-    if _goal(lattice, edit.policy.prefer) is _goal(lattice, edit.policy.over):
+    over = edit.policy.over  # it need not be a goal: what is preferred to it still counts more
+    if _goal(lattice, edit.policy.prefer).term == (over if over in lattice.by_term else _known(basis, over)):
         raise InputError("a goal cannot be preferred to itself")
     if not 0 < edit.policy.strength <= MAX_PRIORITY:
         raise InputError(f"a policy's strength is above 0 and at most {MAX_PRIORITY:,.0f}")

@@ -18,7 +18,7 @@ from reasoner.domain import Domain, Record, Rules, Term
 from reasoner.lattice.compile import compile_lattice
 from reasoner.lattice.difference import Difference, difference
 from reasoner.lattice.edits import Edit, apply, layer
-from reasoner.lattice.structure import Goal, Lattice, Link
+from reasoner.lattice.structure import Goal, Lattice
 from reasoner.model import Model, Policy
 from reasoner.storage.encoding import encode
 from reasoner.storage.statements import Describer

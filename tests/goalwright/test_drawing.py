@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, pairwise
 from xml.etree import ElementTree
 
 import pytest
@@ -22,7 +22,7 @@ def large():
 
 def boxes(drawing):
     """Return each node's name, left, top, width and corner radius."""
-    nodes = [node for node in ElementTree.fromstring(drawing.svg()).iterfind("{*}g")]
+    nodes = ElementTree.fromstring(drawing.svg()).findall("{*}g")
     corners = [map(float, node.get("transform")[len("translate(") : -1].split()) for node in nodes]
     return [
         (node[0].text.partition("\n")[0], *corner, float(node[1].get("width")), float(node[1].get("rx")))
@@ -32,8 +32,8 @@ def boxes(drawing):
 
 def test_a_first_view_is_small_and_counts_what_it_folds(large):
     drawing = lattices.summary(large)
-    assert len(drawing.nodes) <= lattices.OVERVIEW
-    assert drawing.nodes[0].hidden == 9 - lattices.AT_FIRST
+    assert max(y for _, _, y, *_ in boxes(drawing)) < 50 * (lattices.ROWS + 2)
+    assert drawing.nodes[0].hidden == 9 - lattices.UNDER_A_ROOT
 
 
 def test_the_whole_lattice_has_every_goal_and_link_and_no_boxes_overlap(large):
@@ -62,4 +62,4 @@ def test_a_chain_is_lit_from_left_to_right_even_where_it_is_not_the_shortest(lar
     lit = {
         (drawing.nodes[edge.end].key, drawing.nodes[edge.start].key) for edge in drawing.edges if edge.classes == "lit"
     }
-    assert lit == set(zip(chain, chain[1:], strict=False))
+    assert lit == set(pairwise(chain))

@@ -30,7 +30,9 @@ export function remember(view, place) {
 export async function change(name, given, made) {
   const said = await waiting("Editing…", call(name, { game: app.game, ...given }));
   const undoButton = h("button.link", { onclick: () => (dismiss(), undo()) }, "Undo");
-  notify(name === "undo" ? `Undone.\n${said}` : said, { action: name !== "undo" && !said.endsWith("no change to the lattice") && undoButton });
+  notify(name === "undo" ? `Undone.\n${said}` : said, {
+    action: name !== "undo" && !said.endsWith("no change to the lattice") && undoButton,
+  });
   made?.();
   await app.refresh();
 }

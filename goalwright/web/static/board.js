@@ -5,8 +5,10 @@ import { fill, h } from "./dom.js";
 const LARGEST_CELL = 56;
 const OUTLINES = {
   square: (pen, x, y, width, height) => pen.rect(x, y, width, height),
-  circle: (pen, x, y, width, height) => pen.ellipse(x + width / 2, y + height / 2, width / 2, height / 2, 0, 0, 2 * Math.PI),
-  diamond: (pen, x, y, width, height) => polygon(pen, [x + width / 2, y], [x + width, y + height / 2], [x + width / 2, y + height], [x, y + height / 2]),
+  circle: (pen, x, y, width, height) =>
+    pen.ellipse(x + width / 2, y + height / 2, width / 2, height / 2, 0, 0, 2 * Math.PI),
+  diamond: (pen, x, y, width, height) =>
+    polygon(pen, [x + width / 2, y], [x + width, y + height / 2], [x + width / 2, y + height], [x, y + height / 2]),
   triangle: (pen, x, y, width, height) => polygon(pen, [x + width / 2, y], [x + width, y + height], [x, y + height]),
 };
 
@@ -37,7 +39,15 @@ export class Board {
 
   load(film) {
     if (!film.frames.length) return fill(this.stage, h("p.empty", `There is no board to show: ${film.problem}.`));
-    const marks = film.marks.map(([look, x, y, width, height, label, actor]) => ({ look, x, y, width, height, label, actor }));
+    const marks = film.marks.map(([look, x, y, width, height, label, actor]) => ({
+      look,
+      x,
+      y,
+      width,
+      height,
+      label,
+      actor,
+    }));
     this.#film = { ...film, marks };
     return fill(this.stage, this.canvas);
   }
@@ -46,24 +56,41 @@ export class Board {
     [this.#frame, this.#actor] = [frame, actor];
     this.#paint();
     const { looks, ground, marks } = this.#parts();
-    const used = [...new Set([...marks.map((mark) => mark.look), ...ground])].sort((one, other) => one - other).map((look) => looks[look]);
+    const used = [...new Set([...marks.map((mark) => mark.look), ...ground])]
+      .sort((one, other) => one - other)
+      .map((look) => looks[look]);
     const named = new Map(used.filter(Boolean).map((look) => [look.name, look]));
     if (frame.heat.length) named.set("belief or danger", { colour: this.#film.heat });
-    const labels = new Map(marks.map((mark) => [looks[mark.look], mark.label === looks[mark.look].glyph && mark.label]));
-    fill(this.legend, [...named].map(([name, look]) => h("span", swatch(look, labels.get(look)), name)));
+    const labels = new Map(
+      marks.map((mark) => [looks[mark.look], mark.label === looks[mark.look].glyph && mark.label]),
+    );
+    fill(
+      this.legend,
+      [...named].map(([name, look]) => h("span", swatch(look, labels.get(look)), name)),
+    );
   }
 
   #parts() {
     const [film, frame] = [this.#film, this.#frame];
-    return { looks: film.looks[frame.looks], ground: film.grounds[frame.ground], marks: frame.marks.map((mark) => film.marks[mark]) };
+    return {
+      looks: film.looks[frame.looks],
+      ground: film.grounds[frame.ground],
+      marks: frame.marks.map((mark) => film.marks[mark]),
+    };
   }
 
   #paint() {
     if (!this.#frame) return;
     const { width, height } = this.#frame;
-    const canvas = Object.assign(this.canvas, { width: this.stage.clientWidth * devicePixelRatio, height: this.stage.clientHeight * devicePixelRatio });
+    const canvas = Object.assign(this.canvas, {
+      width: this.stage.clientWidth * devicePixelRatio,
+      height: this.stage.clientHeight * devicePixelRatio,
+    });
     const cell = Math.min(canvas.width / width, canvas.height / height, LARGEST_CELL * devicePixelRatio);
-    const [left, top] = [Math.round((canvas.width - cell * width) / 2), Math.round((canvas.height - cell * height) / 2)];
+    const [left, top] = [
+      Math.round((canvas.width - cell * width) / 2),
+      Math.round((canvas.height - cell * height) / 2),
+    ];
     const pen = canvas.getContext("2d");
     const { looks, ground, marks } = this.#parts();
     this.#place = { left, top, cell };
@@ -99,7 +126,12 @@ export class Board {
     pen.stroke();
     const size = Math.min(width, height, 1.6) * cell * 0.66;
     if (!label || size < 6) return;
-    Object.assign(pen, { fillStyle: inkOn(colour), font: `bold ${size}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle" });
+    Object.assign(pen, {
+      fillStyle: inkOn(colour),
+      font: `bold ${size}px system-ui, sans-serif`,
+      textAlign: "center",
+      textBaseline: "middle",
+    });
     pen.fillText(label, (x + width / 2) * cell, (y + height / 2) * cell + size / 14, width * cell);
   }
 
@@ -107,7 +139,10 @@ export class Board {
     const { cell } = this.#place;
     pen.beginPath();
     pen.arc((x + width / 2) * cell, (y + height / 2) * cell, Math.max(width, height) * cell * 0.72 + 3, 0, 2 * Math.PI);
-    for (const [strokeStyle, thickness] of [[this.#film.background, 5], ["#ffb347", 2.5]]) {
+    for (const [strokeStyle, thickness] of [
+      [this.#film.background, 5],
+      ["#ffb347", 2.5],
+    ]) {
       Object.assign(pen, { strokeStyle, lineWidth: thickness * devicePixelRatio }).stroke();
     }
   }
@@ -119,7 +154,9 @@ export class Board {
 
   #marksAt(event) {
     const [x, y] = this.#cellAt(event);
-    return this.#parts().marks.filter((mark) => x >= mark.x && x < mark.x + mark.width && y >= mark.y && y < mark.y + mark.height);
+    return this.#parts().marks.filter(
+      (mark) => x >= mark.x && x < mark.x + mark.width && y >= mark.y && y < mark.y + mark.height,
+    );
   }
 
   #describe(event) {

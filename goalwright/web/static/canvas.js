@@ -19,10 +19,12 @@ export class Canvas {
     const button = (words, label, onclick) => h("button", { "aria-label": label, title: label, onclick }, words);
     element.classList.add("canvas");
     element.append(
-      h("div.zoom",
+      h(
+        "div.zoom",
         button("−", "Zoom out", () => this.#zoom(0.8)),
         button("+", "Zoom in", () => this.#zoom(1.25)),
-        button("Fit", "Fit the whole drawing", () => this.fit(0.03))),
+        button("Fit", "Fit the whole drawing", () => this.fit(0.03)),
+      ),
     );
     element.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     element.addEventListener("pointerdown", (event) => this.#drag(event));
@@ -103,7 +105,12 @@ export class Canvas {
     const { e, f } = node.transform.baseVal[0].matrix;
     const { width, height } = node.querySelector(".box");
     const [left, top] = [this.#x + e * this.#scale, this.#y + f * this.#scale];
-    return { left, top, right: left + width.baseVal.value * this.#scale, bottom: top + height.baseVal.value * this.#scale };
+    return {
+      left,
+      top,
+      right: left + width.baseVal.value * this.#scale,
+      bottom: top + height.baseVal.value * this.#scale,
+    };
   }
 
   #move(right, down) {
@@ -147,7 +154,8 @@ export class Canvas {
       last = event;
     };
     addEventListener("pointermove", follow, { signal: done.signal });
-    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => done.abort(), { signal: done.signal });
+    for (const end of ["pointerup", "pointercancel"])
+      addEventListener(end, () => done.abort(), { signal: done.signal });
   }
 
   #click(event) {

@@ -23,7 +23,16 @@ export function listbox(list, field, onstep) {
 /** Fill a listbox with `items`, each as `render` shows it, and bring the chosen one into sight. */
 export function offer(list, items, chosen, render, onchoose) {
   const option = (item, at) =>
-    h("li", { role: "option", id: `${list.id}-${at}`, "aria-selected": String(item === chosen), onclick: () => onchoose(item) }, render(item));
+    h(
+      "li",
+      {
+        role: "option",
+        id: `${list.id}-${at}`,
+        "aria-selected": String(item === chosen),
+        onclick: () => onchoose(item),
+      },
+      render(item),
+    );
   const selected = fill(list, items.map(option)).querySelector('[aria-selected="true"]');
   for (const holder of [list, document.querySelector(`[aria-controls="${list.id}"]`)]) {
     holder?.setAttribute("aria-activedescendant", selected?.id ?? "");
@@ -39,7 +48,13 @@ export function goalFinder(label, search, onchoose) {
   let found = [];
   let at = 0;
   let searching = Promise.resolve();
-  const field = h("input", { type: "search", role: "combobox", placeholder: label, "aria-label": label, autocomplete: "off" });
+  const field = h("input", {
+    type: "search",
+    role: "combobox",
+    placeholder: label,
+    "aria-label": label,
+    autocomplete: "off",
+  });
   const list = h("ul.choices", { hidden: true, tabindex: -1, onpointerdown: (event) => event.preventDefault() });
   const render = (goal) => [goal.name, goal.action && h("div.soft.small", `by ${goal.action}`)];
 
@@ -66,6 +81,9 @@ export function goalFinder(label, search, onchoose) {
   });
   field.addEventListener("input", () => (searching = update()));
   field.addEventListener("blur", () => show(false));
-  field.addEventListener("keydown", (event) => event.key === "Enter" && searching.then(() => field.value && choose(found[at])));
+  field.addEventListener(
+    "keydown",
+    (event) => event.key === "Enter" && searching.then(() => field.value && choose(found[at])),
+  );
   return h("div.finder", field, list);
 }

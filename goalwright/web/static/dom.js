@@ -38,20 +38,35 @@ export const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ?
 
 /** Show an influence as the server cites it, "words [source]", with the source on a line of its own. */
 export function cited(text) {
-  const [, words, source] = text.match(/^(.*?) \[((?:rule|implicit|demonstration|experiment|instruction)\b.*)\]$/s) ?? [];
+  const [, words, source] =
+    text.match(/^(.*?) \[((?:rule|implicit|demonstration|experiment|instruction)\b.*)\]$/s) ?? [];
   return h("p.evidence", words ?? text, source && h("cite", source));
 }
 
 export function table(columns, rows) {
   const isNumber = columns.map((_, at) => rows.some((row) => typeof row[at] === "number"));
   const cell = (tag) => (value, at) =>
-    h(isNumber[at] ? `${tag}.number` : tag, {}, typeof value === "number" ? figure(value) : typeof value === "boolean" ? String(value) : value);
-  return h("table", h("thead", h("tr", columns.map(cell("th")))), h("tbody", rows.map((row) => h("tr", row.map(cell("td"))))));
+    h(
+      isNumber[at] ? `${tag}.number` : tag,
+      {},
+      typeof value === "number" ? figure(value) : typeof value === "boolean" ? String(value) : value,
+    );
+  return h(
+    "table",
+    h("thead", h("tr", columns.map(cell("th")))),
+    h(
+      "tbody",
+      rows.map((row) => h("tr", row.map(cell("td")))),
+    ),
+  );
 }
 
 export function hasWords(text, typed) {
   const folded = text.toLowerCase();
-  return typed.toLowerCase().split(/\s+/).every((word) => folded.includes(word));
+  return typed
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => folded.includes(word));
 }
 
 /** Tell whether a key press is meant for the page as a whole, and not for a field. */

@@ -20,9 +20,16 @@ export function reset() {
 export async function show({ id = open }) {
   const [episodes] = await Promise.all([call("episodes", { game: app.game }), fields.update()]);
   const chosen = episodes.find((episode) => episode.id === Number(id)) ?? episodes[0];
-  fill(byId("episode"), episodes.map((episode) => h("option", { value: episode.id, selected: episode === chosen }, summary(episode))));
+  fill(
+    byId("episode"),
+    episodes.map((episode) => h("option", { value: episode.id, selected: episode === chosen }, summary(episode))),
+  );
   byId("episode").hidden = byId("report").hidden = !chosen;
-  if (!chosen) fill(byId("viewer"), h("p.empty", "No episode of this game is stored yet. Play one, and every decision will say why it was made."));
+  if (!chosen)
+    fill(
+      byId("viewer"),
+      h("p.empty", "No episode of this game is stored yet. Play one, and every decision will say why it was made."),
+    );
   else if (chosen.id !== open) await view(chosen.id);
   remember("episodes", { id: open });
 }
@@ -49,8 +56,15 @@ byId("episode").addEventListener("change", (event) => show({ id: event.target.va
 byId("report").addEventListener("click", async (event) => {
   download(`episode-${open}.html`, await waiting("Writing the report…", call("report", { id: open }), event.target));
 });
-byId("play").addEventListener("submit", submitting(async () => {
-  const { game } = app;
-  const id = await waiting("Playing…", call("play", { game, match: fields.match(), seed: fields.seeds()[0] }), fields.button);
-  if (game.name === app.game.name) await show({ id });
-}));
+byId("play").addEventListener(
+  "submit",
+  submitting(async () => {
+    const { game } = app;
+    const id = await waiting(
+      "Playing…",
+      call("play", { game, match: fields.match(), seed: fields.seeds()[0] }),
+      fields.button,
+    );
+    if (game.name === app.game.name) await show({ id });
+  }),
+);

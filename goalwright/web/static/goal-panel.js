@@ -9,26 +9,57 @@ export function goalPanel({ sheet, tops }, { select, focus, rename, search }) {
   const { name } = sheet;
   const ofKind = (links, isConflict) => links.filter((one) => (one.kind === "conflict") === isConflict);
   const neighbour = (unlink) => (one) => [
-    h("div.row",
+    h(
+      "div.row",
       link(one.name + (one.kind === "loop" ? " (a cut loop)" : ""), () => select(one.name)),
-      unlink && quiet("Unlink", one.name, () => unlink(one.name))),
+      unlink && quiet("Unlink", one.name, () => unlink(one.name)),
+    ),
     evidence(one.evidence),
   ];
   return [
-    h("div.row", h("h2", name), h("button.link.quiet", { onclick: () => select(""), "aria-label": "Close the goal" }, "✕")),
+    h(
+      "div.row",
+      h("h2", name),
+      h("button.link.quiet", { onclick: () => select(""), "aria-label": "Close the goal" }, "✕"),
+    ),
     h("p.soft", sheet.expansion),
     h("div.fields", state(sheet), tops.includes(name) && h("span.chip", "top goal")),
-    h("div.fields",
-      h("button.primary", { onclick: () => edit(sheet.enabled ? "disable" : "enable", name) }, sheet.enabled ? "Disable" : "Enable"),
+    h(
+      "div.fields",
+      h(
+        "button.primary",
+        { onclick: () => edit(sheet.enabled ? "disable" : "enable", name) },
+        sheet.enabled ? "Disable" : "Enable",
+      ),
       h("button", { onclick: () => focus(name), title: "Draw only what is below it" }, "Focus"),
-      h("button", { onclick: () => go("what-if", { edit: `${sheet.enabled ? "disable" : "enable"} ${JSON.stringify(name)}` }) }, "What if…"),
-      h("button.danger", { onclick: () => edit("remove", name), title: "With the subgoals that serve nothing else" }, "Remove")),
-    entry("Priority", { type: "number", min: 0, step: "any", value: sheet.priority }, "Set", (factor) => edit("priority", name, factor)),
+      h(
+        "button",
+        { onclick: () => go("what-if", { edit: `${sheet.enabled ? "disable" : "enable"} ${JSON.stringify(name)}` }) },
+        "What if…",
+      ),
+      h(
+        "button.danger",
+        { onclick: () => edit("remove", name), title: "With the subgoals that serve nothing else" },
+        "Remove",
+      ),
+    ),
+    entry("Priority", { type: "number", min: 0, step: "any", value: sheet.priority }, "Set", (factor) =>
+      edit("priority", name, factor),
+    ),
     entry("Name", { value: name }, "Rename", (next) => rename(name, next)),
     section("Actions for it", sheet.means, cited, 3),
-    section("Serves", ofKind(sheet.parents, false), neighbour((parent) => edit("unlink", parent, name)), 4),
+    section(
+      "Serves",
+      ofKind(sheet.parents, false),
+      neighbour((parent) => edit("unlink", parent, name)),
+      4,
+    ),
     section("Tradeoffs", sheet.tradeoffs, (one) => tradeoff(one, name, select), 3),
-    section("Subgoals", ofKind(sheet.subgoals, false), neighbour((child) => edit("unlink", name, child))),
+    section(
+      "Subgoals",
+      ofKind(sheet.subgoals, false),
+      neighbour((child) => edit("unlink", name, child)),
+    ),
     section("Works against", ofKind(sheet.parents, true), neighbour()),
     section("Hindered by", ofKind(sheet.subgoals, true), neighbour()),
     section("Actions against it", sheet.harms, cited, 3),
@@ -36,16 +67,26 @@ export function goalPanel({ sheet, tops }, { select, focus, rename, search }) {
     h("h3", "Give it a subgoal"),
     goalFinder("Link a goal of the lattice", search, (child) => edit("link", name, child)),
     entry("New", { placeholder: "maximize …, prevent …" }, "Add", (goal) => edit("add", goal, name)),
-    !tops.includes(name) && sheet.kind !== "learn" && h("div.fields", link("Make it the top goal", () => edit("top", `${sheet.kind} ${sheet.term}`))),
+    !tops.includes(name) &&
+      sheet.kind !== "learn" &&
+      h(
+        "div.fields",
+        link("Make it the top goal", () => edit("top", `${sheet.kind} ${sheet.term}`)),
+      ),
   ];
 }
 
 function state({ active, enabled }) {
-  return active ? h("span.chip.good", "active") : h("span.chip.bad", enabled ? "cut off from the top goal" : "disabled");
+  return active
+    ? h("span.chip.good", "active")
+    : h("span.chip.bad", enabled ? "cut off from the top goal" : "disabled");
 }
 
 function evidence([first, ...rest]) {
-  return [first && cited(first), rest.length > 0 && folded(`${rest.length} more like this`, () => h("div", rest.map(cited)))];
+  return [
+    first && cited(first),
+    rest.length > 0 && folded(`${rest.length} more like this`, () => h("div", rest.map(cited))),
+  ];
 }
 
 function tradeoff({ goals, extent, pace, balance }, name, select) {
@@ -53,12 +94,21 @@ function tradeoff({ goals, extent, pace, balance }, name, select) {
   const share = Math.round(100 * (goals[0] === name ? balance : 1 - balance));
   const output = h("output", `${share} : ${100 - share}`);
   const slider = h("input", {
-    type: "range", min: 5, max: 95, step: 5, value: share, "aria-label": `Share of this goal against ${other}`,
+    type: "range",
+    min: 5,
+    max: 95,
+    step: 5,
+    value: share,
+    "aria-label": `Share of this goal against ${other}`,
     oninput: () => (output.value = `${slider.value} : ${100 - slider.value}`),
     onchange: () => edit("balance", name, other, slider.value / 100),
   });
   return [
-    h("div.row", link(other, () => select(other)), h("span.chip", `${extent}, ${pace}`)),
+    h(
+      "div.row",
+      link(other, () => select(other)),
+      h("span.chip", `${extent}, ${pace}`),
+    ),
     h("div.balance", "This goal's share", slider, output),
   ];
 }

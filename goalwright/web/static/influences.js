@@ -30,7 +30,9 @@ export async function show({ term = model?.term ?? "" }) {
 }
 
 function row({ words, where, influence: { kind, magnitude = 1, proportional, delay, source } }) {
-  const origin = (source.file ? `${source.kind} ${source.file}:${source.line}` : source.kind) + (source.text ? `: ${source.text}` : "");
+  const origin =
+    (source.file ? `${source.kind} ${source.file}:${source.line}` : source.kind) +
+    (source.text ? `: ${source.text}` : "");
   const size = proportional ? `${figure(100 * magnitude)}%` : figure(magnitude);
   return [
     [words, h("p.evidence", where && `where ${where}`, h("cite", origin))],
@@ -57,5 +59,8 @@ function step(by) {
 list.tabIndex = 0;
 list.ariaLabel = "Terms";
 filter.addEventListener("input", listTerms);
-filter.addEventListener("keydown", (event) => event.key === "Enter" && listed().length && show({ term: listed()[0][0] }));
+filter.addEventListener(
+  "keydown",
+  (event) => event.key === "Enter" && listed().length && show({ term: listed()[0][0] }),
+);
 byId("term-goal").addEventListener("click", () => go("lattice", { goal: model.goal }));

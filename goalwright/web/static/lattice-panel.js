@@ -10,12 +10,23 @@ const SUFFIXES = { text: "goals", turtle: "ttl", svg: "svg", dot: "dot", graphml
 export function latticePanel({ tops, counts, policies, forbidden, roles }, { select }) {
   return [
     h("h2", "The lattice"),
-    h("div.figures", Object.entries(counts).map(([what, count]) => h("div", h("b", figure(count)), what))),
+    h(
+      "div.figures",
+      Object.entries(counts).map(([what, count]) => h("div", h("b", figure(count)), what)),
+    ),
     h("p.soft.small", "Each goal serves those on its left. Choose one to see why it is there, and to change it."),
     section(tops.length > 1 ? "Top goals" : "Top goal", tops, (name) => link(name, () => select(name))),
-    entry("Another", { placeholder: "maximize …, achieve …", "aria-label": "Another top goal" }, "Set", (goal) => edit("top", goal)),
+    entry("Another", { placeholder: "maximize …, achieve …", "aria-label": "Another top goal" }, "Set", (goal) =>
+      edit("top", goal),
+    ),
     section("Policies", policies, (policy) => policy),
-    section("Never", forbidden, (term) => h("div.row", term, quiet("Allow", term, () => edit("allow", term)))),
+    section("Never", forbidden, (term) =>
+      h(
+        "div.row",
+        term,
+        quiet("Allow", term, () => edit("allow", term)),
+      ),
+    ),
     log(),
     h("h3", "Files"),
     files(),
@@ -32,14 +43,31 @@ function log() {
   ];
   const difference = async () => h("pre", await call("diff", { game: app.game }));
   call("log", { game: app.game }).then((changes) => {
-    if (changes.length) fill(holder, section("Your edits", changes.reverse(), render), folded("All that they change", difference));
-    else fill(holder, h("h3", "Your edits"), h("p.soft", "None yet. Edits outlive relearning, and each can be undone."));
+    const [standing, undone] = [false, true].map((isUndone) =>
+      changes.filter((one) => one.undone === isUndone).reverse(),
+    );
+    const none = [h("h3", "Your edits"), h("p.soft", "None. An edit outlives relearning, and can be undone.")];
+    fill(
+      holder,
+      standing.length ? [section("Your edits", standing, render), folded("All that they change", difference)] : none,
+      undone.length > 0 &&
+        folded(`${undone.length} undone`, () =>
+          h(
+            "ul.items",
+            undone.map((one) => h("li", render(one))),
+          ),
+        ),
+    );
   });
   return holder;
 }
 
 function files() {
-  const format = h("select", { "aria-label": "Format" }, Object.keys(SUFFIXES).map((name) => h("option", name)));
+  const format = h(
+    "select",
+    { "aria-label": "Format" },
+    Object.keys(SUFFIXES).map((name) => h("option", name)),
+  );
   const chooser = h("input", { type: "file", hidden: true, onchange: upload });
   async function save() {
     const text = await waiting("Exporting…", call("export", { game: app.game, format: format.value }));
@@ -51,5 +79,11 @@ function files() {
     chooser.value = "";
     await change("upload", { name: file.name, text });
   }
-  return h("div.fields", format, h("button", { onclick: save }, "Export"), h("button", { onclick: () => chooser.click() }, "Import…"), chooser);
+  return h(
+    "div.fields",
+    format,
+    h("button", { onclick: save }, "Export"),
+    h("button", { onclick: () => chooser.click() }, "Import…"),
+    chooser,
+  );
 }

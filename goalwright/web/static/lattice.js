@@ -35,7 +35,9 @@ export function onKey(key) {
   const action = {
     t: () => byId("sentence").focus(),
     d: sheet && (() => edit(sheet.enabled ? "disable" : "enable", sheet.name)),
-    f: (sheet || view.focus) && (() => focus(view.focus && view.focus === (sheet?.name ?? view.focus) ? "" : sheet.name)),
+    f:
+      (sheet || view.focus) &&
+      (() => focus(view.focus && view.focus === (sheet?.name ?? view.focus) ? "" : sheet.name)),
     Escape: sheet && (() => select("")),
   }[key];
   if (action) action();
@@ -95,7 +97,11 @@ async function focus(name) {
 async function rename(name, next) {
   await change("edit", { words: ["rename", name, next] }, () => {
     const renamed = next.trim();
-    view = { unfolded: { ...view.unfolded, [renamed]: view.unfolded[name] ?? 0 }, selected: renamed, focus: view.focus === name ? renamed : view.focus };
+    view = {
+      unfolded: { ...view.unfolded, [renamed]: view.unfolded[name] ?? 0 },
+      selected: renamed,
+      focus: view.focus === name ? renamed : view.focus,
+    };
     remember("lattice", { goal: renamed });
   });
 }
@@ -105,13 +111,21 @@ async function find(name) {
   canvas.focus(canvas.node(name));
 }
 
-canvas.element.append(h("div.legend-keys", Object.entries(KEYS).map(([look, words]) => h(`span.key.${look}`, words))));
+canvas.element.append(
+  h(
+    "div.legend-keys",
+    Object.entries(KEYS).map(([look, words]) => h(`span.key.${look}`, words)),
+  ),
+);
 fill(byId("find"), goalFinder("Find a goal or an action", search, find));
 byId("overview").addEventListener("click", () => {
   view = {};
   draw();
 });
-byId("tell").addEventListener("submit", submitting(async (form) => {
-  await change("tell", { sentence: byId("sentence").value });
-  form.reset();
-}));
+byId("tell").addEventListener(
+  "submit",
+  submitting(async (form) => {
+    await change("tell", { sentence: byId("sentence").value });
+    form.reset();
+  }),
+);

@@ -22,11 +22,19 @@ function listGames(listing) {
   for (const entry of listing.games) games.set(labelOf(entry.game), entry);
   const labels = (learned) => [...games.keys()].filter((label) => games.get(label).learned === learned);
   const group = (label, members) =>
-    members.length > 0 && h("optgroup", { label }, members.map((value) => h("option", { value }, shortened(value))));
+    members.length > 0 &&
+    h(
+      "optgroup",
+      { label },
+      members.map((value) => h("option", { value }, shortened(value))),
+    );
   const prompt = h("option", { value: "", hidden: true }, "Choose a game");
   fill(byId("game"), prompt, group("Learned", labels(true)), group("Not learned yet", labels(false))).value = app.label;
   const starter = (label) => h("button", { onclick: () => go("lattice", { game: label }) }, label);
-  fill(byId("welcome-games"), listing.families.map((family) => [h("p", family.summary), h("div.fields", family.games.map(starter))]));
+  fill(
+    byId("welcome-games"),
+    listing.families.map((family) => [h("p", family.summary), h("div.fields", family.games.map(starter))]),
+  );
   byId("kb").textContent = listing.kb;
 }
 

@@ -14,12 +14,26 @@ export class MatchFields {
     this.isWhatIf = isWhatIf;
     this.player = h("select");
     this.level = h("input.short", { type: "number", min: 0, value: 0, required: true });
-    this.seed = h("input.short", { value: isWhatIf ? "0-2" : 0, required: true, pattern: isWhatIf ? "[0-9, \\-]+" : " *[0-9]{1,15} *" });
+    this.seed = h("input.short", {
+      value: isWhatIf ? "0-2" : 0,
+      required: true,
+      pattern: isWhatIf ? "[0-9, \\-]+" : " *[0-9]{1,15} *",
+    });
     this.turns = h("input.short", { type: "number", min: 1, placeholder: "all" });
     this.settings = h("input.settings", { placeholder: "key=value …", spellcheck: "false" });
     this.button = h("button.primary", verb);
-    const fields = { Player: this.player, Level: this.level, [isWhatIf ? "Seeds" : "Seed"]: this.seed, Turns: this.turns, Settings: this.settings };
-    fill(holder, Object.entries(fields).map(([label, field]) => h("label", label, field)), this.button);
+    const fields = {
+      Player: this.player,
+      Level: this.level,
+      [isWhatIf ? "Seeds" : "Seed"]: this.seed,
+      Turns: this.turns,
+      Settings: this.settings,
+    };
+    fill(
+      holder,
+      Object.entries(fields).map(([label, field]) => h("label", label, field)),
+      this.button,
+    );
   }
 
   /** Offer the open game's players, if it is another than before. */
@@ -27,12 +41,18 @@ export class MatchFields {
     if (this.#label === app.label) return;
     const label = app.label;
     const players = (await call("players", { game: app.game })).filter((player) => player.lattice || !this.isWhatIf);
-    fill(this.player, players.map(({ name, summary }) => h("option", { title: summary }, name)));
+    fill(
+      this.player,
+      players.map(({ name, summary }) => h("option", { title: summary }, name)),
+    );
     [this.#label, this.level.value, this.turns.value, this.settings.value] = [label, 0, "", ""];
   }
 
   match() {
-    const pairs = this.settings.value.split(/\s+/).filter(Boolean).map((pair) => pair.split(/=(.*)/s, 2));
+    const pairs = this.settings.value
+      .split(/\s+/)
+      .filter(Boolean)
+      .map((pair) => pair.split(/=(.*)/s, 2));
     const broken = pairs.find((pair) => pair.length < 2);
     if (broken) throw new Refusal(`Write a setting as key=value, not "${broken[0]}".`);
     return {
@@ -47,7 +67,8 @@ export class MatchFields {
     return this.seed.value.split(",").flatMap((part) => {
       const [, first, last = first] = part.match(/^ *(\d{1,15}) *(?:- *(\d{1,15}) *)?$/) ?? [];
       const length = last - first + 1;
-      if (!(length > 0 && length <= MOST_SEEDS)) throw new Refusal(`Write seeds such as 0-4,7, at most ${MOST_SEEDS} in a range.`);
+      if (!(length > 0 && length <= MOST_SEEDS))
+        throw new Refusal(`Write seeds such as 0-4,7, at most ${MOST_SEEDS} in a range.`);
       return Array.from({ length }, (_, at) => Number(first) + at);
     });
   }

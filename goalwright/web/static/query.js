@@ -20,7 +20,11 @@ const [form, box] = [byId("question"), byId("sparql")];
 
 async function run() {
   try {
-    const { rows, count } = await waiting("Asking…", call("query", { sparql: box.value }), form.querySelector(".primary"));
+    const { rows, count } = await waiting(
+      "Asking…",
+      call("query", { sparql: box.value }),
+      form.querySelector(".primary"),
+    );
     const size = counted(count, "row") + (count > rows.length ? `; these are the first ${figure(rows.length)}` : "");
     fill(byId("rows"), h("h3", size), count > 0 && h("div.card", table(Object.keys(rows[0]), rows.map(Object.values))));
   } catch (error) {
@@ -34,6 +38,12 @@ function runExample(sparql) {
 }
 
 [box.value] = Object.values(EXAMPLES);
-fill(byId("examples"), Object.entries(EXAMPLES).map(([name, sparql]) => link(name, () => runExample(sparql))));
+fill(
+  byId("examples"),
+  Object.entries(EXAMPLES).map(([name, sparql]) => link(name, () => runExample(sparql))),
+);
 form.addEventListener("submit", submitting(run));
-box.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit());
+box.addEventListener(
+  "keydown",
+  (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit(),
+);

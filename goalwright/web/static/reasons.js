@@ -12,9 +12,16 @@ export function reasons(decision, { chains, links }, { openGoal, whyNot }) {
   return [
     h("p.soft.small", `At turn ${figure(decision.turn)}, ${decision.actor} chose`),
     h("h2", decision.action),
-    decision.notes.length > 0 && h("ul.notes.small.soft", decision.notes.map((note) => h("li", note[0]?.toUpperCase() + note.slice(1)))),
+    decision.notes.length > 0 &&
+      h(
+        "ul.notes.small.soft",
+        decision.notes.map((note) => h("li", note[0]?.toUpperCase() + note.slice(1))),
+      ),
     chain.goals.length > 0 && [h("h3", "In order to"), h("ol", chain.goals.map(goal))],
-    (decision.numbers.length > 0 || decision.alternatives.length > 0) && [h("h3", `Its value: ${figure(decision.value)}`), decision.numbers.map(number)],
+    (decision.numbers.length > 0 || decision.alternatives.length > 0) && [
+      h("h3", `Its value: ${figure(decision.value)}`),
+      decision.numbers.map(number),
+    ],
     decision.alternatives.length > 0 && [h("h3", "Rather than"), h("ul", decision.alternatives.map(alternative))],
     whyNot && [h("h3", "Why not…"), whyNotForm(decision.turn, whyNot)],
   ];
@@ -24,7 +31,10 @@ function whyNotForm(turn, whyNot) {
   const field = h("input", { required: true, placeholder: "another action", "aria-label": "Why not this action?" });
   const answers = h("ul.small", { "aria-live": "polite" });
   async function ask() {
-    const said = await whyNot(field.value, turn).then((lines) => lines.map((line) => h("li", line)), (error) => h("li.bad", error.message));
+    const said = await whyNot(field.value, turn).then(
+      (lines) => lines.map((line) => h("li", line)),
+      (error) => h("li.bad", error.message),
+    );
     fill(answers, said).scrollIntoView({ block: "nearest" });
   }
   return [h("form.fields", { onsubmit: submitting(ask) }, field, h("button", "Ask")), answers];

@@ -14,12 +14,25 @@ export class Timeline {
   constructor(onframe) {
     this.onframe = onframe;
     this.button = h("button", { onclick: () => (this.#timer ? this.pause() : this.#run()) }, "Run");
-    this.slider = h("input", { type: "range", value: 0, "aria-label": "Turn", oninput: () => this.#seek(this.slider.valueAsNumber, true) });
+    this.slider = h("input", {
+      type: "range",
+      value: 0,
+      "aria-label": "Turn",
+      oninput: () => this.#seek(this.slider.valueAsNumber, true),
+    });
     this.ticks = h("path");
     this.turn = h("output");
     this.gauges = h("div.plots");
-    const ticks = h("svg.ticks", { viewBox: "0 0 1000 1", preserveAspectRatio: "none", "aria-hidden": "true" }, this.ticks);
-    this.element = h("div.time", h("div.transport", { hidden: true }, this.button, h("div.track", this.slider, ticks), this.turn), this.gauges);
+    const ticks = h(
+      "svg.ticks",
+      { viewBox: "0 0 1000 1", preserveAspectRatio: "none", "aria-hidden": "true" },
+      this.ticks,
+    );
+    this.element = h(
+      "div.time",
+      h("div.transport", { hidden: true }, this.button, h("div.track", this.slider, ticks), this.turn),
+      this.gauges,
+    );
   }
 
   get frame() {
@@ -37,8 +50,13 @@ export class Timeline {
         series.get(name)[at] = value ?? 0;
       }
     });
-    this.#plots = [...series].map(([name, values]) => plot(name, values, (share) => this.#seek(Math.round(share * this.slider.max), true)));
-    fill(this.gauges, this.#plots.map((one) => one.element));
+    this.#plots = [...series].map(([name, values]) =>
+      plot(name, values, (share) => this.#seek(Math.round(share * this.slider.max), true)),
+    );
+    fill(
+      this.gauges,
+      this.#plots.map((one) => one.element),
+    );
   }
 
   /** Put a tick under each of these turns. */
@@ -69,7 +87,10 @@ export class Timeline {
   }
 
   #indexOf(turn) {
-    return Math.max(this.#frames.findLastIndex((frame) => frame.turn <= turn), 0);
+    return Math.max(
+      this.#frames.findLastIndex((frame) => frame.turn <= turn),
+      0,
+    );
   }
 
   #share(at) {
@@ -93,8 +114,20 @@ function plot(name, values, onpoint) {
   const [cursor, reading] = [h("path.cursor"), h("b.number")];
   const point = (event) => event.buttons && onpoint(Math.min(Math.max(event.offsetX / picture.clientWidth, 0), 1));
   const about = `${name} over time, between ${figure(least)} and ${figure(most)}`;
-  const picture = h("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": about, onpointerdown: point, onpointermove: point },
-    h("path.area", { d: `${curve}V${y(0)}H0Z` }), h("path.curve", { d: curve }), cursor);
+  const picture = h(
+    "svg",
+    {
+      viewBox: "0 0 100 100",
+      preserveAspectRatio: "none",
+      role: "img",
+      "aria-label": about,
+      onpointerdown: point,
+      onpointermove: point,
+    },
+    h("path.area", { d: `${curve}V${y(0)}H0Z` }),
+    h("path.curve", { d: curve }),
+    cursor,
+  );
   return {
     element: h("figure.plot", { title: about }, h("figcaption.row", h("span.soft", name), reading), picture),
     show(at, share) {

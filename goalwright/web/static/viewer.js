@@ -20,20 +20,35 @@ export class Viewer {
     Object.assign(this, { traces, source, matching: traces.decisions, chosen: null });
     this.board = new Board((actor) => this.#chooseActor(actor));
     this.timeline = new Timeline((frame, isUsers) => this.#onFrame(frame, isUsers));
-    this.filter = h("input", { type: "search", placeholder: "Find an action, actor or goal", "aria-label": "Find a decision", oninput: () => this.#refilter() });
+    this.filter = h("input", {
+      type: "search",
+      placeholder: "Action, actor or goal",
+      "aria-label": "Find a decision",
+      oninput: () => this.#refilter(),
+    });
     this.count = h("p.soft.small", { role: "status" });
-    this.list = listbox(h("ul.choices", { tabindex: 0, "aria-label": "Decisions" }), this.filter, (by) => this.step(by));
+    this.list = listbox(h("ul.choices", { tabindex: 0, "aria-label": "Decisions" }), this.filter, (by) =>
+      this.step(by),
+    );
     this.why = h("div.why", { tabindex: 0, role: "region", "aria-label": "Why" });
     this.tabs = h("div.fields");
     this.canvas = new Canvas(h("div"), { onchoose: (goal) => this.#showsPlan || source.openGoal?.(goal) });
-    fill(holder, h("div.viewer",
-      this.board.element,
-      this.timeline.element,
-      h("div.decisions", this.filter, this.count, this.list),
-      this.why,
-      h("div.paths", this.tabs, this.canvas.element)));
+    fill(
+      holder,
+      h(
+        "div.viewer",
+        this.board.element,
+        this.timeline.element,
+        h("div.decisions", this.filter, this.count, this.list),
+        this.why,
+        h("div.paths", this.tabs, this.canvas.element),
+      ),
+    );
     this.#refilter();
-    source.film().then((film) => this.#start(film), (error) => this.board.load({ frames: [], problem: error.message }));
+    source.film().then(
+      (film) => this.#start(film),
+      (error) => this.board.load({ frames: [], problem: error.message }),
+    );
   }
 
   close() {
@@ -68,7 +83,8 @@ export class Viewer {
     const typed = this.filter.value.trim();
     const words = (one) => `${one.actor} ${one.action} ${chains[one.chain].goals.join(" ")}`;
     this.matching = typed ? decisions.filter((one) => hasWords(words(one), typed)) : decisions;
-    this.count.textContent = (typed ? `${figure(this.matching.length)} of ` : "") + counted(decisions.length, "decision");
+    this.count.textContent =
+      (typed ? `${figure(this.matching.length)} of ` : "") + counted(decisions.length, "decision");
     this.timeline.mark(this.matching.map((decision) => decision.turn));
     this.#first = 0;
     this.choose(this.matching.includes(this.chosen) ? this.chosen : this.matching[0]);
@@ -93,9 +109,16 @@ export class Viewer {
     this.chosen = decision;
     const at = this.matching.indexOf(decision);
     if (at < this.#first + 5 || at >= this.#first + LISTED - 15) this.#first = Math.max(at - LISTED / 2, 0);
-    const render = (one) => [h("div.row", h("span", one.actor), h("span.number", `turn ${figure(one.turn)}`)), one.action];
-    offer(this.list, this.matching.slice(this.#first, this.#first + LISTED), decision, render, (one) => this.choose(one));
-    const nothing = this.traces.episode.stats.error ?? (this.filter.value ? "No decision has these words." : "This player leaves no traces.");
+    const render = (one) => [
+      h("div.row", h("span", one.actor), h("span.number", `turn ${figure(one.turn)}`)),
+      one.action,
+    ];
+    offer(this.list, this.matching.slice(this.#first, this.#first + LISTED), decision, render, (one) =>
+      this.choose(one),
+    );
+    const nothing =
+      this.traces.episode.stats.error ??
+      (this.filter.value ? "No decision has these words." : "This player leaves no traces.");
     fill(this.why, decision ? reasons(decision, this.traces, this.source) : h("p.empty", nothing)).scrollTop = 0;
     this.#showPath();
   }
@@ -106,9 +129,17 @@ export class Viewer {
     const plan = this.traces.plans[decision?.plan];
     const showsPlan = this.#showsPlan && Boolean(plan);
     const tab = (words, isPlan) =>
-      h("button.link", { "aria-pressed": String(isPlan === showsPlan), onclick: () => this.#switchPath(isPlan) }, words);
+      h(
+        "button.link",
+        { "aria-pressed": String(isPlan === showsPlan), onclick: () => this.#switchPath(isPlan) },
+        words,
+      );
     const hasChain = this.traces.chains[decision?.chain]?.goals.length > 0;
-    fill(this.tabs, decision && tab(hasChain ? "Its chain in the lattice" : "It serves no goal of the lattice", false), plan && tab(`Its plan: ${plan.name}`, true));
+    fill(
+      this.tabs,
+      decision && tab(hasChain ? "Its chain in the lattice" : "It serves no goal of the lattice", false),
+      plan && tab(`Its plan: ${plan.name}`, true),
+    );
     const markup = showsPlan ? plan.svg : hasChain ? await this.#drawing(decision.chain) : "";
     if (decision !== this.chosen || markup === this.#drawn) return;
     this.canvas.show((this.#drawn = markup));

@@ -62,6 +62,14 @@ def test_a_preference_weighs_two_goals_until_its_turn(either):
     assert (lattice.weights(49), lattice.weights(50)) == ({SCIENCE: 2, GOLD: 0.5}, {})
 
 
+def test_what_is_preferred_becomes_a_goal_and_what_it_is_preferred_to_does_not(riverlands):
+    culture = Term("player", "culture")
+    assert culture in told(riverlands, "prefer culture to gold").chains
+    assert told(riverlands, "culture is important").by_term[culture].priority == 10
+    lattice = told(riverlands, "prefer gold to culture")
+    assert culture not in lattice.by_term and lattice.weights(0)[GOLD] == 2
+
+
 def test_a_prohibition_names_the_action(either):
     assert told(either, "never build Barracks").forbidden == (Term("city", "build", "Barracks"),)
 
@@ -69,7 +77,7 @@ def test_a_prohibition_names_the_action(either):
 def test_a_goal_goes_under_the_top_goal_with_a_high_priority(either):
     lattice = told(either, "know The Republic")
     assert lattice.chains[REPUBLIC] == ("achieve player knows The Republic", "maximize player score")
-    assert lattice.by_term[REPUBLIC].priority == 10
+    assert lattice.by_term[REPUBLIC].priority == 100
 
 
 def test_a_new_influence_grows_the_lattice_by_its_cause_and_what_that_needs(riverlands):
@@ -123,7 +131,7 @@ def test_lists_and_several_sentences_build_on_each_other(riverlands):
         ("prefr science to gold", ["fits no form", "prefer A to B"]),
         ("prefer science to gold until turn fifty", ["column 35", "in digits"]),
         ("prefer science to gold from turn 9 until turn 3", ["before it begins"]),
-        ("prefer culture to gold", ["column 8", 'say "maximize player culture" first']),
+        ("ignore culture", ["column 8", '"maximize player culture" would add one']),
         ("maximize surplus", ['could be "city food surplus" or "city shield surplus"']),
         ("purple monkeys", ["The forms are", "never|avoid|allow A"]),
         ("", ["no sentence"]),
