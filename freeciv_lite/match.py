@@ -31,6 +31,7 @@ class FreecivMatch(Match):
         super().__init__(domain)
         self.sim, self.me, self.orders = sim, me, known_orders
         self.type_of = {order: index for index, order in enumerate(known_orders)}
+        self._verbs = np.array([order.verb for order in known_orders])
         self.last_turn: int = turns
         self._rules = {
             kind: [(verb, rule) for verb, rule in orders.RULES.items() if rule.actor == kind]
@@ -83,12 +84,16 @@ class FreecivMatch(Match):
         return bool(record["alive"] and record["owner"] == self.me and (actor.type == CITY or record["moves"] > 0))
 
     def options(self, actor: Entity) -> Options:
-        rules = self._rules.get(actor.type, ()) if self.can_act(actor) else ()
+        return self.options_among(actor, np.ones(len(self.orders), bool))
+
+    def options_among(self, actor: Entity, wanted: NDArray[np.bool_]) -> Options:
+        rules, verbs = self._rules.get(actor.type, ()) if self.can_act(actor) else (), set(self._verbs[wanted].tolist())
         pairs = [
             (kind, target)
             for verb, rule in rules
+            if verb in verbs
             for id, target in rule.choices(self.sim, actor.id)
-            if (kind := self.type_of.get((verb, id))) is not None  # type: ignore[call-overload]
+            if (kind := self.type_of.get((verb, id))) is not None and wanted[kind]  # type: ignore[call-overload]
         ]
         return Options(*np.array(pairs, np.int64).reshape(-1, 2).T)
 

@@ -23,7 +23,7 @@ class Instructor(Player):
     """Plays by rules of thumb, reading only what its seat can see. Its tastes vary a little from game to game."""
 
     match: FreecivMatch
-    cities_wanted = (18, 28)  # the range that a game's aim is drawn from
+    cities_wanted = (22, 30)  # the range that a game's aim is drawn from
     least_odds = 0.65  # for an attack
 
     def __init__(self, match: Match, knowledge: Knowledge | None, settings: Settings, rng: np.random.Generator) -> None:
@@ -32,16 +32,18 @@ class Instructor(Player):
         ruleset = self.sim.ruleset
         self.types = self.sim.rules["unit_types"][: len(ruleset.units)]
         self.aim = int(rng.integers(*self.cities_wanted))
+        self.luxury = int(rng.choice((10, 20, 30)))  # the rate that it keeps once its cities have grown
         self.government_merits = tastes.government_merits(ruleset)
         self.tech_merits = tastes.tech_merits(ruleset, self.unit_merits()) * rng.uniform(0.6, 1.4, len(ruleset.techs))
         self.uses = tastes.building_uses(ruleset)
         self.labourers = self.types["worker"] & ~self.types["founds"]
+        self.has_labourers = any(self.labourers[u.id] and u.build_cost <= 30 for u in ruleset.units)  # early ones
         self.site_worths, self.surveyed = np.zeros(0), (NOBODY, NOBODY)
         self.census: Counter[str] = Counter()
 
     def unit_merits(self) -> dict[int, float]:
         """Return what some unit types add to the worth of the techs that allow them."""
-        return {int(each): 4.0 for each in np.flatnonzero(self.types["worker"])}
+        return {int(each): 4.0 for each in np.flatnonzero(self.types["worker"] | self.types["trades"])}
 
     def play(self) -> Iterable[Decision]:
         for actor in self.match.actors():
@@ -52,9 +54,11 @@ class Instructor(Player):
             if self.sim.cities[city]["shield_stock"] >= self.sim.tables.item_costs[self.sim.cities[city]["item"]]:
                 self.choose_item(city)  # it is stuck, such as on settlers that it is too small for
         happened = [event for event in self.match.events() if event.entity.type == CITY]
-        for city in sorted({event.entity.id for event in happened if event.name in _NEW_WORK}):
-            if self.match.can_act(happened[0].entity._replace(id=city)):
-                self.choose_item(city)
+        due = {event.entity for event in happened if event.name in _NEW_WORK}
+        for city in filter(self.match.can_act, sorted({event.entity for event in happened})):
+            if city in due:
+                self.choose_item(city.id)
+            self.govern(city.id)
         self.spend()
         self.choose_research()
         self.choose_government()
@@ -90,14 +94,15 @@ class Instructor(Player):
         income = (towns["production"][mine, GOLD] - towns["building_upkeep"][mine] - towns["unit_gold"][mine]).sum()
         step = towns["surplus"][mine, TRADE].sum() / 10
         idle = towns["specialists"][mine, self.sim.tables.default_specialist].sum() / towns["size"][mine].sum()
-        if record["gold"] + 5 * income < _RESERVE / 2:
+        luxury = self.luxury * (towns["size"][mine].mean() >= 3)
+        if record["gold"] + 5 * income < min(_RESERVE / 2, len(mine)):
             moves = [(SCIENCE, GOLD), (LUXURY, GOLD)]
-        elif idle > 0.1 and record["rates"][LUXURY] < 30:
+        elif record["rates"][LUXURY] < min(30, luxury + 10 * (idle > 0.1)):
             moves = [(GOLD, LUXURY)] * bool(income > step) + [(SCIENCE, LUXURY)]
-        elif record["gold"] + 10 * (income - step) > _RESERVE:
+        elif record["gold"] + 10 * (income - step) > _RESERVE and record["rates"][GOLD] > 10:
             moves = [(GOLD, SCIENCE)]
         else:
-            moves = [(LUXURY, SCIENCE)] * bool(idle < 0.02)
+            moves = [(LUXURY, SCIENCE)] * bool(idle < 0.02 and record["rates"][LUXURY] > luxury)
         for giver, taker in moves:
             if government.can_shift(self.sim, self.me, giver, taker):
                 self.order(Verb.SHIFT, self.me, 3 * (giver - GOLD) + taker - GOLD)
@@ -109,14 +114,18 @@ class Instructor(Player):
             self.order(Verb.MAKE_PEACE, self.me)
 
     def spend(self) -> None:
-        """Buy a guard for a threatened city, and with gold to spare the cheapest purchase on offer."""
+        """Buy a guard for a threatened city, and with gold to spare the cheapest thing: a settler, while expanding."""
         sim, mine = self.sim, self.sim.cities_of(self.me)
         for city in mine[sim.cities["threatened"][mine] & (sim.cities["garrison"][mine] == 0)].tolist():
             if cities.can_buy(sim, city):
                 self.order(Verb.BUY, city)
-        if (spare := sim.players[self.me]["gold"] - _RESERVE) > _RESERVE:
+        if (spare := sim.players[self.me]["gold"] - min(_RESERVE, 3 * len(mine))) > _RESERVE / 2:
             waits = sim.tables.item_costs[sim.cities["item"][mine]] - sim.cities["shield_stock"][mine]
-            slow = mine[(waits > 3 * sim.cities["surplus"][mine, SHIELD]) & (sim.cities["shield_stock"][mine] > 0)]
+            slow = mine[(waits > 2 * sim.cities["surplus"][mine, SHIELD]) & (sim.cities["shield_stock"][mine] > 0)]
+            items = sim.cities["item"][slow].clip(max=len(self.types) - 1)
+            settling = self.types["founds"][items] & (sim.cities["item"][slow] == items)
+            if self.census["cities"] + 3 < self.aim:
+                slow = slow[settling & (sim.cities["size"][slow] > self.types["pop_cost"][items])]
             price, city = min(((cities.buy_cost(sim, city), city) for city in slow.tolist()), default=(0, NOBODY))
             if 0 < price <= spare and cities.can_buy(sim, city):
                 self.order(Verb.BUY, city)
@@ -133,7 +142,7 @@ class Instructor(Player):
         self.census = Counter(counts, wonders=int(wonders.sum()), cities=len(items))
 
     def choose_item(self, city: int) -> None:
-        """Build the most wanted thing, and set the governor to suit it."""
+        """Build the most wanted thing, unless a guarded city under threat would waste shields by changing."""
         sim, record = self.sim, self.sim.cities[city]
         if record["did_buy"]:
             return
@@ -144,11 +153,19 @@ class Instructor(Player):
             return
         if item != record["item"]:
             self.order(*((Verb.BUILD_UNIT, city, item) if building < 0 else (Verb.BUILD, city, building)))
-        urgent = record["threatened"] or (building >= 0 and sim.rules["buildings"][building]["great_wonder"])
-        favoured = "shields" if urgent else self.rng.choice(FAVOURS, p=(0.06, 0.04, 0.06, 0.84))
+        self.take_census()
+
+    def govern(self, city: int) -> None:
+        """Favour shields for a settler that the city is big enough for, a wonder or a siege; else mostly a balance."""
+        record = self.sim.cities[city]
+        building = record["item"] - len(self.types)
+        if building < 0:
+            urgent = record["size"] - 1 > self.types[record["item"]]["pop_cost"] > 0
+        else:
+            urgent = self.sim.rules["buildings"][building]["great_wonder"]
+        favoured = "shields" if urgent or record["threatened"] else self.rng.choice(FAVOURS, p=(0.08, 0.02, 0.05, 0.85))
         if tuple(record["weights"]) != cities.FAVOURED_WEIGHTS[FAVOURS.index(favoured)]:
             self.order(Verb.FAVOUR, city, FAVOURS.index(favoured))
-        self.take_census()
 
     def wants(self, city: int) -> np.ndarray:
         """Return how much a city wants each item."""
@@ -166,15 +183,18 @@ class Instructor(Player):
         landed = self.sim.rules["classes"]["can_fortify"][types["unit_class"]]
         guards = (types["military"] & landed) * types["defense"] * types["hp"] / types["cost"] ** 0.8
         if record["garrison"] == 0:
-            want(guards, 100 if record["threatened"] else 9 if census["cities"] > 3 or record["size"] < 2 else 2)
+            want(guards, 100 if record["threatened"] else 9 if census["cities"] > 7 else 2)
         elif record["threatened"]:
             want((types["attacks"] & landed) * types["attack"] / types["cost"] ** 0.5, 8 * (record["garrison"] < 3))
-        fed = record["surplus"][FOOD] > 0 and record["size"] + (record["surplus"][FOOD] > 1) > 1
-        if fed and census["cities"] + census["founds"] < self.aim and census["founds"] < 8 and self.sites().any():
-            want(types["founds"] / types["cost"], 12 if record["size"] > 1 or shields < 4 else 6)
+        fed = (
+            record["surplus"][FOOD] > 0
+            and record["food_stock"] + 40 / max(1, shields) * record["surplus"][FOOD] + 20 * record["size"] > 34
+        )
+        if fed and census["cities"] + census["founds"] < self.aim and census["founds"] < 14 and self.sites().any():
+            want(types["founds"] / types["cost"], 14)
         if census["worker"] - census["founds"] < 0.6 * census["cities"] and shields > 1:
             want((self.labourers if (self.labourers & able).any() else types["worker"] * fed) / types["cost"], 5)
-        want(types["trades"] / types["cost"], 3 * (census["trades"] < 2 and shields > 2))
+        want(types["trades"] / types["cost"], 6 * (census["trades"] < 3 and shields > 2))
         want((types["attacks"] & landed) * types["attack"], 2 * (census["attacks"] < census["cities"] + 2))
         return wants
 
@@ -185,7 +205,7 @@ class Instructor(Player):
         by_use = {
             "make_content": 3.5 * min(restless, 3),
             "size_adj": 9 * (record["size"] + 1 >= record["size_limit"]),
-            "growth_food": 1.2 * record["surplus"][FOOD],
+            "growth_food": 2.5 * record["surplus"][FOOD],
             "science": 1.0 * made[SCIENCE],
             "gold": 0.7 * (made[GOLD] + made[LUXURY]),
             "shield": 0.5 * shields,
@@ -228,20 +248,20 @@ class Instructor(Player):
         return bool(self.sim.units[unit]["tile"] == tile and self.sim.units[unit]["moves"] > 0)
 
     def settle(self, unit: int) -> bool:
-        """Head for the best site and found a city; with no site, join a city. Return whether there is a plan."""
-        site = land.best_site(self.sim, unit, self.sites())
+        """Head for the best site and found a city; with no site, scout or join a city. Return whether there is a plan."""
+        site, here = land.best_site(self.sim, unit, self.sites()), self.sim.units[unit]["tile"]
         if site == NOBODY:
-            return units.can_join(self.sim, unit) and self.order(
-                Verb.JOIN_CITY, unit, target=self.sim.units[unit]["tile"]
-            )
-        if (
-            self.sim.players[self.me]["n_cities"] >= self.aim
-            and not self.sim.buildable(self.sim.cities_of(self.me)[0])[: len(self.types)][self.labourers].any()
-        ):
+            return self.scout(unit) or self.order(Verb.JOIN_CITY, unit, target=here)
+        if self.sim.type_of(unit)["worker"] and not self.has_labourers and unit % 4 == 3:
             return False
         if self.arrive(unit, site):
             self.order(Verb.FOUND_CITY, unit, target=site)
         return True
+
+    def scout(self, unit: int) -> bool:
+        """Go as far as the edge of the known world; return whether there is one."""
+        unknown = units.frontier(self.sim, unit)
+        return unknown != NOBODY and self.order(Verb.GO_TO, unit, target=self.sim.tiles[unknown]["came_from"])
 
     def improve(self, unit: int) -> None:
         tile, extra = land.best_job(self.sim, unit)
@@ -278,6 +298,8 @@ class Instructor(Player):
         city = sim.tiles[record["tile"]]["city"]
         alone = city != NOBODY and sim.cities[city]["garrison"] == 1
         if (city == NOBODY or sim.cities[city]["threatened"]) and self.strike(unit, 0.9 if alone else self.least_odds):
+            return
+        if self.census["cities"] < self.aim and not self.sites().any() and unit % 2 and self.scout(unit):
             return
         if not alone and (record["activity"] == IDLE or self.match.turn % 5 == 0) and self.reinforce(unit):
             return

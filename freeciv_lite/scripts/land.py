@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from freeciv_lite.sim import cities
-from freeciv_lite.sim.simulation import Simulation
+from freeciv_lite.sim.simulation import Rows, Simulation
 from freeciv_lite.sim.state import NOBODY, WORKING
 
-_OUTPUT_WORTH = np.array([3.0, 2.0, 1.5])
-_UNKNOWN_WORTH, _BEST_TILES, _ELBOW_ROOM_SQ = 5.0, 7, 4
+_OUTPUT_WORTH, _JOB_WORTH = np.array([4.0, 1.5, 1.5]), np.array([3.0, 1.5, 2.5])
+_UNKNOWN_WORTH, _BEST_TILES, _ELBOW_ROOM_SQ = 6.0, 5, 4
 _HORIZON = 120  # tiles that a unit looks through
-_SITE_DISCOUNT = 0.93  # a turn
+_SITE_DISCOUNT = 0.9  # a turn
 
 
 def site_worths(sim: Simulation, me: int) -> NDArray[np.float64]:
@@ -35,6 +35,7 @@ def best_site(sim: Simulation, unit: int, worths: NDArray[np.float64]) -> int:
     me = sim.units[unit]["owner"]
     tiles, turns = sim.reachable(unit, 3 * _HORIZON)
     merit = worths[tiles] * _SITE_DISCOUNT**turns * cities.sites(sim, me, tiles)
+    merit[0] *= 1.05  # a settler that has arrived does not dither
     others = sim.units_of(me)
     goals = sim.units["goal"][others[sim.rules["unit_types"]["founds"][sim.units["type"][others]]]]
     merit[np.isin(tiles, sim.around[goals[goals != NOBODY], : sim.rules["within"][_ELBOW_ROOM_SQ]])] = 0
@@ -53,22 +54,17 @@ def best_job(sim: Simulation, unit: int) -> tuple[int, int]:
     best, choice = 0.0, (NOBODY, NOBODY)
     for extra in sim.tables.workable_extras if len(tiles) else ():
         times = sim.job_times(me, unit_type, extra, tiles)
-        if times.any():
-            merit = (times > 0) * _gains(sim, extra, tiles) / (1 + turns + times)
+        if (able := times > 0).any():
+            merit = _gains(sim, me, extra, tiles[able]) / (1 + turns[able] + times[able])
             if merit.max() > best:
-                best, choice = merit.max(), (int(tiles[merit.argmax()]), extra)
+                best, choice = merit.max(), (int(tiles[able][merit.argmax()]), extra)
     return choice
 
 
-def _gains(sim: Simulation, extra: int, tiles: NDArray[np.int64]) -> NDArray[np.float64]:
-    """Return roughly what an extra adds to each tile; nothing where it would replace another."""
-    rule, kind = sim.rules["jobs"][extra], sim.ruleset.extras[extra]
-    terrains, terrain = sim.rules["terrains"], sim.tiles["terrain"][tiles]
-    gain = np.zeros(len(tiles))
-    if kind.road:
-        gain += 0.5 + terrains["road_pct"][terrain] * rule["road_increment"] / 100 @ _OUTPUT_WORTH
-    elif "mine" in kind.causes:
-        gain += terrains["mining_shield"][terrain] * _OUTPUT_WORTH[1]
-    elif "irrigation" in kind.causes:
-        gain += terrains["irrigation_food"][terrain] * _OUTPUT_WORTH[0] * (sim.tiles["city"][tiles] == NOBODY)
-    return np.asarray(gain * ~(sim.tiles["extras"][tiles] & rule["conflicts"]).any(axis=1))
+def _gains(sim: Simulation, me: int, extra: int, tiles: Rows) -> NDArray[np.float64]:
+    """Return what an extra would add to each tile, with a little for the roads' own sake; nothing if it replaces one."""
+    extras, before = sim.tiles["extras"], sim.tile_outputs(me, tiles)
+    extras[tiles, extra] = True
+    gain = (sim.tile_outputs(me, tiles) - before) @ _JOB_WORTH + 0.4 * bool(sim.ruleset.extras[extra].road)
+    extras[tiles, extra] = False
+    return np.asarray(gain * ~(extras[tiles] & sim.rules["jobs"][extra]["conflicts"]).any(axis=1))

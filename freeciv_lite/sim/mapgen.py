@@ -13,7 +13,7 @@ from freeciv_lite.sim.state import FOOD, NOBODY, SHIELD, TRADE
 from kb.errors import InputError
 
 # Shares of the land, by the terrain property that each is drawn by. The rest is green.
-_RELIEF, _FOREST, _DESERT, _SWAMP, _RIVERS = 0.27, 0.17, 0.055, 0.055, 0.07
+_RELIEF, _FOREST, _DESERT, _SWAMP, _RIVERS = 0.2, 0.18, 0.06, 0.075, 0.12
 _START_ROLES = {
     "c": "citiesstartunit",
     "w": "workerstartunit",
@@ -59,15 +59,16 @@ def _noise(sim: Simulation, smoothing: int) -> NDArray[np.float64]:
     return np.asarray((field - field.mean()) / field.std())
 
 
-def _paint(sim: Simulation, tiles: Rows, ocean: bool, wanted: str, unwanted: tuple[str, ...] = ()) -> None:
-    """Give tiles terrains drawn in proportion to a property, avoiding those with others if that leaves any."""
+def _paint(sim: Simulation, tiles: Rows, ocean: bool, wanted: str, preferred: str = "") -> None:
+    """Give tiles terrains drawn in proportion to one property, and more so if they have another."""
     terrains = [t for t in sim.ruleset.terrains if t.is_ocean == ocean and "notgenerated" not in t.flags]
     terrains = [t for t in terrains if "freshwater" not in t.flags] or terrains or list(sim.ruleset.terrains)
-    terrains = [t for t in terrains if not any(t.properties.get(name) for name in unwanted)] or terrains
-    if wanted == "shallow":
-        terrains = [min(terrains, key=lambda t: t.properties.get("ocean_depth", 0))]
-    weights = np.array([t.properties.get(wanted, 0) for t in terrains]).clip(0) + 1e-9
-    sim.tiles["terrain"][tiles] = sim.rng.choice([t.id for t in terrains], len(tiles), p=weights / weights.sum())
+    if wanted in ("shallow", "deep"):
+        terrains = [(min if wanted == "shallow" else max)(terrains, key=lambda t: t.properties.get("ocean_depth", 0))]
+    weights = np.array([t.properties.get(wanted, 0) * (10 + t.properties.get(preferred, 0)) for t in terrains]).clip(0)
+    weights = weights if weights.any() else np.array([t.properties.get("green", 0) for t in terrains]).clip(0)
+    chances = (weights + 1e-9) / (weights + 1e-9).sum()
+    sim.tiles["terrain"][tiles] = sim.rng.choice([t.id for t in terrains], len(tiles), p=chances)
 
 
 def _raise_land(sim: Simulation) -> None:
@@ -80,20 +81,20 @@ def _raise_land(sim: Simulation) -> None:
     poles = np.flatnonzero(from_pole == 0)
     land, sea = np.split(ranked, [max(1, count * sim.setup.landmass // 100 - len(poles))])
     coastal = np.isin(_neighbours(sim)[sea], land).any(axis=1)
-    _paint(sim, sea, True, "ocean_depth", ("frozen",))
-    _paint(sim, sea[coastal | (altitude[sea] > np.median(altitude) - 1.5)], True, "shallow", ("frozen",))
-    _paint(sim, poles, False, "frozen", ("mountainous",))
+    _paint(sim, sea, True, "deep")
+    _paint(sim, sea[coastal | (altitude[sea] > np.median(altitude) - 1.5)], True, "shallow")
+    _paint(sim, poles, False, "frozen")
     left = land
-    for share, leaning, wanted, unwanted in (
-        (_RELIEF, 0.6 * altitude, "mountainous", ("frozen",)),
-        (_SWAMP, -altitude, "wet", ("frozen", "foliage")),
-        (_DESERT, 0, "dry", ("frozen", "cold", "mountainous")),
-        (_FOREST, 0, "foliage", ("frozen", "wet")),
+    for share, leaning, wanted, preferred in (
+        (_RELIEF, 0.6 * altitude, "mountainous", "green"),
+        (_SWAMP, -altitude, "wet", "cold"),
+        (_DESERT, 0, "dry", "tropical"),
+        (_FOREST, 0, "foliage", "temperate"),
     ):
         order = np.argsort(-(_noise(sim, 1) + 0.7 * _noise(sim, 0) + leaning)[left], kind="stable")
         chosen, left = np.split(left[order], [int(share * len(land))])
-        _paint(sim, chosen, False, wanted, unwanted)
-    _paint(sim, left, False, "green", ("frozen", "mountainous", "foliage"))
+        _paint(sim, chosen, False, wanted, preferred)
+    _paint(sim, left, False, "green", "temperate")
     _run_rivers(sim, land, altitude)
 
 
@@ -102,7 +103,7 @@ def _run_rivers(sim: Simulation, land: Rows, altitude: NDArray[np.float64]) -> N
     rivers = [extra.id for extra in sim.ruleset.extras if extra.road and "river" in extra.road.flags]
     fit = np.isin(sim.tiles["terrain"], [t.id for t in sim.ruleset.terrains if "canhaveriver" in t.flags])
     neighbours, left = _neighbours(sim, cardinal=True), int(_RIVERS * len(land)) * bool(rivers)
-    for tile in sim.rng.permutation(land)[:left]:
+    for tile in sim.rng.permutation(land)[: 2 * left]:
         wet = sim.tiles["extras"][:, sim.rng.choice(rivers)]
         while left > 0 and fit[tile] and not wet[tile]:
             wet[tile], left = True, left - 1
@@ -142,6 +143,7 @@ def _start_tiles(sim: Simulation) -> list[int]:
     mainland = sites[tiles["continent"][sites] == np.bincount(tiles["continent"][sites]).argmax()]
     sites = mainland if len(mainland) >= 20 * players else sites
     output = terrains["output"] + sim.rules["jobs"]["output"][tiles["resource"]] * (tiles["resource"] >= 0)[:, None]
+    output = output + sim.tiles["extras"] @ sim.rules["jobs"]["road_constant"][: tiles["extras"].shape[1]]
     worth = np.append(2 * output[:, FOOD] + output[:, SHIELD] + output[:, TRADE] / 2 - 2 * terrains["ocean"], 0)
     fertility = worth[sim.around[sites, : sim.rules["within"][8]]].sum(axis=1)
     sites = sites[np.argsort(-fertility, kind="stable")[: max(players, len(sites) // 3)]]
