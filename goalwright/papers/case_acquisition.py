@@ -23,7 +23,7 @@ PUBLISHED = {  # wins, ties, losses
 
 def reproduce(lab: Lab) -> list[Table]:
     """Train on several sets of five demonstrations, and play each player against each opponent on each map."""
-    sets, levels, opponents = (2, (1, 4), OPPONENTS[2:4]) if lab.quick else (5, range(5), OPPONENTS)
+    sets, levels, opponents = (2, (2, 4), OPPONENTS[3:4]) if lab.quick else (5, range(5), OPPONENTS)
     rows = []
     for player in (*PUBLISHED, "lattice"):
         rounds = [

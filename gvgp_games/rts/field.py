@@ -89,14 +89,15 @@ class Field:
         return found
 
     def sites(self, builder: int, size: int) -> Ids:
-        """Return the corners of free squares that leave a lane of grass all round, and that no other builder wants."""
+        """Return the corners of free squares that no other builder wants: those with a lane all round, if any has."""
         grass = self.ground == GRASS
         mine = self.units_of(int(self.owner[builder]))
         for other in mine[(self.order[mine] == BUILD) & (mine != builder)]:
             self._square(grass, self.target[other], self.sizes[self.product[other]])[:] = False
         vacant = (self.occupant == NOBODY) | (self.occupant == builder)
         roomy = np.roll(self._fits(grass, size + 2), self.width + 1)
-        return np.flatnonzero(roomy & self._fits(vacant, size))
+        free = self._fits(grass & vacant, size)
+        return np.flatnonzero(free & roomy if (free & roomy).any() else free)
 
     def trees_in_the_way(self, walker: int, enemies: Ids) -> list[int] | None:
         """Return the trees to fell on the cheapest way to an enemy: none if there is an open way, None if no way."""

@@ -111,6 +111,15 @@ def test_a_site_is_paid_on_arrival_and_cancelling_refunds_it():
     assert (match.field.ground[site], match.field.hit_points[3]) == (BUILT, 800)
 
 
+def test_sites_leave_a_lane_unless_there_is_no_room():
+    def sites(height):
+        match = start("peasant = 0 0", "wall = 5 0", rows=["." * 6] * height)
+        return [match.field.position(cell) for cell in match.field.sites(0, 3)]
+
+    assert sites(5) == [(1, 1)]
+    assert sites(3) == [(0, 0), (1, 0), (2, 0)]
+
+
 def test_site_and_money_are_lost_with_the_builder():
     match = start("stock = 700 gold, 450 wood; peasant = 8 5; town hall = 0 0", "footman = 7 5")
     order(match, 0, "build barracks", (9, 5))
