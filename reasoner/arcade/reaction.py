@@ -67,7 +67,7 @@ class Reaction:
         risks["threat"] = NO_KIND
         daring = 0 if pilot.restlessness.content else min(0.9, pilot.restlessness.boredom(turn) / 300)
         aversion, enough = AVERSION * pilot.fear * (1.0 - daring), max(1, pilot.budget.afford(0.015, 48))
-        pilot.budget.spend(partial(weigh_risks, pilot.model, pilot.mind, prospects, risks, aversion, enough), unit=16)
+        pilot.budget.spend(partial(weigh_risks, pilot.model, pilot.mind, prospects, risks, aversion, enough), unit=8)
         unseen = 0.1 * risks["deaths"].any()  # where there is danger, an action that was hardly sampled is suspect
         values = prospects - (aversion * (risks["deaths"] + unseen) + risks["harm"]) / (risks["samples"] + 0.5)
         action, size = int(values.argmax()), int(pilot.search["size"])

@@ -8,7 +8,7 @@ from reasoner.game import Game, Knowledge, Study
 from reasoner.lattice.compile import compile_lattice
 from reasoner.model import Model
 
-STEPS, CALLS = 150, 2000  # a survey makes about as many calls as fit in the second that the competition gives to start
+STEPS, CALLS = 100, 1000  # in most games these calls fit well within the second that the competition gives to start
 PRACTICE_STEPS = 1000
 FIRST_SEED = 2**40  # apart from the seeds that people play
 

@@ -6,7 +6,7 @@ from time import thread_time
 
 RESERVE = 0.12  # of a time budget, kept for what follows the search and for slices that run long
 LEAST_RESERVE = 0.0003  # seconds
-FIRST_SLICE = 32  # calls made to measure the rate, at the start of each stint
+LEAST_SLICE = 0.03  # of a time budget: the first slice of a stint, which measures the rate, and the smallest
 
 
 @dataclass
@@ -52,13 +52,14 @@ class Budget:
             return
         allowance = self.step_ms / 1000
         deadline = self._began + until * (allowance - max(allowance * RESERVE, LEAST_RESERVE))
-        size, now = max(unit, FIRST_SLICE), thread_time()
+        least = max(unit, min(int(self._rate * self.step_ms * LEAST_SLICE), 64))
+        size, now = least, thread_time()
         while now < deadline and (made := work(size)):
             self.calls += made
             before, now = now, thread_time()
             rate = made / max(now - before, 1e-6)
-            self._rate += (rate / 1000 - self._rate) * min(0.5, made / 2000)
+            self._rate += (rate / 1000 - self._rate) * min(0.5, (now - before) / allowance)
             fitting = (deadline - now) * rate
-            if fitting < max(unit, FIRST_SLICE):
+            if fitting < least:
                 return
-            size = max(unit, FIRST_SLICE, min(int(fitting / 2), 8 * size))
+            size = max(least, min(int(fitting / 2), 8 * size))
