@@ -111,6 +111,12 @@ class Match(ABC):
         """Return the other seats that need a player. Only the runner calls this."""
         return ()
 
+    def options_among(self, actor: Entity, wanted: NDArray[np.bool_]) -> Options:
+        """Return an actor's legal actions of some types, given as a mask. Override it where that saves work."""
+        options = self.options(actor)
+        keep = wanted[options.types]
+        return Options(options.types[keep], options.targets[keep])
+
     def prospects(self, actor: Entity, types: NDArray[np.integer], taken: Sequence[Action]) -> Prospects | None:
         """Return the nearest targets for some action types, but none that `taken` would rule out; None if none differ.
 
@@ -186,6 +192,7 @@ class Lesson(NamedTuple):
     settings: Settings = {}  # noqa: RUF012  # in place of the study's
     opponent: str = ""  # "module:Class" of the player for `Match.rivals`; the instructor if empty
     instructor: str = ""  # in place of the game's
+    stage: str = ""  # "module:function" that is given the new match, to set up a position
 
 
 class Game(ABC):

@@ -205,7 +205,7 @@ def _of_moods(clauses: list[Clause]) -> Iterator[Influence]:
 
 
 def _of_limits(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influence]:
-    """Yield what citizens eat and store, and how the limits on size and rates bind."""
+    """Yield what citizens eat and store, and what limits sites, sizes and rates."""
     given = words.ruleset.parameters
     eaten = Source("rule", f"food_cost {given.food_cost}", "game.ruleset")
     yield _plain("indirect", City.SIZE, City.FOOD_UPKEEP, given.food_cost, eaten)
@@ -213,6 +213,8 @@ def _of_limits(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influence]:
     step = given.granary_food_inc or (sizes[-1] - sizes[0]) / len(sizes)
     stored = Source("rule", f"granary_food_ini, then granary_food_inc {given.granary_food_inc}", "game.ruleset")
     yield _plain("indirect", City.SIZE, City.FOOD_LIMIT, step, stored)
+    counted = Source("implicit", "only a known tile counts as a site, and about half of the land is fit for one")
+    yield _plain("indirect", Player.KNOWN_TILES, Player.CITY_SITES, 0.5, counted)
     first = words.governed[given.default_government]
     if size := next((clause for clause in clauses if clause.claim.term == City.SIZE_LIMIT), None):
         binding = (Condition((Flag.AT_SIZE_LIMIT,)),)

@@ -171,13 +171,20 @@ class Effects:
         return int(self.history.turn[step.moment] - self.history.turn[step.deed.moment - 1])
 
     def _views(self, kind: ActionType, steps: list[Step]) -> Iterator[tuple[Panel, Rows]]:
-        """Yield the rows of the actor, the target and me that end some steps; `NO_ROW` where it was not seen."""
+        """Yield the rows that end some steps, of the actor, the target, the target's owner and me; or `NO_ROW`."""
         panels, me = self.history.panels, self.history.me
         views = [(panels[kind.term.entity], [step.deed.actor.id for step in steps])]
         if kind.target in panels:
             views.append((panels[kind.target], [step.deed.target for step in steps]))
         for panel, ids in views:
             yield panel, np.array([panel.row(step.moment, id) for step, id in zip(steps, ids, strict=True)], np.intp)
+        for name, relation in self.history.relations.items():
+            if relation.object == kind.target and relation.subject not in (kind.term.entity, me.entity):
+                targets, owners = panels[kind.target], panels[relation.subject]
+                rows = np.array([targets.row(step.moment - 1, step.deed.target) for step in steps], np.intp)
+                before = np.where(rows == NO_ROW, NO_ROW, self.history.subjects(name)[rows])
+                yield owners, np.where(before == NO_ROW, NO_ROW, owners.after[before])
+                break
         if me.entity != kind.term.entity and len(me) == len(self.history.turn):
             yield me, np.array([step.moment for step in steps], np.intp)
 

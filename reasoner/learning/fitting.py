@@ -114,7 +114,17 @@ class Search:
                 fit = self._shortest(fit, forward(changes[0][self._index], changes[1], self._merit, MOST_TERMS).support)
             if fit.support and 0.3 < fit.obeyed.mean() < 1:  # the worst exceptions may have led the choice astray
                 fit = self._extended(self._shortest(fit, self._proposal(True, np.abs(fit.errors) <= 2 * self._grain)))
+        fit = self._plainest(fit)
         return fit._replace(support=tuple(self._index[list(fit.support)].tolist()))
+
+    def _plainest(self, fit: Fit) -> Fit:
+        """Return a law with each term replaced by a feature that equals it, weight included, where there is one."""
+        support, weights = list(fit.support), list(fit.weights)
+        for term, (feature, weight) in enumerate(zip(fit.support, fit.weights, strict=True)):
+            twins = (self._values == np.float32(abs(weight)) * self._values[feature]).all(axis=1) & self._plain
+            if abs(weight) != 1 and twins.any():
+                support[term], weights[term] = int(twins.argmax()), float(np.sign(weight))
+        return fit._replace(support=tuple(support), weights=tuple(weights))
 
     def _shares(self) -> list[Fit]:
         """Return the three products with a share that come nearest by themselves."""
@@ -182,7 +192,8 @@ class Search:
 
     def _readings(self, support: Rows, weights: Values, values: Values) -> Iterator[Fit]:
         """Yield the laws that measured weights could stand for."""
-        exactly, neat, wholes = self._grain / 10, np.array([_round(each) for each in weights]), self._whole[support]
+        exactly = 1e-3 if self._grain == 1 else self._grain / 10
+        neat, wholes = np.array([_round(each) for each in weights]), self._whole[support]
         literal = self._judged(support, neat, self._effect - neat @ values, exactly)
         yield self.null if wholes.any() else literal
         if np.count_nonzero(wholes) == 1:

@@ -20,7 +20,8 @@ from reasoner.model import Total
 MOST_ROWS = 1000
 RARE_ROWS = 30  # added for each term that is seldom other than 0
 EXACT = 0.8  # the share of cases that an exact law must fit
-VERY_EXACT = 0.95  # the same for one of three terms or more
+PERFECT = 0.985  # in a law that fits fewer, a further term may have been picked to fit some exceptions by luck,
+DOUBT = 8.0  # and so costs this many times as much
 MOSTLY = 0.6  # the same for a sum over related entities, and the share of variation for an inexact law
 SUSPECT = 0.4  # an inexact law that explains this much becomes a question
 LEAST_CHANGES = 3
@@ -38,6 +39,7 @@ class Cases:
         changed = (moving != moving.take(panel.before, axis=-1)).any(axis=0) if len(moving) else False
         fresh = np.flatnonzero((panel.before == NO_ROW) | changed)
         self.flags = flags(history, panel)
+        self.rare = [flag for flag in self.flags if panel[flag].mean() < 1 - EXACT]
         rare = (fresh[values[fresh] != 0] for values in moving if np.count_nonzero(values) < len(values) / 10)
         self.rows = np.unique(np.concatenate([spread(fresh, MOST_ROWS), *(spread(rows, RARE_ROWS) for rows in rare)]))
         self.earlier = np.where(panel.before[self.rows] == NO_ROW, self.rows, panel.before[self.rows])
@@ -55,6 +57,7 @@ class Subject(NamedTuple):
     changes: Values
     grain: float
     rank: tuple[bool, float]  # the lowest has the first claim on an equation
+    doubt: float = 1.0  # multiplies the price of a term
 
     def among(self, kept: Mask) -> "Subject":
         """Return the subject on some of its cases."""
@@ -114,7 +117,10 @@ class Laws:
                 raised = (self.history.holds(subject.cases.panel, Condition((each.cause,))) for each in excuses)
                 subject = subject.among(~np.any(list(raised), axis=0)[subject.cases.rows[subject.clean]])
                 fit = self._exact(subject)
-            if fit and fit.obeyed.mean() >= (EXACT if len(fit.support) <= 2 else VERY_EXACT):
+            if fit and len(fit.support) > 1 and fit.obeyed.mean() < PERFECT:
+                fit = self._exact(subject._replace(doubt=DOUBT))
+            shared = fit and subject.cases.features.whole[list(fit.support)].any()
+            if fit and fit.obeyed.mean() >= (0.95 if shared else EXACT):
                 self._accept(subject, fit, excuses)
             elif fit := self._clipped(subject):
                 self._accept(subject, fit, floored=True)
@@ -139,11 +145,9 @@ class Laws:
         return Subject(term, cases, clean, levels, changes, grain, (bool(stated), -variety))
 
     def _allowed(self, subject: Subject) -> Mask:
-        """Return the features that could be causes. A proposition under which the effect is 0 is no mere addend."""
+        """Return the features that could be causes. A rare proposition can only be an exception."""
         cases = subject.cases
-        raised = {flag: cases.panel[flag][cases.rows][subject.clean] > 0 for flag in cases.flags}
-        wiping = {flag for flag, rows in raised.items() if rows.mean() < 1 - EXACT and not subject.levels[rows].any()}
-        follow = {subject.term} | wiping | self.findings.downstream([subject.term])
+        follow = {subject.term, *cases.rare} | self.findings.downstream([subject.term])
         parts = {(each.cause, each.relation) for term in follow for each in self.findings.into(term, "indirect")}
         parts -= {(each.cause, each.relation) for each in self.findings.into(subject.term, "indirect")}
         echoes = [each[0].summed and (each[0].terms[0], each[0].relation) in parts for each in cases.features.all]
@@ -162,7 +166,7 @@ class Laws:
             levels = levels - (np.array(given.weights) @ cases.levels[list(given.support)])[subject.clean]
             changes = changes - (np.array(given.weights) @ cases.changes[list(given.support)])[subject.clean]
         stated, derived = self._stated(subject), ~cases.features.without(self._derived)
-        bits = np.where(stated, 0.2, 1 + 0.05 * derived) * max(10, 0.015 * len(levels))
+        bits = np.where(stated, 0.2, subject.doubt + 0.05 * derived) * max(10, 0.015 * len(levels))
         candidates = cases.features.candidates(cases.levels.compress(subject.clean, axis=1), allowed, bits, stated)
         search = Search(candidates, levels, subject.grain)
         return search.best((cases.changes.compress(subject.clean, axis=1), changes)), search.null
@@ -188,8 +192,8 @@ class Laws:
             return total
         allowed = self._allowed(subject)
         allowed[list(total.support)] = False
-        rest, null = self._search(subject, allowed, total)
-        if not rest.support or rest.bits > null.bits / 2:
+        rest, _ = self._search(subject, allowed, total)
+        if not rest.support or rest.obeyed.mean() < PERFECT:
             return total
         return rest._replace(support=total.support + rest.support, weights=total.weights + rest.weights)
 
@@ -237,7 +241,8 @@ class Laws:
     def _exceptions(self, subject: Subject, fit: Fit) -> Iterator[Influence]:
         """Yield the propositions, the entity's or mine, under which a law fails, always the same way."""
         history, cases, errors = self.history, subject.cases, fit.errors
-        mine = [term for term in history.me.varying if term in history.propositions]
+        ruling = {influence.cause for influence in self.findings.influences if influence.source.kind == "rule"}
+        mine = [t for t in history.me.varying if t in history.propositions and (t in ruling or not t.argument)]
         failing, rows = ~fit.obeyed, cases.rows[subject.clean]
         seen = {flag: history.seen_from(cases.panel, flag) for flag in cases.flags + mine} if failing.any() else {}
         raised = {flag: values[rows] > 0 for flag, values in seen.items() if values is not None}

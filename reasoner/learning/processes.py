@@ -50,7 +50,7 @@ def _rates(history: History, features: Features, findings: Findings) -> Iterator
         if term in findings.state | findings.lawful or np.count_nonzero(change) < max(6, 0.1 * len(change)):
             continue
         allowed = features.without({term} | findings.downstream([term]))
-        candidates = features.candidates(before.compress(clean, axis=1) * turns, allowed, max(16.0, 0.03 * len(change)))
+        candidates = features.candidates(before.compress(clean, axis=1) * turns, allowed, max(16.0, 0.15 * len(change)))
         trend = change * np.sign(np.sign(change).sum() or 1) >= 0
         search = Search(candidates, change, grain_of(change), trend)
         fit = search.best()
@@ -114,7 +114,7 @@ def _outcomes(
     for term in history.quantities(panel):
         change = panel.change(term, rows)
         rose = change > 0
-        if term not in (stock, bound) and rose[ended].mean() >= 0.85 and rose[ended].sum() >= 0.6 * rose.sum():
+        if term not in (stock, bound) and rose[ended].mean() >= 0.65 and rose[ended].sum() >= 0.65 * rose.sum():
             stepped[term] = change[ended & rose]
     for term in sorted(stepped.keys() - findings.downstream(stepped)):
         step = float(np.median(stepped[term]))

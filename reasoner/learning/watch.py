@@ -12,7 +12,7 @@ from reasoner.episode import Entrant, seat
 from reasoner.game import Game, Match, Player, Study
 from reasoner.learning.findings import Findings
 from reasoner.players.legal import Legal
-from reasoner.sample import Action, Demonstration, Entity, Moment
+from reasoner.sample import Action, Demonstration, Entity, Event, Moment
 
 FIRST_SEED = 1_000_000  # far from the seeds that people play
 MOST_TURNS = 3000  # of one demonstration
@@ -35,6 +35,8 @@ def _lesson(game: Game, study: Study, number: int) -> Iterator[Moment]:
     instructor = resolve_name(named) if (named := lesson.instructor or game.instructor) else Legal
     rival = resolve_name(lesson.opponent) if lesson.opponent else instructor
     with closing(game.start(game.levels[number % len(game.levels)], seed, lesson.turns, settings)) as match:
+        if lesson.stage:
+            resolve_name(lesson.stage)(match)
         players = seat(match, seed, Entrant(instructor, None, settings), Entrant(rival, None, settings))
         yield from _moments(players, np.random.default_rng(seed) if number else None)
 
@@ -108,10 +110,11 @@ class Recorder:
             self._record()
 
     def advance(self) -> None:
+        earlier = tuple(self._match.events()[self._events_seen :])  # the rivals' doing
         self._match.advance()
         self._events_seen = 0
         self._turns += 1
-        self._record()
+        self._record(earlier)
 
     def experiment(self, rng: np.random.Generator) -> None:
         """Have an actor of each type do something that has seldom been done, or that would stir a quantity at 0."""
@@ -153,9 +156,9 @@ class Recorder:
             self._isolated[self._topics[action.type]] += 1
             self._record()
 
-    def _record(self) -> None:
+    def _record(self, earlier: tuple[Event, ...] = ()) -> None:
         match, events = self._match, self._match.events()
-        fresh = tuple(events[self._events_seen :])
+        fresh = (*earlier, *events[self._events_seen :])
         self._latest = match.sample()
         self._moments.append(Moment(match.turn, self._latest, tuple(self._pending), fresh, self._trying))
         self._pending, self._events_seen = [], len(events)
