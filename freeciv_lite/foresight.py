@@ -1,5 +1,6 @@
 """What Freeciv's displays tell a player before it acts: where things can be done, and what they would change."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,7 +22,7 @@ PREVIEWED = (
 CITIZENS, SHIELD_STOCK, TREASURY, KILLS = range(suppose.N_FIGURES, len(PREVIEWED))
 
 NEAR, FAR = 50, 400  # how many of the nearest tiles are looked at: at first, and if they hold too few sites
-SITES, JOBS, POSTS = 8, 3, 4  # how many are listed: places for a city, for each extra, and cities to stand in
+SITES, JOBS, POSTS = 16, 3, 4  # how many are listed: places for a city, for each extra, and cities to stand in
 POLLED_CITIES = 12  # an effect on all cities is estimated from so many
 WONDER_MEMORY = 8  # turns for which a wonder's effect on the other cities is not worked out again
 
@@ -35,6 +36,9 @@ _KINDS = {
     Verb.MAKE: suppose.EXTRA,
     Verb.FORTIFY: suppose.GARRISON,
 }
+_ECONOMIC = re.compile("output|content|happ|martial|upkeep|irrigation_pct|mining_pct|workable|city_radius|route_pct")
+"""The types of effect that bear on what a city yields."""
+
 Array = NDArray[np.float64]
 
 
@@ -49,6 +53,8 @@ class Foresight:
             [self.verbs == Verb.BUILD_UNIT, self.verbs == Verb.BUILD], [self.ids, sim.tables.n_units + self.ids], NOBODY
         )
         self._verb_list = self.verbs.tolist()
+        first: dict[object, int] = {}  # of the action types that do the same to a city
+        self._alike = rows([first.setdefault(_burden(sim, order), kind) for kind, order in enumerate(orders)])
         self.spare = suppose.Spare(
             blank(state.CITY, 2),
             blank(state.TILE, 1),
@@ -62,12 +68,16 @@ class Foresight:
         middle = sim.setup.xsize * (sim.setup.ysize // 2) + sim.setup.xsize // 2
         self._too_near = np.flatnonzero(sim.distances(middle, sim.around[middle]) < sim.setup.citymindist)
         self._wonders: dict[tuple[int, int, int], Array] = {}
-        self._far_reaching = {
-            requirement.value
-            for effect in sim.ruleset.effects
-            for requirement in effect.reqs
-            if requirement.kind == "building" and requirement.range not in ("city", "local")
-        }
+        needed = [
+            need
+            for each in sim.ruleset.effects
+            if _ECONOMIC.search(each.type)
+            for need in each.reqs
+            if need.kind == "building"
+        ]
+        self._far_reaching = {need.value for need in needed if need.range not in ("city", "local")}
+        inert = (self.kinds == suppose.BUILDING) & ~np.isin(self.ids, [need.value for need in needed])
+        self.kinds[inert], self._upkeep = suppose.NOTHING, sim.rules["buildings"]["upkeep"][self.ids] * inert
 
     def prospects(self, actor: Entity, types: NDArray[np.integer], taken: Sequence[Action]) -> Prospects:
         """Return the nearest sites for a city, worked tiles that an extra would improve, and cities to stand in."""
@@ -126,7 +136,7 @@ class Foresight:
 
     def _sites(self, kind: int, unit: int, tiles: Rows, turns: Rows, claimed: NDArray[np.bool_]) -> Rows:
         places = np.flatnonzero(cities.sites(self.sim, self.me, tiles) & ~claimed[tiles])
-        if len(places) < SITES // 2 and len(tiles) == NEAR:
+        if len(places) < SITES // 4 and len(tiles) == NEAR:
             return self._sites(kind, unit, *self.sim.reachable(unit, FAR), claimed)
         return _listed(kind, tiles, turns, places[:SITES])
 
@@ -169,8 +179,11 @@ class Foresight:
                 preview.turns[studying & (self.ids[types] != record["researching"])] += record["bulbs"] / pace
 
     def _of_city(self, city: int, types: NDArray[np.integer], preview: Preview) -> None:
-        record, kinds, ids = self.sim.cities[city], self.kinds[types], self.ids[types]
-        preview.changes[:, : suppose.N_FIGURES] = self._suppose(city, rows(city), kinds, ids)
+        record, alike = self.sim.cities[city], self._alike[types].tolist()
+        distinct = sorted(set(alike))
+        figures = self._suppose(city, rows(city), self.kinds[distinct], self.ids[distinct])
+        preview.changes[:, : suppose.N_FIGURES] = figures[np.searchsorted(distinct, alike)]
+        preview.changes[:, suppose.INCOME] -= self._upkeep[types]
         for row, (kind, item) in enumerate(zip(types.tolist(), self.items[types].tolist(), strict=True)):
             if item != NOBODY:
                 self._of_item(city, record, item, row, preview)
@@ -231,6 +244,15 @@ class Foresight:
         if verb in (Verb.JOIN_CITY, Verb.DISBAND):
             freed = sim.units["upkeep"][unit, [FOOD, SHIELD, GOLD]]
             changes[[suppose.FOOD_SURPLUS, suppose.SHIELD_SURPLUS, suppose.INCOME]] += freed
+
+
+def _burden(sim: Simulation, order: Order) -> object:
+    """Return all that matters to a city of a unit that it builds; for any other order, that order."""
+    if order.verb != Verb.BUILD_UNIT:
+        return order
+    rule = sim.rules["unit_types"][order.id]
+    traits = "military pop_cost homeless founds field_unit fanatic shield_to_gold".split()
+    return *(rule[trait] for trait in traits), *rule["upkeep"]
 
 
 def _listed(kinds: Any, tiles: Rows, turns: Rows, places: NDArray[np.integer]) -> Rows:

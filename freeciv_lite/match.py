@@ -128,7 +128,7 @@ class FreecivMatch(Match):
         others = (each for each in range(len(self.sim.players)) if each != self.me)
         return [FreecivMatch(self.domain, self.orders, self.sim, each, self.last_turn) for each in others]
 
-    def prospects(self, actor: Entity, types: NDArray[np.integer], taken: Sequence[Action]) -> Prospects:
+    def prospects(self, actor: Entity, types: NDArray[np.integer], taken: Sequence[Action]) -> Prospects | None:
         return self._foresight.prospects(actor, types, taken)
 
     def preview(self, actor: Entity, options: Options) -> Preview:

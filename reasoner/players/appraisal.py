@@ -56,7 +56,9 @@ class Appraiser:
         """Return the worth of an actor's candidates, given the jobs that others have taken."""
         outlook = self.effects.foresee(actor, candidates)
         parts = outlook.parts(worth, self.market.now)
-        spent = self.effects.is_mine[outlook.terms] | (not self.match.previewed and self.effects.is_stock[outlook.terms])
+        spent = self.effects.is_mine[outlook.terms] | (
+            not self.match.previewed and self.effects.is_stock[outlook.terms]
+        )
         parts[spent & (outlook.changes < 0)] *= THRIFT
         if actor in self.bargains:
             stock, factor = self.bargains[actor]

@@ -48,7 +48,7 @@ class Effects:
         previewed = self.match.previewed
         self._columns = [column for column, term in enumerate(previewed) if term in network.index]
         self._learned = [
-            [influence for _, influence in served + harmed]
+            [influence for _, influence in served + harmed if not self._is_covered(influence)]
             for served, harmed in zip(self.repertoire.serves, self.repertoire.harms, strict=True)
         ]
         self.delays = np.array([max((each.delay for each in learned), default=0.0) for learned in self._learned])
@@ -85,6 +85,13 @@ class Effects:
             for column, influence in enumerate(self._learned[action]):
                 outlook.changes[row, column] *= self._scale(influence, entities)
         return outlook._replace(turns=outlook.turns + candidates.travel)
+
+    def _is_covered(self, influence: Influence) -> bool:
+        """Tell whether a preview says all there is to say of an effect: one on the workings of a free, instant action."""
+        action = self.repertoire.index[influence.cause]
+        free = not (self.actions[action].costs or action in self.repertoire.approaches or influence.delay)
+        state = influence.effect in self.repertoire.propositions and influence.effect.entity == influence.cause.entity
+        return bool(self.match.previewed) and free and not state
 
     def _pacing_cost(self, action: int) -> tuple[Term, float] | None:
         """Return the cost that an action waits for, as a stock fills, instead of paying it at once."""

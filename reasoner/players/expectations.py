@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reasoner.domain import Influence, Source, Term, by_effect
 from reasoner.model import Policy
@@ -11,17 +12,18 @@ from reasoner.players.network import Network
 from reasoner.sample import Entity, Table
 
 ALARM = 4.0  # the strength of the preference for a goal whose expectation has failed
-PATIENCE = 8  # turns for which that preference lasts at most
+PATIENCE = 8  # turns for which that preference lasts at most, where a process has stalled
 THE_REST = Term("", "other goals")
 
 
 class Expectation(NamedTuple):
-    """That a term stays above zero (`sign` 1) or does not rise above it (`sign` -1), for each entity of its type."""
+    """That a term stays above zero, for each entity of its type; or, for a hazard, no higher than its guard."""
 
     term: Term
-    sign: int
     text: str
     response: Policy
+    is_hazard: bool = False
+    guard: Term | None = None
 
 
 class Failure(NamedTuple):
@@ -45,12 +47,10 @@ class Expectations:
 
     def check(self) -> list[Failure]:
         """Return the expectations that have failed since the last turn."""
-        turn, tables = self.scene.match.turn, self.scene.sample.tables
-        self.standing = {key: failure for key, failure in self.standing.items() if self._persists(failure, turn)}
         failures = [failure for expectation in self.watched for failure in self._failures(expectation)]
-        self.standing |= {(failure.entity, failure.expectation.term): failure for failure in failures}
-        self._before = tables
-        return failures
+        self.standing = {(failure.entity, failure.expectation.term): failure for failure in failures}
+        self._before = self.scene.sample.tables
+        return [failure for failure in failures if failure.turn == self.scene.match.turn]
 
     def concerning(self, actor: Entity) -> list[Failure]:
         """Return an actor's standing failures."""
@@ -61,32 +61,40 @@ class Expectations:
             inflow = self.network.inflows.get(limit.quantity)
             if limit.direction > 0 and inflow and inflow in self.network.index:
                 text = f"expected {limit.quantity} to rise until: {limit.event}"
-                yield Expectation(inflow, 1, text, _response(inflow, text))
+                yield Expectation(inflow, text, _response(inflow, text))
 
     def _hazards(self) -> Iterator[Expectation]:
-        for edge in self.network.edges:
-            if edge.kind == "likelihood" and edge.sign < 0 and edge.effect in self.network.repertoire.model.standing:
-                text = f"expected no danger to {edge.effect}"
-                yield Expectation(edge.cause, -1, text, _response(edge.effect, text))
+        for hazard in self.network.hazards:
+            guards = (
+                edge.cause for edge in self._into.get(hazard.effect, ()) if edge.kind == "likelihood" and edge.sign > 0
+            )
+            text = f"expected no danger to {hazard.effect}"
+            yield Expectation(hazard.cause, text, _response(hazard.effect, text), True, next(guards, None))
 
-    def _persists(self, failure: Failure, turn: int) -> bool:
-        ids = self.scene.sample.tables[failure.entity.type].ids
-        if turn >= failure.turn + PATIENCE or failure.entity.id not in ids:
-            return False
-        return ((self.scene.value(failure.expectation.term, failure.entity) or 0) > 0) != (failure.expectation.sign > 0)
+    def _holds(self, expectation: Expectation, table: Table) -> NDArray[np.bool_]:
+        values, guard = table.values[:, self.scene.columns[expectation.term]], expectation.guard
+        if not expectation.is_hazard:
+            return values > 0
+        holds: NDArray[np.bool_] = values <= (table.values[:, self.scene.columns[guard]] if guard else 0)
+        return holds
 
     def _failures(self, expectation: Expectation) -> Iterator[Failure]:
-        term = expectation.term
+        """Yield the failures of an expectation: those that still stand, and those of this turn."""
+        term, turn = expectation.term, self.scene.match.turn
         before, now = self._before.get(term.entity), self.scene.sample.tables.get(term.entity)
         if before is None or now is None or not len(before.ids):
             return
         rows = np.minimum(before.ids.searchsorted(now.ids), len(before.ids) - 1)
-        column, wanted = self.scene.columns[term], expectation.sign > 0
-        held = (before.ids[rows] == now.ids) & ((before.values[rows, column] > 0) == wanted)
-        for row in np.flatnonzero(held & ((now.values[:, column] > 0) != wanted)).tolist():
-            why = ", as ".join(self._causes(term, before.values[rows[row]].tolist(), now.values[row].tolist()))
+        known, held = before.ids[rows] == now.ids, self._holds(expectation, before)[rows]
+        for row in np.flatnonzero(~self._holds(expectation, now)).tolist():
             entity = Entity(term.entity, int(now.ids[row]))
-            yield Failure(entity, expectation, self.scene.match.turn, f"{expectation.text}, but {why}")
+            old = self.standing.get((entity, term))
+            if old and (expectation.is_hazard or turn < old.turn + PATIENCE):
+                yield old
+            elif held[row] and known[row] or (expectation.is_hazard and not known[row]):
+                earlier = before.values[rows[row]] * known[row]
+                why = ", as ".join(self._causes(term, earlier.tolist(), now.values[row].tolist()))
+                yield Failure(entity, expectation, turn, f"{expectation.text}, but {why}")
 
     def _causes(self, term: Term, before: list[float], now: list[float]) -> Iterator[str]:
         """Yield a term's change, then the change that did most to bring it about, and so on down the links."""
@@ -101,7 +109,8 @@ class Expectations:
         while term not in seen:
             seen.add(term)
             column = self.scene.columns[term]
-            yield f"{term} {'rose' if change(term) > 0 else 'fell'} from {before[column]:g} to {now[column]:g}"
+            how = f"{'rose' if change(term) > 0 else 'fell'} from {before[column]:g} to" if change(term) else "is"
+            yield f"{term} {how} {now[column]:g}"
             edges = [
                 edge for edge in self._into.get(term, ()) if edge.kind in ("indirect", "depends") and share(edge) > 0
             ]

@@ -41,7 +41,9 @@ class Inquiry:
                 settled[question] = replace(question, source=Source("experiment", text), magnitude=size, times=None)
             elif len(slopes) >= 2 and not agreeing and question.kind != "likelihood":
                 settled[question] = None
-        notes = (f"an experiment {'confirmed' if found else 'refuted'} that {asked}" for asked, found in settled.items())
+        notes = (
+            f"an experiment {'confirmed' if found else 'refuted'} that {asked}" for asked, found in settled.items()
+        )
         return replace(
             model,
             influences=(*model.influences, *filter(None, settled.values())),

@@ -18,6 +18,8 @@ OFFERS_KEPT = 12  # for each stock
 OFFER_LIFE = 12  # turns; a stock's latest offer never lapses
 GENERATIONS = 4  # of spending that feeds spending, traced when a stock is first priced
 RESERVE_TURNS, SCARCITY = 4, 4.0  # a stock that will run out so soon is worth so many times its price
+MOST_SPREAD = 2.5  # times as many entities as now, that a lasting effect on them all is expected to reach
+PRIOR_RETURN, PRIOR_GROWTH = 4.0, 0.04  # of my entities' stocks against the best priced one, until any is spent
 FOLLOW_UP = 0.6  # how good an actor's later jobs are taken to be, against the best that it sees now
 
 
@@ -83,7 +85,10 @@ class Market:
                 factor = policy.factor(self.match.turn) ** 0.5
                 weights[policy.prefer] = weights.get(policy.prefer, 1.0) * factor
                 weights[policy.over] = weights.get(policy.over, 1.0) / factor
-            flow = Flow(self.network, self._gradients, weights)
+            gradients = self._gradients
+            if any(policy.prefer in self.network.endangered for policy in policies):
+                gradients = gradients._replace(per_turn=gradients.per_turn + gradients.guarding)
+            flow = Flow(self.network, gradients, weights)
             self._tables[policies] = flow.worth(len(self._tables[()].own) - 2, self._prices)
         return self._tables[policies]
 
@@ -112,7 +117,8 @@ class Market:
         return float(np.clip(np.median(rates or [0]), 1e-3, 0.1))
 
     def _reckon(self) -> None:
-        self._gradients = self.network.gradients()
+        spread = min(MOST_SPREAD, np.exp(self.growth() * self.turns_left / 2)) if self._tables else 1.0
+        self._gradients = self.network.gradients(spread)
         flow, turns = Flow(self.network, self._gradients, self._weights), self.turns_left
         if self._tables and len(self._tables[()].own) - self.now == turns + 2:
             worth = Worth(self.worth().full[self.now :], self.worth().own[self.now :], flow.emphasis)
@@ -129,11 +135,20 @@ class Market:
             for stock, offers in self._offers.items()
             if stock in self.network.inflows or offers[-1].turn + OFFER_LIFE > self.match.turn
         }
-        for stock, amount, use in () if self.match.previewed else self.effects_priced():
+        if self.match.previewed and all(stock.entity == self.match.domain.me for stock in prices):
+            prices |= self._priors(worth)
+        for stock, amount, use in () if self.match.previewed else self._typical_offers():
             prices[stock] = np.maximum(prices.get(stock, 0), use.curve(worth) / amount)
         return prices
 
-    def effects_priced(self) -> list[tuple[Term, float, Use]]:
+    def _priors(self, worth: Worth) -> dict[Term, Array]:
+        """Return a guess for the stocks of my entities, before there is one to show what they buy."""
+        best = worth.full[0, self.effects.is_mine].max(initial=0.0)
+        price = PRIOR_RETURN * best * np.exp(-PRIOR_GROWTH * np.arange(len(worth.full)))
+        stocks = (stock for stock in self.network.inflows if stock in self.network.index)
+        return {stock: price for stock in stocks if stock.entity != self.match.domain.me}
+
+    def _typical_offers(self) -> list[tuple[Term, float, Use]]:
         """Return what each action needs of each stock and, by the learned magnitudes alone, what it brings."""
         found = []
         for action in np.flatnonzero(self.network.repertoire.allowed).tolist():

@@ -17,6 +17,7 @@ class Gradients(NamedTuple):
 
     at_once: Array
     per_turn: Array
+    guarding: Array  # per turn too, but only for an entity in danger
 
 
 class Network:
@@ -34,6 +35,10 @@ class Network:
             for influence in link.evidence
             if influence.cause == link.child and self._carries_worth(influence)
         ]
+        self.hazards = [
+            edge for edge in self.edges if edge.kind == "likelihood" and edge.sign < 0 and edge.effect in model.standing
+        ]
+        self.endangered = {hazard.effect for hazard in self.hazards}
         effects = {edge.effect for edge in self.edges} | set(lattice.tops) | self.stocks | set(scene.match.previewed)
         self.terms = sorted(lattice.chains, key=lambda term: term not in effects)
         self.inner = sum(term in effects for term in self.terms)
@@ -50,7 +55,7 @@ class Network:
         self._causes = np.array([self.index[edge.cause] for edge in self.edges], int)
         self._effects = np.array([self.index[edge.effect] for edge in self.edges], int)
         self._sizes = np.array([edge.sign * edge.magnitude for edge in self.edges], float)
-        self._gradual = np.array([self._is_gradual(edge) for edge in self.edges], bool)
+        self._gradual = np.array([self._is_gradual(edge) + self._guards(edge) for edge in self.edges], int)
         self._factors = [self._factors_of(edge) for edge in self.edges]
         self._distinct = {factor: 0.0 for factors in self._factors for factor in factors}
         numbers = {factor: number for number, factor in enumerate(self._distinct)}
@@ -58,14 +63,17 @@ class Network:
         padded = [[numbers[factor] for factor in factors] + [-1] * (width - len(factors)) for factors in self._factors]
         self._factor_numbers = np.array(padded, int).reshape(len(self.edges), width)
 
-    def gradients(self) -> Gradients:
-        """Return the influences' magnitudes for an average entity of the present state."""
+    def gradients(self, spread: float) -> Gradients:
+        """Return the influences' magnitudes for an average entity of the present state.
+
+        What reaches all my entities of some type will reach `spread` times as many as there are now.
+        """
         tables = self.scene.sample.tables
         means = {entity: table.values.mean(axis=0).tolist() for entity, table in tables.items() if len(table.ids)}
-        factors = np.array([*(self._measure(factor, means) for factor in self._distinct), 1.0])
+        factors = np.array([*(self._measure(factor, means, spread) for factor in self._distinct), 1.0])
         sizes = self._sizes * factors[self._factor_numbers].prod(axis=1)
-        matrices = np.zeros((2, len(self.terms), self.inner))
-        np.add.at(matrices, (self._gradual.astype(int), self._causes, self._effects), sizes)
+        matrices = np.zeros((3, len(self.terms), self.inner))
+        np.add.at(matrices, (self._gradual, self._causes, self._effects), sizes)
         return Gradients(*matrices)
 
     def _carries_worth(self, influence: Influence) -> bool:
@@ -74,6 +82,10 @@ class Network:
             providers = self.repertoire.providers.get(influence.effect, ())
             return not any(self.repertoire.domain.actions[action].costs for action in providers)
         return influence.kind not in ("action", "enables")
+
+    def _guards(self, edge: Influence) -> bool:
+        """Tell whether an influence protects something standing against a hazard."""
+        return edge.kind == "likelihood" and edge.sign > 0 and edge.effect in self.endangered
 
     def _is_gradual(self, edge: Influence) -> bool:
         if edge.kind == "likelihood":
@@ -91,7 +103,7 @@ class Network:
             factors.append(("mean", edge.effect, 1.0))
         return factors
 
-    def _measure(self, factor: tuple, means: dict[str, list[float]]) -> float:
+    def _measure(self, factor: tuple, means: dict[str, list[float]], spread: float) -> float:
         def mean(term: Term, default: float) -> float:
             known = term.entity in means and term in self.scene.columns
             return means[term.entity][self.scene.columns[term]] if known else default
@@ -99,7 +111,8 @@ class Network:
         match factor:
             case ("reach", relation, entity):
                 pairs = len(self.scene.sample.relations.get(relation, ()))
-                return pairs / self.scene.count(entity) if pairs else 1.0
+                ahead = spread if entity == self.repertoire.domain.me else 1.0
+                return ahead * pairs / self.scene.count(entity) if pairs else 1.0
             case ("mean", term, typical):
                 return float(mean(term, typical) / typical)
         return self._share(Condition(*factor[1:]), sum(mean(term, 0.0) for term in factor[1]))

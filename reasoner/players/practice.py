@@ -96,7 +96,9 @@ class Practice:
     def _play(self, seed: int, policies: tuple[Policy, ...]) -> float:
         self.study.progress("practising", len(self.scores), self.games)
         me = Entrant(Reflective, Knowledge(self.model, replace(self.lattice, policies=policies)), self.study.settings)
-        rival = Entrant(resolve_name(self.game.instructor) if self.game.instructor else Legal, None, self.study.settings)
+        rival = Entrant(
+            resolve_name(self.game.instructor) if self.game.instructor else Legal, None, self.study.settings
+        )
         with closing(self._start(seed)) as match:
             players, self.turns = seat(match, seed, me, rival), 0
             for decisions in turns(players):

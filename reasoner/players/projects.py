@@ -1,7 +1,7 @@
 """Looking through chains of prerequisites: a first step is worth what the whole chain brings for its time."""
 
 from collections.abc import Callable
-from math import log1p
+from math import expm1, log1p
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,8 @@ from reasoner.players.choice import Candidates
 from reasoner.players.trellis import Steps
 from reasoner.sample import Entity
 
-LONGEST = 9  # steps to an action that another decision would take
+MEMORY = 12  # turns for which an action that is not legal yet is not appraised again
+LONGEST = 7  # steps to an action that another decision would take
 SHARE_THAT_USES = 0.5  # of the actors of a type, how many are taken to want an action that one of them wants
 
 
@@ -36,7 +37,8 @@ class Projects:
         self.appraiser, self.appraise = appraiser, appraise
         self.trellis, self.market, self.effects = appraiser.trellis, appraiser.market, appraiser.effects
         self.repertoire, self.match = appraiser.repertoire, appraiser.match
-        self._rivals = {term: total.terms for total in self.repertoire.model.totals for term in total.terms}
+        self._known: dict[int, float] = {}  # by action that is not legal yet: its surplus
+        self._known_until = 0
 
     def best(self, actor: Entity, types: list[int]) -> dict[int, Project]:
         """Return, for each action type that something waits for, the chain through it that brings most a turn."""
@@ -74,6 +76,16 @@ class Projects:
         turns = sum(durations[step] for step in {action, *(self.trellis.waits_for.get(action) or ())})
         return log1p(growth * turns) / growth
 
+    def dearest(self, actor: Entity, action: int) -> float:
+        """Return the cost of the last thing that a stock will buy in the turns left, if it buys each once, cheapest first."""
+        stock, growth = self.effects.pace[action][0], self.market.growth()
+        left = self.appraiser.inflow(actor, action) * expm1(growth * self.market.turns_left) / growth
+        ahead = (each for each, steps in self.trellis.waits_for.items() if steps is not None)
+        costs = np.sort(
+            [self.effects.costs[each] for each in ahead if self.effects.pace.get(each, (None,))[0] == stock]
+        )
+        return float(costs[min(np.cumsum(costs).searchsorted(left), len(costs) - 1)])
+
     def _durations(self, actor: Entity, example: int) -> list[float]:
         paced = example in self.effects.pace
         turns = self.effects.costs / self.appraiser.inflow(actor, example) if paced else self.effects.delays
@@ -82,18 +94,20 @@ class Projects:
 
     def _opened(self, waiting: dict[int, Steps]) -> dict[Steps, tuple[int, float]]:
         """Return for each chain the best action that it opens, and what all that it opens would add today."""
-        surplus: dict[int, float] = {}
-        for entity in dict.fromkeys(self.effects.actions[action].term.entity for action in waiting):
+        if self.match.turn >= self._known_until:
+            self._known, self._known_until = {}, self.match.turn + MEMORY
+        stale = [aim for aim in waiting if aim not in self._known]
+        for entity in dict.fromkeys(self.effects.actions[aim].term.entity for aim in stale):
             actors = [actor for actor in self.match.actors() if actor.type == entity]
-            aims = [aim for aim in waiting if self.effects.actions[aim].term.entity == entity]
+            aims = [aim for aim in stale if self.effects.actions[aim].term.entity == entity]
             aims = [
                 aim for aim in aims if aim not in self.repertoire.approaches and not self.effects.actions[aim].target
             ]
             if actors and aims:
-                surplus |= self._surplus(actors[len(actors) // 3], aims, len(actors))
+                self._known |= self._surplus(actors[len(actors) // 3], aims, len(actors))
         chains: dict[Steps, tuple[int, float]] = {}
-        for aim, gain in sorted(surplus.items(), key=lambda item: -item[1]):
-            if gain > 0:
+        for aim, gain in sorted(self._known.items(), key=lambda item: -item[1]):
+            if gain > 0 and aim in waiting:
                 best, total = chains.get(waiting[aim], (aim, 0.0))
                 chains[waiting[aim]] = best, total + gain
         return chains

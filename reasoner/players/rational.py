@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.domain import IS
-from reasoner.game import Knowledge, Match, Options, Player
+from reasoner.game import Knowledge, Match, Player
 from reasoner.players.agenda import POLLED, Agenda, Occasion
 from reasoner.players.choice import Candidates, Ranking
 from reasoner.players.levels import Levels
@@ -92,8 +92,8 @@ class Rational(Player):
                         self.agenda.reopen(actor, f"{term.phrase} has become possible", term.predicate)
 
     def _decide(self, actor: Entity, occasion: Occasion) -> Decision | None:
-        options = self.match.options(actor)
-        candidates = self._candidates(actor, options, occasion.among)
+        """Rank an actor's candidates, and take the first step towards the best if it is worth anything."""
+        candidates = self._candidates(actor, occasion.among)
         ranking = self.rank(actor, candidates) if len(candidates.types) else None
         if ranking is None or ranking.values.max() <= 0:
             if occasion.verb == POLLED:
@@ -101,35 +101,42 @@ class Rational(Player):
             return None
         best = int(ranking.values.argmax())
         action = Action(int(candidates.types[best]), actor, int(candidates.targets[best]))
-        name, text, notes = self.match.name(actor), self.match.describe(action), [occasion.reason]
-        if travels := bool(candidates.travel[best] > 0):
-            approach = self.repertoire.approaches[action.type]
-            step = Action(approach.step, actor, action.target)
-            text = f"{self.match.describe(step)} to {self.repertoire.phrases[action.type]}"
-            notes.append(f"plan: {approach.name}")
-        elif not (step := self._legal(action, options)):  # type: ignore[assignment]
-            self.agenda.rest(actor, POSTED_REST)
+        approach = self.repertoire.approaches[action.type] if candidates.travel[best] > 0 else None
+        step = action._replace(type=approach.step) if approach else self._first_step(action)
+        if step is None:
             return None
+        name, text = self.match.name(actor), self.match.describe(step)
         if not self.match.act(step):
             return None
         reason = ranking.adopt(best)
-        alternatives = self._alternatives(candidates, ranking, action.type)
-        notes = [note for note in (*notes, *reason.notes) if note]
-        value = float(ranking.values[best])
         decision = Decision(
-            self.match.turn, name, text, reason.goals, alternatives, value, reason.numbers, tuple(notes)
+            self.match.turn,
+            name,
+            f"{text} to {self.repertoire.phrases[action.type]}" if approach else text,
+            reason.goals,
+            self._alternatives(candidates, ranking, action.type),
+            float(ranking.values[best]),
+            reason.numbers,
+            tuple(filter(None, (occasion.reason, approach and f"plan: {approach.name}", *reason.notes))),
         )
-        self._follow(action, decision if travels else None)
+        self._follow(action, decision if approach else None)
         return decision
 
-    def _candidates(self, actor: Entity, options: Options, among: NDArray[np.bool_]) -> Candidates:
+    def _first_step(self, action: Action) -> Action | None:
+        """Return an action that needs no journey, or None if the actor is already where it is best left."""
+        step = self._legal(action) if action.actor.type in self.agenda.assigned else action
+        if step is None:
+            self.agenda.rest(action.actor, POSTED_REST)
+        return step
+
+    def _candidates(self, actor: Entity, among: NDArray[np.bool_]) -> Candidates:
         """Return the legal actions, and the prospects of those that a plan can make legal."""
         prospects = None
         if actor.type in self.agenda.assigned:
-            types = np.flatnonzero(among & self.trellis.possible & self._able(actor))
-            prospects = self.match.prospects(actor, types, self.taken())
-        keep = (among if prospects is None else among & ~self.repertoire.planned)[options.types]
-        here = Candidates(options.types[keep], options.targets[keep], np.zeros(np.count_nonzero(keep)))
+            among = among & self.trellis.possible & self._able(actor)
+            prospects = self.match.prospects(actor, np.flatnonzero(among), self.taken())
+        options = self.match.options_among(actor, among if prospects is None else among & ~self.repertoire.planned)
+        here = Candidates(options.types, options.targets, np.zeros(len(options.types)))
         return here if prospects is None else Candidates(*map(np.concatenate, zip(here, prospects, strict=True)))
 
     def _able(self, actor: Entity) -> NDArray[np.bool_]:
@@ -140,11 +147,11 @@ class Rational(Player):
             self._abilities[actor] = self.repertoire.abilities[kind] if kind else self.repertoire.allowed
         return self._abilities[actor]
 
-    def _legal(self, action: Action, options: Options) -> Action | None:
-        """Return the action as the game takes it, if it is among the options."""
-        if not self.match.domain.actions[action.type].target:
-            return action._replace(target=-1) if action.type in options.types else None
-        return action if ((options.types == action.type) & (options.targets == action.target)).any() else None
+    def _legal(self, action: Action) -> Action | None:
+        """Return a prospect as the game takes it, if it is legal now."""
+        target = action.target if self.match.domain.actions[action.type].target else -1
+        legal = self.match.options_among(action.actor, self.repertoire.mask([action.type])).targets.tolist()
+        return action._replace(target=target) if target in legal else None
 
     def _follow(self, action: Action, sent_by: Decision | None) -> None:
         """Keep an errand's target for its actor, and look again at one that may have arrived already."""
@@ -162,7 +169,7 @@ class Rational(Player):
         if not action or not sent_by:
             return None
         name, text = self.match.name(actor), self.match.describe(action)
-        step = self._legal(action, self.match.options(actor))
+        step = self._legal(action)
         if not step or not self.match.act(step):
             return None
         self._follow(action, None)

@@ -75,7 +75,9 @@ class Reflective(Rational):
             if int(candidates.types[row]) in self.effects.pace:
                 self._order(actor, appraisal, row, projects.get(row))
             elif actor.type == self.match.domain.me and self.match.previewed:
-                self.agenda.reopen(actor, "a further step", self.match.domain.actions[candidates.types[row]].term.predicate)
+                self.agenda.reopen(
+                    actor, "a further step", self.match.domain.actions[candidates.types[row]].term.predicate
+                )
             return self.reasons.give(actor, appraisal, row, projects.get(row))
 
         return Ranking(values, adopt)
@@ -150,12 +152,12 @@ class Reflective(Rational):
             uses.append(posting.use)
             self._credit_other_costs(action, posting.use if amount > HELD_UP * cost else None)
         bonus = 0.0
+        if stock.entity == self.match.domain.me and self.repertoire.excludes(action) and self.market.deadline == np.inf:
+            amount = max(amount, self.projects.dearest(actor, action))  # more of it only lengthens the list at its end
         if project:  # a faster chain brings what it opens sooner
             sooner = min(1.0, self.projects.turns_to(actor, project.aim) / self.market.turns_left)
-            bonus = max(
-                0.0,
-                (project.gain + project.opened * sooner) / project.turns * appraisal.turns[row] - appraisal.gains[row],
-            )
+            wanted = project.opened * sooner + project.gain * (self.market.deadline < np.inf)
+            bonus = wanted / (project.turns * self.appraiser.inflow(actor, action)) * amount
         if stock in self.network.index:
             self.market.record(stock, Offer(self.match.turn, amount, tuple(uses), bonus))
             price = self.market.worth().full[self.market.now, self.network.index[stock]]

@@ -29,6 +29,8 @@ class Repertoire:
         self.counted = {relation.count: relation.object for relation in domain.relations if relation.count}
         self.serves: list[list[tuple[Goal, Influence]]] = [[] for _ in domain.actions]
         self.harms: list[list[tuple[Goal, Influence]]] = [[] for _ in domain.actions]
+        acts = [each for each in self.model.influences if each.kind == "action" and each.sign > 0]
+        self._making = {each.cause for each in acts if _names(each) or each.effect in self.counted}
         self._index_goals()
         self.allowed = np.array([bool(served) for served in self.serves], bool)
         self.allowed[self._barred()] = False
@@ -62,26 +64,38 @@ class Repertoire:
         named = [each for each in self.excludes(action) if each.argument and each.argument == term.argument]
         return term.entity != self.domain.me and any(each.entity == self.domain.me for each in named)
 
-    def _specificity(self, served: tuple[Goal, Influence]) -> tuple[bool, bool]:
-        return served[0].term in self.propositions, served[0].term in self.counted
+    def _specificity(self, served: tuple[Goal, Influence]) -> tuple[bool, bool, bool]:
+        goal, means = served
+        return _names(means), goal.term in self.counted, goal.term in self.propositions
+
+    def _is_incidental(self, influence: Influence) -> bool:
+        """Tell whether an effect is a side effect on some state, of an action that is for making something else."""
+        told = influence.source.kind == "instruction"
+        return (
+            influence.cause in self._making
+            and influence.effect in self.propositions
+            and not (_names(influence) or told)
+        )
 
     def _index_goals(self) -> None:
         for term in self.lattice.chains:
             goal = self.lattice.by_term[term]
             for index, influences in ((self.serves, goal.means), (self.harms, goal.harms)):
                 for influence in influences:
-                    if influence.cause in self.index:
+                    if influence.cause in self.index and not self._is_incidental(influence):
                         index[self.index[influence.cause]].append((goal, influence))
 
     def _barred(self) -> list[int]:
         """Return the actions that are forbidden, or that would bring about something whose goal is disabled."""
+        disabled = (goal.term for goal in self.lattice.goals if not goal.enabled and goal.direction > 0)
+        unwanted = {
+            *self.lattice.forbidden,
+            *(term for term in disabled if term in self.propositions or term in self.counted),
+        }
         barred = set(self.lattice.forbidden)
         for influence in self.model.influences + self.lattice.told:
-            if influence.kind == "action" and influence.sign > 0 and influence.effect in self.lattice.forbidden:
+            if influence.effect in unwanted and influence.sign > 0 and not self._is_incidental(influence):
                 barred.add(influence.cause)
-        for goal in self.lattice.goals:
-            if not goal.enabled and (goal.term in self.propositions or goal.term in self.counted):
-                barred.update(means.cause for means in goal.means)
         return [self.index[term] for term in barred if term in self.index]
 
     def _providers(self) -> dict[Term, list[int]]:
@@ -116,7 +130,9 @@ class Repertoire:
             if influence.kind == "action" and (action := self.index.get(influence.cause)) is not None:
                 actor, effect = influence.cause.entity, influence.effect
                 uses_up[action] |= influence.sign < 0 and self.counted.get(effect) == actor
-                posts[action] |= action in self.approaches and effect.entity == actor and effect in self.excludes(action)
+                posts[action] |= (
+                    action in self.approaches and effect.entity == actor and effect in self.excludes(action)
+                )
         return uses_up, posts
 
     def _abilities(self) -> dict[Term, NDArray[np.bool_]]:
@@ -129,3 +145,8 @@ class Repertoire:
                 if kind.entity == entity and (kind.argument in role.actors or role.actors == (entity,)):
                     able |= actions
         return abilities
+
+
+def _names(influence: Influence) -> bool:
+    """Tell whether an action's effect is on the very thing that the action names."""
+    return influence.cause.argument == influence.effect.argument != ""
