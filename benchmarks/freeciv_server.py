@@ -9,30 +9,22 @@ import time
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
-from pkgutil import resolve_name
 from statistics import mean
 
 import click
 
-from freeciv_lite.family import FAMILY
-from freeciv_lite.game import Freeciv
 from freeciv_lite.real.forecast import advance_both
-from reasoner.episode import Entrant, seat
-from reasoner.game import Knowledge, Study
-from reasoner.lattice.compile import compile_lattice
-from reasoner.settings import with_defaults
+from goalwright import Agent
+from goalwright.fixture import prepare
+from goalwright.registry import find
+from reasoner.episode import seat
 
 
-def knowledge_of(game, settings):
-    model = game.learn(Study(settings, lambda *progress: None))
-    return Knowledge(model, compile_lattice(game.domain, model))
-
-
-def play(game, entrant, seed, turns, settings):
+def play(fixture, seed):
     """Return a game's score, its figures, its forecasts, and its rejected orders by kind."""
     began, forecasts = time.perf_counter(), []
-    with closing(game.start(0, seed, turns, settings)) as match:
-        (player,) = seat(match, seed, entrant)
+    with closing(fixture.game.start(0, seed, fixture.turns, fixture.settings)) as match:
+        (player,) = seat(match, seed, fixture.me)
         while match.outcome is None:
             list(player.play())
             forecasts += advance_both(match)
@@ -56,25 +48,26 @@ def report(games):
 
 @click.command(help=__doc__)
 @click.argument("ruleset", default="classic")
-@click.option("--player", default="reflective", type=click.Choice([kind.name for kind in FAMILY.players]))
+@click.option("--player", default="reflective")
 @click.option("--opponent", default="hard", help="easy, normal or hard")
 @click.option("--seeds", default="101-101", help="FIRST-LAST")
 @click.option("--turns", default=100)
 @click.option("--script", default="", help="further server settings")
 @click.option("--watched", is_flag=True, help="learn by watching the built-in AI, not the instructor")
 @click.option("--differences", is_flag=True, help="list every forecast that was wrong")
-def main(ruleset, player, opponent, seeds, turns, script, watched, differences):
-    kind = next(kind for kind in FAMILY.players if kind.name == player)
-    with tempfile.TemporaryDirectory() as saves:
-        chosen = {"engine": "server", "opponent": opponent, "script": script, "saves": saves, "patience": 60}
-        settings, simulated = with_defaults(chosen, FAMILY.settings), with_defaults({}, FAMILY.settings)
-        game = Freeciv(FAMILY.bundled.get(ruleset) or FAMILY.locate(Path(ruleset)), settings)
-        knowledge = knowledge_of(game, settings if watched else simulated) if kind.uses_lattice else None
-        entrant = Entrant(resolve_name(kind.player), knowledge, settings | with_defaults({}, kind.settings))
+@click.option("--kb", help="a knowledge base to keep the lattice in")
+def main(ruleset, player, opponent, seeds, turns, script, watched, differences, kb):
+    with tempfile.TemporaryDirectory() as scratch, Agent(kb or Path(scratch) / "goalwright.db") as agent:
+        settings = {"engine": "server", "opponent": opponent, "script": script, "saves": scratch, "patience": 60}
+        if watched:
+            agent.learn(ruleset, settings=settings)
+        address = find(ruleset)
+        kind = address.player(player)
+        fixture = prepare(agent.library, address.configured(settings, kind), kind, turns)
         first, _, last = seeds.partition("-")
         games = []
         for seed in range(int(first), int(last or first) + 1):
-            games.append(play(game, entrant, seed, turns, settings))
+            games.append(play(fixture, seed))
             score, stats, forecasts, _ = games[-1]
             shown = ("cities", "citizens", "techs", "units_lost", "government")
             print(f"seed {seed}: {score} to {stats['opponent_score']}", {key: stats[key] for key in shown}, flush=True)

@@ -1,12 +1,11 @@
 """The ways into a real game: playing on a server, advising on a savegame, and watching either."""
 
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from freeciv_lite.real import watching
-from freeciv_lite.real.match import RealMatch, ServerMatch
+from freeciv_lite.real.match import SavedMatch, ServerMatch, WatchedMatch
 from freeciv_lite.real.savegame import read_position
 from freeciv_lite.real.session import Session
 from reasoner.game import Study
@@ -27,15 +26,14 @@ def start(game: "Freeciv", seed: int, turns: int | None, settings: Settings) -> 
         raise
 
 
-def resume(game: "Freeciv", file: Path, settings: Settings) -> RealMatch:
-    """Return a savegame's position, with every unit ready to move."""
+def resume(game: "Freeciv", file: Path, settings: Settings) -> SavedMatch:
+    """Return a savegame's position."""
     position = read_position(file, game.ruleset, settings["seat"])
-    match = RealMatch(game.domain, game.orders, game.ruleset, position, governed=True)
-    match.rest_units()
-    return match
+    return SavedMatch(game.domain, game.orders, game.ruleset, position)
 
 
 def demonstrations(game: "Freeciv", study: Study) -> Iterator[Demonstration]:
     """Yield real games to learn from."""
-    match_at = partial(RealMatch, game.domain, game.orders, game.ruleset, governed=False)
-    return watching.demonstrations(game.ruleset, study, match_at)
+    for number, positions in enumerate(watching.games(game.ruleset, study), 1):
+        match = WatchedMatch(game.domain, game.orders, game.ruleset, positions)
+        yield Demonstration(f"watched game {number}", watching.moments(match, positions))

@@ -1,11 +1,14 @@
-"""Matches on real positions: one that is only looked at, and one that is played on a server."""
+"""Matches on real positions: a savegame, a recorded game, and a seat at a server."""
 
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from freeciv_lite.domain.actions import Order
+import numpy as np
+from numpy.typing import NDArray
+
+from freeciv_lite.domain.actions import Order, Verb
 from freeciv_lite.domain.terms import CITY, UNIT
 from freeciv_lite.match import FreecivMatch
 from freeciv_lite.real.orders import Messenger
@@ -14,8 +17,9 @@ from freeciv_lite.real.replica import ME, Replica
 from freeciv_lite.real.session import Session
 from freeciv_lite.ruleset.model import Ruleset
 from freeciv_lite.sim import movement
+from freeciv_lite.sim.state import IDLE
 from reasoner.domain import Domain
-from reasoner.game import Match
+from reasoner.game import Match, Options, Prospects
 from reasoner.sample import Action, Entity
 from reasoner.trace import Outcome
 
@@ -31,7 +35,6 @@ class RealMatch(FreecivMatch):
     def __init__(
         self, domain: Domain, orders: Sequence[Order], ruleset: Ruleset, position: Position, governed: bool
     ) -> None:
-        self.next_position = position  # what `advance` leads to
         self.position, self.replica = position, Replica(ruleset, position, governed)
         super().__init__(domain, orders, self.replica.sim, ME, position.turn + HORIZON)
 
@@ -46,13 +49,8 @@ class RealMatch(FreecivMatch):
     def rivals(self) -> Sequence[Match]:
         return ()
 
-    def advance(self) -> None:
-        self.position = self.next_position
-        self.replica.reconcile(self.position)
-        self.replica.begin_turn(self.position)
-
     def rest_units(self) -> None:
-        """Give every unit its full moves, so that advice covers those that have already moved."""
+        """Give every unit its full moves, as if its turn had only now begun."""
         for unit in self.sim.units_of(ME).tolist():
             self.sim.units[unit]["moves"] = movement.move_rate(self.sim.world, unit)
 
@@ -64,6 +62,48 @@ class RealMatch(FreecivMatch):
             unit = self.sim.units[entity.id]
             return f"{self.sim.ruleset.units[unit['type']].name} {unit['ident']}"
         return super().name(entity)
+
+
+class SavedMatch(RealMatch):
+    """A position to advise on, in which every unit is asked what it does. One in the middle of a job stays with it."""
+
+    def __init__(self, domain: Domain, orders: Sequence[Order], ruleset: Ruleset, position: Position) -> None:
+        super().__init__(domain, orders, ruleset, position, governed=True)
+        self.rest_units()
+        mine, records = self.sim.units_of(ME), self.sim.units
+        self._jobs = {
+            Entity(UNIT, unit): job
+            for unit in mine[records["progress"][mine] > 0].tolist()
+            if (job := self.type_of.get(Order(Verb.MAKE, int(records[unit]["job"])))) is not None
+        }
+        records["activity"][mine] = IDLE
+
+    @property
+    def turn(self) -> int:
+        return self.position.turn
+
+    def options(self, actor: Entity) -> Options:
+        options = super().options(actor)
+        kept = options.types == self._jobs[actor] if actor in self._jobs else slice(None)
+        return Options(options.types[kept], options.targets[kept])
+
+    def prospects(self, actor: Entity, types: NDArray[np.integer], taken: Sequence[Action]) -> Prospects | None:
+        return None if actor in self._jobs else super().prospects(actor, types, taken)
+
+
+class WatchedMatch(RealMatch):
+    """A recorded game. Whatever orders are given, the next turn is the recorded one."""
+
+    def __init__(
+        self, domain: Domain, orders: Sequence[Order], ruleset: Ruleset, positions: Sequence[Position]
+    ) -> None:
+        super().__init__(domain, orders, ruleset, positions[0], governed=False)
+        self._later = iter(positions[1:])
+
+    def advance(self) -> None:
+        self.position = next(self._later)
+        self.replica.reconcile(self.position)
+        self.replica.begin_turn(self.position)
 
 
 class ServerMatch(RealMatch):

@@ -162,6 +162,7 @@ class Mirror:
         nation.government = packet["government"] if packet["government"] in governments else 0
         nation.next_government = packet["target_government"] if packet["target_government"] in governments else NOTHING
         nation.revolution_ends = packet["revolution_ends"]
+        nation.is_ai = bool(packet["flags"] & 1)
         self.teams[packet["id"]] = packet["team"]
 
     def _relation(self, packet: Values) -> None:

@@ -95,6 +95,7 @@ class Nation:
 
     name: str = ""
     alive: bool = True
+    is_ai: bool = False  # known on a server only
     score: int = 0
     relation: str = "never met"  # with the player whose position this is
     gold: int = 0

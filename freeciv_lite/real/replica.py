@@ -186,7 +186,7 @@ class Replica:
         for id, city in changed:
             before = self._cities.get(id)
             built |= city.buildings != (before.buildings if before else ())
-            self._copy_city(id, city, before, position)
+            self._copy_city(id, city, before, position, between_turns)
             self._cities[id] = city
         for id, city in position.cities.items() if between_turns else changed:
             if city.owner == position.me:
@@ -205,7 +205,7 @@ class Replica:
         if sim.cities[row]["owner"] == ME:
             sim.report(ME, Happening.CITY_LOST, CITY, row)
 
-    def _copy_city(self, id: int, city: City, old: City | None, position: Position) -> None:
+    def _copy_city(self, id: int, city: City, old: City | None, position: Position, between_turns: bool) -> None:
         sim = self.sim
         if old is None:
             self.cities[id] = sim.add_city(self._player(city.owner), city.tile)
@@ -233,7 +233,7 @@ class Replica:
             return
         if city.size != old.size:
             sim.report(ME, Happening.CITY_GREW if city.size > old.size else Happening.CITY_SHRANK, CITY, row)
-        if city.last_built != old.last_built or (city.item != old.item and city.changed_from == city.item):
+        if city.last_built != old.last_built or (between_turns and city.item != old.item):
             sim.report(ME, Happening.CITY_FINISHED, CITY, row)
 
     def _item(self, item: Item | None) -> int:

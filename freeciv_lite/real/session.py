@@ -13,7 +13,7 @@ from freeciv_lite.ruleset.model import NOTHING, Ruleset
 from kb.errors import InputError
 from reasoner.settings import Settings
 
-USER = "goalwright"
+PLAYER_LOGIN, WATCHER_LOGIN = "goalwright", "goalwright-watches"
 LEVELS = ("easy", "normal", "hard")
 NO_PLAYER = 160
 CONCURRENT, BY_PLAYER, BY_TEAM = range(3)  # who moves in a phase
@@ -63,7 +63,9 @@ def _level(opponent: str) -> str:
 class Session:
     """Joins on creation. Whoever creates one closes it; that stops a server of ours."""
 
-    def __init__(self, ruleset: Ruleset, settings: Settings, seed: int, turns: int | None) -> None:
+    def __init__(
+        self, ruleset: Ruleset, settings: Settings, seed: int, turns: int | None, login: str = PLAYER_LOGIN
+    ) -> None:
         self.mirror, self.settings = Mirror(ruleset), settings
         self.name = f"{ruleset.name}-seed{seed}"
         self.server = None if settings["connect"] else ServerProcess()
@@ -76,7 +78,7 @@ class Session:
             else:
                 link = dial(settings["connect"], settings["patience"])
             self.connection = Connection(link, self._take, settings["patience"], others_play=not self.server)
-            self.connection.join(USER)
+            self.connection.join(login)
             self.mirror.check_ruleset()
         except BaseException:
             self.close()
@@ -98,6 +100,11 @@ class Session:
             self._attach("take", self.settings["seat"])
         if self.position.me == NOTHING:
             raise ServerError(f"the game has no free player; choose one with --set seat=NAME: {self._names()}")
+        me = self.position.nations[self.position.me]
+        if me.is_ai:
+            self.connection.request(Packet.CHAT, f'/aitoggle "{me.name}"')
+        if me.is_ai:
+            raise ServerError(f'the AI still plays {me.name}; at the server, type: aitoggle "{me.name}"')
         if not self.phase_began:
             self.connection.request(Packet.READY, self.position.me, True)
         self._await_my_phase()
@@ -108,22 +115,23 @@ class Session:
             if not self.settings["seat"]:
                 raise InputError(f"say whom to watch with --set seat=NAME: {self._names()}")
             self._attach("observe", self.settings["seat"])
+            self.turn_began = self.phase_began
             return
         me = self.position.nations[self.position.me].name
         self.connection.request(Packet.CHAT, "/detach")
         watched = next((n.name for n in self.position.nations.values() if n.name != me), me)
-        for line in (f'observe {USER} "{watched}"', "set minplayers 0", "set timeout -1", "start"):
+        for line in (f'observe {WATCHER_LOGIN} "{watched}"', "set minplayers 0", "set timeout -1", "start"):
             self.server.command(line)
 
     def await_turn(self, ends_quietly: bool) -> bool:
         """As an observer, wait for a turn to begin; return False if the game ends, as a user may end it by quitting."""
-        self.turn_began = False
         try:
             self.connection.wait(lambda: self.turn_began or self.over)
         except ServerError:
             if self.server or not ends_quietly:
                 raise
-        return self.turn_began
+        began, self.turn_began = self.turn_began, False
+        return began and not self.over
 
     def end_turn(self) -> None:
         """End the turn, and wait for the next or for the end of the game."""

@@ -1,38 +1,33 @@
 """Learning by watching a real game: its positions turn by turn, and the orders that lead from each to the next."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from copy import deepcopy
 from itertools import pairwise
 from pathlib import Path
 
 from freeciv_lite.domain.actions import Verb
-from freeciv_lite.real.match import RealMatch
+from freeciv_lite.real.match import WatchedMatch
 from freeciv_lite.real.position import Position, Unit
 from freeciv_lite.real.replica import ME
 from freeciv_lite.real.savegame import read_position
-from freeciv_lite.real.session import Session
+from freeciv_lite.real.session import WATCHER_LOGIN, Session
 from freeciv_lite.ruleset.model import NOTHING, Ruleset
 from freeciv_lite.sim.state import GOLD
 from kb.errors import InputError
 from reasoner.game import Study
 from reasoner.learning.watch import FIRST_SEED, Recorder
-from reasoner.sample import Demonstration, Moment
+from reasoner.sample import Moment
 
 GAMES = 2  # of the built-in AI
 
 
-def demonstrations(
-    ruleset: Ruleset, study: Study, match_at: Callable[[Position], RealMatch]
-) -> Iterator[Demonstration]:
-    """Yield the games in the user's savegames, or the user's own game, or games of the built-in AI."""
+def games(ruleset: Ruleset, study: Study) -> Iterable[list[Position]]:
+    """Return the games in the user's savegames, or the user's own game, or games of the built-in AI."""
     if study.watch:
-        games: Iterable[list[Position]] = _saved(ruleset, study)
-    else:
-        count = 1 if study.settings["connect"] else GAMES
-        games = (_observed(ruleset, study, FIRST_SEED + number) for number in range(count))
-    for number, positions in enumerate(games, 1):
-        yield Demonstration(f"watched game {number}", _moments(_Rerun(match_at(positions[0])), positions))
+        return _saved(ruleset, study)
+    count = 1 if study.settings["connect"] else GAMES
+    return (_observed(ruleset, study, FIRST_SEED + number) for number in range(count))
 
 
 def _saved(ruleset: Ruleset, study: Study) -> list[list[Position]]:
@@ -60,7 +55,7 @@ def _savegames_in(path: Path) -> list[Path]:
 def _observed(ruleset: Ruleset, study: Study, seed: int) -> list[Position]:
     """Return the position at the start of each turn. The server does not wait, so nothing else is done meanwhile."""
     positions: list[Position] = []
-    with closing(Session(ruleset, study.settings, seed, None)) as session:
+    with closing(Session(ruleset, study.settings, seed, None, WATCHER_LOGIN)) as session:
         session.observe()
         while session.await_turn(ends_quietly=len(positions) > 1):
             study.progress("watching", session.position.turn, session.position.settings["endturn"])
@@ -70,12 +65,12 @@ def _observed(ruleset: Ruleset, study: Study, seed: int) -> list[Position]:
     return positions
 
 
-def _moments(rerun: "_Rerun", positions: Sequence[Position]) -> Iterator[Moment]:
-    recorder = Recorder(rerun.match)
+def moments(match: WatchedMatch, positions: Sequence[Position]) -> Iterator[Moment]:
+    """Yield samples around each inferred order and each change of turn."""
+    recorder, rerun = Recorder(match), _Rerun(match)
     for before, after in pairwise(positions):
         rerun.give_orders(before, after)
         recorder.flush()
-        rerun.match.next_position = after
         recorder.advance()
         yield from recorder.take()
 
@@ -83,7 +78,7 @@ def _moments(rerun: "_Rerun", positions: Sequence[Position]) -> Iterator[Moment]
 class _Rerun:
     """Gives on the replica the orders that the watched player must have given."""
 
-    def __init__(self, match: RealMatch) -> None:
+    def __init__(self, match: WatchedMatch) -> None:
         self.match, self.replica = match, match.replica
 
     def give_orders(self, before: Position, after: Position) -> None:

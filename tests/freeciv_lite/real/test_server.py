@@ -3,15 +3,18 @@
 import os
 import shutil
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import cache
 from pathlib import Path
+from queue import Queue
 
 import pytest
 
 from freeciv_lite.domain.actions import Verb
 from freeciv_lite.family import INSTRUCTOR, SETTINGS
 from freeciv_lite.game import Freeciv
+from freeciv_lite.real import watching
 from freeciv_lite.real.connection import ServerError
 from freeciv_lite.real.forecast import advance_both
 from freeciv_lite.real.process import Command, ServerProcess, find_server, read_script
@@ -126,7 +129,9 @@ def test_a_missing_server_gets_the_command_that_installs_it(monkeypatch):
 def users_server(settings):
     server = ServerProcess()
     try:
-        with server.start(BUNDLED, [Command("set aifill 2"), Command("set endturn 4")], 60) as link:
+        with server.start(
+            BUNDLED, [Command(f"set {each}") for each in ("aifill 2", "endturn 4", "turnblock disabled")], 60
+        ) as link:
             settings["connect"] = f"127.0.0.1:{link.getpeername()[1]}"
             yield server
     finally:
@@ -137,6 +142,33 @@ def test_a_users_game_is_joined_and_played_to_its_end(settings, users_server):
     with closing(game_at().start(0, 1, None, settings)) as match:
         assert len(list(turns(instructor_at(match)))) == 4
         assert match.stats()["cities"] >= 1
+
+
+def test_a_person_is_watched_until_the_server_quits(settings, users_server):
+    with closing(game_at().start(0, 1, None, settings)) as person, ThreadPoolExecutor(1) as thread:
+        turns_seen, seat_name = Queue(), person.position.nations[person.position.me].name
+        study = Study(settings | {"seat": seat_name}, lambda stage, turn, last: turns_seen.put(turn))
+        watched = thread.submit(lambda: list(watching.games(game_at().ruleset, study)))
+        try:
+            for turn, _ in zip((1, 2, 3), turns(instructor_at(person)), strict=False):
+                assert turns_seen.get(timeout=30) == turn
+        finally:
+            users_server.stop()
+        (positions,) = watched.result()
+    assert [position.turn for position in positions] == [1, 2, 3]
+    assert positions[-1].cities
+
+
+def test_a_running_game_is_joined_in_the_seat_that_is_asked_for(settings, users_server):
+    with closing(game_at().start(0, 1, None, settings)) as first:
+        first.advance()
+        rival = next(number for number in first.position.nations if number != first.position.me)
+    with closing(game_at().start(0, 1, None, settings | {"seat": str(rival)})) as second:
+        assert (second.position.me, second.turn) == (rival, 1)
+        assert {unit.owner for unit in second.position.units.values()} == {rival}
+        assert not second.position.nations[rival].is_ai
+        second.advance()
+        assert second.turn == 2
 
 
 def test_a_users_game_of_other_rules_is_refused(settings, users_server, freeciv_data):
