@@ -12,6 +12,7 @@ from kb.errors import InputError
 from reasoner.episode import seat
 from reasoner.explain import Explanation, explain
 from reasoner.settings import Settings
+from reasoner.trace import Decision
 
 
 def advise(
@@ -23,7 +24,11 @@ def advise(
     with closing(library.load(address).game.resume(savegame, address.settings)) as match:
         me = prepare(library, address, kind, None).me
         (adviser,) = seat(match, 0, me)
-        return Listing(explain(list(adviser.play()), me.knowledge.lattice if me.knowledge else None))
+        actors = [match.name(actor) for actor in match.actors()]
+        decisions = list(adviser.play())
+        advised, note = {decision.actor for decision in decisions}, ("it had no decision due, or nothing to gain",)
+        decisions += [Decision(match.turn, name, "carry on", (), notes=note) for name in actors if name not in advised]
+        return Listing(explain(decisions, me.knowledge.lattice if me.knowledge else None))
 
 
 def _rules_of(savegame: Path) -> Path:

@@ -78,7 +78,9 @@ def find(game: GameName) -> Address:
     exists = os.path.exists(path)  # noqa: PTH110  # Path.exists raises for an overlong name
     for family in families() if exists or str(game).replace("-", "").isalnum() else ():  # a family may know a name
         if located := family.locate(path.resolve() if exists else path):
-            return Address(str(located.resolve()), located.resolve(), family, {})
+            located = located.resolve()
+            names = (name for name, own in family.bundled.items() if own.resolve() == located)
+            return Address(next(names, str(located)), located, family, {})
     if not exists:
         hint = did_you_mean(str(game), bundled) or '; "goalwright games" lists the names'
         raise InputError(f"there is no such file or folder, and no bundled game of this name{hint}", game)
