@@ -25,13 +25,13 @@ class Occasion(NamedTuple):
 class Agenda:
     """The decisions that wait for each actor.
 
-    An actor that events direct is polled only for what it can achieve outright, unless `polls_all`: shifting
+    An actor that events direct chooses only among things to achieve or to buy, unless `polls_all`: shifting
     quantities back and forth is mere churn for a player that cannot weigh them.
     """
 
     def __init__(self, match: Match, repertoire: Repertoire, polls_all: bool) -> None:
         self.match = match
-        actions = match.domain.actions
+        actions, me = match.domain.actions, match.domain.me
         self.assigned = {actions[action].term.entity for action in repertoire.approaches}  # they do one thing at a time
         triggers = [trigger for trigger in repertoire.model.triggers if trigger.entity not in self.assigned]
         self._triggered: dict[tuple[str, str], list[str]] = {}
@@ -40,11 +40,18 @@ class Agenda:
         verbs = {(trigger.entity, trigger.verb) for trigger in triggers}
         reacting = {trigger.entity for trigger in triggers}
         achieving = {action for providers in repertoire.providers.values() for action in providers}
+        filling = {each.effect for each in repertoire.model.influences if each.kind == "direct"}
+        spending = {
+            repertoire.index.get(each.cause)
+            for each in repertoire.model.influences
+            if each.sign < 0 and each.effect.entity == me and each.effect in filling
+        }
         steps = {approach.step for approach in repertoire.approaches.values()}
         self._among: dict[str, dict[str, NDArray[np.bool_]]] = {}
         for number, action in enumerate(actions):
             verb = action.term.predicate if action.term[:2] in verbs else POLLED
-            churns = verb == POLLED and action.term.entity in reacting and (action.target or number not in achieving)
+            lasting = action.costs or number in spending or (number in achieving and not action.target)
+            churns = action.term.entity in reacting and not lasting and (verb == POLLED or action.term.entity != me)
             if repertoire.allowed[number] and number not in steps and (polls_all or not churns):
                 self._among.setdefault(action.term.entity, {}).setdefault(verb, repertoire.mask([]))[number] = True
         free = repertoire.mask([number for number, action in enumerate(actions) if not action.costs])

@@ -15,6 +15,8 @@ from reasoner.players.scene import Scene
 from reasoner.players.trellis import Trellis
 from reasoner.sample import Action, Entity
 
+NEARBY = 2  # turns from its maker within which a new actor must find a place for an action
+SETTING_OUT = 5  # turns added to every journey, in comparing targets
 TIE = 1e-6  # the weight of what only breaks ties: nearness, then cheapness
 
 
@@ -46,19 +48,29 @@ class Levels:
         self._connections: dict[int, list[Connection]] = {}
         self._weights: dict[str, float] = {}
         self._nowhere = repertoire.mask([])
+        self._effective = self._effective_goals()
+        self._targets = np.array([action.target for action in self.actions])
+        self._wanted = {entity: self._wanted_of(entity) for entity in set(self._targets.tolist()) - {""}}
         self._breadth = dict.fromkeys(self.lattice.chains, 0)
         for link in self.lattice.links:
             if link.child in self._breadth and link.parent in self._breadth:
                 self._breadth[link.child] += -1 if link.kind == "conflict" else 1
 
+        self._states = {  # the actions that put me in one of some exclusive states, with how many goals each serves
+            action: max(self._breadth[term], 0)
+            for term in self._rivals
+            if term.entity == repertoire.domain.me
+            for action in repertoire.providers.get(term, ())
+        }
+
     def rank(self, actor: Entity, candidates: Candidates, taken: Sequence[Action]) -> Ranking:
-        """Value each type's nearest candidate that can have the effect."""
+        """Value each type's most appealing candidate that can have the effect."""
         self._weigh(actor)
         self._nowhere = self._without_prospects(actor, candidates, taken)
         values = np.zeros(len(candidates.types))
         found: dict[int, tuple[Connection, float, float]] = {}
         types, targets = candidates.types.tolist(), candidates.targets.tolist()
-        for index in np.argsort(candidates.travel, kind="stable").tolist():
+        for index in np.argsort(-self._appeal(candidates), kind="stable").tolist():
             action = types[index]
             if action not in found and (
                 way := self._best(action, actor, Entity(self.actions[action].target, targets[index]))
@@ -76,13 +88,41 @@ class Levels:
 
         return Ranking(values, adopt)
 
+    def _appeal(self, candidates: Candidates) -> NDArray[np.floating]:
+        """Return how much of what the goals want each target has, by their levels, against the time to get there."""
+        appeal = np.ones(len(candidates.types))
+        for entity in {self.actions[action].target for action in set(candidates.types.tolist())}:
+            if entity in self._wanted and self.scene.count(entity):
+                table, (columns, weights) = self.scene.sample.tables[entity], self._wanted[entity]
+                rows = np.minimum(table.ids.searchsorted(candidates.targets), len(table.ids) - 1)
+                aimed = (table.ids[rows] == candidates.targets) & (self._targets[candidates.types] == entity)
+                appeal += aimed * np.maximum(table.values[rows][:, columns] @ weights, 0)
+        return appeal / (candidates.travel + SETTING_OUT)
+
+    def _effective_goals(self) -> set[Term]:
+        """Return the goals that serve a top goal by themselves, with no further action between."""
+        found = set(self.lattice.tops)
+        for term in self.lattice.chains:
+            links = (link for link in self.lattice.above[term] if link.parent in found)
+            if any(each.kind not in ("enables", "rate") for link in links for each in link.evidence):
+                found.add(term)
+        return found & self.lattice.chains.keys()
+
+    def _wanted_of(self, entity: str) -> tuple[list[int], NDArray[np.floating]]:
+        """Return the columns of an entity type's quantities that are goals, weighted by level from 1 down."""
+        terms = [
+            term for term in self.repertoire.domain.quantities if term.entity == entity and term in self._effective
+        ]
+        weights = np.array([self.lattice.by_term[term].direction / len(self.lattice.chains[term]) for term in terms])
+        return [self.scene.columns[term] for term in terms], weights / np.abs(weights).max(initial=TIE)
+
     def _without_prospects(self, actor: Entity, candidates: Candidates, taken: Sequence[Action]) -> NDArray[np.bool_]:
         """Return the actions for which an actor that a candidate makes would find no place."""
         nowhere = self.repertoire.planned & self.trellis.possible
         if not self.repertoire.makes.keys().isdisjoint(candidates.types.tolist()):
             prospects = self.scene.match.prospects(actor, np.flatnonzero(nowhere), taken)
             if prospects is not None:
-                nowhere[prospects.types] = False
+                nowhere[prospects.types[prospects.turns <= NEARBY]] = False
                 return nowhere
         return self.repertoire.mask([])
 
@@ -173,7 +213,11 @@ class Levels:
 
     def _options(self, action: int) -> float:
         """Count the actions that this one leads to, halved for each further step that they wait for."""
-        options = float(self.trellis.opens[action])
+        options = float(self.trellis.opens[action]) + sum(
+            0.5 ** (len(steps) - 1) * breadth
+            for state, breadth in self._states.items()
+            if action in (steps := self.trellis.waits_for.get(state) or ())
+        )
         for goal, _ in self.repertoire.serves[action]:
             if goal.term in self.repertoire.abilities:
                 able = np.flatnonzero(self.repertoire.abilities[goal.term] & self.trellis.possible).tolist()
