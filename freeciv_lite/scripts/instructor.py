@@ -1,6 +1,5 @@
 """The scripted instructor: an ordinary, varied player that expands, improves, builds and keeps a guard."""
 
-from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
@@ -39,7 +38,8 @@ class Instructor(Player):
         self.labourers = self.types["worker"] & ~self.types["founds"]
         self.has_labourers = any(self.labourers[u.id] and u.build_cost <= 30 for u in ruleset.units)  # early ones
         self.site_worths, self.surveyed = np.zeros(0), (NOBODY, NOBODY)
-        self.census: Counter[str] = Counter()
+        self.census: dict[str, int] = {}
+        self.take_census()
 
     def unit_merits(self) -> dict[int, float]:
         """Return what some unit types add to the worth of the techs that allow them."""
@@ -114,7 +114,7 @@ class Instructor(Player):
             self.order(Verb.MAKE_PEACE, self.me)
 
     def spend(self) -> None:
-        """Buy a guard for a threatened city, and with gold to spare the cheapest thing: a settler, while expanding."""
+        """Buy a guard for a threatened city, and with spare gold the cheapest thing: while expanding, a settler."""
         sim, mine = self.sim, self.sim.cities_of(self.me)
         for city in mine[sim.cities["threatened"][mine] & (sim.cities["garrison"][mine] == 0)].tolist():
             if cities.can_buy(sim, city):
@@ -139,7 +139,7 @@ class Instructor(Player):
         kinds = np.append(sim.units["type"][sim.units_of(self.me)], items[items < len(self.types)])
         wonders = sim.rules["buildings"]["great_wonder"][items[items >= len(self.types)] - len(self.types)]
         counts = {field: int(self.types[field][kinds].sum()) for field in ("founds", "worker", "trades", "attacks")}
-        self.census = Counter(counts, wonders=int(wonders.sum()), cities=len(items))
+        self.census = counts | {"wonders": int(wonders.sum()), "cities": len(items)}
 
     def choose_item(self, city: int) -> None:
         """Build the most wanted thing, unless a guarded city under threat would waste shields by changing."""

@@ -62,7 +62,7 @@ def best_job(sim: Simulation, unit: int) -> tuple[int, int]:
 
 
 def _gains(sim: Simulation, me: int, extra: int, tiles: Rows) -> NDArray[np.float64]:
-    """Return what an extra would add to each tile, with a little for the roads' own sake; nothing if it replaces one."""
+    """Return what an extra would add to each tile, and a little for a road's own sake; nothing if it replaces one."""
     extras, before = sim.tiles["extras"], sim.tile_outputs(me, tiles)
     extras[tiles, extra] = True
     gain = (sim.tile_outputs(me, tiles) - before) @ _JOB_WORTH + 0.4 * bool(sim.ruleset.extras[extra].road)

@@ -52,7 +52,7 @@ def improve_centre(sim: Simulation, city: int) -> None:
     jobs, at = sim.rules["jobs"], sim.in_city(city)
     extras = sim.tiles[at.tile]["extras"]
     worker = int(sim.rules["unit_types"]["worker"].argmax())
-    for extra in np.flatnonzero(jobs["on_centre"] | jobs["always_on_centre"]):
+    for extra in np.flatnonzero(jobs["on_centre"] | jobs["always_on_centre"]).tolist():
         if not extras[extra] and not (extras & jobs[extra]["conflicts"]).any():
             extras[extra] = jobs[extra]["always_on_centre"] or sim.job_times(at.player, worker, extra, at.tile)[0] > 0
 
@@ -272,7 +272,7 @@ def give_up(sim: Simulation, city: int) -> None:
 def destroy(sim: Simulation, city: int) -> None:
     """Remove a city, with its buildings, routes and units."""
     record = sim.cities[city]
-    for building in np.flatnonzero(record["has"]):
+    for building in np.flatnonzero(record["has"]).tolist():
         sim.set_building(city, building, stands=False)
     sim.drop_city(city)
     give_up(sim, city)

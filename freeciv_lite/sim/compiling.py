@@ -1,12 +1,14 @@
 """How the simulator's kernels are compiled: each once, whatever kinds of whole number it is called with.
 
-This is also the one place that adjusts numba, so that it handles large nested records.
+This is also the one place that adjusts numba, so that it handles large nested records and compiles them in time.
 """
 
+import gc
 from typing import Any
 
 import numba
 from numba.core import boxing, cgutils, pythonapi, types  # noqa: F401  # boxing must register its unboxers first
+from numba.core.compiler import Compiler
 from numba.extending import NativeValue, intrinsic
 
 from reasoner import jit
@@ -36,7 +38,37 @@ def kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    return _once(jit.inner(function))
+    return _once(_for_linking(function))
+
+
+def inlined(function: Function) -> Function:
+    """Compile an `inner` function into its callers, which spares copying the `World` at every call."""
+    return _once(_for_linking(function, forceinline=True))
+
+
+class _WithoutMachineCode(Compiler):
+    def define_pipelines(self) -> Any:
+        self.state.flags.no_compile = True
+        return super().define_pipelines()
+
+
+def _for_linking(function: Function, **options: Any) -> Any:
+    """Return a dispatcher that stops at LLVM's code: only the kernels that call it optimise and assemble that."""
+    options |= {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    dispatcher = numba.njit(function, pipeline_class=_WithoutMachineCode, error_model="numpy", **options)
+    lower = dispatcher._compiler.compile
+
+    def compile_for_linking(arguments: Any, result: Any) -> Any:
+        compiled = lower(arguments, result)
+        library = compiled.library
+        library._optimize_final_module = lambda: None
+        library._finalize_final_module = lambda: setattr(library, "_finalized", True)
+        entry = object().__sizeof__  # never called: numba wants some built-in method to file the function under
+        compiled.target_context.insert_user_function(entry, compiled.fndesc, [library])
+        return compiled._replace(entry_point=entry)
+
+    dispatcher._compiler.compile = compile_for_linking
+    return dispatcher
 
 
 def address_of(function: Any, *arguments: Any) -> int:
@@ -47,8 +79,7 @@ def address_of(function: Any, *arguments: Any) -> int:
     return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
 
-@intrinsic
-def call_at(_: Any, address: Any, arguments: Any) -> Any:
+def _call_at(_: Any, address: Any, arguments: Any) -> Any:
     """Call the kernel at an address with a tuple of exactly its arguments, for a whole number.
 
     numba copies a callee into each caller and optimises it again there. A large one that all call is better shared.
@@ -63,11 +94,20 @@ def call_at(_: Any, address: Any, arguments: Any) -> Any:
     return types.int64(types.int64, arguments), emit
 
 
+call_at: Any = intrinsic(_call_at)
+
+
 def _once(dispatcher: Any) -> Any:
     compile_for = dispatcher.compile
 
     def compile_widened(signature: tuple[Any, ...]) -> Any:
-        entry = compile_for(tuple(map(_widened, signature)))
+        collecting = gc.isenabled()
+        gc.disable()  # the compiler makes many objects and little garbage
+        try:
+            entry = compile_for(tuple(map(_widened, signature)))
+        finally:
+            if collecting:
+                gc.enable()
         dispatcher.disable_compile()
         return entry
 

@@ -157,7 +157,7 @@ def _is_extra(extra: Extra, req: Requirement) -> bool:
     if req.kind == "extra":
         return extra.id == req.value
     part = {"extraflag": extra, "roadflag": extra.road, "baseflag": extra.base}[req.kind]
-    return part is not None and req.name in part.flags  # type: ignore[attr-defined]
+    return part is not None and req.name in part.flags
 
 
 def _is_building(building: Building, req: Requirement) -> bool:

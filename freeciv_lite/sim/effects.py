@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from freeciv_lite.sim.compiling import address_of, call_at, inner, kernel
+from freeciv_lite.sim.compiling import address_of, call_at, inlined, inner, kernel
 from freeciv_lite.sim.state import (
     ADJACENT,
     ANY_OUTPUT,
@@ -93,7 +93,7 @@ def _unit_meets(rules: Any, req: Any, unit: Any, tile: Any) -> bool:
     return unit.home != NOBODY
 
 
-@inner
+@inlined
 def _building_meets(w: World, req: Any, at: Scope) -> bool:
     building = req.value
     if req.survives:
@@ -111,7 +111,7 @@ def _building_meets(w: World, req: Any, at: Scope) -> bool:
     return site != NOBODY
 
 
-@inner
+@inlined
 def _meets(w: World, req: Any, at: Scope) -> bool:
     """Tell whether one requirement is met, as present or as absent."""
     kind, found, player = req.kind, False, w.players[at.player]
@@ -159,12 +159,17 @@ def _meets(w: World, req: Any, at: Scope) -> bool:
     return found == req.present
 
 
-@kernel
-def first_unmet(w: World, start: int, stop: int, at: Scope) -> int:
-    """Return the first of a list of requirements that is not met, or `stop`."""
+@inlined
+def _scan(w: World, start: int, stop: int, at: Scope) -> int:
     while start < stop and _meets(w, w.rules.requirements[w.rules.terms[start]], at):
         start += 1
     return start
+
+
+@kernel
+def first_unmet(w: World, start: int, stop: int, at: Scope) -> int:
+    """Return the first of a list of requirements that is not met, or `stop`."""
+    return _scan(w, start, stop, at)
 
 
 @kernel
@@ -173,7 +178,7 @@ def sum_entries(w: World, start: int, stop: int, at: Scope) -> int:
     total = 0
     for i in range(start, stop):
         entry = w.rules.effects[i]
-        if first_unmet(w, entry.start, entry.stop, at) == entry.stop:
+        if _scan(w, entry.start, entry.stop, at) == entry.stop:
             total += entry.value
     return total
 

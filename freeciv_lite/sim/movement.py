@@ -1,7 +1,8 @@
 """Moving units: costs, zones of control, path finding, ships and their cargo.
 
 A search counts time in move fragments since the start of this turn, so time // move rate is a number of turns.
-It goes by what the unit's owner knows: an unknown tile can only end a path, and only units in sight block one.
+It goes by what the unit's owner knows: only units in sight block a path, and an unknown tile, like a ship to board,
+can only end one.
 """
 
 from typing import Any
@@ -149,7 +150,9 @@ def _step_cost(w: World, u: int, t: int, k: int, controlled: bool) -> int:
     ashore = is_native(rules, unit.type, here)
     if not is_native(rules, unit.type, there):
         harbour = (there.city != NOBODY) & ashore
-        return rules.single_move if harbour or (to == unit.goal and free_carrier(w, u, to) != NOBODY) else NOBODY
+        return (
+            rules.single_move if harbour or (there.occupant == owner and free_carrier(w, u, to) != NOBODY) else NOBODY
+        )
     if not rules.classes[rule.unit_class].terrain_speed:
         return rules.single_move
     if not ashore:
@@ -205,8 +208,9 @@ def search(w: World, u: int, goal: int, most: int, heap: Any, reached: Any, turn
         reached[count], turns[count], count = t, time // rate, count + 1
         if (t == goal) | ((goal == UNKNOWN) & (w.tiles[t].known >> unit.owner & 1 == 0)):
             break
-        held = _is_held(w, u, t)
-        for k in range(1, 1 + w.rules.n_adjacent * (w.tiles[t].known >> unit.owner & 1)):
+        here, held = w.tiles[t], _is_held(w, u, t)
+        footing = (t == unit.tile) | (here.city != NOBODY) or is_native(w.rules, unit.type, here)
+        for k in range(1, 1 + w.rules.n_adjacent * (here.known >> unit.owner & footing)):
             there = w.tiles[w.around[t, k]]
             if (there.search == w.game.searches) & (there.time <= time):
                 continue

@@ -39,7 +39,11 @@ def _gather_buildings(w: World, city: Any, at: Scope) -> None:
 
 @inner
 def _gather_growth(w: World, city: Any, at: Scope) -> None:
-    city.radius_sq = max(0, min(w.rules.city_radius_sq + effect(w, Effect.CITY_RADIUS_SQ, at), MAX_CITY_RADIUS_SQ))
+    radius_sq = max(0, min(w.rules.city_radius_sq + effect(w, Effect.CITY_RADIUS_SQ, at), MAX_CITY_RADIUS_SQ))
+    for k in range(w.rules.within[radius_sq], w.rules.within[city.radius_sq]):  # tiles that a shrinking radius loses
+        if w.tiles[w.around[city.tile, k]].worked_by == at.city and w.around[city.tile, k] != NOBODY:
+            w.tiles[w.around[city.tile, k]].worked_by = NOBODY
+    city.radius_sq = radius_sq
     city.vision_sq = max(0, min(effect(w, Effect.CITY_VISION_RADIUS_SQ, at), MAX_RADIUS_SQ))
     city.granary = w.rules.granary[city.size]
     unlimited = effect(w, Effect.SIZE_UNLIMIT, at) > 0

@@ -70,7 +70,7 @@ def learn(sim: Simulation, player: int, tech: int) -> None:
     record["knows"][tech] = record["got_tech"] = sim.game["discovered"][tech] = True
     if record["researching"] == tech:
         record["researching"] = NOBODY
-    for each in np.flatnonzero(sim.players["alive"]) if first else [player]:
+    for each in np.flatnonzero(sim.players["alive"]).tolist() if first else [player]:
         sim.review(each)
     sim.report(player, Happening.TECH_LEARNED, PLAYER, player)
     if first and "bonus_tech" in sim.ruleset.techs[tech].flags:

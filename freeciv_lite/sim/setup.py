@@ -44,5 +44,7 @@ class Setup:
         """Return the defaults, overridden by the ruleset's settings and those by the chosen ones."""
         kinds = {field.name: type(field.default) for field in fields(cls)}
         wishes = {name: value for name, value in ruleset.settings.items() if name not in _OURS}
-        given = {name: value for name, value in (wishes | dict(chosen)).items() if type(value) is kinds.get(name)}
+        given: dict[str, Any] = {
+            name: value for name, value in (wishes | dict(chosen)).items() if type(value) is kinds.get(name)
+        }
         return replace(cls(), **given)

@@ -81,7 +81,7 @@ class Stage:
         sim.tiles["continent"][sim.cities["tile"][[far, foreign]]] = _OVERSEAS
         for name in given["own_wonders"]:
             if name not in given["buildings"]:
-                sim.set_building(near if name in given["own_wonders_on_continent"] else far, *_ids(buildings, [name]))
+                sim.set_building(near if name in given["own_wonders_on_continent"] else far, _ids(buildings, [name])[0])
         for site, field in ((city, "buildings"), (foreign, "other_great_wonders")):
             for building in _ids(buildings, given[field]):
                 sim.set_building(site, building)

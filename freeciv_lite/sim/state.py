@@ -20,12 +20,9 @@ ANY_OUTPUT = N_OUTPUTS
 
 HAPPY, CONTENT, UNHAPPY, ANGRY = range(4)
 IDLE, WORKING, FORTIFYING, FORTIFIED = range(4)
-N_CONVERSIONS = 3
-"""The jobs that change a terrain (by irrigating, mining, transforming). They follow the jobs that build extras."""
 
 MAX_TYPES = 256  # techs, unit types and buildings, each
 MAX_TERRAINS, MAX_EXTRAS, MAX_CLASSES, MAX_SPECIALISTS, MAX_LEVELS = 96, 128, 32, 20, 20
-MAX_JOBS = MAX_EXTRAS + N_CONVERSIONS
 MAX_REQUIREMENTS, MAX_TERMS, MAX_EFFECTS = 2048, 32768, 16384
 MAX_PLAYERS, MAX_ROUTES, MAX_CENTRES, MAX_SIZE = 62, 5, 8, 255
 MAX_RADIUS_SQ, MAX_CITY_RADIUS_SQ = 45, 26
@@ -39,7 +36,6 @@ class Effect(IntEnum):
     ANY_GOVERNMENT = 0
     ATTACK_BONUS = auto()
     BUILDING_BUY_COST_PCT = auto()
-    CAPITAL_CITY = auto()
     CITY_RADIUS_SQ = auto()
     CITY_UNHAPPY_SIZE = auto()
     CITY_VISION_RADIUS_SQ = auto()
@@ -60,7 +56,6 @@ class Effect(IntEnum):
     HISTORY = auto()
     HP_REGEN = auto()
     IRRIG_POSSIBLE = auto()
-    IRRIG_TF_POSSIBLE = auto()
     IRRIGATION_PCT = auto()
     MAKE_CONTENT = auto()
     MAKE_CONTENT_MIL = auto()
@@ -72,7 +67,6 @@ class Effect(IntEnum):
     MAX_TRADE_ROUTES = auto()
     MINING_PCT = auto()
     MINING_POSSIBLE = auto()
-    MINING_TF_POSSIBLE = auto()
     MOVE_BONUS = auto()
     NO_ANARCHY = auto()
     NO_UNHAPPY = auto()
@@ -101,7 +95,6 @@ class Effect(IntEnum):
     TILE_WORKABLE = auto()
     TRADE_REVENUE_BONUS = auto()
     TRADEROUTE_PCT = auto()
-    TRANSFORM_POSSIBLE = auto()
     TURN_YEARS = auto()
     UNHAPPY_FACTOR = auto()
     UNIT_BUY_COST_PCT = auto()
@@ -109,7 +102,6 @@ class Effect(IntEnum):
     UNIT_RECOVER = auto()
     UNIT_UPKEEP_FREE_PER_CITY = auto()
     UNIT_VISION_RADIUS_SQ = auto()
-    UPGRADE_PRICE_PCT = auto()
     UPGRADE_UNIT = auto()
     UPKEEP_FACTOR = auto()
     UPKEEP_FREE = auto()
@@ -152,8 +144,7 @@ TERRAIN = _record(
     "ocean no_cities no_zoc",
     output=_ints(N_TILE_OUTPUTS),
     road_pct=_ints(N_TILE_OUTPUTS),
-    job_time=_ints(MAX_JOBS),  # turns of work for one move point a turn; 0 where the job cannot be done
-    becomes=_ints(N_CONVERSIONS),
+    job_time=_ints(MAX_EXTRAS),  # turns of work for one move point a turn; 0 where the job cannot be done
 )
 JOB = _record(
     "enabled_by move_cost defense_bonus",  # enabled_by: the effect that must be positive, or NOBODY
@@ -165,7 +156,7 @@ JOB = _record(
     road_bonus=_ints(N_TILE_OUTPUTS),
     conflicts=_flags(MAX_EXTRAS),
 )
-"""An extra and the job of building it, or a conversion of terrain."""
+"""An extra and the job of building it."""
 
 UNIT_CLASS = _record(
     "min_speed hp_loss_pct",
@@ -188,7 +179,7 @@ UNIT_TYPE = _record(
 )
 BUILDING_TYPE = _record("cost upkeep", "great_wonder wonder coinage special", reqs=SPAN, obsolete_by=SPAN)
 RULES = _record(
-    "n_techs n_unit_types n_buildings n_extras n_jobs n_specialists n_roads n_native_extras n_peaceful "
+    "n_techs n_unit_types n_buildings n_extras n_specialists n_roads n_native_extras n_peaceful "
     "n_cardinal n_adjacent width height single_move igter_cost happy_cost food_cost celebrate_size anarchy "
     "city_radius_sq border_radius_sq border_size_effect border_permanent_sq "
     "first_unmet sum_entries",  # the addresses of those kernels
@@ -202,7 +193,7 @@ RULES = _record(
     peaceful=_ints(MAX_EXTRAS),  # those in which a unit near a city is not away
     bridge_techs=_flags(MAX_TYPES),
     terrains=(TERRAIN, MAX_TERRAINS),
-    jobs=(JOB, MAX_JOBS),
+    jobs=(JOB, MAX_EXTRAS),
     classes=(UNIT_CLASS, MAX_CLASSES),
     unit_types=(UNIT_TYPE, MAX_TYPES),
     buildings=(BUILDING_TYPE, MAX_TYPES),
@@ -225,7 +216,7 @@ CITY = _record(
     "ident owner tile size food_stock shield_stock history founded first_supported enemy_citizens known "
     "item "  # what it builds: a unit type, or n_unit_types + a building
     "changed_from before_change kept_shields caravan_shields last_shield_surplus last_built "
-    "rapture disorder_turns last_plague "
+    "rapture disorder_turns "
     # The rest is derived by a refresh.
     "radius_sq vision_sq granary size_limit growth_food distance allowance make_content foreign_unrest martial_law "
     "military_unrest make_happy force_content route_trade tithes building_upkeep unit_gold history_gain health "
@@ -303,7 +294,7 @@ class Scope(NamedTuple):
 
 _NOBODY_AT_FIRST = {
     TILE: "resource owner claimer city worked_by first_unit occupant",
-    CITY: "owner first_supported item changed_from partners last_plague",
+    CITY: "owner first_supported item changed_from partners",
     UNIT: "owner home carrier job goal next_here next_supported",
     PLAYER: "next_government revolution_ends researching wonders",
 }

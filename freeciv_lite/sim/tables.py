@@ -14,7 +14,6 @@ from freeciv_lite.sim.setup import Setup
 from freeciv_lite.sim.state import ANY_OUTPUT, FOOD, GOLD, MAX_SIZE, NOBODY, RULES, SHIELD, Effect
 from kb.errors import InputError
 
-_CONVERSIONS = (Effect.IRRIG_TF_POSSIBLE, Effect.MINING_TF_POSSIBLE, Effect.TRANSFORM_POSSIBLE)
 _CLASS_FLAGS = {
     "terrain_speed": "terrainspeed",
     "damage_slows": "damageslows",
@@ -97,7 +96,6 @@ class Tables:
             n_unit_types=len(ruleset.units),
             n_buildings=len(ruleset.buildings),
             n_extras=len(ruleset.extras),
-            n_jobs=len(ruleset.extras) + state.N_CONVERSIONS,
             n_specialists=len(ruleset.specialists),
             single_move=max(1, given.move_fragments),
             igter_cost=given.igter_cost,
@@ -122,8 +120,7 @@ class Tables:
         self.rules["bridge_techs"][[tech.id for tech in ruleset.techs if "bridge" in tech.flags]] = True
 
     def _terrains(self) -> None:
-        terrains = self.ruleset.terrains
-        for terrain in terrains:
+        for terrain in self.ruleset.terrains:
             row = self.rules["terrains"][terrain.id]
             _fill(
                 row,
@@ -136,19 +133,12 @@ class Tables:
                 no_zoc="nozoc" in terrain.flags,
                 output=terrain.output,
                 road_pct=terrain.road_incr_pct,
-                becomes=(terrain.irrigation_result, terrain.mining_result, terrain.transform_result),
             )
-            times = [_build_time(terrain, extra) for extra in self.ruleset.extras]
-            durations = (terrain.irrigation_time, terrain.mining_time, terrain.transform_time)
-            for result, time in zip(row["becomes"], durations, strict=True):
-                converts = result not in (NOTHING, terrain.id) and terrains[result].is_ocean == terrain.is_ocean
-                times.append(time * converts)
-            row["job_time"][: len(times)] = times
+            row["job_time"][: len(self.ruleset.extras)] = [_build_time(terrain, extra) for extra in self.ruleset.extras]
 
     def _jobs(self) -> None:
         extras, jobs = self.ruleset.extras, self.rules["jobs"]
         jobs["enabled_by"] = NOBODY
-        jobs["enabled_by"][len(extras) : len(extras) + len(_CONVERSIONS)] = _CONVERSIONS
         for extra in extras:
             row = jobs[extra.id]
             _fill(row, **{field: flag in _all_flags(extra) for field, flag in _EXTRA_FLAGS.items()})

@@ -106,7 +106,7 @@ def _improve_centres(sim: Simulation, mine: Rows) -> None:
     if len(mine):
         jobs, tiles = sim.rules["jobs"], sim.cities["tile"][mine]
         player, worker = sim.cities[mine[0]]["owner"], int(sim.rules["unit_types"]["worker"].argmax())
-        for extra in np.flatnonzero(jobs["on_centre"]):
+        for extra in np.flatnonzero(jobs["on_centre"]).tolist():
             for city in mine[sim.job_times(player, worker, extra, tiles) > 0]:
                 cities.improve_centre(sim, city)
 

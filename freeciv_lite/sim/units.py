@@ -37,11 +37,7 @@ def can_reach(sim: Simulation, unit: int, tile: int) -> bool:
     """Tell whether a unit knows a way to another tile."""
     if not 0 <= tile < len(sim.tiles) or tile == sim.units[unit]["tile"]:
         return False
-    record = sim.units[unit]
-    goal, record["goal"] = record["goal"], tile  # a ship can be boarded only at the goal
-    reached = sim.reachable(unit, len(sim.tiles), tile)[0][-1]
-    record["goal"] = goal
-    return bool(reached == tile)
+    return bool(sim.reachable(unit, len(sim.tiles), tile)[0][-1] == tile)
 
 
 def go(sim: Simulation, unit: int, tile: int) -> None:
@@ -196,7 +192,7 @@ def upgrade_for_free(sim: Simulation, player: int) -> None:
         return
     units, buildable = sim.units_of(player), sim.buildable(homes[0])
     successors = sim.rules["unit_types"]["obsolete_by"][sim.units["type"][units]]
-    for row in sim.rng.permutation(np.flatnonzero((successors != NOBODY) & buildable[successors]))[:count]:
+    for row in sim.rng.permutation(np.flatnonzero((successors != NOBODY) & buildable[successors]))[:count].tolist():
         record, old_hp = sim.units[units[row]], sim.type_of(units[row])["hp"]
         record["type"] = successors[row]
         rule = sim.type_of(units[row])

@@ -1,7 +1,7 @@
 """Combat with Freeciv's odds, and the capture of cities."""
 
 from functools import cache
-from math import comb
+from math import exp, lgamma, log
 from typing import NamedTuple
 
 import numpy as np
@@ -30,13 +30,14 @@ class Duel(NamedTuple):
 def win_chance(attack: int, defense: int, hits_to_win: int, hits_to_lose: int) -> float:
     """Return the chance of winning so many rounds before losing so many.
 
-    >>> win_chance(10, 10, 10, 10), round(win_chance(20, 10, 10, 10), 3)
+    >>> round(win_chance(10, 10, 10, 10), 3), round(win_chance(20, 10, 10, 10), 3)
     (0.5, 0.935)
     """
-    hit = attack / (attack + defense) if attack + defense else 0.5
-    return (
-        sum(comb(hits_to_win - 1 + lost, lost) * (1 - hit) ** lost for lost in range(hits_to_lose)) * hit**hits_to_win
-    )
+    if not (attack and defense):
+        return float(not defense)
+    hit, miss = log(attack / (attack + defense)), log(defense / (attack + defense))
+    ways = (lgamma(hits_to_win + lost) - lgamma(hits_to_win) - lgamma(lost + 1) for lost in range(hits_to_lose))
+    return sum(exp(way + hits_to_win * hit + lost * miss) for lost, way in enumerate(ways))
 
 
 def _bonus(sim: Simulation, unit_type: int, against: int, kind: str) -> int:
@@ -135,12 +136,17 @@ def attack(sim: Simulation, unit: int, tile: int) -> None:
     site, unit_class = sim.tiles[tile], sim.rules["classes"][kind.unit_class]
     shielded = site["city"] != NOBODY or sim.rules["jobs"]["no_stack_death"][np.flatnonzero(site["extras"])].any()
     _reward(sim, unit, [fight.defender] if shielded else sim.units_on(tile))
-    city = site["city"]
-    if city != NOBODY and unit_class["kill_citizen"] and sim.cities[city]["size"] > 1:
-        if sim.effect(Effect.UNIT_NO_LOSE_POP, sim.in_city(city)) <= 0:
-            cities.resize(sim, city, -1)
+    if (city := site["city"]) != NOBODY and unit_class["kill_citizen"] and _is_exposed(sim, city):
+        cities.resize(sim, city, -1)
     if unit_class["missile"]:
         cities.remove_unit(sim, unit)
+    elif site["occupant"] == NOBODY and record["moves"] > 0 and sim.chance(sim.setup.occupychance):
+        (conquer if tile in prizes(sim, unit) else units.go)(sim, unit, tile)
+
+
+def _is_exposed(sim: Simulation, city: int) -> bool:
+    """Tell whether a city loses a citizen with each defender."""
+    return bool(sim.cities[city]["size"] > 1) and sim.effect(Effect.UNIT_NO_LOSE_POP, sim.in_city(city)) <= 0
 
 
 def _reward(sim: Simulation, winner: int, losers: list[int]) -> None:
@@ -187,7 +193,7 @@ def _hand_over(sim: Simulation, city: int, victor: int) -> None:
     record, rules = sim.cities[city], sim.rules["buildings"]
     loser, site = int(record["owner"]), sim.tiles[record["tile"]]
     cities.give_up(sim, city)
-    buildings = np.flatnonzero(record["has"])
+    buildings = np.flatnonzero(record["has"]).tolist()
     for building in buildings:
         sim.set_building(city, building, stands=False)
     sim.release_tiles(city)

@@ -70,7 +70,7 @@ def time_jobs(w: World, player: int, unit_type: int, job: int, tiles: Any, times
         tile = w.tiles[tiles[i]]
         at = scope(player, NOBODY, tiles[i], unit_type, NOBODY)
         time = rules.terrains[tile.terrain].job_time[job]
-        possible = time > 0 and not (tile.extras[job] if job < rules.n_extras else tile.city != NOBODY)
+        possible = time > 0 and not tile.extras[job]
         if rule.needs_bridge and not w.players[player].bridges:
             for k in range(rules.n_roads):
                 possible &= ~(tile.extras[rules.roads[k]] & rules.jobs[rules.roads[k]].blocks_roads)
