@@ -28,7 +28,7 @@ from freeciv_lite.sim.state import (
 from reasoner.domain import Domain, Term
 from reasoner.sample import Sample, Table
 
-THREAT_RADIUS_SQ = 18  # enemies within three moves threaten a city
+UNIT_REACH_SQ, CITY_REACH_SQ = 18, 36  # the squared distances within which an enemy's unit and city are a threat
 _CONTENTING = ("allowance", "make_content", "force_content", "make_happy", "martial_law")
 
 
@@ -147,8 +147,7 @@ class Sampler:
         sheet[Flag.WORKED][worked] = 1
         sheet[Flag.REACHED][pairs[terms.OCCUPIES.name][:, 1]] = 1
         sheet[Flag.ALLOWS_CITY] = cities.sites(sim, self.me, known)
-        everywhere = sim.cities_of()
-        spotted = everywhere[sim.cities["known"][everywhere] >> self.me & 1 == 1]
+        spotted = self._spotted()
         sites = known.searchsorted(sim.cities["tile"][spotted])
         sheet[Flag.CENTRE][sites] = 1
         sheet[Flag.ENEMY_CITY][sites] = self._hostile(sim.cities["owner"][spotted])
@@ -183,11 +182,25 @@ class Sampler:
         built = town["has"].sum(axis=1).tolist()
         walls = [self._walls.get(key) or self._measure_walls(key) for key in zip(towns.tolist(), built, strict=True)]
         sheet[City.DEFENSE] = np.bincount(shelters[:, 0], units[Unit.DEFENSE][shelters[:, 1]], len(towns)) * walls / 100
-        if len(enemies):
-            near = sim.around[sim.units["tile"][enemies], : sim.rules["within"][THREAT_RADIUS_SQ]]
-            attacks = np.repeat(self._strength(enemies, "attack"), near.shape[1])
-            sheet[City.THREAT] = np.bincount(near.ravel() + 1, attacks, len(sim.tiles) + 1)[town["tile"] + 1]
+        strongholds = self._spotted()
+        strongholds = sim.cities["tile"][strongholds[self._hostile(sim.cities["owner"][strongholds])]]
+        sheet[City.THREAT] = self._felt(
+            town["tile"], sim.units["tile"][enemies], self._strength(enemies, "attack"), UNIT_REACH_SQ
+        )
+        sheet[City.THREAT] += self._felt(town["tile"], strongholds, np.ones(len(strongholds)), CITY_REACH_SQ)
         return sheet
+
+    def _felt(self, tiles: Rows, sources: Rows, strengths: Any, radius_sq: int) -> Any:
+        """Return for each tile the sum of the strengths within a squared distance of it."""
+        if not len(sources):
+            return 0
+        near = self.sim.around[sources, : self.sim.rules["within"][radius_sq]] + 1  # 0 is off the map
+        return np.bincount(near.ravel(), strengths.repeat(near.shape[1]), len(self.sim.tiles) + 1)[tiles + 1]
+
+    def _spotted(self) -> Rows:
+        """Return the cities that I know of, mine included."""
+        everywhere = self.sim.cities_of()
+        return everywhere[self.sim.cities["known"][everywhere] >> self.me & 1 == 1]
 
     def _measure_walls(self, key: tuple[int, int]) -> int:
         self._walls[key] = 100 + self.sim.effect(Effect.DEFEND_BONUS, self.sim.in_city(key[0], self._attacker))

@@ -62,7 +62,7 @@ class City:
     SUPPORTED = Term(CITY, "supported units")
     GARRISON = Term(CITY, "garrison")  # military units in it
     DEFENSE = Term(CITY, "defense")
-    THREAT = Term(CITY, "threat")  # the attack strength of the enemies in sight nearby
+    THREAT = Term(CITY, "threat")  # the attack strength of the enemies in sight nearby, and 1 for each of their cities
     DISTANCE = Term(CITY, "distance")  # to the nearest centre of government
 
 

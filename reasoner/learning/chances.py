@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Set
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from reasoner.domain import Influence, Term
 from reasoner.learning.features import Features
@@ -78,7 +79,9 @@ def find_chances(
                 risk = _switches(history, candidates.panel, term, term in held)
                 found = [] if chosen and term not in tops else _causes(candidates, price, risk)[0]
             for cause, needed in zip(found, SURE_BITS, strict=False):
-                (findings.add if cause.saved >= needed else findings.ask)(_influence(candidates, term, risk, cause))
+                (findings.add if cause.saved >= needed else findings.ask)(
+                    _influence(candidates, term, risk, cause, found[0])
+                )
 
 
 def _risk(rows: Rows, happened: Mask, direction: int, words: str) -> Risk:
@@ -101,7 +104,7 @@ def _switches(history: History, panel: Panel, term: Term, held: bool) -> Risk:
 
 
 def _causes(features: Features, price: Values, risk: Risk) -> tuple[list[Cause], float]:
-    """Choose causes one by one, each at a price in bits. Return them, and the share of the uncertainty that they remove."""
+    """Choose causes one by one, each at a price in bits, any that is free and sure first. Return them, and the share of the uncertainty that they remove."""
     if not 2 <= risk.happened.sum() < len(risk.rows):
         return [], 0.0
     values = features.at(risk.rows).astype(np.float64)
@@ -113,7 +116,8 @@ def _causes(features: Features, price: Values, risk: Risk) -> tuple[list[Cause],
     at_first = bits
     while len(saved) < min(len(SURE_BITS), len(candidates)):
         fits = {i: _logistic(standard[[*saved, i]], risk.happened) for i in candidates if i not in saved}
-        best = min(fits, key=lambda index: fits[index][2] + price[index])
+        free = [i for i in fits if price[i] == 0 and bits - fits[i][2] >= SURE_BITS[len(saved)]]
+        best = min(free or fits, key=lambda index: fits[index][2] + price[index])
         if (saving := bits - fits[best][2] - price[best]) < SUSPECT_BITS:
             break
         saved[best] = saving
@@ -125,13 +129,21 @@ def _causes(features: Features, price: Values, risk: Risk) -> tuple[list[Cause],
     return causes, 1 - bits / at_first
 
 
-def _influence(features: Features, term: Term, risk: Risk, cause: Cause) -> Influence:
+def _influence(features: Features, term: Term, risk: Risk, cause: Cause, chief: Cause) -> Influence:
     (factor,) = features.all[cause.feature]
     seen = features.factors[factor][risk.rows]
     when = risk.words.replace("{}", str(risk.happened.sum()), 1)
     text = f"{factor} averaged {seen[risk.happened].mean():.2g} {when}, and {seen[~risk.happened].mean():.2g} otherwise"
     sign = 1 if cause.slope > 0 else -1
-    return Influence("likelihood", factor.terms[0], term, sign, shown(text), factor.relation, tidy(cause.slope))
+    influence = Influence("likelihood", factor.terms[0], term, sign, shown(text), factor.relation, tidy(cause.slope))
+    (hazard,) = features.all[chief.feature]
+    levels = features.factors[hazard][risk.rows]
+    usual = float(levels[~risk.happened].mean())
+    if cause != chief and not hazard.relation and levels.min() >= 0 and 0 < 3 * usual <= levels[risk.happened].mean():
+        return replace(
+            influence, times=hazard.terms[0], typical=tidy(usual)
+        )  # it matters only as far as there is danger
+    return influence
 
 
 def _logistic(features: Values, outcome: Mask) -> tuple[Values, Values, float]:

@@ -208,7 +208,8 @@ class Effects:
         echoes = self.findings.downstream([*direct, *(term for _, _, term, _ in changed)])
         for panel, rows, term, change in changed:
             ended = term.argument and term in self.history.propositions and change.sum() < 0  # it gave way to another
-            if term in echoes or ended or (term.argument in arguments - {""} and len(arguments) > 1):
+            remote = term in self.findings.lawful and not self.findings.lawful.isdisjoint(self.findings.causes(term))
+            if term in echoes or ended or remote or (term.argument in arguments - {""} and len(arguments) > 1):
                 continue
             if self._is_general(group, panel, rows, change, steps):
                 text = f"it changed at once in {np.count_nonzero(change)} of {len(change)} cases"

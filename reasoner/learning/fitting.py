@@ -11,7 +11,7 @@ import numpy as np
 
 from reasoner.learning.history import Mask, Rows, Values
 
-MOST_TERMS = 7
+MOST_TERMS = 9
 MOST_DIVISOR = 120
 ROUNDING = 0.75  # how far rounding may move a share of a whole number
 SHARE_BLUR = 0.3  # how much of a share's variance may pass for rounding

@@ -120,7 +120,7 @@ class Laws:
             if fit and len(fit.support) > 1 and fit.obeyed.mean() < PERFECT:
                 fit = self._exact(subject._replace(doubt=DOUBT))
             shared = fit and subject.cases.features.whole[list(fit.support)].any()
-            if fit and fit.obeyed.mean() >= (0.95 if shared else EXACT):
+            if fit and fit.obeyed.mean() >= (0.95 if shared else 0.9 if len(fit.support) > 1 else EXACT):
                 self._accept(subject, fit, excuses)
             elif fit := self._clipped(subject):
                 self._accept(subject, fit, floored=True)
@@ -300,8 +300,11 @@ class Laws:
             self._allowed(subject) & features.single & ~features.inherited & features.without(self.history.propositions)
         )
         known = ~features.without(self.findings.causes(subject.term))
-        merit = allowed * np.where(known, 2.0, np.where(features.foreign, 0.9, 1.0))
-        support, gains = forward(changes, effect, merit, 4, least_gain=0.08)
+        merit = allowed * np.where(known, 2.0, np.where(features.foreign, 0.6 * (not known.any()), 1.0))
+        support, gains = forward(changes, effect, merit, 6)
+        left = 1 - np.cumsum([0, *gains])[:-1]
+        count = int(np.cumprod(np.array(gains) >= np.maximum(0.002, np.minimum(0.08, 0.25 * left))).sum())
+        support, gains = support[:count], gains[:count]
         moved = effect != 0
         if not support or moved.sum() < 10 * LEAST_CHANGES or sum(gains) < SUSPECT:
             return

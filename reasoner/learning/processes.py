@@ -13,7 +13,7 @@ from reasoner.learning.history import History, Mask, Panel, Rows, Values, spread
 from reasoner.learning.laws import EXACT, LEAST_CHANGES, MOST_ROWS, SURE_BITS, influences_of, unruled
 from reasoner.model import Limit
 
-STEADY = 0.35  # the share of a stock's changes that its rate must predict; the others are spending and limits
+STEADY = 0.2  # the share of a stock's changes that its rate must predict; the others are spending and limits
 
 
 class Process(NamedTuple):
@@ -56,7 +56,7 @@ def _rates(history: History, features: Features, findings: Findings) -> Iterator
         fit = search.best()
         share, by_chance = (float(each.obeyed[change != 0].mean()) for each in (fit, search.null))
         needed = max(STEADY if measured[list(fit.support)].all() else EXACT, by_chance + 0.1)
-        if fit.support and share >= needed and fit.bits <= 0.8 * search.null.bits:
+        if fit.support and share >= needed and fit.bits <= 0.95 * search.null.bits:
             formula = features.formula(fit.support, fit.weights, fit.constant)
             yield share, term, fit, f"{term} changed by {formula} a turn in {fit.obeyed.sum()} of {len(change)} cases"
 
@@ -114,7 +114,12 @@ def _outcomes(
     for term in history.quantities(panel):
         change = panel.change(term, rows)
         rose = change > 0
-        if term not in (stock, bound) and rose[ended].mean() >= 0.65 and rose[ended].sum() >= 0.65 * rose.sum():
+        if (
+            term not in (stock, bound)
+            and rose[ended].mean() >= 0.75
+            and rose[~ended].sum() <= 0.2 * (~ended).sum()
+            and rose[ended].sum() >= 0.4 * rose.sum()
+        ):
             stepped[term] = change[ended & rose]
     for term in sorted(stepped.keys() - findings.downstream(stepped)):
         step = float(np.median(stepped[term]))
