@@ -7,13 +7,14 @@ from itertools import pairwise
 from pathlib import Path
 
 from freeciv_lite.domain.actions import Verb
+from freeciv_lite.domain.terms import Happening
 from freeciv_lite.real.match import WatchedMatch
 from freeciv_lite.real.position import Position, Unit
 from freeciv_lite.real.replica import ME
 from freeciv_lite.real.savegame import read_position
 from freeciv_lite.real.session import WATCHER_LOGIN, Session
 from freeciv_lite.ruleset.model import NOTHING, Ruleset
-from freeciv_lite.sim.state import GOLD
+from freeciv_lite.sim.state import GOLD, NOBODY
 from kb.errors import InputError
 from reasoner.game import Study
 from reasoner.learning.watch import FIRST_SEED, Recorder
@@ -82,23 +83,27 @@ class _Rerun:
         self.match, self.replica = match, match.replica
 
     def give_orders(self, before: Position, after: Position) -> None:
+        """Give the orders of one turn. What was chosen on finishing something already shows as the turn begins."""
         self._of_player(before, after)
-        for id, city in after.cities.items():
-            if id in before.cities and city.owner == before.cities[id].owner == after.me and city.item:
-                finished = city.last_built != before.cities[id].last_built
-                if city.item != before.cities[id].item and not finished:
-                    self.match.order(
-                        Verb.BUILD_UNIT if city.item.is_unit else Verb.BUILD, self.replica.cities[id], city.item.id
-                    )
         self.match.rest_units()
         for id, unit in before.units.items():
             if unit.owner == before.me:
                 self._of_unit(self.replica.units[id], unit, after.units.get(id), before, after)
+        prompts = (Happening.CITY_FINISHED, Happening.CITY_FOUNDED)
+        prompted = {event.entity.id for event in self.match.events() if event.name in prompts}
+        for id, city in after.cities.items():
+            row = int(self.match.sim.tiles[city.tile]["city"])
+            if city.owner == after.me and row != NOBODY:
+                old = before.cities.get(id, city)
+                item = city.item if city.last_built == old.last_built else old.item
+                if item and (row in prompted or item != old.item):
+                    self.match.order(Verb.BUILD_UNIT if item.is_unit else Verb.BUILD, row, item.id)
 
     def _of_player(self, before: Position, after: Position) -> None:
         old, new = before.nations[before.me], after.nations[after.me]
-        if new.researching not in (old.researching, NOTHING) and new.techs == old.techs:
-            self.match.order(Verb.RESEARCH, ME, new.researching)
+        tech = new.researching if new.techs == old.techs else old.researching
+        if tech != NOTHING and (tech != old.researching or self.match.sim.players[ME]["got_tech"]):
+            self.match.order(Verb.RESEARCH, ME, tech)
         if new.next_government not in (old.next_government, NOTHING):
             self.match.order(Verb.ADOPT, ME, new.next_government)
         rates = self.match.sim.players[ME]["rates"][GOLD:]

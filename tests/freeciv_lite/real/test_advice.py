@@ -39,5 +39,5 @@ def test_savegames_of_successive_turns_show_the_orders_between_them(tmp_path):
     (tmp_path / "c.sav").write_text(text)
     (shown,) = game.demonstrations(study)
     moments = list(shown.moments)
-    assert [game.orders[a.type].verb for moment in moments for a in moment.actions] == [Verb.BUILD_UNIT, Verb.GO_TO]
+    assert [game.orders[a.type].verb for moment in moments for a in moment.actions] == [Verb.GO_TO, Verb.BUILD_UNIT]
     assert (moments[0].turn + 1) == moments[-1].turn
