@@ -35,6 +35,10 @@ class Network:
             for influence in link.evidence
             if influence.cause == link.child and self._carries_worth(influence)
         ]
+        self._sums: dict[Term, set[Term]] = {}
+        for edge in self.edges:
+            if edge.kind == "indirect" and edge.sign > 0:
+                self._sums.setdefault(edge.cause, set()).add(edge.effect)
         self.hazards = [
             edge for edge in self.edges if edge.kind == "likelihood" and edge.sign < 0 and edge.effect in model.standing
         ]
@@ -75,6 +79,19 @@ class Network:
         matrices = np.zeros((3, len(self.terms), self.inner))
         np.add.at(matrices, (self._gradual, self._causes, self._effects), sizes)
         return Gradients(*matrices)
+
+    def weighed_at(self, term: Term) -> list[int]:
+        """Return where a goal's priority counts: at the previewed quantities that it adds to, or else at itself.
+
+        A preview shows a sum and not its parts, so a priority on a part would otherwise go unheeded.
+        """
+        previewed, found, waiting = self.scene.match.previewed, {term}, [term]
+        while waiting and term not in self.repertoire.propositions:
+            if (part := waiting.pop()) not in previewed:
+                sums = self._sums.get(part, set()) - found
+                found |= sums
+                waiting += sums
+        return [self.index[each] for each in previewed if each in found] or [self.index[term]]
 
     def _carries_worth(self, influence: Influence) -> bool:
         """Tell whether worth flows along an influence. What a stock buys is priced by the actions that spend it."""

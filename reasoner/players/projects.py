@@ -8,6 +8,7 @@ import numpy as np
 
 from reasoner.players.appraisal import Appraisal, Appraiser
 from reasoner.players.choice import Candidates
+from reasoner.players.market import Offer
 from reasoner.players.trellis import Steps
 from reasoner.sample import Entity
 
@@ -76,7 +77,21 @@ class Projects:
         turns = sum(durations[step] for step in {action, *(self.trellis.waits_for.get(action) or ())})
         return log1p(growth * turns) / growth
 
-    def dearest(self, actor: Entity, action: int) -> float:
+    def at_the_margin(self, actor: Entity, action: int, offer: Offer, project: Project | None) -> Offer:
+        """Return what more of a stock would bring, where it buys each thing once.
+
+        It would lengthen the list of things at its dear end, and bring sooner what the present chain opens.
+        """
+        racing = self.market.deadline < np.inf
+        if actor.type == self.match.domain.me and self.repertoire.excludes(action) and not racing:
+            offer = offer._replace(amount=max(offer.amount, self._dearest(actor, action)))
+        if project:
+            sooner = min(1.0, self.turns_to(actor, project.aim) / self.market.turns_left)
+            cost = project.turns * self.appraiser.inflow(actor, action)
+            offer = offer._replace(bonus=(project.opened * sooner + project.gain * racing) * offer.amount / cost)
+        return offer
+
+    def _dearest(self, actor: Entity, action: int) -> float:
         """Return the cost of the last thing that a stock will buy in the turns left, if it buys each once, cheapest first."""
         stock, growth = self.effects.pace[action][0], self.market.growth()
         left = self.appraiser.inflow(actor, action) * expm1(growth * self.market.turns_left) / growth

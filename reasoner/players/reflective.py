@@ -20,6 +20,7 @@ from reasoner.settings import Settings
 
 TURNS_BETWEEN_REVIEWS = 4  # of the player's own standing choices, whatever events there are
 GRACE = 4  # turns by which an order may be late before it is thought over
+WAIT = 0.5
 SHARE = 1.0
 HELD_UP = 1.1  # an order that takes this much longer than its stock needs to fill is waiting for something else
 MOST_ON_A_HUNCH = 2  # actors on one kind of job that has no worth to go by
@@ -142,27 +143,24 @@ class Reflective(Rational):
 
     def _order(self, actor: Entity, appraisal: Appraisal, row: int, project: Project | None) -> None:
         """Note what an actor's stock now goes to, and so what that stock is worth."""
-        action = int(appraisal.outlook.types[row])
+        action, turns = int(appraisal.outlook.types[row]), float(appraisal.turns[row])
         stock, cost = self.effects.pace[action]
-        self.orders[actor] = Order(action, self.match.turn + int(appraisal.turns[row]) + GRACE)
-        amount = float(appraisal.turns[row]) * self.appraiser.inflow(actor, action)
-        uses = [Use(appraisal.outlook.only([row]))]
+        self.orders[actor] = Order(action, self.match.turn + int(turns) + GRACE)
+        amount = turns * self.appraiser.inflow(actor, action)
+        wait = appraisal.outlook.turns[[row]] * WAIT  # a unit of the stock comes in half-way, on average
+        uses = [Use(appraisal.outlook.only([row])._replace(turns=wait))]
         if posting := appraisal.postings.get(row):
             self.postings[actor] = posting
-            uses.append(posting.use)
-            self._credit_other_costs(action, posting.use if amount > HELD_UP * cost else None)
-        bonus = 0.0
-        if stock.entity == self.match.domain.me and self.repertoire.excludes(action) and self.market.deadline == np.inf:
-            amount = max(amount, self.projects.dearest(actor, action))  # more of it only lengthens the list at its end
-        if project:  # a faster chain brings what it opens sooner
-            sooner = min(1.0, self.projects.turns_to(actor, project.aim) / self.market.turns_left)
-            wanted = project.opened * sooner + project.gain * (self.market.deadline < np.inf)
-            bonus = wanted / (project.turns * self.appraiser.inflow(actor, action)) * amount
-        if stock in self.network.index:
-            self.market.record(stock, Offer(self.match.turn, amount, tuple(uses), bonus))
-            price = self.market.worth().full[self.market.now, self.network.index[stock]]
-            factor = appraisal.gains[row] / amount / price if price > 0 else 1.0
-            self.appraiser.bargains[actor] = self.network.index[stock], float(factor)
+            uses.append(posting.use._replace(start=float(wait[0])))
+            self._credit_other_costs(action, uses[-1] if amount > HELD_UP * cost else None)
+        if stock not in self.network.index:
+            return
+        offer = Offer(self.match.turn, amount, tuple(uses))
+        self.market.record(stock, self.projects.at_the_margin(actor, action, offer, project))
+        worth = self.market.worth()
+        price = worth.full[self.market.now, self.network.index[stock]]
+        brought = sum(use.curve(worth)[self.market.now] for use in uses)
+        self.appraiser.bargains[actor] = self.network.index[stock], max(brought, 0) / amount / price if price > 0 else 1.0
 
     def _credit_other_costs(self, action: int, held_up: Use | None) -> None:
         """Price each further thing that an action uses up by the gain that waits for it, if any does."""

@@ -32,7 +32,7 @@ class Flow:
             if term in network.made_by:
                 self.emphasis[network.made_by[term]] *= weight
             elif term in network.index:
-                self.weights[network.index[term]] = weight
+                self.weights[network.weighed_at(term)] *= weight
         self._spread = _closure(self.weights[:inner, None] * gradients.at_once[:inner]) * self.weights[:inner]
         filled = set(np.flatnonzero(gradients.per_turn.any(axis=0)).tolist())
         self._slow = sorted(filled | {network.index[stock] for stock in network.stocks if stock in network.index})
