@@ -25,6 +25,17 @@ from reasoner.domain import Condition, Influence, InfluenceKind, Source, Term
 _JOINS = {frozenset((relation.subject, relation.object)): relation.name for relation in reversed(RELATIONS)}
 
 
+_PEACE = Influence(
+    "action",
+    Term("player", "make peace"),
+    City.THREAT,
+    -1,
+    Source("implicit", "only the units of an enemy are a threat"),
+    "owns",
+    delay=1.0,
+)
+
+
 class Clause(NamedTuple):
     """A claim, with where it holds and where it is written."""
 
@@ -45,6 +56,7 @@ def stated_influences(words: Vocabulary) -> tuple[Influence, ...]:
         *_of_buildings(words),
         *_of_moods(clauses),
         *_of_limits(words, clauses),
+        _PEACE,
     )
     return tuple(influence for influence in found if influence.magnitude > 1e-9)
 
