@@ -102,7 +102,7 @@ class Search:
         A share of one quantity is taken wherever it mostly holds: the parts of a whole obey that but for rounding, and
         would otherwise be explained exactly by each other.
         """
-        fit = self._shortest(self.null, self._proposal(self._plain, self._trend))
+        fit = self._shortest(self._copy(), self._proposal(self._plain, self._trend))
         share = min(map(self._extended, self._shares()), key=_bits, default=self.null)
         shorter = len(fit.support) <= len(share.support) and fit.bits <= share.bits
         if share.support and share.obeyed.mean() >= CORE and share.bits <= 0.8 * self.null.bits and not shorter:
@@ -116,6 +116,14 @@ class Search:
                 fit = self._extended(self._shortest(fit, self._proposal(True, np.abs(fit.errors) <= 2 * self._grain)))
         fit = self._plainest(fit)
         return fit._replace(support=tuple(self._index[list(fit.support)].tolist()))
+
+    def _copy(self) -> Fit:
+        """Return the law that the effect equals some plain feature, which many exceptions cannot hide; or none."""
+        if not self._plain.any():
+            return self.null
+        best = np.argmax(np.where(self._plain, (self._values == self._effect).sum(axis=1), -1), keepdims=True)
+        copy = self._judged(best, np.ones(1), self._effect - self._values[best[0]], 1e-3 * self._grain)
+        return min(self.null, copy, key=_bits)
 
     def _plainest(self, fit: Fit) -> Fit:
         """Return a law with each term replaced by a feature that equals it, weight included, where there is one."""
