@@ -17,7 +17,7 @@ from freeciv_lite.real.replica import ME, Replica
 from freeciv_lite.real.session import Session
 from freeciv_lite.ruleset.model import Ruleset
 from freeciv_lite.sim import movement
-from freeciv_lite.sim.state import IDLE
+from freeciv_lite.sim.state import IDLE, NOBODY
 from reasoner.domain import Domain
 from reasoner.game import Match, Options, Prospects
 from reasoner.sample import Action, Entity
@@ -104,6 +104,8 @@ class WatchedMatch(RealMatch):
         self.position = next(self._later)
         self.replica.reconcile(self.position)
         self.replica.begin_turn(self.position)
+        if self.sim.players[ME]["got_tech"]:  # the next one is still to be chosen
+            self.sim.players[ME]["researching"] = NOBODY
 
 
 class ServerMatch(RealMatch):

@@ -89,7 +89,7 @@ class Replica:
         self.units = {id: row for id, row in self.units.items() if sim.units[row]["alive"]}
         self._units = {id: replace(self._units[id]) for id in self.units}
         self._cities = {id: replace(city) for id, city in self._cities.items()}
-        sim.units["goal"] = NOBODY
+        sim.units["goal"], sim.units["exploring"] = NOBODY, False
         real = {city.tile: id for id, city in position.cities.items() if id not in self.cities}
         for row in sorted(set(sim.cities_of().tolist()) - set(self.cities.values())):
             if (id := real.get(sim.cities[row]["tile"])) is None:
