@@ -1,39 +1,56 @@
-"""Time the Freeciv simulator alone, by replaying the orders of scripted games of growing size.
+"""Time the Freeciv simulator alone, by replaying the orders of 100-turn games between two instructors.
 
     python benchmarks/simulator.py [RULESET]
 
-Prints CPU seconds a game, and the cost of a turn at ten times the cities and units.
+One game is the usual one. In two more, each side is handed its cities at the start: 11, and ten times as many.
 """
 
 import time
 from pathlib import Path
 
 import click
+import numpy as np
 
 from freeciv_lite.family import FAMILY
 from freeciv_lite.game import Freeciv
+from freeciv_lite.match import FreecivMatch
 from freeciv_lite.scripts.instructor import Instructor
+from freeciv_lite.sim import cities
 from reasoner.episode import Entrant, retrace, seat, turns
 
-SEED, TURNS, LAST_TURNS = 1, 100, 20
-GAMES = (  # the cities that each side aims at, and the settings
-    (12, {}),
-    (24, {}),
-    (120, {"xsize": 64, "ysize": 64, "startunits": "c" * 30 + "wwwx"}),
-)
+SEED, TURNS, REPEATS = 1, 100, 3
+GAMES = ((0, 32), (11, 24), (110, 76))  # the cities handed to each side, and the map's side
 
 
-def time_game(game: Freeciv, aim: int, settings: dict[str, object]) -> tuple[int, int, float, float]:
-    """Return the cities and units at the end, the engine's seconds, and those of each of the last turns."""
-    script = Entrant(type("Settler", (Instructor,), {"cities_wanted": (aim, aim + 1)}), None, {})
-    played = game.simulate(SEED, TURNS, settings)
+class Stayer(Instructor):
+    """An instructor that is content with the cities that it was handed."""
+
+    cities_wanted = (0, 1)
+
+
+def start(game: Freeciv, handed: int, side: int) -> FreecivMatch:
+    """Begin a game in which each side has some cities round its start, on every third row and column."""
+    match = game.simulate(SEED, TURNS, {"xsize": side, "ysize": side})
+    sim, tiles = match.sim, np.arange(side * side)
+    grid = tiles[(tiles % side % 3 == 0) & (tiles // side % 3 == 1)]
+    for player in range(2 if handed else 0):
+        sim.tiles["known"] |= 1 << player
+        home = sim.units["tile"][sim.units_of(player)[0]]
+        for tile in grid[np.argsort(sim.distances(home, grid), kind="stable")]:
+            free = sim.tiles[tile]["occupant"] in (-1, player) and cities.sites(sim, player, tile)
+            if free and sim.players[player]["n_cities"] < handed:
+                cities.found(sim, player, tile)
+    return match
+
+
+def time_game(game: Freeciv, handed: int, side: int) -> tuple[int, int, float]:
+    """Return the cities and the units at the end, and the engine's CPU seconds."""
+    script, played = Entrant(Stayer if handed else Instructor, None, {}), start(game, handed, side)
     for _ in turns(seat(played, SEED, script, script)):
         pass
     histories = [view.history for view in (played, *played.rivals())]
-    runs = [[time.process_time() for _ in retrace(game.simulate(SEED, TURNS, settings), histories)] for _ in range(3)]
-    clock = min(runs, key=lambda run: run[-1] - run[0])
-    late = (clock[-1] - clock[-1 - LAST_TURNS]) / LAST_TURNS
-    return len(played.sim.cities_of()), len(played.sim.units_of()), clock[-1] - clock[0], late
+    runs = [[time.process_time() for _ in retrace(start(game, handed, side), histories)] for _ in range(REPEATS)]
+    return len(played.sim.cities_of()), len(played.sim.units_of()), min(run[-1] - run[0] for run in runs)
 
 
 @click.command(help=__doc__)
@@ -42,11 +59,10 @@ def main(ruleset: str) -> None:
     if not (folder := FAMILY.locate(Path(ruleset))):
         raise click.UsageError(f'there is no ruleset "{ruleset}"')
     game = Freeciv(folder, {})
-    results = [time_game(game, aim, settings) for aim, settings in GAMES]
-    for cities, units, seconds, late in results:
-        print(f"{cities:4} cities, {units:4} units: {seconds:.2f} s a game, {1000 * late:.1f} ms a late turn")
-    small, large = results[0], results[-1]
-    print(f"{sum(large[:2]) / sum(small[:2]):.1f}x the cities and units cost {large[3] / small[3]:.1f}x a turn")
+    _, small, large = results = [time_game(game, *setting) for setting in GAMES]
+    for count, units, seconds in results:
+        print(f"{count:4} cities, {units:4} units: {seconds:.2f} s a game")
+    print(f"{sum(large[:2]) / sum(small[:2]):.1f}x the cities and units cost {large[2] / small[2]:.1f}x the time")
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ class Instructor(Player):
     """Plays by rules of thumb, reading only what its seat can see. Its tastes vary a little from game to game."""
 
     match: FreecivMatch
-    cities_wanted = (22, 30)  # the range that a game's aim is drawn from
+    cities_wanted = (23, 30)  # the range that a game's aim is drawn from
     least_odds = 0.65  # for an attack
 
     def __init__(self, match: Match, knowledge: Knowledge | None, settings: Settings, rng: np.random.Generator) -> None:
@@ -183,14 +183,19 @@ class Instructor(Player):
         landed = self.sim.rules["classes"]["can_fortify"][types["unit_class"]]
         guards = (types["military"] & landed) * types["defense"] * types["hp"] / types["cost"] ** 0.8
         if record["garrison"] == 0:
-            want(guards, 100 if record["threatened"] else 9 if census["cities"] > 7 else 2)
+            want(guards, 100 if record["threatened"] else 7 if census["cities"] > 9 else 2)
         elif record["threatened"]:
             want((types["attacks"] & landed) * types["attack"] / types["cost"] ** 0.5, 8 * (record["garrison"] < 3))
         fed = (
             record["surplus"][FOOD] > 0
             and record["food_stock"] + 40 / max(1, shields) * record["surplus"][FOOD] + 20 * record["size"] > 34
         )
-        if fed and census["cities"] + census["founds"] < self.aim and census["founds"] < 14 and self.sites().any():
+        if (
+            fed
+            and census["cities"] + census["founds"] < self.aim
+            and census["founds"] < self.aim // 2
+            and self.sites().any()
+        ):
             want(types["founds"] / types["cost"], 14)
         if census["worker"] - census["founds"] < 0.6 * census["cities"] and shields > 1:
             want((self.labourers if (self.labourers & able).any() else types["worker"] * fed) / types["cost"], 5)
@@ -216,8 +221,10 @@ class Instructor(Player):
         }
         wants = np.array([sum(by_use.get(use, 0.0) for use in sorted(uses)) for uses in self.uses], float)
         wants *= ~buildings["wonder"] * (60 / np.maximum(buildings["cost"], 40)) ** 0.5
-        if shields >= 4 and self.census["wonders"] < 2 and self.census["cities"] > 5:
-            wants += buildings["great_wonder"] * shields * 250 / buildings["cost"]
+        if shields >= 4 and self.census["wonders"] < 3 and self.census["cities"] > 5:
+            others = self.sim.cities_of(self.me)
+            begun = np.isin(len(self.types) + np.arange(len(wants)), self.sim.cities["item"][others[others != city]])
+            wants += (buildings["great_wonder"] & ~begun) * shields * 400 / buildings["cost"]
         return np.asarray(wants + 0.8 * buildings["coinage"])
 
     # Units
