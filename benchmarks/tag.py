@@ -87,7 +87,6 @@ def strength(agent, options):
 def teams(agent, options):
     rows = []
     for team in [
-        "chase",
         "chase,ambush",
         "chase,ambush,feign",
         "chase,ambush,feign,patrol",
