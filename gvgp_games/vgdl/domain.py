@@ -241,7 +241,7 @@ class _Reading:
         source = self._source(f"{kind} > {sprite.sprite_class}", sprite.line)
         made = [change for key in SPAWNING for name in values.get(key) or () for change in self.cast.making(name)]
         if sprite.is_avatar:
-            ammunition = [holds(values["ammo"])] if values.get("ammo") else []
+            ammunition = [holds(name) for name in values.get("ammo") or ()][:1]
             weapons = {self.description.sprites[other].parameters.get("stype") for other in self.cast.avatars}
             needs = tuple(at_least(term, 1) for term in self.cast.presence(kind) * (len(weapons) > 1) + ammunition)
             made += [Change(term, -values.get("ammoCost", 1)) for term in ammunition]

@@ -1,9 +1,13 @@
 import pytest
 
+from gvgp_games.vgdl.domain import domain_of
 from gvgp_games.vgdl.family import BUNDLED
 from gvgp_games.vgdl.game import load
+from gvgp_games.vgdl.reader import read_game
 from reasoner.lattice.compile import compile_lattice
 from reasoner.model import Model
+
+UNWINNABLE = ("invest", "waferthinmints")  # no termination of theirs wins
 
 
 def stated(game, text):
@@ -45,9 +49,12 @@ def test_scenery_yields_no_goal(agent):
     assert not [name for name in agent.goals("zelda").lattice.by_name if "wall" in name or "ground" in name]
 
 
-def test_every_published_game_that_can_be_won_has_a_way_to_it(shared):
-    files = [file for file in (shared / "vgdl" / "games").glob("*/*_lvl0.txt") if "invest" not in file.name]
-    for file in sorted(files)[::6]:
-        domain = load(file.with_name(file.name.replace("_lvl0", ""))).domain
+def test_every_published_game_states_only_terms_of_its_domain_and_a_way_to_win(shared):
+    for level in sorted((shared / "vgdl" / "games").glob("*/*_lvl0.txt")):
+        domain = domain_of(read_game(level.with_name(level.name.replace("_lvl0", ""))), hidden=False)
+        known = {*domain.quantities, *domain.propositions, *(action.term for action in domain.actions)}
+        for influence in domain.stated:
+            conditions = (term for condition in influence.conditions for term in condition.terms)
+            assert known >= {influence.cause, influence.effect, *conditions}, (level.name, influence)
         lattice = compile_lattice(domain, Model(domain.stated))
-        assert lattice.below[lattice.tops[0]], file.name
+        assert lattice.below[lattice.tops[0]] or level.stem.removesuffix("_lvl0") in UNWINNABLE, level.name
