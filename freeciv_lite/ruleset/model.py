@@ -297,6 +297,8 @@ class Parameters:
     ransom_gold: int
     gold_upkeep_style: str  # "city", "mixed" or "nation"
     illness_on: bool
+    illness_base_factor: int
+    illness_min_size: int
     tired_attack: bool
     slow_invasions: bool
     border_radius_sq: int

@@ -36,6 +36,8 @@ def read_parameters(names: Names, files: dict[str, SectionFile]) -> Parameters:
         ransom_gold=style.number("ransom_gold", 100),
         gold_upkeep_style=_choice(style, "gold_upkeep_style", GOLD_UPKEEP_STYLES),
         illness_on=game["illness"].flag("illness_on", False),
+        illness_base_factor=game["illness"].number("illness_base_factor", 25, 0, 10_000),
+        illness_min_size=game["illness"].number("illness_min_size", 3, 0, 255),
         tired_attack=game["combat_rules"].flag("tired_attack", False),
         slow_invasions=game["global_unit_options"].flag("slow_invasions", False),
         border_radius_sq=borders.number("radius_sq_city", 17, 0, 10_000),
