@@ -15,11 +15,11 @@ _TRACES_DRAWN = 5
 class Trace(Explanation, frozen=True, dict=True, gc=True):
     """An explanation that knows the lattice that its decision was made by."""
 
-    def svg(self) -> str:
-        """Return the decision's path through the lattice as a picture."""
+    def svg(self, subgoals: int = 3) -> str:
+        """Return the decision's path through the lattice as a picture, with so many subgoals of each goal on it."""
         from goalwright.drawing.lattice import LEGEND, decision
 
-        return decision(vars(self).get("lattice") or Lattice((), (), ()), self).svg(legend=LEGEND)
+        return decision(vars(self).get("lattice") or Lattice((), (), ()), self, subgoals).svg(legend=LEGEND)
 
     def _repr_html_(self) -> str:
         return f'<div>{self.svg()}<pre style="white-space: pre-wrap">{escape(str(self))}</pre></div>'

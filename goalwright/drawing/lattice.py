@@ -57,7 +57,7 @@ def summary(lattice: Lattice) -> Drawing:
 
 def chain(lattice: Lattice, goals: Sequence[str], beside: int = BESIDE_A_CHAIN) -> Drawing:
     """Draw a chain of goals, given leaf first, lit among a few of their siblings."""
-    goals = [name for name in goals if name in lattice.by_name]
+    goals = [name for name in dict.fromkeys(goals) if name in lattice.by_name]
     children: dict[str, list[str]] = {name: [] for name in goals}
     for below, name in reversed(list(pairwise(goals))):
         subgoals = (lattice.by_term[link.child].name for link in lattice.below[lattice.by_name[name].term])

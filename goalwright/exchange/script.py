@@ -73,7 +73,9 @@ class Script:
             return read_sentence(tidied(sentence), self.basis, self.lattice).edits
         if verb not in USAGE:
             verbs = [*USAGE, "tell"]
-            raise InputError(f'"{verb[:40]}" is not an edit{did_you_mean(verb, verbs) or "; use " + ", ".join(verbs)}')
+            raise InputError(
+                f'"{repr(verb[:40])[1:-1]}" is not an edit{did_you_mean(verb, verbs) or "; use " + ", ".join(verbs)}'
+            )
         return read_command(split_words(command), self.basis, self.lattice)
 
     def _in_words(self, edit: Edit) -> str:

@@ -4,10 +4,12 @@ from xml.etree import ElementTree
 import pytest
 
 from goalwright.drawing import lattice as lattices
+from goalwright.drawing import nets
 from goalwright.views import Outline
 from reasoner.domain import Aim, Domain, Influence, Source, Term
 from reasoner.lattice.compile import compile_lattice
 from reasoner.model import Model, Total
+from reasoner.plans import Marking
 
 
 @pytest.fixture(scope="module")
@@ -63,3 +65,11 @@ def test_a_chain_is_lit_from_left_to_right_even_where_it_is_not_the_shortest(lar
         (drawing.nodes[edge.end].key, drawing.nodes[edge.start].key) for edge in drawing.edges if edge.classes == "lit"
     }
     assert lit == set(pairwise(chain))
+
+
+def test_a_plans_steps_stand_in_their_order_each_with_its_stage():
+    steps = (("sail", "waiting"), ("load", "done"), ("hire", "done"), ("rig", "running"))
+    drawing = nets.plan(Marking("trade", steps, ((1, 0), (2, 3), (3, 0))))
+    left = {name: x for name, x, *_ in boxes(drawing)}
+    assert max(left["load"], left["rig"]) < left["sail"] and left["hire"] < left["rig"]
+    assert [node.classes for node in drawing.nodes] == ["waiting", "done", "done", "running"]

@@ -26,15 +26,15 @@ export function remember(view, place) {
   if (route().view === view) history.replaceState(null, "", address(view, place));
 }
 
-/** Make a change to the lattice through one of the server's calls, say what it did, call `made`, and show it. */
+/** Make a change to the lattice through one of the server's calls, call `made`, show it, and say what it did. */
 export async function change(name, given, made) {
   const said = await waiting("Editing…", call(name, { game: app.game, ...given }));
+  made?.();
+  await app.refresh();
   const undoButton = h("button.link", { onclick: () => (dismiss(), undo()) }, "Undo");
   notify(name === "undo" ? `Undone.\n${said}` : said, {
     action: name !== "undo" && !said.endsWith("no change to the lattice") && undoButton,
   });
-  made?.();
-  await app.refresh();
 }
 
 export const edit = (...words) => change("edit", { words: words.map(String) });

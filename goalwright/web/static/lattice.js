@@ -1,6 +1,6 @@
 // The lattice view: the drawing, with search, folding and focus, and the line for instructions.
 
-import { latest } from "./api.js";
+import { latest, notify } from "./api.js";
 import { app, change, edit, remember } from "./app.js";
 import { Canvas } from "./canvas.js";
 import { goalFinder } from "./choices.js";
@@ -27,7 +27,8 @@ export async function show({ goal = view.selected }) {
   const isNew = goal && goal !== view.selected;
   view = { ...view, selected: goal ?? "" };
   await draw(isNew ? goal : (shown && view.selected) || shown?.tops[0]);
-  if (isNew) canvas.reveal(canvas.node(goal));
+  if (isNew && !view.selected) notify(`The lattice no longer has a goal named "${goal}".`, { refused: true });
+  else if (isNew) canvas.reveal(canvas.node(goal));
 }
 
 export function onKey(key) {
@@ -52,6 +53,7 @@ async function draw(anchor) {
     return draw();
   }
   view = shown.view;
+  Object.setPrototypeOf(view.unfolded, null); // any name may be a key
   canvas.show(shown.svg, { anchor, selected: view.selected });
   fill(byId("trail"), view.focus && [h("span.soft", "Below"), h("b", view.focus), link("Show all", () => focus(""))]);
   showPanel(before?.sheet?.name === shown.sheet?.name);

@@ -19,7 +19,7 @@ function labelOf({ name, settings }) {
 const shortened = (label) => label.replace(/^\S*[\\/]/, "");
 
 function listGames(listing) {
-  for (const entry of listing.games) games.set(labelOf(entry.game), entry);
+  for (const entry of listing.games) games.set(labelOf(entry.game), { ...entry, ...games.get(labelOf(entry.game)) });
   const labels = (learned) => [...games.keys()].filter((label) => games.get(label).learned === learned);
   const group = (label, members) =>
     members.length > 0 &&
@@ -47,6 +47,19 @@ function display(name) {
   document.title = app.label ? `${shortened(app.label)} · goalwright` : "goalwright";
 }
 
+/** Have a game learned, which any call about its lattice does. */
+async function learn(entry) {
+  try {
+    await waiting("Learning…", call("diff", { game: entry.game }));
+  } catch (error) {
+    entry.learning = null;
+    display("welcome");
+    throw error;
+  }
+  games.get(labelOf(entry.game)).learned = true;
+  listGames(await call("games"));
+}
+
 async function refresh() {
   const place = route();
   const label = games.has(place.game) ? place.game : app.label;
@@ -56,12 +69,12 @@ async function refresh() {
   Object.assign(app, { label, game: entry?.game });
   byId("game").value = label;
   byId("undo").disabled = !entry;
-  display(entry || name === "query" ? name : "welcome");
   if (entry && !entry.learned && name !== "query") {
-    await waiting(`Learning ${shortened(label)}…`, call("log", { game: entry.game }));
-    listGames(await call("games"));
-    if (label !== app.label) return;
+    display("learning");
+    await (entry.learning ??= learn(entry));
+    return refresh();
   }
+  display(entry || name === "query" ? name : "welcome");
   if (entry) await views[name].show?.(route());
 }
 

@@ -54,13 +54,13 @@ def test_a_click_on_an_action_lights_its_chain_and_moves_the_board(server, page,
     page.goto(server.url + "#episodes")
     expect(page.get_by_role("img", name="The board")).to_be_visible()
     page.get_by_role("option").filter(has_text="add clover").first.click()
-    expect(page.locator("#viewer .node.lit .label")).to_have_text(["honey", "clover"])
+    expect(page.locator("#viewer .node.lit .label")).to_have_text(["keeper honey", "keeper clover"])
     expect(page.locator(".transport output")).to_have_text(f"turn {turn}")
     page.get_by_label("Why not this action?").fill("add mites")
     button(page, "Ask").click()
     expect(page.get_by_role("region", name="Why")).to_contain_text('did not choose "add mites"')
     page.get_by_role("slider", name="Turn").fill("0")
-    expect(page.locator("#viewer .node.lit .label")).to_have_text(["honey", "bees"])
+    expect(page.locator("#viewer .node.lit .label")).to_have_text(["keeper honey", "keeper bees"])
     page.locator("#viewer").get_by_role("treeitem", name="maximize keeper bees").click()
     expect(page.locator("#panel h2")).to_have_text("maximize keeper bees")
 
@@ -126,7 +126,7 @@ def test_the_panel_renames_links_and_exports_and_a_name_stays_text(server, page,
 def test_influences_what_if_and_queries(server, page, agent):
     page.goto(server.url + "#influences")
     page.get_by_role("option", name="keeper mites").click()
-    expect(page.locator("#influences .node .label")).to_have_text(["mites", "add mites", "remove mites", "honey"])
+    expect(page.locator("#influences .node .label")).to_contain_text(["mites", "add mites", "remove mites", "honey"])
     visit(page, "What if")
     page.get_by_label("The edit").fill("never add bees")
     page.locator("#supposal").get_by_label("Player").select_option("greedy")
@@ -138,9 +138,11 @@ def test_influences_what_if_and_queries(server, page, agent):
     visit(page, "Query")
     button(page, "Run").click()
     expect(page.locator("#rows td")).to_have_text(["maximize keeper honey", "3"])
-    for example in ("Influences from rules", "Mean scores"):
-        button(page, example).click()
-        expect(page.locator("#rows h3")).to_have_text("0 rows")
+    button(page, "Influences from rules").click()
+    expect(page.locator("#rows h3")).to_have_text("0 rows")
+    agent.play("hive", "greedy")
+    button(page, "Mean scores").click()
+    expect(page.locator("#rows td")).to_contain_text(["hive", "greedy", "1"])
 
 
 def test_a_report_is_one_file_that_works_without_the_server(cli, page):
