@@ -2,7 +2,7 @@
 
     python benchmarks/simulator.py [RULESET]
 
-One game is the usual one. In two more, each side is handed its cities at the start: 11, and ten times as many.
+One game is the usual one. In two more, each side is handed its cities at the start: 4, and 120.
 """
 
 import time
@@ -19,7 +19,7 @@ from freeciv_lite.sim import cities
 from reasoner.episode import Entrant, retrace, seat, turns
 
 SEED, TURNS, REPEATS = 1, 100, 3
-GAMES = ((0, 32), (11, 24), (110, 76))  # the cities handed to each side, and the map's side
+GAMES = ((0, 32), (4, 20), (120, 80))  # the cities handed to each side, and the map's side
 
 
 class Stayer(Instructor):

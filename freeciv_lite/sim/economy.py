@@ -19,8 +19,8 @@ from freeciv_lite.sim.state import (
 )
 
 _PLENTY = 1 << 20
-_SHORTFALL, _DISORDER = 1 << 12, 1 << 16
-"""What the placing of citizens gives up to avoid each point of a deficit, and each point of disorder."""
+_SHORTFALL, _DISORDER, _FAMINE = 1 << 12, 1 << 16, 1 << 24
+"""What the placing of citizens gives up to avoid each point of a deficit, each point of disorder, and famine."""
 
 
 @inner
@@ -132,7 +132,9 @@ def _fitness(rules: Any, game: Any, city: Any, player: Any) -> int:
     hunger = max(0, (game.spare[FOOD] > 0) - city.surplus[FOOD]) + 4 * max(0, -city.surplus[FOOD])
     idleness = max(0, 1 - city.surplus[SHIELD]) + 3 * max(0, -city.surplus[SHIELD])
     unrest = max(0, city.moods[UNHAPPY] + 2 * city.moods[ANGRY] - city.moods[HAPPY])
-    return fitness - _SHORTFALL * (hunger + idleness) - _DISORDER * (unrest + city.disorder)
+    # Famine cures a governed city's unrest by shrinking it. The server, and a city of one, would rather riot.
+    famine = (city.surplus[FOOD] < 0) & ((city.size == 1) | ~city.governed)
+    return fitness - _SHORTFALL * (hunger + idleness) - _DISORDER * (unrest + city.disorder) - _FAMINE * famine
 
 
 @inner

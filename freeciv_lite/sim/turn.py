@@ -37,7 +37,7 @@ def _end_turn(sim: Simulation, player: int) -> None:
     sim.refresh(mine)
     _build(sim, player, mine)
     _celebrate(sim, mine, was_happy)
-    _feed(sim, mine)
+    _feed(sim, mine, _sicken(sim, mine))
     mine = sim.cities_of(player)
     _collect_taxes(sim, player, mine)
     _keep_order(sim, player, mine)
@@ -71,12 +71,24 @@ def _celebrate(sim: Simulation, mine: Rows, happy_before: np.ndarray) -> None:
     towns["was_happy"][mine] = happy
 
 
-def _feed(sim: Simulation, mine: Rows) -> None:
+def _sicken(sim: Simulation, mine: Rows) -> np.ndarray:
+    """Strike large cities with plague, where the ruleset has it, and return which were struck."""
+    parameters, struck = sim.ruleset.parameters, np.zeros(len(mine), bool)
+    if parameters.illness_on:
+        excess = (sim.cities["size"][mine] - max(1, parameters.illness_min_size)).clip(0)
+        per_mille = (10 * parameters.illness_base_factor * (1 - np.exp(-excess / 10))).astype(int)
+        struck = sim.rng.integers(1000, size=len(mine)) < per_mille * (100 - sim.cities["health"][mine]) // 100
+    for city in mine[struck].tolist():
+        cities.resize(sim, city, -1)
+    return struck
+
+
+def _feed(sim: Simulation, mine: Rows, plagued: np.ndarray) -> None:
     towns = sim.cities
     surplus, rapture = towns["surplus"][mine, FOOD], towns["rapture"][mine]
     towns["food_stock"][mine] = stock = towns["food_stock"][mine] + surplus
     enraptured = towns["rapture_grows"][mine] & (rapture > 0) & (surplus > 0) & (rapture % sim.setup.rapturedelay == 0)
-    for row in np.flatnonzero((stock >= towns["granary"][mine]) | enraptured):
+    for row in np.flatnonzero(((stock >= towns["granary"][mine]) | enraptured) & ~plagued):
         cities.grow(sim, mine[row], enraptured[row])
     for city in mine[stock < 0].tolist():
         cities.starve(sim, city)

@@ -124,6 +124,14 @@ def test_the_governor_hires_just_enough_entertainers(grass):
     assert (city["disorder"], city["n_specialists"]) == (False, 1)
 
 
+def test_a_city_of_one_riots_rather_than_starve(grass):
+    grass.paint("Desert", (5, 5))
+    row = grass.city(5, 5)
+    grass.sim.players[0]["n_cities"] = 100  # far past the size of empire that keeps anyone content
+    grass.advance(3)
+    assert grass.sim.cities[row]["alive"] and grass.sim.cities[row]["disorder"]
+
+
 def test_a_city_whose_citizens_are_placed_by_hand_can_riot(grass):
     row = grass.city(5, 5, size=5)
     x, y = divmod(cities.free_tiles(grass.sim, row)[0], 24)[::-1]
@@ -143,6 +151,19 @@ def test_a_celebrating_republic_grows_each_turn(grass):
     assert city["production"][LUXURY] >= 4
     grass.advance(3)
     assert city["size"] == 5
+
+
+def test_plague_strikes_a_large_city_at_the_rulesets_rate(field, civ2civ3):
+    land = field(civ2civ3, "Grassland")
+    small, large = land.city(5, 5, size=5), land.city(15, 5, size=8)
+    land.sim.cities["item"][[small, large]] = land.sim.tables.n_units + land.id("buildings", "Coinage")
+    struck = []
+    for _ in range(600):
+        land.sim.cities["size"][[small, large]], land.sim.cities["food_stock"][[small, large]] = (5, 8), 10
+        land.sim.players[0]["knows"] = False
+        land.advance()
+        struck += [event.entity.id for event in land.seats[0].events() if event.name == "city shrank"]
+    assert set(struck) == {large} and 5 <= len(struck) <= 28  # 2.5% a turn at three citizens over the least size
 
 
 def test_debt_sells_a_building(grass):
