@@ -19,7 +19,7 @@ from reasoner.sample import Moment
 from reasoner.settings import Settings
 
 # The games of the built-in AI: the opening, and a later age on a crowded map, where wonders and wars come soon.
-GAMES: tuple[tuple[int, Settings], ...] = ((80, {}), (60, {"xsize": 20, "ysize": 20, "techlevel": 12, "gold": 1000}))
+GAMES: tuple[tuple[int, Settings], ...] = ((80, {}), (60, {"xsize": 20, "ysize": 20, "techlevel": 12, "gold": 20_000}))
 
 
 def games(ruleset: Ruleset, study: Study) -> Iterable[list[Position]]:
