@@ -150,9 +150,13 @@ def _found(w: World, spare: Spare, p: int, t: int, size: int, figures: Any) -> N
         if job.always_on_centre | (job.on_centre & (w.rules.terrains[tile.terrain].job_time[extra] > 0)):
             possible = _time(w, spare, p, NOBODY, extra, t) > 0
             tile.extras[extra] |= job.always_on_centre | possible
-    w.players[p].n_cities += 1
+    player = w.players[p]
+    centres, seat = player.n_centres, player.centres[0]
+    if not player.had_city:  # the first city is the centre of government
+        player.n_centres, player.centres[0] = 1, t
+    player.n_cities += 1
     _weigh(w, spare, c, 1, figures)
-    w.players[p].n_cities -= 1
+    player.n_cities, player.n_centres, player.centres[0] = player.n_cities - 1, centres, seat
     if displaces:
         _weigh(w, spare, loser, 1, figures)
     w.cities[c], w.tiles[t] = spare.cities[1], spare.tile[0]

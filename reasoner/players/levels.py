@@ -15,7 +15,7 @@ from reasoner.players.scene import Scene
 from reasoner.players.trellis import Trellis
 from reasoner.sample import Action, Entity
 
-NEARBY = 2  # turns from its maker within which a new actor must find a place for an action
+NEARBY = 4  # turns from its maker within which a new actor must find a place for an action
 SETTING_OUT = 5  # turns added to every journey, in comparing targets
 TIE = 1e-6  # the weight of what only breaks ties: nearness, then cheapness
 
@@ -221,7 +221,8 @@ class Levels:
         for goal, _ in self.repertoire.serves[action]:
             if goal.term in self.repertoire.abilities:
                 able = np.flatnonzero(self.repertoire.abilities[goal.term] & self.trellis.possible).tolist()
-                options += sum(1 + self._offspring(each) for each in able if self._is_operational(each))
+                able = [each for each in able if self._is_operational(each)]
+                options += len(able) + sum(self._offspring(each) for each in able if self.repertoire.planned[each])
             elif goal.term in self._rivals:
                 options += max(self._breadth[goal.term], 0)
         return options + self._offspring(action) * (action not in self.repertoire.makes)

@@ -20,8 +20,7 @@ from reasoner.settings import Settings
 
 TURNS_BETWEEN_REVIEWS = 4  # of the player's own standing choices, whatever events there are
 GRACE = 4  # turns by which an order may be late before it is thought over
-WAIT = 0.5
-SHARE = 1.0
+SHARE, SCARCE_SHARE = 0.35, 0.6  # of an order's gain, credited to its other costs; the second if it waits for them
 HELD_UP = 1.1  # an order that takes this much longer than its stock needs to fill is waiting for something else
 MOST_ON_A_HUNCH = 2  # actors on one kind of job that has no worth to go by
 NEGLIGIBLE = 1e-9
@@ -147,12 +146,12 @@ class Reflective(Rational):
         stock, cost = self.effects.pace[action]
         self.orders[actor] = Order(action, self.match.turn + int(turns) + GRACE)
         amount = turns * self.appraiser.inflow(actor, action)
-        wait = appraisal.outlook.turns[[row]] * WAIT  # a unit of the stock comes in half-way, on average
+        wait = appraisal.outlook.turns[[row]] / 2  # a unit of the stock comes in half-way, on average
         uses = [Use(appraisal.outlook.only([row])._replace(turns=wait))]
         if posting := appraisal.postings.get(row):
             self.postings[actor] = posting
             uses.append(posting.use._replace(start=float(wait[0])))
-            self._credit_other_costs(action, uses[-1] if amount > HELD_UP * cost else None)
+            self._credit_other_costs(action, uses[-1], SCARCE_SHARE if amount > HELD_UP * cost else SHARE)
         if stock not in self.network.index:
             return
         offer = Offer(self.match.turn, amount, tuple(uses))
@@ -162,11 +161,11 @@ class Reflective(Rational):
         brought = sum(use.curve(worth)[self.market.now] for use in uses)
         self.appraiser.bargains[actor] = self.network.index[stock], max(brought, 0) / amount / price if price > 0 else 1.0
 
-    def _credit_other_costs(self, action: int, held_up: Use | None) -> None:
-        """Price each further thing that an action uses up by the gain that waits for it, if any does."""
+    def _credit_other_costs(self, action: int, use: Use, share: float) -> None:
+        """Price each further thing that an action uses up by a share of what the action brings."""
         for term, amount in self.match.domain.actions[action].costs:
             if term != self.effects.pace[action][0] and term in self.network.index:
-                self.market.record(term, Offer(self.match.turn, amount * SHARE, (held_up,) if held_up else ()))
+                self.market.record(term, Offer(self.match.turn, amount / share, (use,)))
 
     def _note_purchase(self, appraisal: Appraisal) -> None:
         """Note what a candidate that pays at once from one of the player's own stocks would get for it."""
