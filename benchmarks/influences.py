@@ -146,6 +146,7 @@ def positions(game: Freeciv) -> Iterator[Simulation]:
             if match.turn in PROBED_TURNS and len(match.sim.cities_of(ME)):
                 position = match.sim.copy()
                 position.cities["governed"] = False
+                position.cities["weights"] = 10, 5, 2, 0, 0, 0  # a new citizen's place must not hang on the rates
                 yield position
 
 

@@ -255,7 +255,7 @@ class Instructor(Player):
         return bool(self.sim.units[unit]["tile"] == tile and self.sim.units[unit]["moves"] > 0)
 
     def settle(self, unit: int) -> bool:
-        """Head for the best site and found a city; with no site, scout or join a city. Return whether there is a plan."""
+        """Head for the best site and found a city, or else scout or join one. Return whether there is a plan."""
         site, here = land.best_site(self.sim, unit, self.sites()), self.sim.units[unit]["tile"]
         if site == NOBODY:
             return self.scout(unit) or self.order(Verb.JOIN_CITY, unit, target=here)

@@ -55,7 +55,7 @@ class _WithoutMachineCode(Compiler):
 def _for_linking(function: Function, **options: Any) -> Any:
     """Return a dispatcher that stops at LLVM's code: only the kernels that call it optimise and assemble that."""
     options |= {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    dispatcher = numba.njit(function, pipeline_class=_WithoutMachineCode, error_model="numpy", **options)
+    dispatcher: Any = numba.njit(function, pipeline_class=_WithoutMachineCode, error_model="numpy", **options)
     lower = dispatcher._compiler.compile
 
     def compile_for_linking(arguments: Any, result: Any) -> Any:
