@@ -102,7 +102,7 @@ def first_paint_seconds(page: Page, url: str) -> float:
 def page_seconds(kb: Path, goal: str) -> tuple[list[float], list[float]]:
     """Return the times of first paints, each from a server that has just started, and of edits."""
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"]).new_page()
         page.add_init_script(f"window.painted = {PAINTED}")
         paints = []
         for _ in range(2):
@@ -112,7 +112,7 @@ def page_seconds(kb: Path, goal: str) -> tuple[list[float], list[float]]:
             paints.append(first_paint_seconds(page, url))
             page.get_by_role("combobox", name="Find a goal").fill(goal)
             page.keyboard.press("Enter")
-            page.get_by_role("button", name="Disable").wait_for()
+            page.get_by_role("button", name="Disable", exact=True).wait_for()
             return paints, [page.evaluate(CLICK) / 1000 for _ in range(REPEATS)]
 
 

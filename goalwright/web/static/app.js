@@ -23,7 +23,8 @@ export function go(view, place) {
 
 /** Note where the open view is, so that reloading comes back to it. */
 export function remember(view, place) {
-  if (route().view === view) history.replaceState(null, "", address(view, place));
+  const hash = address(view, place);
+  if (route().view === view && hash !== location.hash) history.replaceState(null, "", hash);
 }
 
 /** Make a change to the lattice through one of the server's calls, call `made`, show it, and say what it did. */

@@ -59,7 +59,8 @@ export class Canvas {
   /** Show the whole drawing or, if that would take a scale under `least`, the part around its first node. */
   fit(least = READABLE) {
     if (!this.#svg) return;
-    const { clientWidth, clientHeight } = this.element;
+    const { clientWidth } = this.element;
+    const clientHeight = this.element.querySelector(".legend-keys")?.offsetTop || this.element.clientHeight;
     const [width, height] = [this.#svg.width.baseVal.value, this.#svg.height.baseVal.value];
     this.#scale = clamp(Math.min(clientWidth / width, clientHeight / height), least, 1.1);
     const [spareX, spareY] = [clientWidth - width * this.#scale, clientHeight - height * this.#scale];

@@ -19,7 +19,7 @@ export class MatchFields {
       required: true,
       pattern: isWhatIf ? "[0-9, \\-]+" : " *[0-9]{1,15} *",
     });
-    this.turns = h("input.short", { type: "number", min: 1, placeholder: "all" });
+    this.turns = h("input.short", { type: "number", min: 1, placeholder: isWhatIf ? "last" : "all" });
     this.settings = h("input.settings", { placeholder: "key=value …", spellcheck: "false" });
     this.button = h("button.primary", verb);
     const fields = {
