@@ -19,7 +19,7 @@ from kb.files import read_text
 
 LOOPBACK = "127.0.0.1"
 NOBODY = 65534
-IDLE_SECONDS = 20  # after which a server whose client was killed stops by itself
+IDLE_SECONDS = 5  # after which a server whose client was killed stops by itself
 SAVE_SECONDS = 10
 MAX_SCRIPT_BYTES = 2**20
 

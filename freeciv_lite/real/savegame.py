@@ -11,6 +11,7 @@ from freeciv_lite.real.position import DIPLOMATIC_STATES, SETTINGS, City, Item, 
 from freeciv_lite.real.savefile import open_save
 from freeciv_lite.ruleset.model import NOTHING, Named, Ruleset
 from freeciv_lite.ruleset.sections import Section, SectionFile
+from freeciv_lite.sim.state import MAX_PLAYERS
 from kb.errors import InputError, did_you_mean
 
 MAX_TILES = 2**18  # 512 x 512
@@ -46,6 +47,8 @@ class _Reader:
         self.players = {
             int(name[6:]): section for name, section in save.sections.items() if re.fullmatch(r"player[0-9]{1,3}", name)
         }
+        if len(self.players) > MAX_PLAYERS:
+            raise InputError(f"the game has {len(self.players)} players; the limit is {MAX_PLAYERS}", save.path, 1)
         if not self.players:
             raise InputError(
                 "there are no players in this savegame: it is cut off, or a scenario not begun", save.path, 1

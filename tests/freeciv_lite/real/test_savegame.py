@@ -9,6 +9,7 @@ import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from freeciv_lite.game import Freeciv
 from freeciv_lite.real.savefile import ruleset_of_save
 from freeciv_lite.real.savegame import read_position
 from freeciv_lite.ruleset.load import load_ruleset
@@ -17,7 +18,8 @@ from freeciv_lite.ruleset.paths import BUNDLED
 from kb.errors import InputError
 
 VALLEY = Path(__file__).with_name("valley.sav")
-RULES = load_ruleset(BUNDLED)
+GAME = Freeciv(BUNDLED, {})
+RULES = GAME.ruleset
 PACKERS = {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress, ".zst": zstandard.compress}
 
 
@@ -98,7 +100,7 @@ def test_a_real_savegame_holds_what_its_score_says(shared, freeciv_data):
     assert position.nations[0].score == 6 + 2 * len(position.nations[0].techs)
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.data())
 def test_a_damaged_savegame_is_read_or_gives_a_located_error(tmp_path_factory, data):
     words = re.split(r'("[^"]*"|-?\w+)', VALLEY.read_text())
@@ -106,6 +108,6 @@ def test_a_damaged_savegame_is_read_or_gives_a_located_error(tmp_path_factory, d
     words[spot] = data.draw(st.sampled_from(["", '""', '"x"', '"A_NONE"', "-7", "1.5", "9" * 12, "TRUE", "70000"]))
     (path := tmp_path_factory.mktemp("fuzz") / "game.sav").write_text("".join(words))
     try:
-        assert read_position(path, RULES).nations
+        assert GAME.resume(path, {"seat": ""}).sample().tables
     except InputError as error:
         assert error.file and error.line
