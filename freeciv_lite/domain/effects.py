@@ -18,6 +18,7 @@ from freeciv_lite.ruleset.model import OUTPUTS, Effect, Ruleset
 from reasoner.domain import Condition, Term
 
 TYPICAL_DISTANCE = 6  # of a city from its centre of government
+TYPICAL_SUPPORTED = 2  # units of a city
 UNLIMITED_SIZE = 20  # how far a city is taken to grow once nothing limits it
 FOOD, SHIELD = OUTPUTS.index("food"), OUTPUTS.index("shield")
 
@@ -106,7 +107,8 @@ def _of_output(words: Vocabulary, effect: Effect, case: Case) -> Iterator[Claim]
         case "upkeep_factor" if upkeep:
             yield Claim(upkeep, value * _mean_upkeep(words.ruleset, case.output), case, times=City.SUPPORTED)
         case "unit_upkeep_free_per_city" if upkeep:
-            yield Claim(upkeep, -value, case, (Condition((City.SUPPORTED,), float(value)),))
+            spared = min(value / TYPICAL_SUPPORTED, _mean_upkeep(words.ruleset, case.output))
+            yield Claim(upkeep, -spared, case, times=City.SUPPORTED)
 
 
 def _mean_upkeep(ruleset: Ruleset, output: int) -> float:

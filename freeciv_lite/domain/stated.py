@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from freeciv_lite.domain.effects import TYPICAL_DISTANCE, Claim, by_terrain, claims
 from freeciv_lite.domain.requirements import Case, conditions, preconditions
 from freeciv_lite.domain.terms import (
@@ -58,7 +60,18 @@ def stated_influences(words: Vocabulary) -> tuple[Influence, ...]:
         *_of_limits(words, clauses),
         _PEACE,
     )
-    return tuple(influence for influence in found if influence.magnitude > 1e-9)
+    return tuple(_unless_others(words, influence) for influence in found if influence.magnitude > 1e-9)
+
+
+def _unless_others(words: Vocabulary, influence: Influence) -> Influence:
+    """Turn "under this government" into "under no other", so that a mere condition does not make it a goal."""
+
+    def turned(need: Condition) -> Condition:
+        if need.negated or need.terms[0] not in words.governed:
+            return need
+        return replace(need, terms=tuple(each for each in words.governed if each not in need.terms), negated=True)
+
+    return replace(influence, conditions=tuple(need for need in map(turned, influence.conditions) if need.terms))
 
 
 def _influence(kind: InfluenceKind, cause: Term, clause: Clause) -> Influence:
@@ -135,10 +148,11 @@ def _on_government(government: Term, need: Condition) -> bool:
 
 
 def _of_governments(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influence]:
-    """Yield what each government changes, compared with the one that a game starts under."""
+    """Yield what each government that can be chosen changes, compared with the one that a game starts under."""
     first = words.governed[words.ruleset.parameters.default_government]
     clauses = [c for c in clauses if any(_on_government(first, n) and n not in c.claim.where for n in c.needs)]
-    for government in words.governed:
+    anarchy = words.governed[words.ruleset.parameters.government_during_revolution]
+    for government in (each for each in words.governed if each != anarchy):
         changes: dict[tuple, Clause] = {}
         for claim, needs, source in clauses:
             if sign := _under(government, needs) - _under(first, needs):

@@ -104,7 +104,10 @@ def _switches(history: History, panel: Panel, term: Term, held: bool) -> Risk:
 
 
 def _causes(features: Features, price: Values, risk: Risk) -> tuple[list[Cause], float]:
-    """Choose causes one by one, each at a price in bits, any that is free and sure first. Return them, and the share of the uncertainty that they remove."""
+    """Choose causes one by one, each at a price in bits, any that is free and sure first.
+
+    Return them, and the share of the uncertainty that they remove.
+    """
     if not 2 <= risk.happened.sum() < len(risk.rows):
         return [], 0.0
     values = features.at(risk.rows).astype(np.float64)

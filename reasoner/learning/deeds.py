@@ -67,7 +67,7 @@ class Effects:
         for term in (*self._spans, *history.domain.quantities, *history.domain.propositions):
             self._arguments.setdefault(term[:2], set()).add(term.argument)
         self._lifted: set[tuple] = set()  # verbs, with the predicates that they were seen to bring about
-        self.groups: list[Group] = []  # the finest that there are cases for
+        self.groups: list[Group] = []  # of one action type each: those that were seen, unless lifted in a large class
 
     def find(self) -> None:
         """Study each class of actions as a whole, then the members of small classes one by one."""
@@ -77,7 +77,6 @@ class Effects:
             if lifted and len(kinds) > 1:
                 self._at_once(group)
             if lifted and len(kinds) > FEW_TYPES:
-                self.groups.append(group)
                 continue
             for kind in kinds:
                 if spans := self._spans[kind.term]:
@@ -203,13 +202,15 @@ class Effects:
         """Add what changed when nothing but the action happened, leaving out what merely follows from the rest."""
         steps = [Step(span.deed, span.deed.moment) for span in group.spans if span.deed.alone]
         arguments = {kind.term.argument for kind in group.kinds}
+        needed = _needed(group.kinds[0])
         changed = list(self._changes(group.kinds[0], steps))
         direct = [e.effect for k in group.kinds for e in self.findings.of_action(k.term) if not e.delay]
         echoes = self.findings.downstream([*direct, *(term for _, _, term, _ in changed)])
         for panel, rows, term, change in changed:
-            ended = term.argument and term in self.history.propositions and change.sum() < 0  # it gave way to another
+            ended = change.sum() < 0 and (term.argument or term in needed)  # it gave way, or the action used it up
+            minor = term in self.history.propositions and (ended or np.mean(change != 0) < 2 * OFTEN)
             remote = term in self.findings.lawful and not self.findings.lawful.isdisjoint(self.findings.causes(term))
-            if term in echoes or ended or remote or (term.argument in arguments - {""} and len(arguments) > 1):
+            if term in echoes or minor or remote or (term.argument in arguments - {""} and len(arguments) > 1):
                 continue
             if self._is_general(group, panel, rows, change, steps):
                 text = f"it changed at once in {np.count_nonzero(change)} of {len(change)} cases"
@@ -263,7 +264,7 @@ class Effects:
                 risen += rose.any(axis=0)
                 waits += panel.turn[rows[rose.argmax(axis=0)]] - panel.turn[rows[0]]
         for column in np.flatnonzero(risen >= np.maximum(3, 0.75 * open_)):
-            if (term := panel.terms[column]) in self.history.propositions and not term.argument:
+            if (term := panel.terms[column]) in self.history.propositions - _needed(kind) and not term.argument:
                 text = f"it came to hold of the target in {risen[column]:.0f} of {open_[column]:.0f} cases"
                 self._add(group, term, 1.0, tidy(waits[column] / risen[column]), text)
 
@@ -275,6 +276,10 @@ class Effects:
     def _join(self, kind: ActionType, effect: Term) -> str:
         """Return the relation between an action's actor and its effect's entity, unless that is the target."""
         return "" if effect.entity == kind.target else self.history.join(kind.term, effect)
+
+
+def _needed(kind: ActionType) -> set[Term]:
+    return {term for need in kind.preconditions if not need.negated for term in need.terms}
 
 
 def _cost(kind: ActionType) -> float:

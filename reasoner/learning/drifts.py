@@ -89,10 +89,7 @@ def _is_needed(doing: Values, change: Values, size: float) -> bool:
 def _add(group: Group, term: Term, size: float, strength: float, lasting: bool, findings: Findings) -> None:
     when = "each turn that it stood" if lasting else "by the next turn"
     text = f"it changed by {size:.2g} {when}, over {len(group.spans)} cases"
-    for kind in group.kinds:
-        if all(term != stock for stock, _ in kind.costs):
-            influence = Influence("action", kind.term, term, 1 if size > 0 else -1, shown(text), "", tidy(size), 1.0)
-            if strength >= SURE:
-                findings.add(influence)
-            elif strength >= SUSPECT and len(group.kinds) == 1:
-                findings.ask(influence)
+    (kind,) = group.kinds
+    influence = Influence("action", kind.term, term, 1 if size > 0 else -1, shown(text), "", tidy(size), 1.0)
+    if strength >= SUSPECT and all(term != stock for stock, _ in kind.costs):
+        (findings.add if strength >= SURE else findings.ask)(influence)

@@ -227,7 +227,7 @@ class Search:
                 yield self._judged(support, *self._divided(values, small, weights), exactly)
 
     def _divided(self, values: Values, small: Rows, measured: Values) -> tuple[Values, Values]:
-        """Read each small weight as a division that rounds down, and the others as whole. Return the weights and the errors."""
+        """Read small weights as divisions that round down, and the rest as whole. Return weights and errors."""
         weights = np.rint(measured)
         weights[small] = measured[small]
         parts = weights[:, None] * values

@@ -12,8 +12,9 @@ from reasoner.learning.features import Features
 from reasoner.learning.findings import Findings
 from reasoner.learning.habits import plans, triggers
 from reasoner.learning.history import History
-from reasoner.learning.laws import Laws, totals
+from reasoner.learning.laws import Laws
 from reasoner.learning.processes import find_limits, find_processes, find_rates
+from reasoner.learning.totals import totals
 from reasoner.model import Model
 from reasoner.sample import Demonstration
 

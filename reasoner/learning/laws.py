@@ -11,18 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from reasoner.domain import Condition, Influence, InfluenceKind, Relation, Term
-from reasoner.learning.features import Features, families, flags
+from reasoner.learning.features import FEW_PROPOSITIONS, Features, families, flags
 from reasoner.learning.findings import Findings, shown, tidy
-from reasoner.learning.fitting import Fit, Search, forward, least_squares, surprise, grain_of
+from reasoner.learning.fitting import Fit, Search, forward, grain_of, least_squares, surprise
 from reasoner.learning.history import NO_ROW, History, Mask, Panel, Rows, Values, spread
-from reasoner.model import Total
 
 MOST_ROWS = 1000
 RARE_ROWS = 30  # added for each term that is seldom other than 0
 EXACT = 0.8  # the share of cases that an exact law must fit
 PERFECT = 0.985  # in a law that fits fewer, a further term may have been picked to fit some exceptions by luck,
 DOUBT = 8.0  # and so costs this many times as much
-MOSTLY = 0.6  # the same for a sum over related entities, and the share of variation for an inexact law
+MOSTLY = 0.6  # the share of cases that a sum must fit, and the share of variation that an inexact law must explain
 SUSPECT = 0.4  # an inexact law that explains this much becomes a question
 LEAST_CHANGES = 3
 SURE_BITS = 12.0
@@ -66,31 +65,6 @@ class Subject(NamedTuple):
         return self._replace(clean=clean, levels=self.levels[kept], changes=self.changes[kept])
 
 
-def totals(history: History) -> Iterator[Total]:
-    """Yield the sets of quantities with a fixed sum, and of propositions of which exactly one holds."""
-    for panel in history.panels.values():
-        terms = history.quantities(panel)
-        values = np.array([panel[term][spread(np.arange(len(panel)), MOST_ROWS)] for term in terms], dtype=np.float64)
-        centred, taken = values - values.mean(axis=-1, keepdims=True) if terms else values, set[int]()
-        for index in range(len(terms)):
-            others = forward(centred, centred[index], np.arange(len(terms)) > index, 6).support
-            weights = least_squares(centred[others], centred[index]) if others else np.zeros(0)
-            members = [index, *(other for other, weight in zip(others, weights, strict=True) if weight < -0.5)]
-            sums = sum(panel[terms[member]] for member in members)
-            if len(members) > 1 and taken.isdisjoint(members) and np.ptp(sums) <= 1e-4 * np.mean(sums):
-                taken.update(members)
-                text = f"they added up to {np.mean(sums):.4g} in all {len(panel)} cases"
-                yield Total(tuple(terms[member] for member in sorted(members)), shown(text))
-        for family in families(history, panel):
-            holding = panel.values[:, [panel.column[term] for term in family]]
-            if (
-                len(panel)
-                and (holding.sum(axis=1) == 1).all()
-                and (holding[panel.steps] != holding[panel.before[panel.steps]]).any()
-            ):
-                yield Total(family, shown(f"exactly one held in all {len(panel)} cases"))
-
-
 class Laws:
     """The search for indirect influences, which it adds to the findings."""
 
@@ -119,8 +93,7 @@ class Laws:
                 fit = self._exact(subject)
             if fit and len(fit.support) > 1 and fit.obeyed.mean() < PERFECT:
                 fit = self._exact(subject._replace(doubt=DOUBT))
-            shared = fit and subject.cases.features.whole[list(fit.support)].any()
-            if fit and fit.obeyed.mean() >= (0.95 if shared else 0.9 if len(fit.support) > 1 else EXACT):
+            if fit and fit.obeyed.mean() >= _needed(subject, fit):
                 self._accept(subject, fit, excuses)
             elif fit := self._clipped(subject):
                 self._accept(subject, fit, floored=True)
@@ -230,9 +203,8 @@ class Laws:
         self.findings.lawful.add(subject.term)
         features = subject.cases.features
         formula = features.formula(fit.support, fit.weights, fit.constant)
-        text = (
-            f"{subject.term} = {formula}{', or 0 if more,' * floored} in {fit.obeyed.sum()} of {len(fit.errors)} cases"
-        )
+        formula += ", but never below 0," * floored
+        text = f"{subject.term} = {formula} in {fit.obeyed.sum()} of {len(fit.errors)} cases"
         for influence in influences_of(self.history, features, subject.term, fit, "indirect", text):
             self.findings.add(influence)
         for influence in (*excuses, *self._memberships(subject, fit)):
@@ -241,8 +213,8 @@ class Laws:
     def _exceptions(self, subject: Subject, fit: Fit) -> Iterator[Influence]:
         """Yield the propositions, the entity's or mine, under which a law fails, always the same way."""
         history, cases, errors = self.history, subject.cases, fit.errors
-        ruling = {influence.cause for influence in self.findings.influences if influence.source.kind == "rule"}
-        mine = [t for t in history.me.varying if t in history.propositions and (t in ruling or not t.argument)]
+        many = {term for family in families(history, history.me) if len(family) > FEW_PROPOSITIONS for term in family}
+        mine = [term for term in history.me.varying if term in history.propositions and term not in many]
         failing, rows = ~fit.obeyed, cases.rows[subject.clean]
         seen = {flag: history.seen_from(cases.panel, flag) for flag in cases.flags + mine} if failing.any() else {}
         raised = {flag: values[rows] > 0 for flag, values in seen.items() if values is not None}
@@ -301,6 +273,7 @@ class Laws:
         )
         known = ~features.without(self.findings.causes(subject.term))
         merit = allowed * np.where(known, 2.0, np.where(features.foreign, 0.6 * (not known.any()), 1.0))
+        merit[~features.without(self._derived)] *= 0.95
         support, gains = forward(changes, effect, merit, 6)
         left = 1 - np.cumsum([0, *gains])[:-1]
         count = int(np.cumprod(np.array(gains) >= np.maximum(0.002, np.minimum(0.08, 0.25 * left))).sum())
@@ -313,11 +286,18 @@ class Laws:
         formula = features.formula(support, weights.tolist())
         text = f"{subject.term} moved with {formula}, which explains {sum(gains):.0%} of {moved.sum()} changes"
         fit = Fit(tuple(support), tuple(weights.tolist()), 0.0, effect, moved, 0.0)
-        for influence in influences_of(self.history, features, subject.term, fit, "indirect", text):
+        for place, influence in enumerate(influences_of(self.history, features, subject.term, fit, "indirect", text)):
             if min(sum(gains), led) >= MOSTLY and sum(gains) + led >= 1.5:
                 self.findings.add(influence)
-            elif led >= MOSTLY and influence.cause not in self.findings.causes(subject.term):
+            elif place < 2 and led >= MOSTLY and influence.cause not in self.findings.causes(subject.term):
                 self.findings.ask(influence)
+
+
+def _needed(subject: Subject, fit: Fit) -> float:
+    """Return the share of cases that a law must fit: more, the more room it has to fit by luck."""
+    if subject.cases.features.whole[list(fit.support)].any():
+        return EXACT if np.ptp(subject.levels) >= 10 else 0.95  # rounding hides much of a narrow range
+    return 0.9 if len(fit.support) > 1 else EXACT
 
 
 def _share_matters(subject: Subject, fit: Fit) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from reasoner.domain import Domain, Influence, Term
 from reasoner.learning.features import Features
 from reasoner.learning.findings import Findings, shown, tidy
-from reasoner.learning.fitting import Fit, Search, surprise, grain_of
+from reasoner.learning.fitting import Fit, Search, grain_of, surprise
 from reasoner.learning.history import History, Mask, Panel, Rows, Values, spread
 from reasoner.learning.laws import EXACT, LEAST_CHANGES, MOST_ROWS, SURE_BITS, influences_of, unruled
 from reasoner.model import Limit
