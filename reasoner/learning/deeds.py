@@ -204,8 +204,9 @@ class Effects:
         arguments = {kind.term.argument for kind in group.kinds}
         needed = _needed(group.kinds[0])
         changed = list(self._changes(group.kinds[0], steps))
-        direct = [e.effect for k in group.kinds for e in self.findings.of_action(k.term) if not e.delay]
-        echoes = self.findings.downstream([*direct, *(term for _, _, term, _ in changed)])
+        sorts = {term[:2] for term in self._namesakes(group.kinds[0])}  # what it sets, whichever the argument
+        alike = [Term(*sort, argument) for sort in sorts for argument in self._arguments[sort]]
+        echoes = self.findings.downstream([*alike, *(term for _, _, term, _ in changed)])
         for panel, rows, term, change in changed:
             ended = change.sum() < 0 and (term.argument or term in needed)  # it gave way, or the action used it up
             minor = term in self.history.propositions and (ended or np.mean(change != 0) < 2 * OFTEN)
