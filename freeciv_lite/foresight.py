@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from freeciv_lite.domain.actions import Order, Verb
 from freeciv_lite.domain.terms import CITY, PLAYER, UNIT, City, Player
+from freeciv_lite.front import Front
 from freeciv_lite.sim import cities, research, state, suppose, war
 from freeciv_lite.sim.simulation import Rows, Simulation, rows
 from freeciv_lite.sim.state import FOOD, GOLD, MAX_CITY_RADIUS_SQ, N_OUTPUTS, NOBODY, SHIELD, blank
@@ -17,9 +18,9 @@ from reasoner.sample import Action, Entity
 
 PREVIEWED = (
     *(City.SIZE, City.FOOD_SURPLUS, City.SHIELD_SURPLUS, Player.SCIENCE, Player.INCOME),  # the kernels' figures
-    *(Player.CITIZENS, City.SHIELD_STOCK, Player.TREASURY, Player.UNITS_KILLED),
+    *(Player.CITIZENS, City.SHIELD_STOCK, Player.TREASURY, Player.UNITS_KILLED, City.DEFENSE),
 )
-CITIZENS, SHIELD_STOCK, TREASURY, KILLS = range(suppose.N_FIGURES, len(PREVIEWED))
+CITIZENS, SHIELD_STOCK, TREASURY, KILLS, DEFENSE = range(suppose.N_FIGURES, len(PREVIEWED))
 
 NEAR, FAR = 50, 400  # how many of the nearest tiles are looked at: at first, and if they hold too few sites
 SITES, JOBS, POSTS = 16, 3, 4  # how many are listed: places for a city, for each extra, and cities to stand in
@@ -67,6 +68,7 @@ class Foresight:
         )
         middle = sim.setup.xsize * (sim.setup.ysize // 2) + sim.setup.xsize // 2
         self._too_near = np.flatnonzero(sim.distances(middle, sim.around[middle]) < sim.setup.citymindist)
+        self.front = Front(sim, me)
         self._wonders: dict[tuple[int, int, int], Array] = {}
         needed = [
             need
@@ -81,7 +83,7 @@ class Foresight:
 
     def prospects(self, actor: Entity, types: NDArray[np.integer], taken: Sequence[Action]) -> Prospects:
         """Return the nearest sites for a city, worked tiles that an extra would improve, and cities to stand in."""
-        self._make_room()
+        self._catch_up()
         verbs, parts = self.verbs[types], [np.zeros((3, 0), np.int64)]
         if actor.type != PLAYER and len(types):
             unit = actor.id if actor.type == UNIT else self._stand_in(actor.id)
@@ -96,14 +98,16 @@ class Foresight:
                 town = self.sim.tiles["city"][tiles]
                 mine = (town != NOBODY) & (self.sim.cities["owner"][town] == self.me)
                 free = mine & ~self._claimed(taken, Verb.FORTIFY)[tiles] | mine & (tiles == tiles[0])
-                parts.append(_listed(kind, tiles, turns, np.flatnonzero(free)[:POSTS]))
+                places = np.flatnonzero(free)
+                wanted = (np.arange(len(places)) < POSTS) | (self.front.lack[tiles[places]] > 0)
+                parts.append(_listed(kind, tiles, turns, places[wanted]))
         found = np.concatenate(parts, axis=1)
         here = self.sim.units["tile"][actor.id] if actor.type == UNIT else NOBODY
         return Prospects(found[0], found[1], np.where(found[1] == here, 0.0, np.maximum(found[2], 0.5)))
 
     def preview(self, actor: Entity, options: Options) -> Preview:
         """Return how long each action takes, and what it would change."""
-        self._make_room()
+        self._catch_up()
         types = options.types
         preview = Preview(np.zeros(len(types)), np.zeros((len(types), len(PREVIEWED))))
         if actor.type == PLAYER:
@@ -115,7 +119,9 @@ class Foresight:
         preview.changes[:, CITIZENS] = preview.changes[:, suppose.SIZE]
         return preview
 
-    def _make_room(self) -> None:
+    def _catch_up(self) -> None:
+        if self.front.turn != self.sim.turn:
+            self.front = Front(self.sim, self.me)
         if len(self.spare.upkeep) < len(self.sim.units):
             self.spare = self.spare._replace(upkeep=np.zeros((len(self.sim.units), N_OUTPUTS), np.int64))
 
@@ -212,6 +218,8 @@ class Foresight:
                 ]
             preview.changes[row, : suppose.N_FIGURES] += self._wonders[key]
         preview.turns[row] = turns
+        if not self.front.is_quiet:
+            preview.changes[row, DEFENSE] = self.front.of_item(city, item)
 
     def _of_unit(self, unit: int, options: Options, preview: Preview) -> None:
         sim, record, rule = self.sim, self.sim.units[unit], self.sim.type_of(unit)
@@ -225,6 +233,8 @@ class Foresight:
         ids[kinds == suppose.SITE] = max(1, sim.ruleset.units[record["type"]].city_size)
         suppose.suppose_on_tiles(sim.world, self.spare, self.me, unit, kinds, ids, tiles, figures)
         preview.changes[:, : suppose.N_FIGURES] = figures
+        for row in np.flatnonzero(kinds == suppose.GARRISON).tolist():
+            preview.changes[row, DEFENSE] = self.front.of_post(unit, tiles[row])
         for row in np.flatnonzero(kinds == suppose.NOTHING).tolist():
             self._of_deed(unit, self._verb_list[options.types[row]], int(tiles[row]), preview.changes[row])
 
@@ -232,7 +242,11 @@ class Foresight:
         """Fill in an action that changes no tile. A unit that may fall counts as the shields that it cost."""
         sim, rule, town = self.sim, self.sim.type_of(unit), self.sim.tiles["city"][tile]
         if verb == Verb.ATTACK:
-            odds = war.duel(sim, unit, tile).odds
+            fight = war.duel(sim, unit, tile)
+            odds, posted = fight.odds, self.front.of_post(unit, sim.units["tile"][unit])
+            changes[DEFENSE] = odds * sim.type_of(fight.defender)["attack"] - (1 - odds) * 2 * max(
+                posted, rule["defense"]
+            )
             changes[KILLS], changes[SHIELD_STOCK] = odds, (odds - 1) * rule["cost"]
         elif verb == Verb.CONQUER:
             changes[suppose.SIZE] = sim.cities["size"][town] - 1

@@ -34,6 +34,9 @@ class Agenda:
         actions, me = match.domain.actions, match.domain.me
         self.assigned = {actions[action].term.entity for action in repertoire.approaches}  # they do one thing at a time
         triggers = [trigger for trigger in repertoire.model.triggers if trigger.entity not in self.assigned]
+        if polls_all:  # it can tell when a change pays, so only what has a cost need wait for an event
+            costly = {action.term[:2] for action in actions if action.costs}
+            triggers = [each for each in triggers if each.entity == me or (each.entity, each.verb) in costly]
         self._triggered: dict[tuple[str, str], list[str]] = {}
         for trigger in triggers:
             self._triggered.setdefault((trigger.event, trigger.entity), []).append(trigger.verb)
@@ -54,12 +57,6 @@ class Agenda:
             churns = action.term.entity in reacting and not lasting and (verb == POLLED or action.term.entity != me)
             if repertoire.allowed[number] and number not in steps and (polls_all or not churns):
                 self._among.setdefault(action.term.entity, {}).setdefault(verb, repertoire.mask([]))[number] = True
-        free = repertoire.mask([number for number, action in enumerate(actions) if not action.costs])
-        self._free = {  # the decisions that cost nothing to change, which any event reopens
-            entity: [verb for verb, among in decisions.items() if verb != POLLED and free[among].all()]
-            for entity, decisions in self._among.items()
-            if polls_all
-        }
         self._pending: dict[Entity, dict[str, str]] = {}
         self._wakes: dict[Entity, int] = {}
         self._events_read = 0
@@ -77,10 +74,7 @@ class Agenda:
         events = self.match.events()
         actors = self.match.actors()
         for event in events[self._events_read :]:
-            if event.entity in self._wakes:
-                self._wakes[event.entity] = min(self._wakes[event.entity], self.match.turn)
-                for verb in self._free.get(event.entity.type, ()):
-                    self._pending.setdefault(event.entity, {}).setdefault(verb, f"after: {event.name}")
+            self.wake(event.entity)
             for entity in {event.entity.type, self.match.domain.me}:
                 for verb in self._triggered.get((event.name, entity), ()):
                     for actor in [event.entity] if entity == event.entity.type else actors:
@@ -105,6 +99,11 @@ class Agenda:
         """Leave an actor unpolled for a while, or until an event concerns it."""
         turns = min(self._crowd // ACTORS_PER_TURN_OF_REST, LONGEST_REST) * times
         self._wakes[actor] = self.match.turn + 1 + turns
+
+    def wake(self, actor: Entity) -> None:
+        """End an actor's rest."""
+        if actor in self._wakes:
+            self._wakes[actor] = min(self._wakes[actor], self.match.turn)
 
     def reopen(self, actor: Entity, reason: str, verb: str | None = None) -> None:
         """Make one of an actor's decisions due, or all of them."""

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from reasoner.domain import Term
+from reasoner.game import Options
 from reasoner.players.choice import Candidates
 from reasoner.players.effects import THRIFT, Effects, Outlook, rows_at
 from reasoner.players.market import Market, Use, stream
@@ -16,6 +18,19 @@ from reasoner.sample import Action, Entity
 
 
 INERTIA = 1.2  # how much a loss counts in changing a standing choice, so that near ties do not swing it to and fro
+
+
+BOTTLENECK = 2.5  # how many times more an actor wants what its order waits for, and less what it has enough of
+EASED = 1.5  # and how many times more it wants its stock, when that is all that it waits for
+SLACK = 1  # turns by which an order may outlast the filling of its stock without waiting for anything else
+
+
+class Order(NamedTuple):
+    """What an actor is filling a stock for."""
+
+    action: int
+    due: int
+    bargain: float = 1.0  # what the stock brings here, against its price
 
 
 class Posting(NamedTuple):
@@ -50,7 +65,13 @@ class Appraiser:
     def __init__(self, effects: Effects, market: Market, trellis: Trellis) -> None:
         self.effects, self.market, self.trellis = effects, market, trellis
         self.scene, self.repertoire, self.match = effects.scene, effects.repertoire, effects.match
-        self.bargains: dict[Entity, tuple[int, float]] = {}  # a stock that an actor is filling, and its worth there
+        self.orders: dict[Entity, Order] = {}
+        network = effects.network
+        self._feeders = {  # by quantity: the inflow of the stock that raises it at its limit
+            edge.effect: network.inflows[edge.cause]
+            for edge in network.edges
+            if edge.kind == "limit" and edge.cause in network.inflows
+        }
 
     def appraise(self, actor: Entity, candidates: Candidates, worth: Worth, taken: Sequence[Action]) -> Appraisal:
         """Return the worth of an actor's candidates, given the jobs that others have taken."""
@@ -60,9 +81,9 @@ class Appraiser:
             not self.match.previewed and self.effects.is_stock[outlook.terms]
         )
         parts[spent & (outlook.changes < 0)] *= THRIFT
-        if actor in self.bargains:
-            stock, factor = self.bargains[actor]
-            parts[outlook.terms == stock] *= factor
+        if actor in self.orders and not self.effects.costs[outlook.types].any():
+            for term, factor in self._local_factors(actor, self.orders[actor]).items():
+                parts[outlook.terms == self.effects.network.index.get(term, -1)] *= factor
         if int(candidates.types[0]) in self.repertoire.approaches:
             return Appraisal(
                 outlook, parts, self._next_jobs(outlook, parts.sum(axis=1), worth), np.ones(len(parts)), {}
@@ -76,6 +97,21 @@ class Appraiser:
         """Return how fast the stock that an action waits for is filling."""
         inflow = self.effects.network.inflows[self.effects.pace[action][0]]
         return max(self.scene.value(inflow, actor) or 0.0, 0.5)
+
+    def _local_factors(self, actor: Entity, order: Order) -> dict[Term, float]:
+        """Return how an actor's order shifts worth between its stock and its other costs: to whichever it waits for."""
+        stock, cost = self.effects.pace[order.action]
+        others = [
+            self._feeders[term] for term, _ in self.effects.actions[order.action].costs[1:] if term in self._feeders
+        ]
+        if not (others and self.match.previewed):
+            return {stock: order.bargain}
+        filled = (cost - (self.scene.value(stock, actor) or 0)) / self.inflow(actor, order.action)
+        (done,) = self.match.preview(actor, Options(np.array([order.action]), np.array([-1]))).turns
+        inflow = self.effects.network.inflows[stock]
+        if done > max(filled, 1) + SLACK:
+            return {stock: 0.0, inflow: 1 / BOTTLENECK} | dict.fromkeys(others, BOTTLENECK)
+        return {stock: order.bargain, inflow: EASED}
 
     def _occupation(self, actor: Entity, outlook: Outlook) -> Array:
         """Return the turns for which each candidate takes up a stock's inflow; 1 in a decision that is about none."""

@@ -56,6 +56,20 @@ class Expectations:
         """Return an actor's standing failures."""
         return [failure for each in self.watched if (failure := self.standing.get((actor, each.term)))]
 
+    def bystanders(self) -> Iterator[Entity]:
+        """Yield the entities that are in danger, and those related to them."""
+        sample = self.scene.sample
+        for failure in self.standing.values():
+            if failure.expectation.is_hazard:
+                yield (entity := failure.entity)
+                row = sample.tables[entity.type].ids.searchsorted(entity.id)
+                for relation in self.scene.match.domain.relations:
+                    if relation.subject == entity.type and len(pairs := sample.relations.get(relation.name, ())):
+                        others = sample.tables[relation.object].ids[
+                            np.asarray(pairs)[np.asarray(pairs)[:, 0] == row, 1]
+                        ]
+                        yield from (Entity(relation.object, other) for other in others.tolist())
+
     def _processes(self) -> Iterator[Expectation]:
         for limit in self.network.repertoire.model.limits:
             inflow = self.network.inflows.get(limit.quantity)

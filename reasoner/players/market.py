@@ -17,7 +17,7 @@ TURNS_BETWEEN_RECKONINGS = 4
 OFFERS_KEPT = 12  # for each stock
 OFFER_LIFE = 12  # turns; a stock's latest offer never lapses
 GENERATIONS = 4  # of spending that feeds spending, traced when a stock is first priced
-RESERVE_TURNS, SCARCITY = 4, 4.0  # a stock that will run out so soon is worth so many times its price
+RESERVE_TURNS, SCARCITY = 4, 2.0  # one of my stocks that will run out so soon is worth so many times the dearest
 MOST_SPREAD = 2.5  # times as many entities as now, that a lasting effect on them all is expected to reach
 PRIOR_RETURN, PRIOR_GROWTH = 4.0, 0.04  # of my entities' stocks against the best priced one, until any is spent
 FOLLOW_UP = 0.6  # how good an actor's later jobs are taken to be, against the best that it sees now
@@ -131,10 +131,18 @@ class Market:
 
     def _price_stocks(self, worth: Worth) -> dict[Term, Array]:
         prices = {
-            stock: self._price(offers, worth) * self._scarcity(stock)
+            stock: self._price(offers, worth)
             for stock, offers in self._offers.items()
             if stock in self.network.inflows or offers[-1].turn + OFFER_LIFE > self.match.turn
         }
+        mine = [
+            stock
+            for stock in self.network.inflows
+            if stock.entity == self.match.domain.me and stock in self.network.index
+        ]
+        for stock in filter(self._is_running_out, mine):
+            others = [self.network.index[other] for other in mine if other != stock]
+            prices[stock] = SCARCITY * np.maximum(prices.get(stock, 0), worth.full[:, others].max(axis=1, initial=0))
         if self.match.previewed and all(stock.entity == self.match.domain.me for stock in prices):
             prices |= self._priors(worth)
         for stock, amount, use in () if self.match.previewed else self._typical_offers():
@@ -166,11 +174,9 @@ class Market:
         price: Array = sum(np.maximum(each, 0) for each in brought) / np.float64(sum(offer.amount for offer in recent))
         return price
 
-    def _scarcity(self, stock: Term) -> float:
-        inflow = self.network.inflows.get(stock)
-        if inflow is None or stock.entity != self.match.domain.me:
-            return 1.0
-        return SCARCITY if (self.scene.value(stock) or 0) + RESERVE_TURNS * (self.scene.value(inflow) or 0) < 0 else 1.0
+    def _is_running_out(self, stock: Term) -> bool:
+        held, inflow = (self.scene.value(term) or 0 for term in (stock, self.network.inflows[stock]))
+        return held + RESERVE_TURNS * inflow < 0
 
 
 def without(outlook: Outlook, term: int) -> Outlook:

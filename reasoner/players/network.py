@@ -11,6 +11,8 @@ from reasoner.players.scene import Scene
 
 Array = NDArray[np.float64]
 
+LEAST_DANGER = 0.03  # the chance a turn that a unit of a guard averts, where it is outmatched; averages understate it
+
 
 class Gradients(NamedTuple):
     """How much each cause changes each effect, summed over the entities that it reaches. By cause, then by effect."""
@@ -59,8 +61,12 @@ class Network:
         self._causes = np.array([self.index[edge.cause] for edge in self.edges], int)
         self._effects = np.array([self.index[edge.effect] for edge in self.edges], int)
         self._sizes = np.array([edge.sign * edge.magnitude for edge in self.edges], float)
-        self._gradual = np.array([self._is_gradual(edge) + self._guards(edge) for edge in self.edges], int)
-        self._factors = [self._factors_of(edge) for edge in self.edges]
+        self._gradual = np.array([self._is_gradual(edge) for edge in self.edges], int)
+        for number, edge in enumerate(self.edges):
+            if self._guards(edge):  # a preview shows a guard only where it meets a hazard
+                self._sizes[number] = max(edge.magnitude, LEAST_DANGER)
+                self._gradual[number] += edge.cause not in scene.match.previewed
+        self._factors = [[] if self._guards(edge) else self._factors_of(edge) for edge in self.edges]
         self._distinct = {factor: 0.0 for factors in self._factors for factor in factors}
         numbers = {factor: number for number, factor in enumerate(self._distinct)}
         width = max(map(len, self._factors), default=0)
@@ -116,6 +122,9 @@ class Network:
             factors.append(("reach", edge.relation, edge.cause.entity))
         if edge.times and edge.typical:
             factors.append(("mean", edge.times, edge.typical))
+        if edge.kind == "limit" and edge.cause.entity != self.repertoire.domain.me and edge.magnitude:
+            limits = (limit for limit in self.repertoire.model.limits if limit.quantity == edge.cause and limit.bound)
+            factors += [("bound", limit.bound, edge.magnitude) for limit in limits][:1]
         if edge.proportional:
             factors.append(("mean", edge.effect, 1.0))
         return factors
@@ -130,6 +139,8 @@ class Network:
                 pairs = len(self.scene.sample.relations.get(relation, ()))
                 ahead = spread if entity == self.repertoire.domain.me else 1.0
                 return ahead * pairs / self.scene.count(entity) if pairs else 1.0
+            case ("bound", term, magnitude):  # a stock yields one unit each time that it fills
+                return float(1 / (max(mean(term, 1 / magnitude), 1) * magnitude))
             case ("mean", term, typical):
                 return float(mean(term, typical) / typical)
         return self._share(Condition(*factor[1:]), sum(mean(term, 0.0) for term in factor[1]))

@@ -131,9 +131,9 @@ class Rational(Player):
 
     def _candidates(self, actor: Entity, among: NDArray[np.bool_]) -> Candidates:
         """Return the legal actions, and the prospects of those that a plan can make legal."""
-        prospects = None
+        prospects, among = None, among & self.trellis.possible
         if actor.type in self.agenda.assigned:
-            among = among & self.trellis.possible & self._able(actor)
+            among &= self._able(actor)
             prospects = self.match.prospects(actor, np.flatnonzero(among), self.taken())
         options = self.match.options_among(actor, among if prospects is None else among & ~self.repertoire.planned)
         here = Candidates(options.types, options.targets, np.zeros(len(options.types)))

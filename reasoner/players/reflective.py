@@ -1,12 +1,11 @@
 """The reflective player, which Hinrichs & Forbus (section 4.3) leave as future work."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from reasoner.game import Knowledge, Match
-from reasoner.players.appraisal import Appraisal, Appraiser, Posting
+from reasoner.players.appraisal import Appraisal, Appraiser, Order, Posting
 from reasoner.players.choice import Candidates, Ranking, Reason
 from reasoner.players.effects import Effects
 from reasoner.players.expectations import Expectations
@@ -23,14 +22,8 @@ GRACE = 4  # turns by which an order may be late before it is thought over
 SHARE, SCARCE_SHARE = 0.35, 0.6  # of an order's gain, credited to its other costs; the second if it waits for them
 HELD_UP = 1.1  # an order that takes this much longer than its stock needs to fill is waiting for something else
 MOST_ON_A_HUNCH = 2  # actors on one kind of job that has no worth to go by
+HASTE = 1.0
 NEGLIGIBLE = 1e-9
-
-
-class Order(NamedTuple):
-    """What an actor is filling a stock for."""
-
-    action: int
-    due: int
 
 
 class Reflective(Rational):
@@ -47,7 +40,7 @@ class Reflective(Rational):
         self.projects = Projects(self.appraiser, self._appraise)
         self.reasons = Reasons(self.network, self.market)
         self.expectations = Expectations(self.network)
-        self.orders: dict[Entity, Order] = {}
+        self.orders = self.appraiser.orders
         self.postings: dict[Entity, Posting] = {}  # by maker
 
     def begin_turn(self) -> None:
@@ -55,6 +48,8 @@ class Reflective(Rational):
         self.market.update()
         for failure in self.expectations.check():
             self.agenda.reopen(failure.entity, failure.text)
+        for actor in self.expectations.bystanders():
+            self.agenda.wake(actor)
         self._chase_orders()
         if self.match.turn % TURNS_BETWEEN_REVIEWS == 0:
             for actor in self.match.actors():
@@ -159,7 +154,8 @@ class Reflective(Rational):
         worth = self.market.worth()
         price = worth.full[self.market.now, self.network.index[stock]]
         brought = sum(use.curve(worth)[self.market.now] for use in uses)
-        self.appraiser.bargains[actor] = self.network.index[stock], max(brought, 0) / amount / price if price > 0 else 1.0
+        if price > 0:
+            self.orders[actor] = self.orders[actor]._replace(bargain=float(max(brought, 0) / amount / price))
 
     def _credit_other_costs(self, action: int, use: Use, share: float) -> None:
         """Price each further thing that an action uses up by a share of what the action brings."""
@@ -184,7 +180,9 @@ class Reflective(Rational):
         top = self.repertoire.lattice.tops[0]
         for action in self.repertoire.providers.get(top, ())[:1]:
             if action in self.effects.pace and self.trellis.waits_for.get(action) is not None:
-                self.market.deadline = self.match.turn + self.projects.turns_to(me, action) + TURNS_BETWEEN_REVIEWS
+                self.market.deadline = (
+                    self.match.turn + HASTE * self.projects.turns_to(me, action) + TURNS_BETWEEN_REVIEWS
+                )
 
     def _unpaced_verbs(self, actor: Entity) -> Iterator[str]:
         return (
