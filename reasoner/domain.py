@@ -1,7 +1,7 @@
 """What a game states about itself: its top goals, terms, actions and rules. It gives no subgoals, weights or advice."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, dataclass_transform
 
 from msgspec import Struct
 
@@ -11,6 +11,7 @@ GoalKind = Literal["achieve", "maintain", "prevent", "maximize", "minimize", "ba
 InfluenceKind = Literal["direct", "indirect", "limit", "depends", "rate", "likelihood", "action", "enables"]
 
 
+@dataclass_transform(frozen_default=True)
 class Record(Struct, frozen=True, omit_defaults=True, gc=False):
     """A plain value that the knowledge base stores as it is. A field added later needs a default."""
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
 from reasoner.domain import Influence, Record
 from reasoner.lattice.structure import Lattice
@@ -67,7 +67,7 @@ def explain(decisions: Iterable[Decision], lattice: Lattice | None) -> list[Expl
         return Evidence(child, parent, (*shown, *[f"and {more} more like these"] * (more > 0)))
 
     chain = cache(lambda goals: tuple(evidence(child, parent) for child, parent in pairwise(goals)))
-    return [Explanation(*astuple(decision), chain(decision.goals)) for decision in decisions]
+    return [Explanation(**asdict(decision), evidence=chain(decision.goals)) for decision in decisions]
 
 
 def _quoted(text: str) -> str:

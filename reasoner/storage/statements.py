@@ -45,7 +45,11 @@ class Describer:
         for influence in model.influences:
             yield from self._influence(influence)
         for limit in model.limits:
-            about = {"quantity": str(limit.quantity), "event": limit.event, "direction": limit.direction}
+            about: dict[str, Value] = {
+                "quantity": str(limit.quantity),
+                "event": limit.event,
+                "direction": limit.direction,
+            }
             yield from self._record(
                 limit, "Limit", f"{limit.event} ends a trend in {limit.quantity}", limit.source, **about
             )
