@@ -13,7 +13,7 @@ from freeciv_lite.game import Freeciv
 from freeciv_lite.scripts.instructor import Instructor
 from reasoner.episode import Entrant, seat, turns
 
-FIRST_SEED = 2000  # the script was tuned on seeds below 10
+FIRST_SEED = 3000  # the script was tuned on lower seeds
 FIGURES = ("cities", "citizens", "techs", "wonders", "units_built")
 
 

@@ -50,9 +50,8 @@ class Instructor(Player):
             if actor.type == UNIT and self.match.can_act(actor):
                 self.command(actor.id)
         self.take_census()
-        for city in self.sim.cities_of(self.me).tolist() if self.match.turn % 10 == 0 else ():
-            if self.sim.cities[city]["shield_stock"] >= self.sim.tables.item_costs[self.sim.cities[city]["item"]]:
-                self.choose_item(city)  # it is stuck, such as on settlers that it is too small for
+        for city in self.stalled() if self.match.turn % 10 == 0 else ():
+            self.choose_item(city)
         happened = [event for event in self.match.events() if event.entity.type == CITY]
         due = {event.entity for event in happened if event.name in _NEW_WORK}
         for city in filter(self.match.can_act, sorted({event.entity for event in happened})):
@@ -141,6 +140,13 @@ class Instructor(Player):
         counts = {field: int(self.types[field][kinds].sum()) for field in ("founds", "worker", "trades", "attacks")}
         self.census = counts | {"wonders": int(wonders.sum()), "cities": len(items)}
 
+    def stalled(self) -> list[int]:
+        """Return the cities that will finish nothing: those that coin gold, or are too small for their settlers."""
+        sim, mine = self.sim, self.sim.cities_of(self.me)
+        items, coinage = sim.cities["item"][mine], np.flatnonzero(sim.rules["buildings"]["coinage"]) + len(self.types)
+        waiting = sim.cities["shield_stock"][mine] >= sim.tables.item_costs[items]
+        return list(mine[waiting | np.isin(items, coinage)].tolist())
+
     def choose_item(self, city: int) -> None:
         """Build the most wanted thing, unless a guarded city under threat would waste shields by changing."""
         sim, record = self.sim, self.sim.cities[city]
@@ -186,10 +192,9 @@ class Instructor(Player):
             want(guards, 100 if record["threatened"] else 7 if census["cities"] > 9 else 2)
         elif record["threatened"]:
             want((types["attacks"] & landed) * types["attack"] / types["cost"] ** 0.5, 8 * (record["garrison"] < 3))
-        fed = (
-            record["surplus"][FOOD] > 0
-            and record["food_stock"] + 40 / max(1, shields) * record["surplus"][FOOD] + 20 * record["size"] > 34
-        )
+        food, pop_cost = record["surplus"][FOOD], types["pop_cost"][types["founds"].argmax()]
+        in_time = food > 0 and record["food_stock"] + 40 / max(1, shields) * food + 20 * record["size"] > 34
+        fed = in_time or (record["size"] > pop_cost and census["cities"] < 8)  # big enough by the time it is built
         if (
             fed
             and census["cities"] + census["founds"] < self.aim
