@@ -102,7 +102,7 @@ def _production(words: Vocabulary) -> Iterator[Entry]:
         needs = preconditions(words, building.reqs) + _lacks(words.has.get(building.id), unique)
         price = () if "gold" in building.flags else ((City.SHIELD_STOCK, float(building.build_cost)),)
         yield Order(Verb.BUILD, building.id), ActionType(Term(CITY, "build", building.name), needs, costs=price)
-    yield Order(Verb.BUY), ActionType(Term(CITY, "buy"))
+    yield Order(Verb.BUY), ActionType(Term(CITY, "buy"), _holds(Player.TREASURY))
 
 
 def _citizen_actions(words: Vocabulary) -> Iterator[Entry]:
