@@ -166,7 +166,7 @@ class Foresight:
     def _everywhere(self, city: int, others: Rows, kinds: Rows, ids: Rows) -> Array:
         """Return what changes would do to many cities, from an even sample of them."""
         polled = rows(others[:: 1 + (len(others) - 1) // POLLED_CITIES]) if len(others) else others
-        return self._suppose(city, polled, kinds, ids) * (len(others) / max(len(polled), 1))
+        return np.asarray(self._suppose(city, polled, kinds, ids) * (len(others) / max(len(polled), 1)))
 
     def _of_player(self, types: NDArray[np.integer], preview: Preview) -> None:
         sim, record, verbs = self.sim, self.sim.players[self.me], self.verbs[types]
@@ -265,7 +265,7 @@ def _burden(sim: Simulation, order: Order) -> object:
     if order.verb != Verb.BUILD_UNIT:
         return order
     rule = sim.rules["unit_types"][order.id]
-    traits = "military pop_cost homeless founds field_unit fanatic shield_to_gold".split()
+    traits = ["military", "pop_cost", "homeless", "founds", "field_unit", "fanatic", "shield_to_gold"]
     return *(rule[trait] for trait in traits), *rule["upkeep"]
 
 

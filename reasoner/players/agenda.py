@@ -70,7 +70,7 @@ class Agenda:
         self._events_read = 0
 
     def actors(self) -> list[Entity]:
-        """Take in the new events, and return the actors for which something is due: those that take jobs before their makers."""
+        """Take in the new events, and return the actors for which something is due, the takers of jobs first."""
         events = self.match.events()
         actors = self.match.actors()
         for event in events[self._events_read :]:

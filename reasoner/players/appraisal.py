@@ -16,7 +16,6 @@ from reasoner.players.trellis import Trellis
 from reasoner.players.worth import Worth
 from reasoner.sample import Action, Entity
 
-
 INERTIA = 1.2  # how much a loss counts in changing a standing choice, so that near ties do not swing it to and fro
 
 

@@ -87,7 +87,7 @@ class Effects:
         return outlook._replace(turns=outlook.turns + candidates.travel)
 
     def _is_covered(self, influence: Influence) -> bool:
-        """Tell whether a preview says all there is to say of an effect: one on the workings of a free, instant action."""
+        """Tell whether a preview says all there is to say: of the workings of a free, instant action."""
         action = self.repertoire.index[influence.cause]
         free = not (self.actions[action].costs or action in self.repertoire.approaches or influence.delay)
         state = influence.effect in self.repertoire.propositions and influence.effect.entity == influence.cause.entity

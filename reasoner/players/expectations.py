@@ -105,7 +105,7 @@ class Expectations:
             old = self.standing.get((entity, term))
             if old and (expectation.is_hazard or turn < old.turn + PATIENCE):
                 yield old
-            elif held[row] and known[row] or (expectation.is_hazard and not known[row]):
+            elif (held[row] and known[row]) or (expectation.is_hazard and not known[row]):
                 earlier = before.values[rows[row]] * known[row]
                 why = ", as ".join(self._causes(term, earlier.tolist(), now.values[row].tolist()))
                 yield Failure(entity, expectation, turn, f"{expectation.text}, but {why}")

@@ -171,7 +171,7 @@ class Market:
         recent = [offer for offer in offers if offer.turn + OFFER_LIFE > self.match.turn] or [offers[-1]]
         fading = np.linspace(1, 0, len(worth.own))
         brought = (sum((use.curve(worth) for use in offer.uses), offer.bonus * fading) for offer in recent)
-        price: Array = sum(np.maximum(each, 0) for each in brought) / np.float64(sum(offer.amount for offer in recent))
+        price: Array = np.maximum(list(brought), 0).sum(axis=0) / sum(offer.amount for offer in recent)
         return price
 
     def _is_running_out(self, stock: Term) -> bool:

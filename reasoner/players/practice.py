@@ -20,8 +20,8 @@ from reasoner.players.reflective import Reflective
 from reasoner.players.strategies import strategies
 
 FIRST_SEED = 2_000_000  # far from the seeds that people play, and from those of the demonstrations
-SEEDS = 3  # a policy is kept only if it does better on each of these
-MARGIN = 0.02  # and by this share on average
+SEEDS = 3
+MARGIN = 0.03  # a policy is kept only if it scores this share more over those seeds
 TRIED = "policies tried"  # the topic in `Model.memory`
 
 
@@ -38,7 +38,7 @@ def practise(game: Game, study: Study, model: Model) -> Model:
 
 
 class Practice:
-    """A series of games. Each trial plays the same seeds as the best policies so far, and stops at its first loss."""
+    """A series of games. Each trial plays the same seeds as the best policies so far, and stops once it is behind."""
 
     def __init__(self, game: Game, study: Study, model: Model, games: int) -> None:
         self.game, self.study, self.model, self.games = game, study, model, games
@@ -60,9 +60,9 @@ class Practice:
             if self._games_left and not any(line.startswith(f"{policy}:") for line in tried):
                 scores = self._trial((*policies, policy), best)
                 before, after = fmean(best[: len(scores)]), fmean(scores)
-                won = len(scores) == SEEDS and scores[-1] > best[-1] and after - before >= MARGIN * abs(before)
+                won = len(scores) == SEEDS and after - before > MARGIN * abs(before)
                 result = f"{after:.4g} against {before:.4g} without it, over {len(scores)} of the same games"
-                if won or self._games_left or scores[-1] <= best[len(scores) - 1]:
+                if won or self._games_left or after <= before:
                     tried.append(f"{policy}: {'kept' if won else 'dropped'}, {result}")
                 if won:
                     source = Source("experiment", f"{policy.source.text}: {result}")
@@ -84,9 +84,9 @@ class Practice:
 
     def _trial(self, policies: tuple[Policy, ...], best: list[float]) -> list[float]:
         scores: list[float] = []
-        for seed, to_beat in zip(self.seeds, best, strict=True):
+        for seed in self.seeds:
             scores.append(self._play(seed, policies))
-            if scores[-1] <= to_beat or not self._games_left:
+            if sum(scores) <= sum(best[: len(scores)]) or not self._games_left:
                 break
         return scores
 

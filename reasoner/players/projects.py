@@ -92,14 +92,14 @@ class Projects:
         return offer
 
     def _dearest(self, actor: Entity, action: int) -> float:
-        """Return the cost of the last thing that a stock will buy in the turns left, if it buys each once, cheapest first."""
+        """Return the cost of the last thing that a stock will buy in the turns left, cheapest first."""
         stock, growth = self.effects.pace[action][0], self.market.growth()
         left = self.appraiser.inflow(actor, action) * expm1(growth * self.market.turns_left) / growth
         ahead = (each for each, steps in self.trellis.waits_for.items() if steps is not None)
         costs = np.sort(
             [self.effects.costs[each] for each in ahead if self.effects.pace.get(each, (None,))[0] == stock]
         )
-        return float(costs[min(np.cumsum(costs).searchsorted(left), len(costs) - 1)])
+        return float(costs[min(int(np.cumsum(costs).searchsorted(left)), len(costs) - 1)])
 
     def _durations(self, actor: Entity, example: int) -> list[float]:
         paced = example in self.effects.pace

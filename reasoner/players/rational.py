@@ -137,7 +137,7 @@ class Rational(Player):
             prospects = self.match.prospects(actor, np.flatnonzero(among), self.taken())
         options = self.match.options_among(actor, among if prospects is None else among & ~self.repertoire.planned)
         here = Candidates(options.types, options.targets, np.zeros(len(options.types)))
-        return here if prospects is None else Candidates(*map(np.concatenate, zip(here, prospects, strict=True)))
+        return here if prospects is None else Candidates._make(map(np.concatenate, zip(here, prospects, strict=True)))
 
     def _able(self, actor: Entity) -> NDArray[np.bool_]:
         """Return the actions of an actor's roles."""

@@ -22,7 +22,6 @@ GRACE = 4  # turns by which an order may be late before it is thought over
 SHARE, SCARCE_SHARE = 0.35, 0.6  # of an order's gain, credited to its other costs; the second if it waits for them
 HELD_UP = 1.1  # an order that takes this much longer than its stock needs to fill is waiting for something else
 MOST_ON_A_HUNCH = 2  # actors on one kind of job that has no worth to go by
-HASTE = 1.0
 NEGLIGIBLE = 1e-9
 
 
@@ -180,9 +179,7 @@ class Reflective(Rational):
         top = self.repertoire.lattice.tops[0]
         for action in self.repertoire.providers.get(top, ())[:1]:
             if action in self.effects.pace and self.trellis.waits_for.get(action) is not None:
-                self.market.deadline = (
-                    self.match.turn + HASTE * self.projects.turns_to(me, action) + TURNS_BETWEEN_REVIEWS
-                )
+                self.market.deadline = self.match.turn + self.projects.turns_to(me, action) + TURNS_BETWEEN_REVIEWS
 
     def _unpaced_verbs(self, actor: Entity) -> Iterator[str]:
         return (

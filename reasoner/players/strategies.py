@@ -6,7 +6,7 @@ from itertools import zip_longest
 from msgspec.structs import replace
 
 from reasoner.domain import Condition, Source, Term
-from reasoner.lattice.structure import Lattice, Tradeoff
+from reasoner.lattice.structure import Goal, Lattice, Tradeoff
 from reasoner.model import Model, Policy
 
 STRENGTH = 3.0
@@ -15,20 +15,27 @@ TURNING_POINT = 0.6  # the share of the game after which a strategy of two phase
 
 
 def strategies(model: Model, lattice: Lattice, use: Mapping[str, int], turns: int) -> list[Policy]:
-    """Return policies to try: the four kinds in turn, and of each kind first those on the goals in most `use`."""
+    """Return policies to try: each kind and pattern of tradeoff in turn, and of each kind first those on the goals in most `use`."""
 
     def in_play(tradeoff: Tradeoff) -> int:
         counts = [use.get(lattice.by_term[goal].name, 0) for goal in tradeoff.goals]
         return max(counts) + 4 * min(counts)
 
-    kinds: dict[tuple[str, str], list[Policy]] = {("partial", "abrupt"): list(_footings(model, lattice))}
-    for tradeoff in sorted(lattice.tradeoffs, key=lambda each: (each.pattern == "inverse", -in_play(each))):
-        wanted = all(goal in lattice.chains and lattice.by_term[goal].direction > 0 for goal in tradeoff.goals)
+    kinds: dict[tuple[bool, str, str], list[Policy]] = {(True, "partial", ""): list(_footings(model, lattice))}
+    for tradeoff in sorted(lattice.tradeoffs, key=lambda each: -in_play(each)):
+        wanted = all(goal in lattice.chains and _is_wanted(lattice.by_term[goal]) for goal in tradeoff.goals)
         if wanted and in_play(tradeoff) and (tradeoff.extent, tradeoff.pace) != ("partial", "abrupt"):
-            kinds.setdefault((tradeoff.extent, tradeoff.pace), []).extend(_fit(tradeoff, turns))
-    by_kind = [kinds[kind] for kind in sorted(kinds, key=lambda kind: (kind[1] == "abrupt", kind[0]))]
+            kind = tradeoff.pace == "abrupt", tradeoff.extent, tradeoff.pattern
+            kinds.setdefault(kind, []).extend(_fit(tradeoff, turns))
+    by_kind = [kinds[kind] for kind in sorted(kinds)]
     policies = [policy for round in zip_longest(*by_kind) for policy in round if policy]
     return [replace(policy, strength=policy.strength**power) for power in POWERS for policy in policies]
+
+
+def _is_wanted(goal: Goal) -> bool:
+    """Tell whether a goal is for more of something, or for a state that can be chosen."""
+    chosen = any(means.cause.argument == goal.term.argument for means in goal.means)
+    return goal.direction > 0 and (chosen or not goal.term.argument)
 
 
 def _fit(tradeoff: Tradeoff, turns: int) -> Iterator[Policy]:
@@ -40,7 +47,9 @@ def _fit(tradeoff: Tradeoff, turns: int) -> Iterator[Policy]:
         yield Policy(second, first, _idea("grow last"), STRENGTH**0.5, since=turning)
         return
     for prefer, over in (first, second), (second, first):
-        if tradeoff.pace == "progressive":
+        if (tradeoff.extent, tradeoff.pace) == ("partial", "progressive"):
+            yield Policy(prefer, over, _idea("lean one way"), STRENGTH**0.5)
+        elif tradeoff.pace == "progressive":
             yield Policy(prefer, over, _idea("shift the balance"), STRENGTH, until=turns, pace="progressive")
         else:
             yield Policy(prefer, over, _idea("commit to one"), STRENGTH)

@@ -44,7 +44,10 @@ DOMAIN = Domain(
     actions=(
         *(
             ActionType(
-                Term("guild", "study", craft), needs(KNOWS.get(first)) + needs(KNOWS[craft], negated=True), "", ((LORE, 4.0),)
+                Term("guild", "study", craft),
+                needs(KNOWS.get(first)) + needs(KNOWS[craft], negated=True),
+                "",
+                ((LORE, 4.0),),
             )
             for craft, first in CRAFTS.items()
         ),
@@ -197,7 +200,9 @@ class Season(Match):
         guild = [self.score, len(self.timber), len(self.rovers), self.statues, self.lore, 1]
         tables = {
             "guild": table({0: guild + [term in self.true for term in (*KNOWS.values(), CHARTER)]}, 10),
-            "camp": table({camp: [wood, self.felling(camp), self.trees(camp)] for camp, wood in self.timber.items()}, 3),
+            "camp": table(
+                {camp: [wood, self.felling(camp), self.trees(camp)] for camp, wood in self.timber.items()}, 3
+            ),
             "rover": table(dict.fromkeys(self.rovers, (1,)), 1),
             "plot": table({plot: [plot in self.rovers.values()] for plot in range(PLOTS)}, 1),
         }

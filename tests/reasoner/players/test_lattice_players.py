@@ -41,7 +41,7 @@ def test_settles_every_plot_and_then_carves(outposts, player):
 
 @both
 def test_studies_first_what_opens_most(outposts, player):
-    match, decisions = outposts.play(player)
+    _, decisions = outposts.play(player)
     assert [each.action for each in starting(decisions, "study")] == ["study Rope", "study Sail", "study Song"]
     assert [each.turn for each in starting(decisions, "sign")] == [8]
 
@@ -60,13 +60,19 @@ def test_walks_by_the_learned_plan_and_sends_no_two_to_one_place(outposts, playe
     walks = starting(decisions, "walk")
     assert [each.action for each in walks] == [f"walk to plot {plot} to pitch" for plot in (1, 2, 3)]
     assert all("plan: walk to, then pitch" in each.notes for each in walks)
-    assert [(each.turn, each.action) for each in starting(decisions, "pitch")] == [(n, f"pitch plot {n}") for n in (1, 2, 3)]
+    assert [(each.turn, each.action) for each in starting(decisions, "pitch")] == [
+        (n, f"pitch plot {n}") for n in (1, 2, 3)
+    ]
 
 
 @both
 def test_a_trace_is_a_chain_of_subgoals_and_the_choice_beats_its_alternatives(outposts, player):
     lattice = edited(outposts)
-    links = {(lattice.by_term[link.child].name, lattice.by_term[link.parent].name) for below in lattice.below.values() for link in below}
+    links = {
+        (lattice.by_term[link.child].name, lattice.by_term[link.parent].name)
+        for below in lattice.below.values()
+        for link in below
+    }
     for decision in outposts.play(player)[1]:
         assert set(pairwise(decision.goals)) <= links
         assert decision.goals[-1] == "maximize guild fame"
@@ -82,7 +88,9 @@ def test_disabling_the_goal_that_a_trace_names_changes_the_decision_or_its_reaso
 
 
 @both
-@pytest.mark.parametrize("edit", [Edit("disable", (SCOUT,)), Edit("forbid", (SCOUT,)), Edit("forbid", (Term("camp", "make", "Scout"),))])
+@pytest.mark.parametrize(
+    "edit", [Edit("disable", (SCOUT,)), Edit("forbid", (SCOUT,)), Edit("forbid", (Term("camp", "make", "Scout"),))]
+)
 def test_what_is_disabled_or_forbidden_is_not_made(outposts, player, edit):
     match, decisions = outposts.play(player, edited(outposts, edit))
     assert not starting(decisions, "make Scout")
@@ -91,7 +99,9 @@ def test_what_is_disabled_or_forbidden_is_not_made(outposts, player, edit):
 
 @both
 def test_a_priority_changes_the_choice(outposts, player):
-    _, decisions = outposts.play(player, edited(outposts, Edit("priority", (Term("guild", "knows", "Song"),), number=100)))
+    _, decisions = outposts.play(
+        player, edited(outposts, Edit("priority", (Term("guild", "knows", "Song"),), number=100))
+    )
     assert decisions[0].action == "study Song"
 
 
@@ -112,7 +122,10 @@ def test_a_partial_policy_holds_only_where_its_condition_does(outposts, player):
 def test_any_priorities_leave_every_number_finite(player, data, request):
     game = request.getfixturevalue("outposts")
     terms = st.sampled_from([goal.term for goal in edited(game).goals])
-    edits = [Edit("priority", (term,), number=data.draw(st.sampled_from([1e-6, 9, MAX_PRIORITY]))) for term in data.draw(st.lists(terms, max_size=4))]
+    edits = [
+        Edit("priority", (term,), number=data.draw(st.sampled_from([1e-6, 9, MAX_PRIORITY])))
+        for term in data.draw(st.lists(terms, max_size=4))
+    ]
     for decision in game.play(player, edited(game, *edits), length=12)[1]:
         assert all(map(isfinite, [decision.value, *(number for _, number in decision.numbers)]))
 

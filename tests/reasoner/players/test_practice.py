@@ -30,13 +30,17 @@ def test_an_experiment_confirms_a_true_influence_and_refutes_a_false_one(outpost
 
     revised = practise(outposts, study(2), unsure)
     assert not revised.questions
-    assert [(each.effect, each.source.kind) for each in revised.influences if each.cause == CARVE] == [(STATUES, "experiment")]
+    assert [(each.effect, each.source.kind) for each in revised.influences if each.cause == CARVE] == [
+        (STATUES, "experiment")
+    ]
     assert revised.curve[1] > 5 * revised.curve[0]
 
 
 def misled(model):
     """Return a model that overrates statues, and knows that they compete with camps."""
-    influences = [replace(each, magnitude=0.02) if each.cause.predicate == "trees" else each for each in model.influences]
+    influences = [
+        replace(each, magnitude=0.02) if each.cause.predicate == "trees" else each for each in model.influences
+    ]
     return replace(model, influences=tuple(influences), totals=(Total((CAMPS, STATUES), Source("demonstration")),))
 
 

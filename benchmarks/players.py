@@ -1,0 +1,158 @@
+"""The lattice players on Freeciv: scores, duels, a race to a tech, what each part adds, and scaling.
+
+python benchmarks/players.py scores freeciv classic civ2civ3 --seeds 101-120
+python benchmarks/players.py duels classic --seeds 101-120
+With no arguments it scores two seeds of the bundled ruleset without practice, which takes under 40 s.
+"""
+
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from pkgutil import resolve_name
+from statistics import fmean
+from unittest.mock import patch
+
+import click
+from msgspec.structs import replace
+
+from freeciv_lite.family import FAMILY
+from goalwright import Agent
+from goalwright.registry import find
+from reasoner.domain import Aim, Term
+from reasoner.episode import Entrant, seat, turns
+from reasoner.game import Knowledge
+from reasoner.lattice.compile import compile_lattice
+from reasoner.statistics import mean_interval
+
+PLAYERS = {kind.name: kind.player for kind in FAMILY.players}
+REPUBLIC = Term("player", "knows", "The Republic")
+WITHOUT = {  # each part, and what takes its place
+    "prices of stocks": {"reasoner.players.market.Market.record": lambda *_: None},
+    "prerequisite chains": {"reasoner.players.projects.Projects.best": lambda *_: {}},
+    "coordination": {"freeciv_lite.foresight.Foresight._claimed": lambda self, *_: self.sim.tiles["known"] < 0},
+    "expectations": {"reasoner.players.expectations.Expectations.check": lambda _: []},
+    "previews": {"freeciv_lite.match.FreecivMatch.previewed": ()},
+}
+
+
+class Bench:
+    """One ruleset with what was learned of it."""
+
+    def __init__(self, agent, ruleset, experiments, seeds):
+        self.name, self.seeds = Path(ruleset).name, seeds
+        self.game = agent.library.load(find(ruleset).configured({})).game
+        if experiments is not None:
+            began = time.process_time()
+            agent.learn(ruleset, {"experiments": experiments} if experiments >= 0 else {})
+            print(f"{self.name}: learned in {time.process_time() - began:.0f} CPU s")
+        goals = agent.goals(ruleset)
+        self.knowledge = Knowledge(goals.shelf.model, goals.lattice)
+
+    def play(self, player, seed, length=100, opponent="instructor", knowledge=None, until=None, **settings):
+        match = self.game.start(0, seed, length, settings)
+        me, rival = (
+            Entrant(resolve_name(PLAYERS[each]), knowledge or self.knowledge, {}) for each in (player, opponent)
+        )
+        for _ in turns(seat(match, seed, me, rival)):
+            if until and until(match):
+                break
+        return match
+
+    def scores(self, player, **how):
+        return [self.play(player, seed, **how).score for seed in self.seeds]
+
+
+def scores(bench):
+    means = {}
+    for player in ("legal", "instructor", "rational", "reflective"):
+        began, scored = time.process_time(), bench.scores(player)
+        means[player] = fmean(scored)
+        print(f"  {player}: {mean_interval(scored)}, {(time.process_time() - began) / len(scored):.1f} CPU s a game")
+    pairs = ("rational", "legal"), ("rational", "instructor"), ("reflective", "instructor"), ("reflective", "rational")
+    print("  " + "; ".join(f"{one} / {other} = {means[one] / max(means[other], 1):.2f}" for one, other in pairs))
+    model = bench.knowledge.model
+    print(
+        f"  practice: {' '.join(f'{score:g}' for score in model.curve)}; kept: {[str(each) for each in model.policies]}"
+    )
+
+
+def duels(bench):
+    for opponent in ("rational", "warlike"):
+        matches = [bench.play("reflective", seed, 200, opponent) for seed in bench.seeds]
+        mine, theirs = fmean(each.score for each in matches), fmean(each.stats()["opponent_score"] for each in matches)
+        wins = sum(each.outcome == "win" for each in matches)
+        print(f"  against {opponent}: {wins} wins in {len(matches)}, {mine:.0f} to {theirs:.0f}")
+
+
+def race(bench):
+    tech = next((tech.id for tech in bench.game.ruleset.techs if tech.name == REPUBLIC.argument), None)
+    if tech is None:
+        print(f"  it has no {REPUBLIC.argument}")
+        return
+    model, taken = bench.knowledge.model, []
+    for knowledge in (
+        bench.knowledge,
+        Knowledge(model, compile_lattice(bench.game.domain, model, [Aim("achieve", REPUBLIC)])),
+    ):
+        how = {"knowledge": knowledge, "until": lambda match: match.sim.players[match.me]["knows"][tech]}
+        taken.append(fmean(bench.play("reflective", seed, 150, **how).turn for seed in bench.seeds))
+    print(f"  turns under the score goal {taken[0]:.1f}, as the top goal {taken[1]:.1f}: {taken[1] / taken[0]:.2f}x")
+
+
+def ablation(bench):
+    whole = bench.scores("reflective")
+    print(f"  whole: {mean_interval(whole)}")
+
+    def report(part, scored):
+        print(f"  without {part}: {mean_interval([less - more for less, more in zip(scored, whole, strict=True)])}")
+
+    for part, stand_ins in WITHOUT.items():
+        with ExitStack() as stack:
+            for name, stand_in in stand_ins.items():
+                stack.enter_context(patch(name, stand_in))
+            report(part, bench.scores("reflective"))
+    model, lattice = bench.knowledge
+    if lattice.policies:
+        report("policies", bench.scores("reflective", knowledge=Knowledge(model, replace(lattice, policies=()))))
+
+
+def scaling(bench):
+    """Time ten turns around a first size of the empire, and ten once it has ten times the cities and units."""
+    samples = []
+
+    def clock(match):
+        samples.append((len(match.sim.cities_of(0)) + len(match.sim.units_of(0)), time.process_time()))
+        return len(samples) > 10 and samples[-10][0] >= 400
+
+    bench.play("reflective", bench.seeds[0], 200, until=clock, players=1, xsize=64, ysize=64)
+    windows = []
+    for size in (samples[-10][0] / 10, samples[-10][0]):
+        first = next(turn for turn, (pieces, _) in enumerate(samples) if pieces >= size)
+        window = samples[first : first + 10]
+        windows.append((fmean(pieces for pieces, _ in window), (window[-1][1] - window[0][1]) / (len(window) - 1)))
+    (few, quick), (many, slow) = windows
+    print(f"  {few:.0f} pieces: {quick * 1000:.0f} ms a turn; {many:.0f}: {slow * 1000:.0f} ms;", end=" ")
+    print(f"{slow / quick:.1f}x for {many / few:.1f}x")
+
+
+TABLES = {table.__name__: table for table in (scores, duels, race, ablation, scaling)}
+
+
+@click.command(help=__doc__)
+@click.argument("table", type=click.Choice(list(TABLES)), required=False)
+@click.argument("rulesets", nargs=-1)
+@click.option("--seeds", default="101-102", help="FIRST-LAST")
+@click.option("--experiments", type=int, help="learn first, with so many practice games (-1: as a plain learn)")
+@click.option("--kb", help="a knowledge base to keep the lattices in")
+def main(table, rulesets, seeds, experiments, kb):
+    first, last = map(int, seeds.split("-"))
+    with tempfile.TemporaryDirectory() as scratch, Agent(kb or Path(scratch) / "goalwright.db") as agent:
+        for ruleset in rulesets or ["freeciv"]:
+            bench = Bench(agent, ruleset, experiments if table else 0, range(first, last + 1))
+            print(f"{bench.name}, {table or 'scores'}, seeds {seeds}")
+            TABLES[table or "scores"](bench)
+
+
+if __name__ == "__main__":
+    main()
