@@ -54,10 +54,10 @@ class Instructor(Player):
             self.choose_item(city)
         happened = [event for event in self.match.events() if event.entity.type == CITY]
         due = {event.entity for event in happened if event.name in _NEW_WORK}
-        for city in filter(self.match.can_act, sorted({event.entity for event in happened})):
-            if city in due:
-                self.choose_item(city.id)
-            self.govern(city.id)
+        for entity in filter(self.match.can_act, sorted({event.entity for event in happened})):
+            if entity in due:
+                self.choose_item(entity.id)
+            self.govern(entity.id)
         self.spend()
         self.choose_research()
         self.choose_government()
