@@ -15,7 +15,7 @@ from reasoner import jit
 from reasoner.jit import Function
 
 # numba lays out an array inside a record by its elements' bit width, which its booleans (a byte each) fail to state.
-types.Boolean.bitwidth = 8  # type: ignore[attr-defined]
+types.Boolean.bitwidth = 8
 
 _RECORD_DATA = object.__basicsize__ + tuple.__itemsize__  # NumPy's PyVoidScalarObject.obval, after the header and size
 
