@@ -207,8 +207,7 @@ class Foresight:
             food = sim.rules["granary"][record["size"] : record["size"] + lacking].sum() - record["food_stock"]
             turns = max(turns, 1 + np.ceil(food / record["surplus"][FOOD]) if record["surplus"][FOOD] > 0 else np.inf)
         elif building >= 0 and "gold" in sim.ruleset.buildings[building].flags:
-            turns, preview.changes[row, : suppose.N_FIGURES] = 0, 0
-            preview.changes[row, suppose.INCOME] = pace
+            turns = 0  # its gold goes straight to the treasury, and is in none of the figures
         elif building in self._far_reaching:
             key = building, sim.turn // WONDER_MEMORY, int(sim.players[self.me]["government"])
             if key not in self._wonders:

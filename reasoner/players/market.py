@@ -15,7 +15,7 @@ from reasoner.sample import Entity
 LOOKAHEAD = 100  # turns at most; as far, if the game has no turn limit
 TURNS_BETWEEN_RECKONINGS = 4
 OFFERS_KEPT = 12  # for each stock
-OFFER_LIFE = 12  # turns; a stock's latest offer never lapses
+OFFER_LIFE = 16  # turns; a stock's latest offer never lapses
 GENERATIONS = 4  # of spending that feeds spending, traced when a stock is first priced
 RESERVE_TURNS, SCARCITY = 4, 2.0  # one of my stocks that will run out so soon is worth so many times the dearest
 MOST_SPREAD = 2.5  # times as many entities as now, that a lasting effect on them all is expected to reach

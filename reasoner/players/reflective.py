@@ -22,6 +22,7 @@ GRACE = 4  # turns by which an order may be late before it is thought over
 SHARE, SCARCE_SHARE = 0.35, 0.6  # of an order's gain, credited to its other costs; the second if it waits for them
 HELD_UP = 1.1  # an order that takes this much longer than its stock needs to fill is waiting for something else
 MOST_ON_A_HUNCH = 2  # actors on one kind of job that has no worth to go by
+KEEN = 0.2  # of what a purchase brings, credited to the stock: an idle stock earns nothing, and chances to buy are few
 NEGLIGIBLE = 1e-9
 
 
@@ -170,7 +171,7 @@ class Reflective(Rational):
             row, column = np.argwhere(spends)[0].tolist()
             stock, amount = int(outlook.terms[row, column]), -float(outlook.changes[row, column])
             use = Use(without(outlook.only([row]), stock), 1.0)
-            self.market.record(self.network.terms[stock], Offer(self.match.turn, amount, (use,)))
+            self.market.record(self.network.terms[stock], Offer(self.match.turn, amount / KEEN, (use,)))
 
     def _review(self, me: Entity) -> None:
         """Reopen the player's own choices, except those that would throw away a stock."""

@@ -36,6 +36,8 @@ class Flow:
         self._spread = _closure(self.weights[:inner, None] * gradients.at_once[:inner]) * self.weights[:inner]
         filled = set(np.flatnonzero(gradients.per_turn.any(axis=0)).tolist())
         self._slow = sorted(filled | {network.index[stock] for stock in network.stocks if stock in network.index})
+        goals = [network.repertoire.lattice.by_term[network.terms[term]] for term in self._slow]
+        self._least = np.array([0 if goal.direction > 0 else -GREATEST for goal in goals], float)
         self._shown = [network.index[term] for term in network.scene.match.previewed if term in network.index]
         hidden = gradients.at_once.copy()
         hidden[:, self._shown] = 0
@@ -46,7 +48,7 @@ class Flow:
         """Return the worth over `turns` turns. A stock is worth at least its price: what spending it brings."""
         network, slow, inner = self.network, self._slow, self.network.inner
         base = self._top_worth(turns) @ self._spread.T
-        floors = np.full((turns + 1, len(slow)), -GREATEST)
+        floors = np.tile(self._least, (turns + 1, 1))
         for stock, price in prices.items():
             floors[:, slow.index(network.index[stock])] = price[: turns + 1] * self.weights[network.index[stock]]
         feeds = self._spread @ self.gradients.per_turn[:inner, slow]
