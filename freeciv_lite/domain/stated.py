@@ -12,6 +12,7 @@ from freeciv_lite.domain.terms import (
     FORTIFY_BONUS,
     RATES,
     RELATIONS,
+    TILE,
     TILE_OUTPUT,
     UNIT_UPKEEP,
     City,
@@ -50,13 +51,15 @@ def stated_influences(words: Vocabulary) -> tuple[Influence, ...]:
     """Return the influences of the effects, the roads, the units, the buildings and the city parameters."""
     clauses = [clause for effect in words.ruleset.effects for clause in _clauses(words, effect)]
     clauses += [clause for extra in words.ruleset.extras if extra.road for clause in _road(words, extra, extra.road)]
+    anarchy = words.governed[words.ruleset.parameters.government_during_revolution]
+    lasting = [c for c in clauses if all(need.negated or need.terms != (anarchy,) for need in c.needs)]
     found = (
-        *_of_choices(words, clauses),
+        *_of_choices(words, lasting),
         *_of_governments(words, clauses),
         *_of_units(words),
         *_of_unit_upkeep(words),
         *_of_buildings(words),
-        *_of_moods(clauses),
+        *_of_moods(words, clauses),
         *_of_limits(words, clauses),
         _PEACE,
     )
@@ -97,8 +100,14 @@ def _plain(kind: InfluenceKind, cause: Term, effect: Term, amount: float, source
 def _clauses(words: Vocabulary, effect: Effect) -> Iterator[Clause]:
     source = rule(effect.place, f"{effect.type.title()} {effect.value}")
     for claim in claims(words, effect):
-        if (needs := conditions(words, effect.reqs, claim.case)) is not None:
-            yield Clause(claim, needs + claim.where, source)
+        if (needs := conditions(words, effect.reqs, claim.case)) is None:
+            continue
+        if claim.term == City.DEFENSE:  # a city is on a centre, and is not sheltered by a base in the field
+            on_tile = [need for need in needs if need.terms[0].entity == TILE]
+            if any((need.terms == (Flag.CENTRE,)) == need.negated for need in on_tile):
+                continue
+            needs = tuple(need for need in needs if need not in on_tile)
+        yield Clause(claim, needs + claim.where, source)
 
 
 def _road(words: Vocabulary, extra: Extra, road: Road) -> Iterator[Clause]:
@@ -121,11 +130,9 @@ def _of_choices(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influence]
         if claim.by_distance:
             a_tile = claim._replace(amount=claim.amount / TYPICAL_DISTANCE)
             yield _influence("indirect", City.DISTANCE, Clause(a_tile, needs, source))
-        if claim.term == City.DEFENSE and any(need.terms[0].entity == "tile" for need in needs):
-            continue  # a base on the tile shelters units in the field, not a city
         if any(need.terms == (Flag.CENTRE,) and not need.negated for need in needs):
             # A centre's free irrigation ends when it is irrigated, which is no reason against irrigating.
-            needs = tuple(need for need in needs if not (need.negated and need.terms[0].entity == "tile"))
+            needs = tuple(need for need in needs if not (need.negated and need.terms[0].entity == TILE))
         for need in needs:
             if (cause := need.terms[0]) in choices and need not in claim.where:
                 others = tuple(other for other in needs if other is not need)
@@ -222,12 +229,16 @@ def _of_buildings(words: Vocabulary) -> Iterator[Influence]:
             yield _influence("depends", words.building[building.id], minted)
 
 
-def _of_moods(clauses: list[Clause]) -> Iterator[Influence]:
-    """Yield what the effects on contentment mean: each citizen beyond those kept content is unhappy."""
+def _of_moods(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influence]:
+    """Yield what luxury buys, and what contentment means: each citizen beyond those kept content is unhappy."""
+    restless = (Condition((City.UNHAPPY,)),)
+    if cost := words.ruleset.parameters.happy_cost:
+        priced = Source("rule", f"happy_cost {cost}", "game.ruleset")
+        yield _plain("indirect", City.LUXURY, City.HAPPY, 1 / cost, priced)
+        yield _influence("indirect", City.LUXURY, Clause(Claim(City.UNHAPPY, -1 / (2 * cost)), restless, priced))
     if first := next((c for c in clauses if c.claim.term == City.CONTENTMENT and not c.needs), None):
         for cause, amount in ((City.SIZE, 1), (City.CONTENTMENT, -1)):
-            unrest = Clause(Claim(City.UNHAPPY, amount), (Condition((City.UNHAPPY,)),), first.source)
-            yield _influence("indirect", cause, unrest)
+            yield _influence("indirect", cause, Clause(Claim(City.UNHAPPY, amount), restless, first.source))
 
 
 def _of_limits(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influence]:

@@ -72,7 +72,7 @@ def peace(match: FreecivMatch) -> None:
 
 
 def war(match: FreecivMatch) -> None:
-    """Set up two nations that know each other's cities, with an army of each at large."""
+    """Set up two nations that know and trade with each other's cities, with an army of each at large."""
     sim = match.sim
     nations = _settle(sim, guarded=0.55)
     sim.tiles["known"] = sim.cities["known"] = (1 << len(nations)) - 1
@@ -82,6 +82,9 @@ def war(match: FreecivMatch) -> None:
             for tile in sim.rng.choice(free, ARMY).tolist():
                 if not sim.units_on(tile):
                     sim.add_unit(player, attacker, tile)
+    for home, other in zip(nations[0][::2].tolist(), nations[-1].tolist(), strict=False):
+        if cities.can_trade(sim, home, other):  # some rulesets reward only foreign routes
+            cities.open_route(sim, home, other)
     sim.renew_sight()
     for player in range(len(nations)):
         sim.review(player)

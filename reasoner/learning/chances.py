@@ -59,7 +59,7 @@ def find_chances(
     history: History,
     features: Mapping[str, Features],
     held: tuple[Term, ...],
-    bounds: Set[Term | None],
+    bounds: Set[Term],
     findings: Findings,
 ) -> None:
     """Add likelihood influences on the propositions that are goals or causes, and that no action simply sets."""

@@ -96,7 +96,9 @@ class Effects:
         mine = self._arguments[kind.term[:2]]
         for term in self._named.get(kind.term.argument, ()):
             theirs = self._arguments[term[:2]]
-            concerned = term.entity in (kind.term.entity, kind.target) or term.predicate == IS
+            concerned = term.entity in (
+                self.history.actors if term.predicate == IS else (kind.term.entity, kind.target)
+            )
             if concerned and len(mine & theirs) >= 0.2 * max(len(mine), len(theirs)):
                 yield term
 

@@ -95,7 +95,7 @@ class Features:
 def _factors(history: History, panel: Panel) -> Iterator[tuple[Factor, Values]]:
     for term in (*history.quantities(panel), *flags(history, panel)):
         yield Factor((term,)), panel[term]
-    for terms in families(history, panel):
+    for terms in families(history, panel) if panel.entity in history.actors else ():
         yield Factor(terms), panel.values[:, [panel.column[term] for term in terms]].sum(axis=1)
     for relation in history.domain.relations:
         if relation.subject == panel.entity:

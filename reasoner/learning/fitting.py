@@ -89,7 +89,8 @@ class Search:
     def __init__(self, candidates: Candidates, effect: Values, grain: float, trend: Mask | None = None) -> None:
         """`trend` marks the rows that are likeliest to be lawful."""
         self._index = np.flatnonzero(np.isfinite(candidates.price))
-        self._values, self._price, self._plain, self._whole = (each[self._index] for each in candidates)
+        self._values, self._price = candidates.values[self._index], candidates.price[self._index]
+        self._plain, self._whole = candidates.plain[self._index], candidates.whole[self._index]
         self._merit = (1 - 1e-4 * np.minimum(self._price, 100)) * (self._whole == 0)
         self._effect, self._grain = effect.astype(np.float64), grain
         self._trend = trend if trend is not None and trend.any() else None

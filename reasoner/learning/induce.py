@@ -51,6 +51,8 @@ def model_of(history: History) -> Model:
     laws = Laws(history, features, findings)
     laws.find_sums()
     processes = find_processes(history, features, findings)
+    findings.state |= {stock for kind in domain.actions for stock, _ in kind.costs}
+    findings.state |= {influence.effect for influence in domain.stated if influence.kind == "direct"}
     laws.find_exact()
     limits = tuple(find_limits(history, processes, findings))
     laws.find_inexact()
@@ -60,7 +62,7 @@ def model_of(history: History) -> Model:
     effects.find()
     find_drifts(history, effects.groups, processes, findings)
     find_rates(domain, findings)
-    find_chances(history, features, held, {limit.bound for limit in limits}, findings)
+    find_chances(history, features, held, {limit.bound for limit in limits if limit.bound}, findings)
     return Model(
         influences=tuple(findings.influences),
         limits=limits,

@@ -273,7 +273,7 @@ class Laws:
         )
         known = ~features.without(self.findings.causes(subject.term))
         merit = allowed * np.where(known, 2.0, np.where(features.foreign, 0.6 * (not known.any()), 1.0))
-        merit[~features.without(self._derived)] *= 0.95
+        merit = merit * np.where(features.without(self._derived), 1, 0.95)
         support, gains = forward(changes, effect, merit, 6)
         left = 1 - np.cumsum([0, *gains])[:-1]
         count = int(np.cumprod(np.array(gains) >= np.maximum(0.002, np.minimum(0.08, 0.25 * left))).sum())
@@ -296,7 +296,7 @@ class Laws:
 def _needed(subject: Subject, fit: Fit) -> float:
     """Return the share of cases that a law must fit: more, the more room it has to fit by luck."""
     if subject.cases.features.whole[list(fit.support)].any():
-        return EXACT if np.ptp(subject.levels) >= 10 else 0.95  # rounding hides much of a narrow range
+        return EXACT if np.ptp(subject.levels) >= 6 else 0.95  # rounding hides much of a narrow range
     return 0.9 if len(fit.support) > 1 else EXACT
 
 

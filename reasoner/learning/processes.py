@@ -50,7 +50,7 @@ def _rates(history: History, features: Features, findings: Findings) -> Iterator
         if term in findings.state | findings.lawful or np.count_nonzero(change) < max(6, 0.1 * len(change)):
             continue
         allowed = features.without({term} | findings.downstream([term]))
-        candidates = features.candidates(before.compress(clean, axis=1) * turns, allowed, max(16.0, 0.15 * len(change)))
+        candidates = features.candidates(before.compress(clean, axis=1) * turns, allowed, max(16.0, 0.4 * len(change)))
         trend = change * np.sign(np.sign(change).sum() or 1) >= 0
         search = Search(candidates, change, grain_of(change), trend)
         fit = search.best()

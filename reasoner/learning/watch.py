@@ -15,7 +15,7 @@ from reasoner.players.legal import Legal
 from reasoner.sample import Action, Demonstration, Entity, Event, Moment
 
 FIRST_SEED = 1_000_000  # far from the seeds that people play
-MOST_TURNS = 3000  # of one demonstration
+MOST_TURNS = 1000  # of one demonstration
 ISOLATED = 6  # how often a demonstration samples around an action at first; once more every few turns
 ASKED = 4  # actors of each type whose options an experiment is chosen from
 ENOUGH_TRIES = 2  # of an action in one demonstration, the instructor's included
@@ -145,7 +145,9 @@ class Recorder:
         return Action(int(types[choice]), actor, int(targets[choice]))
 
     def _before(self, action: Action) -> None:
-        self._isolating = self._trying or self._isolated[self._topics[action.type]] < ISOLATED + self._turns // 8
+        self._isolating = self._trying or self._isolated[self._topics[action.type]] < ISOLATED + min(
+            self._turns // 8, 20
+        )
         if self._isolating:
             self.flush()
 

@@ -35,6 +35,11 @@ def test_a_government_is_stated_by_how_it_differs_from_the_first(classic):
     assert not [each for each in domain_of(classic).stated if each.cause.argument in ("Despotism", "Anarchy")]
 
 
+def test_a_wonder_that_defends_every_centre_defends_cities(classic):
+    assert [each.magnitude for each in stated(classic, "player has Great Wall raises city defense")] == [2]
+    assert not stated(classic, "tile has Fortress raises city defense")
+
+
 def test_irrigated_grassland_gains_nothing_under_despotism(classic):
     gains = stated(classic, "tile has Irrigation raises tile food")
     (grassland,) = (each for each in gains if each.conditions[0].terms == (Term("tile", "terrain", "Grassland"),))

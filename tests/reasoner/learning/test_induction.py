@@ -2,7 +2,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kb.errors import InputError
@@ -11,7 +11,7 @@ from reasoner.lattice.compile import compile_lattice
 from reasoner.learning.fitting import Candidates, Search
 from reasoner.learning.induce import induce_from
 from reasoner.learning.watch import watch_instructor
-from reasoner.sample import Demonstration, Moment, Sample, Table
+from reasoner.sample import Action, Demonstration, Entity, Event, Moment, Sample, Table
 from tests.reasoner.learning.paper_games import STUDY, Chase, Mine, Valley, term, terms
 
 
@@ -191,3 +191,31 @@ def test_too_short_a_demonstration_is_refused(turns):
 
 def test_two_moments_are_enough_to_run():
     assert series(domain_of("a, b"), [[1, 2], [3, 5]]).influences == ()
+
+
+@settings(max_examples=15)
+@given(
+    st.integers(0, 10_000), st.integers(2, 40), st.sampled_from([0.0, 0.3, 0.9]), st.sampled_from([1, 2, 1000, 0.37])
+)
+def test_any_well_formed_demonstration_gives_a_model_of_finite_sizes(seed, length, absence, scale):
+    rng, domain = np.random.default_rng(seed), Valley.domain
+
+    def table(entity):
+        ids = np.flatnonzero(rng.random(1 if entity == domain.me else 4) >= absence * (entity != domain.me))
+        sizes = [1 if each in domain.propositions else scale for each in domain.terms_of(entity)]
+        return Table(ids, (rng.integers(0, 2, (len(ids), len(sizes))) * sizes).astype(np.float32))
+
+    def moment(turn):
+        tables = {entity: table(entity) for entity in ("lord", "farm", "field", "hand")}
+        farms, fields = len(tables["farm"].ids), len(tables["field"].ids)
+        pairs = {"owns": [(0, row) for row in range(farms)], "tills": [(0, row) for row in range(fields * bool(farms))]}
+        kinds = rng.integers(len(domain.actions), size=rng.integers(3)).tolist()
+        actions = (
+            Action(kind, Entity(domain.actions[kind].term.entity, 0), int(rng.integers(-1, 5))) for kind in kinds
+        )
+        events = (Event("calved", Entity("farm", int(rng.integers(5)))),)
+        return Moment(turn, Sample(tables, {k: np.array(v, int) for k, v in pairs.items()}), tuple(actions), events)
+
+    turns = np.cumsum([0, 1, *rng.integers(0, 3, length)]).tolist()
+    model = induce_from(domain, [Demonstration("noise", map(moment, turns)), Demonstration("empty", [])])
+    assert all(0 <= each.magnitude < np.inf and each.sign in (1, -1) for each in model.influences + model.questions)
