@@ -241,7 +241,7 @@ class Foresight:
         """Fill in an action that changes no tile. A unit that may fall counts as the shields that it cost."""
         sim, rule, town = self.sim, self.sim.type_of(unit), self.sim.tiles["city"][tile]
         if verb == Verb.ATTACK:
-            fight = war.duel(sim, unit, tile)
+            fight = war.foreseen_duel(sim, unit, tile)
             odds, posted = fight.odds, self.front.of_post(unit, sim.units["tile"][unit])
             changes[DEFENSE] = odds * sim.type_of(fight.defender)["attack"] - (1 - odds) * 2 * max(
                 posted, rule["defense"]

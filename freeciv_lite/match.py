@@ -13,6 +13,7 @@ from freeciv_lite.domain.terms import CITY, PLAYER, TILE, UNIT
 from freeciv_lite.foresight import PREVIEWED, Foresight
 from freeciv_lite.picture import picture
 from freeciv_lite.sim import orders, turn, units
+from freeciv_lite.sim.fog import Fog
 from freeciv_lite.sim.simulation import Simulation
 from freeciv_lite.sim.state import NOBODY, WORKING
 from reasoner.board import Board
@@ -129,10 +130,18 @@ class FreecivMatch(Match):
         return [FreecivMatch(self.domain, self.orders, self.sim, each, self.last_turn) for each in others]
 
     def prospects(self, actor: Entity, types: NDArray[np.integer], taken: Sequence[Action]) -> Prospects | None:
-        return self._foresight.prospects(actor, types, taken)
+        with self.fog.drawn():
+            return self._foresight.prospects(actor, types, taken)
 
     def preview(self, actor: Entity, options: Options) -> Preview:
-        return self._foresight.preview(actor, options)
+        if (options.targets == NOBODY).all():  # a player's and a city's own doings lie in sight
+            return self._foresight.preview(actor, options)
+        with self.fog.drawn():
+            return self._foresight.preview(actor, options)
+
+    @cached_property
+    def fog(self) -> Fog:
+        return Fog(self.sim, self.me)
 
     @cached_property
     def _foresight(self) -> Foresight:
@@ -142,7 +151,8 @@ class FreecivMatch(Match):
         return actor.type == UNIT and units.is_busy(self.sim, actor.id)
 
     def sample(self) -> Sample:
-        return self._sampler()
+        with self.fog.drawn():
+            return self._sampler()
 
     @cached_property
     def _sampler(self) -> Sampler:

@@ -32,7 +32,8 @@ def picture(sim: Simulation, me: int, name: Callable[[Entity], str]) -> Board:
 
     cities = [city for city in sim.cities_of().tolist() if sim.cities[city]["known"] >> me & 1]
     units = tiles["first_unit"][(tiles["seen"] >> me & 1 == 1) & (tiles["city"] == NOBODY)]
-    marks = [mark(_MY_CITY, _CITY_SIDE, Entity(CITY, c), sim.cities[c], str(sim.cities[c]["size"])) for c in cities]
+    sizes = np.where(tiles["seen"][sim.cities["tile"]] >> me & 1, sim.cities["size"].astype(str), "")
+    marks = [mark(_MY_CITY, _CITY_SIDE, Entity(CITY, c), sim.cities[c], str(sizes[c])) for c in cities]
     for unit in units[units != NOBODY].tolist():
         initial = sim.ruleset.units[sim.units[unit]["type"]].name[:1]
         marks.append(mark(_MY_UNIT, _UNIT_SIDE, Entity(UNIT, unit), sim.units[unit], initial))

@@ -237,7 +237,8 @@ class Instructor(Player):
     def sites(self) -> np.ndarray:
         """Return what each tile is worth as a city site, surveying anew each few turns and after a founding."""
         if (moment := (self.match.turn // 3, self.sim.players[self.me]["n_cities"])) != self.surveyed:
-            self.site_worths, self.surveyed = land.site_worths(self.sim, self.me), moment
+            with self.match.fog.drawn():
+                self.site_worths, self.surveyed = land.site_worths(self.sim, self.me), moment
         return self.site_worths
 
     def command(self, unit: int) -> None:
@@ -261,7 +262,9 @@ class Instructor(Player):
 
     def settle(self, unit: int) -> bool:
         """Head for the best site and found a city, or else scout or join one. Return whether there is a plan."""
-        site, here = land.best_site(self.sim, unit, self.sites()), self.sim.units[unit]["tile"]
+        worths, here = self.sites(), self.sim.units[unit]["tile"]
+        with self.match.fog.drawn():
+            site = land.best_site(self.sim, unit, worths)
         if site == NOBODY:
             return self.scout(unit) or self.order(Verb.JOIN_CITY, unit, target=here)
         if self.sim.type_of(unit)["worker"] and not self.has_labourers and unit % 4 == 3:
@@ -300,7 +303,7 @@ class Instructor(Player):
         """Take an empty neighbouring city, or attack at good odds; return whether it did."""
         if prizes := war.prizes(self.sim, unit):
             return self.order(Verb.CONQUER, unit, target=prizes[0])
-        fights = [(war.duel(self.sim, unit, tile).odds, tile) for tile in war.targets(self.sim, unit)]
+        fights = [(war.foreseen_duel(self.sim, unit, tile).odds, tile) for tile in war.targets(self.sim, unit)]
         odds, tile = max(fights, default=(-1.0, NOBODY))
         return odds >= least_odds and self.order(Verb.ATTACK, unit, target=tile)
 

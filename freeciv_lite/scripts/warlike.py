@@ -71,7 +71,7 @@ class Warlike(Instructor):
         for tile in war.targets(sim, unit):
             around = [each for near in sim.near(tile, 2)[1:].tolist() for each in sim.units_on(near)]
             ready = [u for u in around if sim.units[u]["owner"] == self.me and sim.units[u]["moves"] > 0]
-            fights = [war.duel(sim, each, tile) for each in ready if sim.type_of(each)["attacks"]]
+            fights = [war.foreseen_duel(sim, each, tile) for each in ready if sim.type_of(each)["attacks"]]
             if sum(max(fight.odds, 0.4 * min(1, fight.attack / max(1, fight.defense))) for fight in fights) >= _ASSAULT:
                 return 0.0
         return self.least_odds

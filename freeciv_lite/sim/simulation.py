@@ -63,6 +63,7 @@ class Simulation:
         self._gather()
         effects.link(self.world)
         self.events: list[list[Event]] = [[] for _ in range(n_players)]
+        self.memories: list[NDArray[Any]] = []  # by player, from the first turn's end: the tiles as last seen
         self.adoptions = [0] * len(self.ruleset.governments)  # how often each has been adopted
         self._paths = np.zeros(8 * n_tiles + 1, np.int64), np.zeros(n_tiles, np.int64), np.zeros(n_tiles, np.int64)
         self.game["turn"], self.game["year"] = 1, self.ruleset.parameters.start_year
@@ -79,6 +80,7 @@ class Simulation:
         for field in ("game", "tiles", "cities", "units", "players", "adoptions"):
             setattr(twin, field, getattr(self, field).copy())
         twin.rng, twin.events = copy.deepcopy(self.rng), [list(events) for events in self.events]
+        twin.memories = [memory.copy() for memory in self.memories]
         twin._gather()
         return twin
 

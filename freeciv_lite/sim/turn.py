@@ -3,7 +3,7 @@
 import numpy as np
 
 from freeciv_lite.domain.terms import CITY, Happening
-from freeciv_lite.sim import cities, government, research, units
+from freeciv_lite.sim import cities, fog, government, research, units
 from freeciv_lite.sim.simulation import Rows, Simulation, about
 from freeciv_lite.sim.state import FOOD, GOLD, NOBODY, SCIENCE, SHIELD, Effect
 from freeciv_lite.sim.upkeep import claim_borders, renew_units
@@ -137,6 +137,7 @@ def _renew_units(sim: Simulation) -> None:
             units.finish_job(sim, unit)
         elif field[unit]["fuel"]:
             units.burn_fuel(sim, unit)
+    fog.remember(sim)
     sim.renew_sight()
     travelling = field["alive"][everyone] & ((field["goal"][everyone] != NOBODY) | field["exploring"][everyone])
     for unit in sim.rng.permutation(everyone[travelling]).tolist():

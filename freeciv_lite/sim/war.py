@@ -87,9 +87,25 @@ def _firepowers(sim: Simulation, attacker: int, defender: int) -> tuple[int, int
 
 def duel(sim: Simulation, attacker: int, tile: int) -> Duel:
     """Return the fight with the unit that would defend a tile best."""
-    attack, record, duels = _attack_power(sim, attacker), sim.units[attacker], []
     present = sim.units_on(tile)
-    for defender in [unit for unit in present if sim.units[unit]["carrier"] == NOBODY] or present:
+    return _hardest(sim, attacker, [unit for unit in present if sim.units[unit]["carrier"] == NOBODY] or present)
+
+
+def foreseen_duel(sim: Simulation, attacker: int, tile: int) -> Duel:
+    """Return the fight as the attacker can foresee it. A city hides its units: one like my own best is supposed."""
+    if (city := sim.tiles["city"][tile]) == NOBODY:
+        return duel(sim, attacker, tile)
+    types, mine = sim.rules["unit_types"], sim.units["type"][sim.units_of(sim.units[attacker]["owner"])]
+    kind, spare = mine[types["defense"][mine].argmax()], int(sim.game["n_units"])
+    supposed = sim.units[spare]
+    supposed["owner"], supposed["type"], supposed["tile"] = sim.cities["owner"][city], kind, tile
+    supposed["hp"] = types["hp"][kind]
+    return _hardest(sim, attacker, [spare])
+
+
+def _hardest(sim: Simulation, attacker: int, defenders: list[int]) -> Duel:
+    attack, record, duels = _attack_power(sim, attacker), sim.units[attacker], []
+    for defender in defenders:
         defense, (mine, theirs) = _defense_power(sim, defender, record["type"]), _firepowers(sim, attacker, defender)
         odds = win_chance(attack, defense, -int(-sim.units[defender]["hp"] // mine), -int(-record["hp"] // theirs))
         duels.append(Duel(defender, attack, defense, mine, theirs, odds))
