@@ -160,7 +160,10 @@ class Messenger:
 
     def _as_unit(self, unit: int, kind: Packet, *values: int | str) -> bool:
         ident = int(self.sim.units[unit]["ident"])
-        return self._request(lambda: self.position.units.get(ident), kind, ident, *values)
+        accepted = self._request(lambda: self.position.units.get(ident), kind, ident, *values)
+        if not accepted:  # something out of sight is in the way, so the unit waits for the next turn
+            self.sim.units[unit]["moves"] = 0
+        return accepted
 
     def _halt(self, unit: int) -> None:
         self.sim.units[unit]["goal"], self.sim.units[unit]["exploring"] = NOBODY, False

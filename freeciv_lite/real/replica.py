@@ -87,7 +87,7 @@ class Replica:
         """Prepare for the next real position after orders were carried out on the simulation alone."""
         sim = self.sim
         self.units = {id: row for id, row in self.units.items() if sim.units[row]["alive"]}
-        self._units = {id: replace(self._units[id]) for id in self.units}
+        self._units = {id: self._units[id] for id in self.units}
         self._cities = {id: replace(city) for id, city in self._cities.items()}
         sim.units["goal"], sim.units["exploring"] = NOBODY, False
         real = {city.tile: id for id, city in position.cities.items() if id not in self.cities}
@@ -278,7 +278,7 @@ class Replica:
             if between_turns and sim.units[row]["owner"] == ME:
                 sim.players[ME]["units_lost"] += 1
                 sim.report(ME, Happening.UNIT_LOST, UNIT, row)
-        changed = [(id, unit) for id, unit in units.items() if self._units.get(id) is not unit]
+        changed = [(id, unit) for id, unit in units.items() if between_turns or self._units.get(id) is not unit]
         for id, _ in changed:
             if id in self.units:
                 movement.lift(sim.world, self.units[id])
