@@ -61,7 +61,7 @@ class Network:
         self._causes = np.array([self.index[edge.cause] for edge in self.edges], int)
         self._effects = np.array([self.index[edge.effect] for edge in self.edges], int)
         self._sizes = np.array([edge.sign * edge.magnitude for edge in self.edges], float)
-        self._gradual = np.array([self._is_gradual(edge) for edge in self.edges], int)
+        self._gradual = np.array([self._is_gradual(edge) for edge in self.edges], int)  # which of the `Gradients`
         for number, edge in enumerate(self.edges):
             if self._guards(edge):  # a preview shows a guard only where it meets a hazard
                 self._sizes[number] = max(edge.magnitude, LEAST_DANGER)

@@ -1,7 +1,5 @@
 """The reflective player, which Hinrichs & Forbus (section 4.3) leave as future work."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from reasoner.game import Knowledge, Match
@@ -57,7 +55,8 @@ class Reflective(Rational):
                     self._review(actor)
 
     def rank(self, actor: Entity, candidates: Candidates) -> Ranking:
-        self.postings.pop(actor, None) if self.effects.costs[candidates.types].any() else None
+        if self._are_paced(candidates):
+            self.postings.pop(actor, None)
         appraisal = self._appraise(actor, candidates)
         values = np.where(self._is_anothers(actor, candidates), 0.0, appraisal.values)
         projects = self._projects(actor, candidates, values)
@@ -67,22 +66,18 @@ class Reflective(Rational):
             return self._by_level(actor, candidates, values)
 
         def adopt(row: int) -> Reason:
-            if int(candidates.types[row]) in self.effects.pace:
+            if (action := int(candidates.types[row])) in self.effects.pace:
                 self._order(actor, appraisal, row, projects.get(row))
             elif actor.type == self.match.domain.me and self.match.previewed:
-                self.agenda.reopen(
-                    actor, "a further step", self.match.domain.actions[candidates.types[row]].term.predicate
-                )
+                self.agenda.reopen(actor, "a further step", self.match.domain.actions[action].term.predicate)
             return self.reasons.give(actor, appraisal, row, projects.get(row))
 
         return Ranking(values, adopt)
 
     def _appraise(self, actor: Entity, candidates: Candidates) -> Appraisal:
-        taken = (
-            []
-            if actor.type in self.agenda.assigned
-            else [*self.taken(), *(job.action for job in self.postings.values())]
-        )
+        """Appraise candidates under the policies that bear on an actor. A maker leaves out the jobs that are taken."""
+        makes = not self.repertoire.makes.keys().isdisjoint(candidates.types.tolist())
+        taken = [*self.taken(), *(job.action for job in self.postings.values())] if makes else []
         responses = (failure.expectation.response for failure in self.expectations.concerning(actor))
         policies = (*self.market.policies_for(actor), *responses)
         return self.appraiser.appraise(actor, candidates, self.market.worth(policies), taken)
@@ -100,9 +95,8 @@ class Reflective(Rational):
         """Return which candidates can be done only once, and are being done by another actor."""
         unique = self.repertoire.unique[candidates.types]
         if unique.any():
-            unique &= self.repertoire.mask([order.action for other, order in self.orders.items() if other != actor])[
-                candidates.types
-            ]
+            begun = [order.action for other, order in self.orders.items() if other != actor]
+            unique &= self.repertoire.mask(begun)[candidates.types]
         return unique
 
     def _projects(self, actor: Entity, candidates: Candidates, values: Array) -> dict[int, Project]:
@@ -117,9 +111,11 @@ class Reflective(Rational):
 
     def _must_choose(self, actor: Entity, candidates: Candidates) -> bool:
         """Tell whether doing nothing would waste something: an actor's time, or a stock's inflow."""
-        return (
-            not self.match.previewed or actor.type in self.agenda.assigned or self.effects.costs[candidates.types].any()
-        )
+        return not self.match.previewed or actor.type in self.agenda.assigned or self._are_paced(candidates)
+
+    def _are_paced(self, candidates: Candidates) -> bool:
+        """Tell whether a decision is about what to fill a stock for."""
+        return bool(self.effects.costs[candidates.types].any())
 
     def _by_level(self, actor: Entity, candidates: Candidates, values: Array) -> Ranking:
         """Rank as the rational player does, among the candidates that do no harm."""
@@ -174,15 +170,11 @@ class Reflective(Rational):
             self.market.record(self.network.terms[stock], Offer(self.match.turn, amount / KEEN, (use,)))
 
     def _review(self, me: Entity) -> None:
-        """Reopen the player's own choices, except those that would throw away a stock."""
-        for verb in self._unpaced_verbs(me):
-            self.agenda.reopen(me, "regular review", verb)
+        """Reopen the player's own choices, except those that would throw away a stock, and time the top goal."""
+        for verb, among in self.agenda.decisions(me.type).items():
+            if not self.effects.costs[among].any():
+                self.agenda.reopen(me, "regular review", verb)
         top = self.repertoire.lattice.tops[0]
         for action in self.repertoire.providers.get(top, ())[:1]:
             if action in self.effects.pace and self.trellis.waits_for.get(action) is not None:
                 self.market.deadline = self.match.turn + self.projects.turns_to(me, action) + TURNS_BETWEEN_REVIEWS
-
-    def _unpaced_verbs(self, actor: Entity) -> Iterator[str]:
-        return (
-            verb for verb, among in self.agenda.decisions(actor.type).items() if not self.effects.costs[among].any()
-        )
