@@ -15,7 +15,7 @@ TURNING_POINT = 0.6  # the share of the game after which a strategy of two phase
 
 
 def strategies(model: Model, lattice: Lattice, use: Mapping[str, int], turns: int) -> list[Policy]:
-    """Return policies to try: each kind and pattern of tradeoff in turn, and of each kind first those on the goals in most `use`."""
+    """Return policies to try: each kind and pattern of tradeoff in turn, first for the goals in most `use`."""
 
     def in_play(tradeoff: Tradeoff) -> int:
         counts = [use.get(lattice.by_term[goal].name, 0) for goal in tradeoff.goals]
