@@ -18,6 +18,7 @@ TURNS = {"rts": 3000}
 @pytest.fixture(scope="module")
 def learned(tmp_path_factory):
     with Agent(tmp_path_factory.mktemp("games") / "kb.db") as agent:
+        agent.learn("freeciv", {"experiments": 0})
         yield agent
 
 
