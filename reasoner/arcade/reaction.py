@@ -12,6 +12,7 @@ from reasoner.search.model import PRESENT
 from reasoner.search.spatial import NO_KIND
 
 AVERSION = 25.0  # the cost of a certain loss, in contacts
+WIDEST_GAP = 0.5  # between the prospects of two actions that both survive
 STUCK = 100  # steps without progress after which the avatar stops to ponder, and between two such stops
 PONDERING = 80  # steps that it then gives to one search
 
@@ -79,10 +80,17 @@ class Reaction:
         """Return the prospect of each action. One with no surviving line under this seed counts as a large risk."""
         pilot = self.pilot
         found = pilot.line.prospects[0].tolist() if pilot.search["size"] else [0.0] * len(pilot.mind.dives.ways)
-        floor = min((prospect for prospect in found if prospect > DOOMED / 2), default=0.0) - AVERSION / 4
-        lived = [prospect - DOOMED if prospect > 2 * DOOMED else 0.0 for prospect in found]
-        return self._allowed([steps + DOOMED if steps > -DOOMED / 2 else floor + 0.3 * steps for steps in lived])
+        best = max((prospect for prospect in found if prospect > DOOMED / 2), default=0.0)
+        return self._allowed([_tempered(prospect, best) for prospect in found])
 
     def _allowed(self, prospects: list[float]) -> NDArray[np.float64]:
         allowed = int(self.pilot.search["allowed"])
         return np.array([prospect if allowed >> action & 1 else -np.inf for action, prospect in enumerate(prospects)])
+
+
+def _tempered(prospect: float, best: float) -> float:
+    """Shrink a prospect's gap to the best: under one seed a wide gap is mostly luck, and is not worth a risk."""
+    if prospect > DOOMED / 2:
+        return best - WIDEST_GAP * (best - prospect) / (WIDEST_GAP + best - prospect)
+    lived = prospect - DOOMED if prospect > 2 * DOOMED else 0.0
+    return best - AVERSION / 4 + 0.3 * lived
