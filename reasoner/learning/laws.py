@@ -110,6 +110,8 @@ class Laws:
     def _subject(self, term: Term, cases: Cases) -> Subject:
         panel, stated = cases.panel, self.findings.into(term)
         clean = unruled(self.history, self.findings, panel, term, cases.rows, cases.earlier)
+        if clean.mean() < 0.25 and any(each.kind == "indirect" and each.conditions for each in stated):
+            clean[:] = False  # the rules give its law, and the few cases that they leave could be fitted by luck
         levels = panel[term][cases.rows][clean]
         changes = levels - panel[term][cases.earlier][clean]
         grain = grain_of(levels) if len(levels) else 1.0

@@ -54,6 +54,11 @@ def test_each_share_of_trade_follows_its_rate_and_not_the_other_shares(model, ou
     assert set(causes(model, f"city {output}", "indirect")) == {"city net trade", f"player {rate} rate"}
 
 
+@pytest.mark.parametrize("effect", ["city contentment", "city corruption"])
+def test_no_law_is_made_up_where_the_rules_give_one(model, effect):
+    assert causes(model, effect, "indirect", "depends") == {}
+
+
 def test_war_and_unrest_give_goals_to_maintain_and_prevent(game, model):
     lattice = compile_lattice(game.domain, model)
     wanted = {"maintain city held", "minimize city threat", "maximize city defense", "prevent city in disorder"}
