@@ -13,6 +13,8 @@ from reasoner.search.spatial import NO_KIND
 
 AVERSION = 25.0  # the cost of a certain loss, in contacts
 WIDEST_GAP = 0.5  # between the prospects of two actions that both survive
+UNPROVEN = 2.0  # the further cost of an action after which no surviving line was found
+MARGIN = 9  # steps that a line must live on for its gain to count
 STUCK = 100  # steps without progress after which the avatar stops to ponder, and between two such stops
 PONDERING = 80  # steps that it then gives to one search
 
@@ -34,14 +36,16 @@ class Reaction:
         self._ponder_until = min(self._ponder_until, turn)
         bored, planned = pilot.restlessness.boredom(turn), len(pilot.line.steps)
         horizon, discount = (planned + 10, 0.995) if planned > 100 else (40, 0.96) if bored < 50 else (100, 0.985)
-        pilot.aim(certain=False, timeless=False, horizon=max(horizon, planned), margin=6, discount=discount, small=True)
+        pilot.aim(
+            certain=False, timeless=False, horizon=max(horizon, planned), margin=MARGIN, discount=discount, small=True
+        )
         pilot.follow(PRESENT, ANCHOR)
         pilot.restlessness.stir(pilot.model, pilot.mind, turn)
         steps = pilot.budget.afford(0.06, 30)
         safe = pilot.idle(steps, mapping=turn % 8 == 0 or turn < 8)[0] == steps > 5
         if safe and min(bored, turn - self._ponder_until) > STUCK and not pilot.restlessness.content:
             self._ponder_until = turn + PONDERING
-            pilot.aim(certain=False, timeless=False, horizon=300, margin=6, discount=0.998, small=False)
+            pilot.aim(certain=False, timeless=False, horizon=300, margin=MARGIN, discount=0.998, small=False)
             pilot.begin()
             return self._ponder(turn)
         pilot.begin()
@@ -77,7 +81,7 @@ class Reaction:
         return Step(action, note.format(size), pursuit, tuple(values.tolist()), risks=risks, cautious=cautious)
 
     def _first_prospects(self) -> NDArray[np.float64]:
-        """Return the prospect of each action. One with no surviving line under this seed counts as a large risk."""
+        """Return the prospect of each action. One with no surviving line under this seed counts as a risk."""
         pilot = self.pilot
         found = pilot.line.prospects[0].tolist() if pilot.search["size"] else [0.0] * len(pilot.mind.dives.ways)
         best = max((prospect for prospect in found if prospect > DOOMED / 2), default=0.0)
@@ -93,4 +97,4 @@ def _tempered(prospect: float, best: float) -> float:
     if prospect > DOOMED / 2:
         return best - WIDEST_GAP * (best - prospect) / (WIDEST_GAP + best - prospect)
     lived = prospect - DOOMED if prospect > 2 * DOOMED else 0.0
-    return best - AVERSION / 4 + 0.3 * lived
+    return best - WIDEST_GAP - UNPROVEN / (1 + lived)
