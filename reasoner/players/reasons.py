@@ -18,7 +18,7 @@ class Reasons:
         self.network, self.market = network, market
         self.repertoire, self.lattice, self.match = network.repertoire, network.repertoire.lattice, network.scene.match
         self._names = [self.lattice.by_term[term].name for term in network.terms]
-        self._chains: dict[tuple[int, Term], tuple[str, ...]] = {}
+        self._chains: dict[tuple[int, Term, bool], tuple[str, ...]] = {}
 
     def give(self, actor: Entity, appraisal: Appraisal, row: int, project: Project | None) -> Reason:
         """Return the reason for one candidate."""
@@ -47,7 +47,7 @@ class Reasons:
                 ("divided by turns", project.turns),
             ]
             notes.append(f"first of {len(project.steps)} steps towards {self.repertoire.phrases[project.aim]}")
-        goals = self._chain(action, decisive)
+        goals = self._chain(action, decisive, bool(posting or project))
         return Reason(goals, tuple(numbers), (*notes, *self._policies(actor, goals)))
 
     def _aim_of(self, action: int) -> Term:
@@ -64,22 +64,27 @@ class Reasons:
             and self.lattice.by_term[policy.prefer].name in goals
         ]
 
-    def _chain(self, action: int, decisive: Term) -> tuple[str, ...]:
-        """Return the names from a goal that the action serves up to the top, through `decisive` if links lead there."""
-        if (action, decisive) not in self._chains:
-            purpose = self._aim_of(action)
-            leaves = [purpose, *(goal.term for goal, _ in self.repertoire.serves[action])]
-            ways = (self._way_up(leaf, decisive) for leaf in leaves)
-            self._chains[action, decisive] = next(filter(None, ways), self.lattice.chains[purpose])
-        return self._chains[action, decisive]
+    def _chain(self, action: int, decisive: Term, enabling: bool) -> tuple[str, ...]:
+        """Return the names from a goal that the action serves up to the top, through `decisive` if links lead there.
 
-    def _way_up(self, leaf: Term, upper: Term) -> tuple[str, ...]:
+        The way goes through a precondition only if the action was valued for `enabling` another.
+        """
+        key = action, decisive, enabling
+        if key not in self._chains:
+            purpose, served = self._aim_of(action), [goal.term for goal, _ in self.repertoire.serves[action]]
+            creates = purpose in self.repertoire.counted  # then its other effects are only those of the new entity
+            ways = (self._way_up(leaf, decisive, enabling) for leaf in ([purpose] if creates else [purpose, *served]))
+            self._chains[key] = next(filter(None, ways), self.lattice.chains[purpose])
+        return self._chains[key]
+
+    def _way_up(self, leaf: Term, upper: Term, enabling: bool) -> tuple[str, ...]:
         ways: dict[Term, tuple[str, ...]] = {leaf: ()}
         waiting = deque(ways)
         while waiting and upper not in ways:
             term = waiting.popleft()
             for link in self.lattice.above[term]:
-                if link.parent in self.lattice.chains and link.parent not in ways:
+                passable = enabling or any(each.kind != "enables" for each in link.evidence)
+                if passable and link.parent in self.lattice.chains and link.parent not in ways:
                     ways[link.parent] = (*ways[term], self.lattice.by_term[term].name)
                     waiting.append(link.parent)
         return (*ways[upper], *self.lattice.chains[upper]) if upper in ways else ()
