@@ -74,10 +74,18 @@ class Reasons:
             purpose, served = self._aim_of(action), [goal.term for goal, _ in self.repertoire.serves[action]]
             creates = purpose in self.repertoire.counted  # then its other effects are only those of the new entity
             ways = (self._way_up(leaf, decisive, enabling) for leaf in ([purpose] if creates else [purpose, *served]))
-            self._chains[key] = next(filter(None, ways), self.lattice.chains[purpose])
+            way = next((way for way in ways if way is not None), None)
+            self._chains[key] = self._way_to_top(purpose) if way is None else (*way, *self._way_to_top(decisive))
         return self._chains[key]
 
-    def _way_up(self, leaf: Term, upper: Term, enabling: bool) -> tuple[str, ...]:
+    def _way_to_top(self, goal: Term) -> tuple[str, ...]:
+        """Return the names from a goal to its top goal: by what it does itself, or failing that by the shortest way."""
+        shortest = self.lattice.chains[goal]
+        way = self._way_up(goal, self.lattice.by_name[shortest[-1]].term, False)
+        return shortest if way is None else (*way, shortest[-1])
+
+    def _way_up(self, leaf: Term, upper: Term, enabling: bool) -> tuple[str, ...] | None:
+        """Return the names on the shortest way from one goal to just below another, or None if there is none."""
         ways: dict[Term, tuple[str, ...]] = {leaf: ()}
         waiting = deque(ways)
         while waiting and upper not in ways:
@@ -87,4 +95,4 @@ class Reasons:
                 if passable and link.parent in self.lattice.chains and link.parent not in ways:
                     ways[link.parent] = (*ways[term], self.lattice.by_term[term].name)
                     waiting.append(link.parent)
-        return (*ways[upper], *self.lattice.chains[upper]) if upper in ways else ()
+        return ways.get(upper)
