@@ -24,13 +24,15 @@ class Charter:
 
 
 def charter_of(lattice: Lattice, turn: int, induced: Sequence[Influence] = ()) -> Charter:
-    """Read the active part of a lattice, with the influences that were induced since it was stored."""
+    """Read the active part of a lattice, with the influences that were induced, or revised, since it was stored."""
     active = lattice.chains
     linked = [link.evidence for link in lattice.links if link.parent in active and link.child in active]
     acted = [goal.means + goal.harms for goal in lattice.goals if goal.term in active]
     inactive = lattice.by_term.keys() - active.keys()
     fresh = [influence for influence in induced if inactive.isdisjoint((influence.cause, influence.effect))]
-    influences = dict.fromkeys(influence for group in (*linked, *acted, fresh) for influence in group)
+    revised = {(influence.cause, influence.effect) for influence in fresh if influence.conditions}
+    kept = [way for group in linked + acted for way in group if (way.cause, way.effect) not in revised]
+    influences = dict.fromkeys(kept + fresh)
     directions = {term: lattice.by_term[term].direction for term in active}
     forbidden = (*lattice.forbidden, *_given_up(lattice), *_told_to_prevent(lattice))
     tops = [top for top in lattice.tops if top in active]

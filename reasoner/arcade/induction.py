@@ -50,8 +50,7 @@ class Induction:
     def influences(self) -> list[Influence]:
         """Return what collisions do, what happens without them, how the game ends and, failing that, guesses."""
         used, times = self.evidence.totals[2], self.evidence.shifts["times"]
-        pairs = self.evidence.pairs[1:used]
-        rows = 1 + np.flatnonzero((pairs["worked"] > 1) | (pairs["worked"] == pairs["tried"]))
+        rows = 1 + np.flatnonzero(self.evidence.pairs["worked"][1:used])
         accepted = self._accepted(rows)
         found = list(chain.from_iterable(map(self._of, rows.tolist(), accepted)))
         found += self._processes((times[rows] * accepted).sum(axis=0))
@@ -64,7 +63,7 @@ class Induction:
         pairs, times = self.evidence.pairs[rows], self.evidence.shifts["times"][rows]
         worked, tried = pairs["worked"][:, None, None], pairs["tried"][:, None, None]
         usual = (times >= USUAL * worked) & (times / worked > LIFT * self.background / max(self.steps, 1))
-        exclusive = (times >= USUAL * self.background) & (times > 1) & (tried < 0.3 * self.steps)
+        exclusive = (times >= USUAL * self.background) & (times > 0) & (tried < 0.3 * self.steps)
         own = np.zeros_like(usual)
         for side in ("first", "second"):
             own[np.arange(len(rows)), pairs[side], FELL] = True
@@ -90,9 +89,11 @@ class Induction:
         """Yield each bound on a resource beyond which a collision was tried and never worked."""
         for resource, trials in zip(self.cast.resources, self.evidence.trials[row].tolist(), strict=True):
             working = [stock for stock, (_, worked) in enumerate(trials) if worked]
-            if sum(tried for tried, _ in trials[: working[0]]) > 2:
+            sure = all(tried == worked for tried, worked in trials[working[0] : working[-1] + 1])
+            failures = 1 if sure else 3
+            if sum(tried for tried, _ in trials[: working[0]]) >= failures:
                 yield at_least(holds(resource), working[0])
-            elif sum(tried for tried, _ in trials[working[-1] + 1 :]) > 2:
+            elif sum(tried for tried, _ in trials[working[-1] + 1 :]) >= failures:
                 yield at_most(holds(resource), working[-1])
 
     def _processes(self, explained: np.ndarray) -> Iterator[Influence]:

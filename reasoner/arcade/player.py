@@ -47,7 +47,7 @@ class LatticePlayer(ArcadePlayer):
         follow(model, senses, PRESENT, ANCHOR, np.zeros(0, np.int32), 0)
         self.start = senses.levels.copy()
         self.inducing = hidden and self.uses_lattice
-        self.stored = {_claim(influence) for influence in self.knowledge.model.influences}
+        self.stored = {_claim(way) for way in self.knowledge.model.influences if way.effect in self.lattice.by_term}
         self.induced: Sequence[Influence] = ()
         self._induced_at, self._stale, self._findings = 0, False, (0, 0)
         self._chains: dict[tuple[Term, Term], tuple[str, ...]] = {}

@@ -146,12 +146,15 @@ def test_it_passes_up_points_that_destroy_the_way_to_win(write_game, play):
     assert play(game, turns=300, lattice=False)[0].outcome != "win"
 
 
-def test_hidden_rules_cite_no_line_and_find_the_threshold(agent):
-    lattice = agent.goals("boulderdash", {"rules": "hidden"}).lattice
+def test_hidden_rules_cite_no_line_and_find_the_threshold(agent, write_game):
+    toll = {"coin > Immovable": "coin > Resource limit=5", "coin avatar > killSprite": "coin avatar > collectResource"}
+    toll["door bearer > killSprite"] = "door avatar > killIfOtherHasMore resource=coin limit=3"
+    game = write_game(level="wwwwwwwwwwww\nwAD..c..c.cw\nw..........w\nwwwwwwwwwwww", replace=toll)
+    lattice = agent.goals(game, {"rules": "hidden"}).lattice
     evidence = [influence for link in lattice.links for influence in link.evidence]
     assert not any(influence.source.file for influence in evidence)
-    opening = next(one for one in evidence if str(one) == "avatar touches exit lowers exit count")
-    assert [str(condition) for condition in opening.conditions] == ["avatar holds gem at least 10"]
+    opening = next(one for one in evidence if str(one) == "seeker touches door lowers door count")
+    assert [str(condition) for condition in opening.conditions] == ["avatar holds coin at least 3"]
 
 
 @pytest.mark.parametrize("game", BUNDLED)
