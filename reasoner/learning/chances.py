@@ -11,7 +11,7 @@ from reasoner.learning.features import Features
 from reasoner.learning.findings import Findings, shown, tidy
 from reasoner.learning.history import NO_ROW, History, Mask, Panel, Rows, Values, spread
 
-DECIDED = 0.88  # the share of its uncertainty that the present must remove, or a proposition is predicted instead
+DECIDED = 0.8  # the share of its uncertainty that the present must remove, or a proposition is predicted instead
 PRIOR = 0.005  # the precision of the prior on a cause's log odds over its whole range
 MOST_QUIET = 1500  # cases in which nothing happened
 SURE_BITS = (6.0, 2.5, 12.0)  # that the first, second and third cause must save, beyond its price

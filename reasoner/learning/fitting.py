@@ -237,12 +237,13 @@ class Search:
             divisors = np.arange(max(2, int(0.6 / measured[term])), int(1.3 / measured[term]) + 2)
             quotients = np.floor(values[term] / divisors[:, None])
             best = (rest - quotients).clip(-2, 2).var(axis=1).argmin()
-            weights[term], parts[term] = 1 / divisors[best], quotients[best]
+            weights[term], parts[term] = quotients[best].any() / divisors[best], quotients[best]
         return weights, self._effect - parts.sum(axis=0)
 
     def _judged(
         self, support: Rows, weights: Values, errors: Values, within: float, offset: float | None = None
     ) -> Fit:
+        support, weights = support[weights != 0], weights[weights != 0]
         constant = _median(errors) if offset is None else offset
         errors = errors - constant
         obeyed = np.abs(errors) <= within

@@ -22,7 +22,7 @@ EXACT = 0.8  # the share of cases that an exact law must fit
 PERFECT = 0.985  # in a law that fits fewer, a further term may have been picked to fit some exceptions by luck,
 DOUBT = 8.0  # and so costs this many times as much
 MOSTLY = 0.6  # the share of cases that a sum must fit, and the share of variation that an inexact law must explain
-SUSPECT = 0.4  # an inexact law that explains this much becomes a question
+SUSPECT = 0.4  # a sum that fits this many is worth completing, and an inexact law that explains this much, a question
 LEAST_CHANGES = 3
 SURE_BITS = 12.0
 
@@ -81,7 +81,9 @@ class Laws:
         sums = self._sums()
         for subject in self._unexplained():
             if subject.term in sums:
-                self._accept(subject, self._completed(subject, sums[subject.term]))
+                fit = self._completed(subject, sums[subject.term])
+                if fit.obeyed.mean() >= MOSTLY:
+                    self._accept(subject, fit)
 
     def find_exact(self) -> None:
         """Add the other laws that hold but for rounding and some exceptions."""
@@ -152,7 +154,9 @@ class Laws:
         for subject in self._unexplained():
             if (summed := subject.cases.features.summed & self._allowed(subject)).any():
                 fit, null = self._search(subject, summed | self._stated(subject))
-                if summed[list(fit.support)].any() and fit.obeyed.mean() >= MOSTLY and fit.bits <= null.bits / 2:
+                if len(fit.support) > 1 and fit.obeyed.mean() < EXACT:  # what is missing may not be a sum at all
+                    fit, null = self._search(subject, np.arange(len(summed)) == fit.support[0])
+                if summed[list(fit.support)].any() and fit.obeyed.mean() >= SUSPECT and fit.bits <= 0.55 * null.bits:
                     fits.append((fit.bits / null.bits, subject.term, fit, summed))
         sums, taken = {}, set[tuple[str, int]]()
         for _, term, fit, summed in sorted(fits, key=lambda found: found[0]):

@@ -55,7 +55,8 @@ def _rates(history: History, features: Features, findings: Findings) -> Iterator
         search = Search(candidates, change, grain_of(change), trend)
         fit = search.best()
         share, by_chance = (float(each.obeyed[change != 0].mean()) for each in (fit, search.null))
-        needed = max(STEADY if measured[list(fit.support)].all() else EXACT, by_chance + 0.1)
+        simple = measured[list(fit.support)].all() and not np.any(np.array(fit.weights) % 1)
+        needed = max(STEADY if simple else EXACT, by_chance + 0.1)
         if fit.support and share >= needed and fit.bits <= (0.6 if fit.support[1:] else 0.95) * search.null.bits:
             formula = features.formula(fit.support, fit.weights, fit.constant)
             yield share, term, fit, f"{term} changed by {formula} a turn in {fit.obeyed.sum()} of {len(change)} cases"
