@@ -143,7 +143,8 @@ class Foresight:
     def _sites(self, kind: int, unit: int, tiles: Rows, turns: Rows, claimed: NDArray[np.bool_]) -> Rows:
         places = np.flatnonzero(cities.sites(self.sim, self.me, tiles) & ~claimed[tiles])
         if len(places) < SITES // 4 and len(tiles) == NEAR:
-            return self._sites(kind, unit, *self.sim.reachable(unit, FAR), claimed)
+            tiles, turns = self.sim.reachable(unit, FAR)
+            places = np.flatnonzero(cities.sites(self.sim, self.me, tiles) & ~claimed[tiles])
         return _listed(kind, tiles, turns, places[:SITES])
 
     def _jobs(

@@ -156,3 +156,10 @@ def test_a_claimed_site_rules_out_its_neighbours():
     nearest = int(match.prospects(settlers, found, []).targets[0])
     others = match.prospects(settlers, found, [Action(int(found[0]), settlers, nearest)]).targets
     assert match.sim.distances(nearest, others).min() == match.sim.setup.citymindist
+
+
+def test_no_site_is_found_where_the_land_in_reach_is_just_as_large_as_a_first_search(monkeypatch):
+    match = learned(BUNDLED).game.start(0, 7, 5, ALONE)
+    match.sim.tiles["crowded"] = 1
+    monkeypatch.setattr("freeciv_lite.foresight.NEAR", len(match.sim.reachable(0, len(match.sim.tiles))[0]))
+    assert not len(match.prospects(Entity("unit", 0), np.array([match.type_of[Order(Verb.FOUND_CITY)]]), []).targets)
