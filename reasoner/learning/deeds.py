@@ -213,7 +213,14 @@ class Effects:
             ended = change.sum() < 0 and (term.argument or term in needed)  # it gave way, or the action used it up
             minor = term in self.history.propositions and (ended or np.mean(change != 0) < 2 * OFTEN)
             remote = term in self.findings.lawful and not self.findings.lawful.isdisjoint(self.findings.causes(term))
-            if term in echoes or minor or remote or (term.argument in arguments - {""} and len(arguments) > 1):
+            passing = term[:2] in sorts and term in self.history.propositions  # a state on the way to the one chosen
+            if (
+                term in echoes
+                or minor
+                or passing
+                or remote
+                or (term.argument in arguments - {""} and len(arguments) > 1)
+            ):
                 continue
             if self._is_general(group, panel, rows, change, steps):
                 text = f"it changed at once in {np.count_nonzero(change)} of {len(change)} cases"

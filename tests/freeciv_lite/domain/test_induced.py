@@ -63,6 +63,7 @@ def test_war_and_unrest_give_goals_to_maintain_and_prevent(game, model):
     lattice = compile_lattice(game.domain, model)
     wanted = {"maintain city held", "minimize city threat", "maximize city defense", "prevent city in disorder"}
     assert wanted <= set(lattice.by_name)
+    assert "achieve player governed by Anarchy" not in lattice.by_name
 
 
 def test_triggers_and_plans_are_those_of_the_paper(model):
