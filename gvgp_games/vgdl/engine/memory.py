@@ -125,7 +125,7 @@ class _PointerModel(models.PrimitiveModel):
 class _Fields(AttributeTemplate):
     key = _Pointer
 
-    def generic_resolve(self, pointer: _Pointer, name: str) -> Any:  # type: ignore[override]
+    def generic_resolve(self, pointer: _Pointer, name: str) -> Any:
         hints = _hints(pointer.struct)
         return _numba_type(hints[name]) if name in hints else None
 
