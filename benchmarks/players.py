@@ -50,7 +50,7 @@ class Bench:
         self.knowledge = Knowledge(goals.shelf.model, goals.lattice)
 
     def play(self, player, seed, length=100, opponent="instructor", knowledge=None, until=None, **settings):
-        match = self.game.start(0, seed, length, settings)
+        match = self.game.start(0, seed, length, find("freeciv").settings | settings)
         me, rival = (
             Entrant(resolve_name(PLAYERS[each]), knowledge or self.knowledge, {}) for each in (player, opponent)
         )

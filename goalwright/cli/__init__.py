@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 
 import click
 
@@ -20,6 +21,7 @@ def main() -> None:
 
 def run() -> None:
     """Start the program. A command is short and makes few cycles, so the collector is kept from slowing it."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small: more threads only spin
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     main(prog_name="goalwright")
