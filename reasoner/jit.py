@@ -6,6 +6,7 @@ module of kernels should import only other such modules, and an engine registers
 module of its model class imports, or in that very module.
 """
 
+import logging
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -22,36 +23,25 @@ from numba.core.runtime import rtsys
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _FROM_IMPORT = re.compile(r"^from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
+_OPTIONS: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls and that creates no array. Without reference counts, calls are cheap."""
-    return _compile(function, _nrt=False)
+    dispatcher = numba.njit(function, **_OPTIONS)
+    if not numba.config.DISABLE_JIT:
+        dispatcher._cache = _SourceKeyedCache(function)
+    return cast(Function, dispatcher)
 
 
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call and that creates no array. It compiles faster than a `kernel`."""
-    return cast(Function, numba.njit(function, _nrt=False, no_cpython_wrapper=True, **_OPTIONS))
+    return cast(Function, numba.njit(function, no_cpython_wrapper=True, **_OPTIONS))
 
 
 def inlined(function: Function) -> Function:
     """Compile an `inner` function into its callers, which spares copying a large tuple of arrays at every call."""
-    return cast(Function, numba.njit(function, _nrt=False, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
-
-
-def allocating(function: Function) -> Function:
-    """Compile a function that creates or returns arrays."""
-    return _compile(function, _nrt=True)
-
-
-_OPTIONS: dict[str, Any] = {"no_cfunc_wrapper": True, "error_model": "numpy"}
-
-
-def _compile(function: Function, **options: Any) -> Function:
-    dispatcher = numba.njit(function, **_OPTIONS, **options)
-    if not numba.config.DISABLE_JIT:
-        dispatcher._cache = _SourceKeyedCache(function)
-    return cast(Function, dispatcher)
+    return cast(Function, numba.njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
 
 
 class _SourceKeyedCache(FunctionCache):
@@ -65,10 +55,18 @@ class _SourceKeyedCache(FunctionCache):
         self._cache_file = IndexDataCacheFile(self._cache_path, name, _digest("".join(sources)))
         rtsys.initialize(target_context)  # all that loading needs; numba's own method imports its whole compiler
         with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
+            if loaded := self._load_overload(sig, target_context):
+                return loaded
+        _announce_compiling()
+        return None
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         return str(sig), codegen.magic_tuple()
+
+
+@cache
+def _announce_compiling() -> None:
+    logging.getLogger("goalwright").warning("compiling, which is needed only once...")
 
 
 def _digest(text: str) -> str:
