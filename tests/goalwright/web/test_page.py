@@ -45,7 +45,7 @@ def test_find_a_goal_disable_it_play_see_its_actions_gone_and_undo(server, page)
 
     page.locator("#undo").click()
     expect(page.locator("#notice")).to_contain_text("maximize keeper bees: enabled")
-    assert play(page, 3).all_inner_texts() == at_first
+    expect(play(page, 3)).to_have_text(at_first, use_inner_text=True)
 
 
 def test_a_click_on_an_action_lights_its_chain_and_moves_the_board(server, page, agent):
