@@ -37,17 +37,12 @@ def options(turns=None, level=0, settings=None):
 
 
 def whole_process(line, folder, cache=None):
-    """Return a command's seconds and peak megabytes."""
+    """Return a command's seconds."""
     environment = os.environ | ({"NUMBA_CACHE_DIR": str(cache)} if cache else {})
     began = time.perf_counter()
     command = [sys.executable, "-m", "goalwright", *shlex.split(line)]
-    process = subprocess.Popen(
-        command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"failed: goalwright {line}")
-    return time.perf_counter() - began, usage.ru_maxrss // 1024
+    subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
+    return time.perf_counter() - began
 
 
 def timed(call):
@@ -75,18 +70,18 @@ def verbs(agent, game):
 
 def game_rows(game, folder, cold):
     cache = folder / "cache" if cold else None
-    first = whole_process(f"learn {game} --kb cold.db", folder, cache)[0] if cold else None
-    yield [game, "", "learn", first, *whole_process(f"learn {game}", folder), None]
+    first = whole_process(f"learn {game} --kb cold.db", folder, cache) if cold else None
+    yield [game, "", "learn", first, whole_process(f"learn {game}", folder), None]
     with Agent(folder / "goalwright.db") as agent:
         for size, line, call in verbs(agent, game):
-            first = whole_process(line, folder, cache)[0] if cold else None
+            first = whole_process(line, folder, cache) if cold else None
             python = timed(call)
             yield [
                 game,
                 size,
                 " ".join(line.split()[: 1 + line.startswith("goals")]),
                 first,
-                *whole_process(line, folder),
+                whole_process(line, folder),
                 python,
             ]
 
@@ -99,7 +94,7 @@ def store_rows(folder):
         began = time.perf_counter()
         for _ in range(1000):
             agent.archive.add("tag", recording, snapshot)
-        yield ["store", "", "take in an episode", None, None, None, (time.perf_counter() - began) / 1000]
+        yield ["store", "", "take in an episode", None, None, (time.perf_counter() - began) / 1000]
         with agent.kb.writing():
             for _ in range(STORED - 1000):
                 agent.archive.add("tag", recording, snapshot)
@@ -108,19 +103,19 @@ def store_rows(folder):
             "goals tree tag": lambda: str(agent.goals("tag").tree()),
             "episodes list": lambda: str(agent.episodes()),
         }.items():
-            yield ["store", f"{STORED:,}", line, None, *whole_process(line, folder), timed(call)]
+            yield ["store", f"{STORED:,}", line, None, whole_process(line, folder), timed(call)]
 
 
 def general_rows(folder, cold):
     for line in ("--help", "games", "demo"):
-        first = whole_process(f"{line} --kb cold.db", folder, folder / "cache")[0] if cold and line == "demo" else None
-        yield ["", "", line, first, *whole_process(line, folder), None]
+        first = whole_process(f"{line} --kb cold.db", folder, folder / "cache") if cold and line == "demo" else None
+        yield ["", "", line, first, whole_process(line, folder), None]
 
 
 def sweep_rows(folder):
     for workers in (1, 2):
         line = f"compare tag --players pomcp --seeds 0-599 --workers {workers}"
-        yield ["sweep", "600", f"compare --workers {workers}", None, *whole_process(line, folder), None]
+        yield ["sweep", "600", f"compare --workers {workers}", None, whole_process(line, folder), None]
 
 
 if __name__ == "__main__":
@@ -137,4 +132,4 @@ if __name__ == "__main__":
                 rows += general_rows(Path(name), arguments.cold)
             else:
                 rows += {"store": store_rows, "sweep": sweep_rows}[part](Path(name))
-    print(Table("Seconds", ["game", "size", "command", "cold", "warm", "MB", "in Python"], rows))
+    print(Table("Seconds", ["game", "size", "command", "cold", "warm", "in Python"], rows))
