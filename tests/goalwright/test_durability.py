@@ -3,6 +3,7 @@
 import multiprocessing
 import random
 import time
+from multiprocessing.connection import wait
 
 from goalwright import Agent
 
@@ -31,7 +32,7 @@ def test_kills_lose_no_confirmed_edit_and_damage_nothing(agent):
         ]
         for writer in writers:
             writer.start()
-        assert any(receiver.poll(60) for receiver, _ in pipes)
+        assert wait([receiver for receiver, _ in pipes], timeout=120)
         for writer, (receiver, _) in zip(writers, pipes, strict=True):
             time.sleep(rng.uniform(0, 0.03))
             writer.kill()

@@ -9,6 +9,9 @@ let hiding;
 /** What the user is told when something cannot be done, as against a fault of the page. */
 export class Refusal extends Error {}
 
+/** Ends the work that waited for an answer which nobody wants any more. The user is not told. */
+export class Outdated extends Error {}
+
 /** Return a call's answer, or throw its refusal. */
 export async function call(name, given = {}) {
   const request = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(given) };
@@ -38,14 +41,16 @@ export async function waiting(words, promise, button) {
   }
 }
 
-/** Return a function that calls the server, and whose answer never comes if it is called again meanwhile. */
+/** Return a function like `call` that throws `Outdated` if it, or its `drop`, is called before the answer comes. */
 export function latest() {
   let count = 0;
-  return async (name, given) => {
+  function ask(name, given) {
     const mine = ++count;
-    const answer = await call(name, given);
-    return mine === count ? answer : new Promise(() => {});
-  };
+    return call(name, given).finally(() => {
+      if (mine !== count) throw new Outdated();
+    });
+  }
+  return Object.assign(ask, { drop: () => count++ });
 }
 
 export function notify(text, { refused = false, action } = {}) {
@@ -61,4 +66,8 @@ export function dismiss() {
   return wasShown;
 }
 
-export const problem = (error) => h("div.card.padded.problem", { role: "alert" }, h("pre", error.message));
+/** Return an error as a card, to stand in place of the answer. */
+export function problem(error) {
+  if (error instanceof Outdated) throw error;
+  return h("div.card.padded.problem", { role: "alert" }, h("pre", error.message));
+}

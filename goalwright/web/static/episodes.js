@@ -12,14 +12,18 @@ let open = null;
 let viewer = null;
 
 export function reset() {
-  viewer?.close();
-  [open, viewer] = [null, null];
-  fill(byId("viewer"));
+  ask.drop();
+  fields.reset();
+  fill(byId("episode"));
+  close();
 }
 
 export async function show({ id = open }) {
-  const [episodes] = await Promise.all([call("episodes", { game: app.game }), fields.update()]);
-  const chosen = episodes.find((episode) => episode.id === Number(id)) ?? episodes[0];
+  turnTo(Number(id) || null);
+  fields.offerPlayers();
+  const episodes = await ask("episodes", { game: app.game });
+  const chosen = episodes.find((episode) => episode.id === open) ?? episodes[0];
+  turnTo(chosen?.id ?? null);
   fill(
     byId("episode"),
     episodes.map((episode) => h("option", { value: episode.id, selected: episode === chosen }, summary(episode))),
@@ -30,8 +34,7 @@ export async function show({ id = open }) {
       byId("viewer"),
       h("p.empty", "No episode of this game is stored yet. Play one, and every decision will say why it was made."),
     );
-  else if (chosen.id !== open) await view(chosen.id);
-  remember("episodes", { id: open });
+  else if (!viewer) await view(chosen.id);
 }
 
 export const onKey = (key) => viewer?.onKey(key);
@@ -40,10 +43,21 @@ function summary({ id, player, level, seed, outcome, score }) {
   return `${id} · ${player}, level ${level}, seed ${seed} · ${outcome}, score ${figure(score)}`;
 }
 
+/** Note which episode is wanted, and take any other out of the viewer. */
+function turnTo(id) {
+  if (id !== open) close();
+  open = id;
+  remember("episodes", { id });
+}
+
+function close() {
+  viewer?.close();
+  [open, viewer] = [null, null];
+  fill(byId("viewer"));
+}
+
 async function view(id) {
   const traces = await ask("episode", { id });
-  viewer?.close();
-  open = id;
   viewer = new Viewer(byId("viewer"), traces, {
     film: () => call("boards", { id }),
     drawing: (chain) => call("chain", { id, goals: traces.chains[chain].goals }),
@@ -54,7 +68,8 @@ async function view(id) {
 
 byId("episode").addEventListener("change", (event) => show({ id: event.target.value }));
 byId("report").addEventListener("click", async (event) => {
-  download(`episode-${open}.html`, await waiting("Writing the report…", call("report", { id: open }), event.target));
+  const id = open;
+  download(`episode-${id}.html`, await waiting("Writing the report…", call("report", { id }), event.target));
 });
 byId("play").addEventListener(
   "submit",

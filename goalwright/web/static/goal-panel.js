@@ -3,7 +3,7 @@
 import { edit, go } from "./app.js";
 import { goalFinder } from "./choices.js";
 import { cited, h, link } from "./dom.js";
-import { entry, folded, quiet, section } from "./panel.js";
+import { entry, folded, quiet, section, send } from "./panel.js";
 
 export function goalPanel({ sheet, tops }, { select, focus, rename, search }) {
   const { name } = sheet;
@@ -101,7 +101,7 @@ function tradeoff({ goals, extent, pace, balance }, name, select) {
     value: share,
     "aria-label": `Share of this goal against ${other}`,
     oninput: () => (output.value = `${slider.value} : ${100 - slider.value}`),
-    onchange: () => edit("balance", name, other, slider.value / 100),
+    onchange: () => send(slider, (percent) => edit("balance", name, other, percent / 100)),
   });
   return [
     h(

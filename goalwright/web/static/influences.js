@@ -15,11 +15,13 @@ const list = listbox(byId("terms"), filter, step);
 let model = null;
 
 export function reset() {
+  ask.drop();
   model = null;
   filter.value = "";
 }
 
 export async function show({ term = model?.term ?? "" }) {
+  remember("influences", { term });
   model = await ask("influences", { game: app.game, term });
   byId("term").textContent = model.term;
   byId("term-goal").hidden = !model.goal;
@@ -40,7 +42,7 @@ function row({ words, where, influence: { kind, magnitude = 1, proportional, del
   ];
 }
 
-const listed = () => model.terms.filter(([term]) => hasWords(term, filter.value));
+const listed = () => model?.terms.filter(([term]) => hasWords(term, filter.value)) ?? [];
 
 function listTerms() {
   const terms = listed();
@@ -63,4 +65,4 @@ filter.addEventListener(
   "keydown",
   (event) => event.key === "Enter" && listed().length && show({ term: listed()[0][0] }),
 );
-byId("term-goal").addEventListener("click", () => go("lattice", { goal: model.goal }));
+byId("term-goal").addEventListener("click", () => go("lattice", { goal: model?.goal }));

@@ -7,6 +7,7 @@ import { goalFinder } from "./choices.js";
 import { byId, fill, h, link, submitting } from "./dom.js";
 import { goalPanel } from "./goal-panel.js";
 import { latticePanel } from "./lattice-panel.js";
+import { refill } from "./panel.js";
 
 const UNFOLDED_AT_ONCE = 12;
 const KEYS = { more: "more of", less: "less of", true: "bring about", oval: "has a tradeoff", idle: "not pursued" };
@@ -18,6 +19,8 @@ let view = {};
 let shown = null;
 
 export function reset() {
+  ask.drop();
+  askFor.drop();
   [view, shown] = [{}, null];
   canvas.show("");
   fill(byId("panel"));
@@ -47,6 +50,7 @@ export function onKey(key) {
 
 async function draw(anchor) {
   const before = shown;
+  remember("lattice", { goal: view.selected });
   shown = await ask("lattice", { game: app.game, view });
   if (before && String(before.tops) !== String(shown.tops) && view.unfolded) {
     view = { selected: view.selected };
@@ -60,30 +64,30 @@ async function draw(anchor) {
   remember("lattice", { goal: view.selected });
 }
 
-/** Fill the panel. If it is of the same goal, the user stays at the same place in it. */
+/** Fill the panel. If it is of the same goal, the user's work in it goes on. */
 function showPanel(isSame) {
   const panel = byId("panel");
-  const controls = () => [...panel.querySelectorAll("button, input, select, summary")];
-  const [focused, top] = [controls().indexOf(document.activeElement), panel.scrollTop];
-  fill(panel, shown.sheet ? goalPanel(shown, { select, focus, rename, search }) : latticePanel(shown, { select }));
-  panel.scrollTop = isSame ? top : 0;
-  if (focused >= 0) (isSame ? controls()[focused] : canvas.node(view.selected))?.focus({ preventScroll: true });
+  const parts = shown.sheet ? goalPanel(shown, { select, focus, rename, search }) : latticePanel(shown, { select });
+  if (isSame) return refill(panel, parts);
+  const hadFocus = panel.contains(document.activeElement);
+  fill(panel, parts).scrollTop = 0;
+  if (hadFocus) canvas.node(view.selected)?.focus({ preventScroll: true });
 }
 
 async function select(name) {
-  const anchor = canvas.node(name) ? name : canvas.node(view.selected) ? view.selected : shown.tops[0];
-  view = { ...view, selected: name, unfolded: { ...view.unfolded, ...keptOpen(name) } };
+  const anchor = canvas.node(name) ? name : canvas.node(view.selected) ? view.selected : shown?.tops[0];
+  view = { ...view, selected: name, unfolded: view.unfolded && { ...view.unfolded, ...keptOpen(name) } };
   await draw(anchor);
   canvas.reveal(canvas.node(name));
 }
 
 /** A goal that is chosen shows its subgoals. */
 function keptOpen(name) {
-  return name && !view.unfolded?.[name] ? { [name]: UNFOLDED_AT_ONCE / 2 } : {};
+  return name && !view.unfolded[name] ? { [name]: UNFOLDED_AT_ONCE / 2 } : {};
 }
 
 async function fold(name, open) {
-  const count = open ? (view.unfolded[name] ?? 0) + UNFOLDED_AT_ONCE : 0;
+  const count = open ? (view.unfolded?.[name] ?? 0) + UNFOLDED_AT_ONCE : 0;
   const hidesSelection = !open && canvas.isBelow(canvas.node(view.selected), canvas.node(name));
   view = { ...view, unfolded: { ...view.unfolded, [name]: count }, selected: hidesSelection ? name : view.selected };
   await draw(name);
@@ -99,18 +103,21 @@ async function focus(name) {
 async function rename(name, next) {
   await change("edit", { words: ["rename", name, next] }, () => {
     const renamed = next.trim();
+    const follow = (goal) => (goal === name ? renamed : goal);
     view = {
-      unfolded: { ...view.unfolded, [renamed]: view.unfolded[name] ?? 0 },
-      selected: renamed,
-      focus: view.focus === name ? renamed : view.focus,
+      unfolded: view.unfolded && { ...view.unfolded, [renamed]: view.unfolded[name] ?? 0 },
+      selected: follow(view.selected),
+      focus: follow(view.focus),
     };
-    remember("lattice", { goal: renamed });
+    if (shown?.sheet) shown.sheet.name = follow(shown.sheet.name);
+    remember("lattice", { goal: view.selected });
   });
 }
 
 async function find(name) {
+  const field = document.activeElement;
   await select(name);
-  canvas.focus(canvas.node(name));
+  if (field === document.activeElement && !field.value) canvas.focus(canvas.node(name));
 }
 
 canvas.element.append(
@@ -126,8 +133,8 @@ byId("overview").addEventListener("click", () => {
 });
 byId("tell").addEventListener(
   "submit",
-  submitting(async (form) => {
-    await change("tell", { sentence: byId("sentence").value });
-    form.reset();
+  submitting((form) => {
+    const sentence = byId("sentence").value;
+    change("tell", { sentence }, () => byId("sentence").value === sentence && form.reset());
   }),
 );

@@ -1,6 +1,6 @@
 // The page: choosing a game and a view, and the keys that work everywhere.
 
-import { Refusal, call, dismiss, notify, waiting } from "./api.js";
+import { Outdated, Refusal, call, dismiss, notify, waiting } from "./api.js";
 import { address, app, go, route, undo } from "./app.js";
 import { byId, fill, h, isShortcut } from "./dom.js";
 import * as episodes from "./episodes.js";
@@ -53,7 +53,7 @@ async function learn(entry) {
     await waiting("Learning…", call("diff", { game: entry.game }));
   } catch (error) {
     entry.learning = null;
-    display("welcome");
+    if (app.label === labelOf(entry.game)) display("welcome");
     throw error;
   }
   games.get(labelOf(entry.game)).learned = true;
@@ -94,6 +94,7 @@ function onKey(event) {
 }
 
 addEventListener("unhandledrejection", (event) => {
+  if (event.reason instanceof Outdated) return event.preventDefault();
   notify(event.reason.message, { refused: true });
   if (event.reason instanceof Refusal) event.preventDefault();
 });

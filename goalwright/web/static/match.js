@@ -1,13 +1,13 @@
 // The fields that say which game to play: player, level, seed, turns and settings.
 
-import { Refusal, call } from "./api.js";
+import { Refusal, latest } from "./api.js";
 import { app } from "./app.js";
 import { fill, h } from "./dom.js";
 
 const MOST_SEEDS = 200;
 
 export class MatchFields {
-  #label = "";
+  #ask = latest();
 
   /** For a what-if there can be several seeds, and only the players that use the lattice are offered. */
   constructor(holder, verb, isWhatIf) {
@@ -36,16 +36,23 @@ export class MatchFields {
     );
   }
 
-  /** Offer the open game's players, if it is another than before. */
-  async update() {
-    if (this.#label === app.label) return;
-    const label = app.label;
-    const players = (await call("players", { game: app.game })).filter((player) => player.lattice || !this.isWhatIf);
+  /** Empty the fields that belong to one game. */
+  reset() {
+    this.#ask.drop();
+    fill(this.player);
+    [this.level.value, this.turns.value, this.settings.value] = [0, "", ""];
+  }
+
+  /** Offer the open game's players, unless they are on offer. */
+  async offerPlayers() {
+    if (this.player.length) return;
+    const players = await this.#ask("players", { game: app.game });
     fill(
       this.player,
-      players.map(({ name, summary }) => h("option", { title: summary }, name)),
+      players
+        .filter((player) => player.lattice || !this.isWhatIf)
+        .map(({ name, summary }) => h("option", { title: summary }, name)),
     );
-    [this.#label, this.level.value, this.turns.value, this.settings.value] = [label, 0, "", ""];
   }
 
   match() {

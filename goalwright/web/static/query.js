@@ -1,6 +1,6 @@
 // The SPARQL box.
 
-import { call, problem, waiting } from "./api.js";
+import { latest, problem, waiting } from "./api.js";
 import { byId, counted, figure, fill, h, link, submitting, table } from "./dom.js";
 
 const EXAMPLES = {
@@ -16,13 +16,14 @@ const EXAMPLES = {
 } GROUP BY ?game ?player ORDER BY ?game DESC(?mean)`,
 };
 
+const ask = latest();
 const [form, box] = [byId("question"), byId("sparql")];
 
 async function run() {
   try {
     const { rows, count } = await waiting(
       "Asking…",
-      call("query", { sparql: box.value }),
+      ask("query", { sparql: box.value }),
       form.querySelector(".primary"),
     );
     const size = counted(count, "row") + (count > rows.length ? `; these are the first ${figure(rows.length)}` : "");

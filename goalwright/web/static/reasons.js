@@ -30,12 +30,14 @@ export function reasons(decision, { chains, links }, { openGoal, whyNot }) {
 function whyNotForm(turn, whyNot) {
   const field = h("input", { required: true, placeholder: "another action", "aria-label": "Why not this action?" });
   const answers = h("ul.small", { "aria-live": "polite" });
+  let lastAsked;
   async function ask() {
-    const said = await whyNot(field.value, turn).then(
+    const asked = (lastAsked = field.value);
+    const said = await whyNot(asked, turn).then(
       (lines) => lines.map((line) => h("li", line)),
       (error) => h("li.bad", error.message),
     );
-    fill(answers, said).scrollIntoView({ block: "nearest" });
+    if (asked === lastAsked) fill(answers, said).scrollIntoView({ block: "nearest" });
   }
   return [h("form.fields", { onsubmit: submitting(ask) }, field, h("button", "Ask")), answers];
 }

@@ -141,7 +141,8 @@ export class Viewer {
       plan && tab(`Its plan: ${plan.name}`, true),
     );
     const markup = showsPlan ? plan.svg : hasChain ? await this.#drawing(decision.chain) : "";
-    if (decision !== this.chosen || markup === this.#drawn) return;
+    const isOutdated = decision !== this.chosen || (plan && showsPlan !== this.#showsPlan);
+    if (isOutdated || markup === this.#drawn) return;
     this.canvas.show((this.#drawn = markup));
     this.canvas.reveal(...this.canvas.element.querySelectorAll(".node.lit, .node.running"));
   }

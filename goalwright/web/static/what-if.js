@@ -1,33 +1,37 @@
 // What an edit would change: the score, and the first decision that differs, seed by seed.
 
-import { call, problem, waiting } from "./api.js";
+import { latest, problem, waiting } from "./api.js";
 import { app, change, remember } from "./app.js";
 import { byId, counted, figure, fill, h, submitting, table } from "./dom.js";
 import { MatchFields } from "./match.js";
 
+const ask = latest();
 const fields = new MatchFields(byId("supposal-fields"), "Play both", true);
 const signed = (number) =>
   h(number > 0 ? "b.good" : number < 0 ? "b.bad" : "b", (number > 0 ? "+" : "") + figure(number));
 
 export function reset() {
+  ask.drop();
+  fields.reset();
   byId("supposed").value = "";
   fill(byId("outcome"));
 }
 
 export async function show({ edit }) {
   if (edit) {
+    ask.drop();
     byId("supposed").value = edit;
     fill(byId("outcome"));
     remember("what-if");
+    fields.button.focus();
   }
-  await fields.update();
-  if (edit) fields.button.focus();
+  await fields.offerPlayers();
 }
 
 async function suppose() {
   const edit = byId("supposed").value;
   try {
-    const asked = call("what_if", { game: app.game, edit, match: fields.match(), seeds: fields.seeds() });
+    const asked = ask("what_if", { game: app.game, edit, match: fields.match(), seeds: fields.seeds() });
     fill(byId("outcome"), outcome(edit, await waiting("Playing both…", asked, fields.button)));
   } catch (error) {
     fill(byId("outcome"), problem(error));
@@ -36,8 +40,8 @@ async function suppose() {
 
 function outcome(edit, { result, difference }) {
   const differing = result.seeds.filter((seed) => seed.before || seed.after).length;
-  const keep = () => change("adopt", { edit }, () => fill(byId("outcome")));
-  return [
+  const keep = () => change("adopt", { edit }, () => cards.forEach((card) => card.remove()));
+  const cards = [
     h(
       "div.card.padded",
       h(
@@ -60,6 +64,7 @@ function outcome(edit, { result, difference }) {
       ),
     ),
   ];
+  return cards;
 }
 
 function row({ seed, score_before, score_after, before, after }) {

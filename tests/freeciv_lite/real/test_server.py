@@ -88,6 +88,7 @@ def test_a_server_that_dies_or_hangs_is_reported_and_removed(settings, fault, ca
             match.advance()
         process, match.session.connection.patience = match.session.server.process, 0.5
         os.kill(process.pid, fault)
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WSTOPPED | os.WNOWAIT)
         with pytest.raises(ServerError, match=cause):
             match.advance()
     assert process.poll() is not None

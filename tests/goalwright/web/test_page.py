@@ -52,6 +52,7 @@ def test_a_click_on_an_action_lights_its_chain_and_moves_the_board(server, page,
     agent.play("hive", "greedy")
     turn = agent.why(action="add clover")[0].turn
     page.goto(server.url + "#episodes")
+    expect(page.get_by_role("slider", name="Turn")).to_be_visible()
     expect(page.get_by_role("img", name="The board")).to_be_visible()
     page.get_by_role("option").filter(has_text="add clover").first.click()
     expect(page.locator("#viewer .node.lit .label")).to_have_text(["keeper honey", "keeper clover"])
@@ -109,6 +110,7 @@ def test_the_panel_renames_links_and_exports_and_a_name_stays_text(server, page,
     page.keyboard.press("Enter")
     expect(goal(page, HOSTILE)).to_contain_text("×2.5")
     button(page, "Close the goal").click()
+    expect(page.locator("#log")).to_contain_text("Your edits")  # which moves the buttons below it
     with page.expect_download() as download:
         button(page, "Export").click()
     assert Path(download.value.path()).read_text() == agent.goals("hive").export()
