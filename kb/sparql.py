@@ -46,7 +46,11 @@ def _prepare(text: str) -> Query:
         raise InputError(f"the query is longer than the limit of {MAX_QUERY_LENGTH:,} characters")
     try:
         parsed = parseQuery(text.removeprefix("\ufeff"))
-        outside = [_OUTSIDE[part] for part in _parts(parsed) if part in _OUTSIDE]
+        parts = list(_parts(parsed))
+        outside = [_OUTSIDE[part.name] for part in parts if part.name in _OUTSIDE]
+        for part in parts:
+            if "groupby" in part:
+                _drop_empty_group(part)
         query = translateQuery(parsed, initNs={**PREFIXES, "rdf": RDF, "rdfs": RDFS, "xsd": XSD})
     except ParseBaseException as error:
         if _UPDATE.match(error.pstr, error.loc):
@@ -61,10 +65,18 @@ def _prepare(text: str) -> Query:
     return query
 
 
-def _parts(node: object) -> Iterator[str]:
-    """Yield the name of every construct in a parsed query."""
+def _drop_empty_group(select: CompValue) -> None:
+    """Make GROUP BY over no matches give no rows, as the standard says. rdflib gives one with nothing in it."""
+    having = parseQuery("ask {} having (count(*) > 0)")[1].having
+    if "having" in select:
+        having.condition.extend(select.having.condition)
+    select["having"] = having
+
+
+def _parts(node: object) -> Iterator[CompValue]:
+    """Yield every construct in a parsed query."""
     if isinstance(node, CompValue):
-        yield node.name
+        yield node
         node = list(node.values())
     for child in node if isinstance(node, list | tuple | ParseResults) else ():
         yield from _parts(child)

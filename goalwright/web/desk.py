@@ -222,8 +222,11 @@ class Desk:
         return {"result": result, "difference": in_brief(result.difference)}
 
     def query(self, sparql: str) -> dict[str, Any]:
-        rows = self._agent.query(sparql)
-        return {"rows": rows[:MOST_ROWS], "count": len(rows)}
+        from goalwright.web.querying import ask_briefly
+
+        self._agent.library.refresh()
+        rows, count = ask_briefly(self._agent.kb.path, sparql, MOST_ROWS)
+        return {"rows": rows, "count": count}
 
     def _outline(self, lattice: Lattice, focus: Goal | None) -> Outline:
         """Return the outline under a goal: the last one, if only what it does not show has changed."""

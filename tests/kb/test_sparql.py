@@ -37,6 +37,10 @@ def kb(tmp_path_factory):
         ("select ?g { graph ?g { gw:raft gw:speed ?v } }", [{"g": "urn:goalwright:seen"}]),
         ("select (count(*) as ?n) { graph ?g { gw:cog gw:speed 3 } }", [{"n": 2}]),
         ("select ?o { gw:raft gw:speed ?v optional { gw:raft gw:tows ?o } }", [{"o": None}]),
+        ("select ?s (count(*) as ?n) { ?s gw:flies ?v } group by ?s", []),
+        ("select ?v { gw:cog gw:speed ?v { select ?s { ?s gw:flies ?o } group by ?s } }", []),
+        ("select (count(*) as ?n) { ?s gw:flies ?v }", [{"n": 0}]),
+        ("select ?v { ?s gw:speed ?v } group by ?v having (?v > 1)", [{"v": 3}]),
         ("ask { <cog> ?p ?o }", [{"answer": False}]),
     ],
 )

@@ -61,6 +61,12 @@ def test_a_bad_request_gets_its_cause(server, call, body, cause):
     assert response.status in (400, 404) and cause in json.loads(response.body)["error"]
 
 
+def test_a_query_that_would_never_end_is_stopped(server, monkeypatch):
+    monkeypatch.setattr("goalwright.web.querying.SECONDS", 0.2)
+    endless = f'ask {{ filter regex("{"a" * 80}!", "^(a+)+$") }}'
+    assert "more than 0.2 s" in server.call("query", sparql=endless)["error"]
+
+
 def test_the_page_and_another_writer_lose_none_of_each_others_edits(server, agent):
     agent.learn("hive")
 
