@@ -1,6 +1,5 @@
 """Stepping the simulator and the server from the same state, to see where they part."""
 
-from copy import deepcopy
 from typing import NamedTuple
 
 from freeciv_lite.real.match import ServerMatch
@@ -21,7 +20,7 @@ class Forecast(NamedTuple):
 
 def advance_both(match: ServerMatch) -> list[Forecast]:
     """End the turn on a copy of the replica and on the server, and return the stocks that each arrives at."""
-    twin = deepcopy(match.sim, {id(part): part for part in (match.sim.tables, match.sim.rules, match.sim.ruleset)})
+    twin = match.sim.copy()
     twin.cities["governed"], twin.cities["weights"] = False, 0  # between turns, the server places the citizens
     turn.advance(twin)
     match.end_turn()

@@ -1,4 +1,4 @@
-"""A city's arithmetic, given its effects: bonuses, waste, taxes, moods and upkeep, and the placing of its citizens."""
+"""A city's arithmetic, given its effects: bonuses, waste, taxes, moods and upkeep."""
 
 from typing import Any
 
@@ -11,7 +11,6 @@ from freeciv_lite.sim.state import (
     HAPPY,
     LUXURY,
     N_OUTPUTS,
-    NOBODY,
     SCIENCE,
     SHIELD,
     TRADE,
@@ -19,8 +18,6 @@ from freeciv_lite.sim.state import (
 )
 
 _PLENTY = 1 << 20
-_SHORTFALL, _DISORDER, _FAMINE = 1 << 12, 1 << 16, 1 << 24
-"""What the placing of citizens gives up to avoid each point of a deficit, each point of disorder, and famine."""
 
 
 @inner
@@ -110,71 +107,3 @@ def tally(rules: Any, city: Any, player: Any) -> None:
         made[GOLD] = made[SCIENCE] = 0
     for output in range(N_OUTPUTS):
         city.surplus[output] = made[output] - city.usage[output]
-
-
-@inner
-def employ(city: Any, kind: Any, count: int) -> None:
-    """Put citizens to a kind of work, or take them off it."""
-    kind.taken += count
-    if kind.specialist != NOBODY:
-        city.n_specialists += count
-    for output in range(N_OUTPUTS):
-        city.base[output] += count * kind.output[output]
-
-
-@inner
-def _fitness(rules: Any, game: Any, city: Any, player: Any) -> int:
-    """Return the weighted surplus, less heavy penalties for disorder and for no food or shields to spare."""
-    tally(rules, city, player)
-    fitness = 0
-    for output in range(N_OUTPUTS):
-        fitness += game.spare[output] * city.surplus[output]
-    hunger = max(0, (game.spare[FOOD] > 0) - city.surplus[FOOD]) + 4 * max(0, -city.surplus[FOOD])
-    idleness = max(0, 1 - city.surplus[SHIELD]) + 3 * max(0, -city.surplus[SHIELD])
-    unrest = max(0, city.moods[UNHAPPY] + 2 * city.moods[ANGRY] - city.moods[HAPPY])
-    # Famine cures a governed city's unrest by shrinking it. The server, and a city of one, would rather riot.
-    famine = (city.surplus[FOOD] < 0) & ((city.size == 1) | ~city.governed)
-    return fitness - _SHORTFALL * (hunger + idleness) - _DISORDER * (unrest + city.disorder) - _FAMINE * famine
-
-
-@inner
-def _choose_weights(game: Any, city: Any) -> None:
-    """Put the city's own weights in `game.spare`, or the server's if it has none."""
-    weights, total = game.spare, 0
-    for output in range(N_OUTPUTS):
-        weights[output] = city.weights[output]
-        total += weights[output]
-    if total == 0:
-        weights[FOOD] = 20 if city.size == 1 else 10 * (city.food_stock != city.granary)
-        weights[SHIELD], weights[GOLD], weights[SCIENCE] = 5, 2, 2
-
-
-@inner
-def choose_kinds(rules: Any, game: Any, city: Any, player: Any) -> None:
-    """Share the citizens among `game.kinds`: greedily, then by the best single change for as long as one helps."""
-    _choose_weights(game, city)
-    weights = game.spare
-    for _ in range(city.size):
-        best, best_worth = 0, -_PLENTY
-        for k in range(game.n_kinds):
-            kind, worth = game.kinds[k], game.kinds[k].output[TRADE] * max(weights[GOLD], weights[SCIENCE])
-            for output in range(N_OUTPUTS):
-                worth += weights[output] * kind.output[output]
-            if (kind.taken < kind.supply) & (worth > best_worth):
-                best, best_worth = k, worth
-        employ(city, game.kinds[best], 1)
-    fittest, source, target = _fitness(rules, game, city, player), 0, 0
-    while source != NOBODY:
-        employ(city, game.kinds[source], -1)
-        employ(city, game.kinds[target], 1)
-        source = NOBODY
-        for old in range(game.n_kinds):
-            for new in range(game.n_kinds if game.kinds[old].taken else 0):
-                if (new != old) & (game.kinds[new].taken < game.kinds[new].supply):
-                    employ(city, game.kinds[old], -1)
-                    employ(city, game.kinds[new], 1)
-                    fitness = _fitness(rules, game, city, player)
-                    employ(city, game.kinds[new], -1)
-                    employ(city, game.kinds[old], 1)
-                    if fitness > fittest:
-                        fittest, source, target = fitness, old, new

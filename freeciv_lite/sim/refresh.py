@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from freeciv_lite.sim.citizens import choose_kinds, employ
 from freeciv_lite.sim.compiling import inner, kernel
-from freeciv_lite.sim.economy import choose_kinds, employ, tally
+from freeciv_lite.sim.economy import tally
 from freeciv_lite.sim.effects import effect, holds, is_obsolete, output_effect, scope
 from freeciv_lite.sim.geometry import distance
 from freeciv_lite.sim.state import (
@@ -242,9 +243,11 @@ def refresh_cities(w: World, cities: Any, rearrange: bool) -> None:
         _gather_moods(w, city, at)
         _gather_outputs(w, city, at)
         _gather_upkeep(w, city, at)
-        if not rearrange and _list_work(w, c, False) == city.size:
+        if not (rearrange & city.governed):
+            fits = _list_work(w, c, False) == city.size
             tally(w.rules, city, player)
-            if not (city.governed & (city.disorder | (city.surplus[FOOD] < 0) | (city.surplus[SHIELD] < 0))):
+            troubled = city.disorder | (city.surplus[FOOD] < 0) | (city.surplus[SHIELD] < 0)
+            if fits and not (rearrange | (city.governed & troubled)):
                 continue
         _list_work(w, c, True)
         choose_kinds(w.rules, w.game, city, player)

@@ -119,6 +119,27 @@ def test_a_great_wonder_is_built_once_in_the_world(grass):
     assert grass.sim.score(1) == 1 + 5
 
 
+def grown_without_a_governor(field, city):
+    field.sim.cities[city]["governed"] = False
+    cities.resize(field.sim, city, 1)
+    return field.sim.cities[city]
+
+
+def test_of_two_specialists_that_are_worth_the_same_the_server_takes_the_taxman(grass):
+    row = grass.city(5, 5)
+    grass.sim.tiles["owner"] = 1  # so that there is no tile to work
+    city = grown_without_a_governor(grass, row)
+    assert city["specialists"][grass.id("specialists", "taxman")] == 2
+
+
+def test_the_server_lets_a_city_go_hungry_rather_than_riot(field, classic):
+    forest = field(classic, "Forest")
+    forest.paint("Grassland", (5, 5))
+    forest.sim.players[0]["n_cities"] = 35  # so that only one citizen is content
+    city = grown_without_a_governor(forest, forest.city(5, 5))
+    assert (city["disorder"], city["surplus"][FOOD]) == (False, -1)
+
+
 def test_the_governor_hires_just_enough_entertainers(grass):
     city = grass.sim.cities[grass.city(5, 5, size=5)]
     assert (city["disorder"], city["n_specialists"]) == (False, 1)
