@@ -4,18 +4,24 @@ This is also the one place that adjusts numba, so that it handles large nested r
 """
 
 import gc
+from functools import cache
 from typing import Any
 
 import numba
 from numba.core import boxing, cgutils, pythonapi, types  # noqa: F401  # boxing must register its unboxers first
 from numba.core.compiler import Compiler
 from numba.extending import NativeValue, intrinsic
+from numba.np import numpy_support
 
 from reasoner import jit
 from reasoner.jit import Function
 
 # numba lays out an array inside a record by its elements' bit width, which its booleans (a byte each) fail to state.
 types.Boolean.bitwidth = 8
+
+# numba would work out the type of every record anew for each kernel that it loads. NumPy's equality ignores alignment.
+_record_type = cache(lambda dtype, is_aligned, of_dtype=numpy_support.from_struct_dtype: of_dtype(dtype))
+numpy_support.from_struct_dtype = lambda dtype: _record_type(dtype, dtype.isalignedstruct)
 
 _RECORD_DATA = object.__basicsize__ + tuple.__itemsize__  # NumPy's PyVoidScalarObject.obval, after the header and size
 
