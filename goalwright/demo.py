@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from goalwright.registry import find
 from goalwright.results import Lesson
-from reasoner.explain import cited
 from reasoner.lattice.difference import Difference
 from reasoner.storage.shelf import Shelf
+from reasoner.wording import cited
 
 if TYPE_CHECKING:
     from goalwright.agent import Agent
@@ -30,7 +30,7 @@ def story(agent: "Agent") -> Iterator[str]:
     lesson = str(Lesson.of(shelf, Difference((), (), ()))).splitlines()[:2]
     examples = {(one.source.kind, one.kind): one for one in reversed(shelf.model.influences)}
     wanted = [("rule", "depends"), ("demonstration", "direct"), ("demonstration", "limit")]
-    shown = [f"  {cited(examples[kind])}" for kind in wanted if kind in examples]
+    shown = [f"  {cited(examples[kind], shelf.lattice)}" for kind in wanted if kind in examples]
     yield "\n".join(["2. What it learned, from the rules and from watching an instructor", *lesson, *shown])
 
     yield f"3. The top of its goal lattice\n{agent.goals(GAME).tree().text(depth=2, width=4)}"

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from reasoner.domain import Term
-from reasoner.explain import cited
+from reasoner.domain import Influence, Term
 from reasoner.lattice.difference import Difference
 from reasoner.lattice.structure import Goal, Lattice, Link, Tradeoff
 from reasoner.storage.shelf import Shelf
+from reasoner.wording import cited
 
 _CHANGES_SHOWN = 20
 
@@ -160,8 +160,11 @@ class GoalSheet(GoalEntry):
 
     @classmethod
     def of(cls, lattice: Lattice, goal: Goal) -> "GoalSheet":
+        def cite(influences: Sequence[Influence]) -> list[str]:
+            return [cited(influence, lattice) for influence in influences]
+
         def neighbour(term: Term, link: Link) -> dict[str, Any]:
-            return {"name": lattice.by_term[term].name, "kind": link.kind, "evidence": [*map(cited, link.evidence)]}
+            return {"name": lattice.by_term[term].name, "kind": link.kind, "evidence": cite(link.evidence)}
 
         entry, actions = GoalEntry.of(lattice, goal), {means.cause for means in goal.means}
         return cls(
@@ -170,8 +173,8 @@ class GoalSheet(GoalEntry):
             chain=list(lattice.chains.get(goal.term, ())),
             parents=[neighbour(link.parent, link) for link in lattice.links if link.child == goal.term],
             subgoals=[neighbour(link.child, link) for link in lattice.links if link.parent == goal.term],
-            means=[*map(cited, goal.means)],
-            harms=[*map(cited, goal.harms)],
+            means=cite(goal.means),
+            harms=cite(goal.harms),
             tradeoffs=[_tradeoff(lattice, tradeoff) for tradeoff in lattice.tradeoffs if goal.term in tradeoff.goals],
             roles=[role.name for role in lattice.roles if not actions.isdisjoint(role.actions)],
         )

@@ -6,9 +6,10 @@ from itertools import pairwise
 
 from msgspec.structs import asdict
 
-from reasoner.domain import Influence, Record
+from reasoner.domain import Record
 from reasoner.lattice.structure import Lattice
 from reasoner.trace import Alternative, Decision
+from reasoner.wording import cited
 
 _SHOWN_INFLUENCES = 2
 
@@ -50,20 +51,16 @@ def lost_by(other: Alternative, decision: Decision) -> str:
     return f"{serves}; {value}" + (f"; {other.reason}" if other.reason else "; a tie" if margin == 0 else "")
 
 
-def cited(influence: Influence) -> str:
-    """Return an influence with its conditions and its source."""
-    where = " where " + " and ".join(map(str, influence.conditions)) if influence.conditions else ""
-    return f"{influence}{where} [{influence.source}]"
-
-
 def explain(decisions: Iterable[Decision], lattice: Lattice | None) -> list[Explanation]:
     """Attach to each decision the evidence that the lattice it was made by holds for its chain."""
 
     @cache
     def evidence(child: str, parent: str) -> Evidence:
-        influences = lattice.evidence(child, parent) if lattice else ()
+        if not lattice:
+            return Evidence(child, parent, ())
+        influences = lattice.evidence(child, parent)
         more = len(influences) - _SHOWN_INFLUENCES
-        shown = [cited(influence) for influence in influences[:_SHOWN_INFLUENCES]]
+        shown = [cited(influence, lattice) for influence in influences[:_SHOWN_INFLUENCES]]
         return Evidence(child, parent, (*shown, *[f"and {more} more like these"] * (more > 0)))
 
     chain = cache(lambda goals: tuple(evidence(child, parent) for child, parent in pairwise(goals)))

@@ -1,8 +1,8 @@
 """A lattice for other graph tools: DOT and GraphML. Goals have numbers there, so a name is only ever a label."""
 
 from goalwright.drawing.svg import printable
-from reasoner.explain import cited
 from reasoner.lattice.structure import Lattice
+from reasoner.wording import cited
 
 _LINK_STYLES = {
     "subgoal": "",
@@ -42,5 +42,6 @@ def as_graphml(lattice: Lattice) -> str:
         graph.add_node(ids[goal.term], **words, **states, priority=float(goal.priority))
     for link in lattice.links:
         if link.kind == "subgoal":
-            graph.add_edge(ids[link.parent], ids[link.child], evidence=printable("; ".join(map(cited, link.evidence))))
+            evidence = "; ".join(cited(influence, lattice) for influence in link.evidence)
+            graph.add_edge(ids[link.parent], ids[link.child], evidence=printable(evidence))
     return "\n".join(['<?xml version="1.0" encoding="utf-8"?>', *nx.generate_graphml(graph, named_key_ids=True), ""])

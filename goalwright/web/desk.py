@@ -22,6 +22,7 @@ from kb.documents import games_with
 from kb.errors import InputError
 from reasoner.lattice.structure import Goal, Lattice, plain
 from reasoner.storage.shelf import Shelf
+from reasoner.wording import in_words
 
 MOST_FOUND = 40
 MOST_ROWS = 1000
@@ -176,7 +177,7 @@ class Desk:
         chosen = next((one for one in counts if str(one) == term), lattice.tops[0])
         around = [one for one in known if chosen in (one.cause, one.effect)]
         rows = [
-            {"words": str(one), "where": " and ".join(map(str, one.conditions)), "influence": one}
+            {"words": in_words(one, lattice), "influence": one}
             for one in sorted(around, key=lambda one: one.effect != chosen)[:MOST_ROWS]
         ]
         return {

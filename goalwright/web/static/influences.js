@@ -31,13 +31,13 @@ export async function show({ term = model?.term ?? "" }) {
   remember("influences", { term: model.term });
 }
 
-function row({ words, where, influence: { kind, magnitude = 1, proportional, delay, source } }) {
+function row({ words, influence: { kind, magnitude = 1, proportional, delay, source } }) {
   const origin =
     (source.file ? `${source.kind} ${source.file}:${source.line}` : source.kind) +
     (source.text ? `: ${source.text}` : "");
   const size = proportional ? `${figure(100 * magnitude)}%` : figure(magnitude);
   return [
-    [words, h("p.evidence", where && `where ${where}`, h("cite", origin))],
+    [words, h("p.evidence", h("cite", origin))],
     h("div.number", size, h("p.evidence", kind), delay > 0 && h("p.evidence", `after ${figure(delay)}`)),
   ];
 }

@@ -1,0 +1,57 @@
+"""Influences as sentences. A lattice's goals tell which terms are amounts and which are states, true or false."""
+
+from msgspec.structs import replace
+
+from reasoner.domain import Condition, Influence, Term
+from reasoner.lattice.structure import Lattice
+
+_OF_AMOUNTS = ("maximize", "minimize", "balance")
+_OF_STATES = ("achieve", "maintain", "prevent")
+_BY_DEGREES = ("direct", "indirect", "limit", "depends")  # the kinds whose own verbs, such as "raises", suit no state
+
+
+def cited(influence: Influence, lattice: Lattice) -> str:
+    """Return an influence with its conditions and its source."""
+    return f"{in_words(influence, lattice)} [{influence.source}]"
+
+
+def in_words(influence: Influence, lattice: Lattice) -> str:
+    """Return an influence with its conditions."""
+    cause, effect, conditions = influence.cause, influence.effect, influence.conditions
+    if influence.kind == "enables" or not _is(effect, _OF_STATES, lattice):
+        return f"{influence}{_where(conditions, lattice)}"
+    if influence.kind == "limit" and any(cause in condition.terms for condition in conditions):
+        return f'"{effect}" becomes true when ' + " and ".join(_holding(each, lattice) for each in conditions)
+    if influence.kind in _BY_DEGREES:
+        words = f'{_named(cause, lattice)} {"works against" if influence.sign < 0 else "helps bring about"} "{effect}"'
+    else:
+        words = str(replace(influence, effect=Term("", f'"{effect}"')))
+    return words + _where(conditions, lattice)
+
+
+def _is(term: Term, kinds: tuple[str, ...], lattice: Lattice) -> bool:
+    return term in lattice.by_term and lattice.by_term[term].kind in kinds
+
+
+def _named(term: Term, lattice: Lattice) -> str:
+    return f'"{term}"' if _is(term, _OF_STATES, lattice) else str(term)
+
+
+def _is_of_amounts(condition: Condition, lattice: Lattice) -> bool:
+    return condition.least != 1 or all(_is(term, _OF_AMOUNTS, lattice) for term in condition.terms)
+
+
+def _where(conditions: tuple[Condition, ...], lattice: Lattice) -> str:
+    exceptions = [each for each in conditions if each.negated and not _is_of_amounts(each, lattice)]
+    where = " and ".join(_holding(each, lattice) for each in conditions if each not in exceptions)
+    unless = " or ".join(str(term) for each in exceptions for term in each.terms)
+    return (f" where {where}" if where else "") + (f", unless {unless}" if unless else "")
+
+
+def _holding(condition: Condition, lattice: Lattice) -> str:
+    if not _is_of_amounts(condition, lattice):
+        return " and ".join(f'"{term}" is false' for term in condition.terms) if condition.negated else str(condition)
+    if not condition.negated:
+        return " or ".join(map(str, condition.terms)) + f" is at least {condition.least:g}"
+    bound = "0" if condition.least == 1 else f"under {condition.least:g}"
+    return " and ".join(f"{term} is {bound}" for term in condition.terms)
