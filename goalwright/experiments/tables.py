@@ -24,15 +24,17 @@ th,td{text-align:left;padding:.3rem .8rem;border-bottom:1px solid #d8dde5}p{colo
 class Table(NamedTuple):
     """Rows of text, numbers and `reasoner.statistics.Interval`s.
 
-    A "lines" plot draws each further column against the first. An "intervals" plot has a panel for each column of
-    intervals, with a row of the table on each line, labelled by the columns of text before them.
+    A "lines" or "bars" plot draws each further column against the first. An "intervals" plot has a panel for each
+    column of intervals, with a row of the table on each line, labelled by the columns of text before them. A column
+    headed "NAME, SOURCE", such as "wins, paper", is marked in the panel of NAME.
     """
 
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Any]]
     note: str = ""
-    plot: Literal["", "lines", "intervals"] = ""
+    plot: Literal["", "lines", "bars", "intervals"] = ""
+    measure: str = ""  # what all the plotted columns measure, if it is one thing
 
     def __str__(self) -> str:
         lines = [list(self.columns), *([cell_text(cell) for cell in row] for row in self.rows)]

@@ -9,6 +9,7 @@ from reasoner.trace import Episode
 
 GAMES = 25
 OPPONENTS = ("footmen-rush", "archers-rush", "catapults-rush", "knights-rush", "expert")
+OUTCOMES = {"win": "wins", "tie": "ties", "loss": "losses"}
 PUBLISHED = {  # wins, ties, losses
     "expert": (8, 6, 11),
     "cbr-rl": (1, 3, 21),
@@ -30,15 +31,21 @@ def reproduce(lab: Lab) -> list[Table]:
             lab.run("rts", player, [training], levels, settings={"opponent": list(opponents), "training": training})
             for training in range(sets)
         ]
-        published = "/".join(map(str, PUBLISHED.get(player, ("–",))))
+        counts = (_count(rounds, outcome) for outcome in OUTCOMES)
+        pairs = zip(PUBLISHED.get(player, (None,) * len(OUTCOMES)), counts, strict=True)
         means = [fmean(one.stats[key] for games in rounds for one in games) for key in ("destroyed", "lost")]
-        rows.append([player, published, *(_count(rounds, outcome) for outcome in ("win", "tie", "loss")), *means])
+        rows.append([player, *(cell for pair in pairs for cell in pair), *means])
     note = (
         f"Means and 95% intervals over {sets} training sets, of {len(levels) * len(opponents)} games each, scaled to "
         f"{GAMES}. Destroyed and lost count units and buildings a game."
     )
-    columns = ("player", "paper: wins/ties/losses", "wins", "ties", "losses", "destroyed", "lost")
-    return [Table("Case acquisition strategies (Table 2)", columns, rows, note, "intervals")]
+    columns = (
+        "player",
+        *(name + whose for name in OUTCOMES.values() for whose in (", paper", "")),
+        "destroyed",
+        "lost",
+    )
+    return [Table("Case acquisition strategies (Table 2)", columns, rows, note, "intervals", f"games of {GAMES}")]
 
 
 def _count(rounds: list[list[Episode]], outcome: str) -> Interval:

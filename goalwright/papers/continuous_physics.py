@@ -48,7 +48,8 @@ def table_ii(lab: Lab, repeats: int) -> Table:
         pairs = zip(published[game], map(percent_won, reruns), strict=True)
         rows.append([game, *(cell for pair in pairs for cell in pair), percent_won(ours)])
     columns = ["game", *(column for name in PLAYERS for column in (f"{name}, paper", name)), "lattice"]
-    return Table(f"Table II: % won with L = 10 and {CALLS} calls a step", columns, rows, whose_games(lab), "intervals")
+    title = f"Table II: % won with L = 10 and {CALLS} calls a step"
+    return Table(title, columns, rows, whose_games(lab), "intervals", "% won")
 
 
 def table_iii(lab: Lab) -> Table:
@@ -57,4 +58,4 @@ def table_iii(lab: Lab) -> Table:
     for (depth, macro), published in TABLE_III.items():
         episodes = [episode for game in TABLE_II for episode in _play(lab, game, "mcts", 1, depth=depth, macro=macro)]
         rows.append([f"{depth} × {macro}", published, percent_won(episodes)])
-    return Table("Table III: % won by MCTS", ["L × M", "paper", "rerun"], rows, whose_games(lab), "intervals")
+    return Table("Table III: % won by MCTS", ["L × M", "% won, paper", "% won"], rows, whose_games(lab), "intervals")

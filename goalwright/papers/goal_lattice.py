@@ -24,7 +24,7 @@ LATE_TURN = 150
 
 def reproduce(lab: Lab) -> list[Table]:
     """Play each player on the bundled ruleset, count the legal actions, and time the fetching of subgoals."""
-    seeds, length = (range(2), 60) if lab.quick else (range(10), 100)
+    seeds, length = (range(5), 60) if lab.quick else (range(10), 100)
     lab.agent.learn(GAME, {"experiments": 0} if lab.quick else {})
     rows = []
     for player, said in IN_THE_PAPER.items():
@@ -33,9 +33,9 @@ def reproduce(lab: Lab) -> list[Table]:
             [one.score for one in episodes],
             *([one.stats[key] for one in episodes] for key in ("cities", "techs")),
         ]
-        rows.append([player, said, *map(mean_interval, figures)])
+        rows.append([player, *map(mean_interval, figures), said])
     note = f"Means and 95% intervals at turn {length}, over {len(seeds)} seeds. The paper reports no scores."
-    players = Table("The players (section 4)", ("player", "paper", "score", "cities", "techs"), rows, note, "intervals")
+    players = Table("The players (section 4)", ("player", "score", "cities", "techs", "paper"), rows, note, "intervals")
     return [players, _figures(lab)]
 
 

@@ -15,7 +15,7 @@ TEAMS = ("stochastic", "feign", "ambush", "patrol", "chase", "chase,ambush", "ch
 
 def reproduce(lab: Lab) -> list[Table]:
     def utilities(player: str, samples: int, **settings: Any) -> list[float]:
-        count = samples if not lab.quick else samples // (10 if player == "pomcp" else 40) + 2
+        count = samples if not lab.quick else max(samples // (10 if player == "pomcp" else 40) + 2, 7)
         episodes = lab.run("tag", player, range(FIRST_SEED, FIRST_SEED + count), settings=settings)
         return [episode.score for episode in episodes]
 
@@ -24,7 +24,7 @@ def reproduce(lab: Lab) -> list[Table]:
 
     base = [utilities(player, 200) for player in PLAYERS]
     bins = [
-        [low + 5, *(100 * sum(low < one <= high for one in scores) / len(scores) for scores in base)]
+        [f"{low}–{high}", *(100 * sum(low < one <= high for one in scores) / len(scores) for scores in base)]
         for low, high in pairwise(range(0, 101, 10))
     ]
     sizes = (3, 5, 7, 10) if lab.quick else range(3, 11)
@@ -41,10 +41,11 @@ def reproduce(lab: Lab) -> list[Table]:
         ),
         Table(
             "Figure 2: % of episodes by utility",
-            ["utility, ± 5", *PLAYERS],
+            ["utility", *PLAYERS],
             bins,
             "The paper: a peak at 20 to 25, and a long tail.",
-            "lines",
+            "bars",
+            "% of episodes",
         ),
         Table(
             "Figure 3: utility by the size of the grid",
@@ -52,6 +53,7 @@ def reproduce(lab: Lab) -> list[Table]:
             [[size, *both(60, size=size)] for size in sizes],
             "The paper: it rises with the size.",
             "lines",
+            "utility",
         ),
         Table(
             "Figure 4: pomcp's utility by jitter and radar",
@@ -59,6 +61,7 @@ def reproduce(lab: Lab) -> list[Table]:
             [[j, *(mean_interval(utilities("pomcp", 140, jitter=j, radar=r)) for r in radars)] for j in jitters],
             "The paper: perfect with no jitter, then falling, then rising again; radar helps a little.",
             "lines",
+            "utility",
         ),
         Table(
             "Figure 5: utility by adversary",
@@ -66,5 +69,6 @@ def reproduce(lab: Lab) -> list[Table]:
             [[team, *both(200, adversaries=team)] for team in TEAMS],
             "The paper: it falls in the order of these rows.",
             "intervals",
+            "utility",
         ),
     ]
