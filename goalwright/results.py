@@ -107,7 +107,9 @@ class Lesson(Struct):
         return "\n".join(self._lines())
 
     def _lines(self) -> Iterator[str]:
-        sources = ", ".join(f"{count} by {kind}" for kind, count in self.influences.items())
+        sources = ", ".join(
+            f"{count} {'' if kind == 'implicit' else 'by '}{kind}" for kind, count in self.influences.items()
+        )
         yield f"Learned {sum(self.influences.values())} influences of {self.game} ({sources})."
         yield "It has " + ", ".join(f"{count} {name}" for name, count in self.counts.items() if count) + "."
         yield from self.notes

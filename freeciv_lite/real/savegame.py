@@ -80,8 +80,12 @@ class _Reader:
             building for number in self.players for city in self._cities(number).values() for building in city.buildings
         }
         built.update(self._marked("building", self.save["players"], "destroyed_wonders"))
+        land = self._map(me)
+        for row in (*self.players[me].rows("u"), *self.players[me].rows("c")):
+            if land.terrain[self._tile(row)] == NOTHING:
+                raise row.error("x", "this stands on a tile that its owner's map does not show")
         return Position(
-            map=self._map(me),
+            map=land,
             game=game.text("id", ""),
             me=me,
             turn=game.number("turn", None, 0, 32767),

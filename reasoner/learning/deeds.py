@@ -8,7 +8,7 @@ import numpy as np
 
 from reasoner.domain import IS, ActionType, Influence, Source, Term
 from reasoner.learning.findings import Findings, shown, tidy
-from reasoner.learning.history import NO_ROW, Deed, History, Panel, Rows, Values, spread
+from reasoner.learning.history import NO_ROW, Deed, History, Panel, Rows, Values, follow, spread
 
 FEW_TYPES = 8  # a class with no more action types than this is also studied type by type
 MOST_DEEDS = 200  # of one group that are followed up
@@ -183,8 +183,7 @@ class Effects:
             if relation.object == kind.target and relation.subject not in (kind.term.entity, me.entity):
                 targets, owners = panels[kind.target], panels[relation.subject]
                 rows = np.array([targets.row(step.moment - 1, step.deed.target) for step in steps], np.intp)
-                before = np.where(rows == NO_ROW, NO_ROW, self.history.subjects(name)[rows])
-                yield owners, np.where(before == NO_ROW, NO_ROW, owners.after[before])
+                yield owners, follow(owners.after, follow(self.history.subjects(name), rows))
                 break
         if me.entity != kind.term.entity and len(me) == len(self.history.turn):
             yield me, np.array([step.moment for step in steps], np.intp)

@@ -20,6 +20,11 @@ CROWD = 64  # of a type that never acts and has more entities than this, only th
 _NO_PAIRS = np.zeros((0, 2), dtype=np.int64)
 
 
+def follow(links: Rows, rows: Rows) -> Rows:
+    """Return the row that each row links to. `NO_ROW` leads to `NO_ROW`, even where there are no rows at all."""
+    return np.where(rows == NO_ROW, NO_ROW, links[rows]) if len(links) else rows
+
+
 class Deed(NamedTuple):
     """An action that was seen."""
 

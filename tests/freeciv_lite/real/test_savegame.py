@@ -100,6 +100,13 @@ def test_a_real_savegame_holds_what_its_score_says(shared, freeciv_data):
     assert position.nations[0].score == 6 + 2 * len(position.nations[0].techs)
 
 
+def test_a_city_or_unit_on_a_tile_that_its_owner_does_not_know_is_refused(tmp_path):
+    text = re.sub(r'(?m)^(map_t\d+)="(.*)"', lambda row: f'{row[1]}="{"u" * len(row[2])}"', VALLEY.read_text())
+    (path := tmp_path / "blind.sav").write_text(text)
+    with pytest.raises(InputError, match=r"blind\.sav:\d+: this stands on a tile"):
+        read_position(path, RULES)
+
+
 @settings(max_examples=80)
 @given(st.data())
 def test_a_damaged_savegame_is_read_or_gives_a_located_error(tmp_path_factory, data):

@@ -2,7 +2,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from kb.errors import InputError
@@ -194,6 +194,7 @@ def test_two_moments_are_enough_to_run():
 
 
 @settings(max_examples=15)
+@example(seed=684, length=2, absence=0.9, scale=1)  # no owner of any target is ever seen
 @given(
     st.integers(0, 10_000), st.integers(2, 40), st.sampled_from([0.0, 0.3, 0.9]), st.sampled_from([1, 2, 1000, 0.37])
 )
