@@ -101,8 +101,7 @@ def test_a_real_savegame_holds_what_its_score_says(shared, freeciv_data):
 
 
 def test_a_city_or_unit_on_a_tile_that_its_owner_does_not_know_is_refused(tmp_path):
-    text = re.sub(r'(?m)^(map_t\d+)="(.*)"', lambda row: f'{row[1]}="{"u" * len(row[2])}"', VALLEY.read_text())
-    (path := tmp_path / "blind.sav").write_text(text)
+    (path := tmp_path / "blind.sav").write_text(VALLEY.read_text().replace("11111222", "00000222"))
     with pytest.raises(InputError, match=r"blind\.sav:\d+: this stands on a tile"):
         read_position(path, RULES)
 
