@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
@@ -126,8 +127,11 @@ def prepare(library: Library, address: Address, kind: PlayerKind, turn_limit: in
 
 
 def check_start(name: str, game: Game, level: int, seed: int) -> None:
+    if not game.levels:
+        stem = Path(name).stem
+        raise InputError(f"{name} has no levels: they are files beside it, named {stem}_lvl0, {stem}_lvl1 and so on")
     if level not in game.levels:
-        raise InputError(f"{name} has no level {level}; its levels are {', '.join(map(str, game.levels)) or 'missing'}")
+        raise InputError(f"{name} has no level {level}; its levels are {', '.join(map(str, game.levels))}")
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"a seed is from 0 to {MAX_SEED}, not {seed}")
 

@@ -46,7 +46,8 @@ def _figures(episodes: list[Episode], first: list[Episode]) -> list[Any]:
     scores, baseline = _scores(episodes), _scores(first)
     wins = rate_interval(sum(episode.outcome == "win" for episode in episodes), len(scores))
     differences = [score - baseline[game] for game, score in scores.items() if game in baseline]
-    paired = [None, None] if episodes is first else [mean_interval(differences), f"{paired_p(differences):.2g}"]
+    p = f"{paired_p(differences):.2g}" if len(differences) > 1 else None
+    paired = [None, None] if episodes is first else [mean_interval(differences), p]
     percent = Interval(*(100 * share for share in wins))
     return [len(episodes), len(episodes) - len(scores), mean_interval(list(scores.values())), percent, *paired]
 
