@@ -39,6 +39,7 @@ def options(turns=None, level=0, settings=None):
 def whole_process(line, folder, cache=None):
     """Return a command's seconds."""
     environment = os.environ | ({"NUMBA_CACHE_DIR": str(cache)} if cache else {})
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     began = time.perf_counter()
     command = [sys.executable, "-m", "goalwright", *shlex.split(line)]
     subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
