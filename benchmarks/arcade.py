@@ -1,6 +1,6 @@
 """Win rates of the arcade players on GVGAI's own games, beside the published ones.
 
-python benchmarks/arcade.py TABLE... [--levels 0,1,2,3,4] [--ms 10] [--modes read,hidden,off] [--quick]
+python benchmarks/arcade.py TABLE... [--levels 0,1,2,3,4] [--ms 10] [--modes read,hidden,off,bare] [--quick]
 
 TABLE is thesis, grid, physics or physics-ms for the lattice player, or table-ii or thesis-players for the papers'.
 `--levels rotate` plays one level a game, the next for each game in turn. Each episode is printed to stderr.
@@ -22,7 +22,12 @@ from goalwright.papers.arcade import game_named, percent_won
 from goalwright.papers.lab import Lab
 
 SHARED = Path(__file__).parents[2] / "shared" / "vgdl"
-MODES = {"read": {}, "hidden": {"rules": "hidden"}, "off": {"lattice": False}}
+MODES = {
+    "read": {},
+    "hidden": {"rules": "hidden"},
+    "off": {"lattice": False},
+    "bare": {"lattice": False, "fields": False},
+}
 THESIS, PHYSICS = goal_oriented_gvgp.GAMES, tuple(continuous_physics.TABLE_II)
 BUDGETS = {
     "thesis": {"budget_ms": 40},

@@ -50,7 +50,7 @@ class VgdlGame(Game):
             )
         if level not in self._tables:
             self._tables[level] = resolve_name("gvgp_games.vgdl.engine.tables:Tables")(
-                self.description, self.layouts[level]
+                self.description, self.layouts[level], self.hidden
             )
         return self._tables[level]
 

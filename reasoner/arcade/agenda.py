@@ -19,6 +19,7 @@ from reasoner.search.category import Category
 POINTS = 0.15  # the largest reward that the game gives, while a way to win is known
 POINTS_ALONE = 0.5  # and while none is
 DEATH = 1.5  # of a deadly contact, for ranking threats. The search itself never takes one
+MENACE = 3.0  # of a deadly character that nothing removes
 RESERVES = 4.0  # all that stands between the present and a loss, such as health
 HINT = 0.4  # of an influence whose size is unknown
 TOLD = 1.0  # of a goal that the user added
@@ -43,9 +44,11 @@ class Ranking:
         self._weigh_score()
         self._weigh_losses()
         self._weigh_hints()
+        self._weigh_menaces()
         for _ in range(3):
             for operator in self.operators:
                 self._weigh_needs(operator)
+        self._weigh_sources()
         self._apply_edits()
 
     def gain(self, operator: Operator) -> float:
@@ -120,7 +123,17 @@ class Ranking:
             elif influence.effect == ROOM:
                 self._want(influence.cause, HINT / 2 * wanted * self.charter.weight(ROOM))
             elif influence.kind == "likelihood" and not self.regression.wins:
-                self._want(influence.cause, HINT * wanted)
+                self._want(influence.cause, HINT * wanted * influence.magnitude)
+
+    def _weigh_menaces(self) -> None:
+        """Make every deadly character that is there to stay cost more than a contact can bring."""
+        categories, alive = list(self.levels.cast.categories.values()), self.levels.index[ALIVE]
+        removed = {level for operator in self.operators for level, change in operator.effects.items() if change < 0}
+        for operator in self.operators:
+            if operator.is_contact and operator.effects.get(alive, 0) < 0:
+                for level in self.levels.named(operator.cause.argument):
+                    if categories[level] == Category.CHARACTER and level not in removed and not self._is_wanted(level):
+                        self.worth[level] = -MENACE * self.charter.weight(LOST)
 
     def _weigh_needs(self, operator: Operator) -> None:
         """Pass a share of an operator's gain down to what it needs, or of its harm to what would rule it out."""
@@ -139,6 +152,16 @@ class Ranking:
                     self.worth[level] = min(STOCK, (gain - own) / 2 / max(need.bound, 1) or STOCK)
                 elif gain > 0 and need.sign > 0 and producible and not self.start[level]:
                     self.worth[level], self.caps[level] = gain / 2 / max(need.bound, 1), need.bound
+
+    def _weigh_sources(self) -> None:
+        """Weigh the things that can be built, and that keep making what a gainful contact needs."""
+        contacts = [operator for operator in self.operators if operator.is_contact]
+        built = {level for operator in contacts for level, change in operator.effects.items() if change > 0}
+        for process in self.operators:
+            users = [op for op in contacts if any(process.toward(need) > 0 for need in op.needs)]
+            gain = sum(map(self.gain, users))
+            for level in built.intersection(self.levels.of(process.cause)) if gain > 0 else ():
+                self.worth[level] = self.worth[level] or min(gain, HINT)
 
     def _is_wanted(self, level: int) -> bool:
         """Tell whether the way to the win needs things of a kind, other than to remove them."""
@@ -228,13 +251,14 @@ class Tables:
             roles |= {operator: (IDLE if index else PUSH_ALL, movers, homes) for index, operator in enumerate(group)}
         for operator in operators:
             mode, movers, targets = roles[operator]
-            gain = ranking.gain(operator) * (mode != HERD)
-            gain = gain if gain > 0.005 else 0.0
+            gain = ranking.gain(operator)
+            mode = IDLE if mode == HERD and gain < -1 else mode  # it would do more harm than a contact is worth
+            gain = gain if gain > 0.005 and mode != HERD else 0.0
             surcharge = 2.0 * (operator.effects.get(alive, 0) < 0) + (mode == HERD)
             self._add(operator, (mode if gain or operator in serving else IDLE, movers, targets), gain, surcharge)
 
     def _add_threats(self, operators: list[Operator]) -> None:
-        """Add one pursuit that shuns the nearest character whose touch does harm."""
+        """Add one pursuit that shuns the characters whose touch does harm."""
         categories, threats = list(self._levels.cast.categories.values()), []
         for operator in operators:
             _, movers, targets = self._ranking.roles(operator)

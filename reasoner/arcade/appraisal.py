@@ -197,8 +197,7 @@ def appraise(model: Model, slot: int, agenda: Agenda, senses: Senses, terrain: T
         operator = agenda.operators[outlook.pursuits[index]]
         if operator.mode == AVOID:
             if verdict.wary:
-                distance, _ = _nearest(model, slot, agenda, senses, terrain, operator.targets, field)
-                verdict.pull += operator.gain / (1 + distance) ** 2
+                verdict.pull += operator.gain * _pressure(model, slot, agenda, senses, operator.targets, field)
             continue
         weight = operator.urge if outlook.helpful[index] else operator.gain
         if operator.mode == APPROACH:
@@ -242,6 +241,16 @@ def _nearest(
             if field[cell] < least and field[cell] + terrain.cells[cell].weariness < least:
                 least, aim = field[cell] + float(terrain.cells[cell].weariness), cell
     return least, aim
+
+
+@inlined
+def _pressure(model: Model, slot: int, agenda: Agenda, senses: Senses, need: int, field: NDArray[np.int16]) -> float:
+    """Return how hard the things that a need counts press on the avatar, all together."""
+    total = 0.0
+    for index in range(agenda.needs[need].first, agenda.needs[need].last):
+        for thing in range(find(model, slot, senses, agenda.summands[index].level)):
+            total += 1 / (1.0 + field[thing_cell(senses, thing)]) ** 2
+    return total
 
 
 @inner

@@ -23,8 +23,11 @@ class Charter:
         return 0.0 if term in (WON, LOST, SCORE) and term not in self.directions else self.weights.get(term, 1.0)
 
 
-def charter_of(lattice: Lattice, turn: int, induced: Sequence[Influence] = ()) -> Charter:
-    """Read the active part of a lattice, with the influences that were induced, or revised, since it was stored."""
+def charter_of(lattice: Lattice, turn: int, induced: Sequence[Influence], recalls: bool) -> Charter:
+    """Read the active part of a lattice, with the influences that were induced, or revised, since it was stored.
+
+    A player that `recalls` nothing takes only the user's word from the stored influences.
+    """
     active = lattice.chains
     linked = [link.evidence for link in lattice.links if link.parent in active and link.child in active]
     acted = [goal.means + goal.harms for goal in lattice.goals if goal.term in active]
@@ -32,7 +35,7 @@ def charter_of(lattice: Lattice, turn: int, induced: Sequence[Influence] = ()) -
     fresh = [influence for influence in induced if inactive.isdisjoint((influence.cause, influence.effect))]
     revised = {(influence.cause, influence.effect) for influence in fresh if influence.conditions}
     kept = [way for group in linked + acted for way in group if (way.cause, way.effect) not in revised]
-    influences = dict.fromkeys(kept + fresh)
+    influences = dict.fromkeys([way for way in kept if recalls or way.source.kind == "instruction"] + fresh)
     directions = {term: lattice.by_term[term].direction for term in active}
     forbidden = (*lattice.forbidden, *_given_up(lattice), *_told_to_prevent(lattice))
     tops = [top for top in lattice.tops if top in active]

@@ -18,8 +18,10 @@ SECOND_CHANCE = 25  # steps until a game that showed chance is tested again; thi
 class Deliberation:
     """Every stretch is checked under another random stream before it is played, and against the game as it is."""
 
-    def __init__(self, pilot: Pilot, last_step: int) -> None:
+    def __init__(self, pilot: Pilot, last_step: int, hidden: bool) -> None:
         self.pilot = pilot
+        self._may_hide_timers = hidden  # so that a world that looks still need not be
+        self._trusts_stillness = True
         self.solved = 0  # winning lines found
         self._route: deque[Step] = deque()  # committed to; the pilot's line is what follows
         self._wins = self._is_final = False  # of that line: a final one is played to its end with no more search
@@ -70,6 +72,10 @@ class Deliberation:
             if self._waits():
                 pilot.explore(until=1.0)
                 return pilot.resting(f"the world stands still while it searches: {pilot.search['size']:,} states", key)
+            if self._may_hide_timers and pilot.search["timeless"] and not pilot.search["won"] and pilot.exhausted:
+                pilot.searching = self._trusts_stillness = False
+                self._waited = 0
+                return pilot.resting("no way was found through a still world: it may have timers that do not show")
             self._conclude(key)
         if not self._route and not self._commit():
             return None
@@ -89,7 +95,7 @@ class Deliberation:
         if rest != pilot.follow(ANCHOR, SPARE, steps):
             self._doubt()
             return False
-        may_idle = lived > 0 and pilot.search["allowed"] & 1
+        may_idle = self._trusts_stillness and lived > 0 and pilot.search["allowed"] & 1
         if may_idle and (still or (steps > 6 and self._comes_to_rest(steps // 3, rest))):
             horizon = self._life - self._turn
             pilot.aim(certain=True, timeless=True, horizon=horizon, margin=3, discount=0.9995, small=False)

@@ -72,10 +72,12 @@ def any_of(actions: int, stream: Stream) -> int:
 
 
 @inlined
-def choose_style(model: Model, slot: int, dives: Dives, senses: Senses, stream: Stream, aimed: bool) -> None:
+def choose_style(
+    model: Model, slot: int, dives: Dives, senses: Senses, stream: Stream, aimed: bool, guided: bool
+) -> None:
     """Draw the next dive's style, each in proportion to what it has found for its calls, and its target."""
     dive, total = dives.dive[0], 0.0
-    for style in range(STYLES):
+    for style in range(0 if guided else VISIT + 1, STYLES):
         rate = (dive.yields[style] + 2) / (dive.costs[style] + 20) + 0.01
         rate *= 1.5 * aimed if style == PURSUE else 1.0
         total += rate

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.arcade.senses import ALIVE_LEVEL, HEALTH_LEVEL, Senses, is_avatar, is_shown
+from reasoner.arcade.senses import ALIVE_LEVEL, HEALTH_LEVEL, NOWHERE, Senses, is_avatar
+from reasoner.arcade.terrain import Terrain, beside
 from reasoner.jit import inner
+from reasoner.search.category import Category
 from reasoner.search.integers import wide
 from reasoner.search.model import LOSS, WIN
 from reasoner.search.spatial import Arena, Records
@@ -47,25 +49,43 @@ def new_evidence(arena: Arena, levels: int, kept: bool) -> Evidence:
 
 
 @inner
-def note_step(evidence: Evidence, senses: Senses) -> None:
-    """Count the step just sensed."""
-    sight, step = senses.sight[0], evidence.pairs[BACKGROUND].tried + 1
-    evidence.pairs[BACKGROUND].tried = step
+def note_step(evidence: Evidence, senses: Senses, terrain: Terrain, origin: int) -> None:
+    """Count the step just sensed, which began in the cell `origin`."""
+    sight = senses.sight[0]
+    evidence.pairs[BACKGROUND].tried += 1
     _note_shifts(evidence, senses, wide(BACKGROUND))
     for index in range(sight.collisions):
-        first, second = senses.events[index].first, senses.events[index].second
-        if not (is_shown(senses, first) and is_shown(senses, second)):
-            continue
-        if not evidence.rows[first, second] and evidence.totals[2] <= MOST_PAIRS:
-            evidence.rows[first, second] = evidence.rows[second, first] = evidence.totals[2]
-            evidence.pairs[evidence.totals[2]].first, evidence.pairs[evidence.totals[2]].second = first, second
-            evidence.totals[2] += 1
-        row = wide(evidence.rows[first, second])
-        if row and evidence.pairs[row].step != step:
-            evidence.pairs[row].step = step
-            _note_collision(evidence, senses, row)
+        first, second = wide(senses.events[index].first), wide(senses.events[index].second)
+        pair = evidence.pairs[_note_meeting(evidence, senses, first, second)]
+        if (is_avatar(senses, first) or is_avatar(senses, second)) and 2 * pair.worked < pair.tried:
+            _note_push(evidence, senses, terrain, second if is_avatar(senses, first) else first, origin)
     if sight.outcome in (WIN, LOSS):
         _note_end(evidence, senses, int(sight.outcome == WIN))
+
+
+@inner
+def _note_push(evidence: Evidence, senses: Senses, terrain: Terrain, kind: int, origin: int) -> None:
+    """Infer a collision that is not reported: a movable thing that gave way met what stands in the cell beyond."""
+    cell = senses.sight[0].cell
+    for way in range(4 if senses.kinds[kind].category == Category.MOVABLE.value else 0):
+        beyond = beside(terrain, cell, way)
+        for other in range(len(senses.kinds) if beside(terrain, origin, way) == cell and beyond != NOWHERE else 0):
+            if other != kind and terrain.stands[other, beyond]:
+                _note_meeting(evidence, senses, kind, other)
+
+
+@inner
+def _note_meeting(evidence: Evidence, senses: Senses, first: int, second: int) -> int:
+    """Count a collision of two kinds, once a step; return their row."""
+    if not evidence.rows[first, second] and evidence.totals[2] <= MOST_PAIRS:
+        evidence.rows[first, second] = evidence.rows[second, first] = evidence.totals[2]
+        evidence.pairs[evidence.totals[2]].first, evidence.pairs[evidence.totals[2]].second = first, second
+        evidence.totals[2] += 1
+    row, step = wide(evidence.rows[first, second]), evidence.pairs[BACKGROUND].tried
+    if row and evidence.pairs[row].step != step:
+        evidence.pairs[row].step = step
+        _note_collision(evidence, senses, row)
+    return row
 
 
 @inner

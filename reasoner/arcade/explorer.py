@@ -35,6 +35,7 @@ from reasoner.arcade.tree import (
 )
 from reasoner.jit import inlined, inner, kernel
 from reasoner.search.chance import draw_seed, mix, uniform
+from reasoner.search.clock import microseconds
 from reasoner.search.integers import wide
 from reasoner.search.model import LOSS, ONGOING, WIN, Model, advance, copy_state
 from reasoner.search.spatial import fingerprint
@@ -42,6 +43,8 @@ from reasoner.search.spatial import fingerprint
 CHECKPOINT = 8  # a state is kept at every depth that is a multiple of this
 FAMILIARITY = 0.03  # value that a node is set back by, times the root of its rank
 SWARM = 16  # things made in one step. Some rules breed without bound, and the game then crawls
+CLOCKED = 32  # calls between two readings of the clock, among states that are not crowded
+MOST_POPS = 4  # of spent nodes from the queues, which take about as long as a call
 STEP_COST = 1e-4  # of every step, so that the shorter of two equal lines wins
 
 
@@ -58,7 +61,7 @@ class Mind(NamedTuple):
 
 @kernel
 def explore(model: Model, mind: Mind, calls: int) -> int:
-    """Go on with the search from the state in `ANCHOR`; return the calls: fewer if it is won, full or exhausted."""
+    """Go on with the search from the state in `ANCHOR`; return the calls made, fewer if other work took their time."""
     tree, dives, search, dive = mind.tree, mind.dives, mind.tree.search[0], mind.dives.dive[0]
     if search.size == 0:
         search.salt, search.won = draw_seed(tree.stream), False
@@ -66,12 +69,18 @@ def explore(model: Model, mind: Mind, calls: int) -> int:
             search.queued[queue] = search.kept[queue] = 0
         copy_state(model, ANCHOR, SCRATCH)
         dive.node, dive.behind, dive.patience = NO_NODE, 0, 0
-    made, moved = 0, True
-    while made < calls and search.size < len(tree.nodes) and not (search.won and search.certain):
+    made, skipped, moved, began = 0, 0, True, microseconds() if search.slice else 0
+    while made + skipped < calls and search.size < len(tree.nodes) and not (search.won and search.certain):
         if not dive.patience and search.size:
             if not _set_out(model, tree, dives):
-                break
+                if not search.queued[0] + search.queued[1]:
+                    break
+                skipped += 1
+                continue
             moved = True
+        due = search.slice and made and (made % CLOCKED == 0 or tree.nodes[dive.node].crowded)
+        if due and microseconds() - began > search.slice:
+            return made
         if dive.behind:
             dive.behind -= 1
             _replay(model, tree, wide(dives.trail[dive.behind]))
@@ -82,19 +91,23 @@ def explore(model: Model, mind: Mind, calls: int) -> int:
             if dive.style < 0:
                 _keep(model, tree, dive.node, wide(0))
                 aimed = tree.nodes[dive.node].aim != NOWHERE
-                choose_style(model, SCRATCH, dives, mind.senses, tree.stream, aimed)
+                choose_style(model, SCRATCH, dives, mind.senses, tree.stream, aimed, search.guided)
         made += search.size > 0
         _step(model, mind)
         moved = False
+    search.over = made + skipped < calls
     return made
 
 
 @inlined
 def _set_out(model: Model, tree: Tree, dives: Dives) -> bool:
-    """Choose the node of the next dive, and begin to restore its state. Return False if no node is left."""
+    """Choose the node of the next dive, and begin to restore its state. Return False if none was found at once."""
     search, dive = tree.search[0], dives.dive[0]
     node = ROOT if tree.nodes[ROOT].untried else dive.home if search.timeless else ROOT
+    enough = dive.count + MOST_POPS
     while not tree.nodes[node].untried:
+        if dive.count == enough:
+            return False
         dive.count += 1
         queue = dive.count % 2 if search.queued[dive.count % 2] else 1 - dive.count % 2
         if not search.queued[queue]:
@@ -156,7 +169,7 @@ def _step(model: Model, mind: Mind) -> None:
     if parent != NO_NODE:
         note_passage(mind.terrain, senses, origin)
         if len(mind.evidence.pairs):
-            note_step(mind.evidence, senses)
+            note_step(mind.evidence, senses, mind.terrain, origin)
         bonus = prize(mind.agenda, senses, mind.terrain)
         if not _is_new(tree, mind.dives, senses, action, bonus, origin):
             return
@@ -165,7 +178,7 @@ def _step(model: Model, mind: Mind) -> None:
     node.value = appraise(model, SCRATCH, mind.agenda, senses, mind.terrain)
     node.aim, node.pursuit, node.final = verdict.aim, verdict.pursuit, sight.outcome != ONGOING
     node.rank, node.fresh = _rank(model, tree, senses, verdict), parent == NO_NODE or has_changed(senses)
-    dive.node = index
+    node.crowded, dive.node = sight.things > search.crowd, index
     if parent == NO_NODE:
         twin(tree, sight.key, wide(0))
         dive.style, dive.home, dive.steps, dive.patience = SCRIPTED, ROOT, 0, int(dive.script > 0)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.arcade.baselines import TreeSearch
+from reasoner.arcade.dives import WAYS
 from reasoner.arcade.senses import Senses, find, follow, is_avatar, is_shot, new_senses, thing_cell
 from reasoner.jit import kernel
 from reasoner.search.category import Category
@@ -50,7 +51,7 @@ class GoalOriented(TreeSearch):
         """Return the neighbour to step to, or None if there is no way."""
 
     def prepare(self, seed: int) -> None:
-        self.senses = new_senses(self.arena, hidden=True)
+        self.senses = new_senses(self.arena)
         self._remember()
         super().prepare(seed)
         self.keys = {way: key for key, way in enumerate(self.arena.directions) if way != (0, 0)}
@@ -121,6 +122,7 @@ class GoalOriented(TreeSearch):
         """Return by kind, row and column where things are (section 5.2)."""
         grid = np.zeros((len(self.arena.kinds), self.arena.height * self.arena.width), np.bool_)
         sense_grid(self.game.forward_model(SLOTS + 1), self.senses, grid)
+        grid[np.logical_not(self.arena.visible)] = False
         return grid.reshape(-1, self.arena.height, self.arena.width)
 
     def _immovables(self, grid: NDArray[np.bool_]) -> tuple[set[Cell], list[int]]:
@@ -179,5 +181,5 @@ class HillClimber(GoalOriented):
         if here != self.stood_at:
             self.came_from, self.stood_at = self.stood_at, here
         taken = self.walls | {cell for _, cell in self.explorable()}
-        free = [cell for x, y in self.keys if (cell := (here[0] + x, here[1] + y)) not in taken]
+        free = [cell for x, y in WAYS if (cell := (here[0] + x, here[1] + y)) not in taken]
         return min(free, key=lambda cell: (cell == self.came_from, manhattan(cell, goal)), default=None)

@@ -1,8 +1,9 @@
 """Inducing influences from simulated collisions, for a game whose rules are hidden."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
+import networkx as nx
 import numpy as np
 
 from reasoner.arcade.evidence import BACKGROUND, FELL, ROSE, Evidence
@@ -29,11 +30,12 @@ from reasoner.arcade.vocabulary import (
     number,
     pushed,
 )
-from reasoner.domain import Condition, Influence, Source, Term
+from reasoner.domain import IS, Condition, Influence, Source, Term
 from reasoner.search.category import Category
 
 USUAL = 0.6  # the share of its occasions on which an effect must follow
 RELIABLE = 0.25  # the share of its occasions on which a collision must work
+STAGE = 2.5  # the weight of the guess that a lasting change of the avatar is progress; other guesses have 1
 LIFT = 3.0  # how much likelier an effect must be after a collision than at any step
 
 
@@ -145,10 +147,13 @@ class Induction:
         ]
 
     def _guesses(self, found: list[Influence]) -> Iterator[Influence]:
-        """Guess that a game is won by removing what can be removed unharmed, and by collecting what can be held."""
+        """Guess that a game is won by removing things unharmed, by collecting, and by changing for good."""
         harmful = {way.cause for way in found if way.sign < 0 and way.effect in (ALIVE, HEALTH, SCORE)}
         source = Source("implicit", "a guess, while no win has been simulated")
         mine = self.levels.shots | self.levels.avatars
+        changes = {way.cause: way.effect.argument for way in found if way.effect.predicate == IS and way.sign > 0}
+        changes = {cause: kind for cause, kind in changes.items() if cause.predicate == TOUCHES}
+        keys = {number(cause.argument) for cause in changes}
         guesses: dict[Term, int] = {}
         for way in found:
             if way.cause.predicate == TOUCHES and way.cause not in harmful:
@@ -157,6 +162,18 @@ class Induction:
                 elif way.effect.predicate == HOLDS and way.sign > 0:
                     guesses[way.effect] = 1
         guarded = {way.cause for way in found if way.kind == "limit"}
-        return (
-            Influence("likelihood", term, WON, sign, source) for term, sign in guesses.items() if term not in guarded
+        yield from (
+            Influence("likelihood", term, WON, sign, source)
+            for term, sign in guesses.items()
+            if term not in guarded | keys
         )
+        for kind, stage in _stages((cause.entity, kind) for cause, kind in changes.items()):
+            yield Influence("likelihood", Term(ME, IS, kind), WON, 1, source, magnitude=STAGE * stage)
+
+
+def _stages(changes: Iterable[tuple[str, str]]) -> Iterator[tuple[str, int]]:
+    """Yield each kind of avatar that lies beyond others, with the number of those that it cannot turn back into."""
+    graph = nx.DiGraph(list(changes))
+    for kind in graph:
+        if stage := len(nx.ancestors(graph, kind) - nx.descendants(graph, kind)):
+            yield kind, stage

@@ -9,7 +9,8 @@ BUDGET = (
     Setting("budget_ms", 0.0, "milliseconds of CPU time a step, in place of budget_calls", 0.5, 60_000),
 )
 MACRO = Setting("macro", 1, "M: how many steps a macro-action repeats its action", 1, 1000)
-USE_LATTICE = Setting("lattice", True, "off leaves the search with only the score and the outcome")
+USE_LATTICE = Setting("lattice", True, "off leaves the search with no targets, and the score and the outcome to value")
+USE_FIELDS = Setting("fields", True, "off keeps the search's dives from following distance fields")
 
 
 def _depth(default: int) -> Setting:
@@ -29,7 +30,7 @@ PLAYERS = (
         "lattice",
         "searches toward the targets that the goal lattice ranks",
         "reasoner.arcade.player:LatticePlayer",
-        (*BUDGET, USE_LATTICE),
+        (*BUDGET, USE_LATTICE, USE_FIELDS),
         uses_lattice=True,
     ),
     _paper("one-step", "tries each action once", "baselines:ManySteps"),

@@ -1,12 +1,13 @@
 """The explorer's controls: beginning a search, running it within the budget, and reading its best line."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.arcade.explorer import Mind, explore
-from reasoner.arcade.probes import RISK, idle, look, weigh_risks
+from reasoner.arcade.probes import RISK, TRIAL, idle, look, weigh_risks
 from reasoner.arcade.restlessness import Restlessness
 from reasoner.arcade.senses import follow
 from reasoner.arcade.tree import ANCHOR, CAPACITY, DEEPEST, FIRST_KEPT, RECENT, STEP, best_line
@@ -15,6 +16,8 @@ from reasoner.search.model import PRESENT, Model
 from reasoner.search.spatial import Records
 
 VICTORY = 20.0  # the worth of a win, in contacts
+DOUBT = 0.5  # under chance, the cost of a line that is not known to live for any part of the horizon
+SLICE = 0.06  # of a time budget: the longest that the search runs without the budget being looked at
 CROWD = 100  # things that may be added to the level before a line that makes them swarm is shunned
 LONGEST_LINE = DEEPEST - 2
 
@@ -54,7 +57,8 @@ class Pilot:
         self.ambition = self.fear = 1.0  # the weights of winning and of not losing
         self.restlessness = Restlessness()
         self.search = mind.tree.search[0]
-        self.searching = self.exhausted = False
+        self.search["slice"] = 0 if budget.step_calls else max(SLICE * budget.step_ms * 1000, 200)
+        self.searching = False
         self._steps = np.zeros(LONGEST_LINE, STEP)
         self._prospects = np.zeros((LONGEST_LINE, len(mind.dives.ways)), np.float32)
         self.line = Line(self._steps[:0], self._prospects, np.zeros(0, np.int16))
@@ -63,11 +67,11 @@ class Pilot:
         look(model, mind, PRESENT, False)
         idle(model, mind, 0, False)
         explore(model, mind, 0)
-        weigh_risks(model, mind, np.zeros(0), np.zeros(0, RISK), 0.0, 0, 0)
+        weigh_risks(model, mind, np.zeros(0), np.zeros(0, RISK), np.zeros(1, TRIAL), 0)
         best_line(mind.tree.nodes, -1, self._steps[:0], self._prospects)
 
     def aim(self, *, certain: bool, timeless: bool, horizon: int, margin: int, discount: float, small: bool) -> None:
-        """Set what kind of search the next ones are. A `small` one uses a part of the tables that stays in cache."""
+        """Set what kind of search the next ones are. A `small` one lasts a step, and its tables stay in cache."""
         search = self.search
         search["certain"], search["timeless"], search["mask"] = (
             certain,
@@ -76,6 +80,7 @@ class Pilot:
         )
         search["horizon"], search["margin"], search["discount"] = min(max(horizon, 1), LONGEST_LINE), margin, discount
         self.mind.agenda.verdict["wary"] = not certain
+        search["doubt"] = DOUBT / search["horizon"] if small else 0.0
 
     def begin(self) -> None:
         """Empty the tree, for a search from `ANCHOR`. The first dive will repeat what is left of the line."""
@@ -89,17 +94,16 @@ class Pilot:
         search["checkpoints"] = max(1, slots * 25 // (25 + added))  # larger states must not take more memory
         search["size"], search["won"], search["crowd"] = 0, False, self._first_things + CROWD
         search["victory"], search["fears_loss"] = VICTORY * self.ambition, self.fear > 0
-        self.searching, self.exhausted = True, False
+        self.searching, search["over"] = True, False
 
     def explore(self, until: float) -> None:
         """Search on until this share of the step's budget is gone."""
+        self.budget.spend(partial(explore, self.model, self.mind), until)
 
-        def work(calls: int) -> int:
-            made = explore(self.model, self.mind, calls)
-            self.exhausted = made < calls
-            return made
-
-        self.budget.spend(work, until)
+    @property
+    def exhausted(self) -> bool:
+        """Whether the search has nothing left to do."""
+        return bool(self.search["over"])
 
     def read_line(self, first: int = -1) -> None:
         """Take the search's best line, or the best that begins with the action `first`."""

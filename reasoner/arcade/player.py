@@ -1,6 +1,7 @@
 """The lattice player: the goal lattice ranks targets and threats, and the explorer searches by that ranking."""
 
 import math
+import mmap
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,16 +24,21 @@ from reasoner.arcade.terrain import new_terrain
 from reasoner.arcade.tree import ANCHOR, DEEPEST, DOOMED, FIRST_KEPT, RECENT, new_tree
 from reasoner.arcade.vocabulary import LOST, ME, TOUCHES, WON, Cast
 from reasoner.domain import Influence, Term
-from reasoner.search.model import PRESENT
+from reasoner.search.budget import Budget
+from reasoner.search.model import ONGOING, PRESENT
 from reasoner.search.spatial import NO_KIND
 from reasoner.trace import Alternative, Decision
 
 STATE_MEMORY = 128 << 20  # bytes for the states that the search keeps
 MOST_SLOTS = 16_384
+PRACTISED = "practised"  # in a model's memory: with the rules hidden, the user has asked for play to build on it
+START_STEPS = 20  # steps' budgets to try things out with before the first step. The competition gives 25
+STUDY = 200  # steps that a calm game may be given to find a first win
+START_MS = 800  # and no more than this: it gives a second
 
 
 class LatticePlayer(ArcadePlayer):
-    """With the rules hidden it goes on inducing as it plays, and acts on what it finds without storing it."""
+    """With the rules hidden it induces them from this level, before and as it plays, and stores nothing."""
 
     def prepare(self, seed: int) -> None:
         assert self.knowledge
@@ -43,23 +49,58 @@ class LatticePlayer(ArcadePlayer):
         families = self.knowledge.model.memory.get("families", {})
         categories = dict(zip(arena.kinds, arena.categories, strict=True))
         self.levels = Levels(Cast(categories, families, arena.resources), arena.kinds)
-        model, senses = self.game.forward_model(self.slots), new_senses(arena, hidden)
+        model, senses = self.game.forward_model(self.slots), new_senses(arena)
         follow(model, senses, PRESENT, ANCHOR, np.zeros(0, np.int32), 0)
         self.start = senses.levels.copy()
         self.inducing = hidden and self.uses_lattice
-        self.stored = {_claim(way) for way in self.knowledge.model.influences if way.effect in self.lattice.by_term}
+        self.recalls = not hidden or bool(self.knowledge.model.memory.get(PRACTISED))
+        recalled = self.knowledge.model.influences if self.recalls else ()
+        self.stored = {_claim(way) for way in recalled if way.effect in self.lattice.by_term}
         self.induced: Sequence[Influence] = ()
         self._induced_at, self._stale, self._findings = 0, False, (0, 0)
+        self.starting_calls = self._study_until = 0
         self._chains: dict[tuple[Term, Term], tuple[str, ...]] = {}
         self.tables = self._tabulate()
         evidence = new_evidence(arena, len(self.start), self.inducing)
         tree, dives = new_tree(self.slots, seed), new_dives(arena, DEEPEST)
+        if self.budget.step_calls is None:  # the first write to a huge page can take milliseconds
+            for table in (tree.nodes, tree.queues):
+                table.reshape(-1).view(np.uint8)[:: mmap.PAGESIZE] = 0
         mind = Mind(senses, new_terrain(arena), self.tables.agenda, evidence, tree, dives)
         self.pilot = Pilot(model, mind, self.budget, self.rng)
-        self.deliberation, self.reaction = Deliberation(self.pilot, arena.last_step), Reaction(self.pilot)
+        self.deliberation, self.reaction = Deliberation(self.pilot, arena.last_step, hidden), Reaction(self.pilot)
+        self.pilot.search["guided"] = self.settings["fields"]
         self._brief_pilot()
-        if self.inducing:
-            self.induce()
+        if hidden:
+            self._try_things_out()
+
+    def _try_things_out(self) -> None:
+        """Search from the start within the time that the competition gives for that, and induce as it goes."""
+        pilot, rounds = self.pilot, 5
+        calls, ms = self.budget.step_calls, min(START_STEPS * self.budget.step_ms, START_MS)
+        pilot.budget = Budget(ms / (rounds + 1), calls and calls * START_STEPS // (rounds + 1))
+        pilot.budget.begin()
+        steps = pilot.budget.afford(1.0, min(3 * STUDY, self.arena.last_step // 2))
+        self._study_until = steps // 3 if self._is_calm(steps) else 0
+        for _ in range(rounds):
+            pilot.budget.begin()
+            pilot.aim(certain=True, timeless=False, horizon=600, margin=12, discount=0.995, small=False)
+            pilot.follow(PRESENT, ANCHOR)
+            pilot.idle(pilot.budget.afford(0.05, 100), mapping=True)
+            pilot.begin()
+            pilot.explore(until=0.9)
+            pilot.read_line()
+            if self.inducing:
+                self._take_stock(0)
+                self._revise()
+        self.starting_calls = pilot.budget.calls
+        pilot.budget, pilot.searching = self.budget, False
+
+    def _is_calm(self, steps: int) -> bool:
+        """Tell whether things move while the avatar idles, yet nothing is gained, lost, made or destroyed."""
+        first, senses = self.pilot.follow(PRESENT, ANCHOR), self.pilot.mind.senses
+        moves = self.pilot.follow(PRESENT, ANCHOR, steps) != first
+        return moves and senses.sight[0]["outcome"] == ONGOING and np.array_equal(senses.levels, self.start)
 
     def decide(self) -> tuple[int, Decision]:
         model, turn = self.game.forward_model(self.slots), self.match.turn
@@ -69,10 +110,20 @@ class LatticePlayer(ArcadePlayer):
         if self.deliberation.can_rethink:
             self._review(turn)
         look(model, self.pilot.mind, PRESENT, False)
-        verdict = self.pilot.mind.agenda.verdict[0].copy()
+        verdict, key = self.pilot.mind.agenda.verdict[0].copy(), int(self.pilot.mind.senses.sight[0]["key"])
         self.pilot.restlessness.notice(self.pilot.mind, turn)
-        step = self.deliberation.step(turn, int(self.pilot.mind.senses.sight[0]["key"])) or self.reaction.step(turn)
+        step = self._study(turn) or self.deliberation.step(turn, key) or self.reaction.step(turn)
         return step.action, self._trace(step, verdict)
+
+    def _study(self, turn: int) -> Step | None:
+        """Touch nothing while it is still worth looking for a first win, since points may spoil the way to it."""
+        if turn < self._study_until and not self.pilot.search["won"]:
+            return self.reaction.study(turn)
+        if self._study_until:
+            self._study_until = 0
+            self.deliberation.rethink()
+            self.pilot.restlessness.restart(turn)
+        return None
 
     def induce(self) -> list[Influence]:
         """Return the influences that this episode's simulations support."""
@@ -83,31 +134,45 @@ class LatticePlayer(ArcadePlayer):
         return Induction(mind.evidence, mind.terrain, self.levels, key).influences()
 
     def stats(self) -> dict[str, Any]:
-        return super().stats() | {"solved": self.deliberation.solved, "induced": len(self.induced)}
+        own = {"solved": self.deliberation.solved, "induced": len(self.induced), "starting_calls": self.starting_calls}
+        return super().stats() | own
 
     def _review(self, turn: int) -> None:
         """Bring the agenda up to date with the policies in force and the evidence, one piece of work a step."""
         if self._stale or (self.uses_lattice and self.lattice.policies and self._has_new_weights(turn)):
-            self.tables, self._stale = self._tabulate(), False
-            self.deliberation.rethink()
-            self.pilot.mind = self.pilot.mind._replace(agenda=self.tables.agenda)
-            self.pilot.restlessness.forget()
-            self._brief_pilot()
-        elif self.inducing and turn > self._induced_at + 2:
-            evidence = self.pilot.mind.evidence
-            findings = int(evidence.pairs["worked"].clip(0, 2).sum()), int(np.count_nonzero(evidence.totals))
-            if findings != self._findings or turn > 1.5 * self._induced_at + 20:
-                fresh = [influence for influence in self.induce() if _claim(influence) not in self.stored]
-                self._stale = not {*map(_claim, fresh)} <= {*map(_claim, self.induced)}
-                self._findings, self._induced_at = findings, turn
-                self.induced = fresh if self._stale else self.induced
+            self._revise()
+        elif self.inducing and turn > self._induced_at + 2 and self._has_new_evidence(turn):
+            self._take_stock(turn)
+
+    def _has_new_evidence(self, turn: int) -> bool:
+        return self._count_findings() != self._findings or turn > 1.5 * self._induced_at + 20
+
+    def _count_findings(self) -> tuple[int, int]:
+        evidence = self.pilot.mind.evidence
+        return int(evidence.pairs["worked"].clip(0, 2).sum()), int(np.count_nonzero(evidence.totals))
+
+    def _take_stock(self, turn: int) -> None:
+        """Induce, and mark the agenda as stale if that finds anything new."""
+        fresh = [influence for influence in self.induce() if _claim(influence) not in self.stored]
+        self._stale = not {*map(_claim, fresh)} <= {*map(_claim, self.induced)}
+        self._findings, self._induced_at = self._count_findings(), turn
+        self.induced = fresh if self._stale else self.induced
+
+    def _revise(self) -> None:
+        """Replace the agenda."""
+        self.tables, self._stale = self._tabulate(), False
+        self.deliberation.rethink()
+        self.pilot.mind = self.pilot.mind._replace(agenda=self.tables.agenda)
+        self.pilot.restlessness.forget()
+        self._brief_pilot()
 
     def _has_new_weights(self, turn: int) -> bool:
         now, then = self.lattice.weights(turn), self.charter.weights
         return any(abs(now.get(term, 1) - then.get(term, 1)) > 0.1 * then.get(term, 1) for term in now | then)
 
     def _tabulate(self) -> Tables:
-        self.charter = charter_of(self.lattice, self.match.turn, self.induced) if self.uses_lattice else Charter()
+        turn = self.match.turn
+        self.charter = charter_of(self.lattice, turn, self.induced, self.recalls) if self.uses_lattice else Charter()
         ranking = Ranking(self.charter, self.levels, self.start)
         return Tables(ranking, len(self.arena.kinds), self.arena.width * self.arena.height)
 
@@ -136,8 +201,8 @@ class LatticePlayer(ArcadePlayer):
         numbers = [("contacts still needed to win", verdict["remaining"])] * bool(len(self.tables.agenda.services))
         numbers += [("worth of what is held", verdict["held"]), ("pull of the targets", verdict["pull"])]
         if step.risks is not None:
-            samples, deaths, *_ = step.risks[step.action].item()
-            numbers += [("seeds sampled for risk", samples), ("of which lost", deaths)]
+            samples, deaths, cornered, *_ = step.risks[step.action].item()
+            numbers += [("seeds sampled for risk", samples), ("of which lost", deaths), ("or cornered", cornered)]
             if step.cautious:
                 goals = self._threat_goals(step) or goals
                 notes.append("a better prospect was passed over for its risk")
@@ -156,10 +221,11 @@ class LatticePlayer(ArcadePlayer):
         value, reason = step.prospects[action], ""
         if not self.pilot.mind.tree.search[0]["allowed"] >> action & 1:
             reason = "it is forbidden"
-        elif step.risks is not None and step.risks[action]["deaths"]:
-            samples, deaths, _, threat = step.risks[action].item()
+        elif step.risks is not None and any(step.risks[action][["deaths", "cornered"]].item()):
+            samples, deaths, cornered, _, threat = step.risks[action].item()
             touching = f", touching {self.arena.kinds[threat]}," if threat != NO_KIND else ""
             reason = f"it lost or broke a prohibition{touching} under {deaths} of {samples} seeds"
+            reason += f", and left no sure escape under {cornered}" * bool(cornered)
         elif value == -math.inf or step.fatal >> action & 1:
             reason = "it loses or breaks a prohibition"
         elif math.isnan(value):
@@ -176,7 +242,7 @@ class LatticePlayer(ArcadePlayer):
     def _threat_goals(self, step: Step) -> tuple[str, ...]:
         """Return the chain of the goal that prevents the contact which the sampled losses ended in most often."""
         assert step.risks is not None
-        threat = int(step.risks["threat"][step.risks["deaths"].argmax()])
+        threat = int(step.risks["threat"][(step.risks["deaths"] + step.risks["cornered"]).argmax()])
         for term, direction in self.charter.directions.items():
             if direction < 0 and term.predicate == TOUCHES and threat in self.levels.named(term.argument):
                 return self._chain(term, LOST)

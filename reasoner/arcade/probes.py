@@ -15,8 +15,32 @@ from reasoner.search.integers import wide
 from reasoner.search.model import LOSS, ONGOING, PRESENT, Model, advance, copy_state, reseed
 from reasoner.search.spatial import NO_KIND, Records
 
-ESCAPE = 4  # steps that the avatar must be able to live after a sampled action
-RISK = np.dtype([("samples", "i8"), ("deaths", "i8"), ("harm", "f8"), ("threat", "i8")], align=True)
+RISK = np.dtype(
+    [
+        ("samples", "i8"),
+        ("deaths", "i8"),  # in the action's own step
+        ("cornered", "i8"),  # samples in which no sure escape was found after it
+        ("harm", "f8"),
+        ("threat", "i8"),  # the kind last touched in a loss
+    ],
+    align=True,
+)
+TRIAL = np.dtype(
+    [
+        ("aversion", "f8"),  # set by the player, as are the next five: the cost of a certain loss
+        ("dread", "f8"),  # the share of it that being cornered costs
+        ("enough", "i8"),  # samples of the best action
+        ("escape", "i8"),  # steps that the avatar must be able to live after it
+        ("streams", "i8"),  # that each of those must survive
+        ("most_calls", "i8"),  # of a sample
+        ("action", "i8"),  # this and the rest are the sample under way
+        ("calls", "i8"),
+        ("depth", "i8"),
+        ("choice", "i8"),  # the action being tried at that depth
+        ("passed", "i8"),  # the streams that it has survived
+    ],
+    align=True,
+)
 
 
 @kernel
@@ -66,51 +90,66 @@ def look(model: Model, mind: Mind, slot: int, wandering: bool) -> None:
 
 @kernel
 def weigh_risks(
-    model: Model, mind: Mind, prospects: NDArray[np.float64], risks: Records, aversion: float, enough: int, calls: int
+    model: Model, mind: Mind, prospects: NDArray[np.float64], risks: Records, trials: Records, calls: int
 ) -> int:
-    """Sample whichever action is best after its risk so far, until that one has `enough` samples."""
+    """Sample whichever action is best after its risk so far, until that one has enough samples."""
     sense(model, wide(PRESENT), mind.senses)
-    made, health = 0, mind.senses.levels[HEALTH_LEVEL]
+    made, health, trial, untried = 0, mind.senses.levels[HEALTH_LEVEL], trials[0], mind.dives.escapes
     while made < calls:
-        best, highest = 0, -np.inf
-        for action in range(len(risks)):
-            value = prospects[action] - (aversion * risks[action].deaths + risks[action].harm) / enough
-            if value > highest:
-                best, highest = action, value
-        if risks[best].samples >= enough or highest == -np.inf:
-            break
-        made += _sample(model, mind, best, risks[best], health, calls - made)
+        if not trial.calls:
+            best, highest = 0, -np.inf
+            for action in range(len(risks)):
+                value = (
+                    prospects[action]
+                    - (
+                        trial.aversion * (risks[action].deaths + trial.dread * risks[action].cornered)
+                        + risks[action].harm
+                    )
+                    / trial.enough
+                )
+                if value > highest:
+                    best, highest = action, value
+            if risks[best].samples >= trial.enough or highest == -np.inf:
+                break
+            copy_state(model, PRESENT, FIRST_TRIAL)
+            trial.action, trial.depth, trial.passed, untried[0] = best, 0, 0, 1 << best
+        _try_escape(model, mind, trial, risks[trial.action], health)
+        made += 1
     return made
 
 
 @inner
-def _sample(model: Model, mind: Mind, action: int, risk: np.record, health: float, calls: int) -> int:
-    """Take an action under a new random stream, then search depth-first for a way to stay alive."""
-    senses, stream, untried = mind.senses, mind.tree.stream, mind.dives.escapes
-    copy_state(model, PRESENT, FIRST_TRIAL)
-    reseed(model, FIRST_TRIAL, draw_seed(stream))
-    depth, made, untried[0] = 0, 0, 1 << action
-    while 0 <= depth <= ESCAPE and made < calls:
-        if not untried[depth]:
+def _try_escape(model: Model, mind: Mind, trial: np.record, risk: np.record, health: float) -> None:
+    """Make one call of a sample: the action, and then a depth-first search for a way to stay alive.
+
+    Each step of the escape must survive several new random streams, so that it counts on no luck.
+    """
+    senses, stream, untried, depth = mind.senses, mind.tree.stream, mind.dives.escapes, trial["depth"]
+    if not trial["passed"]:
+        trial["choice"] = any_of(wide(untried[depth]), stream)
+        untried[depth] &= ~(1 << trial["choice"])
+    slot = FIRST_TRIAL + depth + 1
+    copy_state(model, slot - 1, slot)
+    reseed(model, slot, draw_seed(stream))
+    advance(model, slot, trial["choice"])
+    sense(model, slot, senses)
+    ending = senses.sight[0].outcome
+    lost = ending == LOSS or (ending == ONGOING and not senses.levels[ALIVE_LEVEL])
+    trial["calls"], trial["passed"] = trial["calls"] + 1, trial["passed"] + 1
+    if (lost and mind.tree.search[0].fears_loss) or prize(mind.agenda, senses, mind.terrain) == -np.inf:
+        risk["threat"], trial["passed"] = _culprit(senses), 0
+        while depth >= 0 and not untried[depth]:
             depth -= 1
-            continue
-        choice, slot = any_of(wide(untried[depth]), stream), FIRST_TRIAL + depth + 1
-        untried[depth] &= ~(1 << choice)
-        copy_state(model, slot - 1, slot)
-        advance(model, slot, choice)
-        made += 1
-        sense(model, slot, senses)
-        ending = senses.sight[0].outcome
-        lost = ending == LOSS or (ending == ONGOING and not senses.levels[ALIVE_LEVEL])
-        if (lost and mind.tree.search[0].fears_loss) or prize(mind.agenda, senses, mind.terrain) == -np.inf:
-            risk["threat"] = _culprit(senses)
-            continue
+    elif depth == 0 or trial["passed"] == trial["streams"]:
         risk["harm"] += (depth == 0 and senses.levels[HEALTH_LEVEL] < health) * mind.agenda.worth[HEALTH_LEVEL, 0]
-        depth = depth + 1 if ending == ONGOING else ESCAPE + 1
+        depth, trial["passed"] = depth + 1 if ending == ONGOING else trial["escape"] + 1, 0
         untried[depth] = mind.tree.search[0].allowed
-    risk["samples"] += 1
-    risk["deaths"] += depth < 0
-    return made
+    trial["depth"] = depth
+    if not 0 <= depth <= trial["escape"] or trial["calls"] == trial["most_calls"]:
+        risk["samples"] += 1
+        risk["deaths"] += trial["calls"] == 1 and depth < 0
+        risk["cornered"] += trial["calls"] > 1 and depth <= trial["escape"]
+        trial["calls"] = 0
 
 
 @inner

@@ -6,17 +6,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.arcade.pilot import Pilot, Step
-from reasoner.arcade.probes import RISK, weigh_risks
-from reasoner.arcade.tree import ANCHOR, DOOMED, ROOT
+from reasoner.arcade.probes import RISK, TRIAL, weigh_risks
+from reasoner.arcade.tree import ANCHOR, DOOMED, ESCAPE, ROOT
 from reasoner.search.model import PRESENT
-from reasoner.search.spatial import NO_KIND
+from reasoner.search.spatial import NO_KIND, Records
 
 AVERSION = 25.0  # the cost of a certain loss, in contacts
 WIDEST_GAP = 0.5  # between the prospects of two actions that both survive
 UNPROVEN = 2.0  # the further cost of an action after which no surviving line was found
 MARGIN = 9  # steps that a line must live on for its gain to count
+SEARCH_SHARE = 0.75  # of a step's budget; the rest samples risk
+DREAD = 0.4  # the share of a loss that it costs to be left with no sure escape
+STREAMS = 3  # random streams that each of those steps must survive, at most
+DETOURS = 6  # times the calls of a straight escape, after which none counts as found
 STUCK = 100  # steps without progress after which the avatar stops to ponder, and between two such stops
 PONDERING = 80  # steps that it then gives to one search
+STUCK_NOTE = "stuck by chance or by a puzzle, it ponders: {:,} states"
 
 
 class Reaction:
@@ -25,6 +30,16 @@ class Reaction:
     def __init__(self, pilot: Pilot) -> None:
         self.pilot = pilot
         self._ponder_until = 0
+
+    def study(self, turn: int) -> Step:
+        """Stand still, as far as that is safe, and search for any win, so as to learn what one takes."""
+        pilot = self.pilot
+        if not pilot.searching or pilot.exhausted:
+            pilot.follow(PRESENT, ANCHOR)
+            pilot.aim(certain=False, timeless=False, horizon=1000, margin=MARGIN, discount=0.9995, small=False)
+            pilot.idle(pilot.budget.afford(0.06, 12), mapping=True)
+            pilot.begin()
+        return self._ponder(turn, "no win is known yet and nothing is pressing, so it looks for one: {:,} states")
 
     def step(self, turn: int) -> Step:
         """Return the action whose prospect is best after its risk."""
@@ -49,7 +64,7 @@ class Reaction:
             pilot.begin()
             return self._ponder(turn)
         pilot.begin()
-        pilot.explore(until=0.8)
+        pilot.explore(until=SEARCH_SHARE)
         pilot.searching = False
         pilot.read_line()
         step = self._weighed(self._first_prospects(), turn, "the game has chance: searched {:,} states under one seed")
@@ -57,10 +72,10 @@ class Reaction:
         pilot.line = pilot.line.after(1)
         return step._replace(fatal=int(pilot.mind.tree.nodes[ROOT]["fatal"]) if pilot.search["size"] else 0)
 
-    def _ponder(self, turn: int) -> Step:
-        self.pilot.explore(until=0.8)
+    def _ponder(self, turn: int, note: str = STUCK_NOTE) -> Step:
+        self.pilot.explore(until=SEARCH_SHARE)
         prospects = self._allowed([0.0] + [-0.1] * (len(self.pilot.mind.dives.ways) - 1))
-        step = self._weighed(prospects, turn, "stuck by chance or by a puzzle, it ponders: {:,} states")
+        step = self._weighed(prospects, turn, note)
         if step.action:
             self.pilot.searching = False
             self.pilot.drop_line()
@@ -71,14 +86,24 @@ class Reaction:
         pilot, risks = self.pilot, np.zeros(len(prospects), RISK)
         risks["threat"] = NO_KIND
         daring = 0 if pilot.restlessness.content else min(0.9, pilot.restlessness.boredom(turn) / 300)
-        aversion, enough = AVERSION * pilot.fear * (1.0 - daring), max(1, pilot.budget.afford(0.015, 48))
-        pilot.budget.spend(partial(weigh_risks, pilot.model, pilot.mind, prospects, risks, aversion, enough), unit=8)
-        unseen = 0.1 * risks["deaths"].any()  # where there is danger, an action that was hardly sampled is suspect
-        values = prospects - (aversion * (risks["deaths"] + unseen) + risks["harm"]) / (risks["samples"] + 0.5)
+        aversion = AVERSION * pilot.fear * (1.0 - daring)
+        pilot.budget.spend(partial(weigh_risks, pilot.model, pilot.mind, prospects, risks, self._trial(aversion)))
+        losses = risks["deaths"] + DREAD * risks["cornered"]
+        unseen = 0.1 * min(1, losses.max())  # where there is danger, an action that was hardly sampled is suspect
+        values = prospects - (aversion * (losses + unseen) + risks["harm"]) / (risks["samples"] + 0.5)
         action, size = int(values.argmax()), int(pilot.search["size"])
         pursuit = int(pilot.mind.tree.nodes[ROOT]["pursuit"]) if size else -1
         cautious = bool(prospects[action] < prospects.max())
         return Step(action, note.format(size), pursuit, tuple(values.tolist()), risks=risks, cautious=cautious)
+
+    def _trial(self, aversion: float) -> Records:
+        """Return how risk is to be sampled: the more calls there are, the longer and the surer must an escape be."""
+        room, trial = self.pilot.budget.afford(1 - SEARCH_SHARE, 10_000), np.zeros(1, TRIAL)
+        escape, streams = min(max(room // 40, 4), ESCAPE), min(1 + room // 150, STREAMS)
+        trial["aversion"], trial["dread"], trial["escape"], trial["streams"] = aversion, DREAD, escape, streams
+        trial["enough"] = min(max(room // (2 * escape * streams), 1), 48)
+        trial["most_calls"] = DETOURS * escape * streams
+        return trial
 
     def _first_prospects(self) -> NDArray[np.float64]:
         """Return the prospect of each action. One with no surviving line under this seed counts as a risk."""

@@ -84,6 +84,7 @@ class Regression:
         self.servers: dict[Need, list[Operator]] = {WINNING: self.wins}
         waiting = list(self.wins)
         for operator in waiting:
+            operator.needs += self._safeguards(operator)
             for need in list(operator.needs):
                 if need not in self.servers:
                     self.servers[need] = self._serving(need)
@@ -114,6 +115,15 @@ class Regression:
             split = need.sign < 0 and need.bound == 0
             needs += [Need((summand,), -1, 0.0) for summand in need.summands] if split else [need]
         return Operator(WON, needs)
+
+    def _safeguards(self, operator: Operator) -> list[Need]:
+        """Return the opposite of each one condition under which the same contact would kill the avatar."""
+        alive, guards = self.levels.index[ALIVE], []
+        for other in self.operators:
+            tests = [need for need in other.needs if need not in operator.needs]
+            if other.cause == operator.cause and other.effects.get(alive, 0) < 0 and len(tests) == 1:
+                guards += [Need(summands, -sign, bound - sign) for summands, sign, bound in tests]
+        return guards
 
     def _serving(self, need: Need) -> list[Operator]:
         return [operator for operator in self.operators if operator.toward(need) > 0]

@@ -30,6 +30,10 @@ class Restlessness:
         """Return the steps since the last progress."""
         return turn - self._progressed
 
+    def restart(self, turn: int) -> None:
+        """Count boredom from now."""
+        self._progressed = turn
+
     def forget(self) -> None:
         """Drop what was measured by an agenda that has been replaced."""
         self._standing = None
@@ -64,6 +68,11 @@ class Restlessness:
                 cells["weariness"][aim] += WEARINESS * elapsed
             self._nearest[aim] = min(distance, self._nearest.get(aim, distance))
         due = verdict["lure"] in (NOWHERE, mind.senses.sight[0]["cell"]) or turn - self._lured > WANDERING
-        if due and not self.content and (bored > WANDERING or (aim == NOWHERE and bored > 2)):
+        if (
+            due
+            and mind.tree.search[0]["guided"]
+            and not self.content
+            and (bored > WANDERING or (aim == NOWHERE and bored > 2))
+        ):
             look(model, mind, ANCHOR, True)
             self._lured = turn

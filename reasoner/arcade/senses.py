@@ -30,7 +30,7 @@ from reasoner.search.spatial import (
 HEALTH_LEVEL, SCORE_LEVEL, ALIVE_LEVEL = -3, -2, -1
 NOWHERE = -1  # as a cell
 MOST_COLLISIONS = 64
-KIND = np.dtype([("category", "i4"), ("visible", "?")], align=True)
+KIND = np.dtype([("category", "i4")], align=True)
 SIGHT = np.dtype(
     [
         ("key", "i8"),  # tells states apart, whatever their clock
@@ -59,9 +59,9 @@ class Senses(NamedTuple):
     events: Records
 
 
-def new_senses(arena: Arena, hidden: bool) -> Senses:
-    """Return senses for a level. With the rules hidden, so are the kinds that the game does not show."""
-    kinds = [(category, shown or not hidden) for category, shown in zip(arena.categories, arena.visible, strict=True)]
+def new_senses(arena: Arena) -> Senses:
+    """Return senses for a level."""
+    kinds = [(category,) for category in arena.categories]
     sight = np.zeros(1, SIGHT)
     sight["width"], sight["height"] = arena.width, arena.height
     size = len(arena.kinds) + len(arena.resources) - HEALTH_LEVEL
@@ -94,7 +94,7 @@ def sense(model: Model, slot: int, senses: Senses) -> None:
     things = 0
     for kind in range(kinds):
         found = count(model, slot, kind)
-        levels[kind], things = found if is_shown(senses, kind) else 0, things + found
+        levels[kind], things = found, things + found
     sight.things, sight.growth = things, things - sight.things
     levels[SCORE_LEVEL], levels[ALIVE_LEVEL] = score(model, slot), avatar.kind != NO_KIND
     sight.outcome, sight.collisions = outcome(model, slot), collisions(model, slot, senses.events)
@@ -121,12 +121,6 @@ def has_changed(senses: Senses) -> bool:
 @inner
 def _packed(x: float, y: float) -> int:
     return (int(x * 4096) << 32) + int(y * 4096)
-
-
-@inlined
-def is_shown(senses: Senses, kind: int) -> bool:
-    """Tell whether the player may observe things of a kind."""
-    return senses.kinds[kind].visible or is_avatar(senses, kind)
 
 
 @inlined

@@ -1,6 +1,6 @@
 """Learning a game whose rules are hidden, by playing it for a short while in simulation."""
 
-from reasoner.arcade.player import LatticePlayer
+from reasoner.arcade.player import PRACTISED, LatticePlayer
 from reasoner.arcade.vocabulary import ALIVE, WON
 from reasoner.domain import Influence
 from reasoner.episode import Entrant, seat, turns
@@ -8,13 +8,16 @@ from reasoner.game import Game, Knowledge, Study
 from reasoner.lattice.compile import compile_lattice
 from reasoner.model import Model
 
-STEPS, CALLS = 100, 1000  # in most games these calls fit well within the second that the competition gives to start
+STEPS, CALLS = 100, 1000
 PRACTICE_STEPS = 1000
 FIRST_SEED = 2**40  # apart from the seeds that people play
 
 
 def survey(game: Game, study: Study) -> Model:
-    """Return the influences induced in a short game of the first level, and in any practice on the levels in turn."""
+    """Return the influences induced in a short game of the first level, and in any practice on the levels in turn.
+
+    They are there to be read and edited. Play builds on them only after practice.
+    """
     model = study.previous if study.previous and study.practice else _played(game, study, Model(()), 0, STEPS)
     for done in range(study.practice):
         study.progress("practising", done, study.practice)
@@ -24,7 +27,7 @@ def survey(game: Game, study: Study) -> Model:
 
 def _played(game: Game, study: Study, model: Model, games: int, steps: int) -> Model:
     """Return a model with what one more game has shown."""
-    settings = {**study.settings, "budget_ms": 0, "budget_calls": CALLS, "lattice": True}
+    settings = {**study.settings, "budget_ms": 0, "budget_calls": CALLS, "lattice": True, "fields": True}
     match = game.start(game.levels[games % len(game.levels)], FIRST_SEED + games, steps, study.settings)
     knowledge = Knowledge(model, compile_lattice(game.domain, model))
     [player] = seat(match, FIRST_SEED + games, Entrant(LatticePlayer, knowledge, settings))
@@ -37,7 +40,8 @@ def _played(game: Game, study: Study, model: Model, games: int, steps: int) -> M
     )
     questions = tuple(way for way in influences if way.kind == "likelihood")
     completed = player.levels.cast.completed(influences)
-    return Model(completed, standing=(ALIVE,), questions=questions, curve=(*model.curve, match.score))
+    curve, memory = (*model.curve, match.score), {PRACTISED: games > 0}
+    return Model(completed, standing=(ALIVE,), questions=questions, curve=curve, memory=memory)
 
 
 def _merged(old: list[Influence], new: list[Influence]) -> list[Influence]:

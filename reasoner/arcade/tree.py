@@ -12,7 +12,8 @@ from reasoner.search.spatial import Records
 
 ROOT, NO_NODE, NO_SLOT = 0, -1, -1
 ANCHOR, SCRATCH, SPARE, IDLING = map(wide, (1, 2, 3, 4))  # slots; the root's state is in ANCHOR
-FIRST_TRIAL, FIRST_KEPT = 5, 11  # the slots that sample risk, and those that keep nodes' states
+ESCAPE = 8  # the most steps that a sample of risk looks beyond its action
+FIRST_TRIAL, FIRST_KEPT = 5, 7 + ESCAPE  # the slots that sample risk, and those that keep nodes' states
 RECENT = 128  # slots for the nodes last set out from; the others keep checkpoints
 CAPACITY = 1 << 21  # nodes
 DEEPEST = 4096
@@ -38,6 +39,7 @@ NODE = np.dtype(
         ("pursuit", "i2"),
         ("action", "u1"),
         ("fresh", "?"),  # things have just been made, which may pause before they first move
+        ("crowded", "?"),  # many things have been added, which can make a step a hundred times dearer
         ("final", "?"),  # the game is over
     ],
     align=True,
@@ -52,14 +54,18 @@ SEARCH = np.dtype(
         ("mask", "i8"),  # of the part of the tables that is in use
         ("kept", "i8", (2,)),  # how many recent states, and how many checkpoints
         ("won", "?"),
+        ("over", "?"),  # it is won, full or exhausted
         ("timeless", "?"),  # this and the rest are set by the player. Whether states that differ only in time are one
         ("certain", "?"),  # whether the game has shown no chance
         ("fears_loss", "?"),
+        ("guided", "?"),  # whether dives may follow distance fields
         ("allowed", "i8"),  # by action, as bits
         ("crowd", "i8"),  # things beyond which a sudden growth is shunned
         ("checkpoints", "i8"),  # slots to use for them
         ("horizon", "i8"),
+        ("slice", "i8"),  # microseconds after which `explore` returns; 0 if the clock plays no part
         ("margin", "i8"),  # steps that a line must live on for its gain to count
+        ("doubt", "f8"),  # the cost, for each step that a line falls short of the horizon, of not knowing that it lives
         ("discount", "f8"),
         ("victory", "f8"),
     ],
@@ -171,7 +177,8 @@ def secured(tree: Tree, node: int) -> float:
     for _ in range(tree.search[0].margin):
         earlier = tree.nodes[earlier].parent
     since = leaf.gain - tree.nodes[earlier].gain
-    return tree.nodes[earlier].gain + since * (0.5 if since < 0 else 0.1)
+    unknown = tree.search[0].doubt * (tree.search[0].horizon - leaf.depth)
+    return tree.nodes[earlier].gain + since * (0.5 if since < 0 else 0.1) - unknown
 
 
 @kernel

@@ -6,6 +6,7 @@ from time import thread_time
 
 RESERVE = 0.12  # of a time budget, kept for what follows the search and for slices that run long
 LEAST_RESERVE = 0.0003  # seconds
+LONGEST_SLICE = 0.12  # of a time budget, since calls can suddenly grow dearer
 LEAST_SLICE = 0.03  # of a time budget: the first slice of a stint, which measures the rate, and the smallest
 
 
@@ -51,7 +52,8 @@ class Budget:
                 self.calls += made
             return
         allowance = self.step_ms / 1000
-        deadline = self._began + until * (allowance - max(allowance * RESERVE, LEAST_RESERVE))
+        reserve = max(allowance * RESERVE, LEAST_RESERVE) + min(0.001 / self._rate, allowance / 4)  # and one more call
+        deadline = self._began + until * (allowance - reserve)
         least = max(unit, min(int(self._rate * self.step_ms * LEAST_SLICE), 64))
         size, now = least, thread_time()
         while now < deadline and (made := work(size)):
@@ -62,4 +64,4 @@ class Budget:
             fitting = (deadline - now) * rate
             if fitting < least:
                 return
-            size = max(least, min(int(fitting / 2), 8 * size))
+            size = max(least, min(int(fitting / 2), int(rate * allowance * LONGEST_SLICE), 8 * size))

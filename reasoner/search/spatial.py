@@ -2,6 +2,10 @@
 
 A *kind* is a thing's own type, numbered as in `Arena.kinds`. Positions are centres, measured in cells from the top
 left corner, so the thing that fills the first cell is at (0.5, 0.5).
+
+With the rules hidden, the model itself shows no more than a spectator sees. Kinds that are not `Arena.visible` have no
+things and no collisions, only the avatar and its shots have collisions, `phase` is 0, and the fingerprint covers only
+kinds and places.
 """
 
 from dataclasses import dataclass

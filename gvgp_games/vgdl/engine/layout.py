@@ -156,7 +156,6 @@ class Kind(Struct):
     behaviour: Int8
     collides: bool
     is_rare: bool  # there is about one of it, so it is kept apart from the grid and everything tests it directly
-    meets_crowd: bool  # it can collide with some sprite of the grid
     meets_fixed: bool
     senses_ground: bool
     solid: bool
@@ -170,6 +169,8 @@ class Kind(Struct):
     random_target: bool
     air_steering: bool
     in_order: bool  # undoAll reaches it
+    concealed: bool  # the forward model does not show it
+    is_players: bool  # an avatar, or what one shoots
     actions: Int8  # a bit for each
     width: Int32
     height: Int32
@@ -186,6 +187,7 @@ class Kind(Struct):
     ammo_cost: Int32
     target: Int32  # the kind that it chases, or that is its exit
     family: Span
+    partners: Span  # the kinds in the grid that it can collide with
     singletons: Span  # the kinds of which any sprite stops its being made
     makes: Span
     ammo: Span
@@ -303,6 +305,7 @@ class World(Struct):
     terrain: FarLink[Terrain]
     nobody: Link[Sprite]  # never set
     py_vgdl: bool
+    concealing: bool  # the forward model shows only what GVGAI shows a player
     paths_are_level: bool  # they lead only left and right
     kind_count: int
     rule_count: int  # without those that timers run

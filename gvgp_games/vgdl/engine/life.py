@@ -66,7 +66,7 @@ def create_anyway(world: World, number: int, x: int, y: int) -> Sprite:
     state.population += 1
     _join_group(world, sprite)
     if kind.pace > Pace.AVATAR:
-        state.still_hash += place_hash(sprite)
+        state.still_hash += place_hash(world, sprite)
     if kind.collides:
         enter(cell_of(world, sprite), sprite)
         note_contacts(world, sprite)
@@ -113,10 +113,10 @@ def restart_wait(world: World, sprite: Sprite) -> None:
 @routine
 def set_health(world: World, sprite: Sprite, health: int) -> None:
     """Change a sprite's health."""
-    before = place_hash(sprite)
+    before = place_hash(world, sprite)
     sprite.health = health
     if world.kinds[sprite.kind].pace > Pace.AVATAR:
-        world.state.still_hash += place_hash(sprite) - before
+        world.state.still_hash += place_hash(world, sprite) - before
 
 
 @routine
@@ -166,7 +166,7 @@ def _remove(world: World, sprite: Sprite) -> None:
     group.dead -= sprite.dead
     state.population -= 1
     if kind.pace > Pace.AVATAR:
-        state.still_hash -= place_hash(sprite)
+        state.still_hash -= place_hash(world, sprite)
     if kind.collides:
         leave(cell_of(world, sprite), sprite)
     release(world, sprite)

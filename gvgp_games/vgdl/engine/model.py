@@ -74,15 +74,15 @@ def _estimate(_model: Model, _slot: int) -> float:
 
 @inner
 def _count(model: Model, slot: int, kind: int) -> int:
-    group = open_slot(model, slot)[1].groups[kind]
-    return group.count - group.dead
+    world, state = open_slot(model, slot)
+    return 0 if world.kinds[kind].concealed else state.groups[kind].count - state.groups[kind].dead
 
 
 @inner
 def _locate(model: Model, slot: int, kind: int, things: Records) -> int:
     world, state = open_slot(model, slot)
     sprite, count, cells = oldest(world, state, kind), 0, 1 / world.block
-    while sprite and count < len(things):
+    while sprite and count < len(things) and not world.kinds[kind].concealed:
         things[count].x, things[count].y = (sprite.x + sprite.width / 2) * cells, (sprite.y + sprite.height / 2) * cells
         count += not sprite.dead
         sprite = sprite.next
@@ -102,7 +102,7 @@ def _observe_avatar(model: Model, slot: int, avatars: Records) -> None:
     counter = avatar.counter
     if kind.behaviour == Behaviour.PLATFORM_AVATAR:
         counter = counter and max(counter + WIZARD_PAUSE - state.clock, 0)
-    seen.phase = (_waiting(state, kind, avatar) << 8) + (counter << 1) + avatar.on_ground
+    seen.phase = 0 if world.concealing else (_waiting(state, kind, avatar) << 8) + (counter << 1) + avatar.on_ground
 
 
 @routine
@@ -135,25 +135,32 @@ def _holding(model: Model, slot: int, resource: int) -> int:
 @inner
 def _collisions(model: Model, _slot: int, events: Records) -> int:
     world = world_at(model.world, 0)
-    count, cells = min(world.event_count, len(events)), 1 / world.block
-    for index in range(count):
-        event, seen = world.events[index], events[index]
-        seen.first, seen.second, seen.x, seen.y = event.first, event.second, event.x * cells, event.y * cells
+    count, cells = 0, 1 / world.block
+    for index in range(world.event_count):
+        event = world.events[index]
+        if count < len(events) and _is_reported(world, world.kinds[event.first], world.kinds[event.second]):
+            seen, count = events[count], count + 1
+            seen.first, seen.second, seen.x, seen.y = event.first, event.second, event.x * cells, event.y * cells
     return count
+
+
+@routine
+def _is_reported(world: World, one: Kind, other: Kind) -> bool:
+    return not world.concealing or ((one.is_players or other.is_players) and not (one.concealed or other.concealed))
 
 
 @kernel
 def fingerprint(model: Model, slot: int) -> int:
-    """Return a hash of everything but the avatar, the clock, the score and the random stream."""
+    """Return a hash of everything but the avatar, the clock, the score, the random stream and what is concealed."""
     world, state = open_slot(model, slot)
     digest = state.still_hash
     for index in range(world.turns.start, world.turns.stop):
         kind, sprite = world.kinds[world.lists[index].value], state.groups[world.lists[index].value].first
-        while sprite:
+        while sprite and not kind.concealed:
             digest += _hash_sprite(world, state, kind, sprite) >> 20
             sprite = sprite.next
     timer = state.timers
-    while timer:
+    while timer and not world.concealing:
         digest += mix(timer.rule + (timer.times << 16), timer.due - state.clock) >> 20
         timer = timer.next
     return mix(digest, 0)
@@ -167,6 +174,8 @@ def spawning_phase(world: World, kind: Kind, sprite: Sprite, clock: int) -> int:
 
 @routine
 def _hash_sprite(world: World, state: State, kind: Kind, sprite: Sprite) -> int:
+    if world.concealing:
+        return mix(mix(sprite.kind, sprite.x), sprite.y)
     timing = _waiting(state, kind, sprite) if sprite.speed != 0 else 0
     if kind.lifespan < NEVER:
         timing += sprite.age << 16

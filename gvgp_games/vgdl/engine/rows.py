@@ -182,18 +182,23 @@ class Rows:
                 self.kinds[self.numbers[name]]["meets"] |= self.bits[second]
             for name in self.description.family(second) if second != EOS else ():
                 self.kinds[self.numbers[name]]["is_a"] |= self.bits[second]
-        fixed = solid = crowd_is = crowd_meets = 0
-        for kind in (kind for kind in self.kinds if "behaviour" in kind):
+        fixed = solid = 0
+        crowd = {}
+        for number, kind in ((number, kind) for number, kind in enumerate(self.kinds) if "behaviour" in kind):
             kind["is_rare"] = kind["pace"] == Pace.AVATAR or kind["singletons"][0] < kind["singletons"][1]
             solid |= kind["is_a"] * kind["solid"]
             if kind["pace"] == Pace.FIXED:
                 fixed |= kind["is_a"]
             elif not kind["is_rare"]:
-                crowd_is, crowd_meets = crowd_is | kind["is_a"], crowd_meets | kind["meets"]
+                crowd[number] = kind
         for kind in self.kinds:
             kind["collides"] = bool(kind["is_a"] or kind["meets"])
             kind["meets_solid"], kind["meets_fixed"] = kind["meets"] & solid, bool(kind["meets"] & fixed)
-            kind["meets_crowd"] = bool(kind["meets"] & crowd_is or kind["is_a"] & crowd_meets)
+            kind["partners"] = self.span(
+                number
+                for number, other in crowd.items()
+                if kind["meets"] & other["is_a"] or kind["is_a"] & other["meets"]
+            )
 
     def _read_rules(self) -> None:
         """Set `rules`: first `rule_count` that run in every tick, then those that only timers run."""

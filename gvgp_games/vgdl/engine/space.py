@@ -1,9 +1,10 @@
 """Where sprites are: the grid, moving in it, and the contacts that a move makes."""
 
 from gvgp_games.vgdl.engine.chance import mix
-from gvgp_games.vgdl.engine.layout import OUTSIDE, Cell, Entry, Pace, Sprite, World
+from gvgp_games.vgdl.engine.layout import OUTSIDE, Cell, Entry, Pace, Span, Sprite, World
 from gvgp_games.vgdl.engine.memory import routine
 
+FEW = 10  # sprites, which are as quick to test one by one as to look up in the grid
 GROUND_DEPTH = 3  # how many pixels below itself a sprite feels for the ground
 
 
@@ -75,9 +76,11 @@ def leave(cell: Cell, sprite: Sprite) -> None:
 
 
 @routine
-def place_hash(sprite: Sprite) -> int:
+def place_hash(world: World, sprite: Sprite) -> int:
     """Return a sprite's share of `State.still_hash`, small enough that a sum of them does not overflow."""
-    return mix(mix(sprite.kind + (sprite.health << 16), sprite.x), sprite.y) >> 20
+    if world.kinds[sprite.kind].concealed:
+        return 0
+    return mix(mix(sprite.kind + (0 if world.concealing else sprite.health << 16), sprite.x), sprite.y) >> 20
 
 
 @routine
@@ -87,10 +90,10 @@ def move_to(world: World, sprite: Sprite, x: int, y: int) -> None:
         return
     kind, cell = world.kinds[sprite.kind], cell_of(world, sprite)
     if kind.pace > Pace.AVATAR:
-        world.state.still_hash -= place_hash(sprite)
+        world.state.still_hash -= place_hash(world, sprite)
     sprite.x, sprite.y = x, y
     if kind.pace > Pace.AVATAR:
-        world.state.still_hash += place_hash(sprite)
+        world.state.still_hash += place_hash(world, sprite)
         unsettle(world, sprite)
     if kind.collides:
         new_cell = cell_of(world, sprite)
@@ -171,10 +174,16 @@ def _add_contacts(world: World, sprite: Sprite, contacts: int) -> None:
 
 @routine
 def gather_moving(world: World, sprite: Sprite, lower: int, found: Entry) -> int:
-    """List the sprites of the state that overlap one, and return how many."""
+    """List the sprites of the state that overlap one, at least those that it can collide with; return how many.
+
+    Few partners are tested directly, so that a pile of sprites that ignore each other costs no more than a row.
+    """
     count = _gather_from(world.cells[world.grid_size].top, sprite, lower, found, 0)
-    if not world.kinds[sprite.kind].meets_crowd:
-        return count
+    partners, crowd = world.kinds[sprite.kind].partners, 0
+    for index in range(partners.start, partners.stop):
+        crowd += world.state.groups[world.lists[index].value].count
+    if crowd <= FEW:
+        return _gather_kinds(world, partners, sprite, lower, found, count) if crowd else count
     left, right, top, bottom = _cells_under(world, sprite, lower)
     left -= world.state.reach_x
     for row in range(top - world.state.reach_y, bottom + 1):
@@ -190,6 +199,17 @@ def gather_fixed(world: World, sprite: Sprite, lower: int, found: Entry, count: 
     for row in range(max(top, 0), min(bottom + 1, world.rows)):
         for column in range(max(left, 0), min(right + 1, world.columns)):
             count = _gather_from(world.terrain[row * world.columns + column].top, sprite, lower, found, count)
+    return count
+
+
+@routine
+def _gather_kinds(world: World, kinds: Span, sprite: Sprite, lower: int, found: Entry, count: int) -> int:
+    for index in range(kinds.start, kinds.stop):
+        other = world.state.groups[world.lists[index].value].first
+        while other:
+            found[count].sprite = other
+            count += overlaps(sprite, other, lower) & (other is not sprite)
+            other = other.next
     return count
 
 

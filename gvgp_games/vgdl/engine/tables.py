@@ -24,9 +24,9 @@ MAX_BYTES = 2**30  # links are 32 bits wide
 
 
 class Tables:
-    """A level, ready to run."""
+    """A level, ready to run. A `concealing` one has forward models that show only what GVGAI shows a player."""
 
-    def __init__(self, rules: Description, level: Level) -> None:
+    def __init__(self, rules: Description, level: Level, concealing: bool = False) -> None:
         self.rules, self.level = rules, level
         self.rows = rows = Rows(rules, level.block_size)
         self.names, self.actions = tuple(rules.sprites), rows.analysis.actions
@@ -37,6 +37,8 @@ class Tables:
         self.most_sprites = max(MOST_SPRITES, 2 * len(placed))
         self.world = np.zeros((), dtype(layout.World))
         self._describe_level(placed[~is_fixed] * [1, level.block_size, level.block_size])
+        if concealing:
+            self._conceal()
         self._plan_grid()
         self.blank = self._plan_state()
         self.slot_bytes = int(self.world["slot_bytes"])
@@ -94,6 +96,13 @@ class Tables:
             rows=self.level.height,
             most_sprites=self.most_sprites,
         )
+
+    def _conceal(self) -> None:
+        sprites = self.rules.sprites.values()
+        shots = {name for sprite in sprites if sprite.is_avatar for name in sprite.parameters.get("stype") or ()}
+        self.kinds["is_players"] = [sprite.is_avatar or sprite.name in shots for sprite in sprites]
+        self.kinds["concealed"] = [not (sprite.is_avatar or sprite.name in self.observed) for sprite in sprites]
+        self._set(concealing=True)
 
     def _plan_grid(self) -> None:
         """Choose enough cells for the level, and so many that no search around a sprite meets one twice."""

@@ -97,3 +97,63 @@ def test_a_search_sees_walls_the_avatar_and_collisions(tmp_path):
     assert avatar[["kind", "x", "y"]][0].tolist() == (me, pytest.approx(2.5), 0.5)
     assert events[0].tolist() == (coin, me, pytest.approx(2.5), 0.5)
     assert match.describe(match.press(right)) == "press RIGHT"
+
+
+HAUNTED = """BasicGame
+ SpriteSet
+  ghost > RandomNPC hidden=True
+  trap > Immovable hidden=True
+  box > Passive
+  hole > Immovable
+  snail > Missile orientation=RIGHT cooldown=9
+  avatar > MovingAvatar cooldown=3
+ LevelMapping
+  g > ghost
+  t > trap
+  b > box
+  h > hole
+  s > snail
+ InteractionSet
+  trap avatar > killSprite
+  box avatar > bounceForward
+  box hole > killSprite
+"""
+
+
+def haunted(folder, level, rules):
+    (folder / "g.txt").write_text(HAUNTED)
+    (folder / "g_lvl0.txt").write_text(level)
+    return load(folder / "g.txt", rules=rules).start(0, 0, None, {})
+
+
+def looks(match, kind, key=(0, 0), steps=1):
+    """Return all that a search can read after each of some steps."""
+    model, readings = match.forward_model(2), []
+    for _ in range(steps):
+        things, avatar, events = (np.zeros(4, dtype) for dtype in (spatial.THING, spatial.AVATAR, spatial.COLLISION))
+        action, number = match.arena.directions.index(key), match.arena.kinds.index(kind)
+        figures = step_and_look(model, action, number, things, avatar, events)
+        met = [{match.arena.kinds[one], match.arena.kinds[other]} for one, other, *_ in events[: figures[-1]].tolist()]
+        readings.append((figures, things.tolist(), avatar.tolist(), fingerprint(model, 1), met))
+        copy_state(model, 1, 0)
+    return readings
+
+
+@pytest.mark.parametrize("kind", ["ghost", "trap"])
+@pytest.mark.parametrize("rules", ["read", "hidden"])
+def test_hidden_sprites_leave_no_sign_if_the_rules_are_hidden(tmp_path, rules, kind):
+    empty, full = (looks(haunted(tmp_path, level, rules), kind, (1, 0), 6) for level in ("A     ", "At t g"))
+    assert (empty == full) == (rules == "hidden")
+
+
+@pytest.mark.parametrize("rules", ["read", "hidden"])
+def test_timers_do_not_show_if_the_rules_are_hidden(tmp_path, rules):
+    first, second = looks(haunted(tmp_path, "A s  ", rules), "snail", steps=2)
+    assert first[1] == second[1]
+    assert (first[2] == second[2]) == (first[3] == second[3]) == (rules == "hidden")
+
+
+@pytest.mark.parametrize(("rules", "more"), [("read", [{"box", "hole"}]), ("hidden", [])])
+def test_only_the_avatars_collisions_are_reported_if_the_rules_are_hidden(tmp_path, rules, more):
+    met = [pair for *_, pairs in looks(haunted(tmp_path, "Abh ", rules), "box", (1, 0), 4) for pair in pairs]
+    assert met == [{"box", "avatar"}, *more]

@@ -175,3 +175,66 @@ def test_the_smallest_budgets_are_kept(play, game, calls):
 def test_two_budgets_at_once_are_refused(agent):
     with pytest.raises(InputError, match="not both"):
         agent.play("zelda", settings={"budget_ms": 5, "budget_calls": 100})
+
+
+def test_with_the_rules_hidden_play_owes_nothing_to_another_level(agent, write_game, tmp_path):
+    def actions(first_level):
+        game = write_game(level=first_level, replace={"moss > Immovable": "moss > RandomNPC"})
+        (tmp_path / "game_lvl1.txt").write_text("\n".join(["w" * 30, "wD Ac" + " " * 22 + "mkw", "w" * 30]) + "\n")
+        agent.learn(game, settings={"rules": "hidden"})
+        decisions = []
+        settings = {"rules": "hidden", "budget_calls": 20}
+        episode = agent.play(game, "lattice", 1, 0, 60, settings, lambda _, made: decisions.extend(made))
+        assert 0 < episode.stats["starting_calls"] <= 20 * 20
+        return [(decision.action, decision.value) for decision in decisions]
+
+    assert actions("wwwwwww\nwDkAc.w\nwwwwwww") == actions("wwwwwww\nw..A.tw\nwwwwwww")
+
+
+def test_hidden_rules_infer_what_a_pushed_thing_meets(agent, write_game):
+    rules = {"coin > Immovable": "coin > Passive", "coin avatar > killSprite": "coin trap > killSprite"}
+    rules["avatar trap > killSprite"] = "coin avatar > bounceForward\n        coin wall > undoAll"
+    game = write_game(level="wwwwwwww\nw......w\nwAc.t.Dw\nw......w\nwwwwwwww", replace=rules)
+    assert "achieve coin touches trap" in agent.goals(game, {"rules": "hidden"}).lattice.by_name
+
+
+def test_with_the_rules_hidden_an_avatar_that_must_wait_between_steps_still_wins(write_game, play):
+    slow = {"avatar > MovingAvatar": "avatar > MovingAvatar cooldown=4"}
+    assert play(write_game(replace=slow), rules="hidden", budget_calls=100)[0].outcome == "win"
+
+
+def test_with_the_rules_hidden_it_looks_for_a_win_before_it_takes_points(write_game, play):
+    lure = {"coin avatar > killSprite scoreChange=1": "seeker coin > transformTo stype=cursed scoreChange=50"}
+    lure |= {"moss > Immovable": "moss > RandomNPC", "avatar wall >": "moss wall > stepBack\n        avatar wall >"}
+    lure["bearer >\n"] = "bearer >\n            cursed >\n"
+    rows = ["wDA" + "." * 59 + "kw", "w.wc" + "w" * 60, "w" * 64, "w" + "." * 61 + "mw"]
+    game = write_game(level="\n".join(["w" * 64, *rows, "w" * 64]), replace=lure)
+    episode, decisions = play(game, turns=1000, rules="hidden", budget_calls=200)
+    assert "looks for one" in decisions[0].notes[0]
+    assert (episode.outcome, episode.score) == ("win", 0)
+
+
+def test_it_holds_less_than_would_make_the_exit_deadly(write_game, play):
+    greed = {"coin > Immovable": "coin > Resource limit=9", "coin avatar > killSprite": "coin avatar > collectResource"}
+    greed |= {"moss > Immovable": "moss > RandomNPC", "avatar wall >": "moss wall > stepBack\n        avatar wall >"}
+    greed["door bearer >"] = "bearer door > killIfHasMore resource=coin limit=2\n        door bearer >"
+    greed["TerminationSet"] = "TerminationSet\n        SpriteCounter stype=avatar limit=0 win=False"
+    level = "\n".join(["w" * 80, "wkA" + "." * 75 + "Dw", "wccc" + "." * 74 + "mw", "w" * 80])
+    assert play(write_game(level=level, replace=greed), turns=200, budget_calls=300)[0].outcome == "win"
+
+
+def test_it_builds_what_keeps_making_what_it_needs(write_game, play):
+    rules = {"trap > Immovable": "trap > Bomber stype=dart cooldown=30\n        dart > Missile orientation=RIGHT"}
+    rules["avatar trap > killSprite"] = "moss avatar > transformTo stype=trap"
+    rules["coin avatar > killSprite"] = "coin dart > killSprite"
+    _, decisions = play(write_game(level="wA..m..w\nw......w\nwwwwwwww\nwD...c.w", replace=rules), turns=1)
+    assert decisions[0].goals[0] == "achieve avatar touches moss"
+
+
+def test_without_fields_the_search_alone_does_not_cross_a_maze(write_game, play):
+    corridors = ["w" + "." * 28 + "w", "w" * 28 + ".w", "w" + "." * 28 + "w", "w." + "w" * 28]
+    level = "\n".join(["w" * 30, "wAk" + "w" * 27, *corridors * 3, "wDwm.w" + "w" * 24, "w" * 30])
+    moving = {"moss > Immovable": "moss > RandomNPC", "avatar wall >": "moss wall > stepBack\n        avatar wall >"}
+    game = write_game(level=level, replace=moving)
+    outcomes = [play(game, turns=400, budget_calls=100, lattice=False, fields=on)[0].outcome for on in (True, False)]
+    assert outcomes == ["win", "tie"]
