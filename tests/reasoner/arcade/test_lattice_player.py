@@ -130,10 +130,10 @@ def test_a_high_priority_on_points_puts_them_before_the_win(agent, write_game, p
 
 def test_it_follows_a_long_chain_that_the_search_alone_does_not_find(write_game, play):
     game = write_game(SMITHY, SMITHY_LEVEL)
-    episode, decisions = play(game, turns=450, budget_calls=200)
+    episode, decisions = play(game, turns=350, budget_calls=200)
     assert episode.outcome == "win"
     assert any(decision.goals[0] == "achieve avatar touches ore" and len(decision.goals) > 7 for decision in decisions)
-    assert play(game, turns=450, budget_calls=200, lattice=False)[0].outcome != "win"
+    assert play(game, turns=350, budget_calls=200, lattice=False)[0].outcome != "win"
 
 
 def test_it_passes_up_points_that_destroy_the_way_to_win(write_game, play):
@@ -217,9 +217,9 @@ def test_with_the_rules_hidden_it_looks_for_a_win_before_it_takes_points(write_g
 def test_it_holds_less_than_would_make_the_exit_deadly(write_game, play):
     greed = {"coin > Immovable": "coin > Resource limit=9", "coin avatar > killSprite": "coin avatar > collectResource"}
     greed |= {"moss > Immovable": "moss > RandomNPC", "avatar wall >": "moss wall > stepBack\n        avatar wall >"}
-    greed["door bearer >"] = "bearer door > killIfHasMore resource=coin limit=2\n        door bearer >"
+    greed["door bearer >"] = "bearer door > killIfHasMore resource=coin limit=5\n        door bearer >"
     greed["TerminationSet"] = "TerminationSet\n        SpriteCounter stype=avatar limit=0 win=False"
-    level = "\n".join(["w" * 80, "wkA" + "." * 75 + "Dw", "wccc" + "." * 74 + "mw", "w" * 80])
+    level = "\n".join(["w" * 80, "wkA" + "." * 75 + "Dw", "wcccccc" + "." * 71 + "mw", "w" * 80])
     assert play(write_game(level=level, replace=greed), turns=200, budget_calls=300)[0].outcome == "win"
 
 
