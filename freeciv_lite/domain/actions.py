@@ -12,6 +12,7 @@ from reasoner.domain import ActionType, Condition, Term
 
 RATE_STEP = 10
 FAVOURS = ("food", "shields", "trade", "balance")
+FAVOURED = ((City.FOOD,), (City.SHIELDS,), (City.TRADE,), (City.FOOD, City.SHIELDS))
 
 
 class Verb(IntEnum):
@@ -95,7 +96,8 @@ def _production(words: Vocabulary) -> Iterator[Entry]:
         if unit.buildable:
             costs = ((City.SHIELD_STOCK, float(unit.build_cost)), (City.SIZE, float(unit.pop_cost)))
             term = Term(CITY, "build", words.unit_is[unit.id].argument)
-            kind = ActionType(term, preconditions(words, unit.reqs), costs=tuple(cost for cost in costs if cost[1]))
+            needs = preconditions(words, unit.reqs) + tuple(_not_superseded(words, unit))
+            kind = ActionType(term, needs, costs=tuple(cost for cost in costs if cost[1]))
             yield Order(Verb.BUILD_UNIT, unit.id), kind
     for building in words.ruleset.buildings:
         unique = words.has_wonder.get(building.id)
@@ -103,6 +105,16 @@ def _production(words: Vocabulary) -> Iterator[Entry]:
         price = () if "gold" in building.flags else ((City.SHIELD_STOCK, float(building.build_cost)),)
         yield Order(Verb.BUILD, building.id), ActionType(Term(CITY, "build", building.name), needs, costs=price)
     yield Order(Verb.BUY), ActionType(Term(CITY, "buy"), _holds(Player.TREASURY))
+
+
+def _not_superseded(words: Vocabulary, unit: UnitType) -> Iterator[Condition]:
+    """Yield the lack of each tech that is all that one of a unit's successors needs."""
+    units, seen = words.ruleset.units, {NOTHING, unit.id}
+    while unit.obsolete_by not in seen:
+        source, unit = rule(unit.place, f"obsolete_by {units[unit.obsolete_by].name}"), units[unit.obsolete_by]
+        seen.add(unit.id)
+        if unit.buildable and [(need.kind, need.present) for need in unit.reqs] == [("tech", True)]:
+            yield Condition((words.knows[unit.reqs[0].value],), negated=True, source=source)
 
 
 def _citizen_actions(words: Vocabulary) -> Iterator[Entry]:

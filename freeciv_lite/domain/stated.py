@@ -5,15 +5,18 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from freeciv_lite.domain.actions import FAVOURED, FAVOURS
 from freeciv_lite.domain.effects import TYPICAL_DISTANCE, Claim, by_terrain, claims
 from freeciv_lite.domain.requirements import Case, conditions, preconditions
 from freeciv_lite.domain.terms import (
+    CITY,
     CITY_UPKEEP,
     FORTIFY_BONUS,
     RATES,
     RELATIONS,
     TILE,
     TILE_OUTPUT,
+    UNIT,
     UNIT_UPKEEP,
     City,
     Flag,
@@ -61,6 +64,8 @@ def stated_influences(words: Vocabulary) -> tuple[Influence, ...]:
         *_of_buildings(words),
         *_of_moods(words, clauses),
         *_of_limits(words, clauses),
+        *_of_governors(),
+        *_of_disbanding(words),
         _PEACE,
     )
     return tuple(_unless_others(words, influence) for influence in found if influence.magnitude > 1e-9)
@@ -213,6 +218,21 @@ def _in_force(words: Vocabulary, kind: str, output: int, government: Term) -> li
         if effect.type == kind and (needs := conditions(words, effect.reqs, Case(output))) is not None
         if _under(government, needs) and all(need.negated or _on_government(government, need) for need in needs)
     ]
+
+
+def _of_governors() -> Iterator[Influence]:
+    """Yield what it means to favour an output."""
+    for name, favoured in zip(FAVOURS, FAVOURED, strict=True):
+        source = Source("implicit", f"a governor who favours {name} places the citizens for it")
+        yield from (_plain("action", Term(CITY, "favour", name), output, 1, source) for output in favoured)
+
+
+def _of_disbanding(words: Vocabulary) -> Iterator[Influence]:
+    """Yield what disbanding a unit does: it is gone, and the city that it is in gets half of its cost."""
+    if costs := [unit.build_cost for unit in words.ruleset.units if unit.buildable]:
+        source = Source("implicit", "a unit disbanded in a city leaves it half of its cost")
+        yield _plain("action", Term(UNIT, "disband"), City.SHIELD_STOCK, min(costs) / 2, source)
+        yield _plain("action", Term(UNIT, "disband"), Player.UNITS, -1, source)
 
 
 def _of_buildings(words: Vocabulary) -> Iterator[Influence]:
