@@ -30,8 +30,15 @@ REPUBLIC = Term("player", "knows", "The Republic")
 WITHOUT = {  # each part, and what takes its place
     "prices of stocks": {"reasoner.players.market.Market.record": lambda *_: None},
     "prerequisite chains": {"reasoner.players.projects.Projects.best": lambda *_: {}},
-    "coordination": {"freeciv_lite.foresight.Foresight._claimed": lambda self, *_: self.sim.tiles["known"] < 0},
+    "coordination": {
+        "freeciv_lite.foresight.prospects.Prospector._claimed": lambda self, *_: self.sim.tiles["known"] < 0
+    },
     "expectations": {"reasoner.players.expectations.Expectations.check": lambda _: []},
+    "weighing an order's two supplies": {"reasoner.players.supplies.Supplies.factors": lambda *_: {}},
+    "previews that look ahead": {
+        "freeciv_lite.foresight.supposer.AHEAD": 0,
+        "freeciv_lite.foresight.supposer.Supposer.weigh": lambda *_: None,
+    },
     "previews": {"freeciv_lite.match.FreecivMatch.previewed": ()},
 }
 

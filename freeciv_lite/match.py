@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from freeciv_lite.domain.actions import Order, Verb
 from freeciv_lite.domain.sampling import Sampler
 from freeciv_lite.domain.terms import CITY, PLAYER, TILE, UNIT
-from freeciv_lite.foresight import PREVIEWED, Foresight
+from freeciv_lite.foresight.previews import PREVIEWED, Previewer
+from freeciv_lite.foresight.prospects import Prospector
+from freeciv_lite.foresight.supposer import Supposer
 from freeciv_lite.picture import picture
 from freeciv_lite.sim import orders, turn, units
 from freeciv_lite.sim.fog import Fog
@@ -131,21 +133,32 @@ class FreecivMatch(Match):
 
     def prospects(self, actor: Entity, types: NDArray[np.integer], taken: Sequence[Action]) -> Prospects | None:
         with self.fog.drawn():
-            return self._foresight.prospects(actor, types, taken)
+            return self._prospector.prospects(actor, types, taken)
 
     def preview(self, actor: Entity, options: Options) -> Preview:
         if (options.targets == NOBODY).all():  # a player's and a city's own doings lie in sight
-            return self._foresight.preview(actor, options)
+            return self._previewer.preview(actor, options)
         with self.fog.drawn():
-            return self._foresight.preview(actor, options)
+            return self._previewer.preview(actor, options)
+
+    def weigh(self, prices: NDArray[np.float64]) -> None:
+        self._supposer.weigh(prices)
 
     @cached_property
     def fog(self) -> Fog:
         return Fog(self.sim, self.me)
 
     @cached_property
-    def _foresight(self) -> Foresight:
-        return Foresight(self.sim, self.orders, self.me)
+    def _supposer(self) -> Supposer:
+        return Supposer(self.sim, self.me, self.last_turn)
+
+    @cached_property
+    def _previewer(self) -> Previewer:
+        return Previewer(self._supposer, self.orders)
+
+    @cached_property
+    def _prospector(self) -> Prospector:
+        return Prospector(self._supposer, self.orders)
 
     def busy(self, actor: Entity) -> bool:
         return actor.type == UNIT and units.is_busy(self.sim, actor.id)

@@ -41,6 +41,7 @@ class Preview(NamedTuple):
 
     turns: NDArray[np.floating]  # by action: how long it takes, once begun; infinite if it would never end
     changes: NDArray[np.floating]  # by action, then by `Match.previewed`: summed over my entities, were it done now
+    pace: float = 0.0  # how fast the stock that they wait for is likely to fill meanwhile; 0 if that is not shown
 
 
 class Match(ABC):
@@ -127,6 +128,9 @@ class Match(ABC):
     def preview(self, actor: Entity, options: Options) -> Preview:
         """Return the visible effects of actions, whether or not they are legal yet. The match stays as it is."""
         raise NotImplementedError
+
+    def weigh(self, prices: NDArray[np.float64]) -> None:  # noqa: B027
+        """Note what the player would give for a unit of each previewed quantity, for previews that leave a choice."""
 
     def busy(self, actor: Entity) -> bool:
         """Return whether an actor is still occupied. Only where actions last can it be; a new one interrupts."""

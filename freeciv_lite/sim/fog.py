@@ -25,8 +25,6 @@ class Fog:
     def __init__(self, sim: Simulation, me: int) -> None:
         self._sim, self._me, self._turn = sim, me, 0
         self._changed: Rows = np.zeros(0, np.int64)
-        middle = sim.setup.xsize * (sim.setup.ysize // 2) + sim.setup.xsize // 2
-        self._too_near = np.flatnonzero(sim.distances(middle, sim.around[middle]) < sim.setup.citymindist)
 
     @contextmanager
     def drawn(self) -> Iterator[None]:
@@ -51,8 +49,7 @@ class Fog:
         """Return the known tiles that are not as remembered. A tile counts as crowded only by the known cities."""
         sim, memory, towns = self._sim, self._sim.memories[self._me], self._sim.cities_of()
         centres = sim.cities["tile"][towns[sim.cities["known"][towns] >> self._me & 1 == 1]]
-        near = sim.around[centres][:, self._too_near].ravel()
-        memory["crowded"] = np.bincount(near[near >= 0], minlength=len(memory))
+        memory["crowded"] = np.bincount(sim.too_near(centres), minlength=len(memory))
         differs = np.zeros(len(memory), bool)
         for field in _REMEMBERED:
             differs |= (memory[field] != sim.tiles[field]).reshape(len(memory), -1).any(axis=1)

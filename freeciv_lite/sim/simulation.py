@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -224,8 +225,24 @@ class Simulation:
         self.tiles["claimer"][claimed] = self.tiles["owner"][claimed] = NOBODY
 
     def _crowd(self, tile: int, change: int) -> None:
-        area = self.near(tile, 2 * (self.setup.citymindist - 1) ** 2)
-        self.tiles["crowded"][area[self.distances(tile, area) < self.setup.citymindist]] += change
+        self.tiles["crowded"][self.too_near([tile])] += change
+
+    def too_near(self, sites: ArrayLike) -> Rows:
+        """Return the tiles that are too close for a city, once for each of some sites that they are close to."""
+        tiles = self.around[sites][:, self._crowding].ravel()
+        return rows(tiles[tiles != NOBODY])
+
+    @cached_property
+    def _crowding(self) -> NDArray[np.integer]:
+        middle = self.setup.xsize * (self.setup.ysize // 2) + self.setup.xsize // 2
+        return np.flatnonzero(self.distances(middle, self.around[middle]) < self.setup.citymindist)
+
+    def stand_in(self, owner: int, unit_type: int, tile: int) -> int:
+        """Return the first unused row of the units, filled in as a fresh one that is not on the map."""
+        record, rule = self.units[row := int(self.game["n_units"])], self.rules["unit_types"][unit_type]
+        record["owner"], record["type"], record["tile"] = owner, unit_type, tile
+        record["hp"], record["moves"] = rule["hp"], rule["move_rate"]
+        return row
 
     def add_unit(self, owner: int, unit_type: int, tile: int, home: int = NOBODY, veteran: int = 0) -> int:
         """Put a fresh unit on a tile and return its row. Its home, and a city there, need a `refresh`."""

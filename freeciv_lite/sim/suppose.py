@@ -13,6 +13,7 @@ NOTHING, BUILDING, UNIT, WEIGHTS, CITIZENS, GOVERNMENT, RATES, SITE, EXTRA, GARR
 SIZE, FOOD_SURPLUS, SHIELD_SURPLUS, BULBS, INCOME = range(5)
 N_FIGURES = 5
 RATE_STEP = 10
+_ROUNDED_OFF = 0.45  # of a city's corruption, on average
 _SAVE, _RESTORE = range(2)
 
 
@@ -27,16 +28,28 @@ class Spare(NamedTuple):
     outputs: Any  # [2, tile output]
     base: Any  # [figure]
     weights: Any  # [choice, output]
+    prices: Any  # [output]: the weights by which citizens are placed; all 0 for each city's own
+    guard: Any  # [1]: a type of unit that every city is taken to have one more of, or NOBODY
+    ahead: Any  # [1]: the share of the figures that is taken from the city with one more citizen
 
 
 @inner
-def _add_figures(city: Any, sign: int, figures: Any) -> None:
+def _from_trade(city: Any, player: Any, output: int) -> float:
+    """Return a city's gold or science without the rounding, which hides small gains and evens out as it changes."""
+    gross = (city.base[TRADE] + city.route_trade) * city.bonus[TRADE] / 100
+    lost = gross * city.waste_level[TRADE] / 100 * (1 - city.waste_cut[TRADE] / 100) - _ROUNDED_OFF
+    share = (gross - max(0.0, min(lost, gross))) * player.rates[output] / 100
+    return (city.base[output] + city.tithes * (output == GOLD) + share) * city.bonus[output] / 100 * (1 - city.disorder)
+
+
+@inner
+def _add_figures(city: Any, player: Any, share: float, figures: Any) -> None:
     rejoices = city.happy & city.rapture_grows & (city.surplus[FOOD] > 0) & (city.size < city.size_limit)
-    figures[SIZE] += sign * (city.size + rejoices)  # a celebration brings a citizen at once
-    figures[FOOD_SURPLUS] += sign * city.surplus[FOOD]
-    figures[SHIELD_SURPLUS] += sign * city.surplus[SHIELD]
-    figures[BULBS] += sign * city.production[SCIENCE]
-    figures[INCOME] += sign * (city.production[GOLD] - city.building_upkeep - city.unit_gold)
+    figures[SIZE] += share * rejoices  # a celebration brings a citizen at once
+    figures[FOOD_SURPLUS] += share * city.surplus[FOOD]
+    figures[SHIELD_SURPLUS] += share * city.surplus[SHIELD]
+    figures[BULBS] += share * _from_trade(city, player, SCIENCE)
+    figures[INCOME] += share * (_from_trade(city, player, GOLD) - city.building_upkeep - city.unit_gold)
 
 
 @inner
@@ -63,17 +76,23 @@ def _keep(w: World, spare: Spare, c: int, restore: int) -> None:
 
 @inner
 def _weigh(w: World, spare: Spare, c: int, sign: int, figures: Any) -> None:
-    """Add what a city would yield with its citizens placed anew, and leave it as it is."""
-    spare.cities[0], spare.one[0] = w.cities[c], c
+    """Add what a city would yield with its citizens placed anew, now and with one more, and leave it as it is."""
+    city, ahead = w.cities[c], spare.ahead[0]
+    spare.cities[0], spare.one[0] = city, c
     _keep(w, spare, c, _SAVE)
-    refresh_cities(w, spare.one, True)
-    _add_figures(w.cities[c], sign, figures)
+    figures[SIZE] += sign * city.size
+    for output in range(N_OUTPUTS * (spare.prices[FOOD] + spare.prices[SHIELD] > 0)):
+        city.weights[output] = spare.prices[output]
+    for grown in range(1 + (ahead > 0)):
+        city.size += grown
+        refresh_cities(w, spare.one, True)
+        _add_figures(city, w.players[city.owner], sign * (ahead if grown else 1 - ahead), figures)
     _keep(w, spare, c, _RESTORE)
     w.cities[c] = spare.cities[0]
 
 
 @inner
-def _weigh_with_unit(w: World, spare: Spare, c: int, unit_type: int, supported: int, figures: Any) -> None:
+def _weigh_with_unit(w: World, spare: Spare, c: int, unit_type: int, supported: int, sign: int, figures: Any) -> None:
     """Add what a city would yield with one more unit in it, which takes the first unused row."""
     city, ghost, tile = w.cities[c], w.units[w.game.n_units], w.tiles[w.cities[c].tile]
     ghost.owner, ghost.type, ghost.tile = city.owner, unit_type, city.tile
@@ -81,9 +100,17 @@ def _weigh_with_unit(w: World, spare: Spare, c: int, unit_type: int, supported: 
     tile.first_unit = w.game.n_units
     if supported:
         city.first_supported = w.game.n_units
-    _weigh(w, spare, c, 1, figures)
+    _weigh(w, spare, c, sign, figures)
     tile.first_unit, city.first_supported = ghost.next_here, ghost.next_supported
     ghost.next_here = ghost.next_supported = NOBODY
+
+
+@inner
+def _weigh_guarded(w: World, spare: Spare, c: int, sign: int, figures: Any) -> None:
+    if spare.guard[0] == NOBODY:
+        _weigh(w, spare, c, sign, figures)
+    else:
+        _weigh_with_unit(w, spare, c, spare.guard[0], 1, sign, figures)
 
 
 @inner
@@ -95,7 +122,7 @@ def _train(w: World, spare: Spare, c: int, unit_type: int, figures: Any) -> None
         city.size = rule.pop_cost + 1
         _weigh(w, spare, c, -1, figures)
     city.size -= rule.pop_cost
-    _weigh_with_unit(w, spare, c, unit_type, 1 - (rule.homeless | rule.founds), figures)  # a founder is soon gone
+    _weigh_with_unit(w, spare, c, unit_type, 1 - (rule.homeless | rule.founds), 1, figures)  # a founder is soon gone
     city.size = size
 
 
@@ -106,7 +133,7 @@ def suppose(w: World, spare: Spare, c: int, cities: Any, kinds: Any, ids: Any, f
     for figure in range(N_FIGURES):
         spare.base[figure] = 0
     for each in cities:
-        _weigh(w, spare, each, -1, spare.base)
+        _weigh_guarded(w, spare, each, -1, spare.base)
     for i in range(len(kinds)):
         kind, id, row = kinds[i], ids[i], figures[i]
         if kind == NOTHING:
@@ -130,7 +157,7 @@ def suppose(w: World, spare: Spare, c: int, cities: Any, kinds: Any, ids: Any, f
             city.weights[output] = spare.weights[id, output]
         city.size += id * (kind == CITIZENS)
         for each in cities:
-            _weigh(w, spare, each, 1, row)
+            _weigh_guarded(w, spare, each, 1, row)
         player.rates[giver] += step
         player.rates[taker] -= step
         w.cities[c], player.government, player.wonders[id] = spare.cities[1], government, site
@@ -170,8 +197,8 @@ def _time(w: World, spare: Spare, p: int, unit_type: int, job: int, t: int) -> i
         if unit_type >= w.rules.n_unit_types:
             return 0
     spare.one[0] = t
-    time_jobs(w, p, unit_type, job, spare.one, spare.base)
-    return spare.base[0]
+    time_jobs(w, p, unit_type, job, spare.one, spare.outputs[0])
+    return spare.outputs[0, 0]
 
 
 @inner
@@ -235,7 +262,7 @@ def _garrison(w: World, spare: Spare, c: int, u: int, figures: Any) -> None:
     if before != NOBODY:
         w.units[before].next_here = unit.next_here
     _weigh(w, spare, c, -1, figures)
-    _weigh_with_unit(w, spare, c, unit.type, 0, figures)
+    _weigh_with_unit(w, spare, c, unit.type, 0, 1, figures)
     tile.first_unit = first
     if before != NOBODY:
         w.units[before].next_here = u

@@ -96,11 +96,8 @@ def foreseen_duel(sim: Simulation, attacker: int, tile: int) -> Duel:
     if (city := sim.tiles["city"][tile]) == NOBODY:
         return duel(sim, attacker, tile)
     types, mine = sim.rules["unit_types"], sim.units["type"][sim.units_of(sim.units[attacker]["owner"])]
-    kind, spare = mine[types["defense"][mine].argmax()], int(sim.game["n_units"])
-    supposed = sim.units[spare]
-    supposed["owner"], supposed["type"], supposed["tile"] = sim.cities["owner"][city], kind, tile
-    supposed["hp"] = types["hp"][kind]
-    return _hardest(sim, attacker, [spare])
+    supposed = sim.stand_in(sim.cities["owner"][city], mine[types["defense"][mine].argmax()], tile)
+    return _hardest(sim, attacker, [supposed])
 
 
 def _hardest(sim: Simulation, attacker: int, defenders: list[int]) -> Duel:

@@ -6,30 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.domain import Term
-from reasoner.game import Options
 from reasoner.players.choice import Candidates
 from reasoner.players.effects import THRIFT, Effects, Outlook, rows_at
 from reasoner.players.market import Market, Use, stream
 from reasoner.players.network import Array
+from reasoner.players.supplies import Order
 from reasoner.players.trellis import Trellis
 from reasoner.players.worth import Worth
 from reasoner.sample import Action, Entity
 
 INERTIA = 1.2  # how much a loss counts in changing a standing choice, so that near ties do not swing it to and fro
-
-
-BOTTLENECK = 2.5  # how many times more an actor wants what its order waits for, and less what it has enough of
-EASED = 1.5  # and how many times more it wants its stock, when that is all that it waits for
-SLACK = 1  # turns by which an order may outlast the filling of its stock without waiting for anything else
-
-
-class Order(NamedTuple):
-    """What an actor is filling a stock for."""
-
-    action: int
-    due: int
-    bargain: float = 1.0  # what the stock brings here, against its price
+DETOUR = 2  # turns by which a job is taken to lengthen the way to what ends its actor
+KEEP = 25  # with so many turns left, an idle actor is worth as much as scrapping it would bring
 
 
 class Posting(NamedTuple):
@@ -40,17 +28,18 @@ class Posting(NamedTuple):
 
 
 class Appraisal(NamedTuple):
-    """By candidate, value = (the sum of its parts + its sequel) / the turns that it is set against."""
+    """By candidate, value = (its parts + its sequel - what it forgoes) / the turns that it is set against."""
 
     outlook: Outlook
     parts: Array  # then by effect
     sequels: Array  # the worth of what it leads to: its actor's next jobs, or those of the actor that it makes
+    forgone: Array  # the worth of what it puts an end to
     turns: Array
     postings: dict[int, Posting]
 
     @property
     def gains(self) -> Array:
-        gains: Array = self.parts.sum(axis=1) + self.sequels
+        gains: Array = self.parts.sum(axis=1) + self.sequels - self.forgone
         return gains
 
     @property
@@ -62,63 +51,48 @@ class Appraiser:
     """Weighs candidates. Those that wait for a stock to fill are compared by their worth a turn."""
 
     def __init__(self, effects: Effects, market: Market, trellis: Trellis) -> None:
-        self.effects, self.market, self.trellis = effects, market, trellis
+        self.effects, self.market, self.trellis, self.supplies = effects, market, trellis, market.supplies
         self.scene, self.repertoire, self.match = effects.scene, effects.repertoire, effects.match
         self.orders: dict[Entity, Order] = {}
-        network = effects.network
-        self._feeders = {  # by quantity: the inflow of the stock that raises it at its limit
-            edge.effect: network.inflows[edge.cause]
-            for edge in network.edges
-            if edge.kind == "limit" and edge.cause in network.inflows
-        }
+        self._is_regrown = np.array([term in self.supplies.feeders for term in effects.network.terms], bool)
 
     def appraise(self, actor: Entity, candidates: Candidates, worth: Worth, taken: Sequence[Action]) -> Appraisal:
         """Return the worth of an actor's candidates, given the jobs that others have taken."""
         outlook = self.effects.foresee(actor, candidates)
-        parts = outlook.parts(worth, self.market.now)
+        parts, none = outlook.parts(worth, self.market.now), np.zeros(len(outlook.types))
         spent = self.effects.is_mine[outlook.terms] | (
             not self.match.previewed and self.effects.is_stock[outlook.terms]
         )
         parts[spent & (outlook.changes < 0)] *= THRIFT
-        if actor in self.orders and not self.effects.costs[outlook.types].any():
-            for term, factor in self._local_factors(actor, self.orders[actor]).items():
+        is_paced = self.effects.costs[outlook.types].any()
+        if actor in self.orders and not is_paced:
+            for term, factor in self.supplies.factors(actor, self.orders[actor]).items():
                 parts[outlook.terms == self.effects.network.index.get(term, -1)] *= factor
         if int(candidates.types[0]) in self.repertoire.approaches:
-            return Appraisal(
-                outlook, parts, self._next_jobs(outlook, parts.sum(axis=1), worth), np.ones(len(parts)), {}
-            )
-        if self.match.previewed and not self.effects.costs[outlook.types].any():
+            sequels = self._next_jobs(outlook, parts.sum(axis=1), worth)
+            return Appraisal(outlook, parts, sequels, self._further_use(outlook, parts), none + 1, {})
+        if self.match.previewed and is_paced:  # what grows back is paid for by the turns that this takes
+            parts[self._is_regrown[outlook.terms] & (outlook.changes < 0)] = 0
+        elif self.match.previewed:
             parts[~spent & (parts < 0)] *= INERTIA
         sequels, postings = self._first_jobs(actor, outlook, worth, taken)
-        return Appraisal(outlook, parts, sequels, self._occupation(actor, outlook), postings)
-
-    def inflow(self, actor: Entity, action: int) -> float:
-        """Return how fast the stock that an action waits for is filling."""
-        inflow = self.effects.network.inflows[self.effects.pace[action][0]]
-        return max(self.scene.value(inflow, actor) or 0.0, 0.5)
-
-    def _local_factors(self, actor: Entity, order: Order) -> dict[Term, float]:
-        """Return how an actor's order shifts worth between its stock and its other costs: to whichever it waits for."""
-        stock, cost = self.effects.pace[order.action]
-        others = [
-            self._feeders[term] for term, _ in self.effects.actions[order.action].costs[1:] if term in self._feeders
-        ]
-        if not (others and self.match.previewed):
-            return {stock: order.bargain}
-        filled = (cost - (self.scene.value(stock, actor) or 0)) / self.inflow(actor, order.action)
-        (done,) = self.match.preview(actor, Options(np.array([order.action]), np.array([-1]))).turns
-        inflow = self.effects.network.inflows[stock]
-        if done > max(filled, 1) + SLACK:
-            return {stock: 0.0, inflow: 1 / BOTTLENECK} | dict.fromkeys(others, BOTTLENECK)
-        return {stock: order.bargain, inflow: EASED}
+        return Appraisal(
+            outlook, parts, sequels, none, self._occupation(actor, outlook) if is_paced else none + 1, postings
+        )
 
     def _occupation(self, actor: Entity, outlook: Outlook) -> Array:
-        """Return the turns for which each candidate takes up a stock's inflow; 1 in a decision that is about none."""
+        """Return the turns for which each candidate takes up the slower of the supplies that it needs."""
         costs = self.effects.costs[outlook.types]
-        if not costs.any():
-            return np.ones(len(costs))
-        turns = np.maximum(costs / self.inflow(actor, int(outlook.types[costs.argmax()])), outlook.turns)
+        turns = np.maximum(costs / self.supplies.inflow(actor, int(outlook.types[costs.argmax()])), outlook.turns)
+        for row in np.flatnonzero(self.supplies.needs_two[outlook.types]).tolist():
+            turns[row] = max(turns[row], self.supplies.waits(actor, int(outlook.types[row])).regrowing)
         return np.where(costs > 0, turns, self.market.turns_left if self.match.previewed else 1.0)
+
+    def _further_use(self, outlook: Outlook, parts: Array) -> Array:
+        """Return what an actor might still be good for, where a candidate would scrap it for the stocks in it."""
+        salvage = (parts * self.effects.is_stock[outlook.terms]).clip(0).sum(axis=1)
+        use: Array = self.repertoire.scraps[outlook.types] * salvage * self.market.turns_left / KEEP
+        return use
 
     def _next_jobs(self, outlook: Outlook, gains: Array, worth: Worth) -> Array:
         """Return what an actor could still do after each job: more like its best, or the best that uses it up."""
@@ -126,13 +100,14 @@ class Appraiser:
         useful = (gains > 0) & ~ends
         if not useful.any():
             return np.zeros(len(gains))
+        ends &= ~self.repertoire.scraps[outlook.types]
         turns = np.maximum(outlook.turns, 1)
         best = [int(np.where(useful, gains / turns, -np.inf).argmax()), int(np.where(ends, gains, -np.inf).argmax())]
         again, last = outlook.only(best).curves(worth)
         free = self.market.now + turns
         sequels = stream(again, turns[best[0]])[rows_at(again, free + turns[best[0]])]
         if ends.any():
-            sequels = np.maximum(sequels, last[rows_at(last, free + outlook.turns[best[1]])])
+            sequels = np.maximum(sequels, last[rows_at(last, free + outlook.turns[best[1]] + DETOUR)])
         return np.where(useful, sequels, 0.0)
 
     def _first_jobs(

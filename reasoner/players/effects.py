@@ -64,6 +64,8 @@ class Effects:
         for action, row in enumerate(rows):
             self._terms[action, self._shown : self._shown + len(row)] = [network.index[term] for term, _ in row]
             self._changes[action, self._shown : self._shown + len(row)] = [size for _, size in row]
+        self.paces: dict[Entity, float] = {}  # by actor: the latest that a preview has shown
+        self._least_turns = self.repertoire.mask(list(self.repertoire.approaches)) * 1.0  # a job takes its last turn
         self.is_stock = np.array([term in network.stocks for term in network.terms], bool)
         self.is_mine = self.is_stock & np.array([term.entity == self.match.domain.me for term in network.terms], bool)
 
@@ -76,8 +78,11 @@ class Effects:
         outlook = self.typical(candidates.types)
         if self.match.previewed:
             preview = self.match.preview(actor, Options(candidates.types, candidates.targets))
+            if preview.pace:
+                self.paces[actor] = preview.pace
             outlook.changes[:, : self._shown] = preview.changes[:, self._columns]
-            return outlook._replace(turns=np.minimum(candidates.travel + preview.turns, NEVER))
+            turns = np.maximum(preview.turns, self._least_turns[candidates.types])
+            return outlook._replace(turns=np.minimum(candidates.travel + turns, NEVER))
         for row, (action, target) in enumerate(
             zip(candidates.types.tolist(), candidates.targets.tolist(), strict=True)
         ):

@@ -13,4 +13,4 @@ REFLECTIVE = PlayerKind(
     "reasoner.players.reflective:Reflective",
     uses_lattice=True,
 )
-EXPERIMENTS = Setting("experiments", 12, "games in which a plain learn tries out policies; 0 skips them", 0, 10_000)
+EXPERIMENTS = Setting("experiments", 10, "games in which a plain learn tries out policies; 0 skips them", 0, 10_000)

@@ -9,14 +9,15 @@ from reasoner.domain import Term
 from reasoner.model import Policy
 from reasoner.players.effects import Effects, Outlook
 from reasoner.players.network import Array, Network
+from reasoner.players.supplies import Supplies
 from reasoner.players.worth import Flow, Worth
 from reasoner.sample import Entity
 
-LOOKAHEAD = 100  # turns at most; as far, if the game has no turn limit
+LOOKAHEAD, LEAST_LOOKAHEAD = 100, 40  # turns, at first and later on: no economy compounds for ever
 TURNS_BETWEEN_RECKONINGS = 4
 OFFERS_KEPT = 12  # for each stock
 OFFER_LIFE = 16  # turns; a stock's latest offer never lapses
-GENERATIONS = 4  # of spending that feeds spending, traced when a stock is first priced
+GENERATIONS = 8  # of spending that feeds spending, traced when a stock is first priced
 RESERVE_TURNS, SCARCITY = 4, 2.0  # one of my stocks that will run out so soon is worth so many times the dearest
 MOST_SPREAD = 2.5  # times as many entities as now, that a lasting effect on them all is expected to reach
 PRIOR_RETURN, PRIOR_GROWTH = 4.0, 0.04  # of my entities' stocks against the best priced one, until any is spent
@@ -42,7 +43,8 @@ class Offer(NamedTuple):
     turn: int
     amount: float
     uses: tuple[Use, ...]
-    bonus: float = 0.0  # worth that it brings besides, fading to nothing at the horizon
+    bonus: float = 0.0  # worth that each unit of it brings besides,
+    until: float = 0.0  # if it comes before this turn
 
 
 class Market:
@@ -53,6 +55,7 @@ class Market:
         self.match, self.lattice = network.scene.match, network.repertoire.lattice
         self.partial = [policy for policy in self.lattice.policies if policy.where]
         self.deadline: float = np.inf  # when the top goal is expected to be achieved, if it is a proposition
+        self.supplies = Supplies(effects)
         self._offers: dict[Term, deque[Offer]] = {}
         self._reckoned_at, self._weights = 0, self.lattice.weights(0)
         self._tables: dict[tuple[Policy, ...], Worth] = {}
@@ -67,10 +70,11 @@ class Market:
     @property
     def turns_left(self) -> int:
         last = min(self.deadline, np.inf if self.match.last_turn is None else self.match.last_turn)
-        return int(max(1, min(LOOKAHEAD, last - self.match.turn)))
+        return int(max(1, min(max(LOOKAHEAD - self.match.turn, LEAST_LOOKAHEAD), last - self.match.turn)))
 
     def update(self) -> None:
         """Reckon again if the tables have aged, a policy has begun or ended, or a stock has its first price."""
+        self.supplies.watch()
         weights = self.lattice.weights(self.match.turn)
         aged = self.now >= min(TURNS_BETWEEN_RECKONINGS, len(self._tables[()].own) - 2) if self._tables else True
         if aged or self._generations > 1 or weights.keys() != self._weights.keys():
@@ -118,7 +122,8 @@ class Market:
 
     def _reckon(self) -> None:
         spread = min(MOST_SPREAD, np.exp(self.growth() * self.turns_left / 2)) if self._tables else 1.0
-        self._gradients = self.network.gradients(spread)
+        priced = [stock for stock in self._offers if stock.entity == self.match.domain.me and self.match.previewed]
+        self._gradients = self.network.gradients(spread, priced, self.supplies.kept)
         flow, turns = Flow(self.network, self._gradients, self._weights), self.turns_left
         if self._tables and len(self._tables[()].own) - self.now == turns + 2:
             worth = Worth(self.worth().full[self.now :], self.worth().own[self.now :], flow.emphasis)
@@ -128,6 +133,8 @@ class Market:
             self._prices = self._price_stocks(worth)
             worth = flow.worth(turns, self._prices)
         self._reckoned_at, self._tables, self._generations = self.match.turn, {(): worth}, 1
+        index = self.network.index
+        self.match.weigh(np.array([worth.own[0, index[term]] if term in index else 0 for term in self.match.previewed]))
 
     def _price_stocks(self, worth: Worth) -> dict[Term, Array]:
         prices = {
@@ -169,9 +176,9 @@ class Market:
 
     def _price(self, offers: deque[Offer], worth: Worth) -> Array:
         recent = [offer for offer in offers if offer.turn + OFFER_LIFE > self.match.turn] or [offers[-1]]
-        fading = np.linspace(1, 0, len(worth.own))
-        brought = (sum((use.curve(worth) for use in offer.uses), offer.bonus * fading) for offer in recent)
+        brought = (np.sum([use.curve(worth) for use in offer.uses], axis=0) for offer in recent)
         price: Array = np.maximum(list(brought), 0).sum(axis=0) / sum(offer.amount for offer in recent)
+        price[: max(0, int(recent[-1].until) - self.match.turn)] += recent[-1].bonus
         return price
 
     def _is_running_out(self, stock: Term) -> bool:

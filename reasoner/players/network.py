@@ -1,5 +1,6 @@
 """The lattice's links as arrays, sized to the present state of a match."""
 
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +61,7 @@ class Network:
         }
         self._causes = np.array([self.index[edge.cause] for edge in self.edges], int)
         self._effects = np.array([self.index[edge.effect] for edge in self.edges], int)
+        self._limits = [(number, edge.cause) for number, edge in enumerate(self.edges) if edge.kind == "limit"]
         self._sizes = np.array([edge.sign * edge.magnitude for edge in self.edges], float)
         self._gradual = np.array([self._is_gradual(edge) for edge in self.edges], int)  # which of the `Gradients`
         for number, edge in enumerate(self.edges):
@@ -73,15 +75,17 @@ class Network:
         padded = [[numbers[factor] for factor in factors] + [-1] * (width - len(factors)) for factors in self._factors]
         self._factor_numbers = np.array(padded, int).reshape(len(self.edges), width)
 
-    def gradients(self, spread: float) -> Gradients:
+    def gradients(self, spread: float, priced: Collection[Term], kept: Mapping[Term, float]) -> Gradients:
         """Return the influences' magnitudes for an average entity of the present state.
 
-        What reaches all my entities of some type will reach `spread` times as many as there are now.
+        What reaches all my entities of some type will reach `spread` times as many as there are now. A stock that
+        is `priced` is worth only what it buys, and one that keeps a share of its bound, by `kept`, fills again sooner.
         """
         tables = self.scene.sample.tables
         means = {entity: table.values.mean(axis=0).tolist() for entity, table in tables.items() if len(table.ids)}
-        factors = np.array([*(self._measure(factor, means, spread) for factor in self._distinct), 1.0])
+        factors = np.array([*(self._measure(factor, means, spread, kept) for factor in self._distinct), 1.0])
         sizes = self._sizes * factors[self._factor_numbers].prod(axis=1)
+        sizes[[number for number, stock in self._limits if stock in priced]] = 0
         matrices = np.zeros((3, len(self.terms), self.inner))
         np.add.at(matrices, (self._gradual, self._causes, self._effects), sizes)
         return Gradients(*matrices)
@@ -129,7 +133,9 @@ class Network:
             factors.append(("mean", edge.effect, 1.0))
         return factors
 
-    def _measure(self, factor: tuple, means: dict[str, list[float]], spread: float) -> float:
+    def _measure(
+        self, factor: tuple, means: dict[str, list[float]], spread: float, kept: Mapping[Term, float]
+    ) -> float:
         def mean(term: Term, default: float) -> float:
             known = term.entity in means and term in self.scene.columns
             return means[term.entity][self.scene.columns[term]] if known else default
@@ -140,7 +146,7 @@ class Network:
                 ahead = spread if entity == self.repertoire.domain.me else 1.0
                 return ahead * pairs / self.scene.count(entity) if pairs else 1.0
             case ("bound", term, magnitude):  # a stock yields one unit each time that it fills
-                return float(1 / (max(mean(term, 1 / magnitude), 1) * magnitude))
+                return float(1 / (max(mean(term, 1 / magnitude) * (1 - kept.get(term, 0)), 1) * magnitude))
             case ("mean", term, typical):
                 return float(mean(term, typical) / typical)
         return self._share(Condition(*factor[1:]), sum(mean(term, 0.0) for term in factor[1]))

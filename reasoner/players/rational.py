@@ -72,6 +72,7 @@ class Rational(Player):
     def rank(self, actor: Entity, candidates: Candidates) -> Ranking:
         """Value an actor's candidates. One whose role has jobs to go to is kept for those."""
         ranking = self.levels.rank(actor, candidates, self.taken())
+        ranking.values[self.repertoire.scraps[candidates.types]] = 0  # it cannot tell when an actor is of no more use
         if actor.type in self.agenda.assigned and (self._able(actor) & self.repertoire.special).any():
             ranking.values[~self.repertoire.special[candidates.types]] = 0
         return ranking

@@ -32,6 +32,8 @@ class Reasons:
         numbers.sort(key=lambda number: -abs(number[1]))
         if sequel := float(appraisal.sequels[row]):
             numbers.append(("jobs that follow", sequel))
+        if forgone := float(appraisal.forgone[row]):
+            numbers.append(("what it gives up", -forgone))
         if appraisal.turns[row] != 1:
             numbers.append(("divided by turns", float(appraisal.turns[row])))
         if posting := appraisal.postings.get(row):

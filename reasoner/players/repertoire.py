@@ -47,6 +47,7 @@ class Repertoire:
         self.abilities = self._abilities()
         common = np.logical_and.reduce(list(self.abilities.values())) if self.abilities else False
         self.special = self.planned & ~np.asarray(common)  # the planned actions that only some kinds can do
+        self.scraps = self.uses_up & ~self.planned & np.asarray(common)  # any actor can end itself so, anywhere
 
     def mask(self, actions: list[int]) -> NDArray[np.bool_]:
         """Return a set of action types as a mask."""

@@ -11,9 +11,12 @@ import numpy as np
 import pytest
 
 from freeciv_lite.domain.actions import Order, Verb
+from freeciv_lite.domain.terms import City, Player
+from freeciv_lite.foresight.front import Front
 from freeciv_lite.game import Freeciv
 from freeciv_lite.ruleset.paths import BUNDLED
 from freeciv_lite.scripts.instructor import Instructor
+from freeciv_lite.sim import cities, government
 from reasoner.episode import Entrant, retrace, seat, turns
 from reasoner.game import Knowledge, Options, Study
 from reasoner.lattice.compile import compile_lattice
@@ -106,8 +109,15 @@ def test_a_changed_rule_changes_the_lattice_and_the_play(changed, player):
     assert (made(learned(BUNDLED)), made(changed)) == ({"build Settlers"}, {"build Scouts"})
 
 
-@both
-@pytest.mark.parametrize(("goal", "words"), [("unit is Settlers", "build Settlers"), ("tile has Mine", "make Mine")])
+@pytest.mark.parametrize(
+    ("player", "goal", "words"),
+    [
+        (Rational, "unit is Settlers", "build Settlers"),
+        (Reflective, "unit is Settlers", "build Settlers"),
+        (Rational, "tile has Mine", "make Mine"),
+        (Reflective, "tile has Irrigation", "make Irrigation"),
+    ],
+)
 def test_a_disabled_goal_stops_its_actions(player, goal, words):
     assert any(words in each.action for each in play(learned(BUNDLED), player)[1])
     assert not any(words in each.action for each in play(learned(BUNDLED), player, disabled=goal)[1])
@@ -146,7 +156,8 @@ def test_a_preview_shows_what_then_happens():
         before = [Scene(match).column(term).sum() for term in match.previewed]
         assert match.act(action)
         seen.append([Scene(match).column(term).sum() - was for term, was in zip(match.previewed, before, strict=True)])
-        assert changes.tolist() == seen[-1]
+        for term, foreseen, found in zip(match.previewed, changes, seen[-1], strict=True):
+            assert foreseen == pytest.approx(found, abs=1.0 if term in (Player.SCIENCE, Player.INCOME) else 0)
     assert np.any(seen)
 
 
@@ -161,5 +172,114 @@ def test_a_claimed_site_rules_out_its_neighbours():
 def test_no_site_is_found_where_the_land_in_reach_is_just_as_large_as_a_first_search(monkeypatch):
     match = learned(BUNDLED).game.start(0, 7, 5, ALONE)
     match.sim.tiles["crowded"] = 1
-    monkeypatch.setattr("freeciv_lite.foresight.NEAR", len(match.sim.reachable(0, len(match.sim.tiles))[0]))
+    monkeypatch.setattr("freeciv_lite.foresight.prospects.NEAR", len(match.sim.reachable(0, len(match.sim.tiles))[0]))
     assert not len(match.prospects(Entity("unit", 0), np.array([match.type_of[Order(Verb.FOUND_CITY)]]), []).targets)
+
+
+def after(length, last_turn=100):
+    """Return the reflective player, in the middle of a game and before its turn."""
+    basis = learned(BUNDLED)
+    entrant = Entrant(Reflective, Knowledge(basis.model, basis.lattice), {})
+    (player,) = seat(basis.game.start(0, 7, last_turn, ALONE), 7, entrant)
+    for _ in range(length):
+        list(player.play())
+        player.match.advance()
+    return player
+
+
+def action_of(match, phrase):
+    return next(number for number, kind in enumerate(match.domain.actions) if kind.term.phrase == phrase)
+
+
+def test_the_numbers_of_every_trace_add_up_to_its_value():
+    decisions = [
+        each for each in play(learned(BUNDLED), Reflective, 60)[1] if "level of the goal" not in dict(each.numbers)
+    ]
+    assert any("what it gives up" in dict(each.numbers) for each in decisions)
+    for decision in decisions:
+        numbers = dict(decision.numbers)
+        divisor = numbers.pop("divided by turns", 1)
+        assert sum(numbers.values()) / divisor == pytest.approx(decision.value, abs=1e-6)
+
+
+@pytest.mark.parametrize(("size", "shields", "wanted"), [(1, 200, City.FOOD_SURPLUS), (3, 0, City.SHIELD_SURPLUS)])
+def test_a_city_that_builds_settlers_wants_the_supply_that_they_wait_for(size, shields, wanted):
+    player = after(6)
+    city, order = next((actor, order) for actor, order in player.orders.items() if actor.type == "city")
+    assert order.action == action_of(player.match, "build Settlers")
+    cities.resize(player.match.sim, city.id, size - 1)
+    player.match.sim.cities["shield_stock"][city.id] = shields
+    player.scene.forget()
+    factors = player.supplies.factors(city, order._replace(bargain=1))
+    assert max(factors, key=factors.get) == wanted
+
+
+def test_only_the_reflective_player_directs_governors_and_disbands_and_that_only_near_the_end():
+    rational, reflective = (play(learned(BUNDLED), each, 60)[1] for each in (Rational, Reflective))
+    assert not any(each.action.startswith(("favour", "disband")) for each in rational)
+    assert {"favour food", "favour shields"} <= {each.action for each in reflective}
+    assert min(each.turn for each in reflective if each.action == "disband") >= 30
+
+
+def test_a_tech_that_ends_a_unit_in_use_is_charged_for_it():
+    player = after(6)
+    match, units = player.match, player.match.sim.ruleset.units
+    unit = next(each for each in units if each.buildable and not each.reqs and each.obsolete_by >= 0)
+    (need,) = units[unit.obsolete_by].reqs
+    player.projects.note_choice(action_of(match, f"build {unit.name}"), 1.0)
+    assert player.projects.closed()[match.type_of[Order(Verb.RESEARCH, need.value)]] > 1
+    city = int(match.sim.cities_of(0)[0])
+    assert match.sim.buildable(city)[unit.id]
+    match.sim.players[0]["knows"][need.value] = True
+    assert not match.sim.buildable(city)[unit.id]
+
+
+def test_sites_are_previewed_under_the_government_that_ends_a_revolution():
+    match = after(6).match
+    city, found = Entity("city", int(match.sim.cities_of(0)[0])), np.array([match.type_of[Order(Verb.FOUND_CITY)]])
+    sites = Options(*match.prospects(city, found, [])[:2])
+    before = match.preview(city, sites).changes
+    government.revolt(match.sim, 0, int(match.sim.players[0]["government"]))
+    assert match.sim.players[0]["government"] == match.sim.rules["anarchy"]
+    assert before[:, match.previewed.index(Player.SCIENCE)].any()
+    assert np.array_equal(match.preview(city, sites).changes, before)
+
+
+def test_a_revolution_to_the_same_government_is_previewed_as_the_loss_that_it_is():
+    match = after(20).match
+    present = int(match.sim.players[0]["government"])
+    options = Options(np.array([match.type_of[Order(Verb.ADOPT, present)]]), np.array([-1]))
+    (changes,) = match.preview(Entity("player", 0), options).changes
+    assert changes.max() <= 1e-9
+    assert changes[match.previewed.index(Player.SCIENCE)] < 0
+
+
+def test_a_threat_is_remembered_for_a_while_and_only_in_war():
+    match = learned(BUNDLED).game.start(0, 7, 100, {"players": 2})
+    sim, front = match.sim, Front(match.sim, 0)
+    here = int(sim.units["tile"][0])
+    raider = next(unit for unit in sim.ruleset.units if unit.attack > 1 and unit.buildable)
+    beside = next(
+        tile for tile in sim.near(here, 2)[1:] if not sim.ruleset.terrains[sim.tiles["terrain"][tile]].is_ocean
+    )
+    enemy = sim.add_unit(1, raider.id, beside)
+    sim.players["met"] = 0b10, 0b01
+
+    def threat(turn):
+        sim.game["turn"] = turn
+        front.update()
+        return front.lack[beside]
+
+    assert threat(1) == raider.attack
+    sim.drop_unit(enemy)
+    assert 0 < threat(6) < raider.attack
+    sim.players["peace"] = 0b10, 0b01
+    assert threat(7) == 0
+    assert front.is_quiet
+
+
+def test_a_long_game_is_not_reckoned_to_compound_for_ever():
+    player = after(0, last_turn=500)
+    assert player.market.turns_left == 100
+    player.match.sim.game["turn"] = 201
+    assert player.market.turns_left == 40

@@ -1,0 +1,91 @@
+"""Where a unit's actions can be done: sites for a city, tiles to improve, and cities to go to."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from freeciv_lite.domain.actions import Order, Verb
+from freeciv_lite.domain.terms import CITY, UNIT
+from freeciv_lite.foresight.supposer import Supposer
+from freeciv_lite.sim import cities
+from freeciv_lite.sim.simulation import Rows, rows
+from freeciv_lite.sim.state import NOBODY
+from reasoner.game import Prospects
+from reasoner.sample import Action, Entity
+
+NEAR, FAR = 50, 400  # how many of the nearest tiles are looked at: at first, and if they hold too few sites
+SITES, JOBS, POSTS = 20, 3, 4  # how many are listed: places for a city, for each extra, and cities to go to
+
+
+class Prospector:
+    """Lists the nearest targets of each action type."""
+
+    def __init__(self, supposer: Supposer, orders: Sequence[Order]) -> None:
+        self.supposer, self.sim, self.me, self.orders = supposer, supposer.sim, supposer.me, orders
+        self.verbs, self.ids = rows([order.verb for order in orders]), rows([order.id for order in orders])
+
+    def prospects(self, actor: Entity, types: NDArray[np.integer], taken: Sequence[Action]) -> Prospects:
+        """Return a unit's prospects. A city's are those of a worker that it would make."""
+        verbs, parts = self.verbs[types], [np.zeros((3, 0), np.int64)]
+        if actor.type in (CITY, UNIT) and len(types):
+            unit = self.supposer.unit_for(actor)
+            tiles, turns = self.sim.reachable(unit, NEAR)
+            for kind in types[verbs == Verb.FOUND_CITY]:
+                parts.append(self._sites(kind, unit, tiles, turns, self._claimed(taken, Verb.FOUND_CITY)))
+            if len(making := types[verbs == Verb.MAKE]):
+                parts.append(self._jobs(making, unit, tiles, turns, self._claimed(taken, Verb.MAKE)))
+            for kind, verb in zip(types.tolist(), verbs.tolist(), strict=True) if actor.type == UNIT else ():
+                if verb in (Verb.FORTIFY, Verb.JOIN_CITY, Verb.DISBAND):
+                    ways = tiles, turns
+                    if not len(places := self._towns(verb, unit, tiles, taken)) and verb == Verb.JOIN_CITY:
+                        places = self._towns(verb, unit, (ways := self.sim.reachable(unit, FAR))[0], taken)
+                    parts.append(_listed(kind, *ways, places))
+        found = np.concatenate(parts, axis=1)
+        here = self.sim.units["tile"][actor.id] if actor.type == UNIT else NOBODY
+        return Prospects(found[0], found[1], np.where(found[1] == here, 0.0, np.maximum(found[2], 0.5)))
+
+    def _claimed(self, taken: Sequence[Action], verb: Verb) -> NDArray[np.bool_]:
+        """Return, by tile, where actions of a verb rule out another."""
+        claimed = np.zeros(len(self.sim.tiles) + 1, bool)
+        if targets := [action.target for action in taken if self.orders[action.type].verb is verb]:
+            claimed[self.sim.too_near(targets) if verb is Verb.FOUND_CITY else targets] = True
+        return claimed
+
+    def _sites(self, kind: int, unit: int, tiles: Rows, turns: Rows, claimed: NDArray[np.bool_]) -> Rows:
+        places = np.flatnonzero(cities.sites(self.sim, self.me, tiles) & ~claimed[tiles])
+        if len(places) < SITES // 4 and len(tiles) == NEAR:
+            tiles, turns = self.sim.reachable(unit, FAR)
+            places = np.flatnonzero(cities.sites(self.sim, self.me, tiles) & ~claimed[tiles])
+        return _listed(kind, tiles, turns, places[:SITES])
+
+    def _jobs(
+        self, types: NDArray[np.integer], unit: int, tiles: Rows, turns: Rows, claimed: NDArray[np.bool_]
+    ) -> Rows:
+        free = ~claimed[tiles]
+        with self.supposer.looking(ahead=True):
+            found = self.supposer.useful_jobs(unit, self.ids[types], tiles[free], JOBS)
+        exists = found != NOBODY
+        return _listed(types[exists.nonzero()[0]], tiles[free], turns[free], found[exists])
+
+    def _towns(self, verb: int, unit: int, tiles: Rows, taken: Sequence[Action]) -> NDArray[np.integer]:
+        """Return the places, in `tiles`, of my cities to disband in, to join, or to guard."""
+        sim, town = self.sim, self.sim.tiles["city"][tiles]
+        mine = (town != NOBODY) & (sim.cities["owner"][town] == self.me)
+        if verb == Verb.DISBAND:
+            return np.flatnonzero(mine)[:1]
+        if verb == Verb.JOIN_CITY:
+            most = np.minimum(sim.cities["size_limit"][town], sim.ruleset.parameters.add_to_size_limit)
+            newcomers = sim.type_of(unit)["pop_cost"] * (1 + self._claimed(taken, Verb.JOIN_CITY)[tiles])
+            return np.flatnonzero(mine & (sim.cities["size"][town] + newcomers <= most))[:POSTS]
+        free = ~self._claimed(taken, Verb.FORTIFY)[tiles] | (tiles == tiles[0])
+        places = np.flatnonzero(mine & free & bool(sim.type_of(unit)["military"]))
+        return places[(np.arange(len(places)) < POSTS) | (self.supposer.front.lack[tiles[places]] > 0)]
+
+
+def _listed(kinds: Any, tiles: Rows, turns: Rows, places: NDArray[np.integer]) -> Rows:
+    """Return the action type, the tile and the turns of some places, as three rows."""
+    listed = np.empty((3, len(places)), np.int64)
+    listed[0], listed[1], listed[2] = kinds, tiles[places], turns[places]
+    return listed
