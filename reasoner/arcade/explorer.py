@@ -43,6 +43,7 @@ from reasoner.search.spatial import fingerprint
 CHECKPOINT = 8  # a state is kept at every depth that is a multiple of this
 FAMILIARITY = 0.03  # value that a node is set back by, times the root of its rank
 SWARM = 16  # things made in one step. Some rules breed without bound, and the game then crawls
+THRONG = 500  # things added since the root, at which a line ends: one more step could take a whole budget
 CLOCKED = 32  # calls between two readings of the clock, among states that are not crowded
 MOST_POPS = 4  # of spent nodes from the queues, which take about as long as a call
 STEP_COST = 1e-4  # of every step, so that the shorter of two equal lines wins
@@ -181,6 +182,7 @@ def _step(model: Model, mind: Mind) -> None:
     node.crowded, dive.node = sight.things > search.crowd, index
     if parent == NO_NODE:
         twin(tree, sight.key, wide(0))
+        search.things = sight.things
         dive.style, dive.home, dive.steps, dive.patience = SCRIPTED, ROOT, 0, int(dive.script > 0)
         node.untried *= not node.final
         return
@@ -238,7 +240,7 @@ def _settle(model: Model, tree: Tree, dives: Dives, sight: np.record, index: int
     search, dive, node = tree.search[0], dives.dive[0], tree.nodes[index]
     record = offer(tree, index, node.gain if node.final else secured(tree, index))
     search.won |= record and sight["outcome"] == WIN
-    if node.final or node.depth >= search.horizon:
+    if node.final or node.depth >= search.horizon or sight["things"] > search.things + THRONG:
         node.untried = dive.patience = 0
         return
     for queue in range(2):

@@ -53,6 +53,7 @@ SEARCH = np.dtype(
         ("salt", "i8"),  # new for each search, so that no table needs clearing
         ("mask", "i8"),  # of the part of the tables that is in use
         ("kept", "i8", (2,)),  # how many recent states, and how many checkpoints
+        ("things", "i8"),  # in the root's state
         ("won", "?"),
         ("over", "?"),  # it is won, full or exhausted
         ("timeless", "?"),  # this and the rest are set by the player. Whether states that differ only in time are one
