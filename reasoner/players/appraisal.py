@@ -115,7 +115,8 @@ class Appraiser:
     ) -> tuple[Array, dict[int, Posting]]:
         """Return the worth of the best job that is left for each actor that a candidate would make."""
         sequels, makes = np.zeros(len(outlook.types)), self.repertoire.makes
-        rows = [row for row, action in enumerate(outlook.types.tolist()) if action in makes]
+        in_time = np.flatnonzero(self.market.now + outlook.turns < len(worth.own) - 2).tolist()
+        rows = [row for row in in_time if outlook.types[row] in makes]
         if not rows:
             return sequels, {}
         able = np.array([self.repertoire.abilities[makes[action]] for action in outlook.types[rows].tolist()])
