@@ -14,7 +14,7 @@ from freeciv_lite.real.position import Item
 from freeciv_lite.real.replica import ME, Replica
 from freeciv_lite.real.session import Session
 from freeciv_lite.ruleset.model import NOTHING
-from freeciv_lite.sim import geometry, government, orders, units
+from freeciv_lite.sim import cities, geometry, government, orders, units
 from freeciv_lite.sim.state import GOLD, NOBODY
 
 # The server's numbers.
@@ -87,9 +87,9 @@ class Messenger:
         wanted = np.where(np.isin(sim.tiles["worked_by"], mine), sim.cities["ident"][sim.tiles["worked_by"]], 0)
         actual = np.where(np.isin(worked, idents), worked, 0)
         moved = np.flatnonzero(wanted != actual)
-        for kind, cities in ((Packet.MAKE_SPECIALIST, actual), (Packet.MAKE_WORKER, wanted)):
-            for tile in moved[cities[moved] != 0].tolist():
-                self.connection.send(kind, int(cities[tile]), tile)
+        for kind, owners in ((Packet.MAKE_SPECIALIST, actual), (Packet.MAKE_WORKER, wanted)):
+            for tile in moved[owners[moved] != 0].tolist():
+                self.connection.send(kind, int(owners[tile]), tile)
                 self.sent += 1
         self.connection.settle()
         self.rejected["MAKE_WORKER"] += int(np.count_nonzero((worked[moved] != wanted[moved]) & (wanted[moved] != 0)))
@@ -177,10 +177,11 @@ class Messenger:
         return self._do(unit, FOUND_CITY, tile, self.latest.get(Packet.NAME_SUGGESTION, {}).get("name", ""))
 
     def _disband(self, unit: int, *_: int) -> bool:
+        """Disband a unit. The server recycles none in a city that has all the shields for its item, so it waits."""
         record = self.sim.units[unit]
         recycles = any(enabler.action == "recycle unit" for enabler in self.sim.ruleset.enablers)
-        if recycles and self.sim.tiles[record["tile"]]["city"] != NOBODY:
-            return self._do(unit, RECYCLE, self._city_on(record["tile"]))
+        if recycles and (city := self.sim.tiles[record["tile"]]["city"]) != NOBODY:
+            return cities.lacks_shields(self.sim, city) and self._do(unit, RECYCLE, self._city_on(record["tile"]))
         return self._do(unit, DISBAND, record["ident"])
 
     def _start(self, unit: int, activity: str, extra: int) -> bool:

@@ -85,6 +85,10 @@ def produce(sim: Simulation, city: int, item: int) -> None:
     record["shield_stock"], record["item"] = stock_after_change(sim, city, item), item
 
 
+def lacks_shields(sim: Simulation, city: int) -> bool:
+    return bool(sim.cities[city]["shield_stock"] < sim.tables.item_costs[sim.cities[city]["item"]])
+
+
 def buy_cost(sim: Simulation, city: int) -> int:
     """Return the gold that would complete a city's item; 0 if there is nothing to buy."""
     record = sim.cities[city]

@@ -166,7 +166,7 @@ def trade(sim: Simulation, unit: int) -> None:
 
 def can_help(sim: Simulation, unit: int) -> bool:
     city = _host(sim, unit, "helps_wonder", "help wonder")
-    return city != NOBODY and sim.cities[city]["shield_stock"] < sim.tables.item_costs[sim.cities[city]["item"]]
+    return city != NOBODY and cities.lacks_shields(sim, city)
 
 
 def help_build(sim: Simulation, unit: int) -> None:

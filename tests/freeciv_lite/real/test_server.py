@@ -81,6 +81,18 @@ def test_an_order_that_the_server_ignores_is_refused_and_counted(settings):
         assert match.stats()["orders_rejected"] == 1
 
 
+def test_a_unit_is_recycled_only_in_a_city_that_lacks_shields(settings, freeciv_data):
+    with closing(game_at(freeciv_data / "classic").start(0, 1, 5, settings)) as match:
+        sim = match.sim
+        founder, *_, first, second = sim.units_of(match.me).tolist()
+        assert match.order(Verb.FOUND_CITY, founder, target=sim.units["tile"][founder])
+        assert match.order(Verb.DISBAND, first)
+        (city,) = sim.cities_of(match.me)
+        assert sim.cities["shield_stock"][city] == 15 > sim.tables.item_costs[sim.cities["item"][city]]
+        assert not match.order(Verb.DISBAND, second)
+        assert match.stats()["orders_rejected"] == 0
+
+
 @pytest.mark.parametrize(("fault", "cause"), [(signal.SIGKILL, "connection"), (signal.SIGSTOP, "has not answered")])
 def test_a_server_that_dies_or_hangs_is_reported_and_removed(settings, fault, cause):
     with closing(game_at().start(0, 1, 50, settings)) as match:
