@@ -133,8 +133,9 @@ class Market:
             self._prices = self._price_stocks(worth)
             worth = flow.worth(turns, self._prices)
         self._reckoned_at, self._tables, self._generations = self.match.turn, {(): worth}, 1
-        index = self.network.index
-        self.match.weigh(np.array([worth.own[0, index[term]] if term in index else 0 for term in self.match.previewed]))
+        if shown := self.match.previewed:
+            index = self.network.index
+            self.match.weigh(np.array([worth.own[0, index[term]] if term in index else 0 for term in shown]))
 
     def _price_stocks(self, worth: Worth) -> dict[Term, Array]:
         prices = {
