@@ -189,6 +189,9 @@ def _of_units(words: Vocabulary) -> Iterator[Influence]:
         for term, amount in figures.items() if unit.buildable else ():
             source = rule(unit.place, f"{term.predicate} {amount}")
             yield _plain("depends", words.unit_is[unit.id], term, amount, source)
+        if unit.buildable:
+            counted = Source("implicit", "every unit that a city completes counts as built")
+            yield _plain("action", Term(CITY, "build", words.unit_is[unit.id].argument), Player.UNITS_BUILT, 1, counted)
 
 
 def _of_unit_upkeep(words: Vocabulary) -> Iterator[Influence]:
