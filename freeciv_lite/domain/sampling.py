@@ -75,7 +75,7 @@ class Sampler:
         towns, mine = sim.cities_of(me), sim.units_of(me)
         known = np.flatnonzero(sim.tiles["known"] >> me & 1)
         self._survey(known)
-        pairs, enemies = self._pairs(towns, mine, known), self._enemies()
+        pairs, enemies = self._pairs(towns, mine, known), sim.enemies_in_sight(me)
         units = self._units(mine)
         tiles = self._tiles(known, pairs, enemies)
         city = self._cities(towns, units, pairs[terms.SHELTERS.name], enemies)
@@ -102,16 +102,6 @@ class Sampler:
             terms.SHELTERS.name: _paired(np.where(armed, row_of[sim.tiles["city"][places]], NOBODY)),
             terms.OCCUPIES.name: _paired(known.searchsorted(places))[:, ::-1],
         }
-
-    def _hostile(self, owners: Rows) -> NDArray[np.bool_]:
-        return np.asarray((owners != self.me) & (self.sim.players[self.me]["peace"] >> owners & 1 == 0))
-
-    def _enemies(self) -> Rows:
-        """Return the enemy units in sight. Those inside a city are hidden."""
-        sim, everyone = self.sim, self.sim.units_of()
-        places = sim.units["tile"][everyone]
-        in_sight = (sim.tiles["seen"][places] >> self.me & 1 == 1) & (sim.tiles["city"][places] == NOBODY)
-        return everyone[in_sight & self._hostile(sim.units["owner"][everyone])]
 
     def _strength(self, units: Rows, field: str) -> Any:
         types, kinds = self.sim.rules["unit_types"], self.sim.units["type"][units]
@@ -150,7 +140,7 @@ class Sampler:
         spotted = self._spotted()
         sites = known.searchsorted(sim.cities["tile"][spotted])
         sheet[Flag.CENTRE][sites] = 1
-        sheet[Flag.ENEMY_CITY][sites] = self._hostile(sim.cities["owner"][spotted])
+        sheet[Flag.ENEMY_CITY][sites] = sim.hostile(self.me, sim.cities["owner"][spotted])
         places = known.searchsorted(sim.units["tile"][enemies])
         sheet[Flag.ENEMY][places] = 1
         np.maximum.at(sheet[Tile.ENEMY_DEFENSE], places, self._strength(enemies, "defense"))
@@ -183,7 +173,7 @@ class Sampler:
         walls = [self._walls.get(key) or self._measure_walls(key) for key in zip(towns.tolist(), built, strict=True)]
         sheet[City.DEFENSE] = np.bincount(shelters[:, 0], units[Unit.DEFENSE][shelters[:, 1]], len(towns)) * walls / 100
         strongholds = self._spotted()
-        strongholds = sim.cities["tile"][strongholds[self._hostile(sim.cities["owner"][strongholds])]]
+        strongholds = sim.cities["tile"][strongholds[sim.hostile(self.me, sim.cities["owner"][strongholds])]]
         sheet[City.THREAT] = self._felt(
             town["tile"], sim.units["tile"][enemies], self._strength(enemies, "attack"), UNIT_REACH_SQ
         )

@@ -32,16 +32,15 @@ class Front:
             return
         self._threat *= FADING ** (sim.turn - self.turn) * bool(government.enemies(sim, me))
         self._threat[self._threat < FORGOTTEN] = 0
-        self.turn, everyone = sim.turn, sim.units_of()
-        owners, places, kinds = (sim.units[field][everyone] for field in ("owner", "tile", "type"))
-        hostile = (owners != me) & (sim.players[me]["peace"] >> owners & 1 == 0) & types["attacks"][kinds]
-        hostile &= (sim.tiles["seen"][places] >> me & 1 == 1) & (sim.tiles["city"][places] == NOBODY)
-        if len(attacks := types["attack"][kinds[hostile]]):
-            self._attack, self._softness = attacks.max(), max(1, types["defense"][kinds[hostile][attacks.argmax()]])
-            near = sim.around[places[hostile], : sim.rules["within"][MAX_RADIUS_SQ]]
+        self.turn, attackers = sim.turn, sim.attackers_in_sight(me)
+        places, kinds = sim.units["tile"], sim.units["type"]
+        if len(attacks := types["attack"][kinds[attackers]]):
+            self._attack, self._softness = attacks.max(), max(1, types["defense"][kinds[attackers[attacks.argmax()]]])
+            near = sim.around[places[attackers], : sim.rules["within"][MAX_RADIUS_SQ]]
             seen = np.bincount(near.ravel() + 1, np.repeat(attacks, near.shape[1]), len(sim.tiles) + 1)[1:]
             self._threat = np.maximum(self._threat, seen)
-        self.is_quiet, mine = not self._threat.any(), (owners == me) & types["military"][kinds]
+        self.is_quiet, mine = not self._threat.any(), sim.units_of(me)
+        mine = mine[types["military"][kinds[mine]]]
         self._defence[:] = np.bincount(places[mine], self.strength(kinds[mine]), len(sim.tiles))
         self.lack = (self._threat - self._defence) * (self._threat > 0)
 

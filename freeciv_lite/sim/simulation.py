@@ -106,6 +106,22 @@ class Simulation:
         """Return the units of a player, or of all."""
         return _living(self.units[: self.game["n_units"]], player)
 
+    def hostile(self, player: int, owners: Rows) -> NDArray[np.bool_]:
+        """Return which of some owners are neither a player nor at peace with it."""
+        return np.asarray((owners != player) & (self.players[player]["peace"] >> owners & 1 == 0))
+
+    def enemies_in_sight(self, player: int) -> Rows:
+        """Return the hostile units that a player sees. Those inside a city are hidden."""
+        everyone = self.units_of()
+        places = self.units["tile"][everyone]
+        in_sight = (self.tiles["seen"][places] >> player & 1 == 1) & (self.tiles["city"][places] == NOBODY)
+        return everyone[in_sight & self.hostile(player, self.units["owner"][everyone])]
+
+    def attackers_in_sight(self, player: int) -> Rows:
+        """Return those of the enemies in sight that can attack."""
+        enemies = self.enemies_in_sight(player)
+        return enemies[self.rules["unit_types"]["attacks"][self.units["type"][enemies]]]
+
     def units_on(self, tile: int) -> list[int]:
         return list(self._chain(self.tiles[tile]["first_unit"], "next_here"))
 

@@ -158,12 +158,7 @@ def _begin_turn(sim: Simulation, player: int) -> None:
 
 def sound_alarms(sim: Simulation, player: int, mine: Rows) -> None:
     """Tell each city near which an armed enemy has newly come into sight."""
-    everyone = sim.units_of()
-    owners, places = sim.units["owner"][everyone], sim.units["tile"][everyone]
-    hostile = (owners != player) & (sim.players[player]["peace"] >> owners & 1 == 0)
-    armed = sim.rules["unit_types"]["attacks"][sim.units["type"][everyone]]
-    seen = (sim.tiles["seen"][places] >> player & 1 == 1) & (sim.tiles["city"][places] == NOBODY)
-    near = sim.around[places[hostile & armed & seen], : sim.rules["within"][_THREAT_SQ]]
+    near = sim.around[sim.units["tile"][sim.attackers_in_sight(player)], : sim.rules["within"][_THREAT_SQ]]
     alarmed = np.zeros(len(sim.tiles) + 1, bool)
     alarmed[near] = True
     threatened = alarmed[sim.cities["tile"][mine]]
