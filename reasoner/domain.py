@@ -157,6 +157,7 @@ class Fact(Record):
     predicate: str
     value: str | int | float | bool
     source: Source
+    refers_to: str = ""  # if the value is the name of another thing, that thing's category
 
 
 class Rules(Record):

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -211,6 +211,11 @@ class Game(ABC):
     @abstractmethod
     def __init__(self, path: Path, settings: Settings) -> None:
         """Read the rules or raise `InputError`. Of the family's settings, use only those that shape the model."""
+
+    @classmethod
+    def from_rules(cls, rules: Rules, settings: Settings) -> Self | None:
+        """Return the game that these facts describe, without opening a file; None if it can only be read from files."""
+        return None
 
     @abstractmethod
     def start(self, level: int, seed: int, turns: int | None, settings: Settings) -> Match:
