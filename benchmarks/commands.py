@@ -17,7 +17,7 @@ from pathlib import Path
 
 from goalwright import Agent
 from goalwright.experiments.tables import Table
-from goalwright.fixture import prepare
+from goalwright.match_setup import prepare
 from goalwright.registry import find
 
 QUERY = "select ?l { ?g a gw:Goal; rdfs:label ?l }"
@@ -65,7 +65,7 @@ def verbs(agent, game):
     for size, how in zip(("1×", "10×"), SIZES[game], strict=True):
         yield size, f"play {game} {options(**how)}", lambda how=how: agent.play(game, **how)
         yield size, "why --turn 0", lambda: str(agent.why(turn=0))
-        action = str(agent.goals(game).shelf.domain.actions[-1].term)
+        action = str(agent.goals(game).store.domain.actions[-1].term)
         yield size, f"why-not {shlex.quote(action)}", lambda action=action: agent.why_not(action)
 
 
@@ -89,8 +89,8 @@ def game_rows(game, folder, cold):
 
 def store_rows(folder):
     with Agent(folder / "goalwright.db") as agent:
-        address = find("tag")
-        recording = prepare(agent.library, address, address.player(None), None).play(0, 0).packed()
+        ref = find("tag")
+        recording = prepare(agent.loader, ref, ref.player(None), None).play(0, 0).packed()
         snapshot = agent.archive.snapshot(agent.goals("tag").lattice)
         began = time.perf_counter()
         for _ in range(1000):

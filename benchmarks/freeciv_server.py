@@ -15,16 +15,16 @@ import click
 
 from freeciv_lite.real.forecast import advance_both
 from goalwright import Agent
-from goalwright.fixture import prepare
+from goalwright.match_setup import prepare
 from goalwright.registry import find
 from reasoner.episode import seat
 
 
-def play(fixture, seed):
+def play(setup, seed):
     """Return a game's score, its figures, its forecasts, and its rejected orders by kind."""
     began, forecasts = time.perf_counter(), []
-    with closing(fixture.game.start(0, seed, fixture.turns, fixture.settings)) as match:
-        (player,) = seat(match, seed, fixture.me)
+    with closing(setup.game.start(0, seed, setup.turns, setup.settings)) as match:
+        (player,) = seat(match, seed, setup.me)
         while match.outcome is None:
             list(player.play())
             forecasts += advance_both(match)
@@ -61,13 +61,13 @@ def main(ruleset, player, opponent, seeds, turns, script, watched, differences, 
         settings = {"engine": "server", "opponent": opponent, "script": script, "saves": scratch, "patience": 60}
         if watched:
             agent.learn(ruleset, settings=settings)
-        address = find(ruleset)
-        kind = address.player(player)
-        fixture = prepare(agent.library, address.configured(settings, kind), kind, turns)
+        ref = find(ruleset)
+        kind = ref.player(player)
+        setup = prepare(agent.loader, ref.configured(settings, kind), kind, turns)
         first, _, last = seeds.partition("-")
         games = []
         for seed in range(int(first), int(last or first) + 1):
-            games.append(play(fixture, seed))
+            games.append(play(setup, seed))
             score, stats, forecasts, _ = games[-1]
             shown = ("cities", "citizens", "techs", "units_lost", "government")
             print(f"seed {seed}: {score} to {stats['opponent_score']}", {key: stats[key] for key in shown}, flush=True)

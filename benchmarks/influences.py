@@ -28,7 +28,7 @@ from freeciv_lite.sim.economy import tally
 from freeciv_lite.sim.simulation import Simulation
 from freeciv_lite.sim.state import FOOD, GOLD, LUXURY, SCIENCE, SHIELD, TRADE, World
 from reasoner.domain import Term
-from reasoner.episode import Entrant, seat, turns
+from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Study
 from reasoner.learning.induce import induce
 from reasoner.model import Model
@@ -139,7 +139,7 @@ WASTE_KNOBS = {FOOD: City.FOOD_WASTE, SHIELD: City.SHIELD_WASTE}
 
 def positions(game: Freeciv) -> Iterator[Simulation]:
     """Yield positions from the instructor's games, with every citizen left where it is."""
-    script = Entrant(Instructor, None, {})
+    script = PlayerSpec(Instructor, None, {})
     for seed in SEEDS:
         match = game.simulate(seed, PROBED_TURNS[-1] + 1, {})
         for _ in turns(seat(match, seed, script, script)):

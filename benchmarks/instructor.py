@@ -11,7 +11,7 @@ import numpy as np
 from freeciv_lite.family import FAMILY
 from freeciv_lite.game import Freeciv
 from freeciv_lite.scripts.instructor import Instructor
-from reasoner.episode import Entrant, seat, turns
+from reasoner.episode import PlayerSpec, seat, turns
 
 FIRST_SEED = 3000  # the script was tuned on lower seeds
 FIGURES = ("cities", "citizens", "techs", "wonders", "units_built")
@@ -23,7 +23,7 @@ FIGURES = ("cities", "citizens", "techs", "wonders", "units_built")
 def main(ruleset: str, games: int) -> None:
     if not (folder := FAMILY.locate(Path(ruleset))):
         raise click.UsageError(f'there is no ruleset "{ruleset}"')
-    game, script, rows = Freeciv(folder, {}), Entrant(Instructor, None, {}), []
+    game, script, rows = Freeciv(folder, {}), PlayerSpec(Instructor, None, {}), []
     for seed in range(FIRST_SEED, FIRST_SEED + games):
         match = game.simulate(seed, 100, {})
         for _ in turns(seat(match, seed, script, script)):

@@ -20,7 +20,7 @@ from freeciv_lite.family import FAMILY
 from goalwright import Agent
 from goalwright.registry import find
 from reasoner.domain import Aim, Term
-from reasoner.episode import Entrant, seat, turns
+from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Knowledge
 from reasoner.lattice.compile import compile_lattice
 from reasoner.statistics import mean_interval
@@ -48,18 +48,18 @@ class Bench:
 
     def __init__(self, agent, ruleset, experiments, seeds):
         self.name, self.seeds = Path(ruleset).name, seeds
-        self.game = agent.library.load(find(ruleset).configured({})).game
+        self.game = agent.loader.load(find(ruleset).configured({})).game
         if experiments is not None:
             began = time.process_time()
             agent.learn(ruleset, {"experiments": experiments} if experiments >= 0 else {})
             print(f"{self.name}: learned in {time.process_time() - began:.0f} CPU s")
         goals = agent.goals(ruleset)
-        self.knowledge = Knowledge(goals.shelf.model, goals.lattice)
+        self.knowledge = Knowledge(goals.store.model, goals.lattice)
 
     def play(self, player, seed, length=100, opponent="instructor", knowledge=None, until=None, **settings):
         match = self.game.start(0, seed, length, find("freeciv").settings | settings)
         me, rival = (
-            Entrant(resolve_name(PLAYERS[each]), knowledge or self.knowledge, {}) for each in (player, opponent)
+            PlayerSpec(resolve_name(PLAYERS[each]), knowledge or self.knowledge, {}) for each in (player, opponent)
         )
         for _ in turns(seat(match, seed, me, rival)):
             if until and until(match):

@@ -22,7 +22,7 @@ from gvgp_games.rts.family import BUNDLED, FAMILY, SCRIPTED
 from gvgp_games.rts.game import RtsGame
 from gvgp_games.rts.maps import Map, read_map
 from reasoner.cases.kinds import LATTICE, STRATEGIES
-from reasoner.episode import Entrant, seat, turns
+from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.family import PlayerKind
 from reasoner.game import Knowledge, Study
 from reasoner.lattice.compile import compile_lattice
@@ -52,11 +52,11 @@ def timed(think: Callable[[], list], durations: list[float]) -> Callable[[], lis
 
 def tally(game: RtsGame, kind: PlayerKind, knowledge: Knowledge | None, maps: Iterable[Map]) -> Tally:
     """Play each script on each map, changing sides from game to game."""
-    me = Entrant(resolve_name(kind.player), knowledge, with_defaults({}, kind.settings))
+    me = PlayerSpec(resolve_name(kind.player), knowledge, with_defaults({}, kind.settings))
     results, durations, began = [], [0.0], time.process_time()
     for seed, (layout, opponent) in enumerate(product(maps, SCRIPTED), SEED):
         match = game.start_on(layout, seed)
-        players = seat(match, seed, me, Entrant(resolve_name(opponent.player), None, {}))
+        players = seat(match, seed, me, PlayerSpec(resolve_name(opponent.player), None, {}))
         if knowledge:
             players[0].think = timed(players[0].think, durations)
         for _ in turns(players):

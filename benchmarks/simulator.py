@@ -16,7 +16,7 @@ from freeciv_lite.game import Freeciv
 from freeciv_lite.match import FreecivMatch
 from freeciv_lite.scripts.instructor import Instructor
 from freeciv_lite.sim import cities
-from reasoner.episode import Entrant, retrace, seat, turns
+from reasoner.episode import PlayerSpec, retrace, seat, turns
 
 SEED, TURNS, REPEATS = 1, 100, 3
 GAMES = ((0, 32), (4, 20), (120, 80))  # the cities handed to each side, and the map's side
@@ -45,7 +45,7 @@ def start(game: Freeciv, handed: int, side: int) -> FreecivMatch:
 
 def time_game(game: Freeciv, handed: int, side: int) -> tuple[int, int, float]:
     """Return the cities and the units at the end, and the engine's CPU seconds."""
-    script, played = Entrant(Stayer if handed else Instructor, None, {}), start(game, handed, side)
+    script, played = PlayerSpec(Stayer if handed else Instructor, None, {}), start(game, handed, side)
     for _ in turns(seat(played, SEED, script, script)):
         pass
     histories = [view.history for view in (played, *played.rivals())]

@@ -26,8 +26,8 @@ FIRST_SEED = 5000  # the player was tuned on seeds from 1000
 
 
 def start(seed, **settings):
-    address = find("tag").configured(settings)
-    return Tag(address.path, address.settings).start(0, seed, None, address.settings)
+    ref = find("tag").configured(settings)
+    return Tag(ref.path, ref.settings).start(0, seed, None, ref.settings)
 
 
 def play(agent, player, episodes, **settings):

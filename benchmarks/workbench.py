@@ -24,7 +24,7 @@ from goalwright.registry import find
 from reasoner.domain import ActionType, Aim, Domain, Influence, Source, Term
 from reasoner.model import Model
 from reasoner.storage.archive import Moves, Recording
-from reasoner.storage.shelf import Shelf
+from reasoner.storage.game_store import GameStore
 from reasoner.trace import Decision, Episode
 
 GAME = "zelda"  # lends its name and its files; its model is replaced
@@ -66,15 +66,15 @@ def synthetic(goals: int) -> tuple[Domain, Model]:
 def fill(kb: Path, goals: int, episodes: int) -> None:
     """Store the synthetic lattice, and episodes of 200 decisions each."""
     with Agent(kb) as agent:
-        game, edition = agent.library.load(find(GAME))
-        shelf = Shelf(agent.kb, GAME)
-        shelf.put_model(edition, game.rules, *synthetic(goals))
-        chains = list(shelf.lattice.chains.values())
+        game, version = agent.loader.load(find(GAME))
+        store = GameStore(agent.kb, GAME)
+        store.put_model(version, game.rules, *synthetic(goals))
+        chains = list(store.lattice.chains.values())
         decisions = [Decision(turn, "plant", f"raise Stock {turn}", chains[-turn]) for turn in range(200)]
         result = {"outcome": "win", "score": 1.0, "steps": 200, "seconds": 0.1, "stats": {}}
         recording = Recording.of(Episode(game=GAME, level=0, player="lattice", seed=0, **result), decisions, Moves())
         with agent.kb.writing():
-            snapshot = agent.archive.snapshot(shelf.lattice)
+            snapshot = agent.archive.snapshot(store.lattice)
             for _ in range(episodes):
                 agent.archive.add(GAME, recording, snapshot)
 

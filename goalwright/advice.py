@@ -4,8 +4,8 @@ from contextlib import closing
 from pathlib import Path
 from pkgutil import resolve_name
 
-from goalwright.fixture import prepare
-from goalwright.library import Library
+from goalwright.loader import GameLoader
+from goalwright.match_setup import prepare
 from goalwright.registry import GameName, families, find
 from goalwright.results import Listing
 from kb.errors import InputError
@@ -16,13 +16,13 @@ from reasoner.trace import Decision
 
 
 def advise(
-    library: Library, savegame: Path, game: GameName | None, player: str | None, settings: Settings | None
+    loader: GameLoader, savegame: Path, game: GameName | None, player: str | None, settings: Settings | None
 ) -> Listing[Explanation]:
-    address = find(game or _rules_of(savegame))
-    kind = address.player(player)
-    address = address.configured(settings, kind)
-    with closing(library.load(address).game.resume(savegame, address.settings)) as match:
-        me = prepare(library, address, kind, None).me
+    ref = find(game or _rules_of(savegame))
+    kind = ref.player(player)
+    ref = ref.configured(settings, kind)
+    with closing(loader.load(ref).game.resume(savegame, ref.settings)) as match:
+        me = prepare(loader, ref, kind, None).me
         (adviser,) = seat(match, 0, me)
         actors = [match.name(actor) for actor in match.actors()]
         decisions = list(adviser.play())

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from goalwright.goals import Goals
-from goalwright.library import Library
+from goalwright.loader import GameLoader
 from goalwright.notebook import Traces
 from goalwright.registry import GameName, families, find
 from goalwright.results import Lesson, Listing, Offer, Reading
@@ -17,13 +17,13 @@ from reasoner.explain import Explanation, explain
 from reasoner.lattice.structure import plain
 from reasoner.settings import Settings
 from reasoner.storage.archive import Archive
-from reasoner.storage.shelf import Shelf
+from reasoner.storage.game_store import GameStore
 from reasoner.trace import Episode
 
 if TYPE_CHECKING:  # the verbs that simulate import these when they are called
     from goalwright.experiments.comparison import Comparison
     from goalwright.experiments.tables import Table
-    from goalwright.fixture import Watch
+    from goalwright.match_setup import Watch
     from goalwright.what_if import WhatIf
     from reasoner.board import Board
     from reasoner.why_not import Refusal
@@ -40,7 +40,7 @@ class Agent:
     def __init__(self, kb: File = "goalwright.db", progress: bool = False) -> None:
         self.kb = KnowledgeBase(kb)
         self.kb.rows("select 1")  # refuses a file that is no knowledge base before any work is done
-        self.library, self.archive = Library(self.kb, progress), Archive(self.kb)
+        self.loader, self.archive = GameLoader(self.kb, progress), Archive(self.kb)
 
     def __enter__(self) -> Self:
         return self
@@ -54,30 +54,30 @@ class Agent:
 
     def rules(self, game: GameName, settings: Settings | None = None) -> Reading:
         """Read a game's rules into the knowledge base."""
-        address = find(game).configured(settings)
-        loaded, edition = self.library.load(address)
-        Shelf(self.kb, address.key).put_rules(edition, loaded.rules, loaded.domain)
-        return Reading.of(address.name, loaded.rules)
+        ref = find(game).configured(settings)
+        loaded, version = self.loader.load(ref)
+        GameStore(self.kb, ref.key).put_rules(version, loaded.rules, loaded.domain)
+        return Reading.of(ref.name, loaded.rules)
 
     def learn(
         self, game: GameName, settings: Settings | None = None, practice: int = 0, watch: Sequence[File] = ()
     ) -> Lesson:
         """Learn a game's influences and compile its lattice. Edits survive."""
-        address = find(game).configured(settings)
+        ref = find(game).configured(settings)
         if practice < 0:
             raise InputError("the number of practice games cannot be negative")
-        difference = self.library.learn(address, practice, [Path(file) for file in watch])
-        return Lesson.of(Shelf(self.kb, address.key), difference)
+        difference = self.loader.learn(ref, practice, [Path(file) for file in watch])
+        return Lesson.of(GameStore(self.kb, ref.key), difference)
 
     def demonstrations(self, game: GameName, folder: File, settings: Settings | None = None) -> Listing[str]:
         """Write the stored demonstrations as files that `learn` can watch, and return their paths."""
-        address = find(game).configured(settings)
-        model = self.library.shelf(address).model
-        return Listing(map(str, self.library.load(address).game.export_demonstrations(model, Path(folder))))
+        ref = find(game).configured(settings)
+        model = self.loader.store(ref).model
+        return Listing(map(str, self.loader.load(ref).game.export_demonstrations(model, Path(folder))))
 
     def goals(self, game: GameName, settings: Settings | None = None) -> Goals:
         """Return a game's lattice, to inspect and edit."""
-        return Goals(self.library, find(game).configured(settings))
+        return Goals(self.loader, find(game).configured(settings))
 
     def tell(self, game: GameName, sentence: str, settings: Settings | None = None) -> Told:
         """Instruct the agent in controlled English, as in "prefer science to gold until turn 50"."""
@@ -107,18 +107,18 @@ class Agent:
         watch: "Watch | None" = None,
     ) -> Episode:
         """Play one episode and store it with its traces. `watch` is called with each turn's board and decisions."""
-        from goalwright.fixture import check_start, prepare
+        from goalwright.match_setup import check_start, prepare
 
-        address = find(game)
-        kind = address.player(player)
-        address = address.configured(settings, kind)
-        check_start(address.name, self.library.load(address).game, level, seed)
-        fixture = prepare(self.library, address, kind, turns)
-        played, knowledge = fixture.play(level, seed, watch), fixture.me.knowledge
+        ref = find(game)
+        kind = ref.player(player)
+        ref = ref.configured(settings, kind)
+        check_start(ref.name, self.loader.load(ref).game, level, seed)
+        setup = prepare(self.loader, ref, kind, turns)
+        played, knowledge = setup.play(level, seed, watch), setup.me.knowledge
         recording = played.packed()
         with self.kb.writing():
             snapshot = self.archive.snapshot(knowledge.lattice) if knowledge else None
-            episode = self.archive.add(address.key, recording, snapshot)
+            episode = self.archive.add(ref.key, recording, snapshot)
         if played.error:
             played.error.add_note(f"What was played is kept as episode {episode.id}.")
             raise played.error
@@ -141,8 +141,8 @@ class Agent:
 
         games = [games] if isinstance(games, str | PathLike) else games
         names: Sequence[str | None] = players.split(",") if isinstance(players, str) else players or [None]
-        entered = entries(self.library, games, names, settings or {}, turns)
-        return Comparison(Sweep(self.library, entered, levels, seeds).run(workers, scheduler))
+        entered = entries(self.loader, games, names, settings or {}, turns)
+        return Comparison(Sweep(self.loader, entered, levels, seeds).run(workers, scheduler))
 
     def why(
         self, episode: int | None = None, turn: int | None = None, actor: str | None = None, action: str | None = None
@@ -166,9 +166,9 @@ class Agent:
         self, action: str, episode: int | None = None, turn: int | None = None, actor: str | None = None
     ) -> "Listing[Refusal]":
         """Say for each actor why it did not take an action."""
-        from goalwright.review import why_not
+        from goalwright.replaying import why_not
 
-        return why_not(self.library, self.archive.episode(episode), action, turn, actor)
+        return why_not(self.loader, self.archive.episode(episode), action, turn, actor)
 
     def what_if(
         self,
@@ -186,21 +186,21 @@ class Agent:
         """
         from goalwright.what_if import what_if
 
-        return what_if(self.library, find(game), edit, player, level, seeds, turns, settings or {})
+        return what_if(self.loader, find(game), edit, player, level, seeds, turns, settings or {})
 
     def boards(self, episode: int | None = None) -> "Iterator[tuple[int, Board]]":
         """Yield each turn of an episode with its board."""
-        from goalwright.review import boards
+        from goalwright.replaying import boards
 
-        return boards(self.library, self.archive.episode(episode))
+        return boards(self.loader, self.archive.episode(episode))
 
     def replay(
         self, game: GameName, actions: File, level: int = 0, seed: int = 0, settings: Settings | None = None
     ) -> list[dict[str, Any]]:
         """Return the states that a file of actions, one a line, leads through."""
-        from goalwright.review import replay
+        from goalwright.replaying import replay
 
-        return replay(self.library, find(game).configured(settings), level, seed, Path(actions))
+        return replay(self.loader, find(game).configured(settings), level, seed, Path(actions))
 
     def advise(
         self, savegame: File, game: GameName | None = None, player: str | None = None, settings: Settings | None = None
@@ -208,7 +208,7 @@ class Agent:
         """Say what each actor of a saved game should do next, and why. `game` gives the rules, if the file does not."""
         from goalwright.advice import advise
 
-        return advise(self.library, Path(savegame), game, player, settings)
+        return advise(self.loader, Path(savegame), game, player, settings)
 
     def episodes(self, game: GameName | None = None, last: int | None = None) -> Listing[Episode]:
         """List the stored episodes, oldest first."""
@@ -222,15 +222,15 @@ class Agent:
         """Return the rows of a SPARQL query."""
         from kb.sparql import ask
 
-        self.library.refresh()
+        self.loader.refresh()
         return ask(self.kb, sparql)
 
     def check(self, game: GameName, settings: Settings | None = None) -> Listing[str]:
         """Return what a game gets wrong about the protocol: nothing, if it conforms."""
         from reasoner.conformance import faults
 
-        address = find(game).configured(settings)
-        return Listing(faults(self.library.load(address).game, address.settings))
+        ref = find(game).configured(settings)
+        return Listing(faults(self.loader.load(ref).game, ref.settings))
 
     def reproduce(
         self, paper: str, quick: bool = False, workers: int | None = None, originals: File | None = None
@@ -238,7 +238,7 @@ class Agent:
         """Rerun a paper's tables and figures, in a knowledge base that is then thrown away."""
         from goalwright.papers.lab import reproduce
 
-        return Listing(reproduce(paper, quick, workers, originals, self.library.shows_progress))
+        return Listing(reproduce(paper, quick, workers, originals, self.loader.shows_progress))
 
     def demo(self) -> Iterator[str]:
         """Yield the whole story on the bundled ruleset, a part at a time."""

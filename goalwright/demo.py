@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from goalwright.registry import find
 from goalwright.results import Lesson
 from reasoner.lattice.difference import Difference
-from reasoner.storage.shelf import Shelf
+from reasoner.storage.game_store import GameStore
 from reasoner.wording import cited
 
 if TYPE_CHECKING:
@@ -23,14 +23,14 @@ def story(agent: "Agent") -> Iterator[str]:
     """Yield each part as it is ready. A stored lattice is used, edits and all; else one is learned without practice."""
     yield f"1. What it read\n{replace(agent.rules(GAME), notes=[], not_simulated=[])}"
 
-    address = find(GAME)
-    if not Shelf(agent.kb, address.key).learned_edition:
+    ref = find(GAME)
+    if not GameStore(agent.kb, ref.key).learned_version:
         agent.learn(GAME, {"experiments": 0})
-    shelf = agent.library.shelf(address)
-    lesson = str(Lesson.of(shelf, Difference((), (), ()))).splitlines()[:2]
-    examples = {(one.source.kind, one.kind): one for one in reversed(shelf.model.influences)}
+    store = agent.loader.store(ref)
+    lesson = str(Lesson.of(store, Difference((), (), ()))).splitlines()[:2]
+    examples = {(one.source.kind, one.kind): one for one in reversed(store.model.influences)}
     wanted = [("rule", "depends"), ("demonstration", "direct"), ("demonstration", "limit")]
-    shown = [f"  {cited(examples[kind], shelf.lattice)}" for kind in wanted if kind in examples]
+    shown = [f"  {cited(examples[kind], store.lattice)}" for kind in wanted if kind in examples]
     yield "\n".join(["2. What it learned, from the rules and from watching an instructor", *lesson, *shown])
 
     yield f"3. The top of its goal lattice\n{agent.goals(GAME).tree().text(depth=2, width=4)}"

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
-from goalwright.library import Library
-from goalwright.registry import Address
+from goalwright.loader import GameLoader
+from goalwright.registry import GameRef
 from goalwright.results import Listing
 from goalwright.views import GoalSheet, Imported, Told, Tree
 from kb.errors import InputError
@@ -15,22 +15,22 @@ from reasoner.lattice.commands import read_command
 from reasoner.lattice.difference import Difference, difference
 from reasoner.lattice.edits import Edit
 from reasoner.lattice.structure import Lattice
-from reasoner.storage.shelf import Change, Shelf
+from reasoner.storage.game_store import Change, GameStore
 
 
 class Goals:
     """Every call sees the knowledge base as it is now. An edit returns how the lattice changed."""
 
-    def __init__(self, library: Library, address: Address) -> None:
-        self.library, self.address = library, address
+    def __init__(self, loader: GameLoader, ref: GameRef) -> None:
+        self.loader, self.ref = loader, ref
 
     @property
-    def shelf(self) -> Shelf:
-        return self.library.shelf(self.address)
+    def store(self) -> GameStore:
+        return self.loader.store(self.ref)
 
     @property
     def lattice(self) -> Lattice:
-        return self.shelf.lattice
+        return self.store.lattice
 
     def tree(self) -> Tree:
         return Tree.of(self.lattice)
@@ -85,38 +85,38 @@ class Goals:
 
     def edit(self, *words: str) -> Difference:
         """Make an edit given as a verb and its words."""
-        return self.change(lambda shelf: read_command(words, shelf, shelf.lattice))
+        return self.change(lambda store: read_command(words, store, store.lattice))
 
-    def change(self, read: Callable[[Shelf], Sequence[Edit]], sentence: str = "") -> Difference:
+    def change(self, read: Callable[[GameStore], Sequence[Edit]], sentence: str = "") -> Difference:
         """Make the edits that `read` returns as one change, or none of them. Nobody else writes meanwhile."""
-        with self._editing() as shelf:
-            return shelf.commit(read(shelf), sentence)
+        with self._editing() as store:
+            return store.commit(read(store), sentence)
 
     def tell(self, instruction: str) -> Told:
         """Follow sentences such as "never load Ore", as one change. Asking for what is so already logs nothing."""
         from reasoner.instruction.tell import read_instruction, tidied
 
-        with self._editing() as shelf:
-            meanings = read_instruction(instruction, shelf, shelf.trial)
+        with self._editing() as store:
+            meanings = read_instruction(instruction, store, store.trial)
             edits = [edit for meaning in meanings for edit in meaning.edits]
-            changed = shelf.commit(edits, tidied(instruction)) if edits else Difference((), (), ())
+            changed = store.commit(edits, tidied(instruction)) if edits else Difference((), (), ())
             return Told([meaning.understood for meaning in meanings], changed)
 
     def undo(self, change: int | None = None) -> Difference:
         """Undo a change by its number in the log, by default the last."""
-        with self._editing() as shelf:
-            return shelf.undo(change)
+        with self._editing() as store:
+            return store.undo(change)
 
     def log(self) -> Listing[Change]:
-        shelf = self.shelf
-        with self.library.kb.reading():
-            return Listing(shelf.log())
+        store = self.store
+        with self.loader.kb.reading():
+            return Listing(store.log())
 
     def diff(self) -> Difference:
         """Return what the edits have made of the learned lattice."""
-        shelf = self.shelf
-        with self.library.kb.reading():
-            return difference(shelf.learned, shelf.lattice)
+        store = self.store
+        with self.loader.kb.reading():
+            return difference(store.learned, store.lattice)
 
     def export(self, file: str | PathLike[str] | None = None, format: str | None = None) -> str:
         """Return the lattice as text, turtle, dot, graphml, json or svg, and write it to `file` if one is given.
@@ -131,7 +131,7 @@ class Goals:
         if path and path.suffix and not kind:
             suffixes = ", ".join(suffixes[0] for suffixes in FORMATS.values())
             raise InputError(f"no format has this suffix; use {suffixes}, or name the format", path)
-        text = exported(self.shelf, kind or "text")
+        text = exported(self.store, kind or "text")
         if path:
             write_file(path, text)
         return text
@@ -140,11 +140,11 @@ class Goals:
         """Put the edits of an exported text or Turtle file in the place of the present ones, all or none."""
         from goalwright.exchange.files import import_text
 
-        return import_text(self.library, self.address, read_text(Path(file)), Path(file), format)
+        return import_text(self.loader, self.ref, read_text(Path(file)), Path(file), format)
 
     @contextmanager
-    def _editing(self) -> Iterator[Shelf]:
-        """Hold the write lock, and yield a shelf that has read nothing before."""
-        shelf = self.shelf
-        with self.library.kb.writing():
-            yield shelf
+    def _editing(self) -> Iterator[GameStore]:
+        """Hold the write lock, and yield a store that has read nothing before."""
+        store = self.store
+        with self.loader.kb.writing():
+            yield store

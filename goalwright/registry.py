@@ -17,7 +17,7 @@ GameName = str | os.PathLike[str]
 HUMAN = PlayerKind("human", "you, at the keyboard", "goalwright.display.human:Human")
 
 
-class Address(NamedTuple):
+class GameRef(NamedTuple):
     """A game that has been found, with the settings that the user gave for its family."""
 
     name: str  # a bundled name, or an absolute path
@@ -40,8 +40,8 @@ class Address(NamedTuple):
         """What the knowledge base files this game under."""
         return " ".join([self.name, *(f"{name}={value}" for name, value in sorted(self.shaping.items()))])
 
-    def configured(self, settings: Settings | None, *players: PlayerKind) -> "Address":
-        """Return the address with checked settings. Those of `players` are allowed too."""
+    def configured(self, settings: Settings | None, *players: PlayerKind) -> "GameRef":
+        """Return the game with checked settings. Those of `players` are allowed too."""
         declared = [*(setting for kind in players for setting in kind.settings), *self.family.settings]
         return self._replace(given=check(settings or {}, declared))
 
@@ -69,18 +69,18 @@ def players_of(family: Family) -> dict[str, PlayerKind]:
     return kinds
 
 
-def find(game: GameName) -> Address:
+def find(game: GameName) -> GameRef:
     """Return the game that a bundled name or a path means."""
     bundled = {name.casefold(): (name, path, family) for family in families() for name, path in family.bundled.items()}
     if isinstance(game, str) and game.casefold() in bundled:
-        return Address(*bundled[game.casefold()], {})
+        return GameRef(*bundled[game.casefold()], {})
     path = Path(os.path.expanduser(game))  # noqa: PTH111  # Path.expanduser raises for an unknown user
     exists = os.path.exists(path)  # noqa: PTH110  # Path.exists raises for an overlong name
     for family in families() if exists or str(game).replace("-", "").isalnum() else ():  # a family may know a name
         if located := family.locate(path.resolve() if exists else path):
             located = located.resolve()
             names = (name for name, own in family.bundled.items() if own.resolve() == located)
-            return Address(next(names, str(located)), located, family, {})
+            return GameRef(next(names, str(located)), located, family, {})
     if not exists:
         hint = did_you_mean(str(game), bundled) or '; "goalwright games" lists the names'
         raise InputError(f"there is no such file or folder, and no bundled game of this name{hint}", game)

@@ -12,7 +12,7 @@ from reasoner.domain import Rules
 from reasoner.family import Family
 from reasoner.lattice.difference import Difference
 from reasoner.settings import Setting
-from reasoner.storage.shelf import Shelf
+from reasoner.storage.game_store import GameStore
 
 Item = TypeVar("Item")
 
@@ -91,14 +91,14 @@ class Lesson(Struct):
     notes: list[str]
 
     @classmethod
-    def of(cls, shelf: Shelf, difference: Difference) -> "Lesson":
-        model, lattice = shelf.model, shelf.lattice
+    def of(cls, store: GameStore, difference: Difference) -> "Lesson":
+        model, lattice = store.model, store.lattice
         counted = {"limits": model.limits, "triggers": model.triggers, "plans": model.plans, "policies": model.policies}
         counts = {name: len(items) for name, items in counted.items()}
         counts |= {"goals": len(lattice.goals), "tradeoffs": len(lattice.tradeoffs), "roles": len(lattice.roles)}
         sources: Counter[str] = Counter(influence.source.kind for influence in model.influences)
-        idle = [cause for change in shelf.log() for cause in change.idle]
-        return cls(shelf.key, dict(sources), counts, list(model.curve), difference, idle, list(model.notes))
+        idle = [cause for change in store.log() for cause in change.idle]
+        return cls(store.key, dict(sources), counts, list(model.curve), difference, idle, list(model.notes))
 
     def curve_table(self) -> Table:
         return Table(f"Practice at {self.game}", ["game", "score"], list(enumerate(self.curve, start=1)), plot="lines")

@@ -8,7 +8,7 @@ from msgspec import Struct
 from reasoner.domain import Influence, Term
 from reasoner.lattice.difference import Difference
 from reasoner.lattice.structure import Goal, Lattice, Link, Tradeoff
-from reasoner.storage.shelf import Shelf
+from reasoner.storage.game_store import GameStore
 from reasoner.wording import cited
 
 _CHANGES_SHOWN = 20
@@ -215,9 +215,9 @@ class Imported(Struct):
     notes: list[str]
 
     @classmethod
-    def of(cls, shelf: Shelf, difference: Difference, notes: list[str]) -> "Imported":
-        idle = [f"This edit does not apply, and is kept: {cause}" for cause in shelf.log()[-1].idle]
-        return cls(len(shelf.edits()), difference, notes + idle)
+    def of(cls, store: GameStore, difference: Difference, notes: list[str]) -> "Imported":
+        idle = [f"This edit does not apply, and is kept: {cause}" for cause in store.log()[-1].idle]
+        return cls(len(store.edits()), difference, notes + idle)
 
     def __str__(self) -> str:
         return "\n".join(

@@ -6,9 +6,9 @@ from itertools import zip_longest
 
 from msgspec import Struct
 
-from goalwright.fixture import Fixture, prepare
-from goalwright.library import Library
-from goalwright.registry import Address, players_of
+from goalwright.loader import GameLoader
+from goalwright.match_setup import MatchSetup, prepare
+from goalwright.registry import GameRef, players_of
 from goalwright.views import in_brief
 from kb.errors import InputError
 from reasoner.explain import Explanation, explain
@@ -20,7 +20,7 @@ from reasoner.lattice.edits import Edit
 from reasoner.lattice.structure import Lattice
 from reasoner.settings import Settings
 from reasoner.storage.archive import Archive
-from reasoner.storage.shelf import Shelf
+from reasoner.storage.game_store import GameStore
 from reasoner.trace import Decision
 
 
@@ -57,8 +57,8 @@ class WhatIf(Struct):
 
 
 def what_if(
-    library: Library,
-    address: Address,
+    loader: GameLoader,
+    ref: GameRef,
     edit: str,
     player: str | None,
     level: int | None,
@@ -66,50 +66,50 @@ def what_if(
     turns: int | None,
     settings: Settings,
 ) -> WhatIf:
-    for last in Archive(library.kb).episodes(address.name, last=1):
-        played_by = players_of(address.family).get(last.player)
+    for last in Archive(loader.kb).episodes(ref.name, last=1):
+        played_by = players_of(ref.family).get(last.player)
         if played_by and played_by.uses_lattice and player in (None, last.player):
             player, seeds, turns = last.player, seeds or [last.seed], turns or last.turns
             level, settings = last.level if level is None else level, {**last.settings, **settings}
-    kind = address.player(player)
+    kind = ref.player(player)
     if not kind.uses_lattice:
         raise InputError(f"{kind.name} does not use the lattice, so no edit changes its play")
-    address = address.configured(settings, kind)
-    shelf = library.shelf(address)
-    edits, understood = read_edit(edit, shelf)
-    edited = shelf.trial(edits)
-    results = _play_both(prepare(library, address, kind, turns), edited, level or 0, seeds or [0])
+    ref = ref.configured(settings, kind)
+    store = loader.store(ref)
+    edits, understood = read_edit(edit, store)
+    edited = store.trial(edits)
+    results = _play_both(prepare(loader, ref, kind, turns), edited, level or 0, seeds or [0])
     mean = sum(one.score_after - one.score_before for one in results) / len(results)
-    return WhatIf(difference(shelf.lattice, edited), results, mean, understood)
+    return WhatIf(difference(store.lattice, edited), results, mean, understood)
 
 
-def read_edit(edit: str, shelf: Shelf) -> tuple[list[Edit], list[str]]:
+def read_edit(edit: str, store: GameStore) -> tuple[list[Edit], list[str]]:
     """Return the edits of a command or of an instruction, with what was understood of the latter."""
     verb, *rest = edit.split(maxsplit=1) or [""]
     refusal = None
     if verb.casefold() in USAGE:
         try:
-            return read_command(split_words(edit), shelf, shelf.lattice), []
+            return read_command(split_words(edit), store, store.lattice), []
         except InputError as error:
             refusal = error
     if rest and (verb.casefold() == "tell" or "'" in edit):  # the command line quotes the words that it joins
         with suppress(InputError):
             edit = " ".join(split_words(edit)[verb.casefold() == "tell" :])
     try:
-        meanings = read_instruction(edit, shelf, shelf.trial)
+        meanings = read_instruction(edit, store, store.trial)
     except InputError as error:
         raise refusal or error from None
     return [one for meaning in meanings for one in meaning.edits], [meaning.understood for meaning in meanings]
 
 
-def _play_both(fixture: Fixture, edited: Lattice, level: int, seeds: Sequence[int]) -> list[Divergence]:
-    """Play each seed by the fixture's lattice and by an edited copy."""
-    assert fixture.me.knowledge
-    model, lattice = fixture.me.knowledge
-    changed = fixture._replace(me=fixture.me._replace(knowledge=Knowledge(model, edited)))
+def _play_both(setup: MatchSetup, edited: Lattice, level: int, seeds: Sequence[int]) -> list[Divergence]:
+    """Play each seed by the setup's lattice and by an edited copy."""
+    assert setup.me.knowledge
+    model, lattice = setup.me.knowledge
+    changed = setup._replace(me=setup.me._replace(knowledge=Knowledge(model, edited)))
     results = []
     for seed in seeds:
-        before, after = fixture.play(level, seed), changed.play(level, seed)
+        before, after = setup.play(level, seed), changed.play(level, seed)
         if error := before.error or after.error:
             raise error
         pairs = zip_longest(before.decisions, after.decisions)

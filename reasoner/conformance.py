@@ -14,7 +14,7 @@ import numpy as np
 from kb.errors import InputError
 from reasoner.board import BARE, Board
 from reasoner.domain import Domain, Term
-from reasoner.episode import Entrant, retrace, seat, turns
+from reasoner.episode import PlayerSpec, retrace, seat, turns
 from reasoner.game import Game, Match
 from reasoner.players.legal import Legal
 from reasoner.sample import Action, Sample
@@ -24,7 +24,7 @@ from reasoner.storage.encoding import encode
 TURNS = 30
 SEED = 7
 
-_LEGAL = Entrant(Legal, None, {})
+_LEGAL = PlayerSpec(Legal, None, {})
 
 
 def faults(game: Game, settings: Settings) -> list[str]:

@@ -13,7 +13,7 @@ from reasoner.trace import Decision
 History = Sequence[tuple[int, Action]]
 
 
-class Entrant(NamedTuple):
+class PlayerSpec(NamedTuple):
     """A player before it has a seat."""
 
     player: Callable[[Match, Knowledge | None, Settings, np.random.Generator], Player]
@@ -21,13 +21,13 @@ class Entrant(NamedTuple):
     settings: Settings
 
 
-def seat(match: Match, seed: int, me: Entrant, opponent: Entrant | None = None) -> list[Player]:
+def seat(match: Match, seed: int, me: PlayerSpec, opponent: PlayerSpec | None = None) -> list[Player]:
     """Return a player for each seat, mine first, each with a random stream that is not the game's."""
     seats = [(match, me), *((rival, opponent) for rival in match.rivals() if opponent)]
     streams = np.random.default_rng(seed).spawn(len(seats))
     return [
-        entrant.player(view, entrant.knowledge, entrant.settings, stream)
-        for (view, entrant), stream in zip(seats, streams, strict=True)
+        spec.player(view, spec.knowledge, spec.settings, stream)
+        for (view, spec), stream in zip(seats, streams, strict=True)
     ]
 
 

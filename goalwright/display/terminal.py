@@ -15,7 +15,7 @@ from reasoner.board import BARE, Board
 from reasoner.trace import Decision
 
 if TYPE_CHECKING:
-    from goalwright.fixture import Watch
+    from goalwright.match_setup import Watch
 
 SECONDS_A_FRAME = 0.08
 _DECISIONS_SHOWN = 4

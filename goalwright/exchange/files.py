@@ -5,14 +5,14 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from goalwright.exchange import FORMATS
-from goalwright.library import Library
-from goalwright.registry import Address
+from goalwright.loader import GameLoader
+from goalwright.registry import GameRef
 from goalwright.views import Imported, Tree
 from kb.errors import InputError, did_you_mean
 from reasoner.lattice.difference import difference
 from reasoner.lattice.structure import Lattice
 from reasoner.storage.encoding import encode
-from reasoner.storage.shelf import Shelf
+from reasoner.storage.game_store import GameStore
 
 _WRITERS = {"text": "text:as_text", "turtle": "turtle:as_turtle"}
 _GRAPH_WRITERS = {
@@ -34,11 +34,11 @@ def format_of(file: Path | None, asked: str | None) -> str | None:
     return known[asked.casefold()]
 
 
-def exported(shelf: Shelf, kind: str) -> str:
+def exported(store: GameStore, kind: str) -> str:
     """Return a game's lattice in a format. Each format's libraries are imported only when it is asked for."""
     write = resolve_name(f"{__package__}.{(_WRITERS | _GRAPH_WRITERS)[kind]}")
-    with shelf.kb.reading():
-        return str(write(shelf if kind in _WRITERS else shelf.lattice))
+    with store.kb.reading():
+        return str(write(store if kind in _WRITERS else store.lattice))
 
 
 def as_json(lattice: Lattice) -> str:
@@ -51,34 +51,34 @@ def as_svg(lattice: Lattice) -> str:
     return whole(lattice).svg(legend=LEGEND)
 
 
-def import_text(library: Library, address: Address, text: str, file: Path, asked: str | None = None) -> Imported:
+def import_text(loader: GameLoader, ref: GameRef, text: str, file: Path, asked: str | None = None) -> Imported:
     """Put the edits in a file's text in the place of a game's, as one change."""
     kind = format_of(file, asked)
     if kind and kind not in _WRITERS:
         raise InputError(f"{kind} is for export only; import reads text and turtle", file)
     if kind == "turtle" or (asked is None and _LOOKS_LIKE_TURTLE.search(text)):
-        return _import_turtle(library, address, text, file)
+        return _import_turtle(loader, ref, text, file)
     from goalwright.exchange.text import read_script
 
-    shelf = library.shelf(address)
-    with library.kb.writing():
-        edits, notes = read_script(text, file, shelf)
-        return Imported.of(shelf, shelf.replace(edits, f"import {file.name}"), notes)
+    store = loader.store(ref)
+    with loader.kb.writing():
+        edits, notes = read_script(text, file, store)
+        return Imported.of(store, store.replace(edits, f"import {file.name}"), notes)
 
 
-def _import_turtle(library: Library, address: Address, text: str, file: Path) -> Imported:
+def _import_turtle(loader: GameLoader, ref: GameRef, text: str, file: Path) -> Imported:
     """Import the learned model too, if it is of the same rules; the game then need not be learned first."""
     from goalwright.exchange.turtle import edits_of, read_turtle
 
-    found, (game, edition) = read_turtle(text, file), library.load(address)
-    is_same_game = found.rules == edition.digest
-    shelf = Shelf(library.kb, address.key) if is_same_game else library.shelf(address)
-    with library.kb.writing():
-        before, notes = shelf.lattice if shelf.learned_edition else None, []
+    found, (game, version) = read_turtle(text, file), loader.load(ref)
+    is_same_game = found.rules == version.digest
+    store = GameStore(loader.kb, ref.key) if is_same_game else loader.store(ref)
+    with loader.kb.writing():
+        before, notes = store.lattice if store.learned_version else None, []
         if not is_same_game:
             notes.append("The file is of other rules, so only its edits were taken.")
-        elif before is None or shelf.learned_edition != edition or encode(shelf.model) != encode(found.model):
-            shelf.put_model(edition, game.rules, game.domain, found.model)
+        elif before is None or store.learned_version != version or encode(store.model) != encode(found.model):
+            store.put_model(version, game.rules, game.domain, found.model)
             notes += ['What was learned is now the file\'s too; "learn" replaces that.'] * (before is not None)
-        shelf.replace(edits_of(found, file, shelf, is_same_game), f"import {file.name}")
-        return Imported.of(shelf, difference(before or shelf.learned, shelf.lattice), notes)
+        store.replace(edits_of(found, file, store, is_same_game), f"import {file.name}")
+        return Imported.of(store, difference(before or store.learned, store.lattice), notes)

@@ -9,7 +9,7 @@ from goalwright.views import Tree
 from kb.errors import InputError
 from reasoner.lattice.edits import Edit
 from reasoner.storage.encoding import encode
-from reasoner.storage.shelf import Shelf
+from reasoner.storage.game_store import GameStore
 
 _LEARNED = "# learned lattice: "
 _HELP = """\
@@ -18,36 +18,36 @@ _HELP = """\
 # "goalwright goals import GAME FILE" puts these edits in the place of the game's present ones."""
 
 
-def as_text(shelf: Shelf) -> str:
+def as_text(store: GameStore) -> str:
     """Return a game's edits as a script, with the outline of the edited lattice for reference."""
-    return "\n".join(_lines(shelf)) + "\n"
+    return "\n".join(_lines(store)) + "\n"
 
 
-def _lines(shelf: Shelf) -> Iterator[str]:
-    yield from _comment(f"The goals of {Path(shelf.key).name}")
-    yield from (_LEARNED + _fingerprint(shelf), _HELP, "")
-    for line in Script(shelf, shelf.learned).lines(shelf.edits()):
+def _lines(store: GameStore) -> Iterator[str]:
+    yield from _comment(f"The goals of {Path(store.key).name}")
+    yield from (_LEARNED + _fingerprint(store), _HELP, "")
+    for line in Script(store, store.learned).lines(store.edits()):
         yield from _comment(line.remark)
         yield line.command
     yield from ("", "# The lattice with these edits. It is here to read and to copy names from; import skips comments.")
-    yield from _comment(str(Tree.of(shelf.lattice)))
+    yield from _comment(str(Tree.of(store.lattice)))
 
 
 def _comment(words: str) -> list[str]:
     return [f"# {line}" for line in words.splitlines()]
 
 
-def _fingerprint(shelf: Shelf) -> str:
-    return sha256(encode(shelf.learned)).hexdigest()[:12]
+def _fingerprint(store: GameStore) -> str:
+    return sha256(encode(store.learned)).hexdigest()[:12]
 
 
-def read_script(text: str, file: Path, shelf: Shelf) -> tuple[list[Edit], list[str]]:
+def read_script(text: str, file: Path, store: GameStore) -> tuple[list[Edit], list[str]]:
     """Return the edits of a text, and what the user should know of them."""
     if not text.strip():
         raise InputError("the file is empty; to drop every edit, import a file with a comment alone", file)
-    script, notes = Script(shelf, shelf.learned), []
+    script, notes = Script(store, store.learned), []
     for number, line in enumerate(map(str.strip, text.split("\n")), start=1):
-        if line.startswith(_LEARNED) and line.removeprefix(_LEARNED) != _fingerprint(shelf):
+        if line.startswith(_LEARNED) and line.removeprefix(_LEARNED) != _fingerprint(store):
             notes = ["These edits were made on a lattice that was learned otherwise; Turtle carries what was learned."]
         elif line and not line.startswith("#"):
             try:

@@ -21,7 +21,7 @@ from kb.vocabulary import LABEL, NAMESPACE, TYPE, Name, Statement
 from reasoner.lattice.edits import Edit
 from reasoner.model import Model
 from reasoner.storage.encoding import encode
-from reasoner.storage.shelf import Shelf
+from reasoner.storage.game_store import GameStore
 from reasoner.storage.statements import Describer
 
 GW = Namespace(NAMESPACE)
@@ -42,24 +42,24 @@ class Exported(NamedTuple):
     goals: list[Described]
 
 
-def as_turtle(shelf: Shelf) -> str:
+def as_turtle(store: GameStore) -> str:
     """Return all that it takes to have the same lattice, and the same play, in another knowledge base."""
     graph = Graph(bind_namespaces="core")
     graph.bind("gw", GW)
-    for subject, predicate, value, _ in _statements(shelf):
+    for subject, predicate, value, _ in _statements(store):
         if predicate not in ("game", "source"):
             graph.add((_iri(subject), _iri(predicate), _iri(value) if isinstance(value, Name) else _literal(value)))
-    for position, line in enumerate(Script(shelf, shelf.learned).lines(shelf.edits()), start=1):
+    for position, line in enumerate(Script(store, store.learned).lines(store.edits()), start=1):
         about = {GW.position: position, GW.command: line.command, RDFS.comment: line.remark}
         _describe(graph, GW[f"edit/{position:04}"], GW.Edit, about)
-    packed = base64.b64encode(zlib.compress(encode(shelf.model))).decode()
-    rules = shelf.learned_edition.digest if shelf.learned_edition else ""
+    packed = base64.b64encode(zlib.compress(encode(store.model))).decode()
+    rules = store.learned_version.digest if store.learned_version else ""
     _describe(graph, GW.what_was_learned, GW.Model, {GW.rules: rules, GW.body: packed})
     return _HEADING + graph.serialize(format="turtle")
 
 
-def _statements(shelf: Shelf) -> Iterator[Statement]:
-    lattice, describer = shelf.lattice, Describer(Path(shelf.key).name)
+def _statements(store: GameStore) -> Iterator[Statement]:
+    lattice, describer = store.lattice, Describer(Path(store.key).name)
     links = lattice.links_from(lattice.by_term)
     parts = (describer.goal(goal, links[goal.term]) for goal in lattice.goals)
     for part in (describer.overall(lattice), describer.tradeoffs(lattice), *parts):
@@ -97,9 +97,9 @@ def read_turtle(text: str, file: Path) -> Exported:
         raise InputError(error.cause, file) from error
 
 
-def edits_of(exported: Exported, file: Path, shelf: Shelf, is_same_game: bool) -> list[Edit]:
+def edits_of(exported: Exported, file: Path, store: GameStore, is_same_game: bool) -> list[Edit]:
     """Return a file's edits and, if the rules are the same, those that make the goals as it describes them."""
-    script = Script(shelf, shelf.learned)
+    script = Script(store, store.learned)
     for position, command in enumerate(exported.commands, start=1):
         try:
             script.run(command)
@@ -108,7 +108,7 @@ def edits_of(exported: Exported, file: Path, shelf: Shelf, is_same_game: bool) -
     try:
         if is_same_game:
             described_edits(script, exported.goals)
-        elif {goal.term for goal in exported.goals}.isdisjoint(map(str, shelf.learned.by_term)):
+        elif {goal.term for goal in exported.goals}.isdisjoint(map(str, store.learned.by_term)):
             raise InputError("these are the goals of another game")
     except InputError as error:
         raise InputError(error.cause, file) from error

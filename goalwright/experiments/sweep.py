@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import joblib
 
-from goalwright.fixture import Fixture, prepare
-from goalwright.library import Library
-from goalwright.registry import Address, GameName, find
+from goalwright.loader import GameLoader
+from goalwright.match_setup import MatchSetup, prepare
+from goalwright.registry import GameName, GameRef, find
 from kb import episodes
 from kb.errors import InputError
 from reasoner.family import PlayerKind
@@ -30,7 +30,7 @@ class Entry(NamedTuple):
     """One game, player and choice of settings."""
 
     key: str
-    fixture: Fixture
+    setup: MatchSetup
     pickled: bytes
 
 
@@ -41,43 +41,43 @@ class Job(NamedTuple):
 
 
 def entries(
-    library: Library, games: Sequence[GameName], players: Sequence[str | None], settings: Settings, turns: int | None
+    loader: GameLoader, games: Sequence[GameName], players: Sequence[str | None], settings: Settings, turns: int | None
 ) -> list[Entry]:
     """Return an entry for each game, player and combination of the settings that concern them."""
-    seats = [(address, address.player(name)) for address in map(find, games) for name in players]
-    declared = {one.name for address, kind in seats for one in (*address.family.settings, *kind.settings)}
+    seats = [(ref, ref.player(name)) for ref in map(find, games) for name in players]
+    declared = {one.name for ref, kind in seats for one in (*ref.family.settings, *kind.settings)}
     for name in settings:
         if name.casefold() not in declared:
             seats[0][0].configured({name: ""}, *(kind for _, kind in seats))  # raises, with the nearest names
     variants = {
         (variant.name, kind.name, repr(variant.given)): (variant, kind)
-        for address, kind in seats
-        for variant in _variants(address, kind, settings)
+        for ref, kind in seats
+        for variant in _variants(ref, kind, settings)
     }
-    fixtures = [(variant.key, prepare(library, variant, kind, turns)) for variant, kind in variants.values()]
-    return [Entry(key, fixture, pickle.dumps(fixture)) for key, fixture in fixtures]
+    setups = [(variant.key, prepare(loader, variant, kind, turns)) for variant, kind in variants.values()]
+    return [Entry(key, setup, pickle.dumps(setup)) for key, setup in setups]
 
 
-def _variants(address: Address, kind: PlayerKind, settings: Settings) -> list[Address]:
-    declared = {setting.name: setting for setting in (*kind.settings, *address.family.settings)}
+def _variants(ref: GameRef, kind: PlayerKind, settings: Settings) -> list[GameRef]:
+    declared = {setting.name: setting for setting in (*kind.settings, *ref.family.settings)}
     choices: dict[str, list[Any]] = {}
     for name, given in settings.items():
         if setting := declared.get(name.casefold()):
             values = given if isinstance(given, list | tuple | range) else [given]
             choices[name] = [part for one in values for part in ([one] if setting.is_list else str(one).split(","))]
-    return [address.configured(dict(zip(choices, chosen, strict=True)), kind) for chosen in product(*choices.values())]
+    return [ref.configured(dict(zip(choices, chosen, strict=True)), kind) for chosen in product(*choices.values())]
 
 
 class Sweep:
     """Every entry on every level and seed. Running the same sweep again finishes it, or else plays it afresh."""
 
-    def __init__(self, library: Library, entries: list[Entry], levels: Sequence[int], seeds: Sequence[int]) -> None:
+    def __init__(self, loader: GameLoader, entries: list[Entry], levels: Sequence[int], seeds: Sequence[int]) -> None:
         if not 0 < len(entries) * len(levels) * len(seeds) <= MAX_EPISODES:
             raise InputError(f"a sweep has from 1 to {MAX_EPISODES:,} episodes")
         for entry, level in product(entries, levels):
-            entry.fixture.check(level, min(seeds))
-            entry.fixture.check(level, max(seeds))
-        self._library, self._archive, self._entries = library, Archive(library.kb), entries
+            entry.setup.check(level, min(seeds))
+            entry.setup.check(level, max(seeds))
+        self._loader, self._archive, self._entries = loader, Archive(loader.kb), entries
         self._jobs = [Job(*job) for job in product(range(len(entries)), dict.fromkeys(levels), dict.fromkeys(seeds))]
         plan = [
             (one.name, one.rules, one.player, one.me.settings, one.turns, one.me.knowledge) for _, one, _ in entries
@@ -93,12 +93,12 @@ class Sweep:
         waiting = [at for at in range(len(self._jobs)) if at not in done]
         with ExitStack() as stack:
             pool = _cluster(stack, scheduler) if scheduler else _cores(workers, len(waiting))
-            report = stack.enter_context(self._library.progress())
+            report = stack.enter_context(self._loader.progress())
             report("playing", len(done), len(self._jobs))
             for at, recording in self._play(pool, waiting):
                 done[at] = self._store(at, recording)
                 report("playing", len(done), len(self._jobs))
-        episodes.close_sweep(self._library.kb, self._id)
+        episodes.close_sweep(self._loader.kb, self._id)
         return [done[at] for at in range(len(self._jobs))]
 
     def _play(self, pool: "Pool", positions: list[int]) -> Iterator[tuple[int, Recording]]:
@@ -118,7 +118,7 @@ class Sweep:
                 elif batch[0] in waiting:
                     del waiting[batch[0]]
                     entry, level, seed = self._jobs[batch[0]]
-                    yield batch[0], self._entries[entry].fixture.failed(level, seed, death)
+                    yield batch[0], self._entries[entry].setup.failed(level, seed, death)
 
     def _arguments(self, at: int) -> tuple[bytes, int, int]:
         entry, level, seed = self._jobs[at]
@@ -126,10 +126,10 @@ class Sweep:
 
     def _store(self, at: int, recording: Recording) -> Episode:
         entry = self._jobs[at].entry
-        key, fixture, _ = self._entries[entry]
-        with self._library.kb.writing():
+        key, setup, _ = self._entries[entry]
+        with self._loader.kb.writing():
             if entry not in self._snapshots:
-                knowledge = fixture.me.knowledge
+                knowledge = setup.me.knowledge
                 self._snapshots[entry] = self._archive.snapshot(knowledge.lattice) if knowledge else None
             return self._archive.add(key, recording, self._snapshots[entry], episodes.Job(self._id, at))
 
@@ -160,10 +160,10 @@ _unpickled = lru_cache(maxsize=4)(pickle.loads)
 
 
 def _play(at: int, pickled: bytes, level: int, seed: int) -> tuple[int, Recording]:
-    fixture: Fixture = _unpickled(pickled)
+    setup: MatchSetup = _unpickled(pickled)
     try:
-        return at, fixture.play(level, seed).packed()
+        return at, setup.play(level, seed).packed()
     except InputError:
         raise
     except Exception as error:
-        return at, fixture.failed(level, seed, error)
+        return at, setup.failed(level, seed, error)

@@ -7,7 +7,7 @@ from timeit import Timer
 from goalwright.experiments.tables import Table
 from goalwright.papers.lab import Lab
 from goalwright.registry import find
-from reasoner.episode import Entrant, seat, turns
+from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Game, Match
 from reasoner.lattice.compile import compile_lattice
 from reasoner.statistics import mean_interval
@@ -40,7 +40,7 @@ def reproduce(lab: Lab) -> list[Table]:
 
 
 def _figures(lab: Lab) -> Table:
-    game = lab.agent.library.load(find(GAME).configured({})).game
+    game = lab.agent.loader.load(find(GAME).configured({})).game
     first, last = _legal_actions(game)
     rows = [
         ["legal actions at the first turn (4.1)", "72", first],
@@ -57,7 +57,7 @@ def _legal_actions(game: Game) -> tuple[int, int]:
     def count(match: Match) -> int:
         return sum(len(match.options(actor).types) for actor in match.actors())
 
-    instructor = Entrant(resolve_name(game.instructor), None, {})
+    instructor = PlayerSpec(resolve_name(game.instructor), None, {})
     with closing(game.start(0, 0, LATE_TURN, {})) as match:
         first = count(match)
         for _ in turns(seat(match, 0, instructor, instructor)):
@@ -67,7 +67,7 @@ def _legal_actions(game: Game) -> tuple[int, int]:
 
 def _saving(lab: Lab, game: Game) -> float:
     """Return how many times longer it takes to derive the lattice than to fetch every goal's subgoals from it."""
-    model = lab.agent.goals(GAME).shelf.model
+    model = lab.agent.goals(GAME).store.model
     lattice = compile_lattice(game.domain, model)
     deriving = min(Timer(lambda: compile_lattice(game.domain, model)).repeat(3, 1))
     fetching = min(Timer(lambda: [lattice.below[goal.term] for goal in lattice.goals]).repeat(5, 1))

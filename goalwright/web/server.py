@@ -20,7 +20,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from goalwright.drawing.svg import stylesheet
-from goalwright.web.desk import CALLS, Desk
+from goalwright.web.api import CALLS, WebApi
 from goalwright.web.guards import OwnRequestsOnly
 from kb.errors import InputError
 from kb.files import MAX_FILE_BYTES
@@ -31,11 +31,11 @@ JSON = "application/json"
 
 
 class Desks:
-    """A desk for each request under way, so that a long game holds up no edit. The warmest is used first."""
+    """An API object for each request under way, so that a long game holds up no edit. The warmest is used first."""
 
     def __init__(self, kb: Path, game: str | None) -> None:
         self._kb, self._game = kb, game
-        self._free: list[Desk] = []
+        self._free: list[WebApi] = []
 
     def answer(self, call: str, body: bytes) -> Response:
         """Return the answer to a call, or its refusal."""
@@ -44,27 +44,27 @@ class Desks:
         except (ValueError, RecursionError) as error:
             return _refusal(f"cannot read the request: {error}", 400)
         try:
-            with self._borrowed() as desk:
-                return Response(encode(getattr(desk, call)(**arguments)), media_type=JSON)
+            with self._borrowed() as api:
+                return Response(encode(getattr(api, call)(**arguments)), media_type=JSON)
         except InputError as error:
             return _refusal(" ".join([str(error), *getattr(error, "__notes__", ())]), 400)
 
     @contextmanager
-    def _borrowed(self) -> Iterator[Desk]:
+    def _borrowed(self) -> Iterator[WebApi]:
         try:
-            desk = self._free.pop()
+            api = self._free.pop()
         except IndexError:
-            desk = Desk(self._kb, self._game)
+            api = WebApi(self._kb, self._game)
         try:
-            yield desk
+            yield api
         finally:
-            self._free.append(desk)
+            self._free.append(api)
 
 
 @cache
 def _arguments(call: str) -> type[msgspec.Struct]:
     """Return the record type of a call's arguments, by which a request is checked."""
-    _, *parameters = inspect.signature(getattr(Desk, call)).parameters.values()
+    _, *parameters = inspect.signature(getattr(WebApi, call)).parameters.values()
     fields = [
         (one.name, one.annotation, msgspec.NODEFAULT if one.default is one.empty else one.default) for one in parameters
     ]

@@ -19,7 +19,7 @@ from reasoner.cases.kinds import LATTICE
 from reasoner.cases.recording import PRACTISED, SHOWN, Recording, record, recordings_in
 from reasoner.cases.situation import Vocabulary
 from reasoner.cases.yields import measured
-from reasoner.episode import Entrant, seat, turns
+from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Game, Knowledge, Match, Study
 from reasoner.lattice.compile import compile_lattice
 from reasoner.model import Model
@@ -96,7 +96,9 @@ class RtsGame(Game):
         lattice, curve = compile_lattice(self.domain, model), []
         kept = recordings_in(study.previous, PRACTISED) if study.previous else []
         for level, opponent, seed in islice(self._fixtures(study, len(kept)), study.practice):
-            me = Entrant(resolve_name(LATTICE.player), Knowledge(model, lattice), with_defaults({}, LATTICE.settings))
+            me = PlayerSpec(
+                resolve_name(LATTICE.player), Knowledge(model, lattice), with_defaults({}, LATTICE.settings)
+            )
             score, wins = self._play("practice", me, level, opponent, seed)
             curve.append(score)
             kept += wins
@@ -113,7 +115,7 @@ class RtsGame(Game):
                 level, opponent = pairings[int(index)]
                 yield level, opponent, FIRST_SEED + int(rng.integers(FIRST_SEED))
 
-    def _play(self, name: str, me: Entrant, level: int, opponent: str, seed: int) -> tuple[float, list[Recording]]:
+    def _play(self, name: str, me: PlayerSpec, level: int, opponent: str, seed: int) -> tuple[float, list[Recording]]:
         """Return the score of a game, and its recording if it was won."""
         match = self.start_on(self.schooling[level], seed)
         for _ in turns(seat(match, seed, me, _scripted(opponent))):
@@ -125,8 +127,8 @@ class RtsGame(Game):
         return match.score, [record(f"{name}-against-{opponent}-level-{level}", again, histories)]
 
 
-def _scripted(name: str) -> Entrant:
-    return Entrant(resolve_name(next(kind.player for kind in SCRIPTED if kind.name == name)), None, {})
+def _scripted(name: str) -> PlayerSpec:
+    return PlayerSpec(resolve_name(next(kind.player for kind in SCRIPTED if kind.name == name)), None, {})
 
 
 def _maps_beside(rules: Path) -> dict[int, Path]:

@@ -3,7 +3,7 @@
 from reasoner.arcade.player import PRACTISED, LatticePlayer
 from reasoner.arcade.vocabulary import ALIVE, WON
 from reasoner.domain import Influence
-from reasoner.episode import Entrant, seat, turns
+from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Game, Knowledge, Study
 from reasoner.lattice.compile import compile_lattice
 from reasoner.model import Model
@@ -30,7 +30,7 @@ def _played(game: Game, study: Study, model: Model, games: int, steps: int) -> M
     settings = {**study.settings, "budget_ms": 0, "budget_calls": CALLS, "lattice": True, "fields": True}
     match = game.start(game.levels[games % len(game.levels)], FIRST_SEED + games, steps, study.settings)
     knowledge = Knowledge(model, compile_lattice(game.domain, model))
-    [player] = seat(match, FIRST_SEED + games, Entrant(LatticePlayer, knowledge, settings))
+    [player] = seat(match, FIRST_SEED + games, PlayerSpec(LatticePlayer, knowledge, settings))
     assert isinstance(player, LatticePlayer)
     for _ in turns([player]):
         pass

@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 import numpy as np
 
 from reasoner.domain import Domain, Term
-from reasoner.episode import Entrant, seat
+from reasoner.episode import PlayerSpec, seat
 from reasoner.game import Game, Match, Player, Study
 from reasoner.learning.findings import Findings
 from reasoner.players.legal import Legal
@@ -37,7 +37,7 @@ def _lesson(game: Game, study: Study, number: int) -> Iterator[Moment]:
     with closing(game.start(game.levels[number % len(game.levels)], seed, lesson.turns, settings)) as match:
         if lesson.stage:
             resolve_name(lesson.stage)(match)
-        players = seat(match, seed, Entrant(instructor, None, settings), Entrant(rival, None, settings))
+        players = seat(match, seed, PlayerSpec(instructor, None, settings), PlayerSpec(rival, None, settings))
         yield from _moments(players, np.random.default_rng(seed) if number else None)
 
 

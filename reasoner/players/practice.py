@@ -9,7 +9,7 @@ from statistics import fmean
 from msgspec.structs import replace
 
 from reasoner.domain import Source
-from reasoner.episode import Entrant, History, seat, turns
+from reasoner.episode import History, PlayerSpec, seat, turns
 from reasoner.game import Game, Knowledge, Match, Study
 from reasoner.lattice.compile import compile_lattice
 from reasoner.model import Model, Policy
@@ -95,8 +95,10 @@ class Practice:
 
     def _play(self, seed: int, policies: tuple[Policy, ...]) -> float:
         self.study.progress("practising", len(self.scores), self.games)
-        me = Entrant(Reflective, Knowledge(self.model, replace(self.lattice, policies=policies)), self.study.settings)
-        rival = Entrant(
+        me = PlayerSpec(
+            Reflective, Knowledge(self.model, replace(self.lattice, policies=policies)), self.study.settings
+        )
+        rival = PlayerSpec(
             resolve_name(self.game.instructor) if self.game.instructor else Legal, None, self.study.settings
         )
         with closing(self._start(seed)) as match:

@@ -50,7 +50,7 @@ class Archive:
         return episodes.add_snapshot(self.kb, encode(lattice))
 
     def add(self, key: str, recording: Recording, snapshot: str | None, job: episodes.Job | None = None) -> Episode:
-        """Store an episode of the game on the shelf `key`, and return it with its id."""
+        """Store an episode of the game stored under `key`, and return it with its id."""
         episode, traces, moves = recording
         with self.kb.writing():
             id = episodes.add_episode(self.kb, episode.game, encode(episode), (traces, moves), snapshot, job)

@@ -17,7 +17,7 @@ from freeciv_lite.game import Freeciv
 from freeciv_lite.ruleset.paths import BUNDLED
 from freeciv_lite.scripts.instructor import Instructor
 from freeciv_lite.sim import cities, government
-from reasoner.episode import Entrant, retrace, seat, turns
+from reasoner.episode import PlayerSpec, retrace, seat, turns
 from reasoner.game import Knowledge, Options, Study
 from reasoner.lattice.compile import compile_lattice
 from reasoner.lattice.edits import Edit, apply
@@ -43,8 +43,8 @@ def play(basis, player, length=40, disabled=None):
     if disabled:
         lattice = apply(basis, lattice, Edit("disable", (lattice.named(disabled).term,)))
     match = basis.game.start(0, 7, length, ALONE)
-    entrant = Entrant(player, Knowledge(basis.model, lattice), {})
-    return match, [decision for turn in turns(seat(match, 7, entrant)) for decision in turn]
+    spec = PlayerSpec(player, Knowledge(basis.model, lattice), {})
+    return match, [decision for turn in turns(seat(match, 7, spec)) for decision in turn]
 
 
 def rewritten(folder, change):
@@ -144,7 +144,7 @@ def test_looking_ahead_leaves_the_game_as_it_is():
 
 def test_a_preview_shows_what_then_happens():
     match = learned(BUNDLED).game.start(0, 7, 30, ALONE)
-    for _ in zip(range(29), turns(seat(match, 7, Entrant(Instructor, None, {}))), strict=False):
+    for _ in zip(range(29), turns(seat(match, 7, PlayerSpec(Instructor, None, {}))), strict=False):
         pass
     match.advance()
     city = Entity("city", int(match.sim.cities_of(0)[0]))
@@ -179,8 +179,8 @@ def test_no_site_is_found_where_the_land_in_reach_is_just_as_large_as_a_first_se
 def after(length, last_turn=100):
     """Return the reflective player, in the middle of a game and before its turn."""
     basis = learned(BUNDLED)
-    entrant = Entrant(Reflective, Knowledge(basis.model, basis.lattice), {})
-    (player,) = seat(basis.game.start(0, 7, last_turn, ALONE), 7, entrant)
+    spec = PlayerSpec(Reflective, Knowledge(basis.model, basis.lattice), {})
+    (player,) = seat(basis.game.start(0, 7, last_turn, ALONE), 7, spec)
     for _ in range(length):
         list(player.play())
         player.match.advance()

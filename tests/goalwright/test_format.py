@@ -19,13 +19,13 @@ def old(tmp_path, monkeypatch):
     with closing(sqlite3.connect("old.db")) as connection:
         connection.executescript(Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8"))
     with Agent("old.db") as agent:
-        monkeypatch.setattr(agent.library, "learn", lambda *given: pytest.fail("the stored model was not used"))
+        monkeypatch.setattr(agent.loader, "learn", lambda *given: pytest.fail("the stored model was not used"))
         yield agent
 
 
 def test_every_stored_field_is_read(old):
-    shelf = old.goals("hive").shelf
-    read = {"edition": shelf.edition, "domain": shelf.domain, "model": shelf.model, "learned lattice": shelf.learned}
+    store = old.goals("hive").store
+    read = {"edition": store.version, "domain": store.domain, "model": store.model, "learned lattice": store.learned}
     for part, value in read.items():
         assert json.loads(encode(value)) == json.loads(read_document(old.kb, "hive", part))
 
@@ -41,7 +41,7 @@ def test_its_edits_stand_and_can_be_undone(old):
     assert goals.tree().forbidden == ["keeper add mites"]
     for _ in range(4):
         goals.undo()
-    assert goals.lattice == goals.shelf.learned
+    assert goals.lattice == goals.store.learned
 
 
 def test_its_episode_is_explained_replayed_and_followed_by_another(old):

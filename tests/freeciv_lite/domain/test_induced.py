@@ -7,7 +7,7 @@ from freeciv_lite.family import FAMILY
 from freeciv_lite.game import Freeciv
 from freeciv_lite.ruleset.paths import BUNDLED
 from freeciv_lite.scripts.instructor import Instructor
-from reasoner.episode import Entrant, seat, turns
+from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Study
 from reasoner.lattice.compile import compile_lattice
 from reasoner.learning.induce import induce
@@ -73,7 +73,7 @@ def test_triggers_and_plans_are_those_of_the_paper(model):
 
 
 def test_samples_show_only_what_the_player_knows_and_never_go_stale(game):
-    match, script = game.simulate(3, 40, SETTINGS), Entrant(Instructor, None, SETTINGS)
+    match, script = game.simulate(3, 40, SETTINGS), PlayerSpec(Instructor, None, SETTINGS)
     for _ in turns(seat(match, 3, script, script)):
         kept, fresh = match.sample(), Sampler(match.sim, game.domain, match.me)()
         known = np.flatnonzero(match.sim.tiles["known"] & 1)

@@ -22,7 +22,7 @@ from freeciv_lite.real.savegame import read_position
 from freeciv_lite.ruleset.paths import BUNDLED
 from freeciv_lite.scripts.instructor import Instructor
 from kb.errors import InputError
-from reasoner.episode import Entrant, seat, turns
+from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Study
 from reasoner.settings import with_defaults
 
@@ -39,7 +39,7 @@ def settings(tmp_path):
 
 
 def instructor_at(match):
-    return seat(match, 0, Entrant(Instructor, None, with_defaults({}, INSTRUCTOR.settings)))
+    return seat(match, 0, PlayerSpec(Instructor, None, with_defaults({}, INSTRUCTOR.settings)))
 
 
 def script(tmp_path, text):

@@ -8,13 +8,13 @@ from freeciv_lite.scripts.instructor import Instructor
 from freeciv_lite.scripts.warlike import Warlike
 from freeciv_lite.sim import turn
 from freeciv_lite.sim.state import NOBODY
-from reasoner.episode import Entrant, seat, turns
+from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.players.legal import Legal
 from reasoner.sample import Action, Entity
 
 
 def playing(match, mine, theirs=Instructor):
-    return turns(seat(match, 0, Entrant(mine, None, {}), Entrant(theirs, None, {})))
+    return turns(seat(match, 0, PlayerSpec(mine, None, {}), PlayerSpec(theirs, None, {})))
 
 
 def check_books(sim):
@@ -73,7 +73,7 @@ def test_the_instructor_plays_in_the_range_of_the_built_in_ai(classic):
 
 def test_the_warlike_script_conquers_a_player_that_does_not_defend_itself(bundled):
     match = bundled.simulate(0, 200, {"xsize": 20, "ysize": 20})
-    players = seat(match, 0, Entrant(Warlike, None, {}), Entrant(Legal, None, {}))
+    players = seat(match, 0, PlayerSpec(Warlike, None, {}), PlayerSpec(Legal, None, {}))
     rival = match.rivals()[0].sim
     for unit in rival.units_of(1):
         rival.drop_unit(unit)

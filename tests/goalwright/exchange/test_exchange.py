@@ -81,9 +81,9 @@ def test_the_round_trip_holds_for_propositions_tradeoffs_and_several_tops(tmp_pa
 
 def test_turtle_carries_what_was_learned_and_text_warns_that_it_does_not(agent, tmp_path):
     agent.learn("hive")
-    goals, (game, edition) = agent.goals("hive"), agent.library.load(agent.goals("hive").address)
-    model = goals.shelf.model
-    goals.shelf.put_model(edition, game.rules, game.domain, type(model)(model.influences[:-1]))
+    goals, (game, version) = agent.goals("hive"), agent.loader.load(agent.goals("hive").ref)
+    model = goals.store.model
+    goals.store.put_model(version, game.rules, game.domain, type(model)(model.influences[:-1]))
     for name in ("lattice.ttl", "lattice.goals"):
         goals.export(tmp_path / name)
     with Agent(tmp_path / "other.db") as other:

@@ -38,7 +38,7 @@ def test_the_pages_own_request_is_answered_under_any_name_of_this_computer(serve
 def test_only_the_pages_files_are_served_and_no_other_site_may_frame_them(server):
     assert "frame-ancestors 'none'" in server.send("GET", "/").headers["content-security-policy"]
     assert server.send("GET", "/", headers={"Host": "elsewhere.example"}).status == 403
-    for path in ("/../desk.py", "/%2e%2e/desk.py", "/api/edit"):
+    for path in ("/../api.py", "/%2e%2e/api.py", "/api/edit"):
         assert server.send("GET", path).status == 404
 
 

@@ -10,7 +10,7 @@ from gvgp_games.rts.game import RtsGame
 from gvgp_games.rts.maps import read_map
 from gvgp_games.rts.scripts import ArchersRush, CatapultsRush, Expert, FootmenRush, KnightsRush
 from gvgp_games.rts.world import BUILT, GRASS, NOBODY, SITE
-from reasoner.episode import Entrant, seat, turns
+from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.players.legal import Legal
 from reasoner.sample import Action, Entity
 
@@ -197,7 +197,7 @@ def test_an_order_to_or_at_the_wrong_thing_is_refused(unit, target):
 @pytest.mark.parametrize("players", [(Legal, FootmenRush), (ArchersRush, FootmenRush)])
 def test_every_living_thing_and_nothing_else_fills_its_cells(players):
     match = GAME.start(4, 3, 12_000, {})
-    for _ in turns(seat(match, 3, *(Entrant(player, None, {}) for player in players))):
+    for _ in turns(seat(match, 3, *(PlayerSpec(player, None, {}) for player in players))):
         field = match.field
         living = np.concatenate([field.units_of(owner) for owner in range(3)])
         filled = np.bincount(field.occupant[field.occupant != NOBODY], minlength=living.max() + 1)
@@ -218,7 +218,7 @@ def test_every_living_thing_and_nothing_else_fills_its_cells(players):
 def test_a_script_builds_its_list_and_attacks_in_waves_of_four(script, buildings, soldier):
     text = (BUNDLED.parent / "rts_lvl0.map").read_text().replace("peasant = 53 18", "fortress = 50 18")
     match = GAME.start_on(read_map(Path("idle.map"), GAME.ruleset, text), 0)
-    for _ in turns(seat(match, 0, Entrant(script, None, {}))):
+    for _ in turns(seat(match, 0, PlayerSpec(script, None, {}))):
         pass
     given = [(turn, match.domain.actions[action.type].term) for turn, action in match.history]
     built = [term.argument for _, term in given if term.predicate == "build"]

@@ -24,8 +24,8 @@ RING = "#####\n#P..#\n#.#.#\n#..A#\n#####\n"
 
 
 def start(seed=0, **settings):
-    address = find("tag").configured(settings)
-    return Tag(address.path, address.settings).start(0, seed, None, address.settings)
+    ref = find("tag").configured(settings)
+    return Tag(ref.path, ref.settings).start(0, seed, None, ref.settings)
 
 
 def after(places, action, **settings):

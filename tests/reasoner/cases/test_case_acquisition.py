@@ -23,7 +23,7 @@ from reasoner.cases.player import LatticePlanner
 from reasoner.cases.recording import SHOWN, Entry, Recording, record
 from reasoner.cases.situation import Vocabulary
 from reasoner.domain import ActionType, Aim, Condition, Domain, Influence, Source, Term
-from reasoner.episode import Entrant, seat, turns
+from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Knowledge, Match, Options
 from reasoner.lattice.compile import compile_lattice
 from reasoner.model import Model
@@ -161,7 +161,7 @@ class Bakery(Match):
 def bake(player, **bakery):
     shown = record("shown", Bakery(), [[(turn, Action(turn, BAKER)) for turn in range(3)]])
     model = Model(BAKERY.stated, memory={SHOWN: msgspec.to_builtins([shown])})
-    me = Entrant(player, Knowledge(model, compile_lattice(BAKERY, model)), with_defaults({}, LATTICE.settings))
+    me = PlayerSpec(player, Knowledge(model, compile_lattice(BAKERY, model)), with_defaults({}, LATTICE.settings))
     match = Bakery(**bakery)
     decisions = [one for made in turns(seat(match, 0, me)) for one in made]
     assert match.outcome == "win"

@@ -12,7 +12,7 @@ from reasoner.domain import Influence, Rules, Source
 from reasoner.lattice.commands import read_command
 from reasoner.lattice.compile import compile_lattice
 from reasoner.lattice.edits import Edit, apply, layer
-from reasoner.storage.shelf import Edition, Shelf
+from reasoner.storage.game_store import GameStore, RulesVersion
 
 
 def edited(shipping, *commands):
@@ -101,10 +101,10 @@ def test_any_edits_stay_acyclic_survive_learning_and_can_be_undone(shipping, tmp
     kb = KnowledgeBase(tmp_path_factory.mktemp("edits") / "kb.db")
 
     def learn():
-        Shelf(kb, "g").put_model(Edition("g", {}, (), ""), Rules((), (), {}), shipping.domain, shipping.model)
+        GameStore(kb, "g").put_model(RulesVersion("g", {}, (), ""), Rules((), (), {}), shipping.domain, shipping.model)
 
     def stored():
-        return Shelf(kb, "g").lattice, set(kb.rows("select subject, predicate, object, source from facts"))
+        return GameStore(kb, "g").lattice, set(kb.rows("select subject, predicate, object, source from facts"))
 
     term = st.sampled_from(list(shipping.terms)[:15])
     aim = st.builds("{} {}".format, st.sampled_from(["maximize", "minimize", "achieve", "prevent"]), term)
@@ -118,8 +118,8 @@ def test_any_edits_stay_acyclic_survive_learning_and_can_be_undone(shipping, tmp
     states = [stored()]
     for words in data.draw(st.lists(commands, min_size=5, max_size=12)):
         with suppress(InputError), kb.writing():
-            shelf = Shelf(kb, "g")
-            shelf.commit(read_command(words, shelf, shelf.lattice))
+            store = GameStore(kb, "g")
+            store.commit(read_command(words, store, store.lattice))
             states.append(stored())
     lattice = states[-1][0]
     assert nx.is_directed_acyclic_graph(
@@ -130,6 +130,6 @@ def test_any_edits_stay_acyclic_survive_learning_and_can_be_undone(shipping, tmp
     while states[1:]:
         assert stored() == states.pop()
         with kb.writing():
-            Shelf(kb, "g").undo(None)
+            GameStore(kb, "g").undo(None)
     assert stored() == states[0]
     kb.close()

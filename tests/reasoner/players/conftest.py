@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from reasoner.domain import IS, ActionType, Aim, Condition, Domain, Influence, Relation, Rules, Source, Term
-from reasoner.episode import Entrant, seat, turns
+from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Game, Knowledge, Match, Options, Prospects
 from reasoner.lattice.compile import compile_lattice
 from reasoner.model import Limit, Model, Trigger
@@ -102,7 +102,7 @@ class Outposts(Game):
         """Return the finished match and all its decisions."""
         match = self.start(0, 0, length, settings)
         knowledge = Knowledge(model, lattice or compile_lattice(DOMAIN, model))
-        return match, [each for turn in turns(seat(match, 0, Entrant(player, knowledge, {}))) for each in turn]
+        return match, [each for turn in turns(seat(match, 0, PlayerSpec(player, knowledge, {}))) for each in turn]
 
 
 class Season(Match):

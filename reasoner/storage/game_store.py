@@ -29,7 +29,7 @@ Facts = dict[str, Iterable[Statement]]  # by owner
 _NO_LATTICE = Lattice((), (), ())
 
 
-class Edition(Record):
+class RulesVersion(Record):
     """Which rules were read: the game as the user names it, and a digest of its files."""
 
     game: str
@@ -78,21 +78,21 @@ def digest_of(files: Iterable[str]) -> str:
         return ""
 
 
-class Shelf:
-    """Reads each document once, when first asked. Take a new shelf to see what others have written since."""
+class GameStore:
+    """Reads each document once, when first asked. Take a new store to see what others have written since."""
 
     def __init__(self, kb: KnowledgeBase, key: str) -> None:
         self.kb, self.key = kb, key
 
     @property
-    def edition(self) -> Edition | None:
+    def version(self) -> RulesVersion | None:
         """The rules whose facts are stored."""
-        return self._read("edition", Edition)
+        return self._read("edition", RulesVersion)
 
     @property
-    def learned_edition(self) -> Edition | None:
+    def learned_version(self) -> RulesVersion | None:
         """The rules that the stored model was learned from."""
-        return self._read("learned edition", Edition)
+        return self._read("learned edition", RulesVersion)
 
     @cached_property
     def domain(self) -> Domain:
@@ -112,27 +112,27 @@ class Shelf:
         with self.kb.reading():
             return self._adjusted(self._required("lattice", Lattice))
 
-    def put_rules(self, edition: Edition, rules: Rules, domain: Domain) -> None:
-        if edition != self.edition or not has_facts(self.kb, self.key, "rules"):
+    def put_rules(self, version: RulesVersion, rules: Rules, domain: Domain) -> None:
+        if version != self.version or not has_facts(self.kb, self.key, "rules"):
             facts = list(Describer(self.key).rules(rules, domain))
             with self.kb.writing():
-                self._write({"edition": edition})
+                self._write({"edition": version})
                 replace_facts(self.kb, self.key, {"rules": facts})
 
-    def put_model(self, edition: Edition, rules: Rules, domain: Domain, model: Model) -> Difference:
+    def put_model(self, version: RulesVersion, rules: Rules, domain: Domain, model: Model) -> Difference:
         """Store a model, compile its lattice, and lay the edits over it. Only the goals that change are rewritten."""
         learned, facts = compile_lattice(domain, model), list(Describer(self.key).model(model))
         with self.kb.writing():
             before = self._adjusted(self._read("lattice", Lattice) or _NO_LATTICE)
-            self.put_rules(edition, rules, domain)
-            self._write({"learned edition": edition, "domain": domain, "model": model, "learned lattice": learned})
+            self.put_rules(version, rules, domain)
+            self._write({"learned edition": version, "domain": domain, "model": model, "learned lattice": learned})
             replace_facts(self.kb, self.key, {"model": facts})
             vars(self).update(domain=domain, model=model, learned=learned)
             return self._put_lattice(before, self._layered(self.edits()))
 
     def has_facts(self) -> bool:
         """Tell whether all that is stored of the game can be queried."""
-        owners = ["rules", "lattice"] if self.learned_edition else ["rules"]
+        owners = ["rules", "lattice"] if self.learned_version else ["rules"]
         return all(has_facts(self.kb, self.key, owner) for owner in owners)
 
     def withdraw_facts(self) -> None:
@@ -163,7 +163,7 @@ class Shelf:
         return lattice
 
     def commit(self, edits: Sequence[Edit], sentence: str = "") -> Difference:
-        """Make edits as one change. The caller holds `kb.writing()` from before this shelf's first read."""
+        """Make edits as one change. The caller holds `kb.writing()` from before this store's first read."""
         edited = self.trial(edits)
         log_change(self.kb, self.key, msgspec.json.encode(Change(tuple(edits), sentence)))
         return self._put_lattice(self.lattice, edited)

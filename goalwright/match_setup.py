@@ -1,4 +1,4 @@
-"""A game and its players, ready to be played anywhere: a fixture needs neither the knowledge base nor any file."""
+"""A game and its players, ready to be played anywhere: a setup needs neither the knowledge base nor any file."""
 
 import time
 import traceback
@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from goalwright.library import Library
-from goalwright.registry import Address, players_of
+from goalwright.loader import GameLoader
+from goalwright.registry import GameRef, players_of
 from kb.errors import InputError, did_you_mean
 from reasoner.board import Board
-from reasoner.episode import Entrant, retrace, seat, turns
+from reasoner.episode import PlayerSpec, retrace, seat, turns
 from reasoner.family import PlayerKind
 from reasoner.game import Game, Knowledge, Match, Player
 from reasoner.sample import Action, Entity
@@ -42,7 +42,7 @@ class Played(NamedTuple):
         return Recording.of(self.episode, self.decisions, self.moves)
 
 
-class Fixture(NamedTuple):
+class MatchSetup(NamedTuple):
     name: str
     game: Game
     rules: str  # their digest
@@ -50,8 +50,8 @@ class Fixture(NamedTuple):
     given: dict[str, Any]  # those that the user set
     turns: int | None
     player: str
-    me: Entrant
-    opponent: Entrant | str  # or why there is none
+    me: PlayerSpec
+    opponent: PlayerSpec | str  # or why there is none
 
     def check(self, level: int, seed: int) -> None:
         check_start(self.name, self.game, level, seed)
@@ -103,27 +103,25 @@ class Fixture(NamedTuple):
         )
 
 
-def prepare(library: Library, address: Address, kind: PlayerKind, turn_limit: int | None) -> Fixture:
-    """Return the fixture for a player, learning first if need be. An opponent plays without the user's edits."""
+def prepare(loader: GameLoader, ref: GameRef, kind: PlayerKind, turn_limit: int | None) -> MatchSetup:
+    """Return the setup for a player, learning first if need be. An opponent plays without the user's edits."""
     if turn_limit is not None and not 1 <= turn_limit <= MAX_TURNS:
         raise InputError(f"the number of turns is from 1 to {MAX_TURNS:,}, not {turn_limit}")
-    game, edition = library.load(address)
+    game, version = loader.load(ref)
 
-    def entrant(kind: PlayerKind, given: Settings, edited: bool) -> Entrant:
+    def spec(kind: PlayerKind, given: Settings, edited: bool) -> PlayerSpec:
         knowledge = None
         if kind.uses_lattice:
-            shelf = library.shelf(address)
-            with library.kb.reading():
-                knowledge = Knowledge(shelf.model, shelf.lattice if edited else shelf.learned)
-        return Entrant(partial(_create, kind.player), knowledge, address.settings | with_defaults(given, kind.settings))
+            store = loader.store(ref)
+            with loader.kb.reading():
+                knowledge = Knowledge(store.model, store.lattice if edited else store.learned)
+        return PlayerSpec(partial(_create, kind.player), knowledge, ref.settings | with_defaults(given, kind.settings))
 
-    kinds, rival = players_of(address.family), address.settings.get("opponent", "legal").casefold()
-    unknown = f'{address.name} has no player "{rival}"{did_you_mean(rival, kinds) or "; use " + ", ".join(kinds)}'
-    opponent = entrant(kinds[rival], {}, edited=False) if rival in kinds else unknown
-    me = entrant(kind, address.given, edited=True)
-    return Fixture(
-        address.name, game, edition.digest, address.settings, address.given, turn_limit, kind.name, me, opponent
-    )
+    kinds, rival = players_of(ref.family), ref.settings.get("opponent", "legal").casefold()
+    unknown = f'{ref.name} has no player "{rival}"{did_you_mean(rival, kinds) or "; use " + ", ".join(kinds)}'
+    opponent = spec(kinds[rival], {}, edited=False) if rival in kinds else unknown
+    me = spec(kind, ref.given, edited=True)
+    return MatchSetup(ref.name, game, version.digest, ref.settings, ref.given, turn_limit, kind.name, me, opponent)
 
 
 def check_start(name: str, game: Game, level: int, seed: int) -> None:
@@ -136,20 +134,18 @@ def check_start(name: str, game: Game, level: int, seed: int) -> None:
         raise InputError(f"a seed is from 0 to {MAX_SEED}, not {seed}")
 
 
-def reenact(library: Library, address: Address, episode: Episode, moves: Moves) -> Iterator[Match]:
+def reenact(loader: GameLoader, ref: GameRef, episode: Episode, moves: Moves) -> Iterator[Match]:
     """Yield a stored episode's match at the start of each turn, and at its end."""
-    game, edition = library.load(address)
+    game, version = loader.load(ref)
     if moves.boards or episode.outcome == "failure":
         raise InputError(f"episode {episode.id} cannot be played again from its seed and actions")
-    if edition.digest != moves.rules:
-        raise InputError(
-            f"the rules have changed since episode {episode.id}, so it cannot be played again", address.path
-        )
+    if version.digest != moves.rules:
+        raise InputError(f"the rules have changed since episode {episode.id}, so it cannot be played again", ref.path)
     histories = [
         [(turn, Action(kind, Entity(*actor), target)) for turn, (kind, actor, target) in history]
         for history in moves.histories
     ]
-    with closing(game.start(episode.level, episode.seed, episode.turns, address.settings)) as match:
+    with closing(game.start(episode.level, episode.seed, episode.turns, ref.settings)) as match:
         yield from retrace(match, histories)
 
 

@@ -13,7 +13,7 @@ from goalwright.drawing import lattice as lattices
 from goalwright.drawing.nets import influences_around
 from goalwright.exchange.files import import_text
 from goalwright.goals import Goals
-from goalwright.registry import Address, families, find, players_of
+from goalwright.registry import GameRef, families, find, players_of
 from goalwright.views import GoalSheet, Outline, in_brief
 from goalwright.web import recording
 from goalwright.web.report import report
@@ -21,7 +21,7 @@ from goalwright.what_if import read_edit
 from kb.documents import games_with
 from kb.errors import InputError
 from reasoner.lattice.structure import Goal, Lattice, plain
-from reasoner.storage.shelf import Shelf
+from reasoner.storage.game_store import GameStore
 from reasoner.wording import in_words
 
 MOST_FOUND = 40
@@ -57,29 +57,29 @@ class Match(Struct, frozen=True):
 class KeptGoals(Goals):
     """Goals that keep what they have read for as long as nobody else writes to the knowledge base."""
 
-    _kept: tuple[object, Shelf] | None = None
+    _kept: tuple[object, GameStore] | None = None
 
     @property
-    def shelf(self) -> Shelf:
-        fresh, version = self.library.shelf(self.address), self._version()
+    def store(self) -> GameStore:
+        fresh, version = self.loader.store(self.ref), self._version()
         if not (self._kept and self._kept[0] == version):
             self._kept = version, fresh
         return self._kept[1]
 
     @contextmanager
-    def _editing(self) -> Iterator[Shelf]:
-        self.library.shelf(self.address)  # any learning is done before the lock is taken
-        with self.library.kb.writing():
-            shelf, self._kept = self.shelf, None
-            yield shelf
+    def _editing(self) -> Iterator[GameStore]:
+        self.loader.store(self.ref)  # any learning is done before the lock is taken
+        with self.loader.kb.writing():
+            store, self._kept = self.store, None
+            yield store
             version = self._version()
-        self._kept = version, shelf
+        self._kept = version, store
 
     def _version(self) -> object:
-        return self.library.kb.value("pragma data_version"), self.library.kb.value("select total_changes()")
+        return self.loader.kb.value("pragma data_version"), self.loader.kb.value("select total_changes()")
 
 
-class Desk:
+class WebApi:
     """Answers one call at a time."""
 
     def __init__(self, kb: Path, game: str | None) -> None:
@@ -91,8 +91,8 @@ class Desk:
     def games(self) -> dict[str, Any]:
         """List the games that have been learned, then the other bundled ones, and choose the one to open."""
         kb = self._agent.kb
-        editions = filter(None, (Shelf(kb, key).learned_edition for key in games_with(kb, "learned edition")))
-        learned = [Game(edition.game, edition.settings) for edition in editions]
+        versions = filter(None, (GameStore(kb, key).learned_version for key in games_with(kb, "learned edition")))
+        learned = [Game(version.game, version.settings) for version in versions]
         named = [self._first_game, *(one.game for one in self._agent.episodes(last=1))]
         bundled = [name for family in families() for name in family.bundled]
         others = [Game(name) for name in dict.fromkeys([*named, *bundled]) if name and Game(name) not in learned]
@@ -102,7 +102,7 @@ class Desk:
         return {"kb": kb.path.name, "games": listed, "first": first, "families": kinds}
 
     def players(self, game: Game) -> list[dict[str, Any]]:
-        kinds = players_of(self._address(game).family).values()
+        kinds = players_of(self._ref(game).family).values()
         return [{"name": k.name, "summary": k.summary, "lattice": k.uses_lattice} for k in kinds if k.name != "human"]
 
     def lattice(self, game: Game, view: View) -> dict[str, Any]:
@@ -142,7 +142,7 @@ class Desk:
 
     def adopt(self, game: Game, edit: str) -> str:
         """Make an edit as it was given to `what_if`."""
-        return in_brief(self._goals(game).change(lambda shelf: read_edit(edit, shelf)[0], edit))
+        return in_brief(self._goals(game).change(lambda store: read_edit(edit, store)[0], edit))
 
     def undo(self, game: Game, change: int | None = None) -> str:
         return in_brief(self._goals(game).undo(change))
@@ -166,13 +166,13 @@ class Desk:
 
     def upload(self, game: Game, name: str, text: str) -> str:
         """Import a file that the page has read. Its name only tells the format."""
-        return str(import_text(self._agent.library, self._address(game), text.replace("\r\n", "\n"), Path(name)))
+        return str(import_text(self._agent.loader, self._ref(game), text.replace("\r\n", "\n"), Path(name)))
 
     def influences(self, game: Game, term: str = "") -> dict[str, Any]:
         """List the model's terms, and draw and cite the influences around one, by default a top goal's."""
-        shelf = self._goals(game).shelf
-        lattice = shelf.lattice
-        known = shelf.model.influences + lattice.told
+        store = self._goals(game).store
+        lattice = store.lattice
+        known = store.model.influences + lattice.told
         counts = Counter(end for one in known for end in (one.effect, one.cause))
         chosen = next((one for one in counts if str(one) == term), lattice.tops[0])
         around = [one for one in known if chosen in (one.cause, one.effect)]
@@ -225,7 +225,7 @@ class Desk:
     def query(self, sparql: str) -> dict[str, Any]:
         from goalwright.web.querying import ask_briefly
 
-        self._agent.library.refresh()
+        self._agent.loader.refresh()
         rows, count = ask_briefly(self._agent.kb.path, sparql, MOST_ROWS)
         return {"rows": rows, "count": count}
 
@@ -236,12 +236,12 @@ class Desk:
             self._outlined = shape, Outline.of(lattice, focus).largest_first()
         return self._outlined[1]
 
-    def _address(self, game: Game) -> Address:
+    def _ref(self, game: Game) -> GameRef:
         return find(game.name).configured(game.settings)
 
     def _goals(self, game: Game) -> Goals:
-        address = self._address(game)
-        return self._kept.setdefault(address.key, KeptGoals(self._agent.library, address))
+        ref = self._ref(game)
+        return self._kept.setdefault(ref.key, KeptGoals(self._agent.loader, ref))
 
 
-CALLS = frozenset(name for name in vars(Desk) if not name.startswith("_"))
+CALLS = frozenset(name for name in vars(WebApi) if not name.startswith("_"))

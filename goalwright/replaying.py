@@ -5,9 +5,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, get_args
 
-from goalwright.fixture import check_start, painted, reenact
-from goalwright.library import Library
-from goalwright.registry import Address, find
+from goalwright.loader import GameLoader
+from goalwright.match_setup import check_start, painted, reenact
+from goalwright.registry import GameRef, find
 from goalwright.results import Listing
 from kb.errors import InputError, did_you_mean
 from kb.files import read_text
@@ -19,29 +19,29 @@ from reasoner.trace import Episode
 from reasoner.why_not import Inquiry, Refusal, Verdict
 
 
-def address_of(episode: Episode) -> Address:
+def ref_of(episode: Episode) -> GameRef:
     return find(episode.game)._replace(given=episode.settings)
 
 
-def boards(library: Library, episode: Episode) -> Iterator[tuple[int, Board]]:
+def boards(loader: GameLoader, episode: Episode) -> Iterator[tuple[int, Board]]:
     """Yield each turn of a stored episode with its board."""
-    moves = Archive(library.kb).moves(episode.id)
-    replayed = ((match.turn, match.board()) for match in reenact(library, address_of(episode), episode, moves))
+    moves = Archive(loader.kb).moves(episode.id)
+    replayed = ((match.turn, match.board()) for match in reenact(loader, ref_of(episode), episode, moves))
     for turn, board in moves.boards.items() or replayed:
         yield turn, painted(board, moves, turn)
 
 
-def why_not(library: Library, episode: Episode, action: str, turn: int | None, actor: str | None) -> Listing[Refusal]:
+def why_not(loader: GameLoader, episode: Episode, action: str, turn: int | None, actor: str | None) -> Listing[Refusal]:
     """Answer for each actor that the action is open to; by default at the last turn when its verb was decided."""
-    archive, address = Archive(library.kb), address_of(episode)
-    domain = library.load(address).game.domain
+    archive, ref = Archive(loader.kb), ref_of(episode)
+    domain = loader.load(ref).game.domain
     terms = [one.term for one in domain.actions]
     term, decisions = read_term(action, terms, domain.me), archive.decisions(episode.id)
     decisions = [one for one in decisions if actor is None or plain(one.actor) == plain(actor)]
     if turn is None:
         turns = [one.turn for one in decisions if one.action.startswith(term.predicate)]
         turn = max(turns or [one.turn for one in decisions], default=None)
-    for match in reenact(library, address, episode, archive.moves(episode.id)):
+    for match in reenact(loader, ref, episode, archive.moves(episode.id)):
         if match.turn >= (turn or 0) and match.outcome is None:
             inquiry = Inquiry(match, terms.index(term), archive.lattice(episode.id))
             made = [one for one in decisions if one.turn == match.turn]
@@ -58,12 +58,12 @@ def why_not(library: Library, episode: Episode, action: str, turn: int | None, a
     raise InputError(f"episode {episode.id} has no turn {turn}: it took {episode.steps} steps")
 
 
-def replay(library: Library, address: Address, level: int, seed: int, file: Path) -> list[dict[str, Any]]:
+def replay(loader: GameLoader, ref: GameRef, level: int, seed: int, file: Path) -> list[dict[str, Any]]:
     """Return the first state, and the state after each action of a file, one a turn, until the game ends."""
-    game = library.load(address).game
-    check_start(address.name, game, level, seed)
+    game = loader.load(ref).game
+    check_start(ref.name, game, level, seed)
     lines = [(number, line.strip()) for number, line in enumerate(read_text(file).split("\n"), start=1) if line.strip()]
-    with closing(game.start(level, seed, None, address.settings)) as match:
+    with closing(game.start(level, seed, None, ref.settings)) as match:
         states = [match.state()]
         for number, line in lines:
             if match.outcome is not None:
