@@ -16,7 +16,7 @@ from goalwright import Agent
 from goalwright.experiments.tables import Table
 from goalwright.registry import find
 from gvgp_games.tag.game import Tag
-from reasoner.belief.players import PartialSearch
+from reasoner.baselines.belief import PartialSearch
 from reasoner.belief.tabular import action_values
 from reasoner.sample import Action
 from reasoner.settings import with_defaults

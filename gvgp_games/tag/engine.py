@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from reasoner.belief.hidden import guess, observation
 from reasoner.jit import inner, kernel
 from reasoner.search import model as forward
-from reasoner.search.chance import below, mix, uniform
 from reasoner.search.model import LOSS, ONGOING, PRESENT
+from reasoner.search.rng import below, mix, uniform
 
 STATUS = np.dtype([("reward", "f8"), ("caught", "?"), ("seen", "?")], align=True)
 RUNNER, UNSEEN = 0, -1

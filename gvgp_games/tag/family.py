@@ -24,21 +24,23 @@ FAMILY = Family(
         PlayerKind(
             "lattice",
             "values each move over its belief by the lattice's goals",
-            "reasoner.belief.guided:Guided",
+            "reasoner.players.belief:QmdpPlayer",
             (_PARTICLES,),
             uses_lattice=True,
         ),
-        PlayerKind("value-iteration", "solves the whole game", "reasoner.belief.players:ValueIteration", (_PARTICLES,)),
+        PlayerKind(
+            "value-iteration", "solves the whole game", "reasoner.baselines.belief:ValueIteration", (_PARTICLES,)
+        ),
         PlayerKind(
             "mcts",
             "tree search from one state of its belief",
-            "reasoner.belief.players:TreeSearch",
+            "reasoner.baselines.belief:TreeSearch",
             (*_SEARCH, Setting("budget_calls", 2000, "simulated steps a move", 1, 10**8)),
         ),
         PlayerKind(
             "pomcp",
             "tree search over its whole belief",
-            "reasoner.belief.players:PartialSearch",
+            "reasoner.baselines.belief:PartialSearch",
             (*_SEARCH, Setting("queries", 500, "simulations a move", 1, 10**6)),
         ),
     ),

@@ -16,8 +16,8 @@ from reasoner.board import Board
 from reasoner.domain import Domain, Term
 from reasoner.game import Match, Options
 from reasoner.sample import Action, Entity, Sample, Table
-from reasoner.search.chance import new_stream
 from reasoner.search.model import PRESENT
+from reasoner.search.rng import new_stream
 from reasoner.settings import Settings
 from reasoner.trace import Outcome
 

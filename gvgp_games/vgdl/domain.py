@@ -16,8 +16,8 @@ from reasoner.arcade.vocabulary import (
     ROOM,
     SCORE,
     TIME,
-    Cast,
     Change,
+    SpriteTypes,
     at_least,
     at_most,
     caused,
@@ -38,19 +38,19 @@ SPAWNING = ("stype", "stypes", "stypeMissile")
 
 def domain_of(description: Description, hidden: bool) -> Domain:
     """Return the game's domain. With the rules hidden it has the names of things, and states nothing about them."""
-    cast = cast_of(description, hidden)
+    types = sprite_types(description, hidden)
     if hidden:
-        contacts = [cast.touches(*pair) for pair in combinations(cast.categories, 2)]
-        return cast.domain(KEYS, (), [*contacts, *map(pushed, cast.categories)])
-    return cast.domain(KEYS, cast.completed(_Reading(description, cast).influences()))
+        contacts = [types.touches(*pair) for pair in combinations(types.categories, 2)]
+        return types.domain(KEYS, (), [*contacts, *map(pushed, types.categories)])
+    return types.domain(KEYS, types.completed(_Reading(description, types).influences()))
 
 
 def model_of(game: Game, description: Description, study: Study) -> Model:
     """Return the influences that the rules state or, if they are hidden, those induced from simulated collisions."""
     if study.settings.get("rules") == "hidden":
-        induced: Model = resolve_name("reasoner.arcade.survey:survey")(game, study)
+        induced: Model = resolve_name("reasoner.learning.collisions.survey:survey")(game, study)
         return induced
-    families = {name: list(kinds) for name, kinds in cast_of(description, hidden=False).families.items()}
+    families = {name: list(kinds) for name, kinds in sprite_types(description, hidden=False).families.items()}
     return Model(game.domain.stated, standing=(ALIVE,), memory={"families": families})
 
 
@@ -73,7 +73,7 @@ def _category(sprite: SpriteType, is_shot: bool) -> Category:
     return next((category for flag, category in flags if flag), Category.MOVABLE)
 
 
-def cast_of(description: Description, hidden: bool) -> Cast:
+def sprite_types(description: Description, hidden: bool) -> SpriteTypes:
     """Return the types that can have sprites of their own and, unless hidden, what each name applies to."""
     named = {name for mapping in description.mapping.values() if mapping.line for name in mapping.sprites}
     named |= {line.parameters.get(key, "") for line in description.interactions for key in ("stype", "stypeTo")} & {
@@ -92,7 +92,7 @@ def cast_of(description: Description, hidden: bool) -> Cast:
         if len(termination.counted) > 1:
             kinds = (kind for name in termination.counted for kind in families[name])
             groups[_joined(termination)] = list(dict.fromkeys(kinds))
-    return Cast(real, groups, tuple(description.resource_limits))
+    return SpriteTypes(real, groups, tuple(description.resource_limits))
 
 
 def _has_own_avatar(description: Description) -> bool:
@@ -106,14 +106,14 @@ def _joined(termination: Termination) -> str:
 class _Reading:
     """Turns each line of a description into the influences that it states."""
 
-    def __init__(self, description: Description, cast: Cast) -> None:
-        self.description, self.cast = description, cast
+    def __init__(self, description: Description, types: SpriteTypes) -> None:
+        self.description, self.types = description, types
 
     def influences(self) -> list[Influence]:
         """Return the influences of the terminations, the interactions and the sprites' own behaviour."""
         found = [self._ending(termination) for termination in self.description.terminations]
         found += [influence for line in self.description.interactions for influence in self._of_interaction(line)]
-        found += [influence for kind in self.cast.categories for influence in self._of_sprite(kind)]
+        found += [influence for kind in self.types.categories for influence in self._of_sprite(kind)]
         return found + list(self._obstacles({influence.effect for influence in found if influence.sign < 0}))
 
     def _source(self, text: str, line: int | None) -> Source:
@@ -133,7 +133,7 @@ class _Reading:
             condition = at_least(number(name), limit)
         elif limit and termination.condition != "SpriteCounter":
             condition = self._toward(name, limit)
-        elif not limit and set(self.cast.kinds(name)) == set(self.cast.avatars):
+        elif not limit and set(self.types.kinds(name)) == set(self.types.avatars):
             condition = Condition((ALIVE,), negated=True)
         else:
             condition = at_most(number(name), limit)
@@ -142,7 +142,7 @@ class _Reading:
 
     def _toward(self, name: str, limit: int) -> Condition:
         """Read a count that must equal a limit: as one that must rise to it, if any rule makes such sprites."""
-        kinds = {number(kind) for kind in self.cast.kinds(name)}
+        kinds = {number(kind) for kind in self.types.kinds(name)}
         for line in self.description.interactions:
             changes = [change.amount for change in self._changes(line, line.effect) if change.term in kinds]
             if changes and min(changes) > 0:
@@ -153,18 +153,18 @@ class _Reading:
         if line.second == vgdl.TIME:
             cause = TIME
         else:
-            cause = self.cast.touches(line.first, EDGE if line.second == vgdl.EOS else line.second)
+            cause = self.types.touches(line.first, EDGE if line.second == vgdl.EOS else line.second)
         conditions = self._conditions(line)
         if line.second == vgdl.TIME:
-            conditions += tuple(at_least(term, 1) for term in self.cast.presence(line.first)[:1])
+            conditions += tuple(at_least(term, 1) for term in self.types.presence(line.first)[:1])
         changes = [*self._changes(line, line.effect), Change(SCORE, line.parameters["scoreChange"])]
         changes = [change._replace(conditions=conditions + change.conditions) for change in changes]
-        if self.cast.kinds(line.first) and (line.second in (vgdl.EOS, vgdl.TIME) or self.cast.kinds(line.second)):
+        if self.types.kinds(line.first) and (line.second in (vgdl.EOS, vgdl.TIME) or self.types.kinds(line.second)):
             yield from caused(cause, changes, self._rule(line))
 
     def _conditions(self, line: Interaction) -> tuple[Condition, ...]:
         """Return what an effect tests, as far as that is the avatar's stock or a count."""
-        values, mine, others = line.parameters, self.cast.is_avatar(line.first), self.cast.is_avatar(line.second)
+        values, mine, others = line.parameters, self.types.is_avatar(line.first), self.types.is_avatar(line.second)
         match line.effect:
             case "killIfHasMore" | "spawnIfHasMore" if mine:
                 return (at_least(holds(values["resource"]), values["limit"]),)
@@ -188,48 +188,48 @@ class _Reading:
 
     def _collected(self, line: Interaction) -> dict[str, int]:
         """Return the resources that the first sprite can stand for, with the amount of each."""
-        sprites = (self.description.sprites[kind].parameters for kind in self.cast.kinds(line.first))
+        sprites = (self.description.sprites[kind].parameters for kind in self.types.kinds(line.first))
         return {values["resource_name"][0]: values["value"] for values in sprites if "resource_name" in values}
 
     def _changes(self, line: Interaction, effect: str) -> list[Change]:
         """Return what an effect does to counts, stocks and health."""
-        cast, values, first = self.cast, line.parameters, line.first
-        mine, others = cast.is_avatar(first), cast.is_avatar(line.second)
-        second = cast.removing(line.second) if values.get("killSecond") else []
+        types, values, first = self.types, line.parameters, line.first
+        mine, others = types.is_avatar(first), types.is_avatar(line.second)
+        second = types.removing(line.second) if values.get("killSecond") else []
         match effect:
             case "addTimer" if values["ftype"] != effect:
                 return self._changes(line, values["ftype"])
             case "killBoth":
-                return cast.removing(first) + cast.removing(line.second)
+                return types.removing(first) + types.removing(line.second)
             case "killAll":
-                return cast.removing(values["stype"])
+                return types.removing(values["stype"])
             case "killIfOtherHasMore" if values["subtract"] and others:
-                return [*cast.removing(first), Change(holds(values["resource"]), -values["limit"])]
+                return [*types.removing(first), Change(holds(values["resource"]), -values["limit"])]
             case _ if effect.startswith("kill"):
-                return cast.removing(first)
+                return types.removing(first)
             case "collectResource" | "collectResourceIfHeld":
                 gains = [Change(holds(name), amount * others) for name, amount in self._collected(line).items()]
-                return gains + (cast.removing(first) if values["killResource"] else [])
+                return gains + (types.removing(first) if values["killResource"] else [])
             case "changeResource":
-                spent = cast.removing(line.second) if values["killResource"] else []
+                spent = types.removing(line.second) if values["killResource"] else []
                 return [Change(holds(values["resource"]), values["value"] * mine), *spent]
             case "addHealthPoints" | "addHealthPointsToMax":
                 return [Change(HEALTH, values["value"] * mine), *second]
             case "subtractHealthPoints":
                 victim = values["stype"] or first
-                return [Change(HEALTH, -values["value"])] if cast.is_avatar(victim) else cast.removing(victim)
+                return [Change(HEALTH, -values["value"])] if types.is_avatar(victim) else types.removing(victim)
             case "transformTo" | "transformIfCount" | "transformToSingleton":
-                return cast.transforming(first, values["stype"]) + second
+                return types.transforming(first, values["stype"]) + second
             case "transformToAll":
-                return cast.transforming(values["stype"], values["stypeTo"])
+                return types.transforming(values["stype"], values["stypeTo"])
             case "transformToRandomChild":
-                return [change for kind in cast.kinds(values["stype"]) for change in cast.transforming(first, kind)]
+                return [change for kind in types.kinds(values["stype"]) for change in types.transforming(first, kind)]
             case "cloneSprite":
-                return [change for kind in cast.kinds(first) for change in cast.making(kind)]
+                return [change for kind in types.kinds(first) for change in types.making(kind)]
             case "spawnIfHasMore":
-                return [*cast.making(values["stype"]), Change(holds(values["resource"]), -values["spend"] * mine)]
+                return [*types.making(values["stype"]), Change(holds(values["resource"]), -values["spend"] * mine)]
             case _ if effect.startswith("spawn"):
-                return cast.making(values["stype"])
+                return types.making(values["stype"])
             case "bounceForward" if not mine:
                 return [Change(pushed(first), 1)]
         return []
@@ -239,11 +239,11 @@ class _Reading:
         sprite = self.description.sprites[kind]
         values = sprite.parameters
         source = self._source(f"{kind} > {sprite.sprite_class}", sprite.line)
-        made = [change for key in SPAWNING for name in values.get(key) or () for change in self.cast.making(name)]
+        made = [change for key in SPAWNING for name in values.get(key) or () for change in self.types.making(name)]
         if sprite.is_avatar:
             ammunition = [holds(name) for name in values.get("ammo") or ()][:1]
-            weapons = {self.description.sprites[other].parameters.get("stype") for other in self.cast.avatars}
-            needs = tuple(at_least(term, 1) for term in self.cast.presence(kind) * (len(weapons) > 1) + ammunition)
+            weapons = {self.description.sprites[other].parameters.get("stype") for other in self.types.avatars}
+            needs = tuple(at_least(term, 1) for term in self.types.presence(kind) * (len(weapons) > 1) + ammunition)
             made += [Change(term, -values.get("ammoCost", 1)) for term in ammunition]
             yield from caused(Term(ME, PRESS, "USE"), [change._replace(conditions=needs) for change in made], source)
             if values["healthPoints"]:
@@ -254,7 +254,7 @@ class _Reading:
     def _obstacles(self, lowered: set[Term]) -> Iterator[Influence]:
         """Yield the loss of room from each kind that stops the avatar and that something can remove."""
         for line in self.description.interactions:
-            if line.effect in BLOCKING and self.cast.is_avatar(line.first):
-                for term in map(number, self.cast.kinds(line.second)):
+            if line.effect in BLOCKING and self.types.is_avatar(line.first):
+                for term in map(number, self.types.kinds(line.second)):
                     if term in lowered:
                         yield Influence("indirect", term, ROOM, -1, self._rule(line))

@@ -10,7 +10,7 @@ BUDGET = (
 )
 MACRO = Setting("macro", 1, "M: how many steps a macro-action repeats its action", 1, 1000)
 USE_LATTICE = Setting("lattice", True, "off leaves the search with no targets, and the score and the outcome to value")
-USE_FIELDS = Setting("fields", True, "off keeps the search's dives from following distance fields")
+USE_FIELDS = Setting("fields", True, "off keeps the search's rollouts from following distance fields")
 
 
 def _depth(default: int) -> Setting:
@@ -22,22 +22,22 @@ def _population(default: int, least: int) -> Setting:
 
 
 def _paper(name: str, summary: str, player: str, *settings: Setting) -> PlayerKind:
-    return PlayerKind(name, summary, f"reasoner.arcade.{player}", (*BUDGET, *settings))
+    return PlayerKind(name, summary, f"reasoner.baselines.{player}", (*BUDGET, *settings))
 
 
 PLAYERS = (
     PlayerKind(
         "lattice",
         "searches toward the targets that the goal lattice ranks",
-        "reasoner.arcade.player:LatticePlayer",
+        "reasoner.players.search:LatticePlayer",
         (*BUDGET, USE_LATTICE, USE_FIELDS),
         uses_lattice=True,
     ),
-    _paper("one-step", "tries each action once", "baselines:ManySteps"),
-    _paper("n-step", "tries every sequence of actions", "baselines:ManySteps", _depth(2)),
-    _paper("mcts", "Monte Carlo tree search", "baselines:TreeSearch", _depth(10), MACRO),
-    _paper("ga", "a microbial genetic algorithm", "baselines:Genetic", _depth(7), _population(5, 2)),
-    _paper("rhea", "rolling horizon evolution", "baselines:RollingHorizon", _depth(10), MACRO, _population(10, 1)),
+    _paper("one-step", "tries each action once", "arcade:ManySteps"),
+    _paper("n-step", "tries every sequence of actions", "arcade:ManySteps", _depth(2)),
+    _paper("mcts", "Monte Carlo tree search", "arcade:TreeSearch", _depth(10), MACRO),
+    _paper("ga", "a microbial genetic algorithm", "arcade:Genetic", _depth(7), _population(5, 2)),
+    _paper("rhea", "rolling horizon evolution", "arcade:RollingHorizon", _depth(10), MACRO, _population(10, 1)),
     _paper("astar", "walks to each sprite by A*, and explores it by MCTS", "goal_oriented:AStar", _depth(10)),
     _paper("ehc", "climbs toward each sprite, and explores it by MCTS", "goal_oriented:HillClimber", _depth(10)),
 )

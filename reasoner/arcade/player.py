@@ -1,267 +1,58 @@
-"""The lattice player: the goal lattice ranks targets and threats, and the explorer searches by that ranking."""
+"""What all arcade players share: one key a step, within a budget."""
 
-import math
-import mmap
-from collections.abc import Sequence
-from typing import Any
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import Any, Protocol, cast
 
 import numpy as np
 
-from reasoner.arcade.agenda import Ranking, Tables
-from reasoner.arcade.baselines import ArcadePlayer
-from reasoner.arcade.charter import Charter, charter_of
-from reasoner.arcade.deliberation import Deliberation
-from reasoner.arcade.dives import new_dives
-from reasoner.arcade.evidence import new_evidence
-from reasoner.arcade.explorer import Mind
-from reasoner.arcade.induction import Induction
-from reasoner.arcade.pilot import Pilot, Step
-from reasoner.arcade.probes import look
-from reasoner.arcade.reaction import Reaction
-from reasoner.arcade.regression import Levels
-from reasoner.arcade.senses import NOWHERE, follow, new_senses
-from reasoner.arcade.terrain import new_terrain
-from reasoner.arcade.tree import ANCHOR, DEEPEST, DOOMED, FIRST_KEPT, RECENT, new_tree
-from reasoner.arcade.vocabulary import LOST, ME, TOUCHES, WON, Cast
-from reasoner.domain import Influence, Term
+from kb.errors import InputError
+from reasoner.arcade.kinds import DEFAULT_CALLS
+from reasoner.game import Knowledge, Match, Player
+from reasoner.sample import Action
 from reasoner.search.budget import Budget
-from reasoner.search.model import ONGOING, PRESENT
-from reasoner.search.spatial import NO_KIND
-from reasoner.trace import Alternative, Decision
-
-STATE_MEMORY = 128 << 20  # bytes for the states that the search keeps
-MOST_SLOTS = 16_384
-PRACTISED = "practised"  # in a model's memory: with the rules hidden, the user has asked for play to build on it
-START_STEPS = 20  # steps' budgets to try things out with before the first step. The competition gives 25
-STUDY = 200  # steps that a calm game may be given to find a first win
-START_MS = 800  # and no more than this: it gives a second
+from reasoner.search.spatial import Spatial
+from reasoner.settings import Settings
+from reasoner.trace import Decision
 
 
-class LatticePlayer(ArcadePlayer):
-    """With the rules hidden it induces them from this level, before and as it plays, and stores nothing."""
+class ArcadeMatch(Spatial, Protocol):
+    """A `Match` with one actor, whose actions are those of its forward model."""
 
+    def press(self, number: int) -> Action:
+        """Return the action that has this number in the forward model."""
+
+
+class ArcadePlayer(Player):
+    """A player that presses one key a step, within a budget."""
+
+    def __init__(self, match: Match, knowledge: Knowledge | None, settings: Settings, rng: np.random.Generator) -> None:
+        super().__init__(match, knowledge, settings, rng)
+        self.game = cast(ArcadeMatch, match)
+        self.arena = self.game.arena
+        ms, calls = settings["budget_ms"], settings["budget_calls"]
+        if ms and calls:
+            raise InputError("set budget_ms or budget_calls, not both")
+        self.budget = Budget(step_ms=ms) if ms else Budget(step_calls=calls or DEFAULT_CALLS)
+        self.presses = [self.game.press(number) for number in range(len(self.arena.actions))]
+        self.phrases = [match.describe(press) for press in self.presses]
+        self.actor = match.name(self.presses[0].actor)
+        self.prepare(int(rng.integers(2**32)))
+
+    @abstractmethod
     def prepare(self, seed: int) -> None:
-        assert self.knowledge
-        arena, self.lattice = self.arena, self.knowledge.lattice
-        self.uses_lattice = self.settings["lattice"]
-        hidden = self.settings.get("rules") == "hidden"
-        self.slots = FIRST_KEPT + RECENT + min(max(STATE_MEMORY // max(arena.state_bytes, 4096), 8), MOST_SLOTS)
-        families = self.knowledge.model.memory.get("families", {})
-        categories = dict(zip(arena.kinds, arena.categories, strict=True))
-        self.levels = Levels(Cast(categories, families, arena.resources), arena.kinds)
-        model, senses = self.game.forward_model(self.slots), new_senses(arena)
-        follow(model, senses, PRESENT, ANCHOR, np.zeros(0, np.int32), 0)
-        self.start = senses.levels.copy()
-        self.inducing = hidden and self.uses_lattice
-        self.recalls = not hidden or bool(self.knowledge.model.memory.get(PRACTISED))
-        recalled = self.knowledge.model.influences if self.recalls else ()
-        self.stored = {_claim(way) for way in recalled if way.effect in self.lattice.by_term}
-        self.induced: Sequence[Influence] = ()
-        self._induced_at, self._stale, self._findings = 0, False, (0, 0)
-        self.starting_calls = self._study_until = 0
-        self._chains: dict[tuple[Term, Term], tuple[str, ...]] = {}
-        self.tables = self._tabulate()
-        evidence = new_evidence(arena, len(self.start), self.inducing)
-        tree, dives = new_tree(self.slots, seed), new_dives(arena, DEEPEST)
-        if self.budget.step_calls is None:  # the first write to a huge page can take milliseconds
-            for table in (tree.nodes, tree.queues):
-                table.reshape(-1).view(np.uint8)[:: mmap.PAGESIZE] = 0
-        mind = Mind(senses, new_terrain(arena), self.tables.agenda, evidence, tree, dives)
-        self.pilot = Pilot(model, mind, self.budget, self.rng)
-        self.deliberation, self.reaction = Deliberation(self.pilot, arena.last_step, hidden), Reaction(self.pilot)
-        self.pilot.search["guided"] = self.settings["fields"]
-        self._brief_pilot()
-        if hidden:
-            self._try_things_out()
+        """Allocate and compile, so that the first step has only its own work to do."""
 
-    def _try_things_out(self) -> None:
-        """Search from the start within the time that the competition gives for that, and induce as it goes."""
-        pilot, rounds = self.pilot, 5
-        calls, ms = self.budget.step_calls, min(START_STEPS * self.budget.step_ms, START_MS)
-        pilot.budget = Budget(ms / (rounds + 1), calls and calls * START_STEPS // (rounds + 1))
-        pilot.budget.begin()
-        steps = pilot.budget.afford(1.0, min(3 * STUDY, self.arena.last_step // 2))
-        self._study_until = steps // 3 if self._is_calm(steps) else 0
-        for _ in range(rounds):
-            pilot.budget.begin()
-            pilot.aim(certain=True, timeless=False, horizon=600, margin=12, discount=0.995, small=False)
-            pilot.follow(PRESENT, ANCHOR)
-            pilot.idle(pilot.budget.afford(0.05, 100), mapping=True)
-            pilot.begin()
-            pilot.explore(until=0.9)
-            pilot.read_line()
-            if self.inducing:
-                self._take_stock(0)
-                self._revise()
-        self.starting_calls = pilot.budget.calls
-        pilot.budget, pilot.searching = self.budget, False
-
-    def _is_calm(self, steps: int) -> bool:
-        """Tell whether things move while the avatar idles, yet nothing is gained, lost, made or destroyed."""
-        first, senses = self.pilot.follow(PRESENT, ANCHOR), self.pilot.mind.senses
-        moves = self.pilot.follow(PRESENT, ANCHOR, steps) != first
-        return moves and senses.sight[0]["outcome"] == ONGOING and np.array_equal(senses.levels, self.start)
-
+    @abstractmethod
     def decide(self) -> tuple[int, Decision]:
-        model, turn = self.game.forward_model(self.slots), self.match.turn
-        if model is not self.pilot.model:  # the engine has moved its slots, and what the search kept in them is gone
-            self.deliberation.rethink()
-            self.pilot.model = model
-        if self.deliberation.can_rethink:
-            self._review(turn)
-        look(model, self.pilot.mind, PRESENT, False)
-        verdict, key = self.pilot.mind.agenda.verdict[0].copy(), int(self.pilot.mind.senses.sight[0]["key"])
-        self.pilot.restlessness.notice(self.pilot.mind, turn)
-        step = self._study(turn) or self.deliberation.step(turn, key) or self.reaction.step(turn)
-        return step.action, self._trace(step, verdict)
+        """Return this step's action by number, and its trace."""
 
-    def _study(self, turn: int) -> Step | None:
-        """Touch nothing while it is still worth looking for a first win, since points may spoil the way to it."""
-        if turn < self._study_until and not self.pilot.search["won"]:
-            return self.reaction.study(turn)
-        if self._study_until:
-            self._study_until = 0
-            self.deliberation.rethink()
-            self.pilot.restlessness.restart(turn)
-        return None
-
-    def induce(self) -> list[Influence]:
-        """Return the influences that this episode's simulations support."""
-        mind = self.pilot.mind
-        keys = zip(self.presses[1:], self.arena.directions[1:], strict=True)
-        trigger = next((press for press, direction in keys if direction == (0, 0)), self.presses[0])
-        key = self.match.domain.actions[trigger.type].term.argument
-        return Induction(mind.evidence, mind.terrain, self.levels, key).influences()
+    def play(self) -> Iterator[Decision]:
+        self.budget.begin()
+        action, decision = self.decide()
+        self.budget.end()
+        self.match.act(self.presses[action])
+        yield decision
 
     def stats(self) -> dict[str, Any]:
-        own = {"solved": self.deliberation.solved, "induced": len(self.induced), "starting_calls": self.starting_calls}
-        return super().stats() | own
-
-    def _review(self, turn: int) -> None:
-        """Bring the agenda up to date with the policies in force and the evidence, one piece of work a step."""
-        if self._stale or (self.uses_lattice and self.lattice.policies and self._has_new_weights(turn)):
-            self._revise()
-        elif self.inducing and turn > self._induced_at + 2 and self._has_new_evidence(turn):
-            self._take_stock(turn)
-
-    def _has_new_evidence(self, turn: int) -> bool:
-        return self._count_findings() != self._findings or turn > 1.5 * self._induced_at + 20
-
-    def _count_findings(self) -> tuple[int, int]:
-        evidence = self.pilot.mind.evidence
-        return int(evidence.pairs["worked"].clip(0, 2).sum()), int(np.count_nonzero(evidence.totals))
-
-    def _take_stock(self, turn: int) -> None:
-        """Induce, and mark the agenda as stale if that finds anything new."""
-        fresh = [influence for influence in self.induce() if _claim(influence) not in self.stored]
-        self._stale = not {*map(_claim, fresh)} <= {*map(_claim, self.induced)}
-        self._findings, self._induced_at = self._count_findings(), turn
-        self.induced = fresh if self._stale else self.induced
-
-    def _revise(self) -> None:
-        """Replace the agenda."""
-        self.tables, self._stale = self._tabulate(), False
-        self.deliberation.rethink()
-        self.pilot.mind = self.pilot.mind._replace(agenda=self.tables.agenda)
-        self.pilot.restlessness.forget()
-        self._brief_pilot()
-
-    def _has_new_weights(self, turn: int) -> bool:
-        now, then = self.lattice.weights(turn), self.charter.weights
-        return any(abs(now.get(term, 1) - then.get(term, 1)) > 0.1 * then.get(term, 1) for term in now | then)
-
-    def _tabulate(self) -> Tables:
-        turn = self.match.turn
-        self.charter = charter_of(self.lattice, turn, self.induced, self.recalls) if self.uses_lattice else Charter()
-        ranking = Ranking(self.charter, self.levels, self.start)
-        return Tables(ranking, len(self.arena.kinds), self.arena.width * self.arena.height)
-
-    def _brief_pilot(self) -> None:
-        """Hand the pilot the parts of the charter that are not in the agenda."""
-        pilot, passage = self.pilot, self.pilot.mind.terrain.passage
-        pilot.ambition, pilot.fear = self.charter.weight(WON), self.charter.weight(LOST)
-        pilot.restlessness.content = self.tables.wins_by_waiting
-        passage["removable"][self.tables.removable] = True
-        for term in self.charter.forbidden:
-            if (term.entity, term.predicate) == (ME, TOUCHES):
-                passage["forbidden"][self.levels.named(term.argument)] = True
-        keys = [self.match.domain.actions[press.type].term for press in self.presses]
-        allowed = sum(1 << number for number, key in enumerate(keys) if key not in self.charter.forbidden)
-        pilot.mind.tree.search["allowed"] = allowed or 1
-
-    def _trace(self, step: Step, verdict: np.record) -> Decision:
-        """Return a step's trace: the goal of the target that pulled hardest, or of the threat that overruled it."""
-        pursuit = step.pursuit if step.prospects else int(verdict["pursuit"])
-        goals, notes = self._goals(pursuit, step.wins), [step.note]
-        if pursuit >= 0 and self.tables.causes[pursuit] not in self.lattice.by_term:
-            notes.append(f"heads for {self.tables.causes[pursuit]}, whose use was induced in this episode")
-        if pursuit < 0 and verdict["lure"] != NOWHERE:
-            notes.append("explores, for want of progress")
-        others = [self._alternative(step, key, goals) for key in range(len(step.prospects)) if key != step.action]
-        numbers = [("contacts still needed to win", verdict["remaining"])] * bool(len(self.tables.agenda.services))
-        numbers += [("worth of what is held", verdict["held"]), ("pull of the targets", verdict["pull"])]
-        if step.risks is not None:
-            samples, deaths, cornered, *_ = step.risks[step.action].item()
-            numbers += [("seeds sampled for risk", samples), ("of which lost", deaths), ("or cornered", cornered)]
-            if step.cautious:
-                goals = self._threat_goals(step) or goals
-                notes.append("a better prospect was passed over for its risk")
-        return Decision(
-            self.match.turn,
-            self.actor,
-            self.phrases[step.action],
-            goals,
-            tuple(sorted(others, key=lambda other: -other.value)),
-            _finite(step.prospects[step.action]) if step.prospects else 0.0,
-            tuple((label, float(figure)) for label, figure in numbers),
-            tuple(notes),
-        )
-
-    def _alternative(self, step: Step, action: int, goals: tuple[str, ...]) -> Alternative:
-        value, reason = step.prospects[action], ""
-        if not self.pilot.mind.tree.search[0]["allowed"] >> action & 1:
-            reason = "it is forbidden"
-        elif step.risks is not None and any(step.risks[action][["deaths", "cornered"]].item()):
-            samples, deaths, cornered, _, threat = step.risks[action].item()
-            touching = f", touching {self.arena.kinds[threat]}," if threat != NO_KIND else ""
-            reason = f"it lost or broke a prohibition{touching} under {deaths} of {samples} seeds"
-            reason += f", and left no sure escape under {cornered}" * bool(cornered)
-        elif value == -math.inf or step.fatal >> action & 1:
-            reason = "it loses or breaks a prohibition"
-        elif math.isnan(value):
-            reason = "it was not tried, or leads to a state reached another way"
-        elif value < DOOMED / 2:
-            reason = "no line after it was found to survive"
-        return Alternative(self.phrases[action], goals[0] if goals and not reason else "", _finite(value), reason)
-
-    def _goals(self, pursuit: int, wins: bool) -> tuple[str, ...]:
-        if pursuit >= 0 and (chain := self._chain(self.tables.causes[pursuit], WON)):
-            return chain
-        return self._chain(WON, WON) if wins or pursuit >= 0 or self.tables.wins_by_waiting else ()
-
-    def _threat_goals(self, step: Step) -> tuple[str, ...]:
-        """Return the chain of the goal that prevents the contact which the sampled losses ended in most often."""
-        assert step.risks is not None
-        threat = int(step.risks["threat"][(step.risks["deaths"] + step.risks["cornered"]).argmax()])
-        for term, direction in self.charter.directions.items():
-            if direction < 0 and term.predicate == TOUCHES and threat in self.levels.named(term.argument):
-                return self._chain(term, LOST)
-        return self._chain(LOST, LOST)
-
-    def _chain(self, term: Term, top: Term) -> tuple[str, ...]:
-        """Return the names from an active goal up to `top` if active goals lead there, or else to any top goal."""
-        if (term, top) not in self._chains:
-            active = self.lattice.chains if self.uses_lattice else {}
-            way = self.lattice.way_up(term, top) if term in active else ()
-            is_active = way and all(self.lattice.by_name[name].term in active for name in way)
-            self._chains[term, top] = way if is_active else active.get(term, ())
-        return self._chains[term, top]
-
-
-def _claim(influence: Influence) -> object:
-    """Return what an influence says, without its evidence or size."""
-    return influence.cause, influence.effect, influence.sign, influence.kind, influence.conditions
-
-
-def _finite(value: float) -> float:
-    return float(value) if math.isfinite(value) else DOOMED
+        return {"calls": self.budget.calls, "overruns": self.budget.overruns}

@@ -4,7 +4,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from reasoner.arcade.vocabulary import ALIVE, HEALTH, NUMBER, PRESS, SCORE, TIME, TOUCHES, WON, Cast, holds, number
+from reasoner.arcade.vocabulary import (
+    ALIVE,
+    HEALTH,
+    NUMBER,
+    PRESS,
+    SCORE,
+    TIME,
+    TOUCHES,
+    WON,
+    SpriteTypes,
+    holds,
+    number,
+)
 from reasoner.domain import IS, Condition, Influence, Term
 from reasoner.search.category import Category
 
@@ -44,21 +56,21 @@ class Operator:
 
 
 class Levels:
-    """Finds a term among the levels that `senses` reads."""
+    """Finds a term among the levels that `features` reads."""
 
-    def __init__(self, cast: Cast, kinds: Sequence[str]) -> None:
-        self.cast = cast
-        self.terms = [*map(number, kinds), *map(holds, cast.resources), HEALTH, SCORE, ALIVE]
+    def __init__(self, types: SpriteTypes, kinds: Sequence[str]) -> None:
+        self.types = types
+        self.terms = [*map(number, kinds), *map(holds, types.resources), HEALTH, SCORE, ALIVE]
         self.index = {term: level for level, term in enumerate(self.terms)}
-        self.shots = {self.index[number(kind)] for kind in kinds if cast.categories[kind] == Category.FROM_AVATAR}
-        self.avatars = {self.index[number(kind)] for kind in cast.avatars}
+        self.shots = {self.index[number(kind)] for kind in kinds if types.categories[kind] == Category.FROM_AVATAR}
+        self.avatars = {self.index[number(kind)] for kind in types.avatars}
 
     def named(self, name: str) -> list[int]:
         """Return the counts of the kinds that a name stands for."""
-        return [self.index[number(kind)] for kind in self.cast.kinds(name)]
+        return [self.index[number(kind)] for kind in self.types.kinds(name)]
 
     def of(self, term: Term) -> list[int]:
-        """Return the levels that sum to a term; none if it is not sensed."""
+        """Return the levels that sum to a term; none if it is not read."""
         if term.predicate in (NUMBER, IS):
             return self.named(term.argument or term.entity)
         return [self.index[term]] if term in self.index else []

@@ -60,7 +60,7 @@ class Change(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Cast:
+class SpriteTypes:
     """A game's kinds of thing, and the names that stand for several of them."""
 
     categories: Mapping[str, Category]  # by kind

@@ -2,9 +2,9 @@
 
 from reasoner.belief.hidden import guess, observation
 from reasoner.jit import kernel
-from reasoner.search.chance import Stream, below, draw_seed, new_stream
 from reasoner.search.model import ONGOING, PRESENT, Model, advance, copy_state, outcome, reseed
 from reasoner.search.playout import SLOTS
+from reasoner.search.rng import Stream, below, draw_seed, new_stream
 
 TRIES = 3  # successors drawn for each particle, at most
 

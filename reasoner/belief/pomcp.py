@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from reasoner.belief.hidden import observation
 from reasoner.belief.particles import Belief, draw_particle
 from reasoner.jit import inner, kernel
-from reasoner.search.chance import Stream, uniform
 from reasoner.search.model import ONGOING, Model, advance, estimate, outcome, score
 from reasoner.search.playout import SCRATCH
+from reasoner.search.rng import Stream, uniform
 
 HISTORY = np.dtype([("seen", "i8"), ("sibling", "i4"), ("visits", "i4")], align=True)
 CHOICE = np.dtype([("value", "f8"), ("child", "i4"), ("visits", "i4")], align=True)

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.jit import inner, kernel
-from reasoner.search.chance import Stream, below, new_stream, uniform
 from reasoner.search.model import ONGOING, Model, action_count, outcome
 from reasoner.search.playout import PLAYOUT, SCRATCH, START, Horizon, begin_playout, final_value, play_macro
+from reasoner.search.rng import Stream, below, new_stream, uniform
 from reasoner.search.spatial import Records
 
 NODE = np.dtype([("parent", "i4"), ("children", "i4"), ("visits", "i8"), ("total", "f8")], align=True)

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.jit import inner
-from reasoner.search.chance import Stream, draw_seed
 from reasoner.search.model import LOSS, ONGOING, WIN, Model, advance, copy_state, estimate, outcome, reseed, score
+from reasoner.search.rng import Stream, draw_seed
 
 START, SCRATCH = 1, 2  # slots: the state that a search begins from, and the one that it plays in
 SLOTS = 3

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.jit import inner, kernel
-from reasoner.search.chance import Stream, below, new_stream, uniform
 from reasoner.search.integers import wide
 from reasoner.search.model import ONGOING, Model, outcome
 from reasoner.search.playout import PLAYOUT, START, Horizon, highest, plan_value
+from reasoner.search.rng import Stream, below, new_stream, uniform
 from reasoner.search.spatial import Records
 
 INFECTION = 0.1  # the chance that the loser of a microbial tournament takes a gene from the winner

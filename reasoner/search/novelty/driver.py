@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.arcade.explorer import Mind, explore
-from reasoner.arcade.probes import RISK, TRIAL, idle, look, weigh_risks
-from reasoner.arcade.restlessness import Restlessness
-from reasoner.arcade.senses import follow
-from reasoner.arcade.tree import ANCHOR, CAPACITY, DEEPEST, FIRST_KEPT, RECENT, STEP, best_line
 from reasoner.search.budget import Budget
+from reasoner.search.features import follow
 from reasoner.search.model import PRESENT, Model
+from reasoner.search.novelty.explorer import SearchState, explore
+from reasoner.search.novelty.probes import RISK, TRIAL, idle, look, weigh_risks
+from reasoner.search.novelty.stagnation import Stagnation
+from reasoner.search.novelty.tree import ANCHOR, CAPACITY, DEEPEST, FIRST_KEPT, RECENT, STEP, best_line
 from reasoner.search.spatial import Records
 
 VICTORY = 20.0  # the worth of a win, in contacts
@@ -48,27 +48,27 @@ class Line(NamedTuple):
         return Line(self.steps[steps:], self.prospects[steps:], self.pursuits[steps:])
 
 
-class Pilot:
-    """What both ways of planning share. The player keeps `mind`, `ambition` and `fear` in step with the lattice."""
+class SearchDriver:
+    """What both ways of planning share. The player keeps the evaluator and the two weights up to date."""
 
-    def __init__(self, model: Model, mind: Mind, budget: Budget, rng: np.random.Generator) -> None:
+    def __init__(self, model: Model, state: SearchState, budget: Budget, rng: np.random.Generator) -> None:
         """Take the controls, and compile or load every kernel."""
-        self.model, self.mind, self.budget, self._rng = model, mind, budget, rng
-        self.ambition = self.fear = 1.0  # the weights of winning and of not losing
-        self.restlessness = Restlessness()
-        self.search = mind.tree.search[0]
+        self.model, self.state, self.budget, self._rng = model, state, budget, rng
+        self.win_weight = self.loss_weight = 1.0  # the weights of winning and of not losing
+        self.stagnation = Stagnation()
+        self.search = state.tree.search[0]
         self.search["slice"] = 0 if budget.step_calls else max(SLICE * budget.step_ms * 1000, 200)
         self.searching = False
         self._steps = np.zeros(LONGEST_LINE, STEP)
-        self._prospects = np.zeros((LONGEST_LINE, len(mind.dives.ways)), np.float32)
+        self._prospects = np.zeros((LONGEST_LINE, len(state.rollouts.ways)), np.float32)
         self.line = Line(self._steps[:0], self._prospects, np.zeros(0, np.int16))
         self.follow(PRESENT, ANCHOR)
-        self._first_things = int(mind.senses.sight[0]["things"])
-        look(model, mind, PRESENT, False)
-        idle(model, mind, 0, False)
-        explore(model, mind, 0)
-        weigh_risks(model, mind, np.zeros(0), np.zeros(0, RISK), np.zeros(1, TRIAL), 0)
-        best_line(mind.tree.nodes, -1, self._steps[:0], self._prospects)
+        self._first_things = int(state.features.summary[0]["things"])
+        look(model, state, PRESENT, False)
+        idle(model, state, 0, False)
+        explore(model, state, 0)
+        weigh_risks(model, state, np.zeros(0), np.zeros(0, RISK), np.zeros(1, TRIAL), 0)
+        best_line(state.tree.nodes, -1, self._steps[:0], self._prospects)
 
     def aim(self, *, certain: bool, timeless: bool, horizon: int, margin: int, discount: float, small: bool) -> None:
         """Set what kind of search the next ones are. A `small` one lasts a step, and its tables stay in cache."""
@@ -79,26 +79,26 @@ class Pilot:
             (1 << 17 if small else 2 * CAPACITY) - 1,
         )
         search["horizon"], search["margin"], search["discount"] = min(max(horizon, 1), LONGEST_LINE), margin, discount
-        self.mind.agenda.verdict["wary"] = not certain
+        self.state.evaluator.evaluation["wary"] = not certain
         search["doubt"] = DOUBT / search["horizon"] if small else 0.0
 
     def begin(self) -> None:
-        """Empty the tree, for a search from `ANCHOR`. The first dive will repeat what is left of the line."""
-        search, dive = self.search, self.mind.dives.dive[0]
+        """Empty the tree, for a search from `ANCHOR`. The first rollout will repeat what is left of the line."""
+        search, rollout = self.search, self.state.rollouts.rollout[0]
         script = self.line.steps["action"][: search["horizon"] - 1]
-        self.mind.dives.script[: len(script)], dive["script"] = script, len(script)
-        dive["yields"] *= 0.7
-        dive["costs"] *= 0.7
-        added = max(int(self.mind.senses.sight[0]["things"]) - self._first_things, 0)
-        slots = len(self.mind.tree.owners) - FIRST_KEPT - RECENT
+        self.state.rollouts.script[: len(script)], rollout["script"] = script, len(script)
+        rollout["yields"] *= 0.7
+        rollout["costs"] *= 0.7
+        added = max(int(self.state.features.summary[0]["things"]) - self._first_things, 0)
+        slots = len(self.state.tree.owners) - FIRST_KEPT - RECENT
         search["checkpoints"] = max(1, slots * 25 // (25 + added))  # larger states must not take more memory
         search["size"], search["won"], search["crowd"] = 0, False, self._first_things + CROWD
-        search["victory"], search["fears_loss"] = VICTORY * self.ambition, self.fear > 0
+        search["victory"], search["fears_loss"] = VICTORY * self.win_weight, self.loss_weight > 0
         self.searching, search["over"] = True, False
 
     def explore(self, until: float) -> None:
         """Search on until this share of the step's budget is gone."""
-        self.budget.spend(partial(explore, self.model, self.mind), until)
+        self.budget.spend(partial(explore, self.model, self.state), until)
 
     @property
     def exhausted(self) -> bool:
@@ -108,7 +108,7 @@ class Pilot:
     def read_line(self, first: int = -1) -> None:
         """Take the search's best line, or the best that begins with the action `first`."""
         if self.search["size"]:
-            nodes = self.mind.tree.nodes
+            nodes = self.state.tree.nodes
             steps = self._steps[: best_line(nodes, first, self._steps, self._prospects)]
             self.line = Line(steps, self._prospects, nodes["pursuit"][nodes["parent"][steps["node"]]])
 
@@ -118,7 +118,7 @@ class Pilot:
 
     def idle(self, steps: int, mapping: bool) -> tuple[int, bool, bool]:
         """Idle from `ANCHOR`; return the steps lived, whether the world stood still, and whether the map changed."""
-        lived, still, redrawn = idle(self.model, self.mind, steps, mapping)
+        lived, still, redrawn = idle(self.model, self.state, steps, mapping)
         self.budget.calls += min(lived + 1, steps)
         return lived, still, redrawn
 
@@ -126,8 +126,8 @@ class Pilot:
         """Play some actions, or so many steps of idling, under a new random stream; return the key of their end."""
         actions = np.zeros(actions, np.int32) if isinstance(actions, int) else actions
         seed = int(self._rng.integers(2**62))
-        self.budget.calls += follow(self.model, self.mind.senses, source, target, actions, seed)
-        return int(self.mind.senses.sight[0]["key"])
+        self.budget.calls += follow(self.model, self.state.features, source, target, actions, seed)
+        return int(self.state.features.summary[0]["key"])
 
     def resting(self, note: str, key: int | None = None) -> Step:
         """Return the step that does nothing or, if that is forbidden, the first that is not."""

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.belief.players import Believer
+from reasoner.belief.players import BeliefPlayer
 from reasoner.belief.tabular import action_values
 from reasoner.domain import Term
 from reasoner.trace import Alternative, Decision
@@ -16,7 +16,7 @@ MOST_PAIRED, MOST_PAIR_STATES = 6, 1_000_000  # beyond these, parts are solved o
 Parts = dict[Term, NDArray[np.float64]]  # by goal, then action
 
 
-class Guided(Believer):
+class QmdpPlayer(BeliefPlayer):
     """The goal about the game's ending is worth the reward that it saves, by value iteration against pairs of parts.
 
     That leaves out what more of them do together and what the belief hides, which is where the learned subgoals help:

@@ -1,12 +1,12 @@
 """Learning a game whose rules are hidden, by playing it for a short while in simulation."""
 
-from reasoner.arcade.player import PRACTISED, LatticePlayer
 from reasoner.arcade.vocabulary import ALIVE, WON
 from reasoner.domain import Influence
 from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Game, Knowledge, Study
 from reasoner.lattice.compile import compile_lattice
 from reasoner.model import Model
+from reasoner.players.search import PRACTISED, LatticePlayer
 
 STEPS, CALLS = 100, 1000
 PRACTICE_STEPS = 1000
@@ -39,7 +39,7 @@ def _played(game: Game, study: Study, model: Model, games: int, steps: int) -> M
         [way for way in model.influences if way.kind == "likelihood" or way.source.kind != "implicit"], player.induce()
     )
     questions = tuple(way for way in influences if way.kind == "likelihood")
-    completed = player.levels.cast.completed(influences)
+    completed = player.levels.types.completed(influences)
     curve, memory = (*model.curve, match.score), {PRACTISED: games > 0}
     return Model(completed, standing=(ALIVE,), questions=questions, curve=curve, memory=memory)
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.jit import inlined, kernel
-from reasoner.search.chance import Stream, mix, new_stream
 from reasoner.search.integers import wide
+from reasoner.search.rng import Stream, mix, new_stream
 from reasoner.search.spatial import Records
 
 ROOT, NO_NODE, NO_SLOT = 0, -1, -1
@@ -28,7 +28,7 @@ NODE = np.dtype(
         ("sibling", "i4"),
         ("slot", "i4"),  # where its state was last kept
         ("aim", "i4"),
-        ("value", "f4"),  # the appraisal of its state
+        ("value", "f4"),  # the evaluation of its state
         ("gain", "f4"),  # the discounted sum of the changes in value on the way here
         ("weight", "f4"),  # the discount at its depth
         ("prospect", "f4"),  # the best gain that a surviving line through it has shown
@@ -59,7 +59,7 @@ SEARCH = np.dtype(
         ("timeless", "?"),  # this and the rest are set by the player. Whether states that differ only in time are one
         ("certain", "?"),  # whether the game has shown no chance
         ("fears_loss", "?"),
-        ("guided", "?"),  # whether dives may follow distance fields
+        ("guided", "?"),  # whether rollouts may follow distance fields
         ("allowed", "i8"),  # by action, as bits
         ("crowd", "i8"),  # things beyond which a sudden growth is shunned
         ("checkpoints", "i8"),  # slots to use for them

@@ -3,16 +3,16 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.arcade.appraisal import appraise, appraise_standing, lay_push_fields, prize
-from reasoner.arcade.dives import any_of, random_place
-from reasoner.arcade.explorer import Mind
-from reasoner.arcade.senses import ALIVE_LEVEL, HEALTH_LEVEL, Senses, is_avatar, sense
-from reasoner.arcade.terrain import STEP_COSTS, distance, note_standing, redraw
-from reasoner.arcade.tree import ANCHOR, FIRST_TRIAL, SPARE
+from reasoner.arcade.evaluator import evaluate, evaluate_counts, lay_push_fields, prize
 from reasoner.jit import inner, kernel
-from reasoner.search.chance import draw_seed
+from reasoner.search.features import ALIVE_AT, HEALTH_AT, StateFeatures, is_avatar, read_state
 from reasoner.search.integers import wide
 from reasoner.search.model import LOSS, ONGOING, PRESENT, Model, advance, copy_state, reseed
+from reasoner.search.novelty.explorer import SearchState
+from reasoner.search.novelty.rollouts import any_of, random_place
+from reasoner.search.novelty.terrain import STEP_COSTS, distance, note_standing, redraw
+from reasoner.search.novelty.tree import ANCHOR, FIRST_TRIAL, SPARE
+from reasoner.search.rng import draw_seed
 from reasoner.search.spatial import NO_KIND, Records
 
 RISK = np.dtype(
@@ -44,57 +44,62 @@ TRIAL = np.dtype(
 
 
 @kernel
-def idle(model: Model, mind: Mind, steps: int, mapping: bool) -> tuple[int, bool, bool]:
+def idle(model: Model, state: SearchState, steps: int, mapping: bool) -> tuple[int, bool, bool]:
     """Do nothing for a while from `ANCHOR`, to learn the drift of value and, if `mapping`, what stands still.
 
     Return the steps that the avatar lived, whether the world stayed as it was, and whether the map changed.
     """
-    senses, drift, verdict, sight = mind.senses, mind.dives.drift, mind.agenda.verdict[0], mind.senses.sight[0]
+    features, drift, evaluation, summary = (
+        state.features,
+        state.rollouts.drift,
+        state.evaluator.evaluation[0],
+        state.features.summary[0],
+    )
     slot, key, value, lived, still, redrawn = SPARE, 0, 0.0, 0, True, False
     copy_state(model, ANCHOR, slot)
-    for depth in range(min(len(drift), mind.tree.search[0].horizon + 1)):
+    for depth in range(min(len(drift), state.tree.search[0].horizon + 1)):
         drift[depth] = 0.0
     while True:
-        sense(model, slot, senses)
-        over = sight.outcome != ONGOING or not senses.levels[ALIVE_LEVEL]
+        read_state(model, slot, features)
+        over = summary.outcome != ONGOING or not features.amounts[ALIVE_AT]
         if mapping and (lived == 0 or lived == min(steps, 12)) and not over:
-            note_standing(model, slot, mind.terrain, senses, lived > 0)
+            note_standing(model, slot, state.terrain, features, lived > 0)
         if over:
             break
-        appraise_standing(mind.agenda, senses)
-        drift[lived] = (verdict.held - verdict.remaining - value) * (lived > 0)
-        still &= lived == 0 or sight.key == key
-        key, value = sight.key, verdict.held - verdict.remaining
+        evaluate_counts(state.evaluator, features)
+        drift[lived] = (evaluation.held - evaluation.remaining - value) * (lived > 0)
+        still &= lived == 0 or summary.key == key
+        key, value = summary.key, evaluation.held - evaluation.remaining
         if lived == steps:
             break
         advance(model, slot, 0)
         lived += 1
     if mapping:
-        sense(model, ANCHOR, senses)
-        redrawn = redraw(mind.terrain, senses)
-        lay_push_fields(model, ANCHOR, mind.agenda, senses, mind.terrain)
+        read_state(model, ANCHOR, features)
+        redrawn = redraw(state.terrain, features)
+        lay_push_fields(model, ANCHOR, state.evaluator, features, state.terrain)
     return lived, still and not over, redrawn
 
 
 @kernel
-def look(model: Model, mind: Mind, slot: int, wandering: bool) -> None:
-    """Sense and appraise a slot. A `wandering` avatar is first given a reachable place to explore."""
-    sense(model, slot, mind.senses)
+def look(model: Model, state: SearchState, slot: int, wandering: bool) -> None:
+    """Sense and evaluate a slot. A `wandering` avatar is first given a reachable place to explore."""
+    read_state(model, slot, state.features)
     for _ in range(8 * wandering):
-        place = random_place(model, slot, mind.senses, mind.tree.stream)
-        mind.agenda.verdict[0].lure = place
-        if 2 < distance(mind.terrain, wide(mind.senses.sight[0].cell), place) < STEP_COSTS[-1]:
+        place = random_place(model, slot, state.features, state.tree.stream)
+        state.evaluator.evaluation[0].waypoint = place
+        if 2 < distance(state.terrain, wide(state.features.summary[0].cell), place) < STEP_COSTS[-1]:
             break
-    appraise(model, slot, mind.agenda, mind.senses, mind.terrain)
+    evaluate(model, slot, state.evaluator, state.features, state.terrain)
 
 
 @kernel
 def weigh_risks(
-    model: Model, mind: Mind, prospects: NDArray[np.float64], risks: Records, trials: Records, calls: int
+    model: Model, state: SearchState, prospects: NDArray[np.float64], risks: Records, trials: Records, calls: int
 ) -> int:
     """Sample whichever action is best after its risk so far, until that one has enough samples."""
-    sense(model, wide(PRESENT), mind.senses)
-    made, health, trial, untried = 0, mind.senses.levels[HEALTH_LEVEL], trials[0], mind.dives.escapes
+    read_state(model, wide(PRESENT), state.features)
+    made, health, trial, untried = 0, state.features.amounts[HEALTH_AT], trials[0], state.rollouts.escapes
     while made < calls:
         if not trial.calls:
             best, highest = 0, -np.inf
@@ -113,18 +118,18 @@ def weigh_risks(
                 break
             copy_state(model, PRESENT, FIRST_TRIAL)
             trial.action, trial.depth, trial.passed, untried[0] = best, 0, 0, 1 << best
-        _try_escape(model, mind, trial, risks[trial.action], health)
+        _try_escape(model, state, trial, risks[trial.action], health)
         made += 1
     return made
 
 
 @inner
-def _try_escape(model: Model, mind: Mind, trial: np.record, risk: np.record, health: float) -> None:
+def _try_escape(model: Model, state: SearchState, trial: np.record, risk: np.record, health: float) -> None:
     """Make one call of a sample: the action, and then a depth-first search for a way to stay alive.
 
     Each step of the escape must survive several new random streams, so that it counts on no luck.
     """
-    senses, stream, untried, depth = mind.senses, mind.tree.stream, mind.dives.escapes, trial["depth"]
+    features, stream, untried, depth = state.features, state.tree.stream, state.rollouts.escapes, trial["depth"]
     if not trial["passed"]:
         trial["choice"] = any_of(wide(untried[depth]), stream)
         untried[depth] &= ~(1 << trial["choice"])
@@ -132,18 +137,18 @@ def _try_escape(model: Model, mind: Mind, trial: np.record, risk: np.record, hea
     copy_state(model, slot - 1, slot)
     reseed(model, slot, draw_seed(stream))
     advance(model, slot, trial["choice"])
-    sense(model, slot, senses)
-    ending = senses.sight[0].outcome
-    lost = ending == LOSS or (ending == ONGOING and not senses.levels[ALIVE_LEVEL])
+    read_state(model, slot, features)
+    ending = features.summary[0].outcome
+    lost = ending == LOSS or (ending == ONGOING and not features.amounts[ALIVE_AT])
     trial["calls"], trial["passed"] = trial["calls"] + 1, trial["passed"] + 1
-    if (lost and mind.tree.search[0].fears_loss) or prize(mind.agenda, senses, mind.terrain) == -np.inf:
-        risk["threat"], trial["passed"] = _culprit(senses), 0
+    if (lost and state.tree.search[0].fears_loss) or prize(state.evaluator, features, state.terrain) == -np.inf:
+        risk["threat"], trial["passed"] = _culprit(features), 0
         while depth >= 0 and not untried[depth]:
             depth -= 1
     elif depth == 0 or trial["passed"] == trial["streams"]:
-        risk["harm"] += (depth == 0 and senses.levels[HEALTH_LEVEL] < health) * mind.agenda.worth[HEALTH_LEVEL, 0]
+        risk["harm"] += (depth == 0 and features.amounts[HEALTH_AT] < health) * state.evaluator.worth[HEALTH_AT, 0]
         depth, trial["passed"] = depth + 1 if ending == ONGOING else trial["escape"] + 1, 0
-        untried[depth] = mind.tree.search[0].allowed
+        untried[depth] = state.tree.search[0].allowed
     trial["depth"] = depth
     if not 0 <= depth <= trial["escape"] or trial["calls"] == trial["most_calls"]:
         risk["samples"] += 1
@@ -153,11 +158,11 @@ def _try_escape(model: Model, mind: Mind, trial: np.record, risk: np.record, hea
 
 
 @inner
-def _culprit(senses: Senses) -> int:
-    """Return the kind that the avatar touched last in the step just sensed."""
+def _culprit(features: StateFeatures) -> int:
+    """Return the kind that the avatar touched last in the step just read."""
     kind = NO_KIND
-    for index in range(senses.sight[0].collisions):
-        event = senses.events[index]
-        if is_avatar(senses, event.first) or is_avatar(senses, event.second):
-            kind = event.second if is_avatar(senses, event.first) else event.first
+    for index in range(features.summary[0].collisions):
+        event = features.events[index]
+        if is_avatar(features, event.first) or is_avatar(features, event.second):
+            kind = event.second if is_avatar(features, event.first) else event.first
     return kind

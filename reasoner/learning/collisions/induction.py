@@ -6,9 +6,7 @@ from itertools import chain
 import networkx as nx
 import numpy as np
 
-from reasoner.arcade.evidence import BACKGROUND, FELL, ROSE, Evidence
 from reasoner.arcade.regression import Levels
-from reasoner.arcade.terrain import Terrain
 from reasoner.arcade.vocabulary import (
     ALIVE,
     HEALTH,
@@ -31,7 +29,9 @@ from reasoner.arcade.vocabulary import (
     pushed,
 )
 from reasoner.domain import IS, Condition, Influence, Source, Term
+from reasoner.learning.collisions.evidence import BACKGROUND, FELL, ROSE, Evidence
 from reasoner.search.category import Category
+from reasoner.search.novelty.terrain import Terrain
 
 USUAL = 0.6  # the share of its occasions on which an effect must follow
 RELIABLE = 0.25  # the share of its occasions on which a collision must work
@@ -43,8 +43,8 @@ class Induction:
     """One reading of the evidence. `trigger` is the key that is taken to make the avatar's shots."""
 
     def __init__(self, evidence: Evidence, terrain: Terrain, levels: Levels, trigger: str) -> None:
-        self.evidence, self.terrain, self.levels, self.cast = evidence, terrain, levels, levels.cast
-        self.kinds = list(self.cast.categories)
+        self.evidence, self.terrain, self.levels, self.types = evidence, terrain, levels, levels.types
+        self.kinds = list(self.types.categories)
         self.trigger = Term(ME, PRESS, trigger)
         self.steps = int(evidence.pairs["tried"][BACKGROUND])
         self.background = evidence.shifts["times"][BACKGROUND]
@@ -82,14 +82,14 @@ class Induction:
             times, amount = self.evidence.shifts[row, level, direction].item()
             term = self.levels.terms[level]
             made = term.predicate == NUMBER and direction == ROSE
-            changed = [change.term for change in self.cast.making(term.entity)] if made else [term]
+            changed = [change.term for change in self.types.making(term.entity)] if made else [term]
             changes += [Change(term, round(amount / times, 1), conditions) for term in changed]
         source = Source("experiment", f"it had an effect in {pair['worked']} of {pair['tried']} simulated collisions")
-        return caused(self.cast.touches(self.kinds[pair["first"]], self.kinds[pair["second"]]), changes, source)
+        return caused(self.types.touches(self.kinds[pair["first"]], self.kinds[pair["second"]]), changes, source)
 
     def _conditions(self, row: int) -> Iterator[Condition]:
         """Yield each bound on a resource beyond which a collision was tried and never worked."""
-        for resource, trials in zip(self.cast.resources, self.evidence.trials[row].tolist(), strict=True):
+        for resource, trials in zip(self.types.resources, self.evidence.trials[row].tolist(), strict=True):
             working = [stock for stock, (_, worked) in enumerate(trials) if worked]
             sure = all(tried == worked for tried, worked in trials[working[0] : working[-1] + 1])
             failures = 1 if sure else 3
@@ -103,7 +103,7 @@ class Induction:
         for level, kind in enumerate(self.kinds):
             if self.background[level, ROSE] > 1.5 * explained[level, ROSE] + 1 and level not in self.levels.avatars:
                 source = Source("experiment", f"it appeared {self.background[level, ROSE]} times in simulation")
-                yield from caused(self.trigger if level in self.levels.shots else TIME, self.cast.making(kind), source)
+                yield from caused(self.trigger if level in self.levels.shots else TIME, self.types.making(kind), source)
 
     def _obstacles(self, lowered: set[Term]) -> Iterator[Influence]:
         """Yield the things that give way to the avatar, and those that stop it but can be removed."""
@@ -117,7 +117,7 @@ class Induction:
             lasts = pairs["worked"].sum() < RELIABLE * pairs["tried"].sum()
             if passed < 0.05 * tried and number(kind) in lowered:
                 yield Influence("indirect", number(kind), ROOM, -1, source)
-            elif passed > 0.03 * tried and lasts and self.cast.categories[kind] == Category.MOVABLE:
+            elif passed > 0.03 * tried and lasts and self.types.categories[kind] == Category.MOVABLE:
                 yield from caused(Term(ME, TOUCHES, kind), [Change(pushed(kind), 1)], source)
 
     def _endings(self) -> Iterator[Influence]:

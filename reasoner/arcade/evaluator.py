@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.arcade.senses import NOWHERE, Senses, find, has_changed, thing_cell
-from reasoner.arcade.terrain import FAR, Terrain, beside, field_from, is_free, spread_pushes
 from reasoner.jit import inlined, inner
-from reasoner.search.chance import mix
+from reasoner.search.features import NOWHERE, StateFeatures, find, has_changed, thing_cell
 from reasoner.search.integers import wide
 from reasoner.search.model import Model
+from reasoner.search.novelty.terrain import FAR, Terrain, beside, field_from, is_free, spread_pushes
+from reasoner.search.rng import mix
 from reasoner.search.spatial import Records
 
 NONE = -1  # as a need or an operator
@@ -26,11 +26,11 @@ DEAD_END = 8.0  # the cost of a need that nothing serves
 UNREACHED = 1e9
 PULL = 0.9  # of standing beside a target, as a share of what touching it brings
 STRANDED = 3.0  # the cost of a thing that must be pushed home and no longer can be
-LURE = 0.4  # the worth of the place that a bored avatar explores
+WAYPOINT = 0.4  # the worth of the place that a stalled avatar explores
 
 NEED = np.dtype(
     [
-        ("first", "i4"),  # its span of `Agenda.summands`
+        ("first", "i4"),  # its span of `LatticeEvaluator.summands`
         ("last", "i4"),
         ("sign", "f8"),  # +1: the sum must reach the bound; -1: fall to it
         ("bound", "f8"),
@@ -45,12 +45,12 @@ NEED = np.dtype(
 SUMMAND = np.dtype([("level", "i4"), ("factor", "f4")], align=True)
 OPERATOR = np.dtype(
     [
-        ("first", "i4"),  # its span of `Agenda.wants`
+        ("first", "i4"),  # its span of `LatticeEvaluator.wants`
         ("last", "i4"),
         ("mode", "i4"),
         ("movers", "i4"),  # the needs that its two things exist
         ("targets", "i4"),
-        ("field", "i4"),  # its row of `Agenda.pushes`
+        ("field", "i4"),  # its row of `LatticeEvaluator.pushes`
         ("surcharge", "f8"),
         ("urge", "f8"),  # how hard it pulls while it is on the way to the win
         ("gain", "f8"),  # what it brings besides, which is how hard it pulls otherwise
@@ -70,7 +70,7 @@ OUTLOOK = np.dtype(
     ],
     align=True,
 )
-VERDICT = np.dtype(
+EVALUATION = np.dtype(
     [
         ("remaining", "f8"),
         ("held", "f8"),
@@ -80,14 +80,14 @@ VERDICT = np.dtype(
         ("distance", "f8"),
         ("slope", "f8"),
         ("layout", "i8"),  # a hash of where the things to be moved are; 0 if there are none
-        ("lure", "i4"),  # set by the player: a cell to explore, or NOWHERE
+        ("waypoint", "i4"),  # set by the player: a cell to explore, or NOWHERE
         ("wary", "?"),  # set by the player: whether threats repel
     ],
     align=True,
 )
 
 
-class Agenda(NamedTuple):
+class LatticeEvaluator(NamedTuple):
     """The lattice as tables."""
 
     needs: Records
@@ -99,27 +99,27 @@ class Agenda(NamedTuple):
     prizes: NDArray[np.float32]  # by two kinds: what the user's edits add to their contact; -inf if it is forbidden
     pushes: NDArray[np.int16]  # by field and cell
     outlooks: Records  # a cache, by signature
-    verdict: Records  # one element: the parts of the last appraisal
+    evaluation: Records  # one element: the parts of the last evaluation
 
 
 @inlined
-def appraise_standing(agenda: Agenda, senses: Senses) -> int:
-    """Value what does not depend on places, for the state just sensed; return the index of its outlook."""
+def evaluate_counts(evaluator: LatticeEvaluator, features: StateFeatures) -> int:
+    """Value what does not depend on places, for the state just read; return the index of its outlook."""
     signature, held = 1, 0.0
-    for need in agenda.needs:
+    for need in evaluator.needs:
         total = 0.0
         for index in range(need.first, need.last):
-            total += senses.levels[agenda.summands[index].level] * agenda.summands[index].factor
+            total += features.amounts[evaluator.summands[index].level] * evaluator.summands[index].factor
         need.missing = max(0.0, need.sign * (need.bound - total))
         signature = signature * 1_000_003 + int(need.missing)
     signature = mix(signature, 0) | 1
-    index = (signature >> 1) & (len(agenda.outlooks) - 1)
-    if agenda.outlooks[index].signature != signature:
-        agenda.outlooks[index].signature = signature
-        _regress(agenda, agenda.outlooks[index])
-    for level in range(len(senses.levels)):
-        held += agenda.worth[level, 0] * min(senses.levels[level], agenda.worth[level, 1])
-    agenda.verdict[0].remaining, agenda.verdict[0].held = agenda.outlooks[index].remaining, held
+    index = (signature >> 1) & (len(evaluator.outlooks) - 1)
+    if evaluator.outlooks[index].signature != signature:
+        evaluator.outlooks[index].signature = signature
+        _regress(evaluator, evaluator.outlooks[index])
+    for level in range(len(features.amounts)):
+        held += evaluator.worth[level, 0] * min(features.amounts[level], evaluator.worth[level, 1])
+    evaluator.evaluation[0].remaining, evaluator.evaluation[0].held = evaluator.outlooks[index].remaining, held
     return index
 
 
@@ -129,20 +129,20 @@ def _cost(need: np.record) -> float:
 
 
 @inner
-def _regress(agenda: Agenda, outlook: np.record) -> None:
+def _regress(evaluator: LatticeEvaluator, outlook: np.record) -> None:
     """Find the cost of winning, and the operators that can be carried out now, those on the way to the win first."""
-    for need in agenda.needs:
+    for need in evaluator.needs:
         need.way, need.open = UNREACHED if need.served else DEAD_END, False
-    _relax(agenda)
-    for index in range(len(agenda.needs) - 1, -1, -1):
-        if agenda.needs[index].missing and agenda.needs[index].way >= UNREACHED:  # served only in a circle
-            agenda.needs[index].way = DEAD_END
-            _relax(agenda)
-    _mark_helpful(agenda)
-    outlook["remaining"], outlook["size"] = _cost(agenda.needs[WINNING]), 0
-    for turn in range(2 * len(agenda.operators)):
-        index, helpful = turn % len(agenda.operators), turn < len(agenda.operators)
-        operator = agenda.operators[index]
+    _relax(evaluator)
+    for index in range(len(evaluator.needs) - 1, -1, -1):
+        if evaluator.needs[index].missing and evaluator.needs[index].way >= UNREACHED:  # served only in a circle
+            evaluator.needs[index].way = DEAD_END
+            _relax(evaluator)
+    _mark_helpful(evaluator)
+    outlook["remaining"], outlook["size"] = _cost(evaluator.needs[WINNING]), 0
+    for turn in range(2 * len(evaluator.operators)):
+        index, helpful = turn % len(evaluator.operators), turn < len(evaluator.operators)
+        operator = evaluator.operators[index]
         ready = operator.cost < operator.surcharge + 0.5
         urgent = (operator.helpful and ready) or operator.mode == PUSH_ALL
         wanted = urgent if helpful else not urgent and ready and operator.gain != 0
@@ -152,32 +152,32 @@ def _regress(agenda: Agenda, outlook: np.record) -> None:
 
 
 @inner
-def _relax(agenda: Agenda) -> None:
+def _relax(evaluator: LatticeEvaluator) -> None:
     """Lower the cost of each need to that of its cheapest operator, until none falls."""
     changed = True
     while changed:
         changed = False
-        for operator in agenda.operators:
+        for operator in evaluator.operators:
             operator.cost, operator.helpful = operator.surcharge, False
             for index in range(operator.first, operator.last):
-                operator.cost += _cost(agenda.needs[agenda.wants[index]])
-        for service in agenda.services:
-            if agenda.operators[service.operator].cost < agenda.needs[service.need].way:
-                agenda.needs[service.need].way, changed = agenda.operators[service.operator].cost, True
+                operator.cost += _cost(evaluator.needs[evaluator.wants[index]])
+        for service in evaluator.services:
+            if evaluator.operators[service.operator].cost < evaluator.needs[service.need].way:
+                evaluator.needs[service.need].way, changed = evaluator.operators[service.operator].cost, True
 
 
 @inner
-def _mark_helpful(agenda: Agenda) -> None:
+def _mark_helpful(evaluator: LatticeEvaluator) -> None:
     """Walk down from the win through every unmet need, by each operator that is about as cheap as its best."""
-    agenda.needs[WINNING].open = changed = True
+    evaluator.needs[WINNING].open = changed = True
     while changed:
         changed = False
-        for service in agenda.services:
-            need, operator = agenda.needs[service.need], agenda.operators[service.operator]
+        for service in evaluator.services:
+            need, operator = evaluator.needs[service.need], evaluator.operators[service.operator]
             if need.open and need.missing and not operator.helpful and operator.cost < need.way + DEAD_END / 2:
                 operator.helpful = changed = True
                 for index in range(operator.first, operator.last):
-                    agenda.needs[agenda.wants[index]].open = True
+                    evaluator.needs[evaluator.wants[index]].open = True
 
 
 @inner
@@ -187,69 +187,83 @@ def closeness(distance: float) -> float:
 
 
 @inlined
-def appraise(model: Model, slot: int, agenda: Agenda, senses: Senses, terrain: Terrain) -> float:
-    """Return the value of the state just sensed, and leave its parts in `agenda.verdict`."""
-    outlook, verdict = agenda.outlooks[appraise_standing(agenda, senses)], agenda.verdict[0]
-    field = terrain.fields[field_from(terrain, senses.sight[0].cell)]
-    verdict.pull, verdict.pursuit, verdict.aim, verdict.slope, verdict.layout = 0.0, NONE, NOWHERE, 0.0, 0
+def evaluate(model: Model, slot: int, evaluator: LatticeEvaluator, features: StateFeatures, terrain: Terrain) -> float:
+    """Return the value of the state just read, and leave its parts in `evaluator.evaluation`."""
+    outlook, evaluation = evaluator.outlooks[evaluate_counts(evaluator, features)], evaluator.evaluation[0]
+    field = terrain.fields[field_from(terrain, features.summary[0].cell)]
+    evaluation.pull, evaluation.pursuit, evaluation.aim, evaluation.slope, evaluation.layout = (
+        0.0,
+        NONE,
+        NOWHERE,
+        0.0,
+        0,
+    )
     strongest, leader, leader_aim, leader_distance = 0.0, NONE, NOWHERE, 0.0
     for index in range(outlook.size):
-        operator = agenda.operators[outlook.pursuits[index]]
+        operator = evaluator.operators[outlook.pursuits[index]]
         if operator.mode == AVOID:
-            if verdict.wary:
-                verdict.pull += operator.gain * _pressure(model, slot, agenda, senses, operator.targets, field)
+            if evaluation.wary:
+                evaluation.pull += operator.gain * _pressure(model, slot, evaluator, features, operator.targets, field)
             continue
         weight = operator.urge if outlook.helpful[index] else operator.gain
         if operator.mode == APPROACH:
-            distance, aim = _nearest(model, slot, agenda, senses, terrain, operator.targets, field)
+            distance, aim = _nearest(model, slot, evaluator, features, terrain, operator.targets, field)
             pull = PULL * weight * closeness(distance)
         else:
-            share, distance, aim = _delivery(model, slot, agenda, senses, terrain, operator, field)
+            share, distance, aim = _delivery(model, slot, evaluator, features, terrain, operator, field)
             pull = PULL * weight * (0.8 * share + 0.2 * closeness(distance))
         if aim != NOWHERE and outlook.helpful[index] and operator.mode != PUSH_ALL:
             if pull > strongest:
                 strongest, leader, leader_aim, leader_distance = pull, outlook.pursuits[index], aim, distance
         elif aim != NOWHERE:
-            verdict.pull += pull
-            _consider(verdict, outlook.pursuits[index], aim, distance, weight)
+            evaluation.pull += pull
+            _consider(evaluation, outlook.pursuits[index], aim, distance, weight)
     if leader != NONE:
-        verdict.pull += strongest
-        _consider(verdict, leader, leader_aim, leader_distance, agenda.operators[leader].urge)
-    if verdict.lure != NOWHERE:
-        verdict.pull += LURE * closeness(field[verdict.lure])
-        _consider(verdict, wide(NONE), wide(verdict.lure), float(field[verdict.lure]), LURE)
-    return verdict.held - verdict.remaining + verdict.pull
+        evaluation.pull += strongest
+        _consider(evaluation, leader, leader_aim, leader_distance, evaluator.operators[leader].urge)
+    if evaluation.waypoint != NOWHERE:
+        evaluation.pull += WAYPOINT * closeness(field[evaluation.waypoint])
+        _consider(evaluation, wide(NONE), wide(evaluation.waypoint), float(field[evaluation.waypoint]), WAYPOINT)
+    return evaluation.held - evaluation.remaining + evaluation.pull
 
 
 @inlined
-def _consider(verdict: np.record, pursuit: int, aim: int, distance: float, weight: float) -> None:
+def _consider(evaluation: np.record, pursuit: int, aim: int, distance: float, weight: float) -> None:
     """Make a target the aim if a step toward it gains more than a step toward the aim so far."""
-    if weight / (1 + distance) > verdict["slope"]:
-        verdict["pursuit"], verdict["aim"], verdict["distance"] = pursuit, aim, distance
-        verdict["slope"] = weight / (1 + distance)
+    if weight / (1 + distance) > evaluation["slope"]:
+        evaluation["pursuit"], evaluation["aim"], evaluation["distance"] = pursuit, aim, distance
+        evaluation["slope"] = weight / (1 + distance)
 
 
 @inlined
 def _nearest(
-    model: Model, slot: int, agenda: Agenda, senses: Senses, terrain: Terrain, need: int, field: NDArray[np.int16]
+    model: Model,
+    slot: int,
+    evaluator: LatticeEvaluator,
+    features: StateFeatures,
+    terrain: Terrain,
+    need: int,
+    field: NDArray[np.int16],
 ) -> tuple[float, int]:
     """Return the distance and the cell of the nearest thing among those that a need counts."""
     least, aim = float(FAR), NOWHERE
-    for index in range(agenda.needs[need].first, agenda.needs[need].last):
-        for thing in range(find(model, slot, senses, agenda.summands[index].level)):
-            cell = thing_cell(senses, thing)
-            if field[cell] < least and field[cell] + terrain.cells[cell].weariness < least:
-                least, aim = field[cell] + float(terrain.cells[cell].weariness), cell
+    for index in range(evaluator.needs[need].first, evaluator.needs[need].last):
+        for thing in range(find(model, slot, features, evaluator.summands[index].level)):
+            cell = thing_cell(features, thing)
+            if field[cell] < least and field[cell] + terrain.cells[cell].penalty < least:
+                least, aim = field[cell] + float(terrain.cells[cell].penalty), cell
     return least, aim
 
 
 @inlined
-def _pressure(model: Model, slot: int, agenda: Agenda, senses: Senses, need: int, field: NDArray[np.int16]) -> float:
+def _pressure(
+    model: Model, slot: int, evaluator: LatticeEvaluator, features: StateFeatures, need: int, field: NDArray[np.int16]
+) -> float:
     """Return how hard the things that a need counts press on the avatar, all together."""
     total = 0.0
-    for index in range(agenda.needs[need].first, agenda.needs[need].last):
-        for thing in range(find(model, slot, senses, agenda.summands[index].level)):
-            total += 1 / (1.0 + field[thing_cell(senses, thing)]) ** 2
+    for index in range(evaluator.needs[need].first, evaluator.needs[need].last):
+        for thing in range(find(model, slot, features, evaluator.summands[index].level)):
+            total += 1 / (1.0 + field[thing_cell(features, thing)]) ** 2
     return total
 
 
@@ -257,53 +271,55 @@ def _pressure(model: Model, slot: int, agenda: Agenda, senses: Senses, need: int
 def _delivery(
     model: Model,
     slot: int,
-    agenda: Agenda,
-    senses: Senses,
+    evaluator: LatticeEvaluator,
+    features: StateFeatures,
     terrain: Terrain,
     operator: np.record,
     field: NDArray[np.int16],
 ) -> tuple[float, float, int]:
     """Return how near an operator's movers are to its targets, and the distance and cell to push the next one from."""
-    pushes, movers = agenda.pushes[operator["field"]], agenda.needs[wide(operator["movers"])]
+    pushes, movers = evaluator.pushes[operator["field"]], evaluator.needs[wide(operator["movers"])]
     total, best, least, aim = 0.0, 0.0, float(FAR), NOWHERE
     for index in range(movers.first, movers.last):
-        for thing in range(find(model, slot, senses, agenda.summands[index].level)):
-            cell = thing_cell(senses, thing)
+        for thing in range(find(model, slot, features, evaluator.summands[index].level)):
+            cell = thing_cell(features, thing)
             near = closeness(pushes[cell] * 4.0) if pushes[cell] < FAR else 0.0
             total, best = total + (near - 1 if pushes[cell] < FAR else -STRANDED), max(best, near)
             stand = cell
-            agenda.verdict[0].layout += (mix(cell, index) >> 16) * (operator["mode"] != HERD)
+            evaluator.evaluation[0].layout += (mix(cell, index) >> 16) * (operator["mode"] != HERD)
             for way in range(4 if operator["mode"] != HERD else 0):
                 ahead, behind = beside(terrain, cell, way), beside(terrain, cell, (way + 2) % 4)
                 onward = ahead != NOWHERE and pushes[ahead] < pushes[cell] and is_free(terrain, behind)
                 if onward and (stand == cell or field[behind] < field[stand]):
                     stand = behind
-            distance = field[stand] + float(terrain.cells[stand].weariness) + (pushes[cell] == FAR) * 100
+            distance = field[stand] + float(terrain.cells[stand].penalty) + (pushes[cell] == FAR) * 100
             if distance < least:
                 least, aim = distance, stand if field[stand] else cell
     return total if operator["mode"] == PUSH_ALL else best, least, aim
 
 
 @inner
-def lay_push_fields(model: Model, slot: int, agenda: Agenda, senses: Senses, terrain: Terrain) -> None:
-    """Compute, for each operator that moves things, the field of its targets in the slot just sensed."""
-    for operator in agenda.operators:
+def lay_push_fields(
+    model: Model, slot: int, evaluator: LatticeEvaluator, features: StateFeatures, terrain: Terrain
+) -> None:
+    """Compute, for each operator that moves things, the field of its targets in the slot just read."""
+    for operator in evaluator.operators:
         if operator.field != NONE:
-            field, targets = agenda.pushes[operator.field], agenda.needs[operator.targets]
+            field, targets = evaluator.pushes[operator.field], evaluator.needs[operator.targets]
             for cell in range(len(field)):
                 field[cell] = FAR
             for index in range(targets.first, targets.last):
-                for thing in range(find(model, slot, senses, agenda.summands[index].level)):
-                    field[thing_cell(senses, thing)] = 0
+                for thing in range(find(model, slot, features, evaluator.summands[index].level)):
+                    field[thing_cell(features, thing)] = 0
             spread_pushes(terrain, field)
 
 
 @inlined
-def prize(agenda: Agenda, senses: Senses, terrain: Terrain) -> float:
-    """Return what the user's edits add to the step just sensed: -inf if it did something forbidden."""
+def prize(evaluator: LatticeEvaluator, features: StateFeatures, terrain: Terrain) -> float:
+    """Return what the user's edits add to the step just read: -inf if it did something forbidden."""
     total = 0.0
-    for index in range(senses.sight[0].collisions):
-        total += agenda.prizes[senses.events[index].first, senses.events[index].second]
-    if terrain.cells[senses.sight[0].cell].forbidden:
+    for index in range(features.summary[0].collisions):
+        total += evaluator.prizes[features.events[index].first, features.events[index].second]
+    if terrain.cells[features.summary[0].cell].forbidden:
         return -np.inf
-    return total if total <= 0 or has_changed(senses) else 0.0
+    return total if total <= 0 or has_changed(features) else 0.0

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.arcade.senses import ALIVE_LEVEL, HEALTH_LEVEL, NOWHERE, Senses, is_avatar
-from reasoner.arcade.terrain import Terrain, beside
 from reasoner.jit import inner
 from reasoner.search.category import Category
+from reasoner.search.features import ALIVE_AT, HEALTH_AT, NOWHERE, StateFeatures, is_avatar
 from reasoner.search.integers import wide
 from reasoner.search.model import LOSS, WIN
+from reasoner.search.novelty.terrain import Terrain, beside
 from reasoner.search.spatial import Arena, Records
 
 MOST_PAIRS = 255
@@ -49,33 +49,33 @@ def new_evidence(arena: Arena, levels: int, kept: bool) -> Evidence:
 
 
 @inner
-def note_step(evidence: Evidence, senses: Senses, terrain: Terrain, origin: int) -> None:
-    """Count the step just sensed, which began in the cell `origin`."""
-    sight = senses.sight[0]
+def note_step(evidence: Evidence, features: StateFeatures, terrain: Terrain, origin: int) -> None:
+    """Count the step just read, which began in the cell `origin`."""
+    summary = features.summary[0]
     evidence.pairs[BACKGROUND].tried += 1
-    _note_shifts(evidence, senses, wide(BACKGROUND))
-    for index in range(sight.collisions):
-        first, second = wide(senses.events[index].first), wide(senses.events[index].second)
-        pair = evidence.pairs[_note_meeting(evidence, senses, first, second)]
-        if (is_avatar(senses, first) or is_avatar(senses, second)) and 2 * pair.worked < pair.tried:
-            _note_push(evidence, senses, terrain, second if is_avatar(senses, first) else first, origin)
-    if sight.outcome in (WIN, LOSS):
-        _note_end(evidence, senses, int(sight.outcome == WIN))
+    _note_shifts(evidence, features, wide(BACKGROUND))
+    for index in range(summary.collisions):
+        first, second = wide(features.events[index].first), wide(features.events[index].second)
+        pair = evidence.pairs[_note_meeting(evidence, features, first, second)]
+        if (is_avatar(features, first) or is_avatar(features, second)) and 2 * pair.worked < pair.tried:
+            _note_push(evidence, features, terrain, second if is_avatar(features, first) else first, origin)
+    if summary.outcome in (WIN, LOSS):
+        _note_end(evidence, features, int(summary.outcome == WIN))
 
 
 @inner
-def _note_push(evidence: Evidence, senses: Senses, terrain: Terrain, kind: int, origin: int) -> None:
+def _note_push(evidence: Evidence, features: StateFeatures, terrain: Terrain, kind: int, origin: int) -> None:
     """Infer a collision that is not reported: a movable thing that gave way met what stands in the cell beyond."""
-    cell = senses.sight[0].cell
-    for way in range(4 if senses.kinds[kind].category == Category.MOVABLE.value else 0):
+    cell = features.summary[0].cell
+    for way in range(4 if features.kinds[kind].category == Category.MOVABLE.value else 0):
         beyond = beside(terrain, cell, way)
-        for other in range(len(senses.kinds) if beside(terrain, origin, way) == cell and beyond != NOWHERE else 0):
+        for other in range(len(features.kinds) if beside(terrain, origin, way) == cell and beyond != NOWHERE else 0):
             if other != kind and terrain.stands[other, beyond]:
-                _note_meeting(evidence, senses, kind, other)
+                _note_meeting(evidence, features, kind, other)
 
 
 @inner
-def _note_meeting(evidence: Evidence, senses: Senses, first: int, second: int) -> int:
+def _note_meeting(evidence: Evidence, features: StateFeatures, first: int, second: int) -> int:
     """Count a collision of two kinds, once a step; return their row."""
     if not evidence.rows[first, second] and evidence.totals[2] <= MOST_PAIRS:
         evidence.rows[first, second] = evidence.rows[second, first] = evidence.totals[2]
@@ -84,31 +84,31 @@ def _note_meeting(evidence: Evidence, senses: Senses, first: int, second: int) -
     row, step = wide(evidence.rows[first, second]), evidence.pairs[BACKGROUND].tried
     if row and evidence.pairs[row].step != step:
         evidence.pairs[row].step = step
-        _note_collision(evidence, senses, row)
+        _note_collision(evidence, features, row)
     return row
 
 
 @inner
-def _note_collision(evidence: Evidence, senses: Senses, row: int) -> None:
-    pair, levels, before, kinds = evidence.pairs[row], senses.levels, senses.before, len(senses.kinds)
+def _note_collision(evidence: Evidence, features: StateFeatures, row: int) -> None:
+    pair, levels, before, kinds = evidence.pairs[row], features.amounts, features.before, len(features.kinds)
     worked = levels[pair.first] < before[pair.first] or levels[pair.second] < before[pair.second]
-    if is_avatar(senses, pair.first) or is_avatar(senses, pair.second):
+    if is_avatar(features, pair.first) or is_avatar(features, pair.second):
         for level in range(len(levels)):
-            worked |= levels[level] != before[level] and (level >= kinds or senses.sight[0].outcome == WIN)
+            worked |= levels[level] != before[level] and (level >= kinds or features.summary[0].outcome == WIN)
     pair.tried += 1
     pair.worked += worked
     if worked:
-        _note_shifts(evidence, senses, row)
-    for resource in range(len(levels) + HEALTH_LEVEL - kinds):
+        _note_shifts(evidence, features, row)
+    for resource in range(len(levels) + HEALTH_AT - kinds):
         trial = evidence.trials[row, resource, min(max(int(before[kinds + resource]), 0), STOCKS - 1)]
         trial.tried += 1
         trial.worked += worked
 
 
 @inner
-def _note_shifts(evidence: Evidence, senses: Senses, row: int) -> None:
-    for level in range(len(senses.levels)):
-        change = senses.levels[level] - senses.before[level]
+def _note_shifts(evidence: Evidence, features: StateFeatures, row: int) -> None:
+    for level in range(len(features.amounts)):
+        change = features.amounts[level] - features.before[level]
         if change:
             shift = evidence.shifts[row, level, ROSE if change > 0 else FELL]
             shift.times += 1
@@ -116,14 +116,14 @@ def _note_shifts(evidence: Evidence, senses: Senses, row: int) -> None:
 
 
 @inner
-def _note_end(evidence: Evidence, senses: Senses, won: int) -> None:
+def _note_end(evidence: Evidence, features: StateFeatures, won: int) -> None:
     """Count what changed in a game's last step. In a loss, the avatar's death explains everything."""
     evidence.totals[won] += 1
-    levels = len(senses.levels)
-    for level in range(levels if won or senses.levels[ALIVE_LEVEL] else 0):
-        now = senses.levels[level]
-        if now != senses.before[level]:
-            end = evidence.ends[won, level, ROSE if now > senses.before[level] else FELL]
+    levels = len(features.amounts)
+    for level in range(levels if won or features.amounts[ALIVE_AT] else 0):
+        now = features.amounts[level]
+        if now != features.before[level]:
+            end = evidence.ends[won, level, ROSE if now > features.before[level] else FELL]
             end.lowest, end.highest = (min(end.lowest, now), max(end.highest, now)) if end.times else (now, now)
             end.times += 1
-    evidence.ends[won, levels + ALIVE_LEVEL, FELL].times += not (won or senses.levels[ALIVE_LEVEL])
+    evidence.ends[won, levels + ALIVE_AT, FELL].times += not (won or features.amounts[ALIVE_AT])

@@ -5,9 +5,9 @@ If the world stands still, the avatar instead waits until the search has solved 
 
 from collections import deque
 
-from reasoner.arcade.pilot import LONGEST_LINE, Pilot, Step
-from reasoner.arcade.tree import ANCHOR, IDLING, ROOT, SPARE
 from reasoner.search.model import ONGOING, PRESENT
+from reasoner.search.novelty.driver import LONGEST_LINE, SearchDriver, Step
+from reasoner.search.novelty.tree import ANCHOR, IDLING, ROOT, SPARE
 
 PATIENCE = 0.45  # the share of the time left that solving a still world may take
 LONGEST_STRETCH = 30  # steps committed to at once
@@ -15,15 +15,15 @@ REDRAWS = (1, 2, 4, 8, 32)  # steps of waiting after which the search begins aga
 SECOND_CHANCE = 25  # steps until a game that showed chance is tested again; this doubles each time
 
 
-class Deliberation:
+class DeterministicPlanner:
     """Every stretch is checked under another random stream before it is played, and against the game as it is."""
 
-    def __init__(self, pilot: Pilot, last_step: int, hidden: bool) -> None:
-        self.pilot = pilot
+    def __init__(self, driver: SearchDriver, last_step: int, hidden: bool) -> None:
+        self.driver = driver
         self._may_hide_timers = hidden  # so that a world that looks still need not be
         self._trusts_stillness = True
         self.solved = 0  # winning lines found
-        self._route: deque[Step] = deque()  # committed to; the pilot's line is what follows
+        self._route: deque[Step] = deque()  # committed to; the driver's line is what follows
         self._wins = self._is_final = False  # of that line: a final one is played to its end with no more search
         self._expected: int | None = None
         self._hopeless: int | None = None  # the key of a state whose search was exhausted in vain
@@ -36,17 +36,17 @@ class Deliberation:
         return not self._route and not self._is_final and self._waited & (self._waited - 1) == 0
 
     def rethink(self) -> None:
-        """End the search, since its agenda or its model is about to be replaced."""
-        if self.pilot.searching:
-            self.pilot.read_line()
-        self.pilot.searching, self._hopeless = False, None
+        """End the search, since its evaluator or its model is about to be replaced."""
+        if self.driver.searching:
+            self.driver.read_line()
+        self.driver.searching, self._hopeless = False, None
 
     def step(self, turn: int, key: int) -> Step | None:
         """Return the action for the present state, which has this key; None while the game seems to have chance."""
         self._turn = turn
         if self._expected not in (None, key):
             self._doubt()
-        pondering = self.pilot.searching and not self.pilot.search["certain"]
+        pondering = self.driver.searching and not self.driver.search["certain"]
         step = None if turn < self._chance_until or pondering else self._next(key)
         self._expected = step.key if step else None
         return step
@@ -56,110 +56,112 @@ class Deliberation:
         self._chance_until = self._turn + (SECOND_CHANCE << min(self._doubts, 5))
         self._doubts += 1
         self._route.clear()
-        self.pilot.searching = self._wins = self._is_final = False
+        self.driver.searching = self._wins = self._is_final = False
         self._waited = 0
 
     def _next(self, key: int) -> Step | None:
-        pilot = self.pilot
-        if not (self._route or self._is_final or pilot.searching):
+        driver = self.driver
+        if not (self._route or self._is_final or driver.searching):
             if key == self._hopeless:
-                return pilot.resting("no line that the search could find gains anything", key)
-            pilot.follow(PRESENT, ANCHOR)
+                return driver.resting("no line that the search could find gains anything", key)
+            driver.follow(PRESENT, ANCHOR)
             if not self._begin():
                 return None
         if not (self._route or self._is_final):
-            pilot.explore(until=0.7)
+            driver.explore(until=0.7)
             if self._waits():
-                pilot.explore(until=1.0)
-                return pilot.resting(f"the world stands still while it searches: {pilot.search['size']:,} states", key)
-            if self._may_hide_timers and pilot.search["timeless"] and not pilot.search["won"] and pilot.exhausted:
-                pilot.searching = self._trusts_stillness = False
+                driver.explore(until=1.0)
+                return driver.resting(
+                    f"the world stands still while it searches: {driver.search['size']:,} states", key
+                )
+            if self._may_hide_timers and driver.search["timeless"] and not driver.search["won"] and driver.exhausted:
+                driver.searching = self._trusts_stillness = False
                 self._waited = 0
-                return pilot.resting("no way was found through a still world: it may have timers that do not show")
+                return driver.resting("no way was found through a still world: it may have timers that do not show")
             self._conclude(key)
         if not self._route and not self._commit():
             return None
-        if pilot.searching:
-            pilot.explore(until=1.0)
+        if driver.searching:
+            driver.explore(until=1.0)
         return self._route.popleft()
 
     def _begin(self) -> bool:
         """Begin a search from `ANCHOR`, unless idling from there depends on the random stream."""
-        pilot = self.pilot
-        pilot.search["horizon"] = LONGEST_LINE
-        pilot.restlessness.stir(pilot.model, pilot.mind, self._turn)
-        lived, still, _ = pilot.idle(pilot.budget.afford(0.07, 100), mapping=True)
-        inert = not any(pilot.mind.senses.avatar[0][["vx", "vy"]].item())
-        steps = min(lived, pilot.budget.afford(1.0, 3 * lived) // 3)
-        rest = pilot.follow(ANCHOR, SPARE, steps)
-        if rest != pilot.follow(ANCHOR, SPARE, steps):
+        driver = self.driver
+        driver.search["horizon"] = LONGEST_LINE
+        driver.stagnation.stir(driver.model, driver.state, self._turn)
+        lived, still, _ = driver.idle(driver.budget.afford(0.07, 100), mapping=True)
+        inert = not any(driver.state.features.avatar[0][["vx", "vy"]].item())
+        steps = min(lived, driver.budget.afford(1.0, 3 * lived) // 3)
+        rest = driver.follow(ANCHOR, SPARE, steps)
+        if rest != driver.follow(ANCHOR, SPARE, steps):
             self._doubt()
             return False
-        may_idle = self._trusts_stillness and lived > 0 and pilot.search["allowed"] & 1
+        may_idle = self._trusts_stillness and lived > 0 and driver.search["allowed"] & 1
         if may_idle and (still or (steps > 6 and self._comes_to_rest(steps // 3, rest))):
             horizon = self._life - self._turn
-            pilot.aim(certain=True, timeless=True, horizon=horizon, margin=3, discount=0.9995, small=False)
+            driver.aim(certain=True, timeless=True, horizon=horizon, margin=3, discount=0.9995, small=False)
         else:
-            pilot.aim(
+            driver.aim(
                 certain=True, timeless=False, horizon=600, margin=12 if inert else 24, discount=0.995, small=False
             )
-        pilot.begin()
+        driver.begin()
         return True
 
     def _comes_to_rest(self, steps: int, rest: int) -> bool:
         """If so many steps of idling reach the state with the key `rest`, which lasts, commit to them."""
-        pilot = self.pilot
-        if pilot.follow(ANCHOR, SPARE, steps) != rest or pilot.follow(SPARE, SPARE, 1) != rest:
+        driver = self.driver
+        if driver.follow(ANCHOR, SPARE, steps) != rest or driver.follow(SPARE, SPARE, 1) != rest:
             return False
-        pilot.follow(SPARE, ANCHOR)
-        pilot.idle(0, mapping=True)
-        pilot.drop_line()
-        self._route += [pilot.resting("waits for the world to come to rest")] * (steps + 1)
+        driver.follow(SPARE, ANCHOR)
+        driver.idle(0, mapping=True)
+        driver.drop_line()
+        self._route += [driver.resting("waits for the world to come to rest")] * (steps + 1)
         return True
 
     def _waits(self) -> bool:
         """Tell whether to let the search of a still world go on."""
-        pilot = self.pilot
-        if not pilot.search["timeless"] or pilot.exhausted:
+        driver = self.driver
+        if not driver.search["timeless"] or driver.exhausted:
             return False
         self._waited += 1
         self._idle_ahead()
-        left = pilot.search["horizon"] = min(max(self._life - self._turn, 1), LONGEST_LINE)
-        if self._waited in REDRAWS and pilot.idle(0, mapping=True)[2]:
-            pilot.read_line()
-            pilot.begin()
+        left = driver.search["horizon"] = min(max(self._life - self._turn, 1), LONGEST_LINE)
+        if self._waited in REDRAWS and driver.idle(0, mapping=True)[2]:
+            driver.read_line()
+            driver.begin()
         return self._waited < PATIENCE * (left + self._waited)
 
     def _idle_ahead(self) -> None:
         """Let a copy of the game idle on, far faster than the game itself, to learn when time runs out."""
         if self._idled < self._life:
-            pilot, calls = self.pilot, self.pilot.budget.calls
-            pilot.follow(IDLING if self._idled else PRESENT, IDLING, pilot.budget.afford(0.1, 32))
-            self._idled = (self._idled or self._turn) + pilot.budget.calls - calls
-            self._life = self._life if pilot.mind.senses.sight[0]["outcome"] == ONGOING else self._idled
+            driver, calls = self.driver, self.driver.budget.calls
+            driver.follow(IDLING if self._idled else PRESENT, IDLING, driver.budget.afford(0.1, 32))
+            self._idled = (self._idled or self._turn) + driver.budget.calls - calls
+            self._life = self._life if driver.state.features.summary[0]["outcome"] == ONGOING else self._idled
 
     def _conclude(self, key: int) -> None:
         """End the search and take its best line. One that wins, or that a still world yielded, is final."""
-        pilot, timeless = self.pilot, bool(self.pilot.search["timeless"])
-        pilot.read_line()
-        self._wins = bool(pilot.search["won"])
+        driver, timeless = self.driver, bool(self.driver.search["timeless"])
+        driver.read_line()
+        self._wins = bool(driver.search["won"])
         self._is_final = self._wins or timeless
         self.solved += self._wins
-        if timeless and pilot.exhausted and pilot.mind.tree.nodes[ROOT]["prospect"] <= 0:
+        if timeless and driver.exhausted and driver.state.tree.nodes[ROOT]["prospect"] <= 0:
             self._hopeless = key
-        pilot.searching, self._waited = False, 0
+        driver.searching, self._waited = False, 0
 
     def _commit(self) -> bool:
         """Put the start of the line on the route, and search on from its end. Return False if it does not repeat."""
-        pilot, (steps, prospects, pursuits) = self.pilot, self.pilot.line
-        wanted = len(steps) if self._is_final else (len(steps) - pilot.search["margin"] // 2) // 2
-        length = min(len(steps), max(1, pilot.budget.afford(0.1, min(wanted, LONGEST_STRETCH))))
-        if not length or (pilot.budget.step_calls and not pilot.budget.afford(1.0, length)):
-            self._route.append(pilot.resting("the search found no line"))
+        driver, (steps, prospects, pursuits) = self.driver, self.driver.line
+        wanted = len(steps) if self._is_final else (len(steps) - driver.search["margin"] // 2) // 2
+        length = min(len(steps), max(1, driver.budget.afford(0.1, min(wanted, LONGEST_STRETCH))))
+        if not length or (driver.budget.step_calls and not driver.budget.afford(1.0, length)):
+            self._route.append(driver.resting("the search found no line"))
             self._is_final = False
-            pilot.drop_line()
+            driver.drop_line()
             return True
-        if pilot.follow(PRESENT, ANCHOR, steps["action"][:length].copy()) != steps[length - 1]["key"]:
+        if driver.follow(PRESENT, ANCHOR, steps["action"][:length].copy()) != steps[length - 1]["key"]:
             self._doubt()
             return False
         line = "a winning line" if self._wins else "the best line found"
@@ -168,6 +170,6 @@ class Deliberation:
             self._route.append(
                 Step(action, note, int(pursuits[done]), tuple(prospects[done].tolist()), key, self._wins)
             )
-        pilot.line = pilot.line.after(length)
+        driver.line = driver.line.after(length)
         self._is_final &= length < len(steps)
         return self._is_final or self._wins or self._begin()

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.arcade import appraisal
-from reasoner.arcade.appraisal import APPROACH, AVOID, HERD, IDLE, NONE, PUSH_ALL, PUSH_ONE, Agenda
+from reasoner.arcade import evaluator as rows
 from reasoner.arcade.charter import Charter
+from reasoner.arcade.evaluator import APPROACH, AVOID, HERD, IDLE, NONE, PUSH_ALL, PUSH_ONE, LatticeEvaluator
 from reasoner.arcade.regression import WINNING, Levels, Need, Operator, Regression
-from reasoner.arcade.senses import NOWHERE
-from reasoner.arcade.terrain import FAR
 from reasoner.arcade.vocabulary import ALIVE, HOLDS, LOST, NUMBER, PUSHED, ROOM, SCORE, TIME, TOUCHES, WON
 from reasoner.domain import Term
 from reasoner.search.category import Category
+from reasoner.search.features import NOWHERE
+from reasoner.search.novelty.terrain import FAR
 
 # Worth is measured in contacts: one step nearer to the win is worth 1.
 POINTS = 0.15  # the largest reward that the game gives, while a way to win is known
@@ -127,7 +127,7 @@ class Ranking:
 
     def _weigh_menaces(self) -> None:
         """Make every deadly character that is there to stay cost more than a contact can bring."""
-        categories, alive = list(self.levels.cast.categories.values()), self.levels.index[ALIVE]
+        categories, alive = list(self.levels.types.categories.values()), self.levels.index[ALIVE]
         removed = {level for operator in self.operators for level, change in operator.effects.items() if change < 0}
         for operator in self.operators:
             if operator.is_contact and operator.effects.get(alive, 0) < 0:
@@ -182,7 +182,7 @@ class Ranking:
 
 
 class Tables:
-    """An `Agenda`, with the cause of each of its operators and what the terrain should know."""
+    """An `LatticeEvaluator`, with the cause of each of its operators and what the terrain should know."""
 
     def __init__(self, ranking: Ranking, kinds: int, cells: int) -> None:
         self._ranking, self._levels = ranking, ranking.levels
@@ -204,19 +204,19 @@ class Tables:
         services = [
             (places[op], self._needs[need]) for need in reversed(servers) for op in servers[need] if op in places
         ]
-        self.agenda = Agenda(
+        self.evaluator = LatticeEvaluator(
             self._need_rows({need for _, need in services}),
-            np.array([summand for need in self._needs for summand in need.summands], appraisal.SUMMAND),
-            np.array(self._rows, appraisal.OPERATOR),
+            np.array([summand for need in self._needs for summand in need.summands], rows.SUMMAND),
+            np.array(self._rows, rows.OPERATOR),
             np.array(self._wants, np.int32),
-            np.array(services, appraisal.SERVICE),
+            np.array(services, rows.SERVICE),
             np.column_stack((ranking.worth, ranking.caps)),
             self._prizes(kinds),
             np.full((self._fields, cells), FAR, np.int16),
-            np.zeros(OUTLOOKS, appraisal.OUTLOOK),
-            np.zeros(1, appraisal.VERDICT),
+            np.zeros(OUTLOOKS, rows.OUTLOOK),
+            np.zeros(1, rows.EVALUATION),
         )
-        self.agenda.verdict["lure"] = NOWHERE
+        self.evaluator.evaluation["waypoint"] = NOWHERE
 
     def _index(self, need: Need) -> int:
         return self._needs.setdefault(need, len(self._needs))
@@ -259,7 +259,7 @@ class Tables:
 
     def _add_threats(self, operators: list[Operator]) -> None:
         """Add one pursuit that shuns the characters whose touch does harm."""
-        categories, threats = list(self._levels.cast.categories.values()), []
+        categories, threats = list(self._levels.types.categories.values()), []
         for operator in operators:
             _, movers, targets = self._ranking.roles(operator)
             wanders = any(categories[level] == Category.CHARACTER for level in targets.levels)
@@ -269,13 +269,13 @@ class Tables:
             self._add(Operator(threats[0][0], []), (AVOID, WINNING, _union(need for _, need in threats)), -HINT)
 
     def _need_rows(self, served: set[int]) -> NDArray[np.record]:
-        rows, first, regression = [], 0, self._ranking.regression
+        found, first, regression = [], 0, self._ranking.regression
         for need, index in self._needs.items():
             weight = max((self._ranking.charter.weight(self._levels.terms[level]) for level in need.levels), default=1)
             unit = regression.unit(need) * weight if need in regression.servers else 1.0
-            rows.append((first, first + len(need.summands), need.sign, need.bound, unit, index in served, False, 0, 0))
+            found.append((first, first + len(need.summands), need.sign, need.bound, unit, index in served, False, 0, 0))
             first += len(need.summands)
-        return np.array(rows, appraisal.NEED)
+        return np.array(found, rows.NEED)
 
     def _prizes(self, kinds: int) -> NDArray[np.float32]:
         prizes = np.zeros((kinds, kinds), np.float32)

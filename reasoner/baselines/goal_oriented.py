@@ -7,13 +7,13 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.arcade.baselines import TreeSearch
-from reasoner.arcade.dives import WAYS
-from reasoner.arcade.senses import Senses, find, follow, is_avatar, is_shot, new_senses, thing_cell
+from reasoner.baselines.arcade import TreeSearch
 from reasoner.jit import kernel
 from reasoner.search.category import Category
+from reasoner.search.features import StateFeatures, find, follow, is_avatar, is_shot, new_features, thing_cell
 from reasoner.search.integers import wide
 from reasoner.search.model import PRESENT, Model
+from reasoner.search.novelty.rollouts import WAYS
 from reasoner.search.playout import SLOTS
 from reasoner.trace import Decision
 
@@ -27,12 +27,12 @@ NO_ACTIONS = np.zeros(0, np.int32)
 
 
 @kernel
-def sense_grid(model: Model, senses: Senses, grid: NDArray[np.bool_]) -> None:
-    """Mark by kind and cell the things of the present, which was just sensed, but for the avatar and its shots."""
+def read_grid(model: Model, features: StateFeatures, grid: NDArray[np.bool_]) -> None:
+    """Mark by kind and cell the things of the present, which was just read, but for the avatar and its shots."""
     for kind in range(len(grid)):
-        if not (is_avatar(senses, kind) or is_shot(senses, kind)):
-            for thing in range(find(model, wide(PRESENT), senses, kind)):
-                grid[kind, thing_cell(senses, thing)] = True
+        if not (is_avatar(features, kind) or is_shot(features, kind)):
+            for thing in range(find(model, wide(PRESENT), features, kind)):
+                grid[kind, thing_cell(features, thing)] = True
 
 
 def manhattan(one: Cell, other: Cell) -> int:
@@ -51,7 +51,7 @@ class GoalOriented(TreeSearch):
         """Return the neighbour to step to, or None if there is no way."""
 
     def prepare(self, seed: int) -> None:
-        self.senses = new_senses(self.arena)
+        self.features = new_features(self.arena)
         self._remember()
         super().prepare(seed)
         self.keys = {way: key for key, way in enumerate(self.arena.directions) if way != (0, 0)}
@@ -65,7 +65,7 @@ class GoalOriented(TreeSearch):
     def decide(self) -> tuple[int, Decision]:
         self._prioritise()
         self._remember()
-        here = divmod(int(self.senses.sight[0]["cell"]), self.arena.width)[::-1]
+        here = divmod(int(self.features.summary[0]["cell"]), self.arena.width)[::-1]
         step = self._path_step(here)
         about = f"{self.arena.kinds[self.goal[0]]} at {self.goal[1]}" if self.goal else "the field"
         if step is None:
@@ -107,21 +107,21 @@ class GoalOriented(TreeSearch):
         gain, self.last_score = self.match.score - self.last_score, self.match.score
         if gain > self.best_gain:
             model, actions = self.game.forward_model(SLOTS + 1), np.array([self.last_action], np.int32)
-            self.budget.calls += follow(model, self.senses, REMEMBERED, REMEMBERED, actions, 0)
+            self.budget.calls += follow(model, self.features, REMEMBERED, REMEMBERED, actions, 0)
             mine = (Category.AVATAR, Category.FROM_AVATAR)
-            for first, second, *_ in self.senses.events[: self.senses.sight[0]["collisions"]].tolist():
+            for first, second, *_ in self.features.events[: self.features.summary[0]["collisions"]].tolist():
                 others = [category for kind in (first, second) if (category := self.arena.categories[kind]) not in mine]
                 if len(others) == 1:
                     self.best_gain, self.preferred = gain, others[0]
 
     def _remember(self) -> None:
         model = self.game.forward_model(SLOTS + 1)
-        follow(model, self.senses, PRESENT, REMEMBERED, NO_ACTIONS, int(self.rng.integers(2**62)))
+        follow(model, self.features, PRESENT, REMEMBERED, NO_ACTIONS, int(self.rng.integers(2**62)))
 
     def _sensor_grid(self) -> NDArray[np.bool_]:
         """Return by kind, row and column where things are (section 5.2)."""
         grid = np.zeros((len(self.arena.kinds), self.arena.height * self.arena.width), np.bool_)
-        sense_grid(self.game.forward_model(SLOTS + 1), self.senses, grid)
+        read_grid(self.game.forward_model(SLOTS + 1), self.features, grid)
         grid[np.logical_not(self.arena.visible)] = False
         return grid.reshape(-1, self.arena.height, self.arena.width)
 

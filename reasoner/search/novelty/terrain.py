@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.arcade.senses import ALIVE_LEVEL, NOWHERE, Senses, find, is_avatar, is_shot, thing_cell
 from reasoner.jit import inlined, inner
 from reasoner.search.category import Category
+from reasoner.search.features import ALIVE_AT, NOWHERE, StateFeatures, find, is_avatar, is_shot, thing_cell
 from reasoner.search.model import Model
 from reasoner.search.spatial import Arena, Records
 
@@ -25,7 +25,7 @@ CELL = np.dtype(
         ("forbidden", "?"),
         ("exits", "i4", (EXITS,)),
         ("neighbours", "i4", (4,)),  # up, left, down, right; NOWHERE beyond the edge
-        ("weariness", "f4"),  # added to the distance of a target here, which was approached in vain
+        ("penalty", "f4"),  # added to the distance of a target here, which was approached in vain
     ],
     align=True,
 )
@@ -64,48 +64,50 @@ def new_terrain(arena: Arena) -> Terrain:
 
 
 @inlined
-def note_passage(terrain: Terrain, senses: Senses, origin: int) -> None:
-    """Learn from the step just sensed, which began in the cell `origin`: what stopped the avatar, and any jump."""
-    sight, alive = senses.sight[0], senses.levels[ALIVE_LEVEL] > 0
-    for index in range(sight.collisions):
-        event = senses.events[index]
-        if is_avatar(senses, event.first) != is_avatar(senses, event.second):
-            kind = event.second if is_avatar(senses, event.first) else event.first
+def note_passage(terrain: Terrain, features: StateFeatures, origin: int) -> None:
+    """Learn from the step just read, which began in the cell `origin`: what stopped the avatar, and any jump."""
+    summary, alive = features.summary[0], features.amounts[ALIVE_AT] > 0
+    for index in range(summary.collisions):
+        event = features.events[index]
+        if is_avatar(features, event.first) != is_avatar(features, event.second):
+            kind = event.second if is_avatar(features, event.first) else event.first
             record = terrain.passage[kind]
             record.tried += 1
-            record.passed += alive and (terrain.stands[kind, sight.cell] or senses.levels[kind] < senses.before[kind])
+            record.passed += alive and (
+                terrain.stands[kind, summary.cell] or features.amounts[kind] < features.before[kind]
+            )
             if record.tried > MEMORY:
                 record.tried, record.passed = record.tried / 2, record.passed / 2
-    offset = abs(sight.cell - origin)
-    near = offset <= 2 or abs(offset - sight.width) <= 1 or offset == 2 * sight.width
-    if alive and not near and senses.avatar[0].vx == 0 and senses.avatar[0].vy == 0:
+    offset = abs(summary.cell - origin)
+    near = offset <= 2 or abs(offset - summary.width) <= 1 or offset == 2 * summary.width
+    if alive and not near and features.avatar[0].vx == 0 and features.avatar[0].vy == 0:
         exits = terrain.cells[origin].exits
-        if exits[0] != sight.cell:
-            exits[0], exits[1] = sight.cell, exits[0]
+        if exits[0] != summary.cell:
+            exits[0], exits[1] = summary.cell, exits[0]
 
 
 @inner
-def note_standing(model: Model, slot: int, terrain: Terrain, senses: Senses, again: bool) -> None:
-    """Note where things stand in the slot just sensed; `again` keeps only those that were there the time before."""
+def note_standing(model: Model, slot: int, terrain: Terrain, features: StateFeatures, again: bool) -> None:
+    """Note where things stand in the slot just read; `again` keeps only those that were there the time before."""
     marks = terrain.queues[0]
-    for kind in range(len(senses.kinds)):
+    for kind in range(len(features.kinds)):
         for cell in range(len(marks)):
             marks[cell] = False
-        if not (is_avatar(senses, kind) or senses.kinds[kind].category == Category.CHARACTER.value):
-            for thing in range(find(model, slot, senses, kind)):
-                marks[thing_cell(senses, thing)] = True
+        if not (is_avatar(features, kind) or features.kinds[kind].category == Category.CHARACTER.value):
+            for thing in range(find(model, slot, features, kind)):
+                marks[thing_cell(features, thing)] = True
         for cell in range(len(marks)):
             terrain.stands[kind, cell] = marks[cell] and (terrain.stands[kind, cell] or not again)
 
 
 @inner
-def redraw(terrain: Terrain, senses: Senses) -> bool:
+def redraw(terrain: Terrain, features: StateFeatures) -> bool:
     """Give each cell the ground of the worst thing in it. If that changes the map, forget the fields and say so."""
     grounds, changed = terrain.queues[0], False
     for cell in range(len(grounds)):
         grounds[cell], terrain.cells[cell].forbidden = OPEN, False
-    for kind in range(len(senses.kinds)):
-        ground = _ground(terrain, senses, kind)
+    for kind in range(len(features.kinds)):
+        ground = _ground(terrain, features, kind)
         for cell in range(len(grounds) if ground else 0):
             if terrain.stands[kind, cell]:
                 grounds[cell] = max(grounds[cell], ground)
@@ -120,7 +122,7 @@ def redraw(terrain: Terrain, senses: Senses) -> bool:
 
 
 @inner
-def _ground(terrain: Terrain, senses: Senses, kind: int) -> int:
+def _ground(terrain: Terrain, features: StateFeatures, kind: int) -> int:
     record = terrain.passage[kind]
     if record.forbidden:
         return SOLID
@@ -128,7 +130,7 @@ def _ground(terrain: Terrain, senses: Senses, kind: int) -> int:
         return OPEN
     if record.passed >= 0.05 * record.tried:
         return AWKWARD
-    return REMOVABLE if record.removable or is_shot(senses, kind) or record.passed > 0.002 * record.tried else SOLID
+    return REMOVABLE if record.removable or is_shot(features, kind) or record.passed > 0.002 * record.tried else SOLID
 
 
 @inlined

@@ -1,0 +1,1 @@
+"""Learning what collisions do from a forward model, for arcade games whose rules are hidden."""

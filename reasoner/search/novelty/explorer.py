@@ -1,0 +1,316 @@
+"""The lattice player's search: rollouts from the best and the most novel nodes of one tree, with one random stream.
+
+It joins best-first width search (two queues, duplicates merged, count-based novelty) to rollouts that follow the
+lattice's distance fields. Every action of every node is tried in the end, so on a small game without chance it is a
+complete solver.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from reasoner.arcade.evaluator import LatticeEvaluator, evaluate, prize
+from reasoner.jit import inlined, inner, kernel
+from reasoner.learning.collisions.evidence import Evidence, note_step
+from reasoner.search.clock import microseconds
+from reasoner.search.features import (
+    ALIVE_AT,
+    NOWHERE,
+    StateFeatures,
+    cell_at,
+    find,
+    has_changed,
+    is_avatar,
+    is_shot,
+    read_state,
+)
+from reasoner.search.integers import wide
+from reasoner.search.model import LOSS, ONGOING, WIN, Model, advance, copy_state
+from reasoner.search.novelty.rollouts import (
+    MACRO_LENGTHS,
+    PURSUE,
+    SCRIPTED,
+    VISIT,
+    Rollouts,
+    any_of,
+    choose_style,
+    next_action,
+)
+from reasoner.search.novelty.terrain import Terrain, note_passage
+from reasoner.search.novelty.tree import (
+    ANCHOR,
+    BY_VALUE,
+    FIRST_KEPT,
+    NO_NODE,
+    NO_SLOT,
+    RECENT,
+    ROOT,
+    SCRATCH,
+    Tree,
+    add_node,
+    offer,
+    pop,
+    push,
+    secured,
+    tally,
+    twin,
+)
+from reasoner.search.rng import draw_seed, mix, uniform
+from reasoner.search.spatial import fingerprint
+
+CHECKPOINT = 8  # a state is kept at every depth that is a multiple of this
+FAMILIARITY = 0.03  # value that a node is set back by, times the root of its rank
+SWARM = 16  # things made in one step. Some rules breed without bound, and the game then crawls
+THRONG = 500  # things added since the root, at which a line ends: one more step could take a whole budget
+CLOCKED = 32  # calls between two readings of the clock, among states that are not crowded
+MOST_POPS = 4  # of spent nodes from the queues, which take about as long as a call
+STEP_COST = 1e-4  # of every step, so that the shorter of two equal lines wins
+
+
+class SearchState(NamedTuple):
+    """Everything that the lattice player's kernels work in."""
+
+    features: StateFeatures
+    terrain: Terrain
+    evaluator: LatticeEvaluator
+    evidence: Evidence
+    tree: Tree
+    rollouts: Rollouts
+
+
+@kernel
+def explore(model: Model, state: SearchState, calls: int) -> int:
+    """Go on with the search from the state in `ANCHOR`; return the calls made, fewer if other work took their time."""
+    tree, rollouts, search, rollout = state.tree, state.rollouts, state.tree.search[0], state.rollouts.rollout[0]
+    if search.size == 0:
+        search.salt, search.won = draw_seed(tree.stream), False
+        for queue in range(2):
+            search.queued[queue] = search.kept[queue] = 0
+        copy_state(model, ANCHOR, SCRATCH)
+        rollout.node, rollout.behind, rollout.patience = NO_NODE, 0, 0
+    made, skipped, moved, began = 0, 0, True, microseconds() if search.slice else 0
+    while made + skipped < calls and search.size < len(tree.nodes) and not (search.won and search.certain):
+        if not rollout.patience and search.size:
+            if not _set_out(model, tree, rollouts):
+                if not search.queued[0] + search.queued[1]:
+                    break
+                skipped += 1
+                continue
+            moved = True
+        due = search.slice and made and (made % CLOCKED == 0 or tree.nodes[rollout.node].crowded)
+        if due and microseconds() - began > search.slice:
+            return made
+        if rollout.behind:
+            rollout.behind -= 1
+            _replay(model, tree, wide(rollouts.trail[rollout.behind]))
+            made += 1
+            continue
+        if moved and search.size:
+            read_state(model, SCRATCH, state.features)
+            if rollout.style < 0:
+                _keep(model, tree, rollout.node, wide(0))
+                aimed = tree.nodes[rollout.node].aim != NOWHERE
+                choose_style(model, SCRATCH, rollouts, state.features, tree.stream, aimed, search.guided)
+        made += search.size > 0
+        _step(model, state)
+        moved = False
+    search.over = made + skipped < calls
+    return made
+
+
+@inlined
+def _set_out(model: Model, tree: Tree, rollouts: Rollouts) -> bool:
+    """Choose the node of the next rollout, and begin to restore its state. Return False if none was found at once."""
+    search, rollout = tree.search[0], rollouts.rollout[0]
+    node = ROOT if tree.nodes[ROOT].untried else rollout.home if search.timeless else ROOT
+    enough = rollout.count + MOST_POPS
+    while not tree.nodes[node].untried:
+        if rollout.count == enough:
+            return False
+        rollout.count += 1
+        queue = rollout.count % 2 if search.queued[rollout.count % 2] else 1 - rollout.count % 2
+        if not search.queued[queue]:
+            return False
+        node = pop(tree, queue)
+        if tree.nodes[node].untried and not search.timeless:
+            tree.nodes[node].rank += 2
+            _enqueue(tree, queue, node)
+    rollout.node = rollout.home = node
+    rollout.style, rollout.patience = -1, 1
+    while node != ROOT and not _is_kept(tree, node):
+        rollouts.trail[rollout.behind], rollout.behind, node = node, rollout.behind + 1, wide(tree.nodes[node].parent)
+    copy_state(model, ANCHOR if node == ROOT else wide(tree.nodes[node].slot), SCRATCH)
+    return True
+
+
+@inlined
+def _enqueue(tree: Tree, queue: int, index: int) -> None:
+    node, noise = tree.nodes[index], uniform(tree.stream)
+    if queue == BY_VALUE:
+        push(tree, queue, index, FAMILIARITY * math.sqrt(node.rank) - node.gain + 0.002 * noise)
+    else:
+        push(tree, queue, index, node.rank + 0.02 * node.depth - 0.5 * min(node.gain, 20) + noise)
+
+
+@inlined
+def _is_kept(tree: Tree, node: int) -> bool:
+    return tree.nodes[node].slot != NO_SLOT and tree.owners[tree.nodes[node].slot] == node
+
+
+@inlined
+def _keep(model: Model, tree: Tree, node: int, ring: int) -> None:
+    """Store the state in `SCRATCH` as a node's, in place of the oldest of the recent states (0) or checkpoints (1)."""
+    if node != ROOT and not _is_kept(tree, node):
+        first, size = (FIRST_KEPT + RECENT, tree.search[0].checkpoints) if ring else (FIRST_KEPT, RECENT)
+        slot = first + tree.search[0].kept[ring] % size
+        tree.search[0].kept[ring] += 1
+        copy_state(model, SCRATCH, slot)
+        tree.nodes[node].slot, tree.owners[slot] = slot, node
+
+
+@inlined
+def _replay(model: Model, tree: Tree, node: int) -> None:
+    advance(model, SCRATCH, tree.nodes[node].action)
+    if tree.nodes[node].depth % CHECKPOINT == 0:
+        _keep(model, tree, node, wide(1))
+
+
+@inlined
+def _step(model: Model, state: SearchState) -> None:
+    """Take the rollout one action further, and make a node of the state if it is new. The first call makes the root."""
+    tree, features, search, rollout = state.tree, state.features, state.tree.search[0], state.rollouts.rollout[0]
+    summary, evaluation, parent = features.summary[0], state.evaluator.evaluation[0], rollout.node
+    action, origin, bonus = 0, wide(summary.cell), 0.0
+    if parent != NO_NODE:
+        action = _pick(state.rollouts, state.terrain, tree, origin)
+        advance(model, SCRATCH, action)
+    read_state(model, SCRATCH, features)
+    if parent != NO_NODE:
+        note_passage(state.terrain, features, origin)
+        if len(state.evidence.pairs):
+            note_step(state.evidence, features, state.terrain, origin)
+        bonus = prize(state.evaluator, features, state.terrain)
+        if not _is_new(tree, state.rollouts, features, action, bonus, origin):
+            return
+    index = add_node(tree, parent, action, summary.key)
+    node = tree.nodes[index]
+    node.value = evaluate(model, SCRATCH, state.evaluator, features, state.terrain)
+    node.aim, node.pursuit, node.final = evaluation.aim, evaluation.pursuit, summary.outcome != ONGOING
+    node.rank, node.fresh = _rank(model, tree, features, evaluation), parent == NO_NODE or has_changed(features)
+    node.crowded, rollout.node = summary.things > search.crowd, index
+    if parent == NO_NODE:
+        twin(tree, summary.key, wide(0))
+        search.things = summary.things
+        rollout.style, rollout.home, rollout.steps, rollout.patience = SCRIPTED, ROOT, 0, int(rollout.script > 0)
+        node.untried *= not node.final
+        return
+    change = node.value - tree.nodes[parent].value - state.rollouts.drift[node.depth] + bonus - STEP_COST
+    if summary.outcome == WIN:
+        change = max(change, 0.0) + search.victory
+    node.weight = tree.nodes[parent].weight * search.discount
+    node.gain = tree.nodes[parent].gain + tree.nodes[parent].weight * change
+    _settle(model, tree, state.rollouts, summary, index)
+
+
+@inlined
+def _pick(rollouts: Rollouts, terrain: Terrain, tree: Tree, cell: int) -> int:
+    """Return the rollout's next action, which at its start is one that the node has not tried."""
+    rollout, search = rollouts.rollout[0], tree.search[0]
+    node = tree.nodes[rollout.node]
+    action = next_action(rollouts, terrain, tree.stream, cell, wide(node.aim), search.allowed)
+    if rollout.steps == 0 and not node.untried >> action & 1:
+        action = any_of(wide(node.untried), tree.stream)
+        rollout.usual = action
+    rollout.steps += 1
+    rollout.costs[rollout.style] += 1
+    node.untried &= ~(1 << action)
+    return action
+
+
+@inlined
+def _is_new(tree: Tree, rollouts: Rollouts, features: StateFeatures, action: int, bonus: float, origin: int) -> bool:
+    """Deal with a step that is fatal or that leads to a known state; return True for any other."""
+    search, rollout, summary = tree.search[0], rollouts.rollout[0], features.summary[0]
+    parent = tree.nodes[rollout.node]
+    lost = summary.outcome == LOSS or (summary.outcome == ONGOING and not features.amounts[ALIVE_AT])
+    swarming = summary.things > search.crowd and summary.growth > SWARM
+    if bonus == -np.inf or (lost and search.fears_loss) or swarming:
+        parent.fatal |= 1 << action
+        rollout.patience = 0
+        return False
+    known = NO_NODE if summary.outcome == WIN else twin(tree, summary.key, parent.depth + 1)
+    if known == NO_NODE or (summary.key == parent.key and parent.fresh):
+        return True
+    if summary.key == parent.key and search.timeless:
+        offer(tree, rollout.node, float(parent.gain))
+    walking = rollout.style == SCRIPTED or (rollout.style <= VISIT and summary.cell != origin)
+    same_future = (search.certain or tree.nodes[known].parent == rollout.node) and not tree.nodes[known].final
+    rollout.patience = (
+        rollout.patience - 1 if walking and same_future and tree.nodes[known].depth < search.horizon else 0
+    )
+    if rollout.style == SCRIPTED:
+        rollout.patience = int(same_future and rollout.steps < rollout.script)
+    rollout.node = known
+    return False
+
+
+@inlined
+def _settle(model: Model, tree: Tree, rollouts: Rollouts, summary: np.record, index: int) -> None:
+    """Queue a new node, back up what it proves, and decide how much longer the rollout goes on."""
+    search, rollout, node = tree.search[0], rollouts.rollout[0], tree.nodes[index]
+    record = offer(tree, index, node.gain if node.final else secured(tree, index))
+    search.won |= record and summary["outcome"] == WIN
+    if node.final or node.depth >= search.horizon or summary["things"] > search.things + THRONG:
+        node.untried = rollout.patience = 0
+        return
+    for queue in range(2):
+        _enqueue(tree, queue, index)
+    if node.depth % CHECKPOINT == 0:
+        _keep(model, tree, index, wide(1))
+    leading = node.gain > tree.nodes[ROOT].prospect + 0.01 and node.gain > tree.nodes[node.parent].gain
+    rollout.yields[rollout.style] += (node.rank < 1) * 0.5 + 2 * leading
+    rollout.patience -= 1
+    if rollout.style == SCRIPTED:
+        rollout.patience = int(rollout.steps < rollout.script)
+    elif leading:
+        rollout.patience = search.margin + 2
+    elif rollout.style > VISIT and (node.rank < 1 or rollout.steps == 1):
+        rollout.patience = max(rollout.patience, 1 + MACRO_LENGTHS[rollout.style - 2])
+    elif rollout.style == VISIT and summary["cell"] == rollout.target:
+        rollout.style, rollout.patience = VISIT + 1, 3
+    elif node.rank < 1 or rollout.steps == 1 or (rollout.style == PURSUE and node.gain > tree.nodes[node.parent].gain):
+        rollout.patience = max(rollout.patience, 8)
+
+
+@inlined
+def _rank(model: Model, tree: Tree, features: StateFeatures, evaluation: np.record) -> float:
+    """Count the features of the state just read, at its stage of the game; return the count of the rarest."""
+    summary, avatar, timeless = features.summary[0], features.avatar[0], tree.search[0].timeless
+    stage = mix(summary.stock, int(20 * (evaluation["held"] - evaluation["remaining"])))
+    motion = (_speed_class(avatar.vx) * 16 + _speed_class(avatar.vy)) * 256 + int((avatar.heading + 2 * math.pi) * 12)
+    pose = ((int(avatar.x * 2) * 4096 + int(avatar.y * 2)) << 20) + motion
+    rank = tally(tree, pose, stage) + tally(tree, wide(summary.cell), stage + 1) / 8
+    for index in range(summary.collisions):
+        event = features.events[index]
+        if (
+            timeless
+            or is_avatar(features, event.second)
+            or is_shot(features, event.first)
+            or is_shot(features, event.second)
+        ):
+            meeting = ((event.first * 1024 + event.second) << 32) + cell_at(summary, event.x, event.y)
+            rank = min(rank, tally(tree, meeting, stage + 2))
+    for kind in range(len(features.kinds)):
+        if features.amounts[kind] and is_shot(features, kind):
+            shot = features.things[find(model, SCRATCH, features, kind) - 1]
+            rank = min(rank, 0.5 + tally(tree, (int(shot.x * 8) << 32) + int(shot.y * 8), stage + 3 + kind))
+    if timeless or evaluation["layout"]:
+        layout = fingerprint(model, SCRATCH) if timeless else evaluation["layout"]
+        rank = min(rank, 1 + tally(tree, layout, summary.stock) / 2)
+    return rank
+
+
+@inner
+def _speed_class(speed: float) -> int:
+    return 8 + int(math.copysign(min(math.sqrt(abs(speed)) * 5, 7), speed))
