@@ -8,7 +8,7 @@ import numpy as np
 
 from reasoner.domain import Term
 from reasoner.learning.fitting import Candidates
-from reasoner.learning.history import History, Mask, Panel, Rows, Values
+from reasoner.learning.observations import Mask, Observations, Panel, Rows, Values
 
 FEW_PROPOSITIONS = 16  # with no more than this, each is a candidate; otherwise only those without an argument
 FEW_QUANTITIES = 12  # with no more than this, every product of two is a candidate; otherwise only those with a share
@@ -30,22 +30,22 @@ class Factor(NamedTuple):
 Feature = tuple[Factor, ...]  # a product
 
 
-def flags(history: History, panel: Panel) -> list[Term]:
+def flags(data: Observations, panel: Panel) -> list[Term]:
     """Return the varying propositions that are worth trying one by one."""
-    varying = [term for term in panel.varying if term in history.propositions]
-    few = len(history.propositions.intersection(panel.terms)) <= FEW_PROPOSITIONS
+    varying = [term for term in panel.varying if term in data.propositions]
+    few = len(data.propositions.intersection(panel.terms)) <= FEW_PROPOSITIONS
     return [term for term in varying if few or not term.argument]
 
 
 class Features:
     """The candidates for one entity type."""
 
-    def __init__(self, history: History, panel: Panel, shares: Mapping[Term, float]) -> None:
+    def __init__(self, data: Observations, panel: Panel, shares: Mapping[Term, float]) -> None:
         """`shares` are the quantities that are shares of a fixed total, each with that total."""
         self.panel = panel
-        found = dict(_factors(history, panel))
+        found = dict(_factors(data, panel))
         self.factors = {factor: values for factor, values in found.items() if len(values) and np.ptp(values) > 0}
-        plain = [f for f in self.factors if f.terms[0] not in history.propositions and not f.summed]
+        plain = [f for f in self.factors if f.terms[0] not in data.propositions and not f.summed]
         own = [factor for factor in plain if not factor.relation and factor.terms[0] not in shares]
         pairs = product(own, (factor for factor in plain if factor.terms[0] in shares))
         products = combinations(plain, 2) if len(plain) <= FEW_QUANTITIES else pairs
@@ -56,7 +56,7 @@ class Features:
         self.foreign = np.array([any(factor.relation for factor in feature) for feature in self.all], dtype=np.bool_)
         self.inherited = self.foreign & ~self.summed
         self.plain = self.single & ~self.foreign
-        switches = ~self.without(history.propositions)
+        switches = ~self.without(data.propositions)
         self.price = (
             1 + 0.1 * self.foreign + 0.1 * ~self.single + 2 * switches
         )  # of naming one, relative to the plainest
@@ -92,31 +92,31 @@ class Features:
         return " ".join(parts + offset).removeprefix("+ ")
 
 
-def _factors(history: History, panel: Panel) -> Iterator[tuple[Factor, Values]]:
-    for term in (*history.quantities(panel), *flags(history, panel)):
+def _factors(data: Observations, panel: Panel) -> Iterator[tuple[Factor, Values]]:
+    for term in (*data.quantities(panel), *flags(data, panel)):
         yield Factor((term,)), panel[term]
-    for terms in families(history, panel) if panel.entity in history.actors else ():
+    for terms in families(data, panel) if panel.entity in data.actors else ():
         yield Factor(terms), panel.values[:, [panel.column[term] for term in terms]].sum(axis=1)
-    for relation in history.domain.relations:
+    for relation in data.domain.relations:
         if relation.subject == panel.entity:
-            objects = history.panels[relation.object]
+            objects = data.panels[relation.object]
             for term in objects.terms:
-                if term not in history.propositions:
-                    yield Factor((term,), relation.name, True), history.summed(relation, objects[term])
-        elif relation.object == panel.entity and _has_one_subject(history, relation.name, panel):
-            subjects = history.panels[relation.subject]
-            for term in history.quantities(subjects):
-                yield Factor((term,), relation.name), history.inherited(relation, subjects[term])
+                if term not in data.propositions:
+                    yield Factor((term,), relation.name, True), data.summed(relation, objects[term])
+        elif relation.object == panel.entity and _has_one_subject(data, relation.name, panel):
+            subjects = data.panels[relation.subject]
+            for term in data.quantities(subjects):
+                yield Factor((term,), relation.name), data.inherited(relation, subjects[term])
 
 
-def _has_one_subject(history: History, relation: str, panel: Panel) -> bool:
-    return bool((np.bincount(history.pairs[relation][:, 1], minlength=len(panel)) == 1).all())
+def _has_one_subject(data: Observations, relation: str, panel: Panel) -> bool:
+    return bool((np.bincount(data.pairs[relation][:, 1], minlength=len(panel)) == 1).all())
 
 
-def families(history: History, panel: Panel) -> list[tuple[Term, ...]]:
+def families(data: Observations, panel: Panel) -> list[tuple[Term, ...]]:
     """Return the groups of propositions that differ only in their argument."""
     groups: dict[str, list[Term]] = {}
     for term in panel.terms:
-        if term.argument and term in history.propositions:
+        if term.argument and term in data.propositions:
             groups.setdefault(term.predicate, []).append(term)
     return [tuple(terms) for terms in groups.values() if len(terms) > 1]

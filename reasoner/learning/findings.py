@@ -24,7 +24,7 @@ class Findings:
         self.influences: list[Influence] = []
         self.questions: list[Influence] = []
         self.state: set[Term] = set()  # quantities that carry over in time, and so are no function of others
-        self.lawful: set[Term] = set()  # quantities for which an exact law was found
+        self.solved: set[Term] = set()  # quantities for which an exact law was found
         self._into: dict[Term, list[Influence]] = {}
         self._of_action: dict[Term, list[Influence]] = {}
         self._below: dict[Term, set[Term]] = {}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reasoner.learning.history import Mask, Rows, Values
+from reasoner.learning.observations import Mask, Rows, Values
 
 MOST_TERMS = 9
 MOST_DIVISOR = 120
@@ -83,7 +83,7 @@ class Candidates(NamedTuple):
     whole: Values  # by feature: for a product with a share, the total that the shares make; otherwise 0
 
 
-class Search:
+class SparseRegression:
     """The search for one effect's law."""
 
     def __init__(self, candidates: Candidates, effect: Values, grain: float, trend: Mask | None = None) -> None:

@@ -7,23 +7,23 @@ import numpy as np
 from reasoner.learning.features import families
 from reasoner.learning.findings import shown
 from reasoner.learning.fitting import forward, least_squares
-from reasoner.learning.history import History, Panel, spread
+from reasoner.learning.observations import Observations, Panel, spread
 from reasoner.model import Total
 
 MOST_ROWS = 1000
 MOST_SHARES = 7
 
 
-def totals(history: History) -> Iterator[Total]:
+def totals(data: Observations) -> Iterator[Total]:
     """Yield the sets of quantities with a fixed sum, and of propositions of which exactly one holds."""
-    for panel in history.panels.values():
+    for panel in data.panels.values():
         if len(panel.steps):
-            yield from _shares(history, panel)
-            yield from _alternatives(history, panel)
+            yield from _shares(data, panel)
+            yield from _alternatives(data, panel)
 
 
-def _shares(history: History, panel: Panel) -> Iterator[Total]:
-    terms, taken = history.quantities(panel), set[int]()
+def _shares(data: Observations, panel: Panel) -> Iterator[Total]:
+    terms, taken = data.quantities(panel), set[int]()
     values = panel.values[spread(np.arange(len(panel)), MOST_ROWS)][:, [panel.column[term] for term in terms]]
     centred = np.ascontiguousarray((values - values.mean(axis=0, dtype=np.float64)).T)
     for first in range(len(terms)):
@@ -38,8 +38,8 @@ def _shares(history: History, panel: Panel) -> Iterator[Total]:
             yield Total(tuple(terms[member] for member in members), source)
 
 
-def _alternatives(history: History, panel: Panel) -> Iterator[Total]:
-    for family in families(history, panel):
+def _alternatives(data: Observations, panel: Panel) -> Iterator[Total]:
+    for family in families(data, panel):
         holding = panel.values[:, [panel.column[term] for term in family]]
         switches = (holding[panel.steps] != holding[panel.before[panel.steps]]).any()
         if switches and (holding.sum(axis=1) == 1).all():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from kb.errors import InputError
 from reasoner.domain import Aim, Domain, Influence, Source, Term
 from reasoner.lattice.compile import compile_lattice
-from reasoner.learning.fitting import Candidates, Search
+from reasoner.learning.fitting import Candidates, SparseRegression
 from reasoner.learning.induce import induce_from
 from reasoner.learning.watch import watch_instructor
 from reasoner.sample import Action, Demonstration, Entity, Event, Moment, Sample, Table
@@ -175,7 +175,7 @@ def test_a_whole_number_law_is_found_exactly_among_decoys_and_exceptions(weights
     rng = np.random.default_rng(seed)
     features = rng.integers(0, 20, (25, 400)).astype(np.float32)
     effect = np.array(weights) @ features[: len(weights)] + 7 * (rng.random(400) < 0.05)
-    fit = Search(Candidates(features, np.full(25, 20.0), np.ones(25, bool), np.zeros(25)), effect, 1).best()
+    fit = SparseRegression(Candidates(features, np.full(25, 20.0), np.ones(25, bool), np.zeros(25)), effect, 1).best()
     assert dict(zip(fit.support, fit.weights, strict=True)) == dict(enumerate(weights))
 
 

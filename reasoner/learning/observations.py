@@ -25,7 +25,7 @@ def follow(links: Rows, rows: Rows) -> Rows:
     return np.where(rows == NO_ROW, NO_ROW, links[rows]) if len(links) else rows
 
 
-class Deed(NamedTuple):
+class TakenAction(NamedTuple):
     """An action that was seen."""
 
     type: int
@@ -39,7 +39,7 @@ class Deed(NamedTuple):
 class Panel:
     """Every sighting of the entities of one type: a row for each entity at each moment, in order of time."""
 
-    def __init__(self, entity: str, terms: list[Term], tables: list[Table], history: "History") -> None:
+    def __init__(self, entity: str, terms: list[Term], tables: list[Table], data: "Observations") -> None:
         self.entity, self.terms = entity, terms
         self.column = {term: index for index, term in enumerate(terms)}
         sizes = [len(table.ids) for table in tables]
@@ -47,7 +47,7 @@ class Panel:
         self.moment = np.repeat(np.arange(len(tables)), sizes)
         self.ids = np.concatenate([np.zeros(0, np.int64), *(table.ids for table in tables)])
         self.values = np.concatenate([np.zeros((0, len(terms)), np.float32), *(table.values for table in tables)])
-        self.turn, self.game = history.turn[self.moment], history.game[self.moment]
+        self.turn, self.game = data.turn[self.moment], data.game[self.moment]
         self._by_entity = np.lexsort((self.ids, self.game))
         earlier, later = self._by_entity[:-1], self._by_entity[1:]
         same = (self.ids[earlier] == self.ids[later]) & (self.game[earlier] == self.game[later])
@@ -56,7 +56,7 @@ class Panel:
         self.before, self.after = np.full(len(self), NO_ROW), np.full(len(self), NO_ROW)  # the same entity's rows
         self.before[later[joined]], self.after[earlier[joined]] = earlier[joined], later[joined]
         self.steps = np.flatnonzero(self.before != NO_ROW)  # the rows that end a step from one moment to the next
-        self.elapsed = history.elapsed[self.moment]  # turns since the moment before
+        self.elapsed = data.elapsed[self.moment]  # turns since the moment before
         self.turn_ends = self.steps[self.elapsed[self.steps] > 0]
 
     def __len__(self) -> int:
@@ -97,7 +97,7 @@ class Panel:
         return self[term][rows] - self[term][self.before[rows]]
 
 
-class History:
+class Observations:
     """All that was seen. Moments are numbered through all the demonstrations."""
 
     def __init__(self, domain: Domain, demonstrations: Iterable[Demonstration]) -> None:
@@ -119,8 +119,8 @@ class History:
         self.me = self.panels[domain.me]
         self.pairs = {relation.name: self._pairs(relation, moments) for relation in domain.relations}
         self._subjects: dict[str, Rows] = {}
-        self.deeds = [
-            Deed(*action, index, len(moment.actions) == 1 and not self.elapsed[index], moment.tried)
+        self.actions = [
+            TakenAction(*action, index, len(moment.actions) == 1 and not self.elapsed[index], moment.tried)
             for index, moment in enumerate(moments)
             for action in (() if self.opening[index] else moment.actions)
         ]

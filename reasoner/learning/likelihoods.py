@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from reasoner.domain import Influence, Term
 from reasoner.learning.features import Features
 from reasoner.learning.findings import Findings, shown, tidy
-from reasoner.learning.history import NO_ROW, History, Mask, Panel, Rows, Values, spread
+from reasoner.learning.observations import NO_ROW, Mask, Observations, Panel, Rows, Values, spread
 
 DECIDED = 0.8  # the share of its uncertainty that the present must remove, or a proposition is predicted instead
 PRIOR = 0.005  # the precision of the prior on a cause's log odds over its whole range
@@ -18,7 +18,7 @@ SURE_BITS = (6.0, 2.5, 12.0)  # that the first, second and third cause must save
 SUSPECT_BITS = 1.5
 
 
-class Risk(NamedTuple):
+class Trials(NamedTuple):
     """Cases in which a proposition could have come out either way, and how it did."""
 
     rows: Rows
@@ -34,115 +34,118 @@ class Cause(NamedTuple):
     slope: float  # the mean change in the chance for a unit of it
 
 
-def standing(history: History) -> Iterator[Term]:
+def standing(data: Observations) -> Iterator[Term]:
     """Yield the propositions that held of every entity when it was first seen, and were never regained."""
-    for panel in history.panels.values():
+    for panel in data.panels.values():
         first = panel.values[panel.before == NO_ROW]
         for column in np.flatnonzero(first.all(axis=0)) if len(first) else ():
             term = panel.terms[column]
-            lasting = term in history.propositions and (not term.argument or panel[term].mean() > 0.9)
+            lasting = term in data.propositions and (not term.argument or panel[term].mean() > 0.9)
             if lasting and not (panel.change(term, panel.steps) > 0).any():
                 yield term
 
 
-def find_existence(history: History, held: tuple[Term, ...], findings: Findings) -> None:
+def find_existence(data: Observations, held: tuple[Term, ...], findings: Findings) -> None:
     """Add that a count depends on what holds of each counted entity for as long as it exists."""
-    for relation in history.domain.relations:
-        panel = history.panels[relation.object]
+    for relation in data.domain.relations:
+        panel = data.panels[relation.object]
         for term in held if relation.count else ():
             if relation.count and term.entity == panel.entity and not term.argument and panel[term].all():
                 source = shown(f"it held of every {panel.entity} counted, in all {len(panel)} cases")
                 findings.add(Influence("depends", term, relation.count, 1, source, relation.name))
 
 
-def find_chances(
-    history: History,
+def find_likelihoods(
+    data: Observations,
     features: Mapping[str, Features],
     held: tuple[Term, ...],
     bounds: Set[Term],
     findings: Findings,
 ) -> None:
     """Add likelihood influences on the propositions that are goals or causes, and that no action simply sets."""
-    tops = [top.term for top in history.domain.tops]
+    tops = [top.term for top in data.domain.tops]
     causes = [each.cause for each in findings.influences]
     busy = {*causes, *findings.state, *bounds}  # a quantity that does nothing else is likelier to be there for this
     for term in dict.fromkeys(tops + causes):
         chosen = any(each.magnitude >= 0.5 for each in findings.into(term, "action", "depends"))
-        if term in history.propositions and (term in held or history.ever(term)) and not (chosen and term.argument):
+        if term in data.propositions and (term in held or data.ever(term)) and not (chosen and term.argument):
             candidates = features[term.entity]
             allowed = candidates.single & ~candidates.inherited
-            allowed &= candidates.without(history.propositions | findings.downstream([term]))
+            allowed &= candidates.without(data.propositions | findings.downstream([term]))
             price = np.where(allowed, 3.0 * ~candidates.without(busy) + 10 * candidates.foreign, np.inf)
-            risk = _states(candidates.panel, term)
-            found, explained = _causes(candidates, price, risk)
+            trials = _states(candidates.panel, term)
+            found, explained = _causes(candidates, price, trials)
             if explained < DECIDED or term in tops:
-                risk = _switches(history, candidates.panel, term, term in held)
-                found = [] if chosen and term not in tops else _causes(candidates, price, risk)[0]
+                trials = _switches(data, candidates.panel, term, term in held)
+                found = [] if chosen and term not in tops else _causes(candidates, price, trials)[0]
             for cause, needed in zip(found, SURE_BITS, strict=False):
                 (findings.add if cause.saved >= needed else findings.ask)(
-                    _influence(candidates, term, risk, cause, found[0])
+                    _influence(candidates, term, trials, cause, found[0])
                 )
 
 
-def _risk(rows: Rows, happened: Mask, direction: int, words: str) -> Risk:
+def _trials(rows: Rows, happened: Mask, direction: int, words: str) -> Trials:
     quiet = spread(np.flatnonzero(~happened), MOST_QUIET)
     kept = np.r_[np.flatnonzero(happened), quiet]
-    return Risk(rows[kept], happened[kept], direction, words, (~happened).sum() / max(len(quiet), 1))
+    return Trials(rows[kept], happened[kept], direction, words, (~happened).sum() / max(len(quiet), 1))
 
 
-def _states(panel: Panel, term: Term) -> Risk:
+def _states(panel: Panel, term: Term) -> Trials:
     """Return the cases for a proposition that the quantities of the same moment may decide."""
-    return _risk(panel.turn_ends, panel[term][panel.turn_ends] > 0, 1, f"in the {{}} cases of {term}")
+    return _trials(panel.turn_ends, panel[term][panel.turn_ends] > 0, 1, f"in the {{}} cases of {term}")
 
 
-def _switches(history: History, panel: Panel, term: Term, held: bool) -> Risk:
+def _switches(data: Observations, panel: Panel, term: Term, held: bool) -> Trials:
     """Return the turns at whose end a proposition could have switched. What vanishes loses whatever stood of it."""
-    following = np.minimum(panel.moment + 1, len(history.turn) - 1)
-    rows = np.flatnonzero((following > panel.moment) & (history.elapsed[following] > 0) & ((panel[term] > 0) == held))
+    following = np.minimum(panel.moment + 1, len(data.turn) - 1)
+    rows = np.flatnonzero((following > panel.moment) & (data.elapsed[following] > 0) & ((panel[term] > 0) == held))
     switched = np.where(panel.after[rows] == NO_ROW, held, (panel[term][panel.after[rows]] > 0) != held)
-    return _risk(rows, switched, -1 if held else 1, f"before the {{}} times that {term} {'ended' if held else 'began'}")
+    return _trials(
+        rows, switched, -1 if held else 1, f"before the {{}} times that {term} {'ended' if held else 'began'}"
+    )
 
 
-def _causes(features: Features, price: Values, risk: Risk) -> tuple[list[Cause], float]:
+def _causes(features: Features, price: Values, trials: Trials) -> tuple[list[Cause], float]:
     """Choose causes one by one, each at a price in bits, any that is free and sure first.
 
     Return them, and the share of the uncertainty that they remove.
     """
-    if not 2 <= risk.happened.sum() < len(risk.rows):
+    if not 2 <= trials.happened.sum() < len(trials.rows):
         return [], 0.0
-    values = features.at(risk.rows).astype(np.float64)
+    values = features.at(trials.rows).astype(np.float64)
     scale = np.ptp(values, axis=1)
     candidates = np.flatnonzero((price < np.inf) & (scale > 0)).tolist()
     standard = (values - values.mean(axis=1, keepdims=True)) / np.maximum(scale, 1e-9)[:, None]
     saved: dict[int, float] = {}
-    slopes, chance, bits = _logistic(standard[[]], risk.happened)
+    slopes, chance, bits = _logistic(standard[[]], trials.happened)
     at_first = bits
     while len(saved) < min(len(SURE_BITS), len(candidates)):
-        fits = {i: _logistic(standard[[*saved, i]], risk.happened) for i in candidates if i not in saved}
+        fits = {i: _logistic(standard[[*saved, i]], trials.happened) for i in candidates if i not in saved}
         free = [i for i in fits if price[i] == 0 and bits - fits[i][2] >= SURE_BITS[len(saved)]]
         best = min(free or fits, key=lambda index: fits[index][2] + price[index])
         if (saving := bits - fits[best][2] - price[best]) < SUSPECT_BITS:
             break
         saved[best] = saving
         slopes, chance, bits = fits[best]
-    weights = np.where(risk.happened, 1, risk.weight)
-    odds = chance / (risk.weight * (1 - chance) + chance)  # the chance among all cases, not just those kept
-    steepness = np.average(odds * (1 - odds), weights=weights) * risk.direction
+    weights = np.where(trials.happened, 1, trials.weight)
+    odds = chance / (trials.weight * (1 - chance) + chance)  # the chance among all cases, not just those kept
+    steepness = np.average(odds * (1 - odds), weights=weights) * trials.direction
     causes = [Cause(i, saved[i], slope / scale[i] * steepness) for i, slope in zip(saved, slopes, strict=True)]
     return causes, 1 - bits / at_first
 
 
-def _influence(features: Features, term: Term, risk: Risk, cause: Cause, chief: Cause) -> Influence:
+def _influence(features: Features, term: Term, trials: Trials, cause: Cause, chief: Cause) -> Influence:
     (factor,) = features.all[cause.feature]
-    seen = features.factors[factor][risk.rows]
-    when = risk.words.replace("{}", str(risk.happened.sum()), 1)
-    text = f"{factor} averaged {seen[risk.happened].mean():.2g} {when}, and {seen[~risk.happened].mean():.2g} otherwise"
+    seen = features.factors[factor][trials.rows]
+    when = trials.words.replace("{}", str(trials.happened.sum()), 1)
+    then, otherwise = seen[trials.happened].mean(), seen[~trials.happened].mean()
+    text = f"{factor} averaged {then:.2g} {when}, and {otherwise:.2g} otherwise"
     sign = 1 if cause.slope > 0 else -1
     influence = Influence("likelihood", factor.terms[0], term, sign, shown(text), factor.relation, tidy(cause.slope))
     (hazard,) = features.all[chief.feature]
-    levels = features.factors[hazard][risk.rows]
-    usual = float(levels[~risk.happened].mean())
-    if cause != chief and not hazard.relation and levels.min() >= 0 and 0 < 3 * usual <= levels[risk.happened].mean():
+    levels = features.factors[hazard][trials.rows]
+    usual = float(levels[~trials.happened].mean())
+    if cause != chief and not hazard.relation and levels.min() >= 0 and 0 < 3 * usual <= levels[trials.happened].mean():
         return replace(
             influence, times=hazard.terms[0], typical=tidy(usual)
         )  # it matters only as far as there is danger

@@ -1,35 +1,37 @@
-"""What actions do while turns pass, when much else is happening: a regression on the actions that stand."""
+"""Delayed effects: what actions do while turns pass and much else happens, by regression on the running actions."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from reasoner.domain import Influence, Term
-from reasoner.learning.deeds import Group
+from reasoner.learning.action_effects import ActionGroup
 from reasoner.learning.features import flags
 from reasoner.learning.findings import Findings, shown, tidy
 from reasoner.learning.fitting import forward, least_squares
-from reasoner.learning.history import NO_ROW, History, Panel, Values
+from reasoner.learning.observations import NO_ROW, Observations, Panel, Values
 from reasoner.learning.processes import Process
 
 LEAST_CASES = 8
 SURE, SUSPECT = 6.0, 4.5  # standard errors
 
 
-def find_drifts(history: History, groups: list[Group], processes: list[Process], findings: Findings) -> None:
+def find_delayed_effects(
+    data: Observations, groups: list[ActionGroup], processes: list[Process], findings: Findings
+) -> None:
     """Add the effects of actions on each term that no law explains, or on what a stock's rate leaves unexplained."""
     expected = {process.stock: process.expected for process in processes}
-    for panel in history.panels.values():
+    for panel in data.panels.values():
         acting = [
             group
             for group in groups
-            if len(group.spans) >= LEAST_CASES and (panel is history.me or _concerns(group, panel))
+            if len(group.spans) >= LEAST_CASES and (panel is data.me or _concerns(group, panel))
         ]
         if not acting or len(panel.turn_ends) < 10:
             continue
-        doing = np.array([each for group in acting for each in _doing(history, group, panel)])
-        for term in (*history.quantities(panel), *flags(history, panel)):
-            if not (findings.causes(term) and term not in expected) and not _is_settled(history, term, findings):
+        doing = np.array([each for group in acting for each in _doing(data, group, panel)])
+        for term in (*data.quantities(panel), *flags(data, panel)):
+            if not (findings.causes(term) and term not in expected) and not _is_settled(data, term, findings):
                 change = panel.change(term, panel.turn_ends) - expected.get(term, 0)
                 for index, size, strength in _regress(doing, change):
                     group = acting[index // 2]
@@ -38,26 +40,26 @@ def find_drifts(history: History, groups: list[Group], processes: list[Process],
                         _add(group, term, size, strength, lasting, findings)
 
 
-def _is_settled(history: History, term: Term, findings: Findings) -> bool:
+def _is_settled(data: Observations, term: Term, findings: Findings) -> bool:
     """Tell whether it is already known how a term comes to change."""
     known = findings.into(term, "action", "limit")
-    return any(each.kind == "limit" or each.delay for each in known) or bool(known and term in history.propositions)
+    return any(each.kind == "limit" or each.delay for each in known) or bool(known and term in data.propositions)
 
 
-def _concerns(group: Group, panel: Panel) -> bool:
+def _concerns(group: ActionGroup, panel: Panel) -> bool:
     return panel.entity in (group.kinds[0].term.entity, group.kinds[0].target)
 
 
-def _doing(history: History, group: Group, panel: Panel) -> tuple[Values, Values]:
+def _doing(data: Observations, group: ActionGroup, panel: Panel) -> tuple[Values, Values]:
     """Return for each turn's end how many of a group's actions were given in that turn, and how many stood."""
     fresh, standing = np.zeros(len(panel) + 1), np.zeros(len(panel) + 1)
-    actors, acts = history.panels[group.kinds[0].term.entity], panel.entity == group.kinds[0].term.entity
-    for deed, last in group.spans:
-        game = int(history.game[deed.moment])
-        if panel is history.me and not acts:
-            rows = panel.starts[actors.moment[actors.track(game, deed.actor.id, deed.moment, last)]]
+    actors, acts = data.panels[group.kinds[0].term.entity], panel.entity == group.kinds[0].term.entity
+    for taken, last in group.spans:
+        game = int(data.game[taken.moment])
+        if panel is data.me and not acts:
+            rows = panel.starts[actors.moment[actors.track(game, taken.actor.id, taken.moment, last)]]
         else:
-            rows = panel.track(game, deed.actor.id if acts else deed.target, deed.moment, last)
+            rows = panel.track(game, taken.actor.id if acts else taken.target, taken.moment, last)
         rows = rows[rows < len(panel)]
         if len(rows := rows[(panel.elapsed[rows] > 0) & (panel.before[rows] != NO_ROW)]):
             fresh[rows[0]] += 1
@@ -86,7 +88,7 @@ def _is_needed(doing: Values, change: Values, size: float) -> bool:
     return bool(change[done].mean() * size > 0 and moves[done].sum() >= 3 and moves[done].mean() > moves[~done].mean())
 
 
-def _add(group: Group, term: Term, size: float, strength: float, lasting: bool, findings: Findings) -> None:
+def _add(group: ActionGroup, term: Term, size: float, strength: float, lasting: bool, findings: Findings) -> None:
     when = "each turn that it stood" if lasting else "by the next turn"
     text = f"it changed by {size:.2g} {when}, over {len(group.spans)} cases"
     (kind,) = group.kinds

@@ -1,4 +1,4 @@
-"""Indirect influences: the laws by which one quantity follows others within a moment.
+"""Equation discovery: the indirect influences, by which one quantity follows others within a moment.
 
 An equation has no direction, so the effect is chosen by causal ordering. A sum over related entities is an effect of
 its parts. Otherwise an equation goes to the quantity that the rules do not already drive and whose changes vary most,
@@ -13,8 +13,8 @@ import numpy as np
 from reasoner.domain import Condition, Influence, InfluenceKind, Relation, Term
 from reasoner.learning.features import FEW_PROPOSITIONS, Features, families, flags
 from reasoner.learning.findings import Findings, shown, tidy
-from reasoner.learning.fitting import Fit, Search, forward, grain_of, least_squares, surprise
-from reasoner.learning.history import NO_ROW, History, Mask, Panel, Rows, Values, spread
+from reasoner.learning.fitting import Fit, SparseRegression, forward, grain_of, least_squares, surprise
+from reasoner.learning.observations import NO_ROW, Mask, Observations, Panel, Rows, Values, spread
 
 MOST_ROWS = 1000
 RARE_ROWS = 30  # added for each term that is seldom other than 0
@@ -30,14 +30,14 @@ SURE_BITS = 12.0
 class Cases:
     """Sightings of one entity type at which something had changed, with the features' values and changes."""
 
-    def __init__(self, history: History, features: Features) -> None:
+    def __init__(self, data: Observations, features: Features) -> None:
         self.features, self.panel = features, (panel := features.panel)
         moving = np.array(
             [values for factor, values in features.factors.items() if factor.summed or not factor.relation]
         )
         changed = (moving != moving.take(panel.before, axis=-1)).any(axis=0) if len(moving) else False
         fresh = np.flatnonzero((panel.before == NO_ROW) | changed)
-        self.flags = flags(history, panel)
+        self.flags = flags(data, panel)
         self.rare = [flag for flag in self.flags if panel[flag].mean() < 1 - EXACT]
         rare = (fresh[values[fresh] != 0] for values in moving if np.count_nonzero(values) < len(values) / 10)
         self.rows = np.unique(np.concatenate([spread(fresh, MOST_ROWS), *(spread(rows, RARE_ROWS) for rows in rare)]))
@@ -46,7 +46,7 @@ class Cases:
         self.changes = self.levels - features.at(self.earlier)
 
 
-class Subject(NamedTuple):
+class Response(NamedTuple):
     """A quantity to explain, on the cases in which no conditional rule is acting on it."""
 
     term: Term
@@ -58,60 +58,60 @@ class Subject(NamedTuple):
     rank: tuple[bool, float]  # the lowest has the first claim on an equation
     doubt: float = 1.0  # multiplies the price of a term
 
-    def among(self, kept: Mask) -> "Subject":
-        """Return the subject on some of its cases."""
+    def among(self, kept: Mask) -> "Response":
+        """Return the response on some of its cases."""
         clean = self.clean.copy()
         clean[self.clean] = kept
         return self._replace(clean=clean, levels=self.levels[kept], changes=self.changes[kept])
 
 
-class Laws:
+class EquationDiscovery:
     """The search for indirect influences, which it adds to the findings."""
 
-    def __init__(self, history: History, features: Mapping[str, Features], findings: Findings) -> None:
-        self.history, self.findings = history, findings
+    def __init__(self, data: Observations, features: Mapping[str, Features], findings: Findings) -> None:
+        self.data, self.findings = data, findings
         self._derived = {each.effect for each in findings.influences if each.kind == "indirect" and not each.conditions}
-        every = [Cases(history, each) for each in features.values() if each.all]
-        subjects = [self._subject(term, cases) for cases in every for term in history.quantities(cases.panel)]
-        changing = (each for each in subjects if np.count_nonzero(each.changes) >= LEAST_CHANGES)
-        self._subjects = sorted(changing, key=lambda each: each.rank)
+        every = [Cases(data, each) for each in features.values() if each.all]
+        responses = [self._response(term, cases) for cases in every for term in data.quantities(cases.panel)]
+        changing = (each for each in responses if np.count_nonzero(each.changes) >= LEAST_CHANGES)
+        self._responses = sorted(changing, key=lambda each: each.rank)
 
     def find_sums(self) -> None:
         """Add the laws of quantities that are sums over related entities."""
         sums = self._sums()
-        for subject in self._unexplained():
-            if subject.term in sums:
-                fit = self._completed(subject, sums[subject.term])
+        for response in self._unexplained():
+            if response.term in sums:
+                fit = self._completed(response, sums[response.term])
                 if fit.obeyed.mean() >= MOSTLY:
-                    self._accept(subject, fit)
+                    self._accept(response, fit)
 
     def find_exact(self) -> None:
         """Add the other laws that hold but for rounding and some exceptions."""
-        for subject in self._unexplained():
-            fit = self._exact(subject)
-            if excuses := list(self._exceptions(subject, fit)) if fit else []:
-                raised = (self.history.holds(subject.cases.panel, Condition((each.cause,))) for each in excuses)
-                subject = subject.among(~np.any(list(raised), axis=0)[subject.cases.rows[subject.clean]])
-                fit = self._exact(subject)
+        for response in self._unexplained():
+            fit = self._exact(response)
+            if excuses := list(self._exceptions(response, fit)) if fit else []:
+                raised = (self.data.holds(response.cases.panel, Condition((each.cause,))) for each in excuses)
+                response = response.among(~np.any(list(raised), axis=0)[response.cases.rows[response.clean]])
+                fit = self._exact(response)
             if fit and len(fit.support) > 1 and fit.obeyed.mean() < PERFECT:
-                fit = self._exact(subject._replace(doubt=DOUBT))
-            if fit and fit.obeyed.mean() >= _needed(subject, fit):
-                self._accept(subject, fit, excuses)
-            elif fit := self._clipped(subject):
-                self._accept(subject, fit, floored=True)
+                fit = self._exact(response._replace(doubt=DOUBT))
+            if fit and fit.obeyed.mean() >= _needed(response, fit):
+                self._accept(response, fit, excuses)
+            elif fit := self._clipped(response):
+                self._accept(response, fit, floored=True)
 
     def find_inexact(self) -> None:
         """Add monotonic influences on the quantities that have no exact law, or ask about them."""
-        for subject in self._unexplained():
-            if subject.changes.min() < 0:  # what never falls is a tally, and no function of what does
-                self._inexact(subject)
+        for response in self._unexplained():
+            if response.changes.min() < 0:  # what never falls is a tally, and no function of what does
+                self._inexact(response)
 
-    def _unexplained(self) -> list[Subject]:
-        return [each for each in self._subjects if each.term not in self.findings.state | self.findings.lawful]
+    def _unexplained(self) -> list[Response]:
+        return [each for each in self._responses if each.term not in self.findings.state | self.findings.solved]
 
-    def _subject(self, term: Term, cases: Cases) -> Subject:
+    def _response(self, term: Term, cases: Cases) -> Response:
         panel, stated = cases.panel, self.findings.into(term)
-        clean = unruled(self.history, self.findings, panel, term, cases.rows, cases.earlier)
+        clean = unruled(self.data, self.findings, panel, term, cases.rows, cases.earlier)
         if clean.mean() < 0.25 and any(each.kind == "indirect" and each.conditions for each in stated):
             clean[:] = False  # the rules give its law, and the few cases that they leave could be fitted by luck
         levels = panel[term][cases.rows][clean]
@@ -119,45 +119,45 @@ class Laws:
         grain = grain_of(levels) if len(levels) else 1.0
         shares = np.unique(np.rint(changes / grain), return_counts=True)[1] / max(len(changes), 1)
         variety = float(-shares @ np.log2(shares))
-        return Subject(term, cases, clean, levels, changes, grain, (bool(stated), -variety))
+        return Response(term, cases, clean, levels, changes, grain, (bool(stated), -variety))
 
-    def _allowed(self, subject: Subject) -> Mask:
+    def _allowed(self, response: Response) -> Mask:
         """Return the features that could be causes. A rare proposition can only be an exception."""
-        cases = subject.cases
-        follow = {subject.term, *cases.rare} | self.findings.downstream([subject.term])
+        cases = response.cases
+        follow = {response.term, *cases.rare} | self.findings.downstream([response.term])
         parts = {(each.cause, each.relation) for term in follow for each in self.findings.into(term, "indirect")}
-        parts -= {(each.cause, each.relation) for each in self.findings.into(subject.term, "indirect")}
+        parts -= {(each.cause, each.relation) for each in self.findings.into(response.term, "indirect")}
         echoes = [each[0].summed and (each[0].terms[0], each[0].relation) in parts for each in cases.features.all]
         return cases.features.without(follow) & ~np.array(echoes)
 
-    def _stated(self, subject: Subject) -> Mask:
+    def _stated(self, response: Response) -> Mask:
         """Return the features that are already known to be causes."""
-        features, known = subject.cases.features, self.findings.into(subject.term, "indirect")
+        features, known = response.cases.features, self.findings.into(response.term, "indirect")
         causes = {(influence.cause, influence.relation) for influence in known}
         return np.array([(each[0].terms[0], each[0].relation) in causes for each in features.all]) & features.single
 
-    def _search(self, subject: Subject, allowed: Mask, given: Fit | None = None) -> tuple[Fit, Fit]:
+    def _search(self, response: Response, allowed: Mask, given: Fit | None = None) -> tuple[Fit, Fit]:
         """Return the best law among some features, and the best constant. `given` is taken off the effect first."""
-        cases, levels, changes = subject.cases, subject.levels, subject.changes
+        cases, levels, changes = response.cases, response.levels, response.changes
         if given:
-            levels = levels - (np.array(given.weights) @ cases.levels[list(given.support)])[subject.clean]
-            changes = changes - (np.array(given.weights) @ cases.changes[list(given.support)])[subject.clean]
-        stated, derived = self._stated(subject), ~cases.features.without(self._derived)
-        bits = np.where(stated, 0.2, subject.doubt + 0.05 * derived) * max(10, 0.015 * len(levels))
-        candidates = cases.features.candidates(cases.levels.compress(subject.clean, axis=1), allowed, bits, stated)
-        search = Search(candidates, levels, subject.grain)
-        return search.best((cases.changes.compress(subject.clean, axis=1), changes)), search.null
+            levels = levels - (np.array(given.weights) @ cases.levels[list(given.support)])[response.clean]
+            changes = changes - (np.array(given.weights) @ cases.changes[list(given.support)])[response.clean]
+        stated, derived = self._stated(response), ~cases.features.without(self._derived)
+        bits = np.where(stated, 0.2, response.doubt + 0.05 * derived) * max(10, 0.015 * len(levels))
+        candidates = cases.features.candidates(cases.levels.compress(response.clean, axis=1), allowed, bits, stated)
+        search = SparseRegression(candidates, levels, response.grain)
+        return search.best((cases.changes.compress(response.clean, axis=1), changes)), search.null
 
     def _sums(self) -> dict[Term, Fit]:
         """Return the quantities that are mostly sums over related entities; each sum goes to the one it fits best."""
         fits = []
-        for subject in self._unexplained():
-            if (summed := subject.cases.features.summed & self._allowed(subject)).any():
-                fit, null = self._search(subject, summed | self._stated(subject))
+        for response in self._unexplained():
+            if (summed := response.cases.features.summed & self._allowed(response)).any():
+                fit, null = self._search(response, summed | self._stated(response))
                 if len(fit.support) > 1 and fit.obeyed.mean() < EXACT:  # what is missing may not be a sum at all
-                    fit, null = self._search(subject, np.arange(len(summed)) == fit.support[0])
+                    fit, null = self._search(response, np.arange(len(summed)) == fit.support[0])
                 if summed[list(fit.support)].any() and fit.obeyed.mean() >= SUSPECT and fit.bits <= 0.55 * null.bits:
-                    fits.append((fit.bits / null.bits, subject.term, fit, summed))
+                    fits.append((fit.bits / null.bits, response.term, fit, summed))
         sums, taken = {}, set[tuple[str, int]]()
         for _, term, fit, summed in sorted(fits, key=lambda found: found[0]):
             if taken.isdisjoint(parts := {(term.entity, index) for index in fit.support if summed[index]}):
@@ -165,119 +165,119 @@ class Laws:
                 sums[term] = fit
         return sums
 
-    def _completed(self, subject: Subject, total: Fit) -> Fit:
+    def _completed(self, response: Response, total: Fit) -> Fit:
         """Return a sum with whatever else explains its exceptions."""
         if total.obeyed.all():
             return total
-        allowed = self._allowed(subject)
+        allowed = self._allowed(response)
         allowed[list(total.support)] = False
-        rest, _ = self._search(subject, allowed, total)
+        rest, _ = self._search(response, allowed, total)
         if not rest.support or rest.obeyed.mean() < PERFECT:
             return total
         return rest._replace(support=total.support + rest.support, weights=total.weights + rest.weights)
 
-    def _exact(self, subject: Subject) -> Fit | None:
-        allowed, whole = self._allowed(subject), subject.cases.features.whole
-        fit, null = self._search(subject, allowed)
+    def _exact(self, response: Response) -> Fit | None:
+        allowed, whole = self._allowed(response), response.cases.features.whole
+        fit, null = self._search(response, allowed)
         if whole[list(fit.support)].any():
-            if _share_matters(subject, fit):
+            if _share_matters(response, fit):
                 return fit
-            fit, null = self._search(subject, allowed & (whole == 0))
+            fit, null = self._search(response, allowed & (whole == 0))
         return fit if fit.support and fit.obeyed.mean() >= MOSTLY and fit.bits <= 0.5 * null.bits else None
 
-    def _clipped(self, subject: Subject) -> Fit | None:
+    def _clipped(self, response: Response) -> Fit | None:
         """Return a law for a quantity that is often 0, if one holds wherever it would not go below 0."""
-        above = subject.levels > 0
-        if subject.levels.min() < 0 or above.mean() > 0.7 or above.sum() < RARE_ROWS:
+        above = response.levels > 0
+        if response.levels.min() < 0 or above.mean() > 0.7 or above.sum() < RARE_ROWS:
             return None
-        features, telling = subject.cases.features, above.copy()
-        allowed = self._allowed(subject) & features.plain & features.without(self.history.propositions)
+        features, telling = response.cases.features, above.copy()
+        allowed = self._allowed(response) & features.plain & features.without(self.data.propositions)
         for _ in range(3):  # each round adds the zeros that the last law got wrong
-            fit, _ = self._search(subject.among(telling), allowed)
+            fit, _ = self._search(response.among(telling), allowed)
             if not fit.support or fit.obeyed.mean() < MOSTLY:
                 break
-            law = np.array(fit.weights) @ subject.cases.levels[list(fit.support)][:, subject.clean] + fit.constant
-            errors = subject.levels - law.clip(0)
-            fit = fit._replace(errors=errors, obeyed=np.abs(errors) <= subject.grain / 10)
+            law = np.array(fit.weights) @ response.cases.levels[list(fit.support)][:, response.clean] + fit.constant
+            errors = response.levels - law.clip(0)
+            fit = fit._replace(errors=errors, obeyed=np.abs(errors) <= response.grain / 10)
             if fit.obeyed[above].mean() >= EXACT and (~fit.obeyed).sum() <= 0.3 * above.sum():
                 return fit
             telling[spread(np.flatnonzero(~fit.obeyed), above.sum() // 4)] = True
             allowed[list(fit.support)] = len(fit.support) > 1
         return None
 
-    def _accept(self, subject: Subject, fit: Fit, excuses: Sequence[Influence] = (), floored: bool = False) -> None:
-        self.findings.lawful.add(subject.term)
-        features = subject.cases.features
+    def _accept(self, response: Response, fit: Fit, excuses: Sequence[Influence] = (), floored: bool = False) -> None:
+        self.findings.solved.add(response.term)
+        features = response.cases.features
         formula = features.formula(fit.support, fit.weights, fit.constant)
         formula += ", but never below 0," * floored
-        text = f"{subject.term} = {formula} in {fit.obeyed.sum()} of {len(fit.errors)} cases"
-        for influence in influences_of(self.history, features, subject.term, fit, "indirect", text):
+        text = f"{response.term} = {formula} in {fit.obeyed.sum()} of {len(fit.errors)} cases"
+        for influence in influences_of(self.data, features, response.term, fit, "indirect", text):
             self.findings.add(influence)
-        for influence in (*excuses, *self._memberships(subject, fit)):
+        for influence in (*excuses, *self._memberships(response, fit)):
             self.findings.add(influence)
 
-    def _exceptions(self, subject: Subject, fit: Fit) -> Iterator[Influence]:
+    def _exceptions(self, response: Response, fit: Fit) -> Iterator[Influence]:
         """Yield the propositions, the entity's or mine, under which a law fails, always the same way."""
-        history, cases, errors = self.history, subject.cases, fit.errors
-        many = {term for family in families(history, history.me) if len(family) > FEW_PROPOSITIONS for term in family}
-        mine = [term for term in history.me.varying if term in history.propositions and term not in many]
-        failing, rows = ~fit.obeyed, cases.rows[subject.clean]
-        seen = {flag: history.seen_from(cases.panel, flag) for flag in cases.flags + mine} if failing.any() else {}
+        data, cases, errors = self.data, response.cases, fit.errors
+        many = {term for family in families(data, data.me) if len(family) > FEW_PROPOSITIONS for term in family}
+        mine = [term for term in data.me.varying if term in data.propositions and term not in many]
+        failing, rows = ~fit.obeyed, cases.rows[response.clean]
+        seen = {flag: data.seen_from(cases.panel, flag) for flag in cases.flags + mine} if failing.any() else {}
         raised = {flag: values[rows] > 0 for flag, values in seen.items() if values is not None}
         for flag in sorted(raised, key=lambda flag: -(failing & raised[flag]).sum() / (raised[flag].sum() + 5)):
             failed, others = raised[flag] & failing, failing[~raised[flag]]
             if failed.sum() < LEAST_CHANGES or not len(others) or abs(np.sign(errors[failed]).mean()) < 0.8:
                 continue
-            wiped = bool((subject.levels[raised[flag]] <= 0).mean() > 0.9 and errors[failed].mean() < 0)
+            wiped = bool((response.levels[raised[flag]] <= 0).mean() > 0.9 and errors[failed].mean() < 0)
             marked = failed.sum() >= max(15, raised[flag].sum() / 2, failing.sum() / 2)
             if (wiped or marked) and surprise(failed.sum(), raised[flag].sum(), others.mean()) >= SURE_BITS:
                 failing &= ~failed
-                text = f"{subject.term} {'fell to 0' if wiped else 'left its law'} in {failed.sum()} cases of {flag}"
+                text = f"{response.term} {'fell to 0' if wiped else 'left its law'} in {failed.sum()} cases of {flag}"
                 size, sign = 1.0 if wiped else tidy(errors[raised[flag]].mean()), int(np.sign(errors[failed].sum()))
-                relation = history.join(flag, subject.term)
-                yield Influence("depends", flag, subject.term, sign, shown(text), relation, size, proportional=wiped)
+                relation = data.join(flag, response.term)
+                yield Influence("depends", flag, response.term, sign, shown(text), relation, size, proportional=wiped)
 
-    def _memberships(self, subject: Subject, fit: Fit) -> Iterator[Influence]:
+    def _memberships(self, response: Response, fit: Fit) -> Iterator[Influence]:
         """Yield the influences on a sum of whatever sets the number of its parts."""
-        panel, features = subject.cases.panel, subject.cases.features
+        panel, features = response.cases.panel, response.cases.features
         factors = [(features.all[index][0], weight) for index, weight in zip(fit.support, fit.weights, strict=True)]
         for name in dict.fromkeys(factor.relation for factor, _ in factors if factor.summed):
-            relation = self.history.relations[name]
-            count = self.history.summed(relation, np.ones(len(self.history.panels[relation.object])))
+            relation = self.data.relations[name]
+            count = self.data.summed(relation, np.ones(len(self.data.panels[relation.object])))
             part = np.sum([weight * features.factors[f] for f, weight in factors if f.relation == name], axis=0)
             joined = count[panel.steps] - count[panel.before[panel.steps]]
             rows = panel.steps[joined > 0]
             gain = (part[rows] - part[panel.before[rows]]).sum() / max(joined[joined > 0].sum(), 1)
             if len(rows) < LEAST_CHANGES or gain * part.mean() <= 0:
                 continue
-            for cause, weight in self._counters(subject, relation, count):
+            for cause, weight in self._counters(response, relation, count):
                 text = (
                     f"one more {relation.object} ({name}) changed it by {gain:.2g}, on average over {len(rows)} times"
                 )
                 sign = int(np.sign(gain * weight))
-                yield Influence("indirect", cause, subject.term, sign, shown(text), magnitude=tidy(gain * weight))
+                yield Influence("indirect", cause, response.term, sign, shown(text), magnitude=tidy(gain * weight))
 
-    def _counters(self, subject: Subject, relation: Relation, count: Values) -> list[tuple[Term, float]]:
+    def _counters(self, response: Response, relation: Relation, count: Values) -> list[tuple[Term, float]]:
         """Return the quantities that set how many objects a relation has, with their weights."""
         if relation.count:
             return [(relation.count, 1.0)]
-        cases, features = subject.cases, subject.cases.features
+        cases, features = response.cases, response.cases.features
         levels = count[cases.rows]
-        counted = subject._replace(clean=np.ones(len(levels), np.bool_), levels=levels, grain=1.0)
+        counted = response._replace(clean=np.ones(len(levels), np.bool_), levels=levels, grain=1.0)
         counted = counted._replace(changes=levels - count[cases.earlier])
-        fit, _ = self._search(counted, self._allowed(subject) & features.plain)
+        fit, _ = self._search(counted, self._allowed(response) & features.plain)
         weights = zip(fit.support, fit.weights, strict=True) if fit.obeyed.mean() >= EXACT else ()
         return [(features.all[index][0].terms[0], weight) for index, weight in weights]
 
-    def _inexact(self, subject: Subject) -> None:
+    def _inexact(self, response: Response) -> None:
         """Regress a quantity's changes on those of others, wherever it was not at 0 and so free to move."""
-        cases, features = subject.cases, subject.cases.features
-        free = (subject.levels != 0) | (subject.changes != 0)
-        changes, effect = cases.changes.compress(subject.clean, axis=1)[:, free], subject.changes[free]
+        cases, features = response.cases, response.cases.features
+        free = (response.levels != 0) | (response.changes != 0)
+        changes, effect = cases.changes.compress(response.clean, axis=1)[:, free], response.changes[free]
         allowed = (
-            self._allowed(subject) & features.single & ~features.inherited & features.without(self.history.propositions)
+            self._allowed(response) & features.single & ~features.inherited & features.without(self.data.propositions)
         )
-        known = ~features.without(self.findings.causes(subject.term))
+        known = ~features.without(self.findings.causes(response.term))
         merit = allowed * np.where(known, 2.0, np.where(features.foreign, 0.6 * (not known.any()), 1.0))
         merit = merit * np.where(features.without(self._derived), 1, 0.95)
         support, gains = forward(changes, effect, merit, 6)
@@ -290,46 +290,46 @@ class Laws:
         weights = least_squares(changes[support].astype(np.float64), effect)
         led = (changes[support] * weights[:, None] * effect > 0).any(axis=0)[moved].mean()
         formula = features.formula(support, weights.tolist())
-        text = f"{subject.term} moved with {formula}, which explains {sum(gains):.0%} of {moved.sum()} changes"
+        text = f"{response.term} moved with {formula}, which explains {sum(gains):.0%} of {moved.sum()} changes"
         fit = Fit(tuple(support), tuple(weights.tolist()), 0.0, effect, moved, 0.0)
-        for place, influence in enumerate(influences_of(self.history, features, subject.term, fit, "indirect", text)):
+        for place, influence in enumerate(influences_of(self.data, features, response.term, fit, "indirect", text)):
             if min(sum(gains), led) >= MOSTLY and sum(gains) + led >= 1.5:
                 self.findings.add(influence)
-            elif place < 2 and led >= MOSTLY and influence.cause not in self.findings.causes(subject.term):
+            elif place < 2 and led >= MOSTLY and influence.cause not in self.findings.causes(response.term):
                 self.findings.ask(influence)
 
 
-def _needed(subject: Subject, fit: Fit) -> float:
+def _needed(response: Response, fit: Fit) -> float:
     """Return the share of cases that a law must fit: more, the more room it has to fit by luck."""
-    if subject.cases.features.whole[list(fit.support)].any():
-        return EXACT if np.ptp(subject.levels) >= 6 else 0.95  # rounding hides much of a narrow range
+    if response.cases.features.whole[list(fit.support)].any():
+        return EXACT if np.ptp(response.levels) >= 6 else 0.95  # rounding hides much of a narrow range
     return 0.9 if len(fit.support) > 1 else EXACT
 
 
-def _share_matters(subject: Subject, fit: Fit) -> bool:
+def _share_matters(response: Response, fit: Fit) -> bool:
     """Tell whether a law with a share fits clearly better than it would with some fixed fraction in its place."""
-    features, rows = subject.cases.features, subject.cases.rows[subject.clean][fit.obeyed]
+    features, rows = response.cases.features, response.cases.rows[response.clean][fit.obeyed]
     fixed = np.array([features.factors[factor][rows] for index in fit.support for factor in features.all[index]])
-    fixed, effect = np.vstack([fixed, np.ones(len(rows))]), subject.levels[fit.obeyed]
+    fixed, effect = np.vstack([fixed, np.ones(len(rows))]), response.levels[fit.obeyed]
     errors = effect - least_squares(fixed, effect) @ fixed
     return bool(errors.var() > 1.1 * fit.errors[fit.obeyed].var())
 
 
-def unruled(history: History, findings: Findings, panel: Panel, term: Term, rows: Rows, earlier: Rows) -> Mask:
+def unruled(data: Observations, findings: Findings, panel: Panel, term: Term, rows: Rows, earlier: Rows) -> Mask:
     """Return the steps in which no conditional rule acts on a term; all, if few are and the rules only scale it."""
     stated = [each for each in findings.into(term) if each.source.kind != "demonstration"]
     ruled, given = np.zeros(len(panel), dtype=np.bool_), False
     for influence in stated:
-        if (influence.kind == "depends" or influence.conditions) and history.ever(influence.cause):
+        if (influence.kind == "depends" or influence.conditions) and data.ever(influence.cause):
             acting = Condition((influence.cause,), 1.0 if influence.kind == "depends" else -np.inf)
-            acts = np.all([history.holds(panel, each) for each in (acting, *influence.conditions)], axis=0)
+            acts = np.all([data.holds(panel, each) for each in (acting, *influence.conditions)], axis=0)
             ruled, given = ruled | acts, given or (not influence.proportional and acts.mean() > 0.2)
     clean = ~(ruled[rows] | ruled[earlier])
     return clean if given or clean.sum() >= 0.1 * len(clean) else np.ones_like(clean)
 
 
 def influences_of(
-    history: History, features: Features, effect: Term, fit: Fit, kind: InfluenceKind, evidence: str
+    data: Observations, features: Features, effect: Term, fit: Fit, kind: InfluenceKind, evidence: str
 ) -> Iterator[Influence]:
     """Yield an influence for each cause in a law. A product gives one for each factor, scaled by the other."""
     for index, weight in zip(fit.support, fit.weights, strict=True):
@@ -339,7 +339,7 @@ def influences_of(
             typical = (float(f"{features.factors[other].mean():.3g}") or 1.0) if other else 1.0
             for cause in factor.terms:
                 yield Influence(
-                    "depends" if cause in history.propositions else kind,
+                    "depends" if cause in data.propositions else kind,
                     cause,
                     effect,
                     1 if weight * typical > 0 else -1,
