@@ -21,7 +21,7 @@ from goalwright.experiments.tables import Table
 from gvgp_games.rts.family import BUNDLED, FAMILY, SCRIPTED
 from gvgp_games.rts.game import RtsGame
 from gvgp_games.rts.maps import Map, read_map
-from reasoner.cases.kinds import LATTICE, STRATEGIES
+from reasoner.baselines.cases.kinds import LATTICE, STRATEGIES
 from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.family import PlayerKind
 from reasoner.game import Knowledge, Study

@@ -58,7 +58,13 @@ class GameLoader:
         with self.progress() as report:
             report(f"learning {Path(ref.name).name}", 0, 1)
             model = game.learn(Study(ref.settings, report, practice, tuple(watch), previous))
-        return store.put_model(version, game.rules, game.domain, model)
+        with self.kb.writing():
+            changed = store.put_model(version, game.rules, game.domain, model)
+            if game.goals_file:
+                from goalwright.exchange.text import follow_advice
+
+                follow_advice(game.goals_file, store)
+        return changed
 
     def refresh(self) -> None:
         """Bring the facts of every stored game up to its files. A game that can no longer be read loses its facts."""

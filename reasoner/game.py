@@ -207,6 +207,7 @@ class Game(ABC):
     levels: Sequence[int] = (0,)
     instructor: str = ""  # "module:Class" of the scripted player that demonstrates; the legal player if empty
     lessons: Sequence[Lesson] = (Lesson(),) * 5  # the games that it demonstrates
+    goals_file: Path | None = None  # its author's advice, as a `.goals` file: each line becomes an edit in the log
 
     @abstractmethod
     def __init__(self, path: Path, settings: Settings) -> None:

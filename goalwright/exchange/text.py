@@ -1,5 +1,6 @@
 """The short text form: the edits, one a line, and in comments the lattice that they make."""
 
+import logging
 from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from goalwright.exchange.script import Script
 from goalwright.views import Tree
 from kb.errors import InputError
+from kb.files import read_text
 from reasoner.lattice.edits import Edit
 from reasoner.storage.encoding import encode
 from reasoner.storage.game_store import GameStore
@@ -55,3 +57,18 @@ def read_script(text: str, file: Path, store: GameStore) -> tuple[list[Edit], li
             except InputError as error:
                 raise InputError(error.cause, file, number) from error
     return script.edits, notes
+
+
+def follow_advice(file: Path, store: GameStore) -> None:
+    """Make each line of a game's own `.goals` file a change in the log. One that was ever logged is not made again,
+    so what the user has undone stays undone. The caller holds the write lock.
+    """
+    logged = {change.sentence for change in store.log()}
+    for number, line in enumerate(map(str.strip, read_text(file).split("\n")), start=1):
+        if line and not line.startswith("#") and (sentence := f"{file.name}: {line}") not in logged:
+            script = Script(store, store.lattice)
+            try:
+                script.run(line)
+                store.commit(script.edits, sentence)
+            except InputError as error:
+                logging.getLogger("goalwright").warning("%s:%d is left out: %s", file, number, error.cause)

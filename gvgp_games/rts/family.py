@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from reasoner.cases.kinds import LATTICE, STRATEGIES
+from reasoner.baselines.cases.kinds import LATTICE, STRATEGIES
 from reasoner.family import Family, PlayerKind
 from reasoner.players.kinds import LEGAL
 from reasoner.settings import Setting

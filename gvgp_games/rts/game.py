@@ -14,11 +14,11 @@ from gvgp_games.rts.family import BUNDLED, MAP_SUFFIX, SCRIPTED
 from gvgp_games.rts.maps import Map, read_map
 from gvgp_games.rts.rules import Ruleset
 from kb.errors import InputError
-from reasoner.cases.files import read_recording, write_recordings
-from reasoner.cases.kinds import LATTICE
-from reasoner.cases.recording import PRACTISED, SHOWN, Recording, record, recordings_in
-from reasoner.cases.situation import Vocabulary
-from reasoner.cases.yields import measured
+from reasoner.baselines.cases.files import read_recording, write_recordings
+from reasoner.baselines.cases.kinds import LATTICE
+from reasoner.baselines.cases.recording import PRACTISED, SHOWN, Recording, record, recordings_in
+from reasoner.baselines.cases.situation import Vocabulary
+from reasoner.baselines.cases.yields import measured
 from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Game, Knowledge, Match, Study
 from reasoner.lattice.compile import compile_lattice

@@ -13,8 +13,8 @@ from gvgp_games.rts.game import RtsGame
 from gvgp_games.rts.maps import read_map
 from gvgp_games.rts.rules import Ruleset
 from kb.errors import InputError
-from reasoner.cases.files import read_recording
-from reasoner.cases.situation import Vocabulary
+from reasoner.baselines.cases.files import read_recording
+from reasoner.baselines.cases.situation import Vocabulary
 
 GAME = RtsGame(BUNDLED, {})
 RULES = BUNDLED.read_text()

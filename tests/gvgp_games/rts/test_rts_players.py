@@ -10,9 +10,9 @@ import pytest
 from goalwright import Agent
 from gvgp_games.rts.family import BUNDLED
 from gvgp_games.rts.game import RtsGame
-from reasoner.cases.acquisition import tasks_of
-from reasoner.cases.kinds import STRATEGIES
-from reasoner.cases.situation import Vocabulary
+from reasoner.baselines.cases.acquisition import tasks_of
+from reasoner.baselines.cases.kinds import STRATEGIES
+from reasoner.baselines.cases.situation import Vocabulary
 
 KNIGHTS = {"opponent": "knights-rush"}
 

@@ -4,11 +4,11 @@ from typing import Literal
 
 import numpy as np
 
-from reasoner.cases.acquisition import ACTOR, DISTANCE, HAD, KIND, TARGET, Strategy, acquire
-from reasoner.cases.case import Case, CaseBase
-from reasoner.cases.realtime import RealTimePlayer
-from reasoner.cases.recording import recordings_in
-from reasoner.cases.situation import Operator, holds
+from reasoner.baselines.cases.acquisition import ACTOR, DISTANCE, HAD, KIND, TARGET, Strategy, acquire
+from reasoner.baselines.cases.case import Case, CaseBase
+from reasoner.baselines.cases.realtime import RealTimePlayer
+from reasoner.baselines.cases.recording import recordings_in
+from reasoner.baselines.cases.situation import Operator, holds
 from reasoner.domain import Term
 from reasoner.game import Knowledge, Match, Progress
 from reasoner.plans import Marking, Stage

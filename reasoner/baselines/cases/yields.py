@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from reasoner.cases.recording import Recording
-from reasoner.cases.situation import Vocabulary
+from reasoner.baselines.cases.recording import Recording
+from reasoner.baselines.cases.situation import Vocabulary
 from reasoner.domain import Influence, Source, Term
 
 

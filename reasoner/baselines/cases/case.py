@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.cases.situation import State
+from reasoner.baselines.cases.situation import State
 from reasoner.domain import Term
 from reasoner.plans import Plan
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from reasoner.cases.situation import Situation, Vocabulary
+from reasoner.baselines.cases.situation import Situation, Vocabulary
 from reasoner.game import Knowledge, Match, Player
 from reasoner.settings import Settings
 from reasoner.trace import Decision

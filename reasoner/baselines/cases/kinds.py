@@ -8,7 +8,7 @@ _PATIENCE = Setting("patience", 3000, "turns without progress after which a plan
 LATTICE = PlayerKind(
     "lattice",
     "plans from cases that the goal lattice cuts from the demonstrations",
-    "reasoner.cases.player:LatticePlanner",
+    "reasoner.baselines.cases.player:LatticePlanner",
     (
         _PATIENCE,
         Setting("margin", 1.5, "how far a goal's driving quantity must exceed what works against it", 0, 100),
@@ -17,7 +17,7 @@ LATTICE = PlayerKind(
     uses_lattice=True,
 )
 STRATEGIES = tuple(
-    PlayerKind(f"cbr-{name}", summary, f"reasoner.cases.planner:{player}", (_PATIENCE,), uses_lattice=True)
+    PlayerKind(f"cbr-{name}", summary, f"reasoner.baselines.cases.planner:{player}", (_PATIENCE,), uses_lattice=True)
     for name, player, summary in (
         ("rl", "Reactive", "a case for each demonstrated action"),
         ("sml", "SequentialMonolithic", "each demonstration as one sequence"),

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from reasoner.cases.adaptation import Choice, Library
-from reasoner.cases.hierarchy import LEAST, End, Path, Way
-from reasoner.cases.situation import Situation, State
+from reasoner.baselines.cases.adaptation import Choice, Library
+from reasoner.baselines.cases.hierarchy import LEAST, End, Path, Way
+from reasoner.baselines.cases.situation import Situation, State
 from reasoner.domain import Term
 from reasoner.plans import Marking, Stage
 from reasoner.settings import Settings

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from reasoner.cases.case import Case
-from reasoner.cases.recording import Entry, Recording
-from reasoner.cases.situation import State, Vocabulary
+from reasoner.baselines.cases.case import Case
+from reasoner.baselines.cases.recording import Entry, Recording
+from reasoner.baselines.cases.situation import State, Vocabulary
 from reasoner.domain import Source, Term
 from reasoner.plans import Plan, Step
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from reasoner.cases.case import Case
-from reasoner.cases.recording import Entry, Recording
-from reasoner.cases.situation import Operator, State, Vocabulary, holds
+from reasoner.baselines.cases.case import Case
+from reasoner.baselines.cases.recording import Entry, Recording
+from reasoner.baselines.cases.situation import Operator, State, Vocabulary, holds
 from reasoner.domain import Condition, Influence, Source, Term
 from reasoner.lattice.structure import Lattice
 from reasoner.plans import Plan, Step

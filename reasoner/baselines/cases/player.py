@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reasoner.cases.adaptation import Library
-from reasoner.cases.agenda import Agenda, Pursuit
-from reasoner.cases.hierarchy import Hierarchy
-from reasoner.cases.realtime import RealTimePlayer
-from reasoner.cases.recording import PRACTISED, recordings_in
-from reasoner.cases.situation import State
-from reasoner.cases.yields import Yield
+from reasoner.baselines.cases.adaptation import Library
+from reasoner.baselines.cases.agenda import Agenda, Pursuit
+from reasoner.baselines.cases.hierarchy import Hierarchy
+from reasoner.baselines.cases.realtime import RealTimePlayer
+from reasoner.baselines.cases.recording import PRACTISED, recordings_in
+from reasoner.baselines.cases.situation import State
+from reasoner.baselines.cases.yields import Yield
 from reasoner.domain import Term
 from reasoner.game import Knowledge, Match
 from reasoner.sample import Action, Entity

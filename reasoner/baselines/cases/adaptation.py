@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from reasoner.cases.case import Case, CaseBase
-from reasoner.cases.hierarchy import Hierarchy, Way
-from reasoner.cases.recording import Recording
-from reasoner.cases.situation import State, holds
-from reasoner.cases.yields import Yield
+from reasoner.baselines.cases.case import Case, CaseBase
+from reasoner.baselines.cases.hierarchy import Hierarchy, Way
+from reasoner.baselines.cases.recording import Recording
+from reasoner.baselines.cases.situation import State, holds
+from reasoner.baselines.cases.yields import Yield
 from reasoner.domain import Source, Term
 from reasoner.plans import Plan
 from reasoner.trace import Alternative

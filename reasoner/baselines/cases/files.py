@@ -8,8 +8,8 @@ import msgspec
 
 from kb.errors import InputError, did_you_mean
 from kb.files import read_text
-from reasoner.cases.recording import Ending, Entry, Recording
-from reasoner.cases.situation import Vocabulary
+from reasoner.baselines.cases.recording import Ending, Entry, Recording
+from reasoner.baselines.cases.situation import Vocabulary
 from reasoner.lattice.structure import plain
 
 SUFFIX = ".jsonl"

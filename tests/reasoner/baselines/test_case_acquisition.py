@@ -6,9 +6,8 @@ import pytest
 
 from gvgp_games.rts.family import BUNDLED
 from gvgp_games.rts.game import RtsGame
-from reasoner.board import Board
-from reasoner.cases import planner
-from reasoner.cases.acquisition import (
+from reasoner.baselines.cases import planner
+from reasoner.baselines.cases.acquisition import (
     RawPlan,
     Strategy,
     acquire,
@@ -18,10 +17,11 @@ from reasoner.cases.acquisition import (
     task_matrix,
     timely,
 )
-from reasoner.cases.kinds import LATTICE
-from reasoner.cases.player import LatticePlanner
-from reasoner.cases.recording import SHOWN, Entry, Recording, record
-from reasoner.cases.situation import Vocabulary
+from reasoner.baselines.cases.kinds import LATTICE
+from reasoner.baselines.cases.player import LatticePlanner
+from reasoner.baselines.cases.recording import SHOWN, Entry, Recording, record
+from reasoner.baselines.cases.situation import Vocabulary
+from reasoner.board import Board
 from reasoner.domain import ActionType, Aim, Condition, Domain, Influence, Source, Term
 from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Knowledge, Match, Options

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from reasoner.cases.situation import Situation, State, Vocabulary
+from reasoner.baselines.cases.situation import Situation, State, Vocabulary
 from reasoner.episode import History, retrace
 from reasoner.game import Match
 from reasoner.model import Model
