@@ -73,6 +73,7 @@ class Condition(Record):
     least: float = 1.0
     negated: bool = False
     source: Source | None = None
+    total: bool = False  # it is the sum over all the terms and entities that is compared: "3 ships have a sail"
 
     def __str__(self) -> str:
         text = " or ".join(map(str, self.terms)) + (f" at least {self.least:g}" if self.least != 1 else "")
@@ -132,6 +133,13 @@ _VERBS = {
 }
 
 
+class Synonym(Record):
+    """Everyday words for something in a game. They are read only in what the user says."""
+
+    said: str
+    means: tuple[str, ...]  # one term in full, other words to read in their place, or several names from the rules
+
+
 class Domain(Record):
     """A game's vocabulary, and the influences that its rule text states."""
 
@@ -143,6 +151,7 @@ class Domain(Record):
     relations: tuple[Relation, ...] = ()
     events: tuple[str, ...] = ()
     stated: tuple[Influence, ...] = ()
+    synonyms: tuple[Synonym, ...] = ()
 
     def terms_of(self, entity: str) -> list[Term]:
         """Return what can be sampled of an entity type, in the order of a sample's columns."""

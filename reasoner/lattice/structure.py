@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from kb.errors import InputError, did_you_mean
 from reasoner.domain import GoalKind, Influence, Record, Source, Term
+from reasoner.lattice.wish import Wish
 from reasoner.model import Extent, Pace, Policy
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ class Goal(Record):
     harms: tuple[Influence, ...] = ()  # the actions that work against it
     enabled: bool = True
     priority: float = 1.0  # multiplies its worth
+    wish: Wish | None = None  # if the user asked for it: its target, scope and time. Its term is then only a name
 
 
 class Link(Record):
@@ -77,6 +79,11 @@ class Lattice(Struct, frozen=True, omit_defaults=True, dict=True):
     @cached_property
     def by_term(self) -> dict[Term, Goal]:
         return {goal.term: goal for goal in self.goals}
+
+    @cached_property
+    def wishes(self) -> list[Goal]:
+        """The goals that stand for the user's wishes, oldest first. Each is a top goal, after the game's own."""
+        return [self.by_term[top] for top in self.tops if self.by_term[top].wish]
 
     @cached_property
     def below(self) -> dict[Term, list[Link]]:
