@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from freeciv_lite.domain.actions import orders_of
 from freeciv_lite.domain.build import domain_of, rules_of
 from freeciv_lite.domain.lessons import LESSONS
 from freeciv_lite.family import AS_RULESET, INSTRUCTOR
-from freeciv_lite.ruleset.load import load_ruleset
+from freeciv_lite.ruleset.load import build_ruleset, load_ruleset
+from freeciv_lite.ruleset.model import Ruleset
 from freeciv_lite.sim.setup import Setup
 from freeciv_lite.sim.state import Effect
+from reasoner.domain import Rules
 from reasoner.game import Game, Match, Study
 from reasoner.model import Model
 from reasoner.sample import Demonstration
@@ -34,7 +36,16 @@ class Freeciv(Game):
     lessons = LESSONS
 
     def __init__(self, path: Path, settings: Settings) -> None:
-        self.ruleset = load_ruleset(path)
+        self._adopt(load_ruleset(path))
+
+    @classmethod
+    def from_rules(cls, rules: Rules, settings: Settings) -> Self:
+        game = cls.__new__(cls)
+        game._adopt(build_ruleset(rules.facts, [Path(file) for file in rules.files]))
+        return game
+
+    def _adopt(self, ruleset: Ruleset) -> None:
+        self.ruleset = ruleset
         self.domain = domain_of(self.ruleset)
         self.rules = rules_of(self.ruleset, {effect.name.lower() for effect in Effect})
         self.orders = orders_of(self.ruleset)

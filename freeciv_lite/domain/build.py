@@ -3,7 +3,6 @@
 from collections.abc import Container
 
 from freeciv_lite.domain.actions import actions
-from freeciv_lite.domain.facts import facts
 from freeciv_lite.domain.stated import stated_influences
 from freeciv_lite.domain.terms import PLAYER, RELATIONS, Happening, Player, Vocabulary
 from freeciv_lite.ruleset.model import Ruleset
@@ -29,7 +28,7 @@ def rules_of(ruleset: Ruleset, simulated: Container[str]) -> Rules:
     """Return what was read, given the effect types that the engine applies."""
     return Rules(
         files=tuple(str(file.resolve()) for file in ruleset.files),
-        facts=tuple(facts(ruleset)),
+        facts=ruleset.facts,
         counts=ruleset.counts(),
         not_simulated=tuple(sorted({each.type.title() for each in ruleset.effects if each.type not in simulated})),
     )

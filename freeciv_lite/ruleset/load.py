@@ -1,9 +1,11 @@
-"""Loading a ruleset's folder."""
+"""Building a ruleset from its facts."""
 
 import re
-from functools import partial
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
+from freeciv_lite.ruleset.facts import sections_of
 from freeciv_lite.ruleset.formats import in_terms_of_3_0
 from freeciv_lite.ruleset.model import (
     ActionEnabler,
@@ -14,18 +16,18 @@ from freeciv_lite.ruleset.model import (
     Ruleset,
     Specialist,
 )
-from freeciv_lite.ruleset.names import Names, plain
+from freeciv_lite.ruleset.names import Names
 from freeciv_lite.ruleset.parameters import read_parameters
-from freeciv_lite.ruleset.paths import FORMATS, find_include
-from freeciv_lite.ruleset.sections import Section, SectionFile, parse_sections
+from freeciv_lite.ruleset.paths import FORMATS
+from freeciv_lite.ruleset.reading import NEEDED_FILES, file_names, read_ruleset
+from freeciv_lite.ruleset.sections import Section, SectionFile, plain
 from freeciv_lite.ruleset.techs import read_techs
 from freeciv_lite.ruleset.terrain import extra_sections, read_extras, read_terrains
 from freeciv_lite.ruleset.units import read_unit_classes, read_units
 from freeciv_lite.ruleset.vocabulary import EFFECT_TYPES, WORDS
 from kb.errors import InputError
-from kb.files import read_text
+from reasoner.domain import Fact
 
-NEEDED_FILES = ("game", "techs", "units", "buildings", "terrain", "governments", "cities", "effects")
 USER_FLAGS = {
     "unitflag": ("units", "flags"),
     "unitclassflag": ("units", "class_flags"),
@@ -39,17 +41,26 @@ MOST = 1_000_000  # of any cost or effect
 
 def load_ruleset(folder: Path) -> Ruleset:
     """Read a ruleset in one of Freeciv's formats from 2.6 to 3.2, or raise `InputError` with the place and cause."""
-    files = _read_files(folder)
+    return build_ruleset(*read_ruleset(folder))
+
+
+def build_ruleset(facts: Sequence[Fact], paths: Sequence[Path] = ()) -> Ruleset:
+    """Return the ruleset that some facts describe. The paths that they were read from only serve to name places."""
+    folder, by_name = paths[0].parent if paths else Path(), {name: path for path, name in file_names(paths).items()}
+    path_of = cache(lambda name: by_name.get(name) or folder / name)
+    files = {stem: SectionFile(path_of(f"{stem}.ruleset")) for stem in NEEDED_FILES} | sections_of(facts, path_of)
+    name = folder.resolve().name if paths else "ruleset"
     game = files["game"]
     version = _format(game["datafile"])
     names = _names(files)
     parameters = read_parameters(names, files)
     ruleset = Ruleset(
-        name=folder.resolve().name,
-        title=plain(game["about"].text("name", folder.resolve().name)),
+        facts=tuple(facts),
+        name=name,
+        title=plain(game["about"].text("name", name)),
         folder=folder,
         format=version,
-        files=tuple(dict.fromkeys(path for file in files.values() for path in file.files)),
+        files=tuple(paths),
         techs=read_techs(names, parameters),
         unit_classes=read_unit_classes(names),
         units=read_units(names, files["units"]["veteran_system"]),
@@ -65,20 +76,6 @@ def load_ruleset(folder: Path) -> Ruleset:
         settings={row.word("name"): row.value("value") for row in game["settings"].rows("set")},
     )
     return in_terms_of_3_0(ruleset)
-
-
-def _read_files(folder: Path) -> dict[str, SectionFile]:
-    """Parse the folder's files. Of the nations only the main file is read, for the government that they start with."""
-    if not folder.is_dir():
-        raise InputError("a ruleset is a folder of .ruleset files, and there is no such folder", folder)
-    files = {}
-    for name in (*NEEDED_FILES, "actions", "nations"):
-        path = folder / f"{name}.ruleset"
-        if name in NEEDED_FILES or path.exists():
-            files[name] = parse_sections(
-                read_text(path), path, None if name == "nations" else partial(find_include, folder)
-            )
-    return files
 
 
 def _format(datafile: Section) -> str:

@@ -5,9 +5,11 @@ Every closed vocabulary (flags, roles, causes, effect types, ranges, actions) is
 matches them in any case. Files in the 2.6, 3.1 and 3.2 formats are read into these same 3.0 terms.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
+
+from reasoner.domain import Fact
 
 NOTHING = -1  # an id that refers to no object
 OUTPUTS = ("food", "shield", "trade", "gold", "luxury", "science")
@@ -61,13 +63,24 @@ Requirements = tuple[Requirement, ...]
 
 
 @dataclass(frozen=True)
-class Named:
+class Written:
+    """What knows where it, and each of its keys, is written."""
+
+    place: Place
+    places: dict[str, Place] = field(compare=False, repr=False)
+
+    def place_of(self, key: str) -> Place:
+        """Return where a key of the rule file is written; if it is left out, where its section starts."""
+        return self.places.get(key, self.place)
+
+
+@dataclass(frozen=True)
+class Named(Written):
     """What every object of a ruleset has."""
 
     id: int
     name: str  # the rule name, which references, savegames and the server use
     label: str  # the name that players see
-    place: Place
 
 
 @dataclass(frozen=True)
@@ -281,7 +294,7 @@ class TradeRule:
 
 
 @dataclass(frozen=True)
-class Parameters:
+class Parameters(Written):
     """The numbers and switches that belong to no object, under their names in the files."""
 
     # game.ruleset
@@ -328,11 +341,12 @@ class Parameters:
 
 @dataclass(frozen=True, eq=False)
 class Ruleset:
-    """Everything that was read from a ruleset's folder."""
+    """Everything that is built from a ruleset's facts."""
 
-    name: str  # the folder's
+    facts: tuple[Fact, ...] = field(repr=False)
+    name: str  # its folder's
     title: str
-    folder: Path
+    folder: Path  # where it was read; it may have gone since
     format: str  # "2.6", "3.0", "3.1" or "3.2"
     files: tuple[Path, ...]  # every file that was read, includes too
     techs: tuple[Tech, ...]

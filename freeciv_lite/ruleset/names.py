@@ -5,22 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from freeciv_lite.ruleset.model import NOTHING, OUTPUTS, Requirement, Requirements
-from freeciv_lite.ruleset.sections import Section
+from freeciv_lite.ruleset.sections import Section, plain
 from freeciv_lite.ruleset.vocabulary import NUMERIC_KINDS, OPEN_KINDS, RANGES, WORDS
 from kb.errors import InputError, did_you_mean
 
 MAX_OBJECTS = 2000  # of one kind; Freeciv itself stops at a few hundred
 NOUNS = {"gov": "government", "unittype": "unit", "unitclass": "unit class"}
 KINDS_OF_OTHER_FORMATS = {"resource": "extra", "road": "extra", "base": "extra", "special": "extra"}
-
-
-def plain(name: str) -> str:
-    """Return a name without its translation qualifier.
-
-    >>> plain("?unit:Workers")
-    'Workers'
-    """
-    return re.sub(r"^\?[^:]*:", "", name).strip()
 
 
 @dataclass
@@ -46,6 +37,7 @@ class Catalogue:
         """Return the fields that every named object has, with any more that are given."""
         section, name = self.sections[id], self.names[id]
         fields = {"id": id, "name": name, "label": plain(section.text("name", name)), "place": section.place}
+        fields["places"] = {key: section.place_of(key) for key in section.entries}
         return fields | {key: value for numbers in more for key, value in numbers.items()}
 
     def find(self, name: str, section: Section, key: str) -> int:
@@ -83,7 +75,9 @@ class Names:
 
     def requirements(self, section: Section, key: str = "reqs") -> Requirements:
         """Return the requirements in a table."""
-        return tuple(self._requirement(row) for row in section.rows(key) if row.word("type") != "none")
+        section.used.add(key)
+        rows = section.requirements.get(key, ())
+        return tuple(self._requirement(row) for row in rows if row.word("type") != "none")
 
     def _requirement(self, row: Section) -> Requirement:
         kind = KINDS_OF_OTHER_FORMATS.get(row.word("type"), row.word("type"))

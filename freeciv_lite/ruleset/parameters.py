@@ -23,7 +23,10 @@ def read_parameters(names: Names, files: dict[str, SectionFile]) -> Parameters:
     governments = files["governments"]["governments"]
     revolution = names["gov"].find(governments.text("during_revolution"), governments, "during_revolution")
     gold, luxury, science = (cities.number(f"forced_{rate}", 0, 0, 100) for rate in ("gold", "luxury", "science"))
+    sections = (style, research, borders, cities, terrain, governments, *game.sections.values())
     return Parameters(
+        place=game["civstyle"].place,
+        places={key: section.place_of(key) for section in reversed(sections) for key in section.entries},
         init_techs=names["tech"].many(game["options"], "global_init_techs"),
         init_buildings=names["building"].many(game["options"], "global_init_buildings"),
         happy_cost=style.number("happy_cost", 2, 0, 10_000),
@@ -81,5 +84,5 @@ def _default_government(names: Names, files: dict[str, SectionFile], revolution:
         and (named := governments.one(files["nations"]["compatibility"], "default_government")) != NOTHING
     ):
         return named
-    free = (id for id, section in enumerate(governments.sections) if id != revolution and not section.rows("reqs"))
+    free = (id for id, section in enumerate(governments.sections) if id != revolution and not section.requirements)
     return next(free, revolution)

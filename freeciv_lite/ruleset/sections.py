@@ -21,6 +21,22 @@ T = TypeVar("T")
 KIND_NAMES = {int: "a whole number", bool: "TRUE or FALSE", str: "text in double quotes"}
 
 
+def plain(name: str) -> str:
+    """Return a name without its translation qualifier.
+
+    >>> plain("?unit:Workers")
+    'Workers'
+    """
+    return (re.sub(r"^\?[^:]*:", "", name) if name.startswith("?") else name).strip()
+
+
+class Slip(NamedTuple):
+    """A mistake that Freeciv's server passes over, and what is made of it."""
+
+    place: Place
+    text: str
+
+
 class Entry(NamedTuple):
     """The values under one key."""
 
@@ -30,19 +46,28 @@ class Entry(NamedTuple):
 
 @dataclass
 class Section:
-    """A section, or one row of a table. Keys are in lower case; a getter with no default needs its key."""
+    """A section, or one row of a table. Keys are in lower case; a getter with no default needs its key.
+
+    It remembers which keys were asked for, so that whatever a loader has passed over can be listed.
+    """
 
     name: str
     place: Place
     entries: dict[str, Entry | tuple[Token, Path]] = field(default_factory=dict)
     tables: dict[str, tuple[list[Token], Path]] = field(default_factory=dict)
+    requirements: dict[str, list["Section"]] = field(default_factory=dict)  # the tables of one that is made of facts
+    slips: list[Slip] | None = None  # where to note a mistake that a server passes over; if None, it is an error
+    used: set[str] = field(default_factory=set)
+    prefix: str = ""  # of a row's keys among its section's, as in "bonuses0."
 
     def __contains__(self, key: str) -> bool:
         return key in self.entries or key in self.tables
 
     def place_of(self, key: str) -> Place:
         """Return where the key is written, or else where the section starts."""
-        return self._entry(key).place if key in self.entries else self.place
+        if key in self.entries:
+            return self.entry(key).place
+        return self.requirements[key][0].place if key in self.requirements else self.place
 
     def error(self, key: str, cause: str) -> InputError:
         """Return an error that points at the key."""
@@ -75,7 +100,8 @@ class Section:
 
     def value(self, key: str) -> Scalar:
         """Return a value of any type."""
-        return self._entry(key).values[0]
+        self.used.add(self.prefix + key)
+        return self.entry(key).values[0]
 
     def numbers(self, key: str) -> tuple[int, ...]:
         """Return a vector of whole numbers, empty if the key is absent."""
@@ -92,8 +118,8 @@ class Section:
     def rows(self, key: str) -> list["Section"]:
         """Return a table's rows, none if the key is absent. Surplus cells make the last column a vector."""
         if key not in self.tables:
-            if key in self.entries and self._entry(key).values != ("",):
-                raise self.error(key, f"{key} must be a table in braces")
+            if key in self.entries and self._all(key, object) != ("",):
+                self.slip(key, f"{key} must be a table in braces", "it is passed over")
             return self._spelled_out_rows(key)
         (header, *lines), file = self.tables[key]
         columns = [str(column).lower() for column in _split(header)]
@@ -111,11 +137,20 @@ class Section:
         rows: dict[int, Section] = {}
         for name in self.entries:
             if name.startswith(key) and (cell := re.fullmatch(r"(\d{1,9})\.(.+)", name[len(key) :])):
-                row = rows.setdefault(int(cell[1]), Section(f"{key}{cell[1]}", self.place_of(name)))
+                if (row := rows.get(int(cell[1]))) is None:
+                    row = rows[int(cell[1])] = Section(f"this row of {key}", self.place_of(name), slips=self.slips)
+                    row.used, row.prefix = self.used, f"{self.prefix}{key}{cell[1]}."
                 row.entries[cell[2]] = self.entries[name]
         return [rows[number] for number in sorted(rows)]
 
-    def _entry(self, key: str) -> Entry:
+    def slip(self, key: str, cause: str, outcome: str) -> None:
+        """Note a mistake that a server passes over, or raise it where there is nobody to tell."""
+        if self.slips is None:
+            raise self.error(key, cause)
+        self.slips.append(Slip(self.place_of(key), f"{cause}; {outcome}"))
+
+    def entry(self, key: str) -> Entry:
+        """Return the values under a key, without marking it as used."""
         if key in self.tables:
             raise self.error(key, f"{key} in {self.name} must not be a table")
         if key not in self.entries:
@@ -126,19 +161,30 @@ class Section:
         return Entry(_split(entry[0]), Place(entry[1], entry[0].line or 0))
 
     def _all(self, key: str, kind: type[T]) -> tuple[T, ...]:
-        values: Any = self._entry(key).values
+        values: Any = self.entry(key).values
+        self.used.add(self.prefix + key)
         for value in values:
-            if type(value) is not kind and not (kind is bool and value in (0, 1)):
+            if not _is_of(value, kind):
                 raise self.error(key, f"{key} must be {KIND_NAMES[kind]}, not {value!r:.40}")
         return values
 
     def _one(self, key: str, kind: type[T], default: T | None) -> T:
         if default is not None and key not in self:
             return default
-        first, *rest = self._all(key, kind)
+        first, *rest = self._all(key, object)
+        if not _is_of(first, kind):
+            cause = f"{key} must be {KIND_NAMES[kind]}, not {first!r:.40}"
+            if default is None:
+                raise self.error(key, cause)
+            self.slip(key, cause, f"it is taken as {default!r}")
+            return default
         if rest:
-            raise self.error(key, f"{key} takes one value, not {len(rest) + 1}")
+            self.slip(key, f"{key} takes one value, not {len(rest) + 1}", "the first is used")
         return bool(first) if kind is bool else first  # type: ignore[return-value]
+
+
+def _is_of(value: Scalar, kind: type) -> bool:
+    return type(value) is kind or kind is object or (kind is bool and value in (0, 1))
 
 
 @dataclass
@@ -148,6 +194,7 @@ class SectionFile:
     path: Path
     sections: dict[str, Section] = field(default_factory=dict)
     files: list[Path] = field(default_factory=list)
+    slips: list[Slip] = field(default_factory=list)
 
     def __getitem__(self, name: str) -> Section:
         """Return a section; one that is absent is empty."""
@@ -170,7 +217,7 @@ FindInclude = Callable[[str, Place], Path]
 def parse_sections(text: str, path: Path, find_include: FindInclude | None = None) -> SectionFile:
     """Parse a section file's text. Includes are followed only if there is a way to find them."""
     result = SectionFile(path, files=[path])
-    statements = _Includer(find_include, result.files).statements(text, (path,))
+    statements = Includer(find_include, result.files).statements(text, (path,))
     section = None
     for file, head, body in statements:
         if head.type == "SECTION":
@@ -190,7 +237,7 @@ def parse_sections(text: str, path: Path, find_include: FindInclude | None = Non
 
 
 @dataclass
-class _Includer:
+class Includer:
     """Splices included files in, within limits."""
 
     find_include: FindInclude | None
@@ -207,9 +254,10 @@ class _Includer:
             elif self.find_include:
                 place = Place(chain[-1], statement.line or 0)
                 path = self.find_include(statement.split('"')[1], place)
-                yield from self.statements(self._read(path, chain, place), (*chain, path))
+                yield from self.statements(self.read(path, chain, place), (*chain, path))
 
-    def _read(self, path: Path, chain: tuple[Path, ...], place: Place) -> str:
+    def read(self, path: Path, chain: tuple[Path, ...], place: Place) -> str:
+        """Return the text of a file that the last of a chain includes."""
         if any(path.samefile(outer) for outer in chain):
             raise InputError("include cycle: " + " includes ".join(file.name for file in (*chain, path)), *place)
         if len(chain) > MAX_INCLUDE_DEPTH:

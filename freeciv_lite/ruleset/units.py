@@ -1,8 +1,8 @@
 """Unit classes and unit types."""
 
 from freeciv_lite.ruleset.model import NOTHING, CombatBonus, Requirement, UnitClass, UnitType, Upkeep, VeteranLevel
-from freeciv_lite.ruleset.names import Names, plain
-from freeciv_lite.ruleset.sections import Section
+from freeciv_lite.ruleset.names import Names
+from freeciv_lite.ruleset.sections import Section, plain
 
 MOST = 10_000  # of any strength or cost
 BUILD_REQS = (("tech_req", "tech", "player"), ("gov_req", "gov", "player"), ("impr_req", "building", "city"))

@@ -76,7 +76,7 @@ def test_nothing_that_only_the_engine_does_is_stated():
 
 def test_facts_name_what_they_refer_to(classic):
     rules = rules_of(classic, {"output_bonus"})
-    required = {fact.value for fact in rules.facts if (fact.subject, fact.predicate) == ("Writing", "requires")}
+    required = {fact.value for fact in rules.facts if (fact.subject, fact.predicate) == ("Writing", "req1")}
     assert required == {"Alphabet"}
     assert "Make_Content" in rules.not_simulated
     assert "Output_Bonus" not in rules.not_simulated
