@@ -58,4 +58,5 @@ FAMILY = Family(
     SETTINGS,
     _locate,
     rules_of_save="freeciv_lite.real.savefile:ruleset_of_save",
+    watched_in_folder="*.sav*",
 )

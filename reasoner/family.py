@@ -29,3 +29,4 @@ class Family(NamedTuple):
     settings: tuple[Setting, ...] = ()  # one named "opponent" chooses the player for `Match.rivals`
     locate: Callable[[Path], Path | None] = lambda path: None  # the game that a user's path means, if of this family
     rules_of_save: str = ""  # "module:function" from a saved game's path to that of its rules, for `advise`
+    watched_in_folder: str = "*"  # the pattern of the files that `learn --watch FOLDER` reads, so that they are kept

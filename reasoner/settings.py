@@ -1,6 +1,7 @@
 """The `--set KEY=VALUE` settings that games and players declare."""
 
 import math
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -22,6 +23,8 @@ class Setting(NamedTuple):
     choices: tuple[str, ...] = ()
     shapes_model: bool = False  # another value makes another game to learn, with a lattice of its own
     is_list: bool = False  # commas belong to the value, so `compare` does not sweep over them
+    is_file: bool = False  # the value names a file, and becomes its absolute path however it was typed
+    guides_learning: bool = False  # it says how to learn, so it also counts when another command has to learn first
 
     def parse(self, value: object) -> Any:
         """Return a value as typed or passed, checked and converted."""
@@ -32,6 +35,10 @@ class Setting(NamedTuple):
             return _TRUTH[text.casefold()]
         if not isinstance(self.default, str):
             return self._number(text)
+        if self.is_file and text:
+            if "\0" in text:
+                raise InputError(f"{self.name} is the name of a file, which cannot hold a null character")
+            return os.path.realpath(os.path.expanduser(text))  # noqa: PTH111  # pathlib's raises for an unknown user
         if self.choices and text.casefold() not in self.choices:
             raise InputError(f'{self.name} is one of {", ".join(self.choices)}, not "{text}"')
         return text.casefold() if self.choices else text

@@ -46,7 +46,14 @@ FAMILY = Family(
     ),
     settings=(
         Setting("size", 10, "the side of the square grid", 3, MAX_SIZE),
-        Setting("board", "", "a map, edge list or GraphML file, in place of the grid", shapes_model=True, is_list=True),
+        Setting(
+            "board",
+            "",
+            "a map, edge list or GraphML file, in place of the grid",
+            shapes_model=True,
+            is_list=True,
+            is_file=True,
+        ),
         Setting("jitter", 0.1, "a third of the chance that a move goes another way", 0, 1 / 3),
         Setting("radar", 0.2, "the chance each turn of seeing the adversaries", 0, 1),
         Setting("adversaries", "chase", f"a list of {', '.join(KINDS)}", is_list=True),

@@ -13,4 +13,6 @@ REFLECTIVE = PlayerKind(
     "reasoner.players.reflective:Reflective",
     uses_lattice=True,
 )
-EXPERIMENTS = Setting("experiments", 10, "games in which a plain learn tries out policies; 0 skips them", 0, 10_000)
+EXPERIMENTS = Setting(
+    "experiments", 10, "games in which a plain learn tries out policies; 0 skips them", 0, 10_000, guides_learning=True
+)
