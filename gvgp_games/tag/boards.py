@@ -1,18 +1,22 @@
-"""Boards as networkx graphs: the square grid, ASCII maps, edge lists and GraphML.
+"""Boards: from ASCII maps, edge lists and GraphML to facts, and from facts to a networkx graph.
 
-The nodes of a grid or a map are (x, y) with y growing upward. A node's attribute `start` may be "runner" or
-"adversary".
+A place is a thing of the category "place". On a map it has an `x` and a `y`, which grows upward, and is joined to its
+four neighbours. Elsewhere it has a `name`, and one fact `adjoins` states each edge; their order numbers the exits.
+A place's `start` may be "runner" or "adversary".
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import cast
 from xml.etree.ElementTree import ParseError
 
 import networkx as nx
 
+from gvgp_games.tag import edge_lists
 from gvgp_games.tag.family import MAX_SIZE
-from kb.errors import InputError
+from kb.errors import InputError, did_you_mean
 from kb.files import read_text
+from reasoner.domain import Fact, Rules, Source
 
 MAX_PLACES = MAX_SIZE**2
 MAX_MAP_SIDE = 200
@@ -30,58 +34,94 @@ def grid(cells: Iterable[tuple[int, int]]) -> nx.Graph:
     return graph
 
 
-def read_board(path: Path) -> nx.Graph:
+def read_board(path: Path) -> Rules:
     """Read GraphML (.graphml, .xml), an edge list (.edges, .edgelist, .csv, .tsv) or, by any other name, a map."""
-    text = read_text(path, MAX_BOARD_BYTES)
-    suffix = path.suffix.casefold()
+    text, suffix = read_text(path, MAX_BOARD_BYTES), path.suffix.casefold()
+    notes: list[str] = []
     if suffix in (".graphml", ".xml"):
-        graph = _graphml(text, path)
+        facts = _graphml(text, path)
+    elif suffix in edge_lists.SUFFIXES:
+        facts = _edges(edge_lists.read_edges(text, path, notes), path)
     else:
-        graph = _edges(text, path) if suffix in (".edges", ".edgelist", ".csv", ".tsv") else _map(text, path)
-    graph.remove_edges_from(list(nx.selfloop_edges(graph)))
-    if not 2 <= len(graph) <= MAX_PLACES:
-        raise InputError(f"the board has {len(graph):,} places: give it from 2 to {MAX_PLACES:,}", path)
+        facts = _map(text, path)
+    return Rules((str(path),), tuple(facts), {}, notes=tuple(notes))
+
+
+def graph_of(facts: Sequence[Fact]) -> nx.Graph:
+    """Return the board that some facts state. Its nodes are (x, y) on a map, and names elsewhere."""
+    places: dict[str, dict[str, object]] = {}
+    for fact in facts:
+        places.setdefault(fact.subject, {"line": fact.source.line})[fact.predicate] = fact.value
+    on_cells = any("x" in about for about in places.values())
+    for fact in facts:
+        _check(fact, places, ("x", "y", "start") if on_cells else ("name", "adjoins", "start"))
+    file = facts[0].source.file if facts else None
+    if not 2 <= len(places) <= MAX_PLACES:
+        raise InputError(f"the board has {len(places):,} places: give it from 2 to {MAX_PLACES:,}", file)
+    if on_cells:
+        cells = {(x, y): about for about in places.values() for x, y in [(about.get("x"), about.get("y"))]}
+        if len(cells) < len(places) or not all(isinstance(number, int) for cell in cells for number in cell):
+            raise InputError("each place of a map needs a whole x and y of its own", file)
+        graph = grid(cast(Iterable[tuple[int, int]], cells))
+        nx.set_node_attributes(graph, cells)
+    else:
+        names = {subject: str(about.get("name", subject)) for subject, about in places.items()}
+        graph = nx.Graph()
+        graph.add_nodes_from((names[subject], about) for subject, about in places.items())
+        edges = ((fact.subject, str(fact.value)) for fact in facts if fact.predicate == "adjoins")
+        graph.add_edges_from((names[one], names[other]) for one, other in edges if one != other)
     if not nx.is_connected(graph):
         one, other = (min(part) for part in list(nx.connected_components(graph))[:2])
         cause = f"the board is not connected: no way leads from {one} to {other}; join them, or remove one part"
-        raise InputError(cause, path, graph.nodes[other].get("line"))
+        raise InputError(cause, file, graph.nodes[other].get("line"))
     return graph
 
 
-def _map(text: str, path: Path) -> nx.Graph:
+def _check(fact: Fact, places: Collection[str], predicates: tuple[str, ...]) -> None:
+    if fact.category != "place" or fact.predicate not in predicates:
+        cause = f'this board has places with {", ".join(predicates)}, and no {fact.category} with "{fact.predicate}"'
+    elif fact.predicate == "adjoins" and str(fact.value) not in places:
+        cause = f'no place is named "{fact.value}"{did_you_mean(str(fact.value), places)}'
+    elif fact.predicate == "start" and fact.value not in ("runner", "adversary"):
+        cause = f'the start of "{fact.subject}" is runner or adversary, not "{fact.value}"'
+    else:
+        return
+    raise InputError(cause, fact.source.file, fact.source.line)
+
+
+def _place(name: str, path: Path, line: int, /, **about: str | int | None) -> Iterator[Fact]:
+    source = Source("rule", file=path.name, line=line)
+    for predicate, value in about.items():
+        if value is not None:
+            yield Fact("place", name, predicate, value, source, "place" if predicate == "adjoins" else "")
+
+
+def _map(text: str, path: Path) -> Iterator[Fact]:
     rows = [(number, line.rstrip()) for number, line in enumerate(text.split("\n"), start=1) if line.strip()]
     if max([len(rows), *(len(row) for _, row in rows)]) > MAX_MAP_SIDE:
         raise InputError(f"a map is at most {MAX_MAP_SIDE} cells wide and high", path)
-    cells = {}
     for y, (number, row) in enumerate(reversed(rows)):
         for x, mark in list(enumerate(row))[len(row) - len(row.lstrip(" ")) :]:
             if mark.casefold() in _FLOOR:
-                cells[x, y] = {"start": _FLOOR[mark.casefold()], "line": number}
+                yield from _place(str((x, y)), path, number, x=x, y=y, start=_FLOOR[mark.casefold()])
             elif mark != _WALL:
                 cause = (
                     f"{mark!r} is not a cell: a map has # for walls, . for floor, P for the runner, A for adversaries"
                 )
                 raise InputError(f"{cause} (an edge list's name ends in .edges)", path, number)
-    graph = grid(cells)
-    nx.set_node_attributes(graph, cells)
-    return graph
 
 
-def _edges(text: str, path: Path) -> nx.Graph:
-    graph = nx.Graph()
-    for number, line in enumerate(text.split("\n"), start=1):
-        content = line.partition("#")[0].partition("{")[0].strip()  # networkx writes attributes in braces
-        separator = next((mark for mark in ",;\t" if mark in content), None)
-        ends = [word for part in content.split(separator) if (word := part.strip().strip('"'))]
-        if len(ends) not in (0, 2):
-            raise InputError("an edge is the names of its two ends, and nothing else", path, number)
-        if ends and (graph or [end.casefold() for end in ends] not in (["source", "target"], ["from", "to"])):
-            graph.add_nodes_from((end for end in ends if end not in graph), line=number)
-            graph.add_edge(*ends)
-    return graph
+def _edges(edges: Iterable[edge_lists.Edge], path: Path) -> Iterator[Fact]:
+    named = set()
+    for one, other, line in edges:
+        for name in (one, other):
+            if name not in named:
+                named.add(name)
+                yield from _place(name, path, line, name=name)
+        yield from _place(one, path, line, adjoins=other)
 
 
-def _graphml(text: str, path: Path) -> nx.Graph:
+def _graphml(text: str, path: Path) -> Iterator[Fact]:
     if "<!DOCTYPE" in text:
         raise InputError("GraphML needs no DOCTYPE: remove it", path, text.count("\n", 0, text.index("<!DOCTYPE")) + 1)
     try:
@@ -94,7 +134,7 @@ def _graphml(text: str, path: Path) -> nx.Graph:
         raise InputError(
             "the graph has one-way edges, but every move in tag can be made both ways: save it undirected", path
         )
-    graph = nx.Graph()
-    graph.add_nodes_from((node, {"start": about.get("start")}) for node, about in read.nodes(data=True))
-    graph.add_edges_from(read.edges())
-    return graph
+    for node, start in read.nodes(data="start"):
+        yield from _place(node, path, 0, name=node, start=str(start or "").strip().casefold() or None)
+    for one, other in read.edges():
+        yield from _place(one, path, 0, adjoins=other)

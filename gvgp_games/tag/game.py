@@ -3,9 +3,13 @@
 from functools import lru_cache
 from itertools import product
 from pathlib import Path
+from typing import Self
 
-from gvgp_games.tag.boards import grid, read_board
+from msgspec.structs import replace
+
+from gvgp_games.tag.boards import graph_of, grid, read_board
 from gvgp_games.tag.ground import Ground
+from kb.errors import InputError
 from reasoner.domain import ActionType, Aim, Domain, Fact, Influence, Relation, Rules, Source, Term
 from reasoner.game import Game, Lesson, Match
 from reasoner.settings import Settings
@@ -15,20 +19,36 @@ STEPS = 230  # the first at which the discount falls under 0.1
 UTILITY, WAYS_OUT, CAUGHT = (Term("runner", name) for name in ("utility", "ways out", "is caught"))
 DISTANCE = Term("adversary", "distance")
 
+_SQUARE = Fact("board", "board", "shape", "square", Source("implicit", "a grid whose side is the setting size"))
+
 
 class Tag(Game):
     lessons = (Lesson(settings={"radar": 1.0}),) * 200  # capture is rare, and is learned from seeing it come
 
     def __init__(self, path: Path, settings: Settings) -> None:
-        file = Path(settings["board"]).expanduser().absolute() if settings["board"] else None
-        self.own = Ground(read_board(file)) if file else None
+        if not settings["board"]:
+            self._build(Rules((), (_SQUARE,), {}), settings)
+            return
+        file = Path(settings["board"]).expanduser().absolute()
+        try:
+            self._build(read_board(file), settings)
+        except InputError as error:  # facts name a file without its folder
+            raise InputError(error.cause, file, error.line) from None
+
+    @classmethod
+    def from_rules(cls, rules: Rules, settings: Settings) -> Self:
+        game = cls.__new__(cls)
+        game._build(rules, settings)
+        return game
+
+    def _build(self, rules: Rules, settings: Settings) -> None:
+        is_square = any(fact.category == _SQUARE.category for fact in rules.facts)
+        if is_square and [(fact.predicate, fact.value) for fact in rules.facts] != [("shape", "square")]:
+            raise InputError("the square grid has no facts to change; --set board=FILE gives another board")
+        self.own = None if is_square else Ground(graph_of(rules.facts))
         ground = self.own or _square(settings["size"])
-        source = Source("rule", file=str(file)) if file else Source("implicit", "the square grid")
-        facts = (
-            Fact("place", str(one), "leads to", str(other), source) for one, other in ground.graph.to_directed().edges
-        )
         counts = {"places": len(ground.graph), "edges": len(ground.graph.edges), "moves": len(ground.moves)}
-        self.rules = Rules((str(file),) if file else (), tuple(facts), counts)
+        self.rules = replace(rules, counts=counts)
         self.domain = Domain(
             me="runner",
             tops=(Aim("maximize", UTILITY),),

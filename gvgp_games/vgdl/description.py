@@ -26,7 +26,7 @@ class Note:
     """Something that we tolerate or assume, and that the user should know."""
 
     text: str
-    file: Path
+    file: str  # its name alone
     line: int | None = None
 
     def __str__(self) -> str:
@@ -89,8 +89,9 @@ class CharacterMapping:
 class Description:
     """A game's rules. Sprite types, interactions and terminations are in file order."""
 
-    file: Path
+    file: Path  # its name alone
     dialect: Dialect
+    tolerated: tuple[str, ...]  # the words that are slips of a published game, if this is one
     square_size: int | None  # a cell's pixels; None where they follow from the level's size
     obstacles: tuple[str, ...]  # the types that path-finding sprites walk around
     sprites: Mapping[str, SpriteType]
@@ -109,7 +110,7 @@ class Description:
 class Level:
     """A level as the engine builds it."""
 
-    file: Path
+    file: Path  # its name alone
     width: int
     height: int
     block_size: int  # a cell's pixels

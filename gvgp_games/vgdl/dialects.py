@@ -120,6 +120,13 @@ _PY_VGDL = Vocabulary(
 )
 
 VOCABULARIES = {Dialect.GVGAI: _GVGAI, Dialect.PY_VGDL: _PY_VGDL}
+# The parameters whose values are the names of sprite types or resources, in any dialect.
+NAMING = {"obs", "target", "res_type"} | {
+    name
+    for defaults in (*(spec.defaults for spec in CLASSES.values()), *EFFECTS.values(), *TERMINATIONS.values())
+    for name, default in defaults.items()
+    if isinstance(default, Names) and default is not Names.EFFECT
+}
 
 
 def recognise(syntax: Syntax) -> tuple[Dialect, str]:

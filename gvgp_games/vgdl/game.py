@@ -4,15 +4,19 @@ import re
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
+
+from msgspec.structs import replace
 
 from gvgp_games.vgdl.description import Dialect
 from gvgp_games.vgdl.domain import domain_of, model_of
-from gvgp_games.vgdl.facts import rules_of
+from gvgp_games.vgdl.facts import game_facts
 from gvgp_games.vgdl.family import BUNDLED, SETTINGS
-from gvgp_games.vgdl.levels import level_files, read_level
-from gvgp_games.vgdl.reader import read_game
+from gvgp_games.vgdl.levels import MAX_LEVEL_BYTES, level_facts, level_files, levels_of
+from gvgp_games.vgdl.reader import MAX_BYTES, describe
 from kb.errors import InputError, did_you_mean
+from kb.files import read_text
+from reasoner.domain import Rules
 from reasoner.game import Game, Match, Study
 from reasoner.model import Model
 from reasoner.settings import Settings, check, with_defaults
@@ -27,15 +31,33 @@ class VgdlGame(Game):
 
     def __init__(self, path: Path, settings: Settings) -> None:
         settings = with_defaults(settings, SETTINGS)
-        if named := re.fullmatch(r"(.+)_lvl(\d+)", path.stem):
-            raise InputError(f"this is a level; name the game {named[1]}.txt, and its level {named[2]}", path)
-        dialect = None if settings["dialect"] == "auto" else Dialect(settings["dialect"])
+        rules = _read(path, settings)
+        try:
+            self._build(rules, settings)
+        except InputError as error:  # facts name a file without its folder
+            raise InputError(error.cause, path.with_name(str(error.file or path.name)), error.line) from None
+
+    @classmethod
+    def from_rules(cls, rules: Rules, settings: Settings) -> Self:
+        game = cls.__new__(cls)
+        game._build(rules, with_defaults(settings, SETTINGS))
+        return game
+
+    def _build(self, rules: Rules, settings: Settings) -> None:
         tolerate, self.hidden = settings["slips"] == "tolerate", settings["rules"] == "hidden"
-        self.description = read_game(path, dialect, tolerate)
-        self.layouts = {n: read_level(file, self.description, tolerate) for n, file in level_files(path).items()}
+        self.description = description = describe(rules.facts, tolerate)
+        self.layouts = levels_of(rules.facts, description, tolerate)
         self.levels = tuple(self.layouts)
-        self.rules = rules_of(self.description, self.layouts, self.hidden)
-        self.domain = domain_of(self.description, self.hidden)
+        counts = {
+            "sprites": sum(sprite.line is not None for sprite in description.sprites.values()),
+            "interactions": len(description.interactions),
+            "terminations": len(description.terminations),
+            "mappings": sum(mapping.line is not None for mapping in description.mapping.values()),
+            "levels": len(self.levels),
+        }
+        notes = (*description.notes, *(note for level in self.layouts.values() for note in level.notes))
+        self.rules = replace(rules, counts=counts, notes=tuple(dict.fromkeys((*rules.notes, *map(str, notes)))))
+        self.domain = domain_of(description, self.hidden)
         self._tables: dict[int, Tables] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -69,6 +91,18 @@ class VgdlGame(Game):
         if study.watch:
             raise InputError("a VGDL game cannot learn from files")
         return model_of(self, self.description, study)
+
+
+def _read(path: Path, settings: Settings) -> Rules:
+    """Return the facts of a game's file and of its levels."""
+    if named := re.fullmatch(r"(.+)_lvl(\d+)", path.stem):
+        raise InputError(f"this is a level; name the game {named[1]}.txt, and its level {named[2]}", path)
+    dialect = None if settings["dialect"] == "auto" else Dialect(settings["dialect"])
+    facts, notes = game_facts(read_text(path, MAX_BYTES), path, dialect, settings["slips"] == "tolerate")
+    levels = level_files(path)
+    for number, file in levels.items():
+        facts += level_facts(read_text(file, MAX_LEVEL_BYTES), file, number)
+    return Rules(tuple(map(str, (path, *levels.values()))), tuple(facts), {}, notes=tuple(map(str, notes)))
 
 
 def load(game: str | PathLike[str], **settings: str) -> VgdlGame:

@@ -1,15 +1,18 @@
-"""Finding and reading a game's levels."""
+"""Finding a game's levels, stating them as facts, and building them from those."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from gvgp_games.vgdl.description import Description, Level
+from gvgp_games.vgdl.facts import things, values
 from gvgp_games.vgdl.values import Slips
 from kb.errors import InputError, did_you_mean
-from kb.files import read_text
+from reasoner.domain import Fact, Source
 
 MAX_SIDE = 1000
 MAX_CELLS = 250_000
+MAX_LEVEL_BYTES = 8 * MAX_CELLS
 MAX_LEVEL_SPRITES = 1_000_000
 WINDOW = 800  # GVGAI fits a level's longer side into this many pixels
 
@@ -17,26 +20,70 @@ WINDOW = 800  # GVGAI fits a level's longer side into this many pixels
 def level_files(game: Path) -> dict[int, Path]:
     """Return the files NAME_lvlN.txt beside a game, by their number N."""
     pattern = re.compile(rf"{re.escape(game.stem)}_lvl(\d{{1,9}})\.txt", re.IGNORECASE | re.ASCII)
-    matches = ((pattern.fullmatch(file.name), file) for file in sorted(game.parent.iterdir()))
-    return dict(sorted((int(match[1]), file) for match, file in matches if match))
+    files: dict[int, Path] = {}
+    for file in sorted(game.parent.iterdir()):
+        if (match := pattern.fullmatch(file.name)) and files.setdefault(int(match[1]), file) != file:
+            raise InputError(f"{files[int(match[1])].name} is level {int(match[1])} too; rename one of them", file)
+    return dict(sorted(files.items()))
 
 
-def read_level(file: Path, rules: Description, tolerate: bool = False) -> Level:
-    """Return the level in a file, or raise `InputError`."""
-    return parse_level(read_text(file, 8 * MAX_CELLS), file, rules, tolerate)
+def level_facts(text: str, file: Path, number: int) -> list[Fact]:
+    """Return a level's number, width, height and rows. Its first row gives the width.
+
+    Blank lines before and after the level, and blanks beyond its widest row, do not count.
+    """
+    rows = text.rstrip().split("\n")
+    widest = max(len(row.rstrip()) for row in rows)
+    # A first row of blanks that is as wide as the level is a row of empty cells.
+    skipped = next(place for place, row in enumerate(rows) if row.strip() or len(row) >= widest)
+    rows = rows[skipped:]
+    width = min(len(rows[0]), widest)
+    _check_size(width, len(rows), file)
+    said = [("number", number, 0), ("width", width, 0), ("height", len(rows), 0)]
+    return [
+        Fact("level", f"level {number}", predicate, value, Source("rule", file=file.name, line=skipped + place + 1))
+        for predicate, value, place in (*said, *(("row", row.rstrip(), place) for place, row in enumerate(rows)))
+    ]
+
+
+def levels_of(facts: Iterable[Fact], rules: Description, tolerate: bool = False) -> dict[int, Level]:
+    """Return the levels that some facts state, by their number."""
+    found = things(fact for fact in facts if fact.category == "level").values()
+    return {_whole(about, "number"): _level(about, rules, tolerate) for about in found}
 
 
 def parse_level(text: str, file: Path, rules: Description, tolerate: bool = False) -> Level:
-    """Return the level in a text. Its first row gives the width; blanks beyond everything else do not count."""
-    slips = Slips(file, rules.mapping, tolerate)
-    skipped = len(text) - len(text.lstrip("\n"))
-    rows = text[skipped:].rstrip().split("\n")
-    width = min(len(rows[0]), max(len(row.rstrip()) for row in rows))
-    if max(width, len(rows)) > MAX_SIDE or width * len(rows) > MAX_CELLS:
+    """Return the level in a text, or raise `InputError`."""
+    return _level(level_facts(text, file, 0), rules, tolerate)
+
+
+def _check_size(width: int, height: int, file: Path) -> None:
+    if max(width, height) > MAX_SIDE or width * height > MAX_CELLS:
         raise InputError(f"a level may have {MAX_SIDE:,} cells a side and {MAX_CELLS:,} in all", file, 1)
+
+
+def _whole(about: list[Fact], predicate: str) -> int:
+    text, source = ",".join(values(about, predicate)), about[0].source
+    if not (text.isascii() and text.isdecimal()):
+        raise InputError(f'the {predicate} of {about[0].subject} is a whole number, not "{text}"', source.file)
+    return int(text)
+
+
+def _level(about: list[Fact], rules: Description, tolerate: bool) -> Level:
+    file, first_line = Path(about[0].source.file), about[0].source.line
+    slips = Slips(file, rules.tolerated, tolerate)
+    width, height = _whole(about, "width"), _whole(about, "height")
+    _check_size(width, height, file)
+    rows = values(about, "row")
+    if len(rows) > height:
+        raise InputError(f"{about[0].subject} has {len(rows)} rows, but a height of {height}", file, first_line)
+    for fact in about:
+        if fact.predicate not in ("number", "width", "height", "row"):
+            raise InputError(f'a level has a number, width, height and rows, and no "{fact.predicate}"', file)
+    rows = rows + [""] * (height - len(rows))
     meanings: dict[str, tuple[str, ...]] = {" ": ()}
     cells = []
-    for number, row in enumerate(rows, skipped + 1):
+    for number, row in enumerate(rows, first_line):
         if len(row.rstrip()) > width:
             slips.note(f"this row is longer than the first, so it is cropped to {width} cells", number)
         row = row.rstrip()[:width].ljust(width)
@@ -46,7 +93,7 @@ def parse_level(text: str, file: Path, rules: Description, tolerate: bool = Fals
         cells.append([meanings[character] for character in row])
     if sum(len(names) for row in cells for names in row) > MAX_LEVEL_SPRITES:
         raise InputError(f"a level may have at most {MAX_LEVEL_SPRITES:,} sprites", file, 1)
-    _keep_one_avatar(cells, rules, slips, skipped + 1)
+    _keep_one_avatar(cells, rules, slips, first_line)
     block_size = rules.square_size or max(2, WINDOW // max(width, len(rows)))
     return Level(file, width, len(rows), block_size, tuple(map(tuple, cells)), tuple(slips.notes))
 

@@ -1,6 +1,7 @@
-"""Reading a game's rules into a `Description`."""
+"""Giving a game's facts their meaning: words are checked, and defaults and inheritance filled in."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +17,18 @@ from gvgp_games.vgdl.description import (
     SpriteType,
     Termination,
 )
-from gvgp_games.vgdl.dialects import VOCABULARIES, Word, recognise
+from gvgp_games.vgdl.dialects import VOCABULARIES, Word
+from gvgp_games.vgdl.facts import IMPLICIT_MAPPINGS, IMPLICIT_SPRITES, Outline, game_facts, outline
 from gvgp_games.vgdl.ontology import EVERY_EFFECT, EVERY_TERMINATION, NONE, TIMING, Names
-from gvgp_games.vgdl.syntax import Line, Syntax, nest, parse
+from gvgp_games.vgdl.syntax import Line, descendants
 from gvgp_games.vgdl.values import MAX_NUMBER, Slips, convert
 from kb.errors import InputError, did_you_mean
 from kb.files import read_text
+from reasoner.domain import Fact
 
 MAX_BYTES = 2**20
-MAX_SPRITE_TYPES = 500
-MAX_PAIRS = 5000
 FINE_BLOCK_SIZE = 20  # for a py-vgdl game that names no block size, yet moves by parts of a cell
 
-_IMPLICIT = {"w": Line(["wall", "Immovable"], {"solid": "True"}, 0), "A": Line(["avatar", "MovingAvatar"], {}, 0)}
 _RESOURCES = (Names.RESOURCE, Names.OPTIONAL_RESOURCE)
 _REQUIRED = (Names.SPRITE, Names.RESOURCE, Names.EFFECT)
 
@@ -42,7 +42,14 @@ def read_game(file: Path, dialect: Dialect | None = None, tolerate: bool = False
 
 def parse_game(text: str, file: Path, dialect: Dialect | None = None, tolerate: bool = False) -> Description:
     """Return the rules in a text. With `tolerate`, any slip that the original engine runs past is only noted."""
-    return _Reader(parse(text, file), file, dialect, tolerate).describe()
+    facts, notes = game_facts(text, file, dialect, tolerate)
+    rules = describe(facts, tolerate)
+    return replace(rules, notes=(*notes, *rules.notes))
+
+
+def describe(facts: Iterable[Fact], tolerate: bool = False) -> Description:
+    """Return the rules that some facts state, or raise `InputError`."""
+    return _Reader(outline(facts), tolerate).describe()
 
 
 class _StopReading(Exception):
@@ -50,13 +57,12 @@ class _StopReading(Exception):
 
 
 class _Reader:
-    def __init__(self, syntax: Syntax, file: Path, dialect: Dialect | None, tolerate: bool) -> None:
-        self.syntax, self.file = syntax, file
-        self.dialect, reason = (dialect, "it was asked for") if dialect else recognise(syntax)
+    def __init__(self, game: Outline, tolerate: bool) -> None:
+        self.game, self.file, self.dialect = game, game.file, game.dialect
         self.words = VOCABULARIES[self.dialect]
-        self.slips = Slips(file, {*_IMPLICIT, *(line.words[0] for line in syntax.lines("LevelMapping"))}, tolerate)
-        self.slips.note(f"read in the {self.dialect} dialect, as {reason}; --set dialect=NAME chooses another")
-        self.names = {line.words[0] for line in (*_IMPLICIT.values(), *syntax.lines("SpriteSet"))}
+        self.slips = Slips(game.file, game.tolerated, tolerate)
+        self.sprite_lines = [line for section, line in game.lines if section == "SpriteSet"]
+        self.names = {line.words[0] for line in (*IMPLICIT_SPRITES, *descendants(self.sprite_lines))}
         self.known = {
             name for word in (*self.words.classes.values(), *self.words.effects.values()) for name in word.defaults
         }
@@ -64,27 +70,27 @@ class _Reader:
         self.sprites: dict[str, SpriteType] = {}
         self.interactions: list[Interaction] = []
         self.terminations: list[Termination] = []
-        self.mapping = {key: CharacterMapping((line.words[0],), None) for key, line in _IMPLICIT.items()}
+        self.mapping = {line.words[0]: CharacterMapping((line.words[1],), None) for line in IMPLICIT_MAPPINGS}
         self.resources: dict[str, None] = {}
 
     def describe(self) -> Description:
         header = self.header()
-        sections = Syntax(self.syntax.header, self.nested_sections())
-        self.read_sprites(sections.lines("SpriteSet"))
+        self.read_sprites(self.sprite_lines)
         readers = {
             "InteractionSet": self.interaction,
             "TerminationSet": self.termination,
             "LevelMapping": self.character,
         }
         try:
-            for section in sections.sections:
-                for line in section.children if section.words[0] in readers else ():
-                    readers[section.words[0]](line)
+            for section, line in self.game.lines:
+                if section in readers:
+                    readers[section](line)
         except _StopReading:
             pass
         return Description(
             self.file,
             self.dialect,
+            self.game.tolerated,
             self.square_size(header),
             header.get("obs") or ("wall",),
             self.sprites,
@@ -96,7 +102,7 @@ class _Reader:
         )
 
     def header(self) -> Parameters:
-        line = self.syntax.header
+        line = self.game.header
         game = self.look_up(line.words[0], {"BasicGame": Word("BasicGame", self.words.header)}, "game class", line)
         if "frame_rate" in line.parameters:
             raise InputError("frame_rate belongs to RC_RL's dialect, which is not supported", self.file, line.number)
@@ -114,32 +120,9 @@ class _Reader:
         fractional = any(sprite.parameters.get("speed", 0) % 1 for sprite in self.sprites.values())
         return FINE_BLOCK_SIZE if fractional else 1
 
-    def nested_sections(self) -> list[Line]:
-        """Nest the lines, with the first width of a tab under which the indentation makes sense."""
-        attempts = [self.nested(tab_size) for tab_size in self.words.tab_sizes]
-        sections, faults = min(attempts, key=lambda attempt: len(attempt[1]))
-        for line, cause in sorted(faults, key=lambda fault: fault[0].number):
-            self.slips.slip("", f'bad indentation: "{line.words[0]}" {cause}', line.number, "it is read as it stands")
-        return sections
-
-    def nested(self, tab_size: int) -> tuple[list[Line], list[tuple[Line, str]]]:
-        sections, faults = [], []
-        for section in self.syntax.sections:
-            name = section.words[0]
-            lines, uneven = nest(section.children, tab_size, self.file)
-            depth = len(section.indent.expandtabs(tab_size))
-            faults += [(line, f"should be indented further than {name}") for line in lines if len(line.indent) <= depth]
-            faults += [(line, "does not line up with the lines at its level") for line in uneven]
-            if name != "SpriteSet":
-                faults += [(line.children[0], "is indented under the line before") for line in lines if line.children]
-            sections.append(Line(section.words, {}, section.number, children=lines))
-        return sections, faults
-
     def read_sprites(self, lines: list[Line]) -> None:
-        if len(self.names) > MAX_SPRITE_TYPES:
-            raise InputError(f"a game may have at most {MAX_SPRITE_TYPES} sprite types", self.file, lines[-1].number)
-        defined = {line.words[0] for line in _descendants(lines)}
-        for line in (*(line for line in _IMPLICIT.values() if line.words[0] not in defined), *lines):
+        defined = {line.words[0] for line in descendants(lines)}
+        for line in (*(line for line in IMPLICIT_SPRITES if line.words[0] not in defined), *lines):
             self.sprite(line, (), None, {})
         for sprite in self.sprites.values():
             self.require_classes(makes(sprite), sprite.line)
@@ -159,7 +142,7 @@ class _Reader:
             self.slips.note(f'"{name}" is defined again; this replaces line {earlier.line}', line.number)
         given = given | _given(line)
         parameters = self.sprite_parameters(word, given, line)
-        below = [descendant.words[0] for descendant in _descendants(line.children)]
+        below = [descendant.words[0] for descendant in descendants(line.children)]
         family = dict.fromkeys((*(ancestors if self.dialect is Dialect.GVGAI else ()), name, *below))
         self.sprites[name] = SpriteType(
             name, ancestors, tuple(family), word.meaning if word else None, parameters, not below, line.number or None
@@ -189,8 +172,6 @@ class _Reader:
                 raise InputError("one side of a rule must be a sprite type", self.file, line.number)
             parameters = self.effect_parameters(word, line, timed=pair[1] == TIME)
             self.interactions.append(Interaction(pair[0], pair[1], word.meaning, parameters, line.number))
-            if len(self.interactions) > MAX_PAIRS:
-                raise InputError(f"a game may have at most {MAX_PAIRS:,} interactions", self.file, line.number)
 
     def party(self, name: str, line: Line) -> str:
         """Return a side of a rule: a sprite type, EOS or TIME."""
@@ -245,7 +226,7 @@ class _Reader:
             if name not in self.sprites:
                 cause = f'no sprite type is named "{name}"{did_you_mean(name, self.sprites)}'
                 self.slips.slip(name, cause, line.number, f'no level can use "{character}"')
-        self.mapping[character[0]] = CharacterMapping(tuple(names), line.number)
+        self.mapping[character[0]] = CharacterMapping(tuple(names), line.number or None)
 
     def look_up(self, name: str, words: Mapping[str, Word], what: str, line: Line, fatal: bool = True) -> Word:
         if name in words:
@@ -323,9 +304,3 @@ class _Reader:
 
 def _given(line: Line) -> Given:
     return {name: (text, line.number) for name, text in line.parameters.items()}
-
-
-def _descendants(lines: list[Line]) -> Iterator[Line]:
-    for line in lines:
-        yield line
-        yield from _descendants(line.children)

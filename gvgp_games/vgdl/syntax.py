@@ -1,11 +1,10 @@
 """From text to sections and their lines. Nothing in the text is ever evaluated."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
-
-from lark import Lark, Token, Transformer, UnexpectedInput
 
 from kb.errors import InputError, did_you_mean
 
@@ -49,6 +48,8 @@ class Syntax:
 
 def parse(text: str, file: Path) -> Syntax:
     """Return the lines of a game, not yet nested."""
+    from lark import UnexpectedInput
+
     rows = text.split("\n")
     if len(rows) > MAX_LINES:
         raise InputError(f"a game may have at most {MAX_LINES:,} lines", file, MAX_LINES + 1)
@@ -86,6 +87,13 @@ def nest(lines: list[Line], tab_size: int, file: Path) -> tuple[list[Line], list
     return root.children, uneven
 
 
+def descendants(lines: list[Line]) -> Iterator[Line]:
+    """Yield each line, followed by those nested under it."""
+    for line in lines:
+        yield line
+        yield from descendants(line.children)
+
+
 def _explain(rows: list[str], number: int, file: Path) -> InputError:
     """Say what a line should look like in its section."""
     words = [row.partition("#")[0].split() for row in rows[:number]]
@@ -102,15 +110,17 @@ def _explain(rows: list[str], number: int, file: Path) -> InputError:
     return InputError(f'cannot read "{found[:80]}"; {form}', file, number)
 
 
-class _Lines(Transformer[Token, Any]):
-    def parameter(self, parts: list[Token]) -> dict[str, str]:
+class _Lines:
+    """What lark makes of each rule of the grammar. Its tokens are strings that know their line."""
+
+    def parameter(self, parts: list[str]) -> dict[str, str]:
         return {str(parts[0]): str(parts[1])}
 
     def parameters(self, parts: list[dict[str, str]]) -> dict[str, str]:
         return {name: value for part in parts for name, value in part.items()}
 
     def header(self, parts: list[Any]) -> Line:
-        words = [str(part) for part in parts if isinstance(part, Token)]
+        words = [str(part) for part in parts if isinstance(part, str)]
         return Line(words, self.parameters([part for part in parts if isinstance(part, dict)]), parts[0].line)
 
     sprite = interaction = termination = mapping = header
@@ -121,4 +131,6 @@ class _Lines(Transformer[Token, Any]):
 
 @cache
 def _parser() -> Any:
+    from lark import Lark
+
     return Lark.open("grammar.lark", rel_to=__file__, parser="lalr", transformer=_Lines())

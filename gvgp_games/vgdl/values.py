@@ -12,20 +12,6 @@ from kb.errors import InputError, did_you_mean
 
 MAX_NUMBER = 1_000_000
 
-# The slips in published games: the word, and the characters that the game maps, which outlast a change of its name.
-_PUBLISHED = {
-    ("alternate_keys", "+-Aaosw"),  # pong
-    ("t", ".Abmnow"),  # arkanoid
-    ("killIfScoreNegative", ".Ackpsw"),  # invest
-    ("bottom", "+.12Abpw"),  # solarfox_ggame
-    ("changeScore", ".Aemw"),  # waferthinmints
-    ("coin", ".Acsw"),  # flower
-    ("running", ",.01234A_abeghlnprwx"),  # witnessprotected
-    ("turnup", ",.01234A_elnrw"),  # witnessprotection
-    ("turndown", ",.01234A_elnrw"),  # witnessprotection
-    ("-", ".AEbcowx"),  # py-vgdl's boulderdash
-    ("e", ".AEbcowx"),  # py-vgdl's boulderdash
-}
 _WHOLE = re.compile(r"[-+]?\d{1,18}", re.ASCII)
 _DECIMAL = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _RANGES = {"wMult": (0.01, 20), "hMult": (0.01, 20), "repeat": (0, 100), "speed": (-1000, 1000), "mass": (1e-3, 1e6)}
@@ -43,19 +29,28 @@ class Slips:
     """Refuses a slip in one file, unless the user or a published game asks us to go on as its engine does."""
 
     file: Path
-    characters: Collection[str]  # that the game maps
+    tolerated: Collection[str]  # the words that are slips of a published game, if this is one
     tolerate: bool = False
     notes: dict[Note, None] = field(default_factory=dict)
 
     def slip(self, word: str, cause: str, line: int, consequence: str) -> None:
         """Raise the cause, or note it with what we do instead."""
-        if not self.tolerate and (word, "".join(sorted(self.characters))) not in _PUBLISHED:
+        if not self.tolerate and word not in self.tolerated:
             raise InputError(cause, self.file, line)
         self.note(f"{cause} (as in the original engine, {consequence})", line)
 
     def note(self, text: str, line: int | None = None) -> None:
         """Tell the user something, once."""
-        self.notes[Note(text, self.file, line)] = None
+        self.notes[Note(text, self.file.name, line)] = None
+
+
+def literal(text: str) -> str | int | float | bool:
+    """Return the number or truth value that a text spells, or else the text."""
+    if text.casefold() in ("true", "false"):
+        return text.casefold() == "true"
+    if _WHOLE.fullmatch(text):
+        return int(text)
+    return float(text) if _DECIMAL.fullmatch(text) and abs(float(text)) <= MAX_NUMBER else text
 
 
 def convert(name: str, text: str, default: Any) -> Any:

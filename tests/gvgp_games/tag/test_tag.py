@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from goalwright import InputError
 from goalwright.registry import find
-from gvgp_games.tag.boards import read_board
+from gvgp_games.tag.boards import graph_of, read_board
 from gvgp_games.tag.engine import step
 from gvgp_games.tag.game import Tag
 from reasoner.belief.particles import Belief
@@ -164,7 +164,7 @@ def test_a_changed_rule_changes_the_play(agent):
 def test_a_graph_plays_alike_in_every_format_and_under_other_names(agent, tmp_path):
     graph = nx.Graph(list(nx.dodecahedral_graph().edges))
     nx.write_edgelist(graph, tmp_path / "a.edges")
-    nx.write_graphml(read_board(tmp_path / "a.edges"), tmp_path / "b.graphml")
+    nx.write_graphml(graph_of(read_board(tmp_path / "a.edges").facts), tmp_path / "b.graphml")
     lines = "".join(f'"x {one}" , x {other}\r\n\r\n' for one, other in graph.edges)
     (tmp_path / "c.csv").write_text("\ufeffSource,Target\r\n" + lines, encoding="utf-8")
     played = [agent.play("tag", "value-iteration", settings={"board": file}) for file in sorted(tmp_path.glob("?.*"))]
@@ -200,7 +200,7 @@ def test_a_map_gives_walls_and_starts(tmp_path):
 def test_a_bad_board_is_located(tmp_path, name, text, cause):
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=cause):
-        read_board(tmp_path / name)
+        graph_of(read_board(tmp_path / name).facts)
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from gvgp_games.vgdl.engine.tables import Tables
-from gvgp_games.vgdl.game import load
+from gvgp_games.vgdl.game import VgdlGame, load
 from gvgp_games.vgdl.levels import parse_level
 from gvgp_games.vgdl.ontology import ACTIONS, CLASSES, EFFECTS
 from gvgp_games.vgdl.reader import parse_game
@@ -63,8 +64,64 @@ def test_facts_have_their_line_and_implicit_types_say_so(saved):
     assert facts["wall", "class"].source.kind == "implicit"
 
 
-def test_hidden_rules_leave_no_facts_about_sprites(saved):
-    assert {fact.category for fact in saved(rules="hidden").rules.facts} == {"level"}
+@pytest.mark.parametrize("settings", [{}, {"rules": "hidden"}])
+def test_the_facts_alone_make_the_same_game_and_name_no_folder(saved, tmp_path, settings):
+    game = saved(**settings)
+    for file in tmp_path.iterdir():
+        file.unlink()
+    again = VgdlGame.from_rules(game.rules, settings)
+    assert vars(again) == vars(game)
+    assert tmp_path.name not in repr((game.rules.facts, game.rules.notes, game.domain))
+
+
+def changed(game, subject, predicate, old, new):
+    place = [(fact.subject, fact.predicate, fact.value) for fact in game.rules.facts].index((subject, predicate, old))
+    facts = list(game.rules.facts)
+    facts[place] = replace(facts[place], value=new)
+    return VgdlGame.from_rules(replace(game.rules, facts=tuple(facts)), {})
+
+
+def test_a_changed_fact_changes_the_game(saved, play):
+    game, rule = saved(), "coin avatar collectResource"
+    assert play(changed(game, rule, "scoreChange", 1, 7).new_state(), "r").score == 7
+    assert changed(game, "enemy", "speed", 0.5, 2).description.sprites["bat"].parameters["speed"] == 2
+    assert changed(game, "level 0", "row", "wAcbw", "wcbAw").new_state().position == (30, 10)
+    assert changed(game, "wall", "class", "Immovable", "Missile").description.sprites["wall"].sprite_class == "Missile"
+    with pytest.raises(InputError, match=r'cave\.txt:13: no sprite type is named "con"'):
+        changed(game, rule, "first", "coin", "con")
+
+
+def test_a_comment_changes_only_the_lines_of_facts(saved):
+    plain, commented = (
+        [(f.subject, f.predicate, f.value) for f in saved(top + GAME).rules.facts] for top in ("", "#\n")
+    )
+    assert plain == commented
+
+
+@pytest.mark.parametrize("subject", ["game", "bat", "c", "avatar wall stepBack", "SpriteCounter", "level 0"])
+def test_a_fact_that_would_be_ignored_is_refused(saved, subject):
+    rules = saved().rules
+    odd = replace(next(fact for fact in rules.facts if fact.subject == subject), predicate="colour")
+    with pytest.raises(InputError, match='"colour"'):
+        VgdlGame.from_rules(replace(rules, facts=(*rules.facts, odd)), {})
+
+
+def test_a_fact_that_names_a_sprite_type_refers_to_it(saved):
+    named = {(fact.predicate, fact.value) for fact in saved().rules.facts if fact.refers_to == "sprite"}
+    assert {("parent", "enemy"), ("stype", "avatar"), ("second", "wall"), ("makes", "bat")} <= named
+    assert ("second", "EOS") not in named
+
+
+@pytest.mark.parametrize(("first", "height"), [("  \n", 4), ("\n \t\n\n", 4), ("     \n", 5)])
+def test_a_blank_first_line_is_skipped_unless_it_is_a_whole_row(saved, first, height):
+    level = saved(level=first + LEVEL).layouts[0]
+    assert (level.width, level.height, level.notes) == (5, height, ())
+
+
+def test_two_files_of_one_level_are_refused(saved, tmp_path):
+    (tmp_path / "cave_lvl00.txt").write_text(LEVEL)
+    with pytest.raises(InputError, match=r"cave_lvl0\.txt is level 0 too"):
+        saved()
 
 
 @pytest.mark.parametrize(

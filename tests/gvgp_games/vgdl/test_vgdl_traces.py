@@ -8,6 +8,7 @@ import pytest
 
 from gvgp_games.vgdl.game import load
 from gvgp_games.vgdl.reader import read_game
+from kb.errors import InputError
 
 
 def read_trace(file):
@@ -44,6 +45,15 @@ def test_generated_games_without_levels_load(shared):
     games = [read_game(file) for file in shared.glob("vgdl/games/*/*_ggame.txt")]
     assert len(games) == 4
     assert all(game.sprites for game in games)
+
+
+def test_only_the_published_game_is_let_off_its_slip(shared, tmp_path):
+    text = (shared / "vgdl/games/gridphysics/invest.txt").read_text()
+    (tmp_path / "renamed.txt").write_text("# a comment\n" + text.replace("\n", " \r\n"))
+    (tmp_path / "changed.txt").write_text(text.replace("scoreChange=", "scoreChange=1", 1))
+    assert load(tmp_path / "renamed.txt").description.interactions
+    with pytest.raises(InputError):
+        load(tmp_path / "changed.txt")
 
 
 def test_a_published_slip_runs_as_in_gvgai_and_is_reported(shared):
