@@ -25,12 +25,13 @@ class Decision(Struct, frozen=True, gc=False):
     turn: int
     actor: str
     action: str  # starts with the phrase of its action type
-    goals: tuple[str, ...]  # names, leaf first, each a subgoal of the next, up to a top goal; empty if none was served
+    goals: tuple[str, ...]  # names, leaf first, each serving the next, up to a top goal; empty if none was served
     alternatives: tuple[Alternative, ...] = ()  # best first
     value: float = 0.0
     numbers: tuple[tuple[str, float], ...] = ()  # the labelled parts of `value`, and other figures that counted
     notes: tuple[str, ...] = ()  # the trigger, plan, case, policy or failed expectation behind it, in plain words
     plan: Marking | None = None  # the plan that it is a step of
+    purpose: str = ""  # ends the sentence "It chose this ...": "for +2 shields, for the Settlers that it is building"
 
 
 class Episode(Struct, frozen=True, kw_only=True):

@@ -12,7 +12,7 @@ from reasoner.domain import Influence, Source, Term
 from reasoner.episode import History, retrace
 from reasoner.game import Match
 from reasoner.model import Model
-from reasoner.players.scene import Scene
+from reasoner.goals.state import StateView
 from reasoner.sample import Action
 
 MOST_QUESTIONS = 6  # in one learn
@@ -71,7 +71,7 @@ class Inquiry:
             for _ in range(wait):
                 if match.outcome is None:
                     match.advance()
-            scene = Scene(match)
+            scene = StateView(match)
             return acts, float(scene.column(question.cause).sum()), float(scene.column(question.effect).sum())
 
 

@@ -11,7 +11,7 @@ from reasoner.domain import Influence, Term
 from reasoner.lattice.structure import Goal
 from reasoner.players.choice import Candidates, Ranking, Reason
 from reasoner.players.repertoire import Repertoire
-from reasoner.players.scene import Scene
+from reasoner.goals.state import StateView
 from reasoner.players.trellis import Trellis
 from reasoner.sample import Action, Entity
 
@@ -36,7 +36,7 @@ class Levels:
     priorities and policies as factors.
     """
 
-    def __init__(self, repertoire: Repertoire, scene: Scene, trellis: Trellis) -> None:
+    def __init__(self, repertoire: Repertoire, scene: StateView, trellis: Trellis) -> None:
         self.repertoire, self.scene, self.trellis = repertoire, scene, trellis
         self.lattice, self.actions = repertoire.lattice, repertoire.domain.actions
         self._rivals = {

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from reasoner.domain import Condition, Influence, Term
 from reasoner.players.repertoire import Repertoire
-from reasoner.players.scene import Scene
+from reasoner.goals.state import StateView
 
 Array = NDArray[np.float64]
 
@@ -26,7 +26,7 @@ class Gradients(NamedTuple):
 class Network:
     """The active goals' terms, those that others influence first, and the influences among them."""
 
-    def __init__(self, repertoire: Repertoire, scene: Scene) -> None:
+    def __init__(self, repertoire: Repertoire, scene: StateView) -> None:
         self.scene, self.repertoire = scene, repertoire
         lattice, model = repertoire.lattice, repertoire.model
         self.inflows = {each.effect: each.cause for each in model.influences if each.kind == "direct" and each.sign > 0}

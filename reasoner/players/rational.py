@@ -12,7 +12,7 @@ from reasoner.players.agenda import POLLED, Agenda, Occasion
 from reasoner.players.choice import Candidates, Ranking
 from reasoner.players.levels import Levels
 from reasoner.players.repertoire import Repertoire
-from reasoner.players.scene import Scene
+from reasoner.goals.state import StateView
 from reasoner.players.trellis import Trellis
 from reasoner.sample import Action, Entity
 from reasoner.settings import Settings
@@ -39,7 +39,7 @@ class Rational(Player):
         super().__init__(match, knowledge, settings, rng)
         if knowledge is None:
             raise ValueError("this player needs a model and a lattice")
-        self.scene = Scene(match)
+        self.scene = StateView(match)
         self.repertoire = Repertoire(match.domain, knowledge)
         self.trellis = Trellis(self.repertoire, self.scene)
         self.levels = Levels(self.repertoire, self.scene, self.trellis)

@@ -4,7 +4,7 @@ import numpy as np
 
 from reasoner.domain import Condition
 from reasoner.players.repertoire import Repertoire
-from reasoner.players.scene import Scene
+from reasoner.goals.state import StateView
 
 Steps = frozenset[int]
 
@@ -12,7 +12,7 @@ Steps = frozenset[int]
 class Trellis:
     """The actions that must come before each action, as far as the player's own propositions go."""
 
-    def __init__(self, repertoire: Repertoire, scene: Scene) -> None:
+    def __init__(self, repertoire: Repertoire, scene: StateView) -> None:
         self.repertoire, self.scene = repertoire, scene
         self._me = repertoire.domain.me
         self._conditions = {

@@ -24,7 +24,7 @@ from reasoner.lattice.edits import Edit, apply
 from reasoner.players.legal import Legal
 from reasoner.players.rational import Rational
 from reasoner.players.reflective import Reflective
-from reasoner.players.scene import Scene
+from reasoner.goals.state import StateView
 from reasoner.sample import Action, Entity
 
 both = pytest.mark.parametrize("player", [Rational, Reflective])
@@ -153,9 +153,9 @@ def test_a_preview_shows_what_then_happens():
     seen = []
     for action in actions[1:]:
         (changes,) = match.preview(city, Options(np.array([action.type]), np.array([-1]))).changes
-        before = [Scene(match).column(term).sum() for term in match.previewed]
+        before = [StateView(match).column(term).sum() for term in match.previewed]
         assert match.act(action)
-        seen.append([Scene(match).column(term).sum() - was for term, was in zip(match.previewed, before, strict=True)])
+        seen.append([StateView(match).column(term).sum() - was for term, was in zip(match.previewed, before, strict=True)])
         for term, foreseen, found in zip(match.previewed, changes, seen[-1], strict=True):
             assert foreseen == pytest.approx(found, abs=1.0 if term in (Player.SCIENCE, Player.INCOME) else 0)
     assert np.any(seen)

@@ -1,0 +1,1 @@
+"""The one interpreter of the lattice: which goals count, what they need, what they are worth, and why."""
