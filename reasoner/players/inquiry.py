@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from reasoner.domain import Influence, Source, Term
 from reasoner.episode import History, retrace
 from reasoner.game import Match
-from reasoner.model import Model
 from reasoner.goals.state import StateView
+from reasoner.model import Model
 from reasoner.sample import Action
 
 MOST_QUESTIONS = 6  # in one learn

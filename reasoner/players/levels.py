@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.domain import Influence, Term
+from reasoner.goals.state import StateView
 from reasoner.lattice.structure import Goal
 from reasoner.players.choice import Candidates, Ranking, Reason
 from reasoner.players.repertoire import Repertoire
-from reasoner.goals.state import StateView
 from reasoner.players.trellis import Trellis
 from reasoner.sample import Action, Entity
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.domain import Condition, Influence, Term
-from reasoner.players.repertoire import Repertoire
 from reasoner.goals.state import StateView
+from reasoner.players.repertoire import Repertoire
 
 Array = NDArray[np.float64]
 

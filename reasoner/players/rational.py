@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from reasoner.domain import IS
 from reasoner.game import Knowledge, Match, Player
+from reasoner.goals.state import StateView
 from reasoner.players.agenda import POLLED, Agenda, Occasion
 from reasoner.players.choice import Candidates, Ranking
 from reasoner.players.levels import Levels
 from reasoner.players.repertoire import Repertoire
-from reasoner.goals.state import StateView
 from reasoner.players.trellis import Trellis
 from reasoner.sample import Action, Entity
 from reasoner.settings import Settings

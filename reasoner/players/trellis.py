@@ -3,8 +3,8 @@
 import numpy as np
 
 from reasoner.domain import Condition
-from reasoner.players.repertoire import Repertoire
 from reasoner.goals.state import StateView
+from reasoner.players.repertoire import Repertoire
 
 Steps = frozenset[int]
 

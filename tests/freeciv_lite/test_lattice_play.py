@@ -19,12 +19,12 @@ from freeciv_lite.scripts.instructor import Instructor
 from freeciv_lite.sim import cities, government
 from reasoner.episode import PlayerSpec, retrace, seat, turns
 from reasoner.game import Knowledge, Options, Study
+from reasoner.goals.state import StateView
 from reasoner.lattice.compile import compile_lattice
 from reasoner.lattice.edits import Edit, apply
 from reasoner.players.legal import Legal
 from reasoner.players.rational import Rational
 from reasoner.players.reflective import Reflective
-from reasoner.goals.state import StateView
 from reasoner.sample import Action, Entity
 
 both = pytest.mark.parametrize("player", [Rational, Reflective])
@@ -155,7 +155,9 @@ def test_a_preview_shows_what_then_happens():
         (changes,) = match.preview(city, Options(np.array([action.type]), np.array([-1]))).changes
         before = [StateView(match).column(term).sum() for term in match.previewed]
         assert match.act(action)
-        seen.append([StateView(match).column(term).sum() - was for term, was in zip(match.previewed, before, strict=True)])
+        seen.append(
+            [StateView(match).column(term).sum() - was for term, was in zip(match.previewed, before, strict=True)]
+        )
         for term, foreseen, found in zip(match.previewed, changes, seen[-1], strict=True):
             assert foreseen == pytest.approx(found, abs=1.0 if term in (Player.SCIENCE, Player.INCOME) else 0)
     assert np.any(seen)
