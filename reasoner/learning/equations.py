@@ -77,13 +77,15 @@ class EquationDiscovery:
         self._responses = sorted(changing, key=lambda each: each.rank)
 
     def find_sums(self) -> None:
-        """Add the laws of quantities that are sums over related entities."""
-        sums = self._sums()
-        for response in self._unexplained():
-            if response.term in sums:
-                fit = self._completed(response, sums[response.term])
-                if fit.obeyed.mean() >= MOSTLY:
-                    self._accept(response, fit)
+        """Add the laws of quantities that are sums over related entities. A sum goes to the law that is shortest."""
+        found = [(fit, response) for response in self._unexplained() if (fit := self._sum(response))]
+        taken = set[tuple[str, int]]()
+        for fit, response in sorted(found, key=lambda each: (-round(each[0].obeyed.mean(), 1), len(each[0].support))):
+            summed = response.cases.features.summed
+            parts = {(response.term.entity, index) for index in fit.support if summed[index]}
+            if taken.isdisjoint(parts) and self._allowed(response)[list(fit.support)].all():
+                taken |= parts
+                self._accept(response, fit)
 
     def find_exact(self) -> None:
         """Add the other laws that hold but for rounding and some exceptions."""
@@ -148,22 +150,25 @@ class EquationDiscovery:
         search = SparseRegression(candidates, levels, response.grain)
         return search.best((cases.changes.compress(response.clean, axis=1), changes)), search.null
 
-    def _sums(self) -> dict[Term, Fit]:
-        """Return the quantities that are mostly sums over related entities; each sum goes to the one it fits best."""
-        fits = []
-        for response in self._unexplained():
-            if (summed := response.cases.features.summed & self._allowed(response)).any():
-                fit, null = self._search(response, summed | self._stated(response))
-                if len(fit.support) > 1 and fit.obeyed.mean() < EXACT:  # what is missing may not be a sum at all
-                    fit, null = self._search(response, np.arange(len(summed)) == fit.support[0])
-                if summed[list(fit.support)].any() and fit.obeyed.mean() >= SUSPECT and fit.bits <= 0.55 * null.bits:
-                    fits.append((fit.bits / null.bits, response.term, fit, summed))
-        sums, taken = {}, set[tuple[str, int]]()
-        for _, term, fit, summed in sorted(fits, key=lambda found: found[0]):
-            if taken.isdisjoint(parts := {(term.entity, index) for index in fit.support if summed[index]}):
-                taken |= parts
-                sums[term] = fit
-        return sums
+    def _sum(self, response: Response) -> Fit | None:
+        """Return a law that is mostly a sum over related entities, with whatever else it takes."""
+        cases = response.cases
+        if not (summed := cases.features.summed & self._allowed(response)).any():
+            return None
+        fit, null = self._search(response, summed | self._stated(response))
+        if len(fit.support) > 1 and fit.obeyed.mean() < EXACT:  # what is missing may not be a sum at all
+            fit, null = self._search(response, np.arange(len(summed)) == fit.support[0])
+        if not (summed[list(fit.support)].any() and fit.obeyed.mean() >= SUSPECT and fit.bits <= 0.55 * null.bits):
+            # A further term, such as trade from routes, can spoil most values, but it leaves most changes alone.
+            changes = cases.changes.compress(response.clean, axis=1)
+            moved = (changes != 0) | (response.changes != 0)
+            agreement = summed * (moved & (changes == response.changes)).sum(axis=1) / moved.sum(axis=1).clip(1)
+            if agreement[best := int(agreement.argmax())] < SUSPECT:
+                return None
+            errors = response.levels - cases.levels[best, response.clean]
+            fit = Fit((best,), (1.0,), 0.0, errors, errors == 0, np.inf)
+        fit = self._completed(response, fit)
+        return fit if fit.obeyed.mean() >= MOSTLY else None
 
     def _completed(self, response: Response, total: Fit) -> Fit:
         """Return a sum with whatever else explains its exceptions."""
