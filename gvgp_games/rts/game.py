@@ -5,20 +5,23 @@ from collections.abc import Iterator
 from itertools import islice, product
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Self
 
 import msgspec
 import numpy as np
 
-from gvgp_games.rts.domain import domain_of, operators_of, rules_of
+from gvgp_games.rts.domain import domain_of, operators_of
+from gvgp_games.rts.facts import Atlas, atlas_from, rules_of, ruleset_from
 from gvgp_games.rts.family import BUNDLED, MAP_SUFFIX, SCRIPTED
-from gvgp_games.rts.maps import Map, read_map
-from gvgp_games.rts.rules import Ruleset
+from gvgp_games.rts.maps import Map, map_of, parse_map
+from gvgp_games.rts.rules import read_rules
 from kb.errors import InputError
 from reasoner.baselines.cases.files import read_recording, write_recordings
 from reasoner.baselines.cases.kinds import LATTICE
 from reasoner.baselines.cases.recording import PRACTISED, SHOWN, Recording, record, recordings_in
 from reasoner.baselines.cases.situation import Vocabulary
 from reasoner.baselines.cases.yields import measured
+from reasoner.domain import Rules
 from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Game, Knowledge, Match, Study
 from reasoner.lattice.compile import compile_lattice
@@ -35,18 +38,29 @@ class RtsGame(Game):
 
     def __init__(self, path: Path, settings: Settings) -> None:
         lone_map = path.suffix.casefold() == MAP_SUFFIX
-        self.ruleset = Ruleset(BUNDLED if lone_map else path)
-        beside = _maps_beside(self.ruleset.file)
-        schooling = beside or _maps_beside(BUNDLED)
-        played = {0: path} if lone_map else schooling
-        read = {file: read_map(file, self.ruleset) for file in (*played.values(), *schooling.values())}
-        self.maps = {level: read[file] for level, file in played.items()}
-        self.schooling = {level: read[file] for level, file in schooling.items()}
+        ruleset = read_rules(BUNDLED if lone_map else path)
+        beside = _maps_beside(ruleset.file)
+        schooling = {level: parse_map(file) for level, file in (beside or _maps_beside(BUNDLED)).items()}
+        atlas = Atlas({0: parse_map(path)} if lone_map else schooling, schooling)
+        for written in (*atlas.played.values(), *schooling.values()):
+            map_of(written, ruleset)  # only what is well formed can become a fact
+        notes = () if beside else (f"no {path.stem}_lvl0{MAP_SUFFIX} lies beside the rules: the bundled maps are used",)
+        self._build(rules_of(ruleset, atlas, notes))
+
+    @classmethod
+    def from_rules(cls, rules: Rules, settings: Settings) -> Self:
+        game = cls.__new__(cls)
+        game._build(rules)
+        return game
+
+    def _build(self, rules: Rules) -> None:
+        self.rules, self.ruleset = rules, ruleset_from(rules.facts)
+        atlas = atlas_from(rules.facts, self.ruleset)
+        self.maps = {level: map_of(written, self.ruleset) for level, written in atlas.played.items()}
+        self.schooling = {level: map_of(written, self.ruleset) for level, written in atlas.schooling.items()}
         self.levels = tuple(self.maps)
         self.operators = operators_of(self.ruleset)
         self.domain = domain_of(self.ruleset, self.operators)
-        notes = () if beside else (f"no {path.stem}_lvl0{MAP_SUFFIX} lies beside the rules: the bundled maps are used",)
-        self.rules = rules_of(self.ruleset, list(read), notes)
 
     def start(self, level: int, seed: int, turns: int | None, settings: Settings) -> Match:
         if level not in self.maps:
@@ -94,6 +108,7 @@ class RtsGame(Game):
     def _practise(self, model: Model, study: Study) -> Model:
         """Let the lattice planner play, and keep the games that it wins as a further source of cases."""
         lattice, curve = compile_lattice(self.domain, model), []
+        earlier = study.previous.curve if study.previous else ()
         kept = recordings_in(study.previous, PRACTISED) if study.previous else []
         for level, opponent, seed in islice(self._fixtures(study, len(kept)), study.practice):
             me = PlayerSpec(
@@ -104,7 +119,7 @@ class RtsGame(Game):
             kept += wins
             model = msgspec.structs.replace(model, memory={**model.memory, PRACTISED: msgspec.to_builtins(kept)})
             study.progress("practising", len(curve), study.practice)
-        return msgspec.structs.replace(model, curve=tuple(curve))
+        return msgspec.structs.replace(model, curve=(*earlier, *curve))
 
     def _fixtures(self, study: Study, round_: int = 0) -> Iterator[tuple[int, str, int]]:
         """Yield level, opponent and seed without end: every pairing in random order, then again."""

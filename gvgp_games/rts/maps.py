@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gvgp_games.rts.rules import Ruleset
-from gvgp_games.rts.sections import MAX_BYTES, Section, parse_sections
+from gvgp_games.rts.sections import MAX_BYTES, Section
 from kb.errors import InputError
 from kb.files import read_text
 
@@ -32,14 +32,36 @@ class Map(NamedTuple):
     things: tuple[Placement, ...]
 
 
+class MapText(NamedTuple):
+    """A map as it is written, before it is checked against the rules."""
+
+    file: Path
+    sections: list[Section]
+    terrain_line: int
+    rows: list[tuple[int, str]]  # each with its line
+
+
 def read_map(file: Path, rules: Ruleset, text: str | None = None) -> Map:
     """Return the map in a file, checked against the rules."""
+    return map_of(parse_map(file, text), rules)
+
+
+def parse_map(file: Path, text: str | None = None) -> MapText:
+    from gvgp_games.rts.syntax import parse_sections  # a game that is built from facts needs no parser
+
     text = read_text(file, MAX_BYTES) if text is None else text
     if not (terrain := _TERRAIN.search(text)):
         raise InputError("the map must end with a [terrain] section", file, text.rstrip().count("\n") + 1)
     head = text[: terrain.start()]
-    sections = {str(section): section for section in parse_sections(head, file, ("player", "deposits"))}
-    rows = _rows(text[terrain.end() :], file, head.count("\n") + 1)
+    first = head.count("\n") + 1
+    lines = enumerate((line.strip().upper() for line in text[terrain.end() :].split("\n")), first)
+    rows = [(line, row) for line, row in lines if row and not row.startswith("# ")]
+    return MapText(file, parse_sections(head, file, ("player", "deposits")), first, rows)
+
+
+def map_of(written: MapText, rules: Ruleset) -> Map:
+    file, rows = written.file, _rows(written)
+    sections = {str(section): section for section in written.sections}
     owners = {"[player 1]": 0, "[player 2]": 1, "[deposits]": NEUTRAL}
     taken: dict[tuple[int, int], str] = {}
     things: list[Placement] = []
@@ -60,11 +82,10 @@ def read_map(file: Path, rules: Ruleset, text: str | None = None) -> Map:
     return Map(file.stem, rows, tuple(stocks), tuple(things))
 
 
-def _rows(text: str, file: Path, heading_line: int) -> tuple[str, ...]:
+def _rows(written: MapText) -> tuple[str, ...]:
     rows: list[str] = []
-    for line, written in enumerate(text.split("\n"), heading_line):
-        if not (row := written.strip().upper()) or row.startswith("# "):
-            continue
+    file = written.file
+    for line, row in written.rows:
         if odd := re.search(f"[^{SYMBOLS}]", row):
             cause = f'"{odd[0]}" in column {odd.start() + 1} is no terrain: use . for grass, ~ for water, T for a tree'
             raise InputError(cause, file, line)
@@ -74,7 +95,7 @@ def _rows(text: str, file: Path, heading_line: int) -> tuple[str, ...]:
             raise InputError(f"a map can be at most {MAX_SIDE} cells wide and high", file, line)
         rows.append(row)
     if not rows:
-        raise InputError("the terrain has no rows", file, heading_line)
+        raise InputError("the terrain has no rows", file, written.terrain_line)
     return tuple(rows)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-from gvgp_games.rts.sections import MAX_BYTES, Section, parse_sections
+from gvgp_games.rts.sections import MAX_BYTES, Section
 from kb.errors import InputError
 from kb.files import read_text
 from reasoner.domain import Source
@@ -13,7 +13,7 @@ TREES = "trees"
 MAX_KINDS, MAX_RESOURCES = 64, 4
 
 _FIGHTING = ("cost", "time", "hit points", "placed hit points", "damage", "range", "period", "needs", "can")
-_KEYS = {
+KEYS = {
     "game": ("tie at", "turn", "time from", "repair"),
     "resource": ("from", "load", "time", "search"),
     "deposit": ("size",),
@@ -91,11 +91,10 @@ class Script:
 
 
 class Ruleset:
-    """A rule file, checked."""
+    """The sections of a rule file, checked."""
 
-    def __init__(self, file: Path, text: str | None = None) -> None:
-        self.file = file
-        self.sections = parse_sections(read_text(file, MAX_BYTES) if text is None else text, file, _KEYS)
+    def __init__(self, file: Path, sections: list[Section]) -> None:
+        self.file, self.sections = file, sections
         self._check_headings()
         kinds, resources = self._all("unit", "building", "deposit"), self._all("resource")
         self.kind_ids = {section.name: number for number, section in enumerate(kinds)}
@@ -129,16 +128,16 @@ class Ruleset:
         return tuple(self.kind_ids[name] for name in names)
 
     def _check_headings(self) -> None:
-        taken: dict[str, int] = {}
+        taken: dict[str, Section] = {}
         for section in self.sections:
-            section.allow(_KEYS[section.category])
+            section.allow(KEYS[section.category])
             if bool(section.name) == (section.category in _UNNAMED):
                 raise section.error("", f"[{section.category}] {'takes no' if section.name else 'needs a'} name")
             if section.name and section.category != "script":
                 if section.name in _RESERVED:
                     raise section.error("", f'"{section.name}" is a word of the game itself; choose another name')
-                if taken.setdefault(section.name, section.line) != section.line:
-                    raise section.error("", f'the name "{section.name}" is taken on line {taken[section.name]}')
+                if taken.setdefault(section.name, section) is not section:
+                    raise section.error("", f'the name "{section.name}" is taken on line {taken[section.name].line}')
         for category in ("game", "resource", "unit"):
             if not self._all(category):
                 raise InputError(f"the rules have no [{category}] section", self.file, 1)
@@ -154,7 +153,9 @@ class Ruleset:
         origins = [TREES, *self._names("deposit")]
         origin = section.one("from", origins, "deposit")
         for other in self._all("resource"):
-            if other.line < section.line and other.one("from", origins, "deposit") == origin:
+            if other is section:
+                break
+            if other.one("from", origins, "deposit") == origin:
                 raise section.error("from", f'"{origin}" already gives {other.name}')
         load, time = section.number("load", least=1, most=10_000), section.number("time", least=1)
         return Resource(section.name, self.kind_ids.get(origin, -1), load, time, section.number("search", 7, most=32))
@@ -210,3 +211,10 @@ class Ruleset:
         except CycleError as error:
             names = [self.kinds[number].name for number in reversed(error.args[1])]
             raise self._named[names[0]].error("needs", f"the needs go in a circle: {' needs '.join(names)}") from None
+
+
+def read_rules(file: Path, text: str | None = None) -> Ruleset:
+    """Return the rules in a file."""
+    from gvgp_games.rts.syntax import parse_sections  # a game that is built from facts needs no parser
+
+    return Ruleset(file, parse_sections(read_text(file, MAX_BYTES) if text is None else text, file, KEYS))

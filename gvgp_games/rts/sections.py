@@ -1,20 +1,14 @@
-"""The syntax that rule files and maps share, and checked access to its values."""
+"""The sections that rule files and maps are made of, and checked access to their values."""
 
 import re
 from collections.abc import Collection, Iterable
-from functools import cache
-from itertools import takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
-
-from lark import Lark, Token, Transformer, UnexpectedInput
+from typing import NamedTuple
 
 from kb.errors import InputError, did_you_mean
 
 MAX_BYTES = 2**18
 MAX_NUMBER = 10_000_000
-
-_NUMBER = re.compile(r"[-+]?\d[\d_.]*")
 
 
 class Item(NamedTuple):
@@ -33,9 +27,8 @@ class Entry(NamedTuple):
 class Section:
     """A heading and its entries. Every getter raises an `InputError` with the line at fault."""
 
-    def __init__(self, file: Path, heading: list[Token], entries: Iterable[Entry]) -> None:
-        self.file, self.line = file, heading[0].line or 0
-        self.category, self.name = _phrase(heading[:1]), _phrase(heading[1:])
+    def __init__(self, file: Path, line: int, category: str, name: str, entries: Iterable[Entry]) -> None:
+        self.file, self.line, self.category, self.name = file, line, category, name
         self.entries: dict[str, Entry] = {}
         for entry in entries:
             if first := self.entries.get(entry.key):
@@ -110,43 +103,3 @@ class Section:
         if name not in known:
             raise self.error(key, f'no {what} is named "{name}"{did_you_mean(name, known)}')
         return name
-
-
-def parse_sections(text: str, file: Path, categories: Collection[str]) -> list[Section]:
-    """Return a file's sections, in lower case, refusing an unknown or repeated heading."""
-    try:
-        parsed: Any = _parser().parse(text + "\n")
-    except UnexpectedInput as error:
-        line = min(max(error.line, 1), text.count("\n") + 1)
-        found = text.split("\n")[line - 1].strip()[:60]
-        raise InputError(f'expected a [heading] or, under one, "key = value"; found "{found}"', file, line) from None
-    sections: dict[str, Section] = {}
-    for tree in parsed.children:
-        heading = [part for part in tree.children if isinstance(part, Token)]
-        section = Section(file, heading, [part for part in tree.children if isinstance(part, Entry)])
-        if section.category not in categories:
-            hint = did_you_mean(section.category, categories) or f"; the sections are {', '.join(categories)}"
-            raise section.error("", f'there is no section "{section.category}"{hint}')
-        if first := sections.get(str(section)):
-            raise section.error("", f"{section} is already on line {first.line}")
-        sections[str(section)] = section
-    return list(sections.values())
-
-
-def _phrase(words: Iterable[str]) -> str:
-    return " ".join(words).casefold()
-
-
-class _Entries(Transformer):
-    def item(self, words: list[Token]) -> Item:
-        numbers = tuple(map(str, takewhile(_NUMBER.fullmatch, words)))
-        return Item(numbers, _phrase(words[len(numbers) :]))
-
-    def entry(self, parts: list[Token | Item]) -> Entry:
-        key = [part for part in parts if isinstance(part, Token)]
-        return Entry(_phrase(key), tuple(part for part in parts if isinstance(part, Item)), key[0].line or 0)
-
-
-@cache
-def _parser() -> Lark:
-    return Lark.open("sections.lark", rel_to=__file__, parser="lalr", transformer=_Entries())

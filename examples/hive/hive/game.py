@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -22,15 +23,28 @@ class Hive(Game):
         facts = {}
         for number, line in enumerate(read_text(path).splitlines(), start=1):
             if found := re.fullmatch(r"\s*(?!honey\b)([a-z]+)\s+(-?\d{1,4})\s*", line.lower()):
-                facts[found[1]] = Fact("thing", found[1], "yield", int(found[2]), Source("rule", "", str(path), number))
+                facts[found[1]] = Fact("thing", found[1], "yield", int(found[2]), Source("rule", "", path.name, number))
             elif line.strip():
                 raise InputError("write a thing's name and its yield of honey", path, number)
-        self.rules = Rules((str(path),), tuple(facts.values()), {"things": len(facts)})
+        self._build(Rules((str(path),), tuple(facts.values()), {"things": len(facts)}))
+
+    @classmethod
+    def from_rules(cls, rules: Rules, settings: Settings) -> Self:
+        game = cls.__new__(cls)
+        game._build(rules)
+        return game
+
+    def _build(self, rules: Rules) -> None:
+        names = [fact.subject for fact in rules.facts]
+        for fact in rules.facts:
+            if fact.predicate != "yield" or type(fact.value) is not int or names.count(fact.subject) > 1:
+                raise InputError("a thing has one fact: its yield, a whole number", fact.source.file, fact.source.line)
+        self.rules = rules
         self.domain = Domain(
             me="keeper",
             tops=(Aim("maximize", HONEY),),
-            quantities=(HONEY, *(Term("keeper", name) for name in facts)),
-            actions=tuple(ActionType(Term("keeper", verb, name)) for verb in ("add", "remove") for name in facts),
+            quantities=(HONEY, *(Term("keeper", name) for name in names)),
+            actions=tuple(ActionType(Term("keeper", verb, name)) for verb in ("add", "remove") for name in names),
         )
 
     def start(self, level: int, seed: int, turns: int | None, settings: Settings) -> Match:

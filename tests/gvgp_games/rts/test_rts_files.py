@@ -11,10 +11,11 @@ from gvgp_games.rts.domain import domain_of, operators_of
 from gvgp_games.rts.family import BUNDLED
 from gvgp_games.rts.game import RtsGame
 from gvgp_games.rts.maps import read_map
-from gvgp_games.rts.rules import Ruleset
+from gvgp_games.rts.rules import read_rules
 from kb.errors import InputError
 from reasoner.baselines.cases.files import read_recording
 from reasoner.baselines.cases.situation import Vocabulary
+from reasoner.domain import Fact, Rules, Source
 
 GAME = RtsGame(BUNDLED, {})
 RULES = BUNDLED.read_text()
@@ -62,13 +63,13 @@ def line_of(text, part):
 def test_a_mistake_in_the_rules_gets_its_line_and_cause(old, new, cause):
     text = RULES.replace(old, new, 1)
     with pytest.raises(InputError) as raised:
-        Ruleset(Path("my.rts"), text)
+        read_rules(Path("my.rts"), text)
     assert str(raised.value).startswith(f"my.rts:{line_of(RULES, old)}: ") and cause in raised.value.cause
 
 
 def test_needs_that_go_in_a_circle_are_refused():
     with pytest.raises(InputError, match=r"my.rts:\d+: the needs go in a circle"):
-        Ruleset(Path("my.rts"), RULES.replace("needs = barracks, lumber mill", "needs = stable, lumber mill"))
+        read_rules(Path("my.rts"), RULES.replace("needs = barracks, lumber mill", "needs = stable, lumber mill"))
 
 
 @pytest.mark.parametrize(
@@ -159,12 +160,12 @@ def mangled(text):
 
 @given(mangled(RULES), mangled(MAP), mangled(DEMONSTRATION))
 def test_a_mangled_file_gives_a_result_or_a_located_error(tmp_path, rules, layout, demonstration):
-    def read_rules():
-        ruleset = Ruleset(Path("my.rts"), rules)
+    def read_game():
+        ruleset = read_rules(Path("my.rts"), rules)
         return domain_of(ruleset, operators_of(ruleset))
 
     readers = (
-        read_rules,
+        read_game,
         lambda: read_map(Path("my.map"), GAME.ruleset, layout),
         lambda: read(tmp_path, demonstration),
     )
@@ -173,3 +174,20 @@ def test_a_mangled_file_gives_a_result_or_a_located_error(tmp_path, rules, layou
             assert reader()
         except InputError as error:
             assert error.file and error.line >= 1
+
+
+def test_the_facts_hold_all_of_the_rules_and_maps():
+    built, read = RtsGame.from_rules(GAME.rules, {}), read_rules(BUNDLED)
+    for part in ("kinds", "resources", "scripts", "tie_at", "turn", "repair"):
+        assert getattr(built.ruleset, part) == getattr(read, part)
+    assert built.maps == {level: read_map(BUNDLED.with_name(f"rts_lvl{level}.map"), read) for level in range(5)}
+
+
+@pytest.mark.parametrize(
+    ("predicate", "value", "cause"),
+    [("speed", 3, 'takes no "speed"'), ("needs", "castle", 'named "castle"'), ("time", 1.5, "a whole number")],
+)
+def test_a_fact_that_cannot_take_effect_is_refused(predicate, value, cause):
+    added = Fact("unit", "knight", predicate, value, Source("rule", file="rts.rts", line=7))
+    with pytest.raises(InputError, match=cause):
+        RtsGame.from_rules(Rules((), (*GAME.rules.facts, added), {}), {})
