@@ -74,6 +74,7 @@ class Condition(Record):
     negated: bool = False
     source: Source | None = None
     total: bool = False  # it is the sum over all the terms and entities that is compared: "3 ships have a sail"
+    passive: bool = False  # it only says where an influence acts, and is no reason to bring its terms about
 
     def __str__(self) -> str:
         text = " or ".join(map(str, self.terms)) + (f" at least {self.least:g}" if self.least != 1 else "")
@@ -152,6 +153,7 @@ class Domain(Record):
     events: tuple[str, ...] = ()
     stated: tuple[Influence, ...] = ()
     synonyms: tuple[Synonym, ...] = ()
+    never: tuple[Condition, ...] = ()  # what the rules let nobody bring about, each with the line that says so
 
     def terms_of(self, entity: str) -> list[Term]:
         """Return what can be sampled of an entity type, in the order of a sample's columns."""

@@ -63,6 +63,13 @@ class Policy(Record):
         return self.strength
 
 
+class Unexplained(Record):
+    """A quantity that the model failed to predict on held-out turns, or an action with no known effect."""
+
+    term: Term
+    evidence: str
+
+
 class Model(Record):
     """What a game's learner returns. The lattice is compiled from this."""
 
@@ -74,6 +81,9 @@ class Model(Record):
     plans: tuple[Plan, ...] = ()
     policies: tuple[Policy, ...] = ()
     questions: tuple[Influence, ...] = ()  # suspected but unsure; each becomes a learning goal
+    unexplained: tuple[Unexplained, ...] = ()  # what is left after the experiments; learning goals too
+    averages: tuple[tuple[Term, float], ...] = ()  # over the demonstrations, of each term that was ever other than 0
+    exogenous: tuple[Term, ...] = ()  # what comes about though no influence leads to it, such as the passing of time
     curve: tuple[float, ...] = ()  # the score of each practice game
     notes: tuple[str, ...] = ()  # what the user should be told of the learning, such as a file cut short
     memory: dict[str, Any] = {}  # noqa: RUF012  # by topic: what else a learner keeps for its players, as JSON values
