@@ -21,20 +21,20 @@ class Envoy:
         for other in sorted(friends & self.position.nations.keys()):
             clause, table = NEXT_CLAUSE.get(self.position.nations[other].relation), self.session.meetings
             if other in table and table[other] != {clause}:
-                self.request(Packet.CANCEL_MEETING, other)
+                self.request(Packet.CANCEL_MEETING, other=other)
             due = self.position.turn >= self.asked.get(other, -ASK_EVERY) + ASK_EVERY
             if clause is None or not (due or other in table):
                 continue
             self.asked[other] = self.position.turn
             if other not in table:
-                self.request(Packet.OPEN_MEETING, other)
-                self.request(Packet.PROPOSE, other, self.position.me, clause, 0)
+                self.request(Packet.OPEN_MEETING, other=other)
+                self.request(Packet.PROPOSE, other=other, giver=self.position.me, kind=clause, value=0)
             if table.get(other) == {clause} and other not in self.session.accepted:
-                self.request(Packet.ACCEPT_TREATY, other)
+                self.request(Packet.ACCEPT_TREATY, other=other)
 
     def break_treaties(self) -> None:
         """Go to war with everyone."""
         for other, nation in list(self.position.nations.items()):
             for treaty in TREATIES:
                 if nation.relation == treaty and other != self.position.me:
-                    self.request(Packet.CANCEL_PACT, other, CEASEFIRE)
+                    self.request(Packet.CANCEL_PACT, other=other, clause=CEASEFIRE)

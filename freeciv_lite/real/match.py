@@ -15,6 +15,7 @@ from freeciv_lite.real.orders import Messenger
 from freeciv_lite.real.position import Position
 from freeciv_lite.real.replica import ME, Replica
 from freeciv_lite.real.session import Session
+from freeciv_lite.real.verdict import Verdict, rivals
 from freeciv_lite.ruleset.model import Ruleset
 from freeciv_lite.sim import movement
 from freeciv_lite.sim.state import IDLE, NOBODY
@@ -124,22 +125,18 @@ class ServerMatch(RealMatch):
 
     @property
     def outcome(self) -> Outcome | None:
-        living = [number for number, nation in self.position.nations.items() if nation.alive]
-        if self.position.me not in living:
-            return "loss"
-        if not self.session.over and self.turn < self.last_turn:
-            return None
-        lead = 1 if len(living) == 1 else self.score - self._best_rival_score()
-        return "win" if lead > 0 else "loss" if lead < 0 else "tie"
+        return verdict.outcome if (verdict := self._verdict()) else None
+
+    def _verdict(self) -> Verdict | None:
+        ending = self.session.mirror.ending
+        return ending.verdict(self.position, self.session.over or self.turn >= self.last_turn)
 
     def _scores(self) -> dict[int, int]:
-        """Return the final scores, or before the end those that are shown to me."""
-        return {
-            number: nation.score for number, nation in self.position.nations.items()
-        } | self.session.mirror.final_scores
+        return self.session.mirror.ending.scores_in(self.position)
 
     def _best_rival_score(self) -> int:
-        return max((score for number, score in self._scores().items() if number != self.position.me), default=0)
+        scores = self._scores()
+        return max((scores[number] for number in rivals(self.position)), default=0)
 
     def perform(self, action: Action) -> bool:
         verb, id = self.orders[action.type]
@@ -159,10 +156,10 @@ class ServerMatch(RealMatch):
     def stats(self) -> dict[str, Any]:
         if self.outcome and not self.savegame:
             self.savegame = self.session.keep_savegame()
-        kept = {"savegame": str(self.savegame)} if self.savegame else {}
-        return (
-            super().stats() | {"orders": self.messenger.sent, "orders_rejected": self.messenger.rejected.total()} | kept
-        )
+        stats = super().stats() | {"orders": self.messenger.sent, "orders_rejected": self.messenger.rejected.total()}
+        if (verdict := self._verdict()) and verdict.victory:
+            stats["victory"] = verdict.victory
+        return stats | ({"savegame": str(self.savegame)} if self.savegame else {})
 
     def close(self) -> None:
         """Stop the server, keeping its last savegame if the game was cut short."""

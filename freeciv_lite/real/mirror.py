@@ -5,17 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from freeciv_lite.real.connection import ServerError
-from freeciv_lite.real.packets import ACTIVITIES, UNIT_KIND, Packet
+from freeciv_lite.real.packets import UNIT_KIND, Packet
 from freeciv_lite.real.position import DIPLOMATIC_STATES, SETTINGS, City, Item, Map, Nation, Position, Unit
+from freeciv_lite.real.rules_check import RULE_PACKETS
+from freeciv_lite.real.verdict import Ending
+from freeciv_lite.real.versions import V3_0
 from freeciv_lite.real.wire import Values
 from freeciv_lite.ruleset.model import NOTHING, Ruleset
 
-TOPOLOGY = ("WRAPX", "WRAPY", "ISO", "HEX")  # by bit
+WRAPS = ("WRAPX", "WRAPY")  # by bit
 UNKNOWN, FOGGED, SEEN = range(3)
-NO_OWNER = 255
+NO_OWNER = 255  # or more
 TECH_KNOWN = "2"
-WONDER_NOT_BUILT = 162  # in place of its owner
 
 
 def bits(number: int) -> tuple[int, ...]:
@@ -31,21 +32,24 @@ class Mirror:
     """The position as the server has told it. A city or unit that changes is replaced by a new object."""
 
     def __init__(self, ruleset: Ruleset) -> None:
-        self.ruleset = ruleset
+        self.ruleset, self.version = ruleset, V3_0  # until the server has said
         self.position = Position(Map.unknown(0, 0, frozenset(), 0), me=NOTHING)
         self.latest: dict[Packet, Values] = {}  # the last packet of each type
         self.city_reports: dict[int, Values] = {}  # with the server's own figures
-        self.teams: dict[int, int] = {}
+        self.rules: dict[Packet, list[Values]] = {}  # the ruleset, as the server has it
         self.setting_names: dict[int, str] = {}
         self.routes: dict[int, dict[int, tuple[int, int]]] = {}
-        self.final_scores: dict[int, int] = {}
+        self.ending = Ending()
         self.handlers: dict[Packet, Callable[[Values], object]] = {
+            Packet.RULESET: lambda packet: self.rules.clear(),
             Packet.GAME: self._game,
+            Packet.MESSAGE: self.ending.hear,
             Packet.SETTING_NAME: lambda packet: self.setting_names.update({packet["id"]: packet["name"]}),
             Packet.SETTING_NUMBER: self._setting,
             Packet.MAP: self._map,
             Packet.TILE: self._tile,
             Packet.CITY: self._city,
+            Packet.CITIZENS: self._citizens,
             Packet.FOREIGN_CITY: self._foreign_city,
             Packet.CITY_REMOVE: lambda packet: self.position.cities.pop(packet["id"], None),
             Packet.TRADE_ROUTE: self._route,
@@ -57,7 +61,7 @@ class Mirror:
             Packet.DIPLOMATIC_STATE: self._relation,
             Packet.RESEARCH: self._research,
             Packet.COMBAT: self._combat,
-            Packet.ENDGAME_PLAYER: lambda packet: self.final_scores.update({packet["id"]: packet["score"]}),
+            Packet.ENDGAME_PLAYER: self.ending.score,
         }
 
     def take(self, kind: Packet, packet: Values) -> None:
@@ -65,24 +69,21 @@ class Mirror:
         self.latest[kind] = packet
         if kind in self.handlers:
             self.handlers[kind](packet)
-
-    def check_ruleset(self) -> None:
-        """Refuse a game that is played by other rules than ours."""
-        theirs, ours = self.latest[Packet.RULESET], self.ruleset.counts()
-        ours["techs"] += 1
-        if theirs["title"] != self.ruleset.title or any(theirs[kind] != ours[kind] for kind in ours.keys() & theirs):
-            raise ServerError(
-                f'the server plays by "{theirs["title"]}", which is not the ruleset {self.ruleset.folder}'
-            )
+        elif kind in RULE_PACKETS:
+            self.rules.setdefault(kind, []).append(packet)
 
     def _game(self, packet: Values) -> None:
         position = self.position
         position.turn, position.year = packet["turn"], packet["year"]
-        position.world_techs = frozenset(tech.id for tech in self.ruleset.techs if packet["world_techs"][tech.id + 1])
+        known, owners = packet["world_techs"][1:], packet["wonder_owners"]
+        position.world_techs = frozenset(
+            tech.id for tech, is_known in zip(self.ruleset.techs, known, strict=False) if is_known
+        )
+        not_built = self.version.no_player + 2
         position.wonders_built = frozenset(
             building.id
-            for building in self.ruleset.buildings
-            if building.genus == "greatwonder" and packet["wonder_owners"][building.id] != WONDER_NOT_BUILT
+            for building, owner in zip(self.ruleset.buildings, owners, strict=False)
+            if building.genus == "greatwonder" and owner != not_built
         )
 
     def _setting(self, packet: Values) -> None:
@@ -90,7 +91,8 @@ class Mirror:
             self.position.settings[name] = packet["value"]
 
     def _map(self, packet: Values) -> None:
-        topology = frozenset(TOPOLOGY[bit] for bit in bits(packet["topology"]))
+        topology = frozenset(self.version.topology[bit] for bit in bits(packet["topology"]))
+        topology |= {WRAPS[bit] for bit in bits(packet.get("wrap", 0))}
         width, height, old = packet["width"], packet["height"], self.position.map
         if (width, height, topology) != (old.width, old.height, old.topology):
             self.position.map = Map.unknown(width, height, topology, len(self.ruleset.extras))
@@ -100,10 +102,10 @@ class Mirror:
         tiles, tile = self.position.map, packet["id"]
         tiles.terrain[tile] = NOTHING if packet["known"] == UNKNOWN else packet["terrain"]
         tiles.seen[tile] = packet["known"] == SEEN  # type: ignore[index]
-        tiles.owner[tile] = NOTHING if packet["owner"] == NO_OWNER else packet["owner"]
+        tiles.owner[tile] = NOTHING if packet["owner"] >= NO_OWNER else packet["owner"]
         tiles.worked[tile] = packet["worked"]
         tiles.extras[tile] = False
-        tiles.extras[tile, bits(packet["extras"])] = True
+        tiles.extras[tile, bits(packet["extras"] % 2 ** len(self.ruleset.extras))] = True  # 3.2 leaves litter beyond
 
     def _foreign_city(self, packet: Values) -> City:
         city = City(packet["name"], packet["owner"], packet["tile"], packet["size"], bits(packet["buildings"]))
@@ -112,7 +114,7 @@ class Mirror:
         return city
 
     def _city(self, packet: Values) -> None:
-        city = self._foreign_city(packet)
+        old, city = self.position.cities.get(packet["id"]), self._foreign_city(packet)
         self.city_reports[packet["id"]] = packet
         city.specialists = packet["specialists"]
         city.food_stock, city.shield_stock = packet["food_stock"], packet["shield_stock"]
@@ -122,8 +124,15 @@ class Mirror:
         city.founded, city.last_built, city.history = packet["founded"], packet["last_built"], packet["history"]
         city.bought, city.was_happy = packet["bought"], packet["was_happy"]
         city.shield_accounts = packet["disbanded"], packet["caravans"], packet["last_surplus"]
-        city.citizens = dict(zip(packet["nation_ids"], packet["nation_citizens"], strict=False))
+        city.citizens = old.citizens if old else {}
+        if "nations" in packet:
+            self._citizens(packet)
         self._list_routes(packet["id"])
+
+    def _citizens(self, packet: Values) -> None:
+        if city := self.position.cities.get(packet["id"]):
+            citizens = dict(zip(packet["nation_ids"], packet["nation_citizens"], strict=False))
+            self.position.cities[packet["id"]] = replace(city, citizens=citizens)
 
     def _route(self, packet: Values) -> None:
         self.routes.setdefault(packet["city"], {})[packet["index"]] = packet["partner"], packet["value"]
@@ -138,7 +147,7 @@ class Mirror:
         position = self.position
         unit = Unit(
             *(packet[key] for key in ("owner", "type", "tile", "hp", "veteran")),
-            ACTIVITIES[packet["activity"]],
+            self.version.activities[packet["activity"]],
             packet["target"],
             packet["carrier"],
             *(packet.get(key, 0) for key in ("home", "moves", "progress")),
@@ -163,7 +172,7 @@ class Mirror:
         nation.next_government = packet["target_government"] if packet["target_government"] in governments else NOTHING
         nation.revolution_ends = packet["revolution_ends"]
         nation.is_ai = bool(packet["flags"] & 1)
-        self.teams[packet["id"]] = packet["team"]
+        nation.is_barbarian, nation.team = bool(packet["barbarian"]), packet["team"]
 
     def _relation(self, packet: Values) -> None:
         if packet["player"] == self.position.me and packet["other"] in self.position.nations:
@@ -172,7 +181,7 @@ class Mirror:
     def _research(self, packet: Values) -> None:
         pooled = self.latest[Packet.GAME]["pooled_research"]
         for number, nation in self.position.nations.items():
-            if packet["id"] == (self.teams[number] if pooled else number):
+            if packet["id"] == (nation.team if pooled else number):
                 nation.techs = frozenset(id for id, mark in enumerate(packet["inventions"][1:]) if mark == TECH_KNOWN)
                 nation.researching = (
                     packet["researching"] - 1 if packet["researching"] <= len(self.ruleset.techs) else NOTHING

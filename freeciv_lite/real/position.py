@@ -95,7 +95,9 @@ class Nation:
 
     name: str = ""
     alive: bool = True
-    is_ai: bool = False  # known on a server only
+    is_ai: bool = False  # known on a server only, like the next two
+    is_barbarian: bool = False
+    team: int = NOTHING
     score: int = 0
     relation: str = "never met"  # with the player whose position this is
     gold: int = 0

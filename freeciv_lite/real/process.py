@@ -2,29 +2,41 @@
 
 import os
 import re
-import shutil
 import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from freeciv_lite.real.connection import ServerError
+from freeciv_lite.real.versions import SUPPORTED, VERSIONS
+from freeciv_lite.ruleset.installation import (
+    LOOPBACK,
+    NOBODY,
+    PRIVATE,
+    Installation,
+    installation,
+    server_program,
+    unprivileged,
+)
+from freeciv_lite.ruleset.model import Ruleset
 from freeciv_lite.ruleset.paths import data_folders
+from freeciv_lite.ruleset.writing import write_ruleset
 from kb.errors import InputError
 from kb.files import read_text
 
-LOOPBACK = "127.0.0.1"
-NOBODY = 65534
-IDLE_SECONDS = 5  # after which a server whose client was killed stops by itself
 SAVE_SECONDS = 10
 MAX_SCRIPT_BYTES = 2**20
 
 # A script sets a game up. The ruleset, the start and the end are ours to give, and nothing is announced.
 OURS = ("rulesetdir", "start", "quit", "metaconnection", "metaserver", "metamessage", "metapatches")
+
+# Waits until its input ends, as it does however our process dies. Then it removes the server's folder, twice in case
+# the server was writing there, and kills its own process group, which the server has joined.
+JANITOR = 'trap "" HUP INT TERM; read _; rm -rf "$1" || rm -rf "$1"; kill -KILL 0'
 
 
 class Command(NamedTuple):
@@ -35,13 +47,15 @@ class Command(NamedTuple):
     line: int | None = None
 
 
-def find_server() -> str:
-    """Return the server program, or say how to install it."""
-    path = os.pathsep.join([os.environ.get("PATH", ""), "/usr/games"])
-    program = shutil.which(os.environ.get("FREECIV_SERVER", "freeciv-server"), path=path)
-    if program is None:
-        raise ServerError("freeciv-server is not installed; on Debian or Ubuntu: sudo apt-get install freeciv-server")
-    return program
+def find_server() -> Installation:
+    """Return the server, or say how to install one."""
+    if not (program := server_program()):
+        named = os.environ.get("FREECIV_SERVER")
+        cause = f'FREECIV_SERVER names "{named}", which is no program' if named else "freeciv-server is not installed"
+        raise ServerError(f"{cause}; on Debian or Ubuntu: sudo apt-get install freeciv-server")
+    if (server := installation(program)).version not in VERSIONS:
+        raise ServerError(f"{program} is of version {server.version}; this client speaks {SUPPORTED}")
+    return server
 
 
 def read_script(path: Path) -> list[Command]:
@@ -57,34 +71,62 @@ def read_script(path: Path) -> list[Command]:
     return commands
 
 
+def with_wrap_apart(commands: Iterable[Command]) -> Iterator[Command]:
+    """Restate the older way to give a topology for Freeciv 3.2, where wrapping is a setting of its own.
+
+    >>> [command.text for command in with_wrap_apart([Command("set topology WRAPX|iso")])]
+    ['set topology "ISO"', 'set wrap "WRAPX"']
+    """
+    for command in commands:
+        given = re.fullmatch(r"SET\s+TOPO\w*[\s=]+(.*(?:WRAP.*)|\"\")", command.text.upper())
+        if given:
+            words = re.findall(r"\w+", given[1].partition("#")[0])
+            for setting, wraps in (("topology", False), ("wrap", True)):
+                value = "|".join(word for word in words if word.startswith("WRAP") == wraps)
+                yield command._replace(text=f'set {setting} "{value}"')
+        else:
+            yield command
+            if re.fullmatch(r"default\s+topo\w*", command.text.lower()):
+                yield command._replace(text="default wrap")
+
+
 class ServerProcess:
     """Runs from `start` until `stop`, which is safe to call at any time and more than once."""
 
     def __init__(self) -> None:
-        self.program = find_server()
-        self.scratch = tempfile.TemporaryDirectory(prefix="goalwright-freeciv-")
-        self.folder = Path(self.scratch.name)
+        self.installation = find_server()
+        self.folder = Path(tempfile.mkdtemp(prefix="goalwright-freeciv-"))
+        self.janitor = subprocess.Popen(
+            ["/bin/sh", "-c", JANITOR, "janitor", self.folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            process_group=0,
+        )
         self.process: subprocess.Popen[str] | None = None
 
-    def start(self, ruleset: Path, commands: Sequence[Command], patience: float) -> socket.socket:
+    def start(self, ruleset: Ruleset, commands: Sequence[Command], patience: float) -> socket.socket:
         """Start the server with a ruleset and the commands, and return a socket that is connected to it."""
-        name = ruleset.resolve().name
-        self._lay_out(ruleset.resolve(), commands)
+        if "WRAPX" not in VERSIONS[self.installation.version].topology:
+            commands = list(with_wrap_apart(commands))
+        self._lay_out(ruleset, commands)
         with socket.create_server((LOOPBACK, 0)) as probe:
             port = probe.getsockname()[1]
-        options = ["--bind", LOOPBACK, "--port", str(port), "--Announce", "none", "--ruleset", name]
-        options += ["--read", "setup.serv", "--saves", "saves", "--exit-on-end", "--quitidle", str(IDLE_SECONDS)]
-        data = os.pathsep.join(str(folder.resolve()) for folder in (self.folder / "data", *data_folders()))
+        options = [*PRIVATE, "--port", str(port), "--ruleset", ruleset.name]
+        options += ["--read", "setup.serv", "--saves", "saves", "--exit-on-end"]
+        folders = data_folders()
+        data = os.pathsep.join(["data", *(str(folder.resolve()) for folder in folders)])
         with (self.folder / "console.log").open("w") as log:
             self.process = subprocess.Popen(
-                [self.program, *options],
+                [self.installation.program, *options],
                 cwd=self.folder,
-                env={"HOME": str(self.folder), "LANG": "C.UTF-8", "FREECIV_DATA_PATH": data, "PATH": os.defpath},
+                env={"HOME": ".", "LANG": "C.UTF-8", "FREECIV_DATA_PATH": data, "PATH": os.defpath},
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
                 encoding="utf-8",
-                **self._drop_privileges(),
+                process_group=self.janitor.pid,
+                **unprivileged(),
             )
         self._await_set_up(len(commands), patience)
         self._check_set_up(ruleset, commands)
@@ -108,7 +150,7 @@ class ServerProcess:
         handle, name = tempfile.mkstemp(".sav.gz", f"{stem}-", folder)
         with os.fdopen(handle, "wb") as file:
             file.write((self.folder / "saves" / saves[-1]).read_bytes())
-        return Path(name)
+        return folder / Path(name).name
 
     def stop(self) -> None:
         """End the server and remove its folder."""
@@ -117,29 +159,21 @@ class ServerProcess:
             self.process.wait()
             with suppress(OSError):
                 self.process.stdin.close()  # type: ignore[union-attr]
-        self.scratch.cleanup()
+        if self.janitor.returncode is None:
+            self.janitor.communicate()
 
-    def _lay_out(self, ruleset: Path, commands: Sequence[Command]) -> None:
-        """Copy the ruleset to where an unprivileged user can read it, and write the script.
+    def _lay_out(self, ruleset: Ruleset, commands: Sequence[Command]) -> None:
+        """Write the ruleset where an unprivileged user can read it, and the script.
 
         The console does not say which line it is answering, so each is followed by an unknown word that it echoes.
         """
         (self.folder / "saves").mkdir()
-        for file in ruleset.rglob("*"):
-            if file.is_file() and (file.suffix in (".ruleset", ".lua", ".txt", "") or "README" in file.name):
-                copy = self.folder / "data" / ruleset.name / file.relative_to(ruleset)
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, copy)
+        write_ruleset(ruleset, self.folder / "data" / ruleset.name)
         lines = "".join(f"{command.text}\nmark{number}x\n" for number, command in enumerate(commands))
         (self.folder / "setup.serv").write_text(f"rfcstyle\nmarkx\n{lines}", encoding="utf-8")
-
-    def _drop_privileges(self) -> dict[str, Any]:
-        """Return the arguments that run the server as nobody, if we are root, and give it the folder."""
-        if not hasattr(os, "geteuid") or os.geteuid() != 0:
-            return {}
-        for path in (self.folder, *self.folder.rglob("*")):
-            os.chown(path, NOBODY, NOBODY)
-        return {"user": NOBODY, "group": NOBODY, "extra_groups": []}
+        if unprivileged():
+            for path in (self.folder, *self.folder.rglob("*")):
+                os.chown(path, NOBODY, NOBODY)
 
     def _console(self) -> str:
         return (self.folder / "console.log").read_text(encoding="utf-8", errors="replace")
@@ -153,15 +187,13 @@ class ServerProcess:
                 raise ServerError(f"freeciv-server has not started within {patience:g} s (the setting patience)")
             time.sleep(0.02)
 
-    def _check_set_up(self, ruleset: Path, commands: Sequence[Command]) -> None:
+    def _check_set_up(self, ruleset: Ruleset, commands: Sequence[Command]) -> None:
         """Raise the first complaint. The server itself would go on, with another ruleset if need be."""
         loading, *answers = re.split(r".*mark\d*x.*\n", self._console())
-        if (version := re.search(r"Freeciv version (\d+\.\d+)", loading)) and version[1] != "3.0":
-            raise ServerError(f"{self.program} is of version {version[1]}, with another protocol; 3.0 is needed")
         if loading.count("Loading rulesets") > 1:
             cause = re.search(r"^[01]: (.*)", loading, re.M)
-            said = cause[1].replace(f"{self.folder}/data/", "") if cause else ""
-            raise InputError(f"freeciv-server cannot load this ruleset: {said}", ruleset)
+            said = cause[1].replace("data/", "") if cause else ""
+            raise InputError(f"freeciv-server cannot load this ruleset: {said}", ruleset.folder)
         for command, answer in zip(commands, answers, strict=False):
             complaint = re.search(r"^(?:> )?[234]\d\d (.*)", answer, re.M)
             if complaint and "locked by the ruleset" not in complaint[1]:

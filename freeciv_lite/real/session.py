@@ -6,8 +6,9 @@ from freeciv_lite.family import INSTRUCTOR
 from freeciv_lite.real.connection import Connection, ServerError, dial
 from freeciv_lite.real.mirror import Mirror
 from freeciv_lite.real.packets import Packet
-from freeciv_lite.real.position import Position
+from freeciv_lite.real.position import Nation, Position
 from freeciv_lite.real.process import Command, ServerProcess, read_script
+from freeciv_lite.real.rules_check import check_rules
 from freeciv_lite.real.wire import Values
 from freeciv_lite.ruleset.model import NOTHING, Ruleset
 from kb.errors import InputError
@@ -15,7 +16,6 @@ from reasoner.settings import Settings
 
 PLAYER_LOGIN, WATCHER_LOGIN = "goalwright", "goalwright-watches"
 LEVELS = ("easy", "normal", "hard")
-NO_PLAYER = 160
 CONCURRENT, BY_PLAYER, BY_TEAM = range(3)  # who moves in a phase
 MOST_SEED = 2**31 - 2
 
@@ -74,12 +74,15 @@ class Session:
         self.accepted: set[int] = set()  # the rivals whose meetings wait for them
         try:
             if self.server:
-                link = self.server.start(ruleset.folder, set_up(settings, seed, turns), settings["patience"])
+                link = self.server.start(ruleset, set_up(settings, seed, turns), settings["patience"])
             else:
                 link = dial(settings["connect"], settings["patience"])
             self.connection = Connection(link, self._take, settings["patience"], others_play=not self.server)
             self.connection.join(login)
-            self.mirror.check_ruleset()
+            if self.server:  # which drops no client of this rank for its silence, as when we are suspended
+                self.server.command(f"cmdlevel hack {login}")
+            else:
+                check_rules(ruleset, self.connection.version, self.mirror.latest, self.mirror.rules)
         except BaseException:
             self.close()
             raise
@@ -92,7 +95,7 @@ class Session:
     def over(self) -> bool:
         """Whether the server has sent all the final scores."""
         report = self.mirror.latest.get(Packet.ENDGAME_REPORT)
-        return report is not None and len(self.mirror.final_scores) >= report["players"]
+        return report is not None and len(self.mirror.ending.scores) >= report["players"]
 
     def play(self) -> None:
         """Take a seat, declare it ready, and wait for its first turn."""
@@ -102,11 +105,11 @@ class Session:
             raise ServerError(f"the game has no free player; choose one with --set seat=NAME: {self._names()}")
         me = self.position.nations[self.position.me]
         if me.is_ai:
-            self.connection.request(Packet.CHAT, f'/aitoggle "{me.name}"')
+            self.connection.request(Packet.CHAT, text=f'/aitoggle "{me.name}"')
         if me.is_ai:
             raise ServerError(f'the AI still plays {me.name}; at the server, type: aitoggle "{me.name}"')
         if not self.phase_began:
-            self.connection.request(Packet.READY, self.position.me, True)
+            self.connection.request(Packet.READY, player=self.position.me, ready=True)
         self._await_my_phase()
 
     def observe(self) -> None:
@@ -118,7 +121,7 @@ class Session:
             self.turn_began = self.phase_began
             return
         me = self.position.nations[self.position.me].name
-        self.connection.request(Packet.CHAT, "/detach")
+        self.connection.request(Packet.CHAT, text="/detach")
         watched = next((n.name for n in self.position.nations.values() if n.name != me), me)
         for line in (f'observe {WATCHER_LOGIN} "{watched}"', "set minplayers 0", "set timeout -1", "start"):
             self.server.command(line)
@@ -136,8 +139,11 @@ class Session:
     def end_turn(self) -> None:
         """End the turn, and wait for the next or for the end of the game."""
         self.phase_began = False
-        self.connection.send(Packet.PHASE_DONE, self.position.turn)
+        self.connection.send(Packet.PHASE_DONE, turn=self.position.turn)
         self._await_my_phase()
+        nations, me = self.position.nations.values(), self.position.nations[self.position.me]
+        if not me.alive and any(each.alive and each.team == me.team for each in nations):
+            self._await_end()
 
     def keep_savegame(self) -> Path | None:
         """Return a copy of the last savegame of a server of ours."""
@@ -157,9 +163,16 @@ class Session:
 
     def _await_my_phase(self) -> None:
         """The server answers requests only once it has finished beginning the phase, so ask for a sign of life."""
-        self.connection.wait(lambda: self.phase_began or self.over)
+        self.connection.wait(lambda: self.phase_began or self.over or not self.position.nations[self.position.me].alive)
         if not self.over:
             self.connection.request(Packet.HEARTBEAT)
+
+    def _await_end(self) -> None:
+        """Let my team play on without me, since its victory is mine too. A server stalls when no person is left."""
+        nations = self.position.nations.values()
+        if self.server:
+            self.server.command("set timeout -1")
+        self.connection.wait(lambda: self.over or not (self.server or any(n.alive and not n.is_ai for n in nations)))
 
     def _attach(self, verb: str, name: str) -> None:
         names = {n.name.casefold(): n.name for n in self.position.nations.values()}
@@ -167,7 +180,7 @@ class Session:
         if name.casefold() not in names:
             raise InputError(f'no player is named "{name}"; the players are {self._names()}')
         wanted = names[name.casefold()]
-        self.connection.request(Packet.CHAT, f'/{verb} "{wanted}"')
+        self.connection.request(Packet.CHAT, text=f'/{verb} "{wanted}"')
         me = self.position.nations.get(self.position.me)
         if me is None or me.name != wanted or self.is_observer != (verb == "observe"):
             raise ServerError(
@@ -178,14 +191,15 @@ class Session:
         return ", ".join(nation.name for nation in self.position.nations.values())
 
     def _take(self, kind: Packet, packet: Values) -> None:
+        self.mirror.version = self.connection.version
         self.mirror.take(kind, packet)
         if kind == Packet.CONNECTION and packet["id"] == self.connection.id:
-            self._change_seat(NOTHING if packet["player"] == NO_PLAYER else packet["player"], packet["observer"])
+            is_seated = packet["player"] != self.connection.version.no_player
+            self._change_seat(packet["player"] if is_seated else NOTHING, packet["observer"])
         elif kind == Packet.START_PHASE:
             mode, me = self.mirror.latest[Packet.GAME]["phase_mode"], self.position.me
-            self.phase_began = mode == CONCURRENT or packet["phase"] == (
-                me if mode == BY_PLAYER else self.mirror.teams.get(me)
-            )
+            team = self.position.nations.get(me, Nation()).team
+            self.phase_began = mode == CONCURRENT or packet["phase"] == (me if mode == BY_PLAYER else team)
         elif kind == Packet.BEGIN_TURN:
             self.turn_began = True
         elif kind == Packet.MEETING_BEGAN:

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from freeciv_lite.ruleset.installation import installation, server_program
 from freeciv_lite.ruleset.model import Place
 from kb.errors import InputError
 
@@ -14,14 +15,21 @@ INSTALLED = (
     "/opt/homebrew/share/freeciv",
 )
 FORMATS = ("3.0", "3.1", "3.2", "2.6")
+SYSTEM_PROGRAMS = ("/usr/games/freeciv-server", "/usr/bin/freeciv-server")  # their data is the first of INSTALLED
 
 
 def data_folders() -> list[Path]:
-    """Return Freeciv's data folders that exist: those of FREECIV_DATA_PATH, the user's, then the installed ones."""
+    """Return Freeciv's data folders that exist: those of FREECIV_DATA_PATH, the user's, then the installed ones.
+
+    If the server is not the system's, its folders come before those of other versions, so `classic` means its own.
+    """
     chosen = filter(None, os.environ.get("FREECIV_DATA_PATH", "").split(os.pathsep))
-    personal = (f"~/.freeciv/{version}" for version in FORMATS)
+    personal = [f"~/.freeciv/{version}" for version in FORMATS]
+    if (program := server_program()) and program not in SYSTEM_PROGRAMS:
+        server = installation(program)
+        personal[:0] = f"~/.freeciv/{server.version}", *map(str, server.data)
     folders = (Path(os.path.expanduser(folder)) for folder in (*chosen, *personal, *INSTALLED))  # noqa: PTH111
-    return [folder for folder in folders if os.path.isdir(folder)]  # noqa: PTH112
+    return [folder for folder in dict.fromkeys(folders) if os.path.isdir(folder)]  # noqa: PTH112
 
 
 def installed_rulesets() -> dict[str, Path]:

@@ -143,7 +143,7 @@ def users_server(settings):
     server = ServerProcess()
     try:
         with server.start(
-            BUNDLED, [Command(f"set {each}") for each in ("aifill 2", "endturn 4", "turnblock disabled")], 60
+            game_at().ruleset, [Command(f"set {each}") for each in ("aifill 2", "endturn 4", "turnblock disabled")], 60
         ) as link:
             settings["connect"] = f"127.0.0.1:{link.getpeername()[1]}"
             yield server

@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from freeciv_lite.real.connection import Connection, ServerError, dial
-from freeciv_lite.real.packets import CAPABILITIES, Packet
+from freeciv_lite.real.packets import Packet
+from freeciv_lite.real.versions import CAPABILITIES, V3_0, V3_2, VERSIONS
 from freeciv_lite.real.wire import Codec
 
 
@@ -17,10 +18,11 @@ def frame(kind, body=b"", type_size=1):
     return struct.pack(">H", 2 + type_size + len(body)) + kind.to_bytes(type_size) + body
 
 
-def decode(data):
+def decode(data, version=V3_0):
     codec = Codec()
+    codec.version = version
     codec.buffer += data
-    return [values for _, values in codec.packets()]
+    return [codec.decode(*each) for each in codec.frames()]
 
 
 def test_unsent_fields_keep_their_last_value():
@@ -34,9 +36,14 @@ def test_a_removed_unit_starts_again_from_zero():
     assert [packet.get("tile") for packet in packets] == [9, 9, None, 0]
 
 
+def test_a_later_version_has_wider_and_further_fields():
+    assert decode(frame(Packet.UNIT_REMOVE, b"\x01\0\x01\0\x02"), V3_2) == [{"id": 65538}]
+    assert decode(frame(Packet.MAP, b"\x08\x03"), V3_2)[0]["wrap"] == 3
+
+
 def test_a_truth_value_is_sent_as_its_bit_alone():
-    assert Codec().encode(Packet.READY, 3, True) == frame(Packet.READY, b"\x03\x03")
-    assert Codec().encode(Packet.READY, 3, False) == frame(Packet.READY, b"\x01\x03")
+    assert Codec().encode(Packet.READY, {"player": 3, "ready": True}) == frame(Packet.READY, b"\x03\x03")
+    assert Codec().encode(Packet.READY, {"player": 3, "ready": False}) == frame(Packet.READY, b"\x01\x03")
 
 
 def test_both_kinds_of_compressed_block_are_unpacked_even_byte_by_byte():
@@ -45,15 +52,15 @@ def test_both_kinds_of_compressed_block_are_unpacked_even_byte_by_byte():
     codec, phases = Codec(), []
     for byte in data:
         codec.buffer.append(byte)
-        phases += [values["phase"] for _, values in codec.packets()]
+        phases += [codec.decode(*each)["phase"] for each in codec.frames()]
     assert phases == [5] * 4
 
 
 @settings(max_examples=300)
-@given(st.sampled_from(Packet), st.binary(max_size=60), st.binary(max_size=8))
-def test_any_bytes_give_packets_or_a_value_error(kind, body, rest):
+@given(st.sampled_from(list(VERSIONS.values())), st.sampled_from(Packet), st.binary(max_size=60), st.binary(max_size=8))
+def test_any_bytes_give_packets_or_a_value_error(version, kind, body, rest):
     with suppress(ValueError):
-        assert len(decode(frame(kind, body) + rest)) >= 1
+        assert len(decode(frame(kind, body) + rest, version)) >= 1
 
 
 def reply(accepted, message, capabilities):
@@ -63,7 +70,7 @@ def reply(accepted, message, capabilities):
 @pytest.mark.parametrize(
     ("answer", "cause"),
     [
-        (reply(False, "Incompatible", "+Freeciv-3.1-network"), r"another protocol version \(\+Freeciv-3.1"),
+        (reply(False, "Incompatible", "+Freeciv-3.3-network"), r"another protocol version \(\+Freeciv-3.3"),
         (reply(False, "Name taken", CAPABILITIES), "refused the login: Name taken"),
         (frame(Packet.PASSWORD_REQUEST), "asks for a password"),
         (b"HTTP/1.1 400 Bad Request\r\n" * 200, "does not speak"),
@@ -85,3 +92,19 @@ def test_a_server_that_will_not_have_us_is_named_as_such(answer, cause):
         with closing(connection), pytest.raises(ServerError, match=cause):
             connection.join("tester")
         thread.join()
+
+
+def test_a_ping_is_answered_while_the_player_is_away_and_nothing_is_lost():
+    seen = []
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        link = dial(f"127.0.0.1:{listener.getsockname()[1]}", 5)
+        connection = Connection(link, lambda kind, values: seen.append(kind), 10, others_play=True)
+        with closing(connection), listener.accept()[0] as server:
+            server.settimeout(30)
+            server.sendall(reply(True, "", "+Freeciv-3.1-network") + frame(Packet.PROCESSING_FINISHED, type_size=2))
+            connection.join("tester")
+            server.recv(4096)
+            server.sendall(frame(Packet.BEGIN_TURN, type_size=2) + frame(Packet.PING, type_size=2))
+            assert server.recv(4096) == frame(Packet.PONG, type_size=2)
+            assert (connection.version.name, seen) == ("3.1", [])
+            connection.wait(lambda: seen == [Packet.BEGIN_TURN])
