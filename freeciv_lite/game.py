@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from freeciv_lite.domain.actions import orders_of
-from freeciv_lite.domain.build import domain_of, rules_of
+from freeciv_lite.domain.build import domain_of
 from freeciv_lite.domain.lessons import LESSONS
 from freeciv_lite.family import AS_RULESET, INSTRUCTOR
 from freeciv_lite.ruleset.load import build_ruleset, load_ruleset
 from freeciv_lite.ruleset.model import Ruleset
+from freeciv_lite.sim.omissions import notes, omissions
 from freeciv_lite.sim.setup import Setup
-from freeciv_lite.sim.state import Effect
 from reasoner.domain import Rules
 from reasoner.game import Game, Match, Study
 from reasoner.model import Model
@@ -27,6 +27,20 @@ TURNS = 100
 def _is_real(settings: Settings) -> bool:
     """Tell whether the settings ask for a real server, as a script for one or an address of one does too."""
     return settings.get("engine") == "server" or bool(settings.get("connect") or settings.get("script"))
+
+
+def _rules_of(ruleset: Ruleset) -> Rules:
+    left_out = omissions(ruleset)
+    return Rules(
+        files=tuple(str(file.resolve()) for file in ruleset.files),
+        facts=ruleset.facts,
+        counts=ruleset.counts(),
+        not_simulated=tuple(
+            each.name if each.kind == "effect" else f"{each.kind} {each.name}" for each in left_out if each.matters
+        ),
+        notes=notes(ruleset),
+        omissions=left_out,
+    )
 
 
 class Freeciv(Game):
@@ -47,7 +61,7 @@ class Freeciv(Game):
     def _adopt(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
         self.domain = domain_of(self.ruleset)
-        self.rules = rules_of(self.ruleset, {effect.name.lower() for effect in Effect})
+        self.rules = _rules_of(ruleset)
         self.orders = orders_of(self.ruleset)
 
     def start(self, level: int, seed: int, turns: int | None, settings: Settings) -> Match:

@@ -171,6 +171,16 @@ class Fact(Record):
     refers_to: str = ""  # if the value is the name of another thing, that thing's category
 
 
+class Omission(Record):
+    """Something that the rule files say and the engine leaves out, with every place where they say it."""
+
+    kind: str  # "effect", "unit flag", "requirement"
+    name: str
+    sources: tuple[Source, ...]
+    instead: str = ""  # what the engine does in its place
+    matters: bool = True  # false if it changes no game, as a picture or a help text does not
+
+
 class Rules(Record):
     """What was read from a game's files."""
 
@@ -179,6 +189,7 @@ class Rules(Record):
     counts: dict[str, int]
     not_simulated: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # assumptions made and slips tolerated
+    omissions: tuple[Omission, ...] = ()  # all that is left out, where an engine can say; `not_simulated` is in brief
 
 
 def by_effect(influences: Iterable[Influence]) -> dict[Term, list[Influence]]:

@@ -1,12 +1,13 @@
 """Building a ruleset from its facts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from freeciv_lite.ruleset.facts import sections_of
-from freeciv_lite.ruleset.formats import in_terms_of_3_0
+from freeciv_lite.ruleset.facts import THINGS, sections_of
+from freeciv_lite.ruleset.formats import format_of, with_implicit_rules
 from freeciv_lite.ruleset.model import (
     ActionEnabler,
     Building,
@@ -15,10 +16,10 @@ from freeciv_lite.ruleset.model import (
     Multiplier,
     Ruleset,
     Specialist,
+    Unread,
 )
-from freeciv_lite.ruleset.names import Names
+from freeciv_lite.ruleset.names import Names, action_named
 from freeciv_lite.ruleset.parameters import read_parameters
-from freeciv_lite.ruleset.paths import FORMATS
 from freeciv_lite.ruleset.reading import NEEDED_FILES, file_names, read_ruleset
 from freeciv_lite.ruleset.sections import Section, SectionFile, plain
 from freeciv_lite.ruleset.techs import read_techs
@@ -51,8 +52,8 @@ def build_ruleset(facts: Sequence[Fact], paths: Sequence[Path] = ()) -> Ruleset:
     files = {stem: SectionFile(path_of(f"{stem}.ruleset")) for stem in NEEDED_FILES} | sections_of(facts, path_of)
     name = folder.resolve().name if paths else "ruleset"
     game = files["game"]
-    version = _format(game["datafile"])
-    names = _names(files)
+    version = format_of(game["datafile"])
+    names, settings = _names(files, version), _settings(game["settings"])
     parameters = read_parameters(names, files)
     ruleset = Ruleset(
         facts=tuple(facts),
@@ -73,22 +74,44 @@ def build_ruleset(facts: Sequence[Fact], paths: Sequence[Path] = ()) -> Ruleset:
         effects=tuple(_effect(names, section) for section in files["effects"].starting("effect_")),
         enablers=_enablers(names, files.get("actions", game)),
         parameters=parameters,
-        settings={row.word("name"): row.value("value") for row in game["settings"].rows("set")},
+        settings={name: row.value("value") for name, row in settings.items()},
+        setting_places={name: row.place for name, row in settings.items()},
+        unread=(),
+        slips=(),
     )
-    return in_terms_of_3_0(ruleset)
+    capabilities = files["effects"]["datafile"].word("options", "")
+    slips = tuple(dict.fromkeys(slip for file in files.values() for slip in file.slips))
+    ruleset = replace(ruleset, unread=tuple(_unread(files)), slips=slips)
+    return with_implicit_rules(ruleset, game["datafile"].place_of("options"), capabilities)
 
 
-def _format(datafile: Section) -> str:
-    """Return the version of the format, which the file's options name."""
-    version = re.search(r"\+freeciv-(?:ruleset-)?(\d+\.\d+)", datafile.word("options", ""))
-    if version and version[1] not in FORMATS:
-        raise datafile.error(
-            "options", f"this is Freeciv's {version[1]} format; the formats from 2.6 to 3.2 can be read"
-        )
-    return version[1] if version else "3.0"
+def _settings(section: Section) -> dict[str, Section]:
+    """Return the rows that give the server's settings, by name."""
+    rows = {}
+    for row in section.rows("set"):
+        if "name" in row and "value" in row:
+            rows[str(row.value("name")).strip().lower()] = row
+        else:
+            written = row.value("name") if "name" in row else ""
+            row.slip("name", f'the setting "{written}" has no value', "as on the server, the row is passed over")
+    return rows
 
 
-def _names(files: dict[str, SectionFile]) -> Names:
+def _unread(files: dict[str, SectionFile]) -> Iterator[Unread]:
+    """Yield whatever no part of the loader has asked for."""
+    for stem, file in files.items():
+        kinds = [(tuple(prefixes), kind) for kind, (home, *prefixes) in THINGS.items() if home == stem]
+        for heading, section in file.sections.items():
+            name = next((kind for prefixes, kind in kinds if heading.startswith(prefixes)), section.name)
+            if not section.used and (section.entries or section.requirements):
+                yield Unread(section.name, "", section.place)
+                continue
+            for key in (*section.entries, *section.requirements):
+                if key not in section.used:
+                    yield Unread(name, re.sub(r"\d+\.", ".", key) if "." in key else key, section.place_of(key))
+
+
+def _names(files: dict[str, SectionFile], version: str) -> Names:
     """Collect the names of all objects, so that rules can refer to them in any order."""
     sections = {"extra": extra_sections(files["terrain"]), "multiplier": files["governments"].starting("multiplier_")}
     for kind, file, prefix in (
@@ -107,7 +130,7 @@ def _names(files: dict[str, SectionFile]) -> Names:
         kind: [plain(row.text("name")).lower() for row in files[file]["control"].rows(key)]
         for kind, (file, key) in USER_FLAGS.items()
     }
-    return Names(sections, flags)
+    return Names(sections, flags, version)
 
 
 def _with_requirements(names: Names, kind: str) -> list[dict]:
@@ -136,9 +159,8 @@ def _buildings(names: Names) -> tuple[Building, ...]:
 def _multipliers(names: Names) -> tuple[Multiplier, ...]:
     return tuple(
         Multiplier(
-            **names["multiplier"].identity(
-                id, {key: section.number(key) for key in ("start", "stop", "step", "default")}
-            ),
+            **names["multiplier"].identity(id),
+            default=section.number("default"),
             offset=section.number("offset", 0),
             factor=section.number("factor", 100),
         )
@@ -147,11 +169,12 @@ def _multipliers(names: Names) -> tuple[Multiplier, ...]:
 
 
 def _effect(names: Names, section: Section) -> Effect:
+    is_old = names.format == "2.6"
     return Effect(
         name=section.name[1:-1],
-        type=section.choice("type", EFFECT_TYPES),
+        type=section.choice("name" if is_old and "type" not in section else "type", EFFECT_TYPES),
         value=section.number("value", 1, -MOST, MOST),
-        reqs=names.requirements(section),
+        reqs=names.requirements(section) + (names.negated(section, "nreqs") if is_old else ()),
         multiplier=names["multiplier"].one(section, "multiplier"),
         place=section.place,
     )
@@ -160,7 +183,7 @@ def _effect(names: Names, section: Section) -> Effect:
 def _enablers(names: Names, file: SectionFile) -> tuple[ActionEnabler, ...]:
     return tuple(
         ActionEnabler(
-            section.word("action"),
+            *action_named(section, "action"),
             names.requirements(section, "actor_reqs"),
             names.requirements(section, "target_reqs"),
             section.place,

@@ -2,7 +2,8 @@
 
 Objects refer to each other by `id`: the position in the ruleset's tuple of that kind, which is file order.
 Every closed vocabulary (flags, roles, causes, effect types, ranges, actions) is in lower case, since Freeciv
-matches them in any case. Files in the 2.6, 3.1 and 3.2 formats are read into these same 3.0 terms.
+matches them in any case. All formats are read into these same terms, which hold only what is simulated:
+a key that no loader asks for is listed as left out.
 """
 
 from dataclasses import dataclass, field
@@ -22,6 +23,21 @@ class Place(NamedTuple):
 
     file: Path
     line: int
+
+
+class Slip(NamedTuple):
+    """A mistake that Freeciv's server passes over, or a gap, and what is made of it."""
+
+    place: Place
+    text: str
+
+
+class Unread(NamedTuple):
+    """A key that the loader did not ask for or, if the key is empty, a whole section."""
+
+    section: str  # the category of its thing, such as "unit"; if it has none, its heading, such as "[civstyle]"
+    key: str
+    place: Place
 
 
 class Yield(NamedTuple):
@@ -57,6 +73,7 @@ class Requirement:
     present: bool
     survives: bool
     place: Place
+    text: str = ""  # its kind and name, for people to read
 
 
 Requirements = tuple[Requirement, ...]
@@ -103,7 +120,6 @@ class VeteranLevel:
     power_pct: int
     move_bonus: int  # in move fragments
     raise_chance: int  # percent, after a fight
-    work_raise_chance: int
 
 
 @dataclass(frozen=True)
@@ -121,7 +137,7 @@ class CombatBonus:
     """A unit's bonus against units that have a flag."""
 
     flag: str
-    kind: str  # "defensemultiplier", "defensedivider", "firepower1", "defensemultiplierpct", ...
+    kind: str  # "defensemultiplier", "defensedivider", "lowfirepower", "defensemultiplierpct", ...
     value: int
 
 
@@ -167,7 +183,7 @@ class Building(Named):
 
 @dataclass(frozen=True)
 class Terrain(Named):
-    """A kind of tile. A result is a terrain: its own id if the work adds an extra, NOTHING if it is impossible."""
+    """A kind of tile. The result of a work is its own id if that adds an extra, and otherwise NOTHING."""
 
     identifier: str
     is_ocean: bool
@@ -184,8 +200,6 @@ class Terrain(Named):
     mining_result: int
     mining_shield_incr: int
     mining_time: int
-    transform_result: int
-    transform_time: int
     native_to: frozenset[int]  # unit classes
     flags: frozenset[str]
     properties: dict[str, int]  # for map generation: "green", "mountainous", "ocean_depth", ...; absent means 0
@@ -197,43 +211,31 @@ class Road:
     """What an extra does as a road. A river is a road."""
 
     move_cost: int  # in move fragments; -1 if it does not speed movement
-    move_mode: str  # "fastalways", "cardinal" or "relaxed"
+    cardinal_only: bool
     incr_const: Yield
     incr: Yield  # scaled by the terrain's road_incr_pct
     bonus_pct: Yield
-    first_reqs: Requirements
-    flags: frozenset[str]
-
-
-@dataclass(frozen=True)
-class Base:
-    """What an extra does as a base."""
-
-    border_sq: int  # -1 if it claims no land
-    vision_sq: int
-    flags: frozenset[str]
 
 
 @dataclass(frozen=True)
 class Extra(Named):
     """Something on a tile beside its terrain."""
 
-    category: str
     causes: frozenset[str]  # "irrigation", "mine", "road", "base", "resource", "hut", "pollution", ...
-    rmcauses: frozenset[str]
     reqs: Requirements
     buildable: bool
-    generated: bool
     build_time: int  # 0 means the terrain's time, times build_time_factor
     build_time_factor: int
     defense_bonus: int  # percent
     native_to: frozenset[int]  # unit classes
     conflicts: frozenset[int]  # extras, in both directions
-    flags: frozenset[str]
+    bridged_over: frozenset[int]  # the extras on which it takes a bridge to build this one
+    peaceful_within: int  # a unit on it causes no unhappiness if a city is within so many moves; -1 if it always does
+    flags: frozenset[str]  # with those of its road or base, since the formats move flags among the three
     identifier: str  # of a resource, in the maps of format 2.6
     resource: Yield | None
     road: Road | None
-    base: Base | None
+    base: bool
 
 
 @dataclass(frozen=True)
@@ -254,9 +256,6 @@ class Specialist(Named):
 class Multiplier(Named):
     """A policy that scales effects: each gives its value x (setting + offset) x factor / 100."""
 
-    start: int
-    stop: int
-    step: int
     default: int
     offset: int
     factor: int
@@ -280,9 +279,11 @@ class ActionEnabler:
     """One set of conditions under which an action is allowed."""
 
     action: str  # "found city", "attack", "establish trade route", ...
+    variant: str  # as it is written: "suicide attack", "conquer city 2", "disband unit recover"
     actor_reqs: Requirements
     target_reqs: Requirements
     place: Place
+    implicit: bool = False  # the file's format allows this without an enabler
 
 
 @dataclass(frozen=True)
@@ -307,30 +308,35 @@ class Parameters(Written):
     min_city_center: Yield
     init_city_radius_sq: int
     init_vis_radius_sq: int
-    ransom_gold: int
+    output_granularity: int
     gold_upkeep_style: str  # "city", "mixed" or "nation"
     illness_on: bool
     illness_base_factor: int
     illness_min_size: int
     tired_attack: bool
+    only_killing_makes_veteran: bool
+    only_real_fight_makes_veteran: bool
+    combat_odds_scaled_veterancy: bool
+    low_firepower: dict[str, int]  # by "badwallattacker", "pearl_harbour", "combat_bonus" and "nonnat_bombard"
     slow_invasions: bool
+    history_interest_pml: int
     border_radius_sq: int
     border_size_effect: int
     border_radius_sq_permanent: int
     tech_cost_style: str
     base_tech_cost: int
+    min_tech_cost: int
     tech_leakage: str  # "none", "embassies", "all players" or "normal players"
     tech_upkeep_style: str  # "none", "basic" or "cities"
     tech_upkeep_divider: int
     start_year: int
-    trade: dict[str, TradeRule]  # by "national", "nationalic", "in", "inic", "ally", "enemy", ...
+    trade: dict[str, TradeRule]  # by "national" and "in", with "ic" added between continents
     # cities.ruleset
     add_to_size_limit: int
     angry_citizens: bool
     celebrate_size_limit: int
     changable_tax: bool
     forced_rates: tuple[int, int, int]  # gold, luxury, science; used unless changable_tax
-    nationality: bool
     # terrain.ruleset
     move_fragments: int
     igter_cost: int
@@ -347,7 +353,7 @@ class Ruleset:
     name: str  # its folder's
     title: str
     folder: Path  # where it was read; it may have gone since
-    format: str  # "2.6", "3.0", "3.1" or "3.2"
+    format: str  # "2.6", "3.0", "3.1", "3.2" or "Freeciv21"
     files: tuple[Path, ...]  # every file that was read, includes too
     techs: tuple[Tech, ...]
     unit_classes: tuple[UnitClass, ...]
@@ -362,6 +368,9 @@ class Ruleset:
     enablers: tuple[ActionEnabler, ...]
     parameters: Parameters
     settings: dict[str, Scalar]  # the server settings that the ruleset changes, such as "citymindist": 3
+    setting_places: dict[str, Place]
+    unread: tuple[Unread, ...]
+    slips: tuple[Slip, ...]
 
     def counts(self) -> dict[str, int]:
         """Return how many there are of each kind. Extras include resources."""

@@ -1,17 +1,47 @@
 """Resolving the names by which rules refer to each other, and reading requirement lists."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from freeciv_lite.ruleset.formats import FREECIV21, OLD
 from freeciv_lite.ruleset.model import NOTHING, OUTPUTS, Requirement, Requirements
 from freeciv_lite.ruleset.sections import Section, plain
-from freeciv_lite.ruleset.vocabulary import NUMERIC_KINDS, OPEN_KINDS, RANGES, WORDS
+from freeciv_lite.ruleset.vocabulary import ACTIONS, NUMERIC_KINDS, OPEN_KINDS, RANGES, RELATION_KINDS, SPELLINGS, WORDS
 from kb.errors import InputError, did_you_mean
 
 MAX_OBJECTS = 2000  # of one kind; Freeciv itself stops at a few hundred
-NOUNS = {"gov": "government", "unittype": "unit", "unitclass": "unit class"}
+NOUNS = {
+    "diplrel": "diplomatic relation",
+    "serversetting": "true-or-false server setting",
+    "gov": "government",
+    "unittype": "unit",
+    "unitclass": "unit class",
+}
 KINDS_OF_OTHER_FORMATS = {"resource": "extra", "road": "extra", "base": "extra", "special": "extra"}
+RENAMED_ACTIONS = {"disband unit recover": "recycle unit", "suicide attack": "attack"}
+_DEFAULT_RANGES = {  # that a server puts in the place of one that it does not know; for other kinds, local
+    kind: reach
+    for reach, kinds in {
+        "city": "minsize minculture nationality good citystatus minforeignpct",
+        "player": "gov achievement style tech techflag nation nationgroup diplrel ai nationalintelligence",
+        "world": "minyear mincalfrag topology mintechs serversetting",
+    }.items()
+    for kind in kinds.split()
+}
+
+
+def action_named(section: Section, key: str) -> tuple[str, str]:
+    """Return the action that a key names: without the differences among its variants, and as it is written."""
+    variant = section.word(key)
+    if (action := re.sub(r"[ _]\d$", "", variant)) not in ACTIONS:
+        raise section.error(key, f'no action is named "{section.text(key)}"{_hint(action, ACTIONS)}')
+    return RENAMED_ACTIONS.get(action, action), variant
+
+
+def _hint(word: str, words: Iterable[str]) -> str:
+    return did_you_mean(word, [each.capitalize() for each in words])
 
 
 @dataclass
@@ -59,7 +89,8 @@ class Catalogue:
 class Names:
     """Every name that a ruleset defines, by the kind of requirement that refers to it."""
 
-    def __init__(self, sections: dict[str, list[Section]], user_words: dict[str, list[str]]) -> None:
+    def __init__(self, sections: dict[str, list[Section]], user_words: dict[str, list[str]], version: str) -> None:
+        self.format = version
         self.catalogues = {kind: Catalogue(NOUNS.get(kind, kind), found) for kind, found in sections.items()}
         self.words = {kind: words | frozenset(user_words.get(kind, ())) for kind, words in WORDS.items()}
 
@@ -79,13 +110,27 @@ class Names:
         rows = section.requirements.get(key, ())
         return tuple(self._requirement(row) for row in rows if row.word("type") != "none")
 
+    def negated(self, section: Section, key: str) -> Requirements:
+        """Return the opposites of the requirements in a table."""
+        return tuple(replace(req, present=not req.present) for req in self.requirements(section, key))
+
     def _requirement(self, row: Section) -> Requirement:
         kind = KINDS_OF_OTHER_FORMATS.get(row.word("type"), row.word("type"))
         name, value = self._subject(kind, row)
-        name = "is foreign" if (kind, name) == ("diplrel", "foreign") else name
+        name = "is foreign" if kind in RELATION_KINDS and name == "foreign" else name
+        text = f"{SPELLINGS.get(kind, kind.title())} {row.value('name')}"
+        present, survives = row.flag("present", True), row.flag("survives", False)
+        return Requirement(kind, name, value, self._range(kind, row), present, survives, row.place, text)
+
+    def _range(self, kind: str, row: Section) -> str:
+        if row.word("range") not in RANGES and self.format in (*OLD, FREECIV21):
+            reach = _DEFAULT_RANGES.get(kind, "local")
+            cause = f'range cannot be "{row.text("range")}"{_hint(row.word("range"), RANGES)}'
+            row.slip("range", cause, f"as on the server, it is taken as {reach.title()}")
+            return reach
         reach = row.choice("range", RANGES)
-        reach = "local" if reach == "tile" else reach
-        return Requirement(kind, name, value, reach, row.flag("present", True), row.flag("survives", False), row.place)
+        of_its_city = self.format == "3.2" and kind in ("building", "buildingflag")
+        return "local" if reach == "tile" and not of_its_city else reach
 
     def _subject(self, kind: str, row: Section) -> tuple[str, int]:
         """Return the name and the value of what a requirement asks for."""
@@ -103,9 +148,12 @@ class Names:
         if kind in self.words:
             if word not in self.words[kind]:
                 raise row.error(
-                    "name", f'no {row.text("type")} is named "{written}"{did_you_mean(word, self.words[kind])}'
+                    "name", f'no {NOUNS.get(kind, kind)} is named "{written}"{_hint(word, self.words[kind])}'
                 )
             return word, OUTPUTS.index(word) if kind == "outputtype" else NOTHING
+        if kind == "action":
+            variant = action_named(row, "name")[1]
+            return RENAMED_ACTIONS[variant] if variant == "disband unit recover" else variant, NOTHING
         if kind in OPEN_KINDS:
             return word, NOTHING
         hint = did_you_mean(kind, [*self.catalogues, *NUMERIC_KINDS, *self.words, *OPEN_KINDS])

@@ -15,6 +15,7 @@ from kb.files import read_text
 from reasoner.domain import Fact, Source
 
 NEEDED_FILES = ("game", "techs", "units", "buildings", "terrain", "governments", "cities", "effects")
+STARTING_GOVERNMENT = re.compile(r"""^[ \t]*default_government[ \t]*=\s*(["']).*?\1""", re.M | re.I)
 _INCLUDE = re.compile(r'^\*include[ \t]+"([^"\n]*)".*$', re.M)
 
 
@@ -41,7 +42,7 @@ def read_ruleset(folder: Path) -> Reading:
     kept = (folder / "nations.ruleset", folder / "styles.ruleset", *sorted(folder.glob("*.lua")))
     texts = {path: _whole_text(folder, path, files) for path in kept if path.exists()}
     if kept[0] in texts:
-        parsed["nations"] = _starting_government(parse_sections(read_text(kept[0]), kept[0]))
+        parsed["nations"] = _starting_government(read_text(kept[0]), kept[0])
     names = file_names(files := list(dict.fromkeys(files)))
     source_of: Callable[[Place], Source] = cache(lambda place: Source("rule", "", names[place.file], place.line))
     verbatim = (Fact(TEXT, path.name, "text", text, source_of(Place(path, 1))) for path, text in texts.items())
@@ -74,9 +75,8 @@ def _whole_text(folder: Path, path: Path, files: list[Path]) -> str:
     return spliced(read_text(path), (path,))
 
 
-def _starting_government(nations: SectionFile) -> SectionFile:
-    """Return the one thing that is simulated of the nations' file."""
-    section = nations["compatibility"]
-    section.entries = {key: entry for key, entry in section.entries.items() if key == "default_government"}
-    section.tables = {}
-    return SectionFile(nations.path, {"compatibility": section} if section.entries else {})
+def _starting_government(text: str, path: Path) -> SectionFile:
+    """Return the one entry that is simulated of the nations' file."""
+    entry = STARTING_GOVERNMENT.search(text)
+    lines_before = "\n" * max(1, text.count("\n", 0, entry.start())) if entry else ""
+    return parse_sections(f"[compatibility]{lines_before}{entry[0]}" if entry else "", path)

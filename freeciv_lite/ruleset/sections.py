@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from lark import Lark, Token, Transformer, UnexpectedInput
 
-from freeciv_lite.ruleset.model import Place, Scalar
+from freeciv_lite.ruleset.model import Place, Scalar, Slip
 from kb.errors import InputError, did_you_mean
 from kb.files import MAX_FILE_BYTES, read_text
 
@@ -28,13 +28,6 @@ def plain(name: str) -> str:
     'Workers'
     """
     return (re.sub(r"^\?[^:]*:", "", name) if name.startswith("?") else name).strip()
-
-
-class Slip(NamedTuple):
-    """A mistake that Freeciv's server passes over, and what is made of it."""
-
-    place: Place
-    text: str
 
 
 class Entry(NamedTuple):
@@ -77,7 +70,8 @@ class Section:
         """Return a whole number within bounds."""
         value = self._one(key, int, default)
         if not least <= value <= most:
-            raise self.error(key, f"{key} is {value}, but must be from {least} to {most}")
+            cause, value = f"{key} is {value}, but must be from {least} to {most}", max(least, min(value, most))
+            self.slip(key, cause, f"it is taken as {value}")
         return value
 
     def flag(self, key: str, default: bool | None = None) -> bool:
@@ -97,6 +91,10 @@ class Section:
         if (word := self.word(key, default)) not in choices:
             raise self.error(key, f'{key} cannot be "{self.text(key)}"{did_you_mean(word, choices)}')
         return word
+
+    def disregard(self, key: str) -> None:
+        """Take back having asked for a key whose value turns out not to be simulated."""
+        self.used.discard(self.prefix + key)
 
     def value(self, key: str) -> Scalar:
         """Return a value of any type."""
@@ -183,7 +181,7 @@ class Section:
         return bool(first) if kind is bool else first  # type: ignore[return-value]
 
 
-def _is_of(value: Scalar, kind: type) -> bool:
+def _is_of(value: object, kind: type) -> bool:
     return type(value) is kind or kind is object or (kind is bool and value in (0, 1))
 
 

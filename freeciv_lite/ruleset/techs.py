@@ -76,4 +76,4 @@ def _cost(parameters: Parameters, steps: int) -> float:
             cost = base * steps
         case _:
             cost = base
-    return max(cost, base)
+    return max(cost, parameters.min_tech_cost)

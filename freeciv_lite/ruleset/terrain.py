@@ -1,11 +1,13 @@
 """Terrains, and the extras that lie on them."""
 
-from freeciv_lite.ruleset.model import NOTHING, Base, Extra, Road, Terrain, Yield
+from freeciv_lite.ruleset.model import NOTHING, Extra, Road, Terrain, Yield
 from freeciv_lite.ruleset.names import Catalogue, Names
 from freeciv_lite.ruleset.sections import Section, SectionFile
 
 MOST = 1000  # of any output or time
 BUILT_BY = frozenset({"irrigation", "mine", "road", "base"})
+PROPERTIES = ("cold", "dry", "foliage", "frozen", "green", "mountainous", "ocean_depth", "temperate", "tropical", "wet")
+PEACEFUL_WITHIN = 3  # moves of a city, for an extra with the flag NoAggressive
 
 
 def read_terrains(names: Names) -> tuple[Terrain, ...]:
@@ -14,9 +16,9 @@ def read_terrains(names: Names) -> tuple[Terrain, ...]:
 
 
 def _terrain(names: Names, id: int, section: Section) -> Terrain:
-    amounts = ("road_time", "base_time", "irrigation_food_incr", "mining_shield_incr", "transform_time")
-    irrigation_result, irrigation_time = _work(names["terrain"], id, "irrigation", "cultivate")
-    mining_result, mining_time = _work(names["terrain"], id, "mining", "plant")
+    amounts = ("road_time", "base_time", "irrigation_food_incr", "mining_shield_incr")
+    irrigation_result, irrigation_time = _work(names["terrain"], id, "irrigation")
+    mining_result, mining_time = _work(names["terrain"], id, "mining")
     red, green, blue = (section.number(f"color.{channel}", 128, 0, 255) for channel in "rgb")
     return Terrain(
         **names["terrain"].identity(id, {key: section.number(key, 0, 0, MOST) for key in amounts}),
@@ -31,29 +33,23 @@ def _terrain(names: Names, id: int, section: Section) -> Terrain:
         irrigation_time=irrigation_time,
         mining_result=mining_result,
         mining_time=mining_time,
-        transform_result=_result(names["terrain"], id, "transform_result"),
         native_to=frozenset(names["unitclass"].many(section, "native_to")),
         flags=names.flags(section, "terrainflag"),
-        properties={key[9:]: section.number(key) for key in section.entries if key.startswith("property_")},
+        properties={name: section.number(f"property_{name}", 0) for name in PROPERTIES},
         color=(red, green, blue),
     )
 
 
-def _result(terrains: Catalogue, id: int, key: str) -> int:
-    section = terrains.sections[id]
-    return id if section.word(key, "no") == "yes" else terrains.one(section, key)
-
-
-def _work(terrains: Catalogue, id: int, work: str, change: str) -> tuple[int, int]:
-    """Return the result and the time of a work. From format 3.1 on, changing the terrain is a work of its own."""
-    section = terrains.sections[id]
+def _work(terrains: Catalogue, id: int, work: str) -> tuple[int, int]:
+    """Return the result and the time of a work. Before format 3.1 it can change the terrain, which is not simulated."""
+    section, key = terrains.sections[id], f"{work}_result"
     time = section.number(f"{work}_time", 0, 0, MOST)
-    if f"{work}_result" in section:
-        return _result(terrains, id, f"{work}_result"), time
-    if time:
-        return id, time
-    time = section.number(f"{change}_time", 0, 0, MOST)
-    return _result(terrains, id, f"{change}_result") if time else NOTHING, time
+    if key not in section:
+        return id if time else NOTHING, time
+    result = id if section.word(key) == "yes" else terrains.one(section, key)
+    if result not in (id, NOTHING):
+        section.disregard(key)
+    return id if result == id else NOTHING, time
 
 
 def _yield(section: Section, pattern: str) -> Yield:
@@ -68,6 +64,11 @@ def read_extras(names: Names, file: SectionFile) -> tuple[Extra, ...]:
     for id, others in enumerate(conflicts):
         for other in others - {id}:
             conflicts[other].add(id)
+    flags = [
+        names.flags(section, "extraflag").union(*(part[id].words("flags") for part in (roads, bases) if id in part))
+        for id, section in enumerate(extras.sections)
+    ]
+    rivers = frozenset(id for id in roads if "preventsotherroads" in flags[id])
     result = []
     for id, section in enumerate(extras.sections):
         roles = {"resource": resources, "road": roads, "base": bases}
@@ -75,22 +76,25 @@ def read_extras(names: Names, file: SectionFile) -> tuple[Extra, ...]:
         result.append(
             Extra(
                 **extras.identity(id),
-                category=section.word("category", "resource"),
                 causes=causes,
-                rmcauses=section.words("rmcauses"),
                 reqs=names.requirements(section),
                 buildable=section.flag("buildable", not causes.isdisjoint(BUILT_BY)),
-                generated=section.flag("generated", True),
                 build_time=section.number("build_time", 0, 0, MOST),
                 build_time_factor=section.number("build_time_factor", 1, 0, MOST),
                 defense_bonus=section.number("defense_bonus", 0, -100, MOST),
                 native_to=frozenset(names["unitclass"].many(section, "native_to")),
                 conflicts=frozenset(conflicts[id]),
-                flags=names.flags(section, "extraflag"),
+                bridged_over=rivers
+                if "requiresbridge" in flags[id]
+                else frozenset(extras.many(section, "bridged_over")),
+                peaceful_within=section.number(
+                    "no_aggr_near_city", PEACEFUL_WITHIN if "noaggressive" in flags[id] else -1
+                ),
+                flags=flags[id],
                 identifier=resources[id].text("identifier", "") if id in resources else "",
                 resource=_yield(resources[id], "{}") if id in resources else None,
-                road=_road(names, roads[id]) if id in roads else None,
-                base=_base(bases[id]) if id in bases else None,
+                road=_road(roads[id]) if id in roads else None,
+                base=id in bases,
             )
         )
     return tuple(result)
@@ -110,17 +114,13 @@ def _by_extra(extras: Catalogue, sections: list[Section]) -> dict[int, Section]:
     return found
 
 
-def _road(names: Names, section: Section) -> Road:
+def _road(section: Section) -> Road:
+    if (mode := section.word("move_mode", "fastalways")) not in ("fastalways", "cardinal"):
+        section.disregard("move_mode")
     return Road(
         move_cost=section.number("move_cost", None, -1, MOST),
-        move_mode=section.word("move_mode", "fastalways"),
+        cardinal_only=mode != "fastalways",
         incr_const=_yield(section, "{}_incr_const"),
         incr=_yield(section, "{}_incr"),
         bonus_pct=_yield(section, "{}_bonus"),
-        first_reqs=names.requirements(section, "first_reqs"),
-        flags=section.words("flags"),
     )
-
-
-def _base(section: Section) -> Base:
-    return Base(section.number("border_sq", -1), section.number("vision_main_sq", -1), section.words("flags"))

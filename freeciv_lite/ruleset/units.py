@@ -1,8 +1,12 @@
 """Unit classes and unit types."""
 
+from graphlib import CycleError, TopologicalSorter
+
 from freeciv_lite.ruleset.model import NOTHING, CombatBonus, Requirement, UnitClass, UnitType, Upkeep, VeteranLevel
 from freeciv_lite.ruleset.names import Names
 from freeciv_lite.ruleset.sections import Section, plain
+from freeciv_lite.ruleset.vocabulary import BONUS_KINDS
+from kb.errors import InputError
 
 MOST = 10_000  # of any strength or cost
 BUILD_REQS = (("tech_req", "tech", "player"), ("gov_req", "gov", "player"), ("impr_req", "building", "city"))
@@ -24,8 +28,15 @@ def read_unit_classes(names: Names) -> tuple[UnitClass, ...]:
 
 def read_units(names: Names, veteran_system: Section) -> tuple[UnitType, ...]:
     """Return the unit types."""
-    levels = _veteran_levels(veteran_system) or (VeteranLevel("green", 100, 0, 0, 0),)
-    return tuple(_unit(names, id, section, levels) for id, section in enumerate(names["unittype"].sections))
+    levels = _veteran_levels(veteran_system) or (VeteranLevel("green", 100, 0, 0),)
+    units = tuple(_unit(names, id, section, levels) for id, section in enumerate(names["unittype"].sections))
+    try:
+        TopologicalSorter({unit.id: [unit.obsolete_by] for unit in units}).prepare()
+    except CycleError as error:
+        cycle = [units[id] for id in error.args[1][::-1]]
+        cause = "unit cycle: " + " is made obsolete by ".join(unit.name for unit in cycle)
+        raise InputError(cause, *cycle[0].place_of("obsolete_by")) from None
+    return units
 
 
 def _unit(names: Names, id: int, section: Section, levels: tuple[VeteranLevel, ...]) -> UnitType:
@@ -48,14 +59,14 @@ def _unit(names: Names, id: int, section: Section, levels: tuple[VeteranLevel, .
         upkeep=Upkeep(*(section.number(f"uk_{output}", 0, 0, MOST) for output in Upkeep._fields)),
         flags=flags,
         roles=section.words("roles"),
-        bonuses=tuple(map(_bonus, section.rows("bonuses"))),
+        bonuses=tuple(_bonus(names, row) for row in section.rows("bonuses")),
         veteran_levels=_veteran_levels(section) or levels,
     )
 
 
-def _bonus(row: Section) -> CombatBonus:
-    kind = row.word("type")
-    return CombatBonus(row.word("flag"), "firepower1" if kind == "lowfirepower" else kind, row.number("value"))
+def _bonus(names: Names, row: Section) -> CombatBonus:
+    kind = row.choice("type", BONUS_KINDS).replace("firepower1", "lowfirepower")
+    return CombatBonus(row.choice("flag", names.words["unitflag"]), kind, row.number("value"))
 
 
 def _build_requirements(names: Names, section: Section) -> tuple[Requirement, ...]:
@@ -72,7 +83,7 @@ def _veteran_levels(section: Section) -> tuple[VeteranLevel, ...]:
     titles = section.texts("veteran_names")
     chance = "veteran_base_raise_chance" if "veteran_base_raise_chance" in section else "veteran_raise_chance"
     columns = []
-    for key in ("veteran_power_fact", "veteran_move_bonus", chance, "veteran_work_raise_chance"):
+    for key in ("veteran_power_fact", "veteran_move_bonus", chance):
         column = section.numbers(key)
         if len(column) != len(titles):
             raise section.error(key, f"{key} has {len(column)} values for {len(titles)} veteran_names")

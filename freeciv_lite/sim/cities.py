@@ -7,11 +7,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from freeciv_lite.domain.terms import CITY, UNIT, Happening
 from freeciv_lite.sim import research
-from freeciv_lite.sim.conditions import TRADE_ROUTE
 from freeciv_lite.sim.movement import look
 from freeciv_lite.sim.refresh import can_work
 from freeciv_lite.sim.simulation import Rows, Simulation, rows
-from freeciv_lite.sim.state import FOOD, GOLD, MAX_ROUTES, NOBODY, SHIELD, TRADE, Effect
+from freeciv_lite.sim.state import ACTIONS, FOOD, GOLD, MAX_ROUTES, NOBODY, SHIELD, TRADE, Effect
 from freeciv_lite.sim.upkeep import claim_borders
 
 FAVOURED_WEIGHTS = ((30, 4, 0, 2, 0, 2), (4, 15, 0, 2, 0, 2), (4, 3, 0, 8, 0, 8), (0,) * 6)
@@ -60,8 +59,8 @@ def improve_centre(sim: Simulation, city: int) -> None:
 def _choose_default(sim: Simulation, city: int) -> None:
     """Set a city to build the first thing that it can, by preference a cheap defender."""
     buildable, record = sim.buildable(city), sim.cities[city]
-    first = [unit.id for unit in sim.ruleset.units if "firstbuild" in unit.roles and buildable[unit.id]]
-    record["item"] = record["changed_from"] = first[0] if first else buildable.argmax()
+    first = buildable[: sim.tables.n_units] & sim.rules["unit_types"]["first_build"][: sim.tables.n_units]
+    record["item"] = record["changed_from"] = first.argmax() if first.any() else buildable.argmax()
 
 
 def _genus(sim: Simulation, item: int) -> int:
@@ -85,15 +84,43 @@ def produce(sim: Simulation, city: int, item: int) -> None:
     record["shield_stock"], record["item"] = stock_after_change(sim, city, item), item
 
 
+def cost(sim: Simulation, city: int, item: int) -> int:
+    """Return the shields that an item costs a city."""
+    if (building := item - sim.tables.n_units) < 0:
+        listed, markup = (
+            sim.ruleset.units[item].build_cost,
+            sim.effect(Effect.UNIT_BUILD_COST_PCT, sim.in_city(city, item)),
+        )
+    else:
+        listed = sim.ruleset.buildings[building].build_cost
+        markup = sim.effect(Effect.BUILDING_BUILD_COST_PCT, sim.in_city(city, subject=building))
+    return max(1, listed * (100 + markup) // 100 * sim.setup.shieldbox // 100)
+
+
+def costs(sim: Simulation, cities: Rows) -> Rows:
+    """Return the shields that the item of each of some cities costs it."""
+    items = sim.cities["item"][cities]
+    if sim.tables.has(Effect.UNIT_BUILD_COST_PCT) or sim.tables.has(Effect.BUILDING_BUILD_COST_PCT):
+        return rows([cost(sim, city, item) for city, item in zip(cities, items, strict=True)])
+    return rows(sim.tables.item_costs[items])
+
+
+def pop_cost(sim: Simulation, city: int, unit_type: int) -> int:
+    """Return the citizens that a unit costs a city."""
+    listed = sim.ruleset.units[unit_type].pop_cost
+    return listed and max(0, listed - sim.effect(Effect.POPCOST_FREE, sim.in_city(city, unit_type)))
+
+
 def lacks_shields(sim: Simulation, city: int) -> bool:
-    return bool(sim.cities[city]["shield_stock"] < sim.tables.item_costs[sim.cities[city]["item"]])
+    """Tell whether a city's shield box has room. A full one takes nothing from a caravan or a disbanded unit."""
+    return bool(sim.cities[city]["shield_stock"] < cost(sim, city, sim.cities[city]["item"]))
 
 
 def buy_cost(sim: Simulation, city: int) -> int:
     """Return the gold that would complete a city's item; 0 if there is nothing to buy."""
     record = sim.cities[city]
     item, stock = int(record["item"]), int(record["shield_stock"])
-    missing, building = max(0, int(sim.tables.item_costs[item]) - stock), item - sim.tables.n_units
+    missing, building = max(0, cost(sim, city, item) - stock), item - sim.tables.n_units
     if building < 0:
         gold, markup = 2 * missing + missing**2 // 20, sim.effect(Effect.UNIT_BUY_COST_PCT, sim.in_city(city, item))
     else:
@@ -114,7 +141,7 @@ def buy(sim: Simulation, city: int) -> None:
     """Pay for the missing shields. The item is finished when the turn ends."""
     record = sim.cities[city]
     sim.players[record["owner"]]["gold"] -= buy_cost(sim, city)
-    missing = sim.tables.item_costs[record["item"]] - record["shield_stock"]
+    missing = cost(sim, city, record["item"]) - record["shield_stock"]
     record["kept_shields"] += missing
     record["shield_stock"] += missing
     record["did_buy"] = True
@@ -208,7 +235,10 @@ def can_trade(sim: Simulation, one: int, other: int) -> bool:
 def open_route(sim: Simulation, home: int, other: int) -> None:
     """Open a trade route, and pay its one-time bonus."""
     trade = int(sim.cities["surplus"][[home, other], TRADE].sum())
-    doublings = sim.effect(Effect.TRADE_REVENUE_BONUS, sim.in_city(home, subject=TRADE_ROUTE)) / 1000
+    at = sim.in_city(home)._replace(
+        other=int(sim.cities[other]["owner"]), action=ACTIONS.index("establish trade route")
+    )
+    doublings = sim.effect(Effect.TRADE_REVENUE_BONUS, at) / 1000
     revenue = math.ceil((_trade_distance(sim, home, other) + 10) * trade // 24 * 2**doublings)
     player, paid_in = sim.players[sim.cities[home]["owner"]], _trade_rule(sim, home, other)[1]
     player["gold"] += revenue * (paid_in in ("gold", "both"))
@@ -287,8 +317,8 @@ def destroy(sim: Simulation, city: int) -> None:
 def restore_capital(sim: Simulation, player: int) -> None:
     """Give a player that has lost a free small wonder, such as its palace, a new one in a random city."""
     cities = sim.cities_of(player)
-    for building in sim.ruleset.parameters.init_buildings if len(cities) else ():
-        if "savesmallwonder" in sim.ruleset.buildings[building].flags and sim.players[player]["wonders"][building] < 0:
+    for building in sim.ruleset.parameters.init_buildings if len(cities) and sim.setup.savepalace else ():
+        if sim.rules["buildings"][building]["replaced_when_lost"] and sim.players[player]["wonders"][building] < 0:
             sim.set_building(sim.rng.choice(cities), building)
     sim.review(player)
 
@@ -307,16 +337,17 @@ def complete(sim: Simulation, city: int) -> None:
     item, owner = int(record["item"]), int(record["owner"])
     while item < sim.tables.n_units and not buildable[item] and sim.ruleset.units[item].obsolete_by != NOBODY:
         record["item"] = item = sim.ruleset.units[item].obsolete_by
-    price, building = sim.tables.item_costs[item], item - sim.tables.n_units
+    price, building = cost(sim, city, item), item - sim.tables.n_units
     if not buildable[item]:
         _choose_default(sim, city)
-    elif record["shield_stock"] < price or (building < 0 and record["size"] <= sim.ruleset.units[item].pop_cost):
+    elif record["shield_stock"] < price or (building < 0 and record["size"] <= pop_cost(sim, city, item)):
         return
     else:
         record["shield_stock"] = record["before_change"] = record["shield_stock"] - price
         record["last_built"] = sim.turn
         if building < 0:
             _train(sim, city, item)
+            _fill_further_slots(sim, city, item, price)
         else:
             _erect(sim, city, building)
     sim.report(owner, Happening.CITY_FINISHED, CITY, city)
@@ -327,11 +358,24 @@ def _train(sim: Simulation, city: int, unit_type: int) -> None:
     home = NOBODY if rule["homeless"] else city
     unit = sim.add_unit(at.player, unit_type, at.tile, home, sim.effect(Effect.VETERAN_BUILD, at))
     sim.players[at.player]["units_built"] += 1
-    if rule["pop_cost"]:
-        resize(sim, city, -rule["pop_cost"])
+    if citizens := pop_cost(sim, city, unit_type):
+        resize(sim, city, -citizens)
     else:
         sim.refresh(city)
     sim.report(at.player, Happening.UNIT_BUILT, UNIT, unit)
+
+
+def _fill_further_slots(sim: Simulation, city: int, unit_type: int, price: int) -> None:
+    """Build more of a unit in the same turn, if a city has the shields and the slots."""
+    record = sim.cities[city]
+    if record["shield_stock"] >= price and not (
+        pop_cost(sim, city, unit_type) or sim.rules["unit_types"][unit_type]["unique"]
+    ):
+        for _ in range(
+            min(sim.effect(Effect.CITY_BUILD_SLOTS, sim.in_city(city)) - 1, record["shield_stock"] // price)
+        ):
+            record["shield_stock"] = record["before_change"] = record["shield_stock"] - price
+            _train(sim, city, unit_type)
 
 
 def _erect(sim: Simulation, city: int, building: int) -> None:
@@ -365,7 +409,8 @@ def starve(sim: Simulation, city: int) -> None:
     """Lose a unit that eats, or else a citizen."""
     record = sim.cities[city]
     spared = shed_units(sim, city, FOOD)
-    record["food_stock"] = sim.rules["granary"][record["size"] - (not spared)] * record["growth_food"] // 100
+    kept = max(0, min(sim.effect(Effect.SHRINK_FOOD, sim.in_city(city)), 100))
+    record["food_stock"] = sim.rules["granary"][record["size"] - (not spared)] * kept // 100
     if not spared:
         resize(sim, city, -1)
 

@@ -82,6 +82,23 @@ def _split_trade(city: Any, player: Any, trade: int) -> None:
 
 
 @inner
+def _with_bonus(city: Any, output: int) -> int:
+    return max(0, city.production[output] * city.bonus[output] // 100 + city.bonus_added[output])
+
+
+@inner
+def _waste(rules: Any, city: Any, output: int) -> int:
+    """Return what is lost of an output: of trade, first a share for a city that is too small."""
+    total, for_size = _with_bonus(city, output), 0
+    if (output == TRADE) & (city.size < max(rules.full_trade_size, rules.no_trade_size + 1)):
+        steps = max(1, rules.full_trade_size - rules.no_trade_size)
+        for_size = total if city.size <= rules.no_trade_size else total * (rules.full_trade_size - city.size) // steps
+    lost = (total - for_size) * city.waste_level[output] // 100
+    lost -= lost * city.waste_cut[output] // 100
+    return for_size + max(0, min(lost, total - for_size))
+
+
+@inner
 def tally(rules: Any, city: Any, player: Any) -> None:
     """Work out a city's production, moods and surplus from `city.base` and its effects."""
     made = city.production
@@ -90,20 +107,19 @@ def tally(rules: Any, city: Any, player: Any) -> None:
     made[TRADE] += city.route_trade
     made[GOLD] += city.tithes
     for output in range(N_OUTPUTS):
-        lost = made[output] * city.bonus[output] // 100 * city.waste_level[output] // 100
-        lost -= lost * city.waste_cut[output] // 100
-        city.waste[output] = max(0, min(lost, made[output] * city.bonus[output] // 100))
-    trade = made[TRADE] * city.bonus[TRADE] // 100 - city.waste[TRADE]
+        city.waste[output] = _waste(rules, city, output)
+    trade = _with_bonus(city, TRADE) - city.waste[TRADE]
     if player.government == rules.anarchy:
         made[LUXURY] += trade
     else:
         _split_trade(city, player, trade)
     for output in range(N_OUTPUTS):
-        made[output] = made[output] * city.bonus[output] // 100 - city.waste[output]
+        made[output] = _with_bonus(city, output) - city.waste[output]
     _settle_moods(rules, city)
     if city.disorder:
         made[FOOD] = min(made[FOOD], city.usage[FOOD])
         made[SHIELD] = min(made[SHIELD], city.usage[SHIELD])
         made[GOLD] = made[SCIENCE] = 0
     for output in range(N_OUTPUTS):
-        city.surplus[output] = made[output] - city.usage[output]
+        left = made[output] - city.usage[output]
+        city.surplus[output] = left - max(0, left) * city.surplus_waste[output] // 100

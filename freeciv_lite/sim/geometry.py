@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from freeciv_lite.sim.compiling import kernel
-from freeciv_lite.sim.state import MAX_AROUND, MAX_RADIUS_SQ, NOBODY
+from freeciv_lite.sim.state import ADJACENT, CARDINAL, LOCAL, MAX_AROUND, MAX_RADIUS_SQ, NOBODY
 
 _REACH = 6  # the largest coordinate within MAX_RADIUS_SQ
 
@@ -58,6 +58,7 @@ def shape_map(rules: Any, width: int, height: int, topology: frozenset[str]) -> 
     rules["ring_sq"][: len(squares)] = squares
     rules["within"] = np.searchsorted(squares, np.arange(MAX_RADIUS_SQ + 1), side="right")
     rules["n_cardinal"], rules["n_adjacent"] = (6, 6) if rules["hexagonal"] else (4, 8)
+    rules["tiles_in_reach"][[LOCAL, CARDINAL, ADJACENT]] = 1, 1 + rules["n_cardinal"], 1 + rules["n_adjacent"]
 
     y, x = np.divmod(np.arange(width * height)[:, None], width)
     if rules["isometric"]:
@@ -70,3 +71,18 @@ def shape_map(rules: Any, width: int, height: int, topology: frozenset[str]) -> 
     around = np.full((width * height, MAX_AROUND), NOBODY, np.int32)
     around[:, : len(squares)] = np.where(on_map, to_y * width + to_x, NOBODY)
     return around
+
+
+def southness(rules: Any) -> Any:
+    """Return how far each tile is from the north pole to the south pole, from 0 to 1."""
+    y, x = np.divmod(np.arange(rules["width"] * rules["height"]), rules["width"])
+    x = (2 * x + y % 2) / (2 * rules["width"] - 1) if rules["isometric"] else x / (rules["width"] - 1)
+    y = y / (rules["height"] - 1)
+    if not (rules["wrap_x"] and rules["wrap_y"]):
+        return x if rules["wrap_y"] else y
+    # A torus has its poles at the middles of its edges, and is folded into one triangle between them.
+    x, y = np.abs(1 - 2 * x), 1 - np.abs(1 - 2 * y)
+    southern = x + y > 1
+    x, y = np.where(southern, 1 - x, x), np.where(southern, 1 - y, y)
+    from_pole = (3 * x * y * (x + y) - x**3 - y**3 + 3 * (x**2 + y**2)) / 4
+    return np.where(southern, 1 - from_pole, from_pole)

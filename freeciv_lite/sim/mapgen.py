@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from freeciv_lite.domain.terms import PLAYER, UNIT, Happening
 from freeciv_lite.sim import government, research
+from freeciv_lite.sim.flags import START_ROLES
 from freeciv_lite.sim.movement import look
 from freeciv_lite.sim.simulation import Rows, Simulation
 from freeciv_lite.sim.state import FOOD, NOBODY, SHIELD, TRADE
@@ -14,17 +15,6 @@ from kb.errors import InputError
 
 # Shares of the land, by the terrain property that each is drawn by. The rest is green.
 _RELIEF, _FOREST, _DESERT, _SWAMP, _RIVERS = 0.2, 0.18, 0.06, 0.075, 0.12
-_START_ROLES = {
-    "c": "citiesstartunit",
-    "w": "workerstartunit",
-    "x": "explorerstartunit",
-    "k": "kingstartunit",
-    "s": "diplomatstartunit",
-    "d": "defendokstartunit",
-    "D": "defendgoodstartunit",
-    "a": "attackfaststartunit",
-    "A": "attackstrongstartunit",
-}
 
 
 def begin(sim: Simulation) -> None:
@@ -42,7 +32,7 @@ def begin(sim: Simulation) -> None:
         look(sim.world, player, tile, sim.ruleset.parameters.init_vis_radius_sq)
         sim.report(player, Happening.GAME_BEGAN, PLAYER, player)
         for letter in sim.setup.startunits:
-            if able := [unit.id for unit in sim.ruleset.units if _START_ROLES.get(letter) in unit.roles]:
+            if able := [unit.id for unit in sim.ruleset.units if START_ROLES.get(letter) in unit.roles]:
                 sim.report(player, Happening.UNIT_IDLE, UNIT, sim.add_unit(player, able[0], tile))
 
 
@@ -61,8 +51,9 @@ def _noise(sim: Simulation, smoothing: int) -> NDArray[np.float64]:
 
 def _paint(sim: Simulation, tiles: Rows, ocean: bool, wanted: str, preferred: str = "") -> None:
     """Give tiles terrains drawn in proportion to one property, and more so if they have another."""
-    terrains = [t for t in sim.ruleset.terrains if t.is_ocean == ocean and "notgenerated" not in t.flags]
-    terrains = [t for t in terrains if "freshwater" not in t.flags] or terrains or list(sim.ruleset.terrains)
+    rules = sim.rules["terrains"]
+    terrains = [t for t in sim.ruleset.terrains if t.is_ocean == ocean and not rules[t.id]["not_generated"]]
+    terrains = [t for t in terrains if not rules[t.id]["fresh_water"]] or terrains or list(sim.ruleset.terrains)
     if wanted in ("shallow", "deep"):
         terrains = [(min if wanted == "shallow" else max)(terrains, key=lambda t: t.properties.get("ocean_depth", 0))]
     weights = np.array([t.properties.get(wanted, 0) * (10 + t.properties.get(preferred, 0)) for t in terrains]).clip(0)
@@ -100,8 +91,8 @@ def _raise_land(sim: Simulation) -> None:
 
 def _run_rivers(sim: Simulation, land: Rows, altitude: NDArray[np.float64]) -> None:
     """Let rivers run downhill from random springs until they meet the sea, a river or a hollow."""
-    rivers = [extra.id for extra in sim.ruleset.extras if extra.road and "river" in extra.road.flags]
-    fit = np.isin(sim.tiles["terrain"], [t.id for t in sim.ruleset.terrains if "canhaveriver" in t.flags])
+    rivers = np.flatnonzero(sim.rules["jobs"]["river"]).tolist()
+    fit = sim.rules["terrains"]["has_rivers"][sim.tiles["terrain"]]
     neighbours, left = _neighbours(sim, cardinal=True), int(_RIVERS * len(land)) * bool(rivers)
     for tile in sim.rng.permutation(land)[: 2 * left]:
         wet = sim.tiles["extras"][:, sim.rng.choice(rivers)]
@@ -135,9 +126,8 @@ def _scatter_resources(sim: Simulation) -> None:
 def _start_tiles(sim: Simulation) -> list[int]:
     """Return fertile tiles far from each other, on the largest continent if it has the room."""
     tiles, terrains, players = sim.tiles, sim.rules["terrains"][sim.tiles["terrain"]], sim.setup.players
-    starters = [terrain.id for terrain in sim.ruleset.terrains if "starter" in terrain.flags]
     habitable = ~terrains["ocean"] & ~terrains["no_cities"]
-    sites = np.flatnonzero(habitable & np.isin(tiles["terrain"], starters) if starters else habitable)
+    sites = np.flatnonzero(habitable & terrains["starter"] if sim.rules["terrains"]["starter"].any() else habitable)
     if len(sites) < players:
         raise InputError(f"the map has no room for {players} players: raise xsize, ysize or landmass")
     mainland = sites[tiles["continent"][sites] == np.bincount(tiles["continent"][sites]).argmax()]

@@ -8,21 +8,20 @@ can only end one.
 from typing import Any
 
 from freeciv_lite.sim.compiling import inner, kernel
-from freeciv_lite.sim.effects import effect, is_native, scope
+from freeciv_lite.sim.effects import effect, is_native
 from freeciv_lite.sim.state import IDLE, MAX_RADIUS_SQ, NOBODY, Effect, Scope, World
 
 UNKNOWN = -2
 """As the goal of a search: any unknown tile."""
 
 _TILE_BITS = 24
-_FOREVER = 1 << 30
 
 
 @inner
 def unit_scope(w: World, u: int) -> Scope:
     """Return the scope of a unit where it stands."""
     unit = w.units[u]
-    return scope(unit.owner, w.tiles[unit.tile].city, unit.tile, unit.type, NOBODY)
+    return Scope(unit.owner, w.tiles[unit.tile].city, unit.tile, unit.type, u, NOBODY, NOBODY, NOBODY)
 
 
 @kernel
@@ -117,15 +116,31 @@ def _is_controlled(w: World, player: int, t: int) -> bool:
 
 
 @inner
-def _road_cost(rules: Any, rule: Any, here: Any, there: Any, cardinal: bool) -> int:
+def _road_cost(rules: Any, rule: Any, here: Any, there: Any, cardinal: bool, barred: bool) -> int:
+    """Return the fragments that a step on land takes. If roads are `barred`, only such as rivers speed it."""
     cost = rules.terrains[there.terrain].move_cost * rules.single_move
     for i in range(rules.n_roads):
         extra = rules.roads[i]
         if here.extras[extra] & there.extras[extra] & rules.classes[rule.unit_class].extras[extra]:
             road = rules.jobs[extra]
-            if (road.move_cost >= 0) & (cardinal | ~road.cardinal_only):
+            if (road.move_cost >= 0) & (cardinal | ~road.cardinal_only) & (road.open_to_enemies | (not barred)):
                 cost = min(cost, road.move_cost)
     return min(cost, rules.igter_cost) if rule.ignores_terrain else cost
+
+
+@inner
+def _is_hostile(player: Any, p: int, tile: Any) -> bool:
+    """Tell whether a tile belongs to somebody that a player has met and is not at peace with."""
+    return (tile.owner != NOBODY) & (tile.owner != p) and (player.met & ~player.peace) >> tile.owner & 1 == 1
+
+
+@kernel
+def is_near_coast(w: World, t: int) -> bool:
+    """Tell whether a tile lies beside one that is safe for ships that keep to the coast."""
+    safe = False
+    for k in range(1, 1 + w.rules.n_adjacent):
+        safe |= w.around[t, k] != NOBODY and not w.rules.terrains[w.tiles[w.around[t, k]].terrain].unsafe_coast
+    return safe
 
 
 @inner
@@ -153,11 +168,15 @@ def _step_cost(w: World, u: int, t: int, k: int, controlled: bool) -> int:
         return (
             rules.single_move if harbour or (there.occupant == owner and free_carrier(w, u, to) != NOBODY) else NOBODY
         )
+    if rule.hugs_coast and there.city == NOBODY and not is_near_coast(w, to):
+        return NOBODY
     if not rules.classes[rule.unit_class].terrain_speed:
         return rules.single_move
     if not ashore:
-        return _FOREVER if rules.slow_invasions & (here.city == NOBODY) else rules.single_move
-    return _road_cost(rules, rule, here, there, k <= rules.n_cardinal)
+        return rule.landing_cost if here.city == NOBODY else rules.single_move
+    player = w.players[owner]
+    barred = rules.restrict_infra and (_is_hostile(player, owner, here) or _is_hostile(player, owner, there))
+    return _road_cost(rules, rule, here, there, k <= rules.n_cardinal, barred)
 
 
 @inner
@@ -241,7 +260,10 @@ def step(w: World, u: int, to: int) -> None:
 
 @kernel
 def march(w: World, u: int, heap: Any, reached: Any, turns: Any) -> bool:
-    """Move a unit towards its goal while it has moves. The goal is dropped on arrival, or if there is no way."""
+    """Move a unit towards its goal while it has moves, and halt at a hut.
+
+    The goal is dropped on arrival, or if there is no way.
+    """
     unit = w.units[u]
     while unit.tile != unit.goal:
         if reached[search(w, u, unit.goal, len(reached), heap, reached, turns) - 1] != unit.goal:
@@ -262,5 +284,7 @@ def march(w: World, u: int, heap: Any, reached: Any, turns: Any) -> bool:
                 break
             unit.moves = max(0, unit.moves - cost)
             step(w, u, to)
+            if w.tiles[to].hut & (to != unit.goal):
+                return True
     unit.goal = NOBODY
     return True

@@ -10,7 +10,7 @@ from freeciv_lite.domain.actions import Verb
 from freeciv_lite.domain.terms import CITY, PLAYER, UNIT
 from freeciv_lite.sim import cities, government, research, units, war
 from freeciv_lite.sim.simulation import Simulation
-from freeciv_lite.sim.state import FORTIFIED, FORTIFYING, GOLD, NOBODY
+from freeciv_lite.sim.state import GOLD, NOBODY
 
 NEAR_TILES = 40
 """How many of the nearest destinations are listed for a unit. It may be sent to any that it can reach."""
@@ -102,12 +102,6 @@ def _jobs(sim: Simulation, unit: int) -> list[Choice]:
     return [(extra, sim.units[unit]["tile"]) for extra in units.jobs(sim, unit)]
 
 
-def _can_fortify(sim: Simulation, unit: int) -> bool:
-    record = sim.units[unit]
-    free = record["activity"] not in (FORTIFYING, FORTIFIED) and record["carrier"] == NOBODY
-    return bool(free and sim.type_of(unit)["can_fortify"])
-
-
 RULES = {
     Verb.RESEARCH: _by_id(PLAYER, research.available, research.choose),
     Verb.ADOPT: _by_id(PLAYER, government.available, government.revolt),
@@ -130,8 +124,8 @@ RULES = {
     Verb.HELP_BUILD: _on_the_spot(units.can_help, units.help_build),
     Verb.ATTACK: _by_tile(UNIT, war.targets, war.attack),
     Verb.CONQUER: _by_tile(UNIT, war.prizes, war.conquer),
-    Verb.FORTIFY: _plain(UNIT, _can_fortify, units.fortify),
-    Verb.DISBAND: _plain(UNIT, lambda sim, unit: True, units.disband),
+    Verb.FORTIFY: _plain(UNIT, units.can_fortify, units.fortify),
+    Verb.DISBAND: _plain(UNIT, units.can_disband, units.disband),
 }
 
 

@@ -24,18 +24,17 @@ from freeciv_lite.sim.state import (
 )
 from freeciv_lite.sim.yields import rate_tile
 
-_NEAR_A_CITY_SQ = 18  # three moves
-
 
 @inner
 def _gather_buildings(w: World, city: Any, at: Scope) -> None:
-    free = effect(w, Effect.UPKEEP_FREE, at)
     city.building_upkeep = 0
     for building in range(w.rules.n_buildings):
         if city.has[building]:
-            city.obsolete[building] = is_obsolete(w, building, at)
+            about_it = scope(at.player, at.city, at.tile, NOBODY, building)
+            city.obsolete[building] = is_obsolete(w, building, about_it)
             upkeep = w.rules.buildings[building].upkeep
-            city.building_upkeep += upkeep * (upkeep > free)
+            if upkeep > 0 and upkeep > effect(w, Effect.UPKEEP_FREE, about_it):
+                city.building_upkeep += upkeep
 
 
 @inner
@@ -51,15 +50,17 @@ def _gather_growth(w: World, city: Any, at: Scope) -> None:
     city.size_limit = min(effect(w, Effect.SIZE_ADJ, at) + MAX_SIZE * unlimited, MAX_SIZE)
     city.growth_food = max(0, min(effect(w, Effect.GROWTH_FOOD, at), 100))
     city.rapture_grows = effect(w, Effect.RAPTURE_GROW, at) > 0
-    city.history_gain = effect(w, Effect.HISTORY, at)
+    city.history_gain = effect(w, Effect.HISTORY, at) + city.history * w.rules.history_interest // 1000
+    city.performance = effect(w, Effect.PERFORMANCE, at)
     city.health = effect(w, Effect.HEALTH_PCT, at)
 
 
 @inner
 def _gather_moods(w: World, city: Any, at: Scope) -> None:
-    base, step = effect(w, Effect.EMPIRE_SIZE_BASE, at), effect(w, Effect.EMPIRE_SIZE_STEP, at)
+    nation = scope(city.owner, NOBODY, NOBODY, NOBODY, NOBODY)
+    base, step = effect(w, Effect.EMPIRE_SIZE_BASE, nation), effect(w, Effect.EMPIRE_SIZE_STEP, nation)
     excess = w.players[city.owner].n_cities - base
-    city.allowance = effect(w, Effect.CITY_UNHAPPY_SIZE, at)
+    city.allowance = effect(w, Effect.CITY_UNHAPPY_SIZE, nation)
     if (base + step > 0) & (excess > 0):
         city.allowance -= 1 + ((excess - 1) // step if step else 0)
     city.make_content = effect(w, Effect.MAKE_CONTENT, at)
@@ -79,23 +80,31 @@ def _gather_moods(w: World, city: Any, at: Scope) -> None:
 @inner
 def _gather_outputs(w: World, city: Any, at: Scope) -> None:
     rules, player = w.rules, w.players[city.owner]
+    whole = scope(at.player, at.city, NOBODY, NOBODY, NOBODY)  # the server asks about no tile here
+    of_bonus = at if rules.bonus_sees_centre else whole
     city.distance = NOBODY
     for i in range(player.n_centres):
         moves = distance(rules, city.tile, player.centres[i])
         city.distance = moves if i == 0 else min(moves, city.distance)
     for output in range(N_OUTPUTS):
-        first = 100 + output_effect(w, Effect.OUTPUT_BONUS, output, at)
-        city.bonus[output] = max(0, first * (100 + output_effect(w, Effect.OUTPUT_BONUS_2, output, at)) // 100)
-        by_distance = output_effect(w, Effect.OUTPUT_WASTE_BY_DISTANCE, output, at)
-        by_share = output_effect(w, Effect.OUTPUT_WASTE_BY_REL_DISTANCE, output, at)
-        level = output_effect(w, Effect.OUTPUT_WASTE, output, at)
-        cut = output_effect(w, Effect.OUTPUT_WASTE_PCT, output, at)
+        first = 100 + output_effect(w, Effect.OUTPUT_BONUS, output, of_bonus)
+        city.bonus[output] = max(0, first * (100 + output_effect(w, Effect.OUTPUT_BONUS_2, output, of_bonus)) // 100)
+        city.bonus_added[output] = output_effect(w, Effect.OUTPUT_BONUS_ABSOLUTE, output, whole)
+        by_distance = output_effect(w, Effect.OUTPUT_WASTE_BY_DISTANCE, output, whole)
+        by_share = output_effect(w, Effect.OUTPUT_WASTE_BY_REL_DISTANCE, output, whole)
+        level = output_effect(w, Effect.OUTPUT_WASTE, output, whole)
+        cut = output_effect(w, Effect.OUTPUT_WASTE_PCT, output, whole)
         if (by_distance > 0) | (by_share > 0):
             level += by_distance * city.distance // 100
             level += by_share * 50 * city.distance // 100 // max(rules.width, rules.height)
             if city.distance == NOBODY:
                 level, cut = 100, 0
         city.waste_level[output], city.waste_cut[output] = max(level, 0), cut
+        level = output_effect(w, Effect.SURPLUS_WASTE_PCT, output, whole)
+        by_share = output_effect(w, Effect.SURPLUS_WASTE_PCT_BY_REL_DISTANCE, output, whole)
+        if by_share > 0:
+            level += by_share * 50 * city.distance // 100 // max(rules.width, rules.height)
+        city.surplus_waste[output] = 100 if (by_share > 0) & (city.distance == NOBODY) else max(0, min(level, 100))
     city.route_trade, share = 0, 100 + effect(w, Effect.TRADEROUTE_PCT, at)
     for route in range(MAX_ROUTES):
         city.route_trade += city.route_values[route] * share // 100
@@ -104,15 +113,18 @@ def _gather_outputs(w: World, city: Any, at: Scope) -> None:
 @inner
 def _is_away(w: World, unit: Any) -> bool:
     """Tell whether a unit is out of every city, beyond its borders, and in no fortress near one of its cities."""
-    tile, sheltered = w.tiles[unit.tile], False
-    if (tile.city != NOBODY) | (tile.owner == unit.owner):
+    rules, tile, within = w.rules, w.tiles[unit.tile], NOBODY
+    if (tile.city != NOBODY) | ((tile.owner == unit.owner) & rules.happy_borders):
         return False
-    for i in range(w.rules.n_peaceful):
-        sheltered |= tile.extras[w.rules.peaceful[i]]
-    for k in range(w.rules.within[_NEAR_A_CITY_SQ] * sheltered):
-        t = w.around[unit.tile, k]
-        c = w.tiles[t].city if t != NOBODY else NOBODY
-        if c != NOBODY and w.cities[c].owner == unit.owner and distance(w.rules, t, unit.tile) <= 3:
+    for i in range(rules.n_peaceful):
+        extra = rules.peaceful[i]
+        if tile.extras[extra] & rules.classes[rules.unit_types[unit.type].unit_class].extras[extra]:
+            within = max(within, rules.jobs[extra].peaceful_within)
+    for c in range(w.game.n_cities * (within != NOBODY)):
+        if (
+            w.cities[c].alive & (w.cities[c].owner == unit.owner)
+            and distance(rules, w.cities[c].tile, unit.tile) <= within
+        ):
             return False
     return True
 
@@ -127,20 +139,25 @@ def _gather_upkeep(w: World, city: Any, at: Scope) -> None:
     while u != NOBODY:
         unit = w.units[u]
         rule = w.rules.unit_types[unit.type]
-        unpaid = rule.fanatic and effect(w, Effect.FANATICS, at) > 0
-        in_gold = effect(w, Effect.SHIELD2GOLD_FACTOR, at) if rule.shield_to_gold else 0
+        nation = scope(city.owner, NOBODY, NOBODY, unit.type if w.rules.upkeep_by_unit_type else NOBODY, NOBODY)
+        unpaid = rule.fanatic and effect(w, Effect.FANATICS, nation) > 0
+        in_gold = (
+            effect(w, Effect.SHIELD2GOLD_FACTOR, scope(city.owner, NOBODY, NOBODY, unit.type, NOBODY))
+            if rule.shield_to_gold
+            else 0
+        )
         for output in range(N_OUTPUTS):
             cost = 0 if unpaid else rule.upkeep[output]
             if (in_gold > 0) & ((output == GOLD) | (output == SHIELD)):
                 cost = (rule.upkeep[SHIELD] * in_gold + 99) // 100 * (output == GOLD)
             if cost:
-                cost *= output_effect(w, Effect.UPKEEP_FACTOR, output, at)
+                cost *= output_effect(w, Effect.UPKEEP_FACTOR, output, nation)
             free = max(0, min(cost, w.game.spare[output]))
             w.game.spare[output] -= free
             unit.upkeep[output] = cost - free
             city.usage[output] += cost - free
         if rule.happy_cost > 0 and (rule.field_unit or (rule.attack > 0 and _is_away(w, unit))):
-            cost = rule.happy_cost * effect(w, Effect.UNHAPPY_FACTOR, at)
+            cost = rule.happy_cost * effect(w, Effect.UNHAPPY_FACTOR, nation)
             unrest += max(0, cost - effect(w, Effect.MAKE_CONTENT_MIL_PER, at))
         city.n_supported, u = city.n_supported + 1, unit.next_supported
     city.military_unrest = max(0, unrest - effect(w, Effect.MAKE_CONTENT_MIL, at))
@@ -158,7 +175,11 @@ def can_work(w: World, c: int, t: int) -> bool:
     if (tile.owner != NOBODY) & (tile.owner != owner):
         return False
     if (tile.occupant != NOBODY) & (tile.occupant != owner) and not w.players[owner].peace >> tile.occupant & 1:
-        return False
+        u = tile.first_unit
+        while u != NOBODY and w.rules.classes[w.rules.unit_types[w.units[u].type].unit_class].leaves_tile_free:
+            u = w.units[u].next_here
+        if u != NOBODY:
+            return False
     return effect(w, Effect.TILE_WORKABLE, scope(owner, c, t, NOBODY, NOBODY)) > 0
 
 
@@ -260,7 +281,7 @@ def review_player(w: World, p: int, cities: Any) -> None:
     """Note which buildings are obsolete for a player, and which of its cities are centres of government."""
     player = w.players[p]
     for building in range(w.rules.n_buildings):
-        player.obsolete[building] = is_obsolete(w, building, scope(p, NOBODY, NOBODY, NOBODY, NOBODY))
+        player.obsolete[building] = is_obsolete(w, building, scope(p, NOBODY, NOBODY, NOBODY, building))
     player.n_centres = 0
     for c in cities:
         at = scope(p, c, w.cities[c].tile, NOBODY, NOBODY)

@@ -73,7 +73,7 @@ def learn(sim: Simulation, player: int, tech: int) -> None:
     for each in np.flatnonzero(sim.players["alive"]).tolist() if first else [player]:
         sim.review(each)
     sim.report(player, Happening.TECH_LEARNED, PLAYER, player)
-    if first and "bonus_tech" in sim.ruleset.techs[tech].flags:
+    if first and sim.rules["techs"][tech]["brings_another"]:
         grant(sim, player)
 
 
@@ -92,7 +92,10 @@ def take_from(sim: Simulation, player: int, other: int) -> None:
 
 def copy_common_tech(sim: Simulation, player: int) -> None:
     """Give a player a tech that enough others know, if an effect lets it."""
-    if (needed := sim.effect(Effect.TECH_PARASITE, about(player))) > 0:
+    by_share = len(sim.players) * sim.effect(Effect.TECH_PARASITE_PCT_MAX, about(player)) // 100
+    if needed := min(
+        (count for count in (sim.effect(Effect.TECH_PARASITE, about(player)), by_share) if count > 0), default=0
+    ):
         common = (sim.players["knows"][sim.players["alive"]].sum(axis=0) >= needed) & ~sim.players[player]["knows"]
         if common.any():
             learn(sim, player, sim.rng.choice(np.flatnonzero(common)))
@@ -121,4 +124,5 @@ def _forget(sim: Simulation, player: int) -> None:
         known[tech := sim.rng.choice(leaves)] = False
         record["bulbs"] += cost(sim, player, tech) * sim.setup.techlossrestore // 100
         record["researching"] = NOBODY
+        sim.forget_lost_techs()
         sim.review(player)

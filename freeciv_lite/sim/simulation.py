@@ -41,9 +41,10 @@ def about(
     unit: int = NOBODY,
     subject: int = NOBODY,
     other: int = NOBODY,
+    action: int = NOBODY,
 ) -> Scope:
     """Return a scope for `Simulation.effect` and `Simulation.holds`."""
-    return Scope(int(player), int(city), int(tile), int(unit_type), int(unit), int(subject), int(other))
+    return Scope(int(player), int(city), int(tile), int(unit_type), int(unit), int(subject), int(other), action)
 
 
 def rows(ids: ArrayLike) -> Rows:
@@ -61,6 +62,7 @@ class Simulation:
         self.game, self.around = blank(GAME, 1)[0], tables.around
         self.tiles, self.players = blank(TILE, n_tiles), blank(PLAYER, n_players)
         self.cities, self.units = blank(CITY, 64), blank(UNIT, 256)
+        self.tiles["latitude"] = tables.latitudes
         self._gather()
         effects.link(self.world)
         self.events: list[list[Event]] = [[] for _ in range(n_players)]
@@ -157,11 +159,11 @@ class Simulation:
         record = self.cities[city]
         return about(record["owner"], city, record["tile"], unit_type, subject=subject)
 
-    def of_unit(self, unit: int, other: int = NOBODY) -> Scope:
+    def of_unit(self, unit: int, other: int = NOBODY, action: int = NOBODY) -> Scope:
         """Return the scope of a unit where it stands."""
         record = self.units[unit]
         tile = record["tile"]
-        return about(record["owner"], self.tiles[tile]["city"], tile, record["type"], unit, other=other)
+        return about(record["owner"], self.tiles[tile]["city"], tile, record["type"], unit, other=other, action=action)
 
     # Kernels
 
@@ -217,6 +219,7 @@ class Simulation:
         city = self._new_row("cities")
         record, site = self.cities[city], self.tiles[tile]
         record["owner"], record["tile"], record["size"], record["founded"] = owner, tile, size, self.turn
+        record["founder"] = owner
         record["radius_sq"], record["last_built"], record["known"] = self.rules["city_radius_sq"], self.turn, 1 << owner
         site["city"], site["worked_by"], site["claimer"], site["owner"] = city, city, city, owner
         self.players[owner]["n_cities"] += 1
@@ -308,6 +311,7 @@ class Simulation:
         record["has"][building] = stands
         if rule["wonder"]:
             self.players[record["owner"]]["wonders"][building] = city if stands else NOBODY
+            self.players[record["owner"]]["ever_had"][building] = True
         if rule["great_wonder"]:
             self.game["standing"][building], self.game["ever_built"][building] = stands, True
 
@@ -315,21 +319,31 @@ class Simulation:
         """Work out what follows from a player's techs, government and wonders, and refresh its cities."""
         record, at, cities = self.players[player], about(player), self.cities_of(player)
         record["n_techs"] = record["knows"].sum()
-        record["bridges"] = (record["knows"] & self.rules["bridge_techs"]).any()
+        record["bridges"] = (record["knows"] & self.rules["techs"]["bridges"]).any()
         self.game["discovered"] |= record["knows"]
+        self.game["n_discovered"] = self.game["discovered"].sum()
+        self.game["forgotten"] &= ~record["knows"]
         refresh.review_player(self.world, player, cities)
         most = self.effect(Effect.MAX_RATES, at)
         record["max_rate"] = min(max(most, 34), 100) if most else 100
         self.refresh(cities)
+
+    def forget_lost_techs(self) -> None:
+        """Note the techs that no living player knows any more."""
+        self.game["forgotten"] = self.game["discovered"] & ~self.players["knows"][self.players["alive"]].any(axis=0)
+
+    def culture(self, player: int) -> int:
+        """Return the history and the performance of a player and of its cities."""
+        cities, own = self.cities_of(player), self.effect(Effect.NATIONAL_PERFORMANCE, about(player))
+        in_cities = self.cities["history"][cities].sum() + self.cities["performance"][cities].sum()
+        return int(self.players[player]["history"] + own + in_cities)
 
     def score(self, player: int) -> int:
         """Return Freeciv's score."""
         record, cities = self.players[player], self.cities_of(player)
         techs = record["n_techs"] + record["future_techs"] * 5 // 2
         wonders = np.count_nonzero(self.rules["buildings"]["great_wonder"] & (record["wonders"] != NOBODY))
-        points = (
-            self.cities["size"][cities].sum() + 2 * techs + 5 * wonders + self.cities["history"][cities].sum() // 50
-        )
+        points = self.cities["size"][cities].sum() + 2 * techs + 5 * wonders + self.culture(player) // 50
         return int(points + record["units_built"] // 10 + record["units_killed"] // 3)
 
 

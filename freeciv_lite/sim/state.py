@@ -9,6 +9,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from freeciv_lite.sim.flags import (
+    ABILITIES,
+    BUILDING_FLAGS,
+    CLASS_FLAGS,
+    EXTRA_FLAGS,
+    ROLES,
+    TECH_FLAGS,
+    TERRAIN_FLAGS,
+    UNIT_FLAGS,
+)
+
 NOBODY = -1
 """No row: no owner, no city, no unit, no tile, no choice made."""
 
@@ -33,12 +44,17 @@ MAX_KINDS = MAX_AROUND + MAX_SPECIALISTS
 class Effect(IntEnum):
     """The effect types that are simulated, under their names in rulesets."""
 
-    ANY_GOVERNMENT = 0
+    ACTION_SUCCESS_ACTOR_MOVE_COST = 0
+    ANY_GOVERNMENT = auto()
     ATTACK_BONUS = auto()
+    BASE_POSSIBLE = auto()
+    BUILDING_BUILD_COST_PCT = auto()
     BUILDING_BUY_COST_PCT = auto()
+    CITY_BUILD_SLOTS = auto()
     CITY_RADIUS_SQ = auto()
     CITY_UNHAPPY_SIZE = auto()
     CITY_VISION_RADIUS_SQ = auto()
+    COMBAT_ROUNDS = auto()
     CONQUEST_TECH_PCT = auto()
     DEFEND_BONUS = auto()
     EMPIRE_SIZE_BASE = auto()
@@ -46,6 +62,7 @@ class Effect(IntEnum):
     ENEMY_CITIZEN_UNHAPPY_PCT = auto()
     FANATICS = auto()
     FORCE_CONTENT = auto()
+    FORTIFY_DEFENSE_BONUS = auto()
     GIVE_IMM_TECH = auto()
     GOV_CENTER = auto()
     GROWTH_FOOD = auto()
@@ -55,8 +72,10 @@ class Effect(IntEnum):
     HEALTH_PCT = auto()
     HISTORY = auto()
     HP_REGEN = auto()
-    IRRIG_POSSIBLE = auto()
+    HP_REGEN_2 = auto()
+    HP_REGEN_MIN = auto()
     IRRIGATION_PCT = auto()
+    IRRIG_POSSIBLE = auto()
     MAKE_CONTENT = auto()
     MAKE_CONTENT_MIL = auto()
     MAKE_CONTENT_MIL_PER = auto()
@@ -67,12 +86,16 @@ class Effect(IntEnum):
     MAX_TRADE_ROUTES = auto()
     MINING_PCT = auto()
     MINING_POSSIBLE = auto()
+    MIN_HP_PCT = auto()
     MOVE_BONUS = auto()
+    NATIONAL_HISTORY = auto()
+    NATIONAL_PERFORMANCE = auto()
     NO_ANARCHY = auto()
     NO_UNHAPPY = auto()
     OUTPUT_ADD_TILE = auto()
     OUTPUT_BONUS = auto()
     OUTPUT_BONUS_2 = auto()
+    OUTPUT_BONUS_ABSOLUTE = auto()
     OUTPUT_INC_TILE = auto()
     OUTPUT_INC_TILE_CELEBRATE = auto()
     OUTPUT_PENALTY_TILE = auto()
@@ -82,24 +105,35 @@ class Effect(IntEnum):
     OUTPUT_WASTE_BY_DISTANCE = auto()
     OUTPUT_WASTE_BY_REL_DISTANCE = auto()
     OUTPUT_WASTE_PCT = auto()
+    PERFORMANCE = auto()
+    POPCOST_FREE = auto()
     RAPTURE_GROW = auto()
+    REVEAL_CITIES = auto()
     REVEAL_MAP = auto()
     REVOLUTION_UNHAPPINESS = auto()
+    ROAD_POSSIBLE = auto()
     SHIELD2GOLD_FACTOR = auto()
+    SHRINK_FOOD = auto()
     SIZE_ADJ = auto()
     SIZE_UNLIMIT = auto()
     SPECIALIST_OUTPUT = auto()
+    SURPLUS_WASTE_PCT = auto()
+    SURPLUS_WASTE_PCT_BY_REL_DISTANCE = auto()
     TECH_COST_FACTOR = auto()
     TECH_PARASITE = auto()
+    TECH_PARASITE_PCT_MAX = auto()
     TECH_UPKEEP_FREE = auto()
     TILE_WORKABLE = auto()
-    TRADE_REVENUE_BONUS = auto()
     TRADEROUTE_PCT = auto()
+    TRADE_REVENUE_BONUS = auto()
     TURN_YEARS = auto()
     UNHAPPY_FACTOR = auto()
+    UNIT_BUILD_COST_PCT = auto()
     UNIT_BUY_COST_PCT = auto()
     UNIT_NO_LOSE_POP = auto()
+    UNIT_REACHABLE = auto()
     UNIT_RECOVER = auto()
+    UNIT_SHIELD_VALUE_PCT = auto()
     UNIT_UPKEEP_FREE_PER_CITY = auto()
     UNIT_VISION_RADIUS_SQ = auto()
     UPGRADE_UNIT = auto()
@@ -109,12 +143,24 @@ class Effect(IntEnum):
     VETERAN_COMBAT = auto()
 
 
+ACTIONS = (
+    *ABILITIES.values(),
+    *("attack 2", "suicide attack", "suicide attack 2", "conquer city 2", "conquer city 3", "conquer city 4"),
+)
+"""The variants of the simulated actions, as rulesets name them. `Scope.action` is a position here."""
+
 # What a compiled requirement asks. Many kinds in rulesets come down to "is it one of these members?".
-(NEVER, TECH, GOVERNMENT, BUILDING, SUBJECT, UNIT_KIND, MIN_SIZE, MIN_YEAR, MIN_TECHS, RELATION) = range(10)
-(TERRAIN_KIND, EXTRA_KIND, CITY_CENTRE, CLAIMED, MAX_UNITS) = range(10, 15)  # asked of tiles
-(MIN_MOVES, MIN_HP, MIN_VETERAN, TRANSPORTED, ON_NATIVE, ON_LIVABLE, ON_DOMESTIC, HAS_HOME) = range(15, 23)  # of units
-LOCAL, CARDINAL, ADJACENT, CITY_RANGE, CONTINENT, PLAYER_RANGE, WORLD_RANGE = range(7)
-DOMESTIC, AT_WAR, AT_PEACE = range(3)
+(CONSTANT, TECH, GOVERNMENT, WONDER, MIN_YEAR, MIN_TECHS, PLAYER_AGE, CULTURE, SPECIALIST, ACTION) = range(10)
+(UNIT_KIND, BUILDING_KIND, RELATION) = range(10, 13)  # asked of what a scope may lack
+(HAS_BUILDING, BUILDING_ON_TILE, MIN_SIZE, CITY_AGE, CITY_CULTURE) = range(13, 18)  # of cities
+(CELEBRATING, IN_DISORDER, OWNED_BY_FOUNDER) = range(18, 21)
+(TERRAIN_KIND, EXTRA_KIND, CITY_CENTRE, CLAIMED, WORKED, MAX_UNITS, MIN_LATITUDE, MAX_LATITUDE) = range(21, 29)  # tiles
+(MIN_MOVES, MIN_HP, MIN_VETERAN, UNIT_AGE, ACTIVITY, HAS_MOVED, HAS_HOME) = range(29, 36)  # of units
+(TRANSPORTED, TRANSPORTING, ON_NATIVE, ON_LIVABLE, ON_DOMESTIC, IN_BASE) = range(36, 42)
+LOCAL, CARDINAL, ADJACENT, CITY_RANGE, TRADE_ROUTE, CONTINENT, PLAYER_RANGE, WORLD_RANGE = range(8)
+DOMESTIC, AT_WAR, AT_PEACE, STRANGERS = range(4)
+THE_PLAYER, THE_OTHER, THE_LANDLORD, THE_OCCUPANT = range(4)  # a scope's two players; its tile's owner and occupant
+BUILT_IN_HEALING, HEALING_OF_3_1, HEALING_OF_FREECIV21 = range(3)
 
 
 def _record(ints: str = "", bools: str = "", **others: Any) -> np.dtype:
@@ -135,41 +181,40 @@ def _flags(count: int) -> tuple[type, int]:
 SPAN = _record("start stop")
 """A stretch of `rules.terms` (a list of requirements) or of `rules.effects`."""
 
-REQUIREMENT = _record("kind reach value last", "present survives", members=_flags(MAX_TYPES))
-"""`value` is a number to compare with, or the first member; `last` is the last member."""
+REQUIREMENT = _record("kind reach value first last party counterpart", "present survives", members=_flags(MAX_TYPES))
+"""`value` is a number to compare with; `first` and `last` are the lowest and the highest member."""
 
 EFFECT = _record("value start stop")
 TERRAIN = _record(
     "move_cost defense_bonus irrigation_food mining_shield",
-    "ocean no_cities no_zoc",
+    " ".join(["ocean", *TERRAIN_FLAGS]),
     output=_ints(N_TILE_OUTPUTS),
     road_pct=_ints(N_TILE_OUTPUTS),
     job_time=_ints(MAX_EXTRAS),  # turns of work for one move point a turn; 0 where the job cannot be done
 )
 JOB = _record(
-    "enabled_by move_cost defense_bonus",  # enabled_by: the effect that must be positive, or NOBODY
-    "needs_bridge blocks_roads cardinal_only no_stack_death refuels on_centre always_on_centre",
+    "enabled_by move_cost defense_bonus peaceful_within",  # enabled_by: the effect that must be positive
+    " ".join(["needs_bridge cardinal_only", *EXTRA_FLAGS]),
     reqs=SPAN,
     output=_ints(N_TILE_OUTPUTS),  # of a resource
     road_constant=_ints(N_TILE_OUTPUTS),
     road_increment=_ints(N_TILE_OUTPUTS),
     road_bonus=_ints(N_TILE_OUTPUTS),
     conflicts=_flags(MAX_EXTRAS),
+    bridged_over=_flags(MAX_EXTRAS),
 )
 """An extra and the job of building it."""
 
 UNIT_CLASS = _record(
-    "min_speed hp_loss_pct",
-    "terrain_speed damage_slows zoc can_fortify terrain_defense kill_citizen build_anywhere missile unreachable "
-    "attacks_non_native",
+    "min_speed hp_loss_pct non_native_def_pct",
+    " ".join(["can_fortify", *CLASS_FLAGS]),  # can_fortify: some unit of the class can
     terrains=_flags(MAX_TERRAINS),
     extras=_flags(MAX_EXTRAS),
 )
 UNIT_TYPE = _record(
     "unit_class cost pop_cost attack defense hp firepower move_rate vision_sq capacity fuel happy_cost "
-    "obsolete_by levels",
-    "military worker field_unit ignores_terrain ignores_zoc imposes_zoc fanatic shield_to_gold unbuildable unique "
-    "homeless can_fortify founds joins trades helps_wonder attacks conquers",
+    "obsolete_by levels landing_cost",  # landing_cost: the move fragments that leaving a ship takes
+    " ".join(["military imposes_zoc unbuildable", *UNIT_FLAGS, *ROLES, *ABILITIES]),
     reqs=SPAN,
     upkeep=_ints(N_OUTPUTS),
     cargo=_flags(MAX_CLASSES),
@@ -177,21 +222,28 @@ UNIT_TYPE = _record(
     move_bonus=_ints(MAX_LEVELS),
     raise_chance=_ints(MAX_LEVELS),
 )
-BUILDING_TYPE = _record("cost upkeep", "great_wonder wonder coinage special", reqs=SPAN, obsolete_by=SPAN)
+BUILDING_TYPE = _record(
+    "cost upkeep", " ".join(["great_wonder wonder special", *BUILDING_FLAGS]), reqs=SPAN, obsolete_by=SPAN
+)
+TECH_TYPE = _record("", " ".join(TECH_FLAGS))
 RULES = _record(
-    "n_techs n_unit_types n_buildings n_extras n_specialists n_roads n_native_extras n_peaceful "
+    "n_techs n_unit_types n_buildings n_extras n_specialists n_roads n_native_extras n_peaceful n_bases "
     "n_cardinal n_adjacent width height single_move igter_cost happy_cost food_cost celebrate_size anarchy "
-    "city_radius_sq border_radius_sq border_size_effect border_permanent_sq "
+    "city_radius_sq border_radius_sq border_size_effect border_permanent_sq granularity history_interest healing "
+    "no_trade_size full_trade_size "
     "first_unmet sum_entries",  # the addresses of those kernels
-    "wrap_x wrap_y isometric hexagonal hex_leans_right borders angry_citizens city_pays_units slow_invasions",
+    "wrap_x wrap_y isometric hexagonal hex_leans_right borders angry_citizens city_pays_units happy_borders "
+    "restrict_infra penalty_spares_celebration upkeep_by_unit_type bonus_sees_centre",
     centre_minimum=_ints(N_TILE_OUTPUTS),
     granary=_ints(MAX_SIZE + 2),  # by city size
     within=_ints(MAX_RADIUS_SQ + 1),  # by squared radius: how many of a row of `around` lie within it
+    tiles_in_reach=_ints(WORLD_RANGE + 1),  # by range: how many of a row of `around` a requirement looks at
     ring_sq=_ints(MAX_AROUND),  # by column of `around`: its squared distance
     roads=_ints(MAX_EXTRAS),
     native_extras=_ints(MAX_EXTRAS),  # those that open a tile to the classes native to them
     peaceful=_ints(MAX_EXTRAS),  # those in which a unit near a city is not away
-    bridge_techs=_flags(MAX_TYPES),
+    bases=_ints(MAX_EXTRAS),
+    techs=(TECH_TYPE, MAX_TYPES),
     terrains=(TERRAIN, MAX_TERRAINS),
     jobs=(JOB, MAX_EXTRAS),
     classes=(UNIT_CLASS, MAX_CLASSES),
@@ -205,22 +257,23 @@ RULES = _record(
 )
 
 TILE = _record(
-    "terrain resource continent owner claimer city worked_by first_unit occupant "
+    "terrain resource continent latitude owner claimer city worked_by first_unit occupant "
     "crowded "  # how many cities are too near for another to be founded here
     "known seen "  # a bit a player
     "search time came_from goes_to",  # left by the last path search
+    "hut",
     output=_ints(N_OUTPUTS),  # for the city that works it
     extras=_flags(MAX_EXTRAS),
 )
 CITY = _record(
-    "ident owner tile size food_stock shield_stock history founded first_supported enemy_citizens known "
+    "ident owner founder tile size food_stock shield_stock history founded first_supported enemy_citizens known "
     "item "  # what it builds: a unit type, or n_unit_types + a building
     "changed_from before_change kept_shields caravan_shields last_shield_surplus last_built "
     "rapture disorder_turns "
     # The rest is derived by a refresh.
     "radius_sq vision_sq granary size_limit growth_food distance allowance make_content foreign_unrest martial_law "
-    "military_unrest make_happy force_content route_trade tithes building_upkeep unit_gold history_gain health "
-    "garrison n_supported n_specialists",
+    "military_unrest make_happy force_content route_trade tithes building_upkeep unit_gold history_gain "
+    "performance health garrison n_supported n_specialists",
     "alive was_happy did_buy no_unhappy rapture_grows disorder happy threatened "
     "governed",  # its citizens are placed anew each turn, and whenever it falls into disorder or deficit
     has=_flags(MAX_TYPES),
@@ -233,6 +286,8 @@ CITY = _record(
     bonus=_ints(N_OUTPUTS),
     waste_level=_ints(N_OUTPUTS),
     waste_cut=_ints(N_OUTPUTS),
+    bonus_added=_ints(N_OUTPUTS),
+    surplus_waste=_ints(N_OUTPUTS),  # a percentage
     waste=_ints(N_OUTPUTS),
     production=_ints(N_OUTPUTS),  # after bonus, waste and disorder
     usage=_ints(N_OUTPUTS),
@@ -246,12 +301,13 @@ UNIT = _record(
 )
 PLAYER = _record(
     "gold government next_government revolution_ends researching bulbs future_techs n_techs n_cities units_built "
-    "units_killed units_lost max_rate n_centres "
+    "units_killed units_lost max_rate n_centres history culture "
     "peace offers met",  # a bit a player; those not at peace are at war
     "alive had_city got_tech bridges",
     rates=_ints(N_OUTPUTS),  # percentages of trade, under GOLD, LUXURY and SCIENCE
     knows=_flags(MAX_TYPES),
     obsolete=_flags(MAX_TYPES),
+    ever_had=_flags(MAX_TYPES),  # wonders
     wonders=_ints(MAX_TYPES),  # by building: the city that has it
     centres=_ints(MAX_CENTRES),  # the tiles of its government centres
 )
@@ -259,8 +315,9 @@ KIND = _record("specialist supply taken", output=_ints(N_OUTPUTS))
 """While citizens are placed: a specialist, or all of a city's tiles that yield the same."""
 
 GAME = _record(
-    "turn year n_cities n_units searches n_kinds",
+    "turn year n_cities n_units n_discovered searches n_kinds",
     discovered=_flags(MAX_TYPES),  # techs that anyone has known
+    forgotten=_flags(MAX_TYPES),  # those of them that no living player knows
     ever_built=_flags(MAX_TYPES),  # great wonders
     standing=_flags(MAX_TYPES),
     kinds=(KIND, MAX_KINDS),
@@ -288,13 +345,14 @@ class Scope(NamedTuple):
     tile: int
     unit_type: int
     unit: int
-    subject: int  # the building, specialist or action in question
+    subject: int  # the building or specialist in question
     other: int  # the other player
+    action: int  # a position in ACTIONS
 
 
 _NOBODY_AT_FIRST = {
     TILE: "resource owner claimer city worked_by first_unit occupant",
-    CITY: "owner first_supported item changed_from partners",
+    CITY: "owner founder first_supported item changed_from partners",
     UNIT: "owner home carrier job goal next_here next_supported",
     PLAYER: "next_government revolution_ends researching wonders",
 }

@@ -1,56 +1,32 @@
 """Compiling a ruleset into the record of tables that kernels read."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from freeciv_lite.ruleset.model import NOTHING, Extra, Requirement, Ruleset, Terrain, UnitType
-from freeciv_lite.sim import state
-from freeciv_lite.sim.conditions import Conditions, Span, able_units
-from freeciv_lite.sim.geometry import shape_map
+from freeciv_lite.ruleset import model
+from freeciv_lite.ruleset.formats import ALL_MOVES, EFFECT_OF_WORK, FREECIV21, OLD
+from freeciv_lite.ruleset.model import NOTHING, ActionEnabler, Extra, Requirement, Ruleset, Terrain, UnitType
+from freeciv_lite.sim import flags, state
+from freeciv_lite.sim.conditions import Conditions, Span, able_units, suits
+from freeciv_lite.sim.geometry import shape_map, southness
 from freeciv_lite.sim.setup import Setup
-from freeciv_lite.sim.state import ANY_OUTPUT, FOOD, GOLD, MAX_SIZE, NOBODY, RULES, SHIELD, Effect
+from freeciv_lite.sim.state import ACTIONS, ANY_OUTPUT, FOOD, GOLD, MAX_SIZE, RULES, SHIELD, Effect
 from kb.errors import InputError
 
-_CLASS_FLAGS = {
-    "terrain_speed": "terrainspeed",
-    "damage_slows": "damageslows",
-    "zoc": "zoc",
-    "can_fortify": "canfortify",
-    "terrain_defense": "terraindefense",
-    "kill_citizen": "killcitizen",
-    "build_anywhere": "buildanywhere",
-    "missile": "missile",
-    "unreachable": "unreachable",
-    "attacks_non_native": "attacknonnative",
-}
-_UNIT_FLAGS = {
-    "worker": "settlers",
-    "field_unit": "fieldunit",
-    "ignores_terrain": "igter",
-    "fanatic": "fanatic",
-    "shield_to_gold": "shield2gold",
-    "unique": "unique",
-    "homeless": "nohome",
-}
-_EXTRA_FLAGS = {
-    "needs_bridge": "requiresbridge",
-    "blocks_roads": "preventsotherroads",
-    "no_stack_death": "nostackdeath",
-    "refuels": "refuel",
-    "on_centre": "autooncitycenter",
-    "always_on_centre": "alwaysoncitycenter",
-}
-_ABILITIES = {
-    "founds": "found city",
-    "joins": "join city",
-    "trades": "establish trade route",
-    "helps_wonder": "help wonder",
-    "attacks": "attack",
-    "conquers": "conquer city",
-}
+_HEALING = {"3.1": state.HEALING_OF_3_1, "3.2": state.HEALING_OF_3_1, FREECIV21: state.HEALING_OF_FREECIV21}
+
+
+class Enabler(NamedTuple):
+    """One way in which an action is allowed."""
+
+    variant: int  # a position in ACTIONS
+    actor: Span
+    target: Span
 
 
 class Tables:
@@ -60,9 +36,9 @@ class Tables:
         _check_limits(ruleset)
         self.ruleset, self.setup = ruleset, setup
         self.rules: Any = np.zeros(1, RULES)[0]
-        topology = frozenset(setup.topology.upper().split("|"))
-        self.around = shape_map(self.rules, setup.xsize, setup.ysize, topology)
-        self._conditions = Conditions(ruleset, self.rules, topology)
+        self.around = shape_map(self.rules, setup.xsize, setup.ysize, setup.shape)
+        self.latitudes = np.interp(southness(self.rules), (0, 1), (setup.northlatitude, setup.southlatitude))
+        self._conditions = Conditions(ruleset, self.rules, setup)
         span = self._conditions.span
         self._parameters()
         self._terrains()
@@ -75,10 +51,11 @@ class Tables:
             self.rules["specialists"][specialist.id] = span(specialist.reqs)
         self.government_reqs = [span(government.reqs) for government in ruleset.governments]
         self.research_reqs = {tech.id: span(tech.research_reqs) for tech in ruleset.techs if tech.research_reqs}
-        self.enablers: dict[str, list[tuple[Span, Span]]] = defaultdict(list)
-        for enabler in ruleset.enablers:
-            if enabler.action in _ABILITIES.values():
-                self.enablers[enabler.action].append((span(enabler.actor_reqs), span(enabler.target_reqs)))
+        self.enablers: dict[str, list[Enabler]] = defaultdict(list)
+        for each in ruleset.enablers:
+            if each.action in flags.ABILITIES.values():
+                variant = ACTIONS.index(each.variant if each.variant in ACTIONS else each.action)
+                self.enablers[each.action].append(Enabler(variant, span(each.actor_reqs), span(each.target_reqs)))
         self.prerequisites = np.zeros((len(ruleset.techs),) * 2, bool)  # [tech, what it needs]
         for tech in ruleset.techs:
             self.prerequisites[tech.id, list(tech.reqs) if tech.researchable else tech.id] = True
@@ -87,6 +64,10 @@ class Tables:
         self.item_costs = np.concatenate([costs[0][: self.n_units], costs[1][: len(ruleset.buildings)]])
         self.workable_extras = [e.id for e in ruleset.extras if self.rules["terrains"]["job_time"][:, e.id].any()]
         self.default_specialist = next((each.id for each in ruleset.specialists if not each.reqs), 0)
+
+    def has(self, effect: Effect) -> bool:
+        """Tell whether an effect that concerns no output can ever apply."""
+        return self.effect_spans[effect * (ANY_OUTPUT + 1) + ANY_OUTPUT][1] > 0
 
     def _parameters(self) -> None:
         ruleset, given = self.ruleset, self.ruleset.parameters
@@ -110,14 +91,24 @@ class Tables:
             borders=self.setup.borders.upper() != "DISABLED",
             angry_citizens=given.angry_citizens,
             city_pays_units=given.gold_upkeep_style == "city",
-            slow_invasions=given.slow_invasions,
+            happy_borders=self.setup.happyborders.upper() != "DISABLED",
+            restrict_infra=self.setup.restrictinfra,
+            no_trade_size=min(self.setup.notradesize, self.setup.fulltradesize),
+            full_trade_size=max(self.setup.notradesize, self.setup.fulltradesize),
+            history_interest=given.history_interest_pml,
+            granularity=1 if ruleset.format == FREECIV21 else given.output_granularity,
+            healing=_HEALING.get(ruleset.format, state.BUILT_IN_HEALING),
+            penalty_spares_celebration=ruleset.format != "3.2",
+            upkeep_by_unit_type=ruleset.format == "3.2",
+            bonus_sees_centre=ruleset.format == FREECIV21,
             centre_minimum=given.min_city_center,
         )
         listed = given.granary_food_ini
         for size in range(1, MAX_SIZE + 2):
             food = listed[min(size, len(listed)) - 1] + given.granary_food_inc * max(0, size - len(listed))
             self.rules["granary"][size] = max(1, food * self.setup.foodbox // 100)
-        self.rules["bridge_techs"][[tech.id for tech in ruleset.techs if "bridge" in tech.flags]] = True
+        for tech in ruleset.techs:
+            _mark(self.rules["techs"][tech.id], flags.TECH_FLAGS, tech.flags)
 
     def _terrains(self) -> None:
         for terrain in self.ruleset.terrains:
@@ -126,33 +117,34 @@ class Tables:
                 row,
                 move_cost=terrain.movement_cost,
                 defense_bonus=terrain.defense_bonus,
-                irrigation_food=terrain.irrigation_food_incr * (terrain.irrigation_result == terrain.id),
-                mining_shield=terrain.mining_shield_incr * (terrain.mining_result == terrain.id),
+                irrigation_food=terrain.irrigation_food_incr,
+                mining_shield=terrain.mining_shield_incr,
                 ocean=terrain.is_ocean,
-                no_cities="nocities" in terrain.flags,
-                no_zoc="nozoc" in terrain.flags,
                 output=terrain.output,
                 road_pct=terrain.road_incr_pct,
             )
+            _mark(row, flags.TERRAIN_FLAGS, terrain.flags)
             row["job_time"][: len(self.ruleset.extras)] = [_build_time(terrain, extra) for extra in self.ruleset.extras]
 
     def _jobs(self) -> None:
         extras, jobs = self.ruleset.extras, self.rules["jobs"]
-        jobs["enabled_by"] = NOBODY
         for extra in extras:
             row = jobs[extra.id]
-            _fill(row, **{field: flag in _all_flags(extra) for field, flag in _EXTRA_FLAGS.items()})
+            _mark(row, flags.EXTRA_FLAGS, extra.flags)
+            _fill(row, needs_bridge=bool(extra.bridged_over), peaceful_within=extra.peaceful_within)
             _fill(row, defense_bonus=extra.defense_bonus, reqs=self._conditions.span(extra.reqs))
             row["conflicts"][list(extra.conflicts)] = True
+            row["bridged_over"][list(extra.bridged_over)] = True
             row["output"] = extra.resource or 0
-            if extra.causes & {"irrigation", "mine"}:
-                row["enabled_by"] = Effect.IRRIG_POSSIBLE if "irrigation" in extra.causes else Effect.MINING_POSSIBLE
+            if cause := next((cause for cause in flags.CAUSES if cause in extra.causes), None):
+                row["enabled_by"] = Effect[EFFECT_OF_WORK[f"build {cause}"].upper()]
             if road := extra.road:
                 _fill(row, road_constant=road.incr_const, road_increment=road.incr, road_bonus=road.bonus_pct)
-                _fill(row, move_cost=road.move_cost, cardinal_only=road.move_mode != "fastalways")
+                _fill(row, move_cost=road.move_cost, cardinal_only=road.cardinal_only)
         self._list_extras("roads", lambda extra: extra.road is not None)
-        self._list_extras("native_extras", lambda extra: "nativetile" in extra.flags)
-        self._list_extras("peaceful", lambda extra: "noaggressive" in _all_flags(extra))
+        self._list_extras("native_extras", lambda extra: jobs[extra.id]["opens_tile"])
+        self._list_extras("peaceful", lambda extra: extra.peaceful_within >= 0)
+        self._list_extras("bases", lambda extra: extra.base)
 
     def _list_extras(self, field: str, belongs: Callable[[Extra], bool]) -> None:
         ids = [extra.id for extra in self.ruleset.extras if belongs(extra)]
@@ -163,19 +155,25 @@ class Tables:
         for each in ruleset.unit_classes:
             row = self.rules["classes"][each.id]
             _fill(row, min_speed=each.min_speed * self.rules["single_move"], hp_loss_pct=each.hp_loss_pct)
-            _fill(row, **{field: flag in each.flags for field, flag in _CLASS_FLAGS.items()})
+            _mark(row, flags.CLASS_FLAGS, each.flags)
+            row["non_native_def_pct"] = each.non_native_def_pct
+            row["missile"] &= ruleset.format in OLD  # later, enablers say which attacks are suicidal
+            row["shelled_from_afar"] |= ruleset.format in (*OLD, FREECIV21)
             row["terrains"][[terrain.id for terrain in ruleset.terrains if each.id in terrain.native_to]] = True
             row["extras"][[extra.id for extra in ruleset.extras if each.id in extra.native_to]] = True
         for unit in ruleset.units:
             self._unit(unit)
-        for field, action in _ABILITIES.items():
+        for field, action in flags.ABILITIES.items():
             self.rules["unit_types"][field][able_units(ruleset, action)] = True
+        diggers = self.rules["unit_types"][self.rules["unit_types"]["can_fortify"]]
+        self.rules["classes"]["can_fortify"][diggers["unit_class"]] = True
         self.rules["unit_types"]["attacks"] &= self.rules["unit_types"]["attack"] > 0
 
     def _unit(self, unit: UnitType) -> None:
         row, single = self.rules["unit_types"][unit.id], self.rules["single_move"]
-        class_flags, levels = self.ruleset.unit_classes[unit.unit_class].flags, unit.veteran_levels[: state.MAX_LEVELS]
-        _fill(row, **{field: flag in unit.flags for field, flag in _UNIT_FLAGS.items()})
+        levels = unit.veteran_levels[: state.MAX_LEVELS]
+        _mark(row, flags.UNIT_FLAGS, unit.flags)
+        _mark(row, flags.ROLES, unit.roles)
         _fill(
             row,
             unit_class=unit.unit_class,
@@ -193,11 +191,11 @@ class Tables:
             reqs=self._conditions.span(unit.reqs),
             obsolete_by=unit.obsolete_by,
             levels=len(levels),
-            military="nonmil" not in unit.flags,
-            ignores_zoc="igzoc" in unit.flags or "zoc" not in class_flags,
-            imposes_zoc="hasnozoc" not in unit.flags,
+            landing_cost=self._landing_cost(unit),
+            military=not row["civilian"],
+            ignores_zoc=row["ignores_zoc"] or not self.rules["classes"][unit.unit_class]["zoc"],
+            imposes_zoc=not row["has_no_zoc"],
             unbuildable=not unit.buildable,
-            can_fortify="canfortify" in class_flags and "cant_fortify" not in unit.flags,
         )
         row["upkeep"][[FOOD, SHIELD, GOLD]] = unit.upkeep[:3]
         row["cargo"][list(unit.cargo)] = True
@@ -205,16 +203,40 @@ class Tables:
         row["move_bonus"][: len(levels)] = [level.move_bonus for level in levels]
         row["raise_chance"][: len(levels)] = [level.raise_chance for level in levels]
 
+    def _landing_cost(self, unit: UnitType) -> int:
+        """Return the move fragments that it takes a type of unit to step ashore from a ship."""
+        ruleset, row = self.ruleset, self.rules["unit_types"][unit.id]
+        step = int(self.rules["igter_cost" if row["ignores_terrain"] else "single_move"])
+        if ruleset.format in OLD:
+            return ALL_MOVES if ruleset.parameters.slow_invasions and not row["beach_lander"] else step
+        tolls = [
+            sum(effect.value for effect in effects if suits(ruleset, unit, effect.reqs))
+            for enabler, effects in self._landings
+            if suits(ruleset, unit, enabler.actor_reqs)
+        ]
+        return step + max(0, min(tolls, default=0))
+
+    @cached_property
+    def _landings(self) -> list[tuple[ActionEnabler, list[model.Effect]]]:
+        """Return each enabler of leaving a ship at sea, with the effects that add to its cost."""
+        costs = [effect for effect in self.ruleset.effects if effect.type == "action_success_actor_move_cost"]
+        return [
+            (enabler, [effect for effect in costs if _asks_for(effect.reqs, enabler.variant)])
+            for enabler in self.ruleset.enablers
+            if enabler.action == "transport disembark" and not _asks_for(enabler.actor_reqs, "onnativetile")
+        ]
+
     def _buildings(self) -> None:
         for building in self.ruleset.buildings:
+            row = self.rules["buildings"][building.id]
+            _mark(row, flags.BUILDING_FLAGS, building.flags)
             _fill(
-                self.rules["buildings"][building.id],
+                row,
                 cost=max(1, building.build_cost * self.setup.shieldbox // 100),
-                upkeep=building.upkeep,
+                upkeep=building.upkeep * ("wonder" not in building.genus),
                 great_wonder=building.genus == "greatwonder",
                 wonder="wonder" in building.genus,
-                coinage="gold" in building.flags,
-                special=building.genus == "special" and "gold" not in building.flags,  # spaceship parts
+                special=building.genus == "special" and not row["coinage"],  # spaceship parts
                 reqs=self._conditions.span(building.reqs),
                 obsolete_by=self._conditions.span(building.obsolete_by),
             )
@@ -227,10 +249,14 @@ class Tables:
             reqs = [req for req in entry.reqs if req.kind != "outputtype"]
             if kind is None or any(map(self._conditions.never_met, reqs)):
                 continue
+            if (
+                kind is Effect.OUTPUT_PENALTY_TILE
+            ):  # a tile of no city yet is taken to be of one that does not celebrate
+                reqs = [replace(req, range="local") if req.kind == "citystatus" else req for req in reqs]
             value = entry.value
             if entry.multiplier != NOTHING:
                 policy = self.ruleset.multipliers[entry.multiplier]
-                value = value * (policy.default + policy.offset) * policy.factor // 100
+                value = int(value * (policy.default + policy.offset) * policy.factor / 100)
             for output in _outputs_meeting(entry.reqs):
                 filed[kind * (ANY_OUTPUT + 1) + output].append((value, *self._conditions.span(tuple(reqs))))
         stop = 0
@@ -252,8 +278,12 @@ def _outputs_meeting(reqs: Iterable[Requirement]) -> list[int]:
     return [output for output in range(ANY_OUTPUT + 1) if all((req.value == output) == req.present for req in asked)]
 
 
-def _all_flags(extra: Extra) -> frozenset[str]:
-    return extra.flags.union(*(part.flags for part in (extra.road, extra.base) if part))
+def _mark(row: Any, fields: Mapping[str, str], words: frozenset[str]) -> None:
+    _fill(row, **{field: word in words for field, word in fields.items()})
+
+
+def _asks_for(reqs: Iterable[Requirement], name: str) -> bool:
+    return any(req.name == name and req.present for req in reqs)
 
 
 def _build_time(terrain: Terrain, extra: Extra) -> int:

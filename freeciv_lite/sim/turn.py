@@ -37,6 +37,7 @@ def _end_turn(sim: Simulation, player: int) -> None:
     sim.refresh(mine)
     _build(sim, player, mine)
     _celebrate(sim, mine, was_happy)
+    _make_history(sim, player, mine)
     _feed(sim, mine, _sicken(sim, mine))
     mine = sim.cities_of(player)
     _collect_taxes(sim, player, mine)
@@ -59,16 +60,22 @@ def _build(sim: Simulation, player: int, mine: Rows) -> None:
     towns["shield_stock"][mine] = towns["before_change"][mine] = stock
     towns["last_shield_surplus"][mine], towns["changed_from"][mine] = surplus, items
     towns["kept_shields"][mine] = towns["caravan_shields"][mine] = towns["did_buy"][mine] = 0
-    for city in mine[stock >= sim.tables.item_costs[items]].tolist():
+    for city in mine[stock >= cities.costs(sim, mine)].tolist():
         cities.complete(sim, city)
 
 
 def _celebrate(sim: Simulation, mine: Rows, happy_before: np.ndarray) -> None:
     towns = sim.cities
     happy = towns["happy"][mine] | happy_before
-    towns["history"][mine] += towns["history_gain"][mine]
     towns["rapture"][mine] = (towns["rapture"][mine] + 1) * (happy & towns["was_happy"][mine])
     towns["was_happy"][mine] = happy
+
+
+def _make_history(sim: Simulation, player: int, mine: Rows) -> None:
+    record, interest = sim.players[player], sim.ruleset.parameters.history_interest_pml
+    sim.cities["history"][mine] += sim.cities["history_gain"][mine]
+    record["history"] += sim.effect(Effect.NATIONAL_HISTORY, about(player)) + record["history"] * interest // 1000
+    record["culture"] = sim.culture(player)
 
 
 def _sicken(sim: Simulation, mine: Rows) -> np.ndarray:
@@ -148,6 +155,11 @@ def _begin_turn(sim: Simulation, player: int) -> None:
     government.continue_revolution(sim, player)
     record, mine = sim.players[player], sim.cities_of(player)
     record["alive"] = len(mine) > 0 or len(sim.units_of(player)) > 0
+    if not record["alive"]:
+        sim.forget_lost_techs()
+    if sim.effect(Effect.REVEAL_CITIES, about(player)) > 0:
+        sim.cities["known"][everywhere := sim.cities_of()] |= 1 << player
+        sim.tiles["known"][sim.cities["tile"][everywhere]] |= 1 << player
     if sim.effect(Effect.REVEAL_MAP, about(player)) > 0:
         sim.tiles["known"] |= 1 << player
     governed = sim.cities["governed"][mine]

@@ -4,13 +4,19 @@ import numpy as np
 
 from freeciv_lite.domain.terms import UNIT, Happening
 from freeciv_lite.sim import cities
-from freeciv_lite.sim.movement import UNKNOWN
+from freeciv_lite.sim.movement import UNKNOWN, is_near_coast
 from freeciv_lite.sim.simulation import Simulation, about
-from freeciv_lite.sim.state import FORTIFYING, IDLE, NOBODY, WORKING, Effect
+from freeciv_lite.sim.state import ACTIONS, FORTIFIED, FORTIFYING, IDLE, NOBODY, WORKING, Effect
+from freeciv_lite.sim.yields import time_job
 
 
 def is_enabled(sim: Simulation, action: str, unit: int, tile: int) -> bool:
     """Tell whether one of the ruleset's enablers lets a unit do an action to a tile, or to what is on it."""
+    return enabled_variant(sim, action, unit, tile) != NOBODY
+
+
+def enabled_variant(sim: Simulation, action: str, unit: int, tile: int, victim: int = NOBODY) -> int:
+    """Return the position in `ACTIONS` of the first variant of an action that is enabled, or NOBODY."""
     site, player = sim.tiles[tile], sim.units[unit]["owner"]
     other = sim.cities[site["city"]]["owner"] if site["city"] != NOBODY else site["owner"]
     if site["occupant"] not in (NOBODY, player):
@@ -19,7 +25,10 @@ def is_enabled(sim: Simulation, action: str, unit: int, tile: int) -> bool:
     target = about(player if other == NOBODY else other, site["city"], tile, other=player)
     if site["city"] != NOBODY and (building := sim.cities[site["city"]]["item"] - sim.tables.n_units) >= 0:
         target = target._replace(subject=int(building))
-    return any(sim.holds(mine, actor) and sim.holds(theirs, target) for mine, theirs in sim.tables.enablers[action])
+    if victim != NOBODY:
+        target = target._replace(unit_type=int(sim.units[victim]["type"]), unit=int(victim))
+    ways = (way for way in sim.tables.enablers[action] if sim.holds(way.actor, actor) and sim.holds(way.target, target))
+    return next((way.variant for way in ways), NOBODY)
 
 
 def is_busy(sim: Simulation, unit: int) -> bool:
@@ -90,7 +99,7 @@ def can_make(sim: Simulation, unit: int, extra: int) -> bool:
     record = sim.units[unit]
     if not sim.type_of(unit)["worker"] or record["carrier"] != NOBODY:
         return False
-    return bool(sim.job_times(record["owner"], record["type"], extra, record["tile"])[0])
+    return bool(time_job(sim.world, unit, extra))
 
 
 def make(sim: Simulation, unit: int, job: int) -> None:
@@ -113,6 +122,12 @@ def finish_job(sim: Simulation, unit: int) -> None:
             record["finished"] = False
             stop(sim, each)
             sim.report(record["owner"], Happening.UNIT_IDLE, UNIT, each)
+
+
+def can_fortify(sim: Simulation, unit: int) -> bool:
+    record = sim.units[unit]
+    free = record["activity"] not in (FORTIFYING, FORTIFIED) and record["carrier"] == NOBODY
+    return bool(free and sim.type_of(unit)["can_fortify"]) and is_enabled(sim, "fortify", unit, record["tile"])
 
 
 def fortify(sim: Simulation, unit: int) -> None:
@@ -169,14 +184,34 @@ def can_help(sim: Simulation, unit: int) -> bool:
     return city != NOBODY and cities.lacks_shields(sim, city)
 
 
+def _shield_value(sim: Simulation, unit: int, action: str) -> int:
+    record, cost = sim.units[unit], int(sim.type_of(unit)["cost"])
+    at = about(record["owner"], unit_type=record["type"], unit=unit, action=ACTIONS.index(action))
+    return cost + int(cost * sim.effect(Effect.UNIT_SHIELD_VALUE_PCT, at) / 100)
+
+
 def help_build(sim: Simulation, unit: int) -> None:
-    """Add all of a unit's cost to the wonder that its city is building."""
-    _donate(sim, unit, sim.type_of(unit)["cost"], "caravan_shields")
+    """Add a unit's cost to the wonder that its city is building."""
+    _donate(sim, unit, _shield_value(sim, unit, "help wonder"), "caravan_shields")
+
+
+def can_recycle(sim: Simulation, unit: int) -> bool:
+    """Tell whether the city that a unit is in would get shields for it: the rules allow that, and its box has room."""
+    city = _host(sim, unit, "recycles", "recycle unit")
+    return city != NOBODY and cities.lacks_shields(sim, city)
+
+
+def recovered_shields(sim: Simulation, unit: int) -> int:
+    """Return the shields that disbanding a unit would bring where it stands."""
+    return _shield_value(sim, unit, "recycle unit") if can_recycle(sim, unit) else 0
+
+
+def can_disband(sim: Simulation, unit: int) -> bool:
+    return is_enabled(sim, "disband unit", unit, sim.units[unit]["tile"]) or can_recycle(sim, unit)
 
 
 def disband(sim: Simulation, unit: int) -> None:
-    """Disband a unit. In a city, half of its cost is recovered."""
-    _donate(sim, unit, sim.type_of(unit)["cost"] // 2, "kept_shields")
+    _donate(sim, unit, recovered_shields(sim, unit), "kept_shields")
 
 
 def _donate(sim: Simulation, unit: int, shields: int, account: str) -> None:
@@ -201,11 +236,13 @@ def upgrade_for_free(sim: Simulation, player: int) -> None:
 
 
 def burn_fuel(sim: Simulation, unit: int) -> None:
-    """Refuel a unit in a city, on a carrier or at a base; elsewhere it burns a turn's fuel, and is lost without."""
+    """Refuel a unit in a city, on a carrier, at a base or by a coast. Elsewhere it burns fuel, and is lost without."""
     record = sim.units[unit]
     tile = sim.tiles[record["tile"]]
-    base = (tile["extras"] & sim.rules["jobs"]["refuels"][: len(tile["extras"])]).any()
-    safe = tile["city"] != NOBODY or record["carrier"] != NOBODY or base
-    record["fuel"] = sim.type_of(unit)["fuel"] if safe else record["fuel"] - 1
+    rule = sim.type_of(unit)
+    base = (tile["extras"] & sim.rules["jobs"]["refuels"] & sim.rules["classes"][rule["unit_class"]]["extras"]).any()
+    coast = rule["refuels_at_coast"] and is_near_coast(sim.world, record["tile"])
+    safe = tile["city"] != NOBODY or record["carrier"] != NOBODY or base or coast
+    record["fuel"] = rule["fuel"] if safe else record["fuel"] - 1
     if record["fuel"] <= 0:
         cities.remove_unit(sim, unit, lost=True)

@@ -3,9 +3,19 @@
 from typing import Any
 
 from freeciv_lite.sim.compiling import inner, kernel
-from freeciv_lite.sim.effects import effect
+from freeciv_lite.sim.effects import effect, is_in_base
 from freeciv_lite.sim.movement import look, look_from, move_rate, unit_scope
-from freeciv_lite.sim.state import FORTIFIED, FORTIFYING, MAX_RADIUS_SQ, NOBODY, WORKING, Effect, World
+from freeciv_lite.sim.state import (
+    FORTIFIED,
+    FORTIFYING,
+    HEALING_OF_3_1,
+    HEALING_OF_FREECIV21,
+    MAX_RADIUS_SQ,
+    NOBODY,
+    WORKING,
+    Effect,
+    World,
+)
 
 WORK_UNIT = 10
 """The progress that one move point makes in a turn."""
@@ -15,16 +25,29 @@ _OFFSHORE_SQ = 2
 
 
 @inner
+def _recovery(w: World, u: int) -> int:
+    """Return the hit points that a turn's rest brings a unit. Each format has its own sum."""
+    unit, at = w.units[u], unit_scope(w, u)
+    rule, regen = w.rules.unit_types[unit.type], effect(w, Effect.HP_REGEN, at)
+    if w.rules.healing == HEALING_OF_FREECIV21:
+        share = max(regen, effect(w, Effect.HP_REGEN_MIN, at))
+        return (rule.hp - 1) * share // 100 + 1 if share > 0 else 0
+    if w.rules.healing == HEALING_OF_3_1:
+        gain = rule.hp * max(regen, effect(w, Effect.MIN_HP_PCT, at)) // 100
+        return max(0, gain + rule.hp // 10 * effect(w, Effect.HP_REGEN_2, at) // 10)
+    tenths = (w.rules.classes[rule.unit_class].hp_loss_pct == 0) + (unit.activity == FORTIFIED)
+    return max(rule.hp * regen // 100, rule.hp // 3 * (at.city != NOBODY)) + (rule.hp + 9) // 10 * tenths
+
+
+@inner
 def _heal(w: World, u: int) -> None:
-    unit = w.units[u]
-    rule, sheltered = w.rules.unit_types[unit.type], w.tiles[unit.tile].city != NOBODY
-    loss, tenth = w.rules.classes[rule.unit_class].hp_loss_pct, (rule.hp + 9) // 10
+    unit, tile = w.units[u], w.tiles[w.units[u].tile]
+    rule = w.rules.unit_types[unit.type]
+    loss = w.rules.classes[rule.unit_class].hp_loss_pct
     if (unit.hp < rule.hp) | (loss > 0):
-        at = unit_scope(w, u)
-        gain = max(rule.hp * effect(w, Effect.HP_REGEN, at) // 100, rule.hp // 3 * sheltered)
-        gain += tenth * (loss == 0) + tenth * (unit.activity == FORTIFIED)
-        unit.hp += gain * (not unit.moved) + effect(w, Effect.UNIT_RECOVER, at)
-        unit.hp = min(rule.hp, unit.hp - rule.hp * loss // 100 * (not sheltered and unit.carrier == NOBODY))
+        sheltered = (tile.city != NOBODY) | (unit.carrier != NOBODY) | is_in_base(w.rules, unit.type, tile)
+        unit.hp += (0 if unit.moved else _recovery(w, u)) + effect(w, Effect.UNIT_RECOVER, unit_scope(w, u))
+        unit.hp = min(rule.hp, unit.hp - rule.hp * loss // 100 * (not sheltered))
     unit.moved = False
 
 

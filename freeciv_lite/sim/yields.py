@@ -4,7 +4,7 @@ from typing import Any
 
 from freeciv_lite.sim.compiling import inner, kernel
 from freeciv_lite.sim.effects import effect, holds, is_native, is_obsolete, output_effect, scope
-from freeciv_lite.sim.state import FOOD, N_TILE_OUTPUTS, NOBODY, SHIELD, Effect, World
+from freeciv_lite.sim.state import FOOD, N_TILE_OUTPUTS, NOBODY, SHIELD, Effect, Scope, World
 
 
 @inner
@@ -44,12 +44,14 @@ def rate_tile(w: World, player: int, c: int, t: int, outputs: Any) -> None:
             least = rules.centre_minimum[output] * (tile.city != NOBODY)
         amount += output_effect(w, Effect.OUTPUT_ADD_TILE, output, at)
         if amount > 0:
-            if celebrating:
-                amount += output_effect(w, Effect.OUTPUT_INC_TILE_CELEBRATE, output, at)
-            amount += output_effect(w, Effect.OUTPUT_INC_TILE, output, at)
+            if amount >= rules.granularity:
+                amount += output_effect(w, Effect.OUTPUT_INC_TILE, output, at)
+                if celebrating:
+                    amount += output_effect(w, Effect.OUTPUT_INC_TILE_CELEBRATE, output, at)
             amount += percent(amount, output_effect(w, Effect.OUTPUT_PER_TILE, output, at))
-            if not celebrating and 0 < output_effect(w, Effect.OUTPUT_PENALTY_TILE, output, at) < amount:
-                amount -= 1
+            spared = celebrating & rules.penalty_spares_celebration
+            if not spared and 0 < output_effect(w, Effect.OUTPUT_PENALTY_TILE, output, at) < amount:
+                amount = max(0, amount - rules.granularity)
             amount -= percent(amount, output_effect(w, Effect.OUTPUT_TILE_PUNISH_PCT, output, at))
         outputs[output] = max(amount, least)
 
@@ -63,19 +65,28 @@ def rate_tiles(w: World, player: int, tiles: Any, outputs: Any) -> None:
 
 
 @kernel
+def time_job(w: World, u: int, job: int) -> int:
+    """Return the work that a job takes where a unit stands, or 0 if the unit cannot do it there."""
+    rules, rule, unit = w.rules, w.rules.jobs[job], w.units[u]
+    tile = w.tiles[unit.tile]
+    time = rules.terrains[tile.terrain].job_time[job]
+    possible = time > 0 and not tile.extras[job]
+    for other in range(rules.n_extras * (possible & rule.needs_bridge & ~w.players[unit.owner].bridges)):
+        possible &= ~(tile.extras[other] & rule.bridged_over[other])
+    at = Scope(unit.owner, tile.city, unit.tile, unit.type, u, NOBODY, tile.owner, NOBODY)
+    return (
+        time if possible and holds(w, rule.reqs.start, rule.reqs.stop, at) and effect(w, rule.enabled_by, at) > 0 else 0
+    )
+
+
+@kernel
 def time_jobs(w: World, player: int, unit_type: int, job: int, tiles: Any, times: Any) -> None:
-    """Fill `times` with the work that a job takes on each tile, or 0 where this type of unit cannot do it."""
-    rules, rule = w.rules, w.rules.jobs[job]
+    """Fill `times` with the work that a job would take a fresh unit on each tile. It takes the first unused row."""
+    worker, rule = w.units[w.game.n_units], w.rules.unit_types[unit_type]
+    worker.owner, worker.type, worker.hp, worker.moves = player, unit_type, rule.hp, rule.move_rate
     for i in range(len(tiles)):
-        tile = w.tiles[tiles[i]]
-        at = scope(player, NOBODY, tiles[i], unit_type, NOBODY)
-        time = rules.terrains[tile.terrain].job_time[job]
-        possible = time > 0 and not tile.extras[job]
-        if rule.needs_bridge and not w.players[player].bridges:
-            for k in range(rules.n_roads):
-                possible &= ~(tile.extras[rules.roads[k]] & rules.jobs[rules.roads[k]].blocks_roads)
-        possible = possible and holds(w, rule.reqs.start, rule.reqs.stop, at)
-        times[i] = time if possible and (rule.enabled_by == NOBODY or effect(w, rule.enabled_by, at) > 0) else 0
+        worker.tile = tiles[i]
+        times[i] = time_job(w, w.game.n_units, job)
 
 
 @inner

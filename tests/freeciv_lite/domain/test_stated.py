@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from freeciv_lite.domain.actions import orders_of
-from freeciv_lite.domain.build import domain_of, rules_of
+from freeciv_lite.domain.build import domain_of
 from freeciv_lite.ruleset.load import load_ruleset
 from freeciv_lite.ruleset.paths import BUNDLED, installed_rulesets
 from reasoner.domain import Term
@@ -72,14 +72,6 @@ def test_influences_follow_an_effects_type_and_not_the_names_in_it():
 def test_nothing_that_only_the_engine_does_is_stated():
     effects = {each.effect.predicate for each in domain_of(load_ruleset(BUNDLED)).stated}
     assert effects.isdisjoint({"score", "food surplus", "shield surplus", "net trade", "income", "bulbs", "held"})
-
-
-def test_facts_name_what_they_refer_to(classic):
-    rules = rules_of(classic, {"output_bonus"})
-    required = {fact.value for fact in rules.facts if (fact.subject, fact.predicate) == ("Writing", "req1")}
-    assert required == {"Alphabet"}
-    assert "Make_Content" in rules.not_simulated
-    assert "Output_Bonus" not in rules.not_simulated
 
 
 def test_every_ruleset_gives_a_domain_that_speaks_only_its_own_terms(freeciv_data):
