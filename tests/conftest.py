@@ -11,6 +11,9 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
+from freeciv_lite.ruleset.installation import server_program
+from freeciv_lite.ruleset.paths import find_ruleset
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -30,7 +33,30 @@ def shared():
 
 @pytest.fixture(scope="session")
 def freeciv_data():
-    return folder_or_skip(Path("/usr/share/games/freeciv"), "needs Freeciv's rulesets: apt-get install freeciv-data")
+    """The rulesets of the Freeciv server, of whatever version it is."""
+    if not (classic := find_ruleset("classic")):
+        pytest.skip("needs Freeciv's rulesets: apt-get install freeciv-data")
+    return classic.parent
+
+
+@pytest.fixture(scope="session")
+def freeciv_3_0_data(freeciv_data):
+    """The same, for a test whose figures are those of Freeciv 3.0."""
+    if "+Freeciv-3.0" not in (freeciv_data / "classic" / "game.ruleset").read_text():
+        pytest.skip("compares with figures of Freeciv 3.0, and another version is installed")
+    return freeciv_data
+
+
+SERVERS = [None, *filter(None, os.environ.get("FREECIV_TEST_SERVERS", "").split(os.pathsep))]
+
+
+@pytest.fixture(params=SERVERS, ids=lambda program: Path(program).parent.name if program else "installed")
+def each_server(request, monkeypatch):
+    """Run a test with the installed Freeciv server, and again with each that FREECIV_TEST_SERVERS lists."""
+    if request.param:
+        monkeypatch.setenv("FREECIV_SERVER", request.param)
+    elif not server_program():
+        pytest.skip("needs Freeciv's server: apt-get install freeciv-server")
 
 
 def register_example():

@@ -29,6 +29,7 @@ ACTIONS_ON_CITIES = {
     Verb.HELP_BUILD: "help wonder",
     Verb.CONQUER: "conquer",
 }
+TO_CITIZENS = (Verb.FAVOUR, Verb.WORK, Verb.REST, Verb.EMPLOY)
 ACTIVITY_OF_CAUSE = {"irrigation": "irrigate", "mine": "mine", "road": "road", "base": "base"}
 
 
@@ -65,10 +66,10 @@ class Messenger:
         """Give a legal order, and return whether it took effect. Those to citizens wait for `place_citizens`."""
         if verb in ACTIONS_ON_CITIES:
             return self.do(row, ACTIONS_ON_CITIES[verb], target, self._city_on(target))
-        if verb in self.senders:
-            return self.senders[verb](row, id, target)
-        orders.RULES[verb].carry_out(self.sim, row, id, target)
-        return True
+        if verb in TO_CITIZENS:
+            orders.RULES[verb].carry_out(self.sim, row, id, target)
+            return True
+        return self.senders[verb](row, id, target)
 
     def resume_orders(self) -> None:
         """Go on with journeys and peace talks, at the start of a turn."""

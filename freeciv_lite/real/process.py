@@ -30,6 +30,7 @@ from kb.files import read_text
 
 SAVE_SECONDS = 10
 MAX_SCRIPT_BYTES = 2**20
+MARK = r".*mark\d+x.*\n"  # the console's answer to the unknown word that follows each command
 
 # A script sets a game up. The ruleset, the start and the end are ours to give, and nothing is announced.
 OURS = ("rulesetdir", "start", "quit", "metaconnection", "metaserver", "metamessage", "metapatches")
@@ -128,7 +129,7 @@ class ServerProcess:
                 process_group=self.janitor.pid,
                 **unprivileged(),
             )
-        self._await_set_up(len(commands), patience)
+        self._await(f"mark{len(commands)}x", patience)
         self._check_set_up(ruleset, commands)
         return self._connect(port, patience)
 
@@ -138,8 +139,17 @@ class ServerProcess:
             with suppress(OSError):
                 print(text, file=self.process.stdin, flush=True)
 
+    def run(self, text: str, patience: float) -> None:
+        """Type a line at the console, and wait until the server has carried it out."""
+        mark = f"mark{time.monotonic_ns()}x"
+        self.command(f"{text}\n{mark}")
+        self._await(mark, patience)
+
     def keep_last_save(self, folder: Path, stem: str, final: bool) -> Path | None:
-        """Copy the newest savegame into a folder, under a name that no other has. The final one is waited for."""
+        """Copy the newest savegame into a folder, under a name that no other has. The final one is waited for.
+
+        The path is given from the working folder, if it can be, so that an episode names none of the user's.
+        """
         deadline = time.monotonic() + SAVE_SECONDS
         while final and "-final.sav" not in self._console() and time.monotonic() < deadline:
             time.sleep(0.02)
@@ -150,7 +160,8 @@ class ServerProcess:
         handle, name = tempfile.mkstemp(".sav.gz", f"{stem}-", folder)
         with os.fdopen(handle, "wb") as file:
             file.write((self.folder / "saves" / saves[-1]).read_bytes())
-        return folder / Path(name).name
+        kept = Path(name)
+        return kept.relative_to(Path.cwd()) if kept.is_relative_to(Path.cwd()) else kept
 
     def stop(self) -> None:
         """End the server and remove its folder."""
@@ -168,9 +179,9 @@ class ServerProcess:
         The console does not say which line it is answering, so each is followed by an unknown word that it echoes.
         """
         (self.folder / "saves").mkdir()
-        write_ruleset(ruleset, self.folder / "data" / ruleset.name)
-        lines = "".join(f"{command.text}\nmark{number}x\n" for number, command in enumerate(commands))
-        (self.folder / "setup.serv").write_text(f"rfcstyle\nmarkx\n{lines}", encoding="utf-8")
+        write_ruleset(ruleset, self.folder / "data" / ruleset.name, self.installation.version)
+        lines = "".join(f"{command.text}\nmark{number}x\n" for number, command in enumerate(commands, 1))
+        (self.folder / "setup.serv").write_text(f"rfcstyle\nmark0x\n{lines}", encoding="utf-8")
         if unprivileged():
             for path in (self.folder, *self.folder.rglob("*")):
                 os.chown(path, NOBODY, NOBODY)
@@ -178,18 +189,18 @@ class ServerProcess:
     def _console(self) -> str:
         return (self.folder / "console.log").read_text(encoding="utf-8", errors="replace")
 
-    def _await_set_up(self, count: int, patience: float) -> None:
+    def _await(self, mark: str, patience: float) -> None:
         deadline = time.monotonic() + patience
-        while f"mark{count - 1}x" not in self._console():
+        while f"'{mark}'" not in self._console():
             if self.process and self.process.poll() is not None:
-                raise ServerError(f"freeciv-server stopped as it started: {self._console().strip()[-300:]}")
+                raise ServerError(f"freeciv-server has stopped: {self._console().strip()[-300:]}")
             if time.monotonic() > deadline:
-                raise ServerError(f"freeciv-server has not started within {patience:g} s (the setting patience)")
+                raise ServerError(f"freeciv-server has not answered for {patience:g} s (the setting patience)")
             time.sleep(0.02)
 
     def _check_set_up(self, ruleset: Ruleset, commands: Sequence[Command]) -> None:
         """Raise the first complaint. The server itself would go on, with another ruleset if need be."""
-        loading, *answers = re.split(r".*mark\d*x.*\n", self._console())
+        loading, *answers = re.split(MARK, self._console())
         if loading.count("Loading rulesets") > 1:
             cause = re.search(r"^[01]: (.*)", loading, re.M)
             said = cause[1].replace("data/", "") if cause else ""

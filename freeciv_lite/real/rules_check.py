@@ -1,13 +1,18 @@
 """Making sure that a server of the user's plays by the same rules as the player, value for value."""
 
+import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 from freeciv_lite.real.connection import ServerError
 from freeciv_lite.real.packets import BUILDING_KIND, GOVERNMENT_KIND, TECH_KIND, TERRAIN_KIND, UNIT_KIND, Packet
 from freeciv_lite.real.versions import Version
 from freeciv_lite.real.wire import Values
+from freeciv_lite.ruleset.load import load_ruleset
 from freeciv_lite.ruleset.model import Named, Requirements, Ruleset
+from freeciv_lite.ruleset.writing import write_ruleset
+from kb.errors import InputError
 
 RULE_PACKETS = (
     *(Packet.UNIT_RULE, Packet.TECH_RULE, Packet.BUILDING_RULE),
@@ -35,6 +40,8 @@ OF_TERRAINS = (
     *("movement_cost", "defense_bonus", "base_time", "road_time", "irrigation_food_incr", "mining_shield_incr"),
 )
 
+REMEDY = "give the folder of the server's own ruleset as the game"
+
 Pair = tuple[str, object, object]  # what is compared, the server's value, and ours
 Needs = frozenset[tuple[int, int, bool]]  # each a kind, a number as the server has it, and whether it must be present
 Rules = Mapping[Packet, Sequence[Values]]
@@ -42,17 +49,28 @@ Rules = Mapping[Packet, Sequence[Values]]
 
 def check_rules(ruleset: Ruleset, version: Version, latest: Mapping[Packet, Values], rules: Rules) -> None:
     """Refuse a game that is played by other rules than ours, naming the first difference."""
-    remedy = "give the folder of the server's own ruleset as the game"
-    if (title := latest[Packet.RULESET]["title"]) != ruleset.title:
-        raise ServerError(f'the server plays by "{title}", which is not the ruleset {ruleset.name}; {remedy}')
-    for subject, theirs, ours in _pairs(ruleset, latest, rules):
+    title = latest[Packet.RULESET]["title"]
+    if title != ruleset.title:
+        raise ServerError(f'the server plays by "{title}", which is not the ruleset {ruleset.name}; {REMEDY}')
+    for subject, theirs, ours in _pairs(_in_format_of(ruleset, version), latest, rules):
         if theirs != ours:
             how = "differ" if isinstance(ours, frozenset) else f"is {theirs} there and {ours} here"
-            edition = "" if ruleset.format == version.name else f", which is in the format of Freeciv {ruleset.format}"
+            raise ServerError(f'the server\'s "{title}" is not the ruleset {ruleset.name}: {subject} {how}; {REMEDY}')
+
+
+def _in_format_of(ruleset: Ruleset, version: Version) -> Ruleset:
+    """Return a ruleset as a server of some version would have been given it."""
+    if ruleset.format == version.name:
+        return ruleset
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            write_ruleset(ruleset, folder := Path(scratch, ruleset.name), version.name)
+        except InputError as error:
             raise ServerError(
-                f'the Freeciv {version.name} server\'s "{title}" is not the ruleset {ruleset.name}{edition}: '
-                f"{subject} {how}; {remedy}"
-            )
+                f"the server is Freeciv {version.name}, but this {ruleset.name} is for {ruleset.format}; {REMEDY}, "
+                f"or name a {version.name} server in FREECIV_SERVER"
+            ) from error
+        return load_ruleset(folder)
 
 
 def _pairs(ruleset: Ruleset, latest: Mapping[Packet, Values], rules: Rules) -> Iterator[Pair]:
@@ -103,7 +121,7 @@ def _units(ruleset: Ruleset, packets: Iterable[Values]) -> Iterator[Pair]:
 
 
 def _effects(ruleset: Ruleset, packets: Sequence[Values]) -> Iterator[Pair]:
-    """Each effect that is written in our ruleset must be on the server, which may have more only in a later format."""
+    """Match the effects by their values and the things that they require, since their types' numbers vary."""
     theirs = Counter((packet["value"], _theirs(packet["reqs"])) for packet in packets)
     written = [effect for effect in ruleset.effects if not effect.implicit]
     for effect in written:

@@ -1,5 +1,6 @@
 """One seat at a real game, from joining to the final scores, on a server of ours or of the user's."""
 
+import re
 from pathlib import Path
 
 from freeciv_lite.family import INSTRUCTOR
@@ -74,13 +75,14 @@ class Session:
         self.accepted: set[int] = set()  # the rivals whose meetings wait for them
         try:
             if self.server:
-                link = self.server.start(ruleset, set_up(settings, seed, turns), settings["patience"])
+                commands = set_up(settings, seed, turns)
+                link = self.server.start(ruleset, commands, settings["patience"])
             else:
                 link = dial(settings["connect"], settings["patience"])
             self.connection = Connection(link, self._take, settings["patience"], others_play=not self.server)
             self.connection.join(login)
-            if self.server:  # which drops no client of this rank for its silence, as when we are suspended
-                self.server.command(f"cmdlevel hack {login}")
+            if self.server:
+                self._settle_in(self.server, login, commands)
             else:
                 check_rules(ruleset, self.connection.version, self.mirror.latest, self.mirror.rules)
         except BaseException:
@@ -160,6 +162,11 @@ class Session:
             self.connection.close()
         if self.server:
             self.server.stop()
+
+    def _settle_in(self, server: ServerProcess, login: str, commands: list[Command]) -> None:
+        """Take the rank at which no silence drops a client, and the script's teams again, which joining has undone."""
+        teams = (re.sub(r"(?i)AI\*1\b", login, each.text) for each in commands if each.text.lower().startswith("team "))
+        server.run("\n".join((f"cmdlevel hack {login}", *teams)), self.settings["patience"])
 
     def _await_my_phase(self) -> None:
         """The server answers requests only once it has finished beginning the phase, so ask for a sign of life."""

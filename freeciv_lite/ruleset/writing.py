@@ -7,14 +7,18 @@ from pathlib import Path
 from freeciv_lite.ruleset.facts import TEXT, sections_of
 from freeciv_lite.ruleset.model import Ruleset, Scalar
 from freeciv_lite.ruleset.sections import Section
+from freeciv_lite.ruleset.upgrading import upgrade
 
 _STARTING_GOVERNMENT = re.compile(r"""^[ \t]*default_government[ \t]*=\s*(["']).*?\1""", re.M | re.I)
 
 
-def write_ruleset(ruleset: Ruleset, folder: Path) -> None:
-    """Fill a folder of any name with files that say what the ruleset's facts do."""
+def write_ruleset(ruleset: Ruleset, folder: Path, version: str | None = None) -> None:
+    """Fill a folder with files that say what the ruleset's facts do, in the format of a server's version if given."""
     texts = {fact.subject: str(fact.value) for fact in ruleset.facts if fact.category == TEXT}
-    for stem, file in sections_of(ruleset.facts, Path).items():
+    files = sections_of(ruleset.facts, Path)
+    if version not in (None, ruleset.format):
+        upgrade(ruleset, files, texts, str(version))
+    for stem, file in files.items():
         if stem != "nations":
             texts[f"{stem}.ruleset"] = "".join(line for each in file.sections.values() for line in _lines(each))
     if "nations.ruleset" in texts:

@@ -93,7 +93,25 @@ def test_format_3_2_names_wrapping_apart_from_the_topology(tmp_path):
     assert read_position(path, RULES).map.topology == {"ISO", "HEX", "WRAPY"}
 
 
-def test_a_real_savegame_holds_what_its_score_says(shared, freeciv_data):
+def test_a_savegame_gets_the_ruleset_of_its_own_version_or_none(tmp_path, monkeypatch):
+    for version in ("3.0", "3.2"):
+        (folder := tmp_path / version / "delta").mkdir(parents=True)
+        (folder / "game.ruleset").write_text(f'[datafile]\noptions = "+Freeciv-{version}-ruleset"\n')
+    monkeypatch.setenv("FREECIV_DATA_PATH", f"{tmp_path}/3.0:{tmp_path}/3.2")
+
+    def ruleset_for(number):
+        text = VALLEY.read_text().replace("version=40", f"version={number}").replace("riverlands", "delta")
+        (path := tmp_path / "game.sav").write_text(text)
+        return ruleset_of_save(path).parent.name
+
+    assert [ruleset_for(number) for number in (30, 40, 60)] == ["3.0", "3.0", "3.2"]
+    with pytest.raises(
+        InputError, match=r'game\.sav:\d+: this game is of Freeciv 3\.1, but .*"delta" is of 3\.0 and 3\.2'
+    ):
+        ruleset_for(50)
+
+
+def test_a_real_savegame_holds_what_its_score_says(shared, freeciv_3_0_data):
     path = shared / "freeciv/saves/classic_turn030.sav.gz"
     position = read_position(path, load_ruleset(ruleset_of_save(path)))
     assert (len(position.cities), sum(city.size for city in position.cities.values())) == (4, 6)

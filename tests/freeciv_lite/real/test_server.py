@@ -3,8 +3,10 @@
 import os
 import shutil
 import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 from queue import Queue
@@ -15,11 +17,13 @@ from freeciv_lite.domain.actions import Verb
 from freeciv_lite.family import INSTRUCTOR, SETTINGS
 from freeciv_lite.game import Freeciv
 from freeciv_lite.real import watching
-from freeciv_lite.real.connection import ServerError
+from freeciv_lite.real.connection import ServerError, dial
 from freeciv_lite.real.forecast import advance_both
+from freeciv_lite.real.orders import ACTIONS_ON_CITIES, TO_CITIZENS
 from freeciv_lite.real.process import Command, ServerProcess, find_server, read_script
+from freeciv_lite.real.savefile import ruleset_of_save
 from freeciv_lite.real.savegame import read_position
-from freeciv_lite.ruleset.paths import BUNDLED
+from freeciv_lite.ruleset.paths import BUNDLED, find_ruleset
 from freeciv_lite.scripts.instructor import Instructor
 from kb.errors import InputError
 from reasoner.episode import PlayerSpec, seat, turns
@@ -47,9 +51,14 @@ def script(tmp_path, text):
     return str(path)
 
 
-def test_a_short_game_is_played_as_the_simulator_foresees_and_is_saved(settings):
-    forecasts = []
-    with closing(game_at().start(0, 1, 25, settings)) as match:
+@pytest.mark.parametrize("name", ["riverlands", "classic"])
+def test_a_short_game_is_played_as_the_simulator_foresees_and_is_saved(
+    each_server, settings, name, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    forecasts, game = [], game_at(find_ruleset(name))
+    with closing(game.start(0, 1, 25, settings)) as match:
+        assert match.position.map.topology == {"WRAPX"}
         (player,) = instructor_at(match)
         assert 0 < match.sim.tiles["known"].astype(bool).sum() < 50
         while match.outcome is None:
@@ -59,9 +68,12 @@ def test_a_short_game_is_played_as_the_simulator_foresees_and_is_saved(settings)
     assert (match.turn, stats["orders_rejected"]) == (25, 0)
     assert stats["cities"] >= 2
     assert sum(each.simulated == each.real for each in forecasts) >= 0.98 * len(forecasts)
-    saved = read_position(Path(stats["savegame"]), game_at().ruleset)
+    assert Path(stats["savegame"]).parent == Path("saves")
+    assert ruleset_of_save(Path(stats["savegame"])) == game.ruleset.folder
+    saved = read_position(Path(stats["savegame"]), game.ruleset)
     assert (saved.turn, saved.nations[saved.me].score) == (26, match.score)
     assert stats["opponent_score"] > 0
+    assert stats.get("victory") == (None if match.outcome == "tie" else "score")
     assert server.process.poll() is not None
     assert not server.folder.exists()
 
@@ -79,6 +91,7 @@ def test_an_order_that_the_server_ignores_is_refused_and_counted(settings):
     with closing(game_at().start(0, 1, 5, settings)) as match:
         assert not match.messenger.carry_out(Verb.RESEARCH, match.me, len(match.sim.ruleset.techs) - 1, -1)
         assert match.stats()["orders_rejected"] == 1
+        assert {*match.messenger.senders, *ACTIONS_ON_CITIES, *TO_CITIZENS} == set(Verb)
 
 
 def test_a_unit_is_recycled_only_in_a_city_that_lacks_shields(settings, freeciv_data):
@@ -108,6 +121,34 @@ def test_a_server_that_dies_or_hangs_is_reported_and_removed(settings, fault, ca
     assert read_position(kept, game_at().ruleset).turn == 10
 
 
+@pytest.mark.parametrize("fault", [signal.SIGTERM, signal.SIGKILL])
+def test_a_client_that_is_killed_leaves_no_server_and_no_folder(settings, fault):
+    code = """if True:
+        import time
+        from freeciv_lite.real.process import ServerProcess
+        from freeciv_lite.ruleset.load import load_ruleset
+        from freeciv_lite.ruleset.paths import BUNDLED
+        link = (server := ServerProcess()).start(load_ruleset(BUNDLED), [], 60)
+        print(server.folder, link.getpeername()[1], flush=True)
+        time.sleep(60)
+    """
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, text=True) as client:
+        folder, port = client.stdout.readline().split()
+        with dial(f"127.0.0.1:{port}", 30) as link, suppress(ConnectionResetError):
+            assert Path(folder).is_dir()
+            client.send_signal(fault)
+            while link.recv(4096):  # until the server is gone
+                pass
+    assert not Path(folder).exists()
+
+
+def test_a_game_starts_from_its_facts_when_its_folder_has_gone(settings, tmp_path):
+    rules = Freeciv(shutil.copytree(BUNDLED, tmp_path / "mod"), {}).rules
+    shutil.rmtree(tmp_path / "mod")
+    with closing(Freeciv.from_rules(rules, {}).start(0, 1, 5, settings)) as match:
+        assert len(match.sim.units_of(match.me)) > 0
+
+
 def test_a_script_changes_settings_but_not_the_ruleset(settings, tmp_path):
     settings["script"] = script(tmp_path, "# mine\nrulesetdir classic\nset gold 77\nset endturn 3\nstart\n")
     with closing(game_at().start(0, 1, None, settings)) as match:
@@ -125,10 +166,10 @@ def test_a_script_cannot_announce_the_game(tmp_path):
     assert [command.text for command in read_script(Path(script(tmp_path, lines)))] == ["set gold 1"]
 
 
-def test_a_ruleset_that_the_server_cannot_load_is_not_replaced_by_another(settings, tmp_path):
+def test_a_ruleset_that_the_server_cannot_load_is_not_replaced_by_another(each_server, settings, tmp_path):
     folder = shutil.copytree(BUNDLED, tmp_path / "mod")
-    (folder / "nations.ruleset").unlink()
-    with pytest.raises(InputError, match=r"cannot load this ruleset: .*nations\.ruleset"):
+    (folder / "nations.ruleset").write_text((BUNDLED / "nations.ruleset").read_text().replace('"Valley"', '"Peak"'))
+    with pytest.raises(InputError, match=r"cannot load this ruleset: .*Peak"):
         game_at(folder).start(0, 1, 5, settings)
 
 
@@ -151,10 +192,25 @@ def users_server(settings):
         server.stop()
 
 
-def test_a_users_game_is_joined_and_played_to_its_end(settings, users_server):
+def test_a_users_game_is_joined_and_played_to_its_end(each_server, settings, users_server):
     with closing(game_at().start(0, 1, None, settings)) as match:
         assert len(list(turns(instructor_at(match)))) == 4
         assert match.stats()["cities"] >= 1
+
+
+def test_a_late_game_is_joined_and_hundreds_of_units_are_moved(each_server, settings):
+    game, server = game_at(find_ruleset("classic")), ServerProcess()
+    try:
+        shutil.copy(Path(__file__).with_name("turn200.sav.gz"), server.folder)
+        with server.start(game.ruleset, [Command("load turn200.sav.gz"), Command("set endturn 300")], 60) as link:
+            settings["connect"] = f"127.0.0.1:{link.getpeername()[1]}"
+            with closing(game.start(0, 1, 1, settings)) as match:
+                for unit in match.sim.units_of(match.me).tolist():
+                    match.order(Verb.EXPLORE, unit)
+                assert match.turn > 190
+                assert match.stats()["orders"] > max(300, 100 * match.stats()["orders_rejected"])
+    finally:
+        server.stop()
 
 
 def test_a_person_is_watched_until_the_server_quits(settings, users_server):
@@ -189,7 +245,23 @@ def test_a_users_game_of_other_rules_is_refused(settings, users_server, freeciv_
         game_at(freeciv_data / "classic").start(0, 1, None, settings)
 
 
-def test_watching_the_built_in_ai_shows_its_orders(settings, tmp_path):
+@pytest.mark.parametrize(
+    ("file", "old", "new", "cause"),
+    [
+        ("units", "build_cost = 30", "build_cost = 31", "the build_cost of Settlers is 30 there and 31 here"),
+        ("terrain", "trade = 5", "trade = 6", r"the output of Silver is \(0, 0, 5\) there"),
+        ("effects", '"Building", "Temple"', '"Building", "Palace"', r"the requirements of \[effect_"),
+        ("techs", 'req1 = "Farming"', 'req1 = "Ritual"', "the prerequisites of"),
+    ],
+)
+def test_a_users_game_of_other_values_is_refused(settings, users_server, tmp_path, file, old, new, cause):
+    path = shutil.copytree(BUNDLED, tmp_path / "mod") / f"{file}.ruleset"
+    path.write_text(path.read_text().replace(old, new, 1))
+    with pytest.raises(InputError, match=cause):
+        Freeciv(path.parent, {}).start(0, 1, None, settings)
+
+
+def test_watching_the_built_in_ai_shows_its_orders(each_server, settings, tmp_path):
     settings["script"] = script(tmp_path, "set endturn 15")
     game = game_at()
     moments = list(next(iter(game.demonstrations(Study(settings, lambda *progress: None)))).moments)
