@@ -45,7 +45,7 @@ class Mirror:
             Packet.GAME: self._game,
             Packet.MESSAGE: self.ending.hear,
             Packet.SETTING_NAME: lambda packet: self.setting_names.update({packet["id"]: packet["name"]}),
-            Packet.SETTING_NUMBER: self._setting,
+            **dict.fromkeys((Packet.SETTING_SWITCH, Packet.SETTING_NUMBER, Packet.SETTING_CHOICE), self._setting),
             Packet.MAP: self._map,
             Packet.TILE: self._tile,
             Packet.CITY: self._city,
@@ -87,8 +87,10 @@ class Mirror:
         )
 
     def _setting(self, packet: Values) -> None:
-        if (name := self.setting_names.get(packet["id"])) in SETTINGS:
-            self.position.settings[name] = packet["value"]
+        if (name := self.setting_names.get(packet["id"])) in SETTINGS and packet["visible"]:
+            self.position.settings[name] = (
+                packet["choices"][packet["value"]] if "choices" in packet else packet["value"]
+            )
 
     def _map(self, packet: Values) -> None:
         topology = frozenset(self.version.topology[bit] for bit in bits(packet["topology"]))

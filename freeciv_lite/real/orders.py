@@ -15,7 +15,7 @@ from freeciv_lite.real.position import Item
 from freeciv_lite.real.replica import ME, Replica
 from freeciv_lite.real.session import Session
 from freeciv_lite.ruleset.model import NOTHING
-from freeciv_lite.sim import cities, geometry, government, orders, units
+from freeciv_lite.sim import geometry, government, orders, units
 from freeciv_lite.sim.state import GOLD, NOBODY
 
 CERTAIN = 200  # the server's chances of an action go from 0 to this
@@ -191,14 +191,10 @@ class Messenger:
         return self.do(unit, "found city", tile, tile, self.latest.get(Packet.NAME_SUGGESTION, {}).get("name", ""))
 
     def _disband(self, unit: int, *_: int) -> bool:
-        """Disband a unit. The server recycles none in a city that has all the shields for its item, so it waits."""
-        record = self.sim.units[unit]
-        recycles = any(enabler.action == "recycle unit" for enabler in self.sim.ruleset.enablers)
-        if recycles and (city := self.sim.tiles[record["tile"]]["city"]) != NOBODY:
-            return cities.lacks_shields(self.sim, city) and self.do(
-                unit, "recycle", record["tile"], self._city_on(record["tile"])
-            )
-        return self.do(unit, "disband", record["tile"], record["ident"])
+        tile = self.sim.units[unit]["tile"]
+        if units.can_recycle(self.sim, unit):
+            return self.do(unit, "recycle", tile, self._city_on(tile))
+        return self.do(unit, "disband", tile, self.sim.units[unit]["ident"])
 
     def _start(self, unit: int, activity: str, extra: int) -> bool:
         self._halt(unit)

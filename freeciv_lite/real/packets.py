@@ -87,7 +87,9 @@ class Packet(IntEnum):
     TERRAIN_RULE = 151
     RULESET = 155
     SETTING_NAME = 165
+    SETTING_SWITCH = 166
     SETTING_NUMBER = 167
+    SETTING_CHOICE = 169
     EFFECT_RULE = 175
     RESOURCE_RULE = 177
     CHANGE_ACTIVITY = 222
@@ -110,8 +112,8 @@ LAYOUTS = {
         H>=3.1 celebrate_size_limit:B ? B ? ?>=3.2 H B*2 B I*2 x{action_bytes}>=3.1 B ? food_cost:{amount} I B*3 B B
         B>=3.1 ?>=3.2 B H world_techs:?[diff{techs}] ? I*2 B ?>=3.2 I>=3.1 B b*2 granary_food_inc:{amount}
         granary_food_ini:{amount}[24] granary_sizes:B wonder_owners:{player}[diff200] happy_cost:{amount} B I H B
-        illness_on:? H*2 init_city_radius_sq:B ?*2 ? killstack:? ? ?*3>=3.1 B*6>=3.1 min_city_center:{amount}[6] ?*3 B ?
-        I phase:h phase_mode:B ? ?>=3.1 ?*6 B H ? unreachableprotects:? I I I<3.1 ?<3.1 B>=3.1 B pooled_research:? I B*2
+        illness_on:? H*2 init_city_radius_sq:B ?*2 ? ? ? ?*3>=3.1 B*6>=3.1 min_city_center:{amount}[6] ?*3 B ?
+        I phase:h phase_mode:B ? ?>=3.1 ?*6 B H ? ? I I I<3.1 ?<3.1 B>=3.1 B pooled_research:? I B*2
         H B h B*2 I*2 tired_attack:? H B ?*3 turn:h I h<3.1 year:i ? B>=3.2 H ? ?<3.1 h*2>=3.1 H>=3.1 B>=3.1""",
     Packet.MAP: "width:H height:H topology:B wrap:B>=3.2 h*2>=3.2",
     Packet.MESSAGE: "text:s i event:h turn:h h sender:h",
@@ -181,7 +183,9 @@ LAYOUTS = {
     Packet.EFFECT_RULE: "type:B value:i ? B count:B reqs:{requirement}[count]",
     Packet.RESOURCE_RULE: "id:B output:B[6]",
     Packet.SETTING_NAME: "#id:H name:s s*2 B",
-    Packet.SETTING_NUMBER: "#id:H ?*3 B value:i i*3",
+    Packet.SETTING_SWITCH: "#id:H visible:? ?*2 B value:? ?",
+    Packet.SETTING_NUMBER: "#id:H visible:? ?*2 B value:i i*3",
+    Packet.SETTING_CHOICE: "#id:H visible:? ?*2 B value:b b count:b choices:s[count] s[count]",
     Packet.CHANGE_ACTIVITY: "unit:{id} activity:B target:b",
     Packet.ENDGAME_PLAYER: "categories:B id:{player} score:H<3.1 score:i>=3.1 i[categories] winner:?",
     Packet.TRADE_ROUTE: "city:{id} index:B partner:{id} value:H B*2",

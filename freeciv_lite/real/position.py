@@ -4,15 +4,23 @@ Cities, units and players go by Freeciv's own numbers; techs, buildings and the 
 """
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from freeciv_lite.ruleset.model import NOTHING
 
-# The server settings that the simulator follows.
-SETTINGS = ("endturn", "citymindist", "foodbox", "shieldbox", "sciencebox", "trademindist", "techpenalty", "revolen")
+# The server settings that the simulator follows in a game that has begun.
+NUMBERS = (
+    *("endturn", "citymindist", "foodbox", "shieldbox", "sciencebox", "trademindist", "techpenalty", "revolen"),
+    *("techlossrestore", "rapturedelay", "tradeworldrelpct", "razechance", "occupychance", "notradesize"),
+    "fulltradesize",
+)
+SIGNED_NUMBERS = ("techlossforgiveness", "northlatitude", "southlatitude")
+SWITCHES = ("killstack", "killcitizen", "unreachableprotects", "restrictinfra", "savepalace")
+CHOICES = ("revolentype", "borders", "happyborders")
+SETTINGS = frozenset(NUMBERS + SIGNED_NUMBERS + SWITCHES + CHOICES)
 DIPLOMATIC_STATES = ("armistice", "war", "cease-fire", "peace", "alliance", "never met", "team")
 
 
@@ -122,7 +130,7 @@ class Position:
     me: int = 0
     turn: int = 0
     year: int = 0
-    settings: dict[str, int] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
     nations: dict[int, Nation] = field(default_factory=dict)
     cities: dict[int, City] = field(default_factory=dict)
     units: dict[int, Unit] = field(default_factory=dict)

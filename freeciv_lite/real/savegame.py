@@ -7,7 +7,19 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from freeciv_lite.real.position import DIPLOMATIC_STATES, SETTINGS, City, Item, Map, Nation, Position, Unit
+from freeciv_lite.real.position import (
+    CHOICES,
+    DIPLOMATIC_STATES,
+    SETTINGS,
+    SIGNED_NUMBERS,
+    SWITCHES,
+    City,
+    Item,
+    Map,
+    Nation,
+    Position,
+    Unit,
+)
 from freeciv_lite.real.savefile import open_save
 from freeciv_lite.ruleset.model import NOTHING, Named, Ruleset
 from freeciv_lite.ruleset.sections import Section, SectionFile
@@ -90,9 +102,7 @@ class _Reader:
             me=me,
             turn=game.number("turn", None, 0, 32767),
             year=game.number("year"),
-            settings={
-                name: self.settings[name].number("value", None, 0, 32_767) for name in SETTINGS if name in self.settings
-            },
+            settings={name: self._setting_value(name) for name in SETTINGS & self.settings.keys()},
             nations={number: self._nation(number, me) for number in sorted(self.players)},
             cities=self._foreign_cities(me) | self._cities(me),
             units={
@@ -125,6 +135,14 @@ class _Reader:
         if name not in self.settings:
             raise self.save["settings"].error("set", f'the setting "{name}" is missing')
         return self.settings[name]
+
+    def _setting_value(self, name: str) -> int | str:
+        row = self.settings[name]
+        if name in CHOICES:
+            return row.text("value").upper()
+        if name in SWITCHES:
+            return row.flag("value")
+        return row.number("value", None, -32_767 if name in SIGNED_NUMBERS else 0, 32_767)
 
     def _id(self, kind: str, name: str, section: Section, key: str) -> int:
         if (id := self.ids[kind].get(name.lower())) is None:

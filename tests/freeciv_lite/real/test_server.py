@@ -94,15 +94,16 @@ def test_an_order_that_the_server_ignores_is_refused_and_counted(settings):
         assert {*match.messenger.senders, *ACTIONS_ON_CITIES, *TO_CITIZENS} == set(Verb)
 
 
-def test_a_unit_is_recycled_only_in_a_city_that_lacks_shields(settings, freeciv_data):
-    with closing(game_at(freeciv_data / "classic").start(0, 1, 5, settings)) as match:
+def test_a_unit_is_recycled_only_in_a_city_that_lacks_shields(each_server, settings):
+    with closing(game_at(find_ruleset("classic")).start(0, 1, 5, settings)) as match:
         sim = match.sim
         founder, *_, first, second = sim.units_of(match.me).tolist()
         assert match.order(Verb.FOUND_CITY, founder, target=sim.units["tile"][founder])
         assert match.order(Verb.DISBAND, first)
         (city,) = sim.cities_of(match.me)
         assert sim.cities["shield_stock"][city] == 15 > sim.tables.item_costs[sim.cities["item"][city]]
-        assert not match.order(Verb.DISBAND, second)
+        assert match.order(Verb.DISBAND, second)
+        assert (sim.cities["shield_stock"][city], sim.units["alive"][second]) == (15, False)
         assert match.stats()["orders_rejected"] == 0
 
 
@@ -149,10 +150,14 @@ def test_a_game_starts_from_its_facts_when_its_folder_has_gone(settings, tmp_pat
         assert len(match.sim.units_of(match.me)) > 0
 
 
-def test_a_script_changes_settings_but_not_the_ruleset(settings, tmp_path):
-    settings["script"] = script(tmp_path, "# mine\nrulesetdir classic\nset gold 77\nset endturn 3\nstart\n")
+def test_a_script_changes_settings_but_not_the_ruleset(each_server, settings, tmp_path):
+    settings["script"] = script(
+        tmp_path,
+        "# mine\nrulesetdir classic\nset gold 77\nset endturn 3\nset killstack disabled\nset borders expand\nstart\n",
+    )
     with closing(game_at().start(0, 1, None, settings)) as match:
         assert (match.stats()["gold"], match.last_turn) == (77, 3)
+        assert (match.sim.setup.killstack, match.sim.setup.borders) == (False, "EXPAND")
 
 
 def test_a_line_that_the_server_refuses_is_located(settings, tmp_path):
