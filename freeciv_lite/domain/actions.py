@@ -5,10 +5,11 @@ from enum import IntEnum
 from itertools import permutations
 from typing import NamedTuple
 
+from freeciv_lite.domain.prerequisites import allowed, tech_needs
 from freeciv_lite.domain.requirements import preconditions, units_meeting
 from freeciv_lite.domain.terms import CITY, PLAYER, RATES, TILE, UNIT, City, Flag, Player, Unit, Vocabulary, rule
 from freeciv_lite.ruleset.model import NOTHING, Ruleset, UnitType
-from reasoner.domain import ActionType, Condition, Term
+from reasoner.domain import ActionType, Condition, Source, Term
 
 RATE_STEP = 10
 FAVOURS = ("food", "shields", "trade", "balance")
@@ -73,9 +74,12 @@ def _lacks(*terms: Term | None) -> tuple[Condition, ...]:
 def _player_actions(words: Vocabulary) -> Iterator[Entry]:
     ruleset = words.ruleset
     factor = sum(effect.value for effect in ruleset.effects if effect.type == "tech_cost_factor" and not effect.reqs)
+    lines, names = tech_needs(ruleset), [tech.name.lower() for tech in ruleset.techs]
     for tech in ruleset.techs:
         if tech.researchable:
-            known = tuple(Condition((words.knows[each],), source=rule(tech.place)) for each in tech.reqs)
+            known = tuple(
+                Condition((words.knows[each],), source=lines.get((tech.name, names[each]))) for each in tech.reqs
+            )
             needs = known + preconditions(words, tech.research_reqs) + _lacks(words.knows[tech.id])
             cost = (Player.BULBS, float(max(1, int(tech.cost * (factor or 1)))))
             yield Order(Verb.RESEARCH, tech.id), ActionType(Term(PLAYER, "research", tech.name), needs, costs=(cost,))
@@ -87,7 +91,7 @@ def _player_actions(words: Vocabulary) -> Iterator[Entry]:
     for giver, taker in permutations(range(len(RATES)), 2):
         shift = Term(PLAYER, "shift", f"{names[giver]} to {names[taker]}")
         yield Order(Verb.SHIFT, len(RATES) * giver + taker), ActionType(shift)
-    yield Order(Verb.DECLARE_WAR), ActionType(Term(PLAYER, "declare war"), _lacks(Flag.AT_WAR))
+    yield Order(Verb.DECLARE_WAR), ActionType(Term(PLAYER, "declare war"), _holds(Flag.AT_PEACE))
     yield Order(Verb.MAKE_PEACE), ActionType(Term(PLAYER, "make peace"), _holds(Flag.AT_WAR))
 
 
@@ -111,7 +115,8 @@ def _not_superseded(words: Vocabulary, unit: UnitType) -> Iterator[Condition]:
     """Yield the lack of each tech that is all that one of a unit's successors needs."""
     units, seen = words.ruleset.units, {NOTHING, unit.id}
     while unit.obsolete_by not in seen:
-        source, unit = rule(unit.place, f"obsolete_by {units[unit.obsolete_by].name}"), units[unit.obsolete_by]
+        source = rule(unit.place_of("obsolete_by"), f"obsolete_by {units[unit.obsolete_by].name}")
+        unit = units[unit.obsolete_by]
         seen.add(unit.id)
         if unit.buildable and [(need.kind, need.present) for need in unit.reqs] == [("tech", True)]:
             yield Condition((words.knows[unit.reqs[0].value],), negated=True, source=source)
@@ -130,33 +135,32 @@ def _citizen_actions(words: Vocabulary) -> Iterator[Entry]:
 def _unit_actions(words: Vocabulary) -> Iterator[Entry]:
     ruleset = words.ruleset
 
-    def done_by(units: Iterable[UnitType]) -> tuple[Condition, ...]:
-        return (Condition(tuple(words.unit_is[unit.id] for unit in units)),)
-
-    def enabled(action: str) -> list[UnitType]:
-        lists = [enabler.actor_reqs for enabler in ruleset.enablers if enabler.action == action]
-        able = {unit.id for requirements in lists for unit in units_meeting(ruleset, requirements)}
-        return [unit for unit in ruleset.units if unit.id in able]
+    def done_by(units: Iterable[UnitType], source: Source | None) -> tuple[Condition, ...]:
+        return (Condition(tuple(words.unit_is[unit.id] for unit in units), source=source),)
 
     there = _holds(Flag.REACHED)
     yield Order(Verb.GO_TO), ActionType(Term(UNIT, "go to"), target=TILE)
     yield Order(Verb.EXPLORE), ActionType(Term(UNIT, "explore"))
-    site = done_by(enabled("found city")) + _holds(Player.CITY_SITES, Flag.ALLOWS_CITY) + there
+    site = done_by(*allowed(ruleset, "found city")) + _holds(Player.CITY_SITES, Flag.ALLOWS_CITY) + there
     yield Order(Verb.FOUND_CITY), ActionType(Term(UNIT, "found city"), site, TILE)
     for id, allows in words.allows.items():
         extra = ruleset.extras[id]
         able = [unit for unit in units_meeting(ruleset, extra.reqs) if "settlers" in unit.flags or extra.base]
-        needs = done_by(able) + preconditions(words, extra.reqs) + _holds(allows) + _lacks(words.has_extra[id]) + there
+        needs = (
+            done_by(able, rule(extra.place, f"the requirements of {extra.name}"))
+            + preconditions(words, extra.reqs)
+            + _holds(allows)
+            + _lacks(words.has_extra[id])
+            + there
+        )
         yield Order(Verb.MAKE, id), ActionType(Term(UNIT, "make", extra.name), needs, TILE)
-    for verb, name, action in (
-        (Verb.JOIN_CITY, "join city", "join city"),
-        (Verb.TRADE, "trade", "establish trade route"),
-        (Verb.HELP_BUILD, "help build", "help wonder"),
-    ):
-        yield Order(verb), ActionType(Term(UNIT, name), done_by(enabled(action)) + _holds(Flag.CENTRE) + there, TILE)
-    fighters = done_by(unit for unit in enabled("attack") if unit.attack) + _holds(Unit.ATTACK, Flag.AT_WAR, Flag.ENEMY)
+    for verb, name in ((Verb.JOIN_CITY, "join city"), (Verb.TRADE, "trade"), (Verb.HELP_BUILD, "help build")):
+        needs = done_by(*allowed(ruleset, name)) + _holds(Flag.CENTRE) + there
+        yield Order(verb), ActionType(Term(UNIT, name), needs, TILE)
+    able, source = allowed(ruleset, "attack")
+    fighters = done_by((unit for unit in able if unit.attack), source) + _holds(Unit.ATTACK, Flag.AT_WAR, Flag.ENEMY)
     yield Order(Verb.ATTACK), ActionType(Term(UNIT, "attack"), fighters, TILE)
-    occupiers = done_by(enabled("conquer city")) + _holds(Flag.AT_WAR, Flag.ENEMY_CITY) + _lacks(Flag.ENEMY)
+    occupiers = done_by(*allowed(ruleset, "conquer")) + _holds(Flag.AT_WAR, Flag.ENEMY_CITY) + _lacks(Flag.ENEMY)
     yield Order(Verb.CONQUER), ActionType(Term(UNIT, "conquer"), occupiers, TILE)
     yield Order(Verb.FORTIFY), ActionType(Term(UNIT, "fortify"), _lacks(Flag.FORTIFIED))
     yield Order(Verb.DISBAND), ActionType(Term(UNIT, "disband"))

@@ -1,34 +1,28 @@
-"""A ruleset as the reasoner's `Domain` and `Rules`."""
-
-from collections.abc import Container
+"""A ruleset as the reasoner's `Domain`."""
 
 from freeciv_lite.domain.actions import actions
+from freeciv_lite.domain.prerequisites import never
 from freeciv_lite.domain.stated import stated_influences
 from freeciv_lite.domain.terms import PLAYER, RELATIONS, Happening, Player, Vocabulary
 from freeciv_lite.ruleset.model import Ruleset
-from reasoner.domain import Aim, Domain, Rules
+from reasoner.domain import Aim, Domain
 
 
 def domain_of(ruleset: Ruleset) -> Domain:
     """Return the game's vocabulary, with the influences that the ruleset states."""
     words = Vocabulary(ruleset)
+    kinds = tuple(kind for _, kind in actions(words))
+    stated = stated_influences(words, kinds)
+    named = {*words.quantities, *words.propositions, *(kind.term for kind in kinds)}
+    effect_sums = dict.fromkeys(each.effect for each in stated if each.effect not in named)
     return Domain(
         me=PLAYER,
         tops=(Aim("maximize", Player.SCORE),),
-        quantities=words.quantities,
-        actions=tuple(kind for _, kind in actions(words)),
+        quantities=(*words.quantities, *effect_sums),
+        actions=kinds,
         propositions=words.propositions,
         relations=RELATIONS,
         events=tuple(happening.value for happening in Happening),
-        stated=stated_influences(words),
-    )
-
-
-def rules_of(ruleset: Ruleset, simulated: Container[str]) -> Rules:
-    """Return what was read, given the effect types that the engine applies."""
-    return Rules(
-        files=tuple(str(file.resolve()) for file in ruleset.files),
-        facts=ruleset.facts,
-        counts=ruleset.counts(),
-        not_simulated=tuple(sorted({each.type.title() for each in ruleset.effects if each.type not in simulated})),
+        stated=stated,
+        never=tuple(never(words)),
     )

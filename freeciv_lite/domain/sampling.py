@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from freeciv_lite.domain import terms
 from freeciv_lite.domain.terms import CITY, PLAYER, TILE, UNIT, City, Flag, Player, Tile, Unit, Vocabulary
 from freeciv_lite.sim import cities, government, research
-from freeciv_lite.sim.simulation import Rows, Simulation
+from freeciv_lite.sim.simulation import Rows, Simulation, about
 from freeciv_lite.sim.state import (
     ANGRY,
     FOOD,
@@ -29,6 +29,7 @@ from reasoner.domain import Domain, Term
 from reasoner.sample import Sample, Table
 
 UNIT_REACH_SQ, CITY_REACH_SQ = 18, 36  # the squared distances within which an enemy's unit and city are a threat
+_SUMMED = {f"{kind.name.lower().replace('_', ' ')} effect": kind for kind in Effect}
 _CONTENTING = ("allowance", "make_content", "force_content", "make_happy", "martial_law")
 
 
@@ -64,8 +65,12 @@ class Sampler:
         self._columns = {each: {term: i for i, term in enumerate(domain.terms_of(each))} for each in entities}
         self._land = self._sheet(TILE, len(sim.tiles))
         self._surveyed = np.full((len(sim.tiles), len(sim.ruleset.extras) + 1), -1, np.int8)  # terrain, then extras
-        self._era = b""  # the state of the player for which `_land` and `_walls` hold
-        self._walls: dict[tuple[int, int], int] = {}  # by city and number of buildings: its percentage of defense
+        self._era = b""  # the state of the player for which `_land` and `_measured` hold
+        self._measured: dict[tuple, list[int]] = {}  # sums of effects, by whatever else they depend on
+        self._sums = {  # the quantities that are nothing but the sum of one type's effects
+            entity: {term: kind for term in columns if (kind := _SUMMED.get(term.predicate)) is not None}
+            for entity, columns in self._columns.items()
+        }
         types = sim.rules["unit_types"]
         self._worker = int((types["worker"] & ~types["unbuildable"]).argmax())
         self._attacker = int(((types["attack"] > 0) & ~types["unbuildable"]).argmax())
@@ -112,7 +117,7 @@ class Sampler:
         sim, words, record = self.sim, self.words, self.sim.players[self.me]
         era = b"".join(record[field].tobytes() for field in ("government", "n_techs", "wonders"))
         if era != self._era:
-            self._era, self._walls = era, {}
+            self._era, self._measured = era, {}
             self._surveyed.fill(-1)
         terrain, extras = sim.tiles["terrain"][known], sim.tiles["extras"][:, : len(sim.ruleset.extras)][known]
         now = np.column_stack([terrain.astype(np.int8), extras])
@@ -153,6 +158,9 @@ class Sampler:
         sheet[Flag.FORTIFIED] = fortified = activity >= FORTIFYING
         sheet[Unit.ATTACK] = self._strength(mine, "attack")
         sheet[Unit.DEFENSE] = self._strength(mine, "defense") * (1 + terms.FORTIFY_BONUS * (fortified | housed))
+        sheet[Unit.RANK] = field["veteran"][mine]
+        if len(mine):
+            sheet.run(self._sums[UNIT], np.array([self._of_unit_type(kind) for kind in kinds.tolist()]))
         sheet[Unit.HEALTH] = 100 * field["hp"][mine] // types["hp"][kinds]
         sheet.run((Unit.FOOD_UPKEEP, Unit.SHIELD_UPKEEP), types["upkeep"][kinds])
         sheet[Unit.GOLD_UPKEEP] = types["upkeep"][kinds, GOLD]
@@ -170,9 +178,17 @@ class Sampler:
         sheet.mark(words.building_unit, town["item"])
         sheet.mark(words.building, town["item"] - sim.tables.n_units)
         built = town["has"].sum(axis=1).tolist()
-        walls = [self._walls.get(key) or self._measure_walls(key) for key in zip(towns.tolist(), built, strict=True)]
+        keys = zip(towns.tolist(), built, town["size"].tolist(), strict=True)
+        measured = np.reshape([self._of_city(*key) for key in keys], (len(towns), 1 + len(self._sums[CITY])))
+        walls = 100 + measured[:, 0]
+        sheet.run(self._sums[CITY], measured[:, 1:])
+        sheet[Flag.CELEBRATING] = town["was_happy"] & (town["size"] >= sim.rules["celebrate_size"])
         sheet[City.DEFENSE] = np.bincount(shelters[:, 0], units[Unit.DEFENSE][shelters[:, 1]], len(towns)) * walls / 100
+        beside = sim.around[town["tile"], 1 : 1 + sim.rules["n_adjacent"]]
+        sheet[Flag.COASTAL] = (sim.rules["terrains"]["ocean"][sim.tiles["terrain"][beside]] & (beside != NOBODY)).any(1)
         strongholds = self._spotted()
+        foreign = sim.cities["tile"][strongholds[sim.cities["owner"][strongholds] != self.me]]
+        sheet[Flag.ON_BORDER] = self._felt(town["tile"], foreign, np.ones(len(foreign)), CITY_REACH_SQ) > 0
         strongholds = sim.cities["tile"][strongholds[sim.hostile(self.me, sim.cities["owner"][strongholds])]]
         sheet[City.THREAT] = self._felt(
             town["tile"], sim.units["tile"][enemies], self._strength(enemies, "attack"), UNIT_REACH_SQ
@@ -192,9 +208,19 @@ class Sampler:
         everywhere = self.sim.cities_of()
         return everywhere[self.sim.cities["known"][everywhere] >> self.me & 1 == 1]
 
-    def _measure_walls(self, key: tuple[int, int]) -> int:
-        self._walls[key] = 100 + self.sim.effect(Effect.DEFEND_BONUS, self.sim.in_city(key[0], self._attacker))
-        return self._walls[key]
+    def _of_city(self, city: int, buildings: int, size: int) -> list[int]:
+        """Return a city's bonus to defense, then its sums of effects."""
+        if (key := (city, buildings, size)) not in self._measured:
+            at = self.sim.in_city(city, self._attacker)
+            kinds = (Effect.DEFEND_BONUS, *self._sums[CITY].values())
+            self._measured[key] = [self.sim.effect(kind, at) for kind in kinds]
+        return self._measured[key]
+
+    def _of_unit_type(self, unit_type: int) -> list[int]:
+        if (key := (unit_type,)) not in self._measured:
+            at = about(self.me, unit_type=unit_type)
+            self._measured[key] = [self.sim.effect(kind, at) for kind in self._sums[UNIT].values()]
+        return self._measured[key]
 
     def _player(self, towns: Rows, units: int, city: Sheet, tiles: Sheet) -> Sheet:
         sim, me, words, sheet = self.sim, self.me, self.words, self._sheet(PLAYER, 1)
@@ -222,8 +248,11 @@ class Sampler:
             Player.RATE_LIMIT: record["max_rate"],
             Player.KNOWN_TILES: len(tiles.values),
             Player.CITY_SITES: np.count_nonzero(tiles[Flag.ALLOWS_CITY]),
+            Player.ENEMY_CITIES: len(self._spotted()) - len(towns),
+            Flag.AT_PEACE: bool(record["peace"] & record["met"] & ~(1 << me)),
             Flag.AT_WAR: bool(government.enemies(sim, me)),
         }
+        figures |= {term: sim.effect(kind, about(me)) for term, kind in self._sums[PLAYER].items()}
         for term, figure in figures.items():
             sheet[term] = figure
         sheet.run(words.knows, record["knows"])

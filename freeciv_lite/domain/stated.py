@@ -1,19 +1,22 @@
 """The influences that a ruleset states. What only the engine does is left for the learner to induce."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from freeciv_lite.domain.actions import FAVOURED, FAVOURS
 from freeciv_lite.domain.effects import TYPICAL_DISTANCE, Claim, by_terrain, claims
+from freeciv_lite.domain.prerequisites import enabling
 from freeciv_lite.domain.requirements import Case, conditions, preconditions
 from freeciv_lite.domain.terms import (
     CITY,
     CITY_UPKEEP,
     FORTIFY_BONUS,
+    PLAYER,
     RATES,
     RELATIONS,
+    SHELTERS,
     TILE,
     TILE_OUTPUT,
     UNIT,
@@ -25,20 +28,23 @@ from freeciv_lite.domain.terms import (
     Vocabulary,
     rule,
 )
-from freeciv_lite.ruleset.model import OUTPUTS, Effect, Extra, Road
-from reasoner.domain import Condition, Influence, InfluenceKind, Source, Term
+from freeciv_lite.ruleset.model import OUTPUTS, Effect, Extra, Road, Ruleset, UnitType
+from reasoner.domain import ActionType, Condition, Influence, InfluenceKind, Source, Term
 
+CELEBRATION = 0.03  # about how much one happy citizen adds to the chance of it
 _JOINS = {frozenset((relation.subject, relation.object)): relation.name for relation in reversed(RELATIONS)}
 
 
-_PEACE = Influence(
-    "action",
-    Term("player", "make peace"),
-    City.THREAT,
-    -1,
-    Source("implicit", "only the units of an enemy are a threat"),
-    "owns",
-    delay=1.0,
+_DECLARE_WAR, _MAKE_PEACE = Term(PLAYER, "declare war"), Term(PLAYER, "make peace")
+_CONQUER = Term(UNIT, "conquer")
+# What follows from the meaning of the terms, whatever the ruleset: an action, its effect, the amount, and why.
+_BY_DEFINITION = (
+    (_DECLARE_WAR, Flag.AT_WAR, 1, "a war begins when it is declared"),
+    (_DECLARE_WAR, City.THREAT, 1, "only the units of an enemy are a threat"),
+    (_MAKE_PEACE, City.THREAT, -1, "only the units of an enemy are a threat"),
+    (_CONQUER, Player.ENEMY_CITIES, -1, "a conquered city changes hands"),
+    (_CONQUER, Player.CITIES, 1, "a conquered city changes hands"),
+    (Term(UNIT, "fortify"), City.GARRISON, 1, "a unit that fortifies in a city stays in its garrison"),
 )
 
 
@@ -50,7 +56,7 @@ class Clause(NamedTuple):
     source: Source
 
 
-def stated_influences(words: Vocabulary) -> tuple[Influence, ...]:
+def stated_influences(words: Vocabulary, actions: Collection[ActionType]) -> tuple[Influence, ...]:
     """Return the influences of the effects, the roads, the units, the buildings and the city parameters."""
     clauses = [clause for effect in words.ruleset.effects for clause in _clauses(words, effect)]
     clauses += [clause for extra in words.ruleset.extras if extra.road for clause in _road(words, extra, extra.road)]
@@ -66,20 +72,24 @@ def stated_influences(words: Vocabulary) -> tuple[Influence, ...]:
         *_of_limits(words, clauses),
         *_of_governors(),
         *_of_disbanding(words),
-        _PEACE,
+        *_by_definition(),
+        *enabling(words),
     )
-    return tuple(_unless_others(words, influence) for influence in found if influence.magnitude > 1e-9)
+    possible = {None, *(kind.term for kind in actions)}
+    return tuple(
+        each
+        for each in found
+        if each.magnitude > 1e-9 and {"action": each.cause, "enables": each.effect}.get(each.kind) in possible
+    )
 
 
-def _unless_others(words: Vocabulary, influence: Influence) -> Influence:
-    """Turn "under this government" into "under no other", so that a mere condition does not make it a goal."""
-
-    def turned(need: Condition) -> Condition:
-        if need.negated or need.terms[0] not in words.governed:
-            return need
-        return replace(need, terms=tuple(each for each in words.governed if each not in need.terms), negated=True)
-
-    return replace(influence, conditions=tuple(need for need in map(turned, influence.conditions) if need.terms))
+def _by_definition() -> Iterator[Influence]:
+    for action, effect, amount, why in _BY_DEFINITION:
+        influence = _plain("action", action, effect, amount, Source("implicit", why))
+        if effect == City.GARRISON:
+            yield replace(influence, relation=SHELTERS.name)
+        else:
+            yield replace(influence, delay=float(action == _MAKE_PEACE))
 
 
 def _influence(kind: InfluenceKind, cause: Term, clause: Clause) -> Influence:
@@ -131,7 +141,8 @@ def _of_choices(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influence]
     choices = {*buildings, *words.knows, *(words.has_extra[id] for id in words.allows)}
     for claim, needs, source in clauses:
         if claim.driven and claim.times:
-            yield _influence("indirect", claim.times, Clause(claim, needs, source))
+            kind: InfluenceKind = "depends" if claim.times == Flag.CELEBRATING else "indirect"
+            yield _influence(kind, claim.times, Clause(claim, needs, source))
         if claim.by_distance:
             a_tile = claim._replace(amount=claim.amount / TYPICAL_DISTANCE)
             yield _influence("indirect", City.DISTANCE, Clause(a_tile, needs, source))
@@ -139,7 +150,7 @@ def _of_choices(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influence]
             # A centre's free irrigation ends when it is irrigated, which is no reason against irrigating.
             needs = tuple(need for need in needs if not (need.negated and need.terms[0].entity == TILE))
         for need in needs:
-            if (cause := need.terms[0]) in choices and need not in claim.where:
+            for cause in (term for term in need.terms if term in choices and need not in claim.where):
                 others = tuple(other for other in needs if other is not need)
                 current = _not_obsolete(words, buildings[cause]) if cause in buildings else ()
                 signed = claim._replace(amount=-claim.amount) if need.negated else claim
@@ -180,18 +191,37 @@ def _of_governments(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influe
 
 
 def _of_units(words: Vocabulary) -> Iterator[Influence]:
-    if digger := next((each for each in words.ruleset.unit_classes if "canfortify" in each.flags), None):
+    ruleset = words.ruleset
+    if digger := next((each for each in ruleset.unit_classes if "canfortify" in each.flags), None):
         dug_in = Claim(Unit.DEFENSE, FORTIFY_BONUS, proportional=True)
-        yield _influence("depends", Flag.FORTIFIED, Clause(dug_in, (), rule(digger.place, "flag CanFortify")))
-    for unit in words.ruleset.units:
-        figures = {Unit.ATTACK: unit.attack, Unit.DEFENSE: unit.defense}
-        figures |= {term: getattr(unit.upkeep, OUTPUTS[output]) for output, term in enumerate(UNIT_UPKEEP) if term}
-        for term, amount in figures.items() if unit.buildable else ():
-            source = rule(unit.place, f"{term.predicate} {amount}")
-            yield _plain("depends", words.unit_is[unit.id], term, amount, source)
-        if unit.buildable:
-            counted = Source("implicit", "every unit that a city completes counts as built")
-            yield _plain("action", Term(CITY, "build", words.unit_is[unit.id].argument), Player.UNITS_BUILT, 1, counted)
+        yield _influence(
+            "depends", Flag.FORTIFIED, Clause(dug_in, (), rule(digger.place_of("flags"), "flag CanFortify"))
+        )
+    if ranked := next((unit for unit in ruleset.units if unit.attack and unit.veteran_levels[1:]), None):
+        green, veteran = (level.power_pct for level in ranked.veteran_levels[:2])
+        written = (fact.source for fact in ruleset.facts if fact.predicate == "veteran_power_fact")
+        source = replace(next(written, rule(ranked.place)), text=f"veteran_power_fact {green}, {veteran}")
+        for strength in (Unit.ATTACK, Unit.DEFENSE):
+            stronger = Claim(strength, veteran / green - 1, proportional=True)
+            yield _influence("indirect", Unit.RANK, Clause(stronger, (), source))
+    for unit in (unit for unit in ruleset.units if unit.buildable):
+        figures = {
+            Unit.ATTACK: ("attack", unit.attack),
+            Unit.DEFENSE: ("defense", unit.defense * _guards(ruleset, unit)),
+        }
+        for output, term in zip(OUTPUTS, UNIT_UPKEEP, strict=True):
+            figures |= {term: (f"uk_{output}", getattr(unit.upkeep, output))} if term else {}
+        for term, (key, amount) in figures.items():
+            yield _plain("depends", words.unit_is[unit.id], term, amount, rule(unit.place_of(key), f"{key} {amount}"))
+        counted = Source("implicit", "every unit that a city completes counts as built")
+        yield _plain("action", Term(CITY, "build", words.unit_is[unit.id].argument), Player.UNITS_BUILT, 1, counted)
+
+
+def _guards(ruleset: Ruleset, unit: UnitType) -> bool:
+    """Tell whether a unit is a soldier. Workers and scout planes have a defense only for when they are caught."""
+    return "nonmil" not in unit.flags and (
+        unit.attack > 0 or "canfortify" in ruleset.unit_classes[unit.unit_class].flags
+    )
 
 
 def _of_unit_upkeep(words: Vocabulary) -> Iterator[Influence]:
@@ -207,8 +237,8 @@ def _of_unit_upkeep(words: Vocabulary) -> Iterator[Influence]:
             if (factor := sum(effect.value for effect in factors)) > 0:
                 groups.setdefault((factor, free // factor), (factors[-1], []))[1].append(government)
         for (factor, free), (effect, governments) in groups.items():
-            needs = [Condition(tuple(governments))] if len(governments) < len(ruleset.governments) else []
-            needs += [Condition((City.SUPPORTED,), float(free))] if free else []
+            needs = [Condition(tuple(governments), passive=True)] if len(governments) < len(ruleset.governments) else []
+            needs += [Condition((City.SUPPORTED,), float(free), passive=True)] if free else []
             source = rule(effect.place, f"Upkeep_Factor {factor}" + (f", after {free} free" if free else ""))
             yield _influence("indirect", owed, Clause(Claim(paid, factor), tuple(needs), source))
 
@@ -240,23 +270,32 @@ def _of_disbanding(words: Vocabulary) -> Iterator[Influence]:
 
 def _of_buildings(words: Vocabulary) -> Iterator[Influence]:
     for building in words.ruleset.buildings:
-        place, has, anywhere = building.place, words.has.get(building.id), words.has_wonder.get(building.id)
+        place, has, anywhere = building.place_of, words.has.get(building.id), words.has_wonder.get(building.id)
         if has:
-            yield _plain("depends", has, City.GOLD_UPKEEP, building.upkeep, rule(place, f"upkeep {building.upkeep}"))
+            yield _plain(
+                "depends", has, City.GOLD_UPKEEP, building.upkeep, rule(place("upkeep"), f"upkeep {building.upkeep}")
+            )
         if has and anywhere:
-            yield _plain("depends", has, anywhere, 1, rule(place, "it is a wonder"))
+            yield _plain("depends", has, anywhere, 1, rule(place("genus"), "it is a wonder"))
         if anywhere and building.genus == "greatwonder":
-            yield _plain("depends", anywhere, Player.WONDERS, 1, rule(place, "it is a great wonder"))
+            yield _plain("depends", anywhere, Player.WONDERS, 1, rule(place("genus"), "it is a great wonder"))
         if "gold" in building.flags:
-            minted = Clause(Claim(Player.TREASURY, 1, times=City.SHIELD_SURPLUS), (), rule(place, "flag Gold"))
+            minted = Clause(Claim(Player.TREASURY, 1, times=City.SHIELD_SURPLUS), (), rule(place("flags"), "flag Gold"))
             yield _influence("depends", words.building[building.id], minted)
 
 
 def _of_moods(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influence]:
     """Yield what luxury buys, and what contentment means: each citizen beyond those kept content is unhappy."""
-    restless = (Condition((City.UNHAPPY,)),)
-    if cost := words.ruleset.parameters.happy_cost:
-        priced = Source("rule", f"happy_cost {cost}", "game.ruleset")
+    given, restless = words.ruleset.parameters, (Condition((City.UNHAPPY,), passive=True),)
+    least = given.celebrate_size_limit
+    party = rule(
+        given.place_of("celebrate_size_limit"), f"a city of {least} celebrates if half are happy, none unhappy"
+    )
+    for mood, chance in ((City.HAPPY, CELEBRATION), (City.UNHAPPY, -CELEBRATION)):
+        grown = (Condition((City.SIZE,), float(least), passive=True),)
+        yield _influence("likelihood", mood, Clause(Claim(Flag.CELEBRATING, chance), grown, party))
+    if cost := given.happy_cost:
+        priced = rule(given.place_of("happy_cost"), f"happy_cost {cost}")
         yield _plain("indirect", City.LUXURY, City.HAPPY, 1 / cost, priced)
         yield _influence("indirect", City.LUXURY, Clause(Claim(City.UNHAPPY, -1 / (2 * cost)), restless, priced))
     if first := next((c for c in clauses if c.claim.term == City.CONTENTMENT and not c.needs), None):
@@ -267,20 +306,20 @@ def _of_moods(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influence]:
 def _of_limits(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influence]:
     """Yield what citizens eat and store, and what limits sites, sizes and rates."""
     given = words.ruleset.parameters
-    eaten = Source("rule", f"food_cost {given.food_cost}", "game.ruleset")
+    eaten = rule(given.place_of("food_cost"), f"food_cost {given.food_cost}")
     yield _plain("indirect", City.SIZE, City.FOOD_UPKEEP, given.food_cost, eaten)
     sizes = given.granary_food_ini
     step = given.granary_food_inc or (sizes[-1] - sizes[0]) / len(sizes)
-    stored = Source("rule", f"granary_food_ini, then granary_food_inc {given.granary_food_inc}", "game.ruleset")
+    stored = rule(given.place_of("granary_food_ini"), f"granary_food_ini, then {given.granary_food_inc} more a size")
     yield _plain("indirect", City.SIZE, City.FOOD_LIMIT, step, stored)
     counted = Source("implicit", "only a known tile counts as a site, and about half of the land is fit for one")
     yield _plain("indirect", Player.KNOWN_TILES, Player.CITY_SITES, 0.5, counted)
     first = words.governed[given.default_government]
     if size := next((clause for clause in clauses if clause.claim.term == City.SIZE_LIMIT), None):
-        binding = (Condition((Flag.AT_SIZE_LIMIT,)),)
+        binding = (Condition((Flag.AT_SIZE_LIMIT,), passive=True),)
         yield _influence("indirect", City.SIZE_LIMIT, Clause(Claim(City.SIZE, 1), binding, size.source))
     limits = (c for c in clauses if c.claim.term == Player.RATE_LIMIT and _under(first, c.needs))
     if limit := next(limits, None):
         for rate in RATES:
-            binding = (Condition((rate,), float(limit.claim.amount)),)
+            binding = (Condition((rate,), float(limit.claim.amount), passive=True),)
             yield _influence("indirect", Player.RATE_LIMIT, Clause(Claim(rate, 1), binding, limit.source))

@@ -109,6 +109,7 @@ def _settle(sim: Simulation, guarded: float) -> list[Rows]:
                     sim.add_unit(player, guard, tile, city)
     for record in ("units_built", "units_killed"):  # of the nations' past
         sim.players[record] = sim.rng.integers(40, size=len(players))
+    sim.cities["history"][sim.cities_of()] = sim.rng.integers(60, size=len(sim.cities_of()))
     return [sim.cities_of(player) for player in players]
 
 

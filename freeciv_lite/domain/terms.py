@@ -31,6 +31,7 @@ class Player:
     RATE_LIMIT = Term(PLAYER, "rate limit")
     KNOWN_TILES = Term(PLAYER, "known tiles")
     CITY_SITES = Term(PLAYER, "city sites")
+    ENEMY_CITIES = Term(PLAYER, "enemy cities")  # the foreign ones that I know of
 
 
 class City:
@@ -69,6 +70,7 @@ class City:
 class Unit:
     ATTACK = Term(UNIT, "attack strength")
     DEFENSE = Term(UNIT, "defense strength")
+    RANK = Term(UNIT, "veteran level")
     HEALTH = Term(UNIT, "health")  # percent
     FOOD_UPKEEP = Term(UNIT, "food upkeep")  # these three are its type's, before the government's factor
     SHIELD_UPKEEP = Term(UNIT, "shield upkeep")
@@ -89,8 +91,12 @@ class Flag:
     """The propositions that name nothing in the ruleset."""
 
     AT_WAR = Term(PLAYER, "at war")
+    AT_PEACE = Term(PLAYER, "at peace")  # with some nation that I have met
     HELD = Term(CITY, "held")
     DISORDER = Term(CITY, "in disorder")
+    COASTAL = Term(CITY, "is coastal")
+    ON_BORDER = Term(CITY, "on the border")  # a foreign city is known nearby
+    CELEBRATING = Term(CITY, "celebrating")
     AT_SIZE_LIMIT = Term(CITY, "at size limit")
     FORTIFIED = Term(UNIT, "fortified")
     BUSY = Term(UNIT, "busy")

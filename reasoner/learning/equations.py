@@ -327,7 +327,8 @@ def unruled(data: Observations, findings: Findings, panel: Panel, term: Term, ro
     for influence in stated:
         if (influence.kind == "depends" or influence.conditions) and data.ever(influence.cause):
             acting = Condition((influence.cause,), 1.0 if influence.kind == "depends" else -np.inf)
-            acts = np.all([data.holds(panel, each) for each in (acting, *influence.conditions)], axis=0)
+            scaled = [Condition((influence.times,), 1e-9)] if influence.times else []
+            acts = np.all([data.holds(panel, each) for each in (acting, *scaled, *influence.conditions)], axis=0)
             ruled, given = ruled | acts, given or (not influence.proportional and acts.mean() > 0.2)
     clean = ~(ruled[rows] | ruled[earlier])
     return clean if given or clean.sum() >= 0.1 * len(clean) else np.ones_like(clean)

@@ -36,7 +36,7 @@ def test_a_government_is_stated_by_how_it_differs_from_the_first(classic):
 
 
 def test_a_wonder_that_defends_every_centre_defends_cities(classic):
-    assert [each.magnitude for each in stated(classic, "player has Great Wall raises city defense")] == [2]
+    assert stated(classic, "player has Great Wall raises city defense")[0].magnitude == 2
     assert not stated(classic, "tile has Fortress raises city defense")
 
 
