@@ -82,7 +82,7 @@ class Model(Record):
     policies: tuple[Policy, ...] = ()
     questions: tuple[Influence, ...] = ()  # suspected but unsure; each becomes a learning goal
     unexplained: tuple[Unexplained, ...] = ()  # what is left after the experiments; learning goals too
-    averages: tuple[tuple[Term, float], ...] = ()  # over the demonstrations, of each term that was ever other than 0
+    averages: tuple[tuple[Term, float], ...] = ()  # of each term that was ever other than 0; of objects per relation
     exogenous: tuple[Term, ...] = ()  # what comes about though no influence leads to it, such as the passing of time
     curve: tuple[float, ...] = ()  # the score of each practice game
     notes: tuple[str, ...] = ()  # what the user should be told of the learning, such as a file cut short

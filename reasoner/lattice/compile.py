@@ -2,11 +2,14 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
 
 from msgspec.structs import replace
 
 from reasoner.domain import Aim, Condition, Domain, GoalKind, Influence, Source, Term, by_effect
 from reasoner.lattice.naming import Scopes, direction_of
+from reasoner.lattice.net_effects import Sizes, net_directions
+from reasoner.lattice.reachability import is_dead, unreachable
 from reasoner.lattice.roles import infer_roles
 from reasoner.lattice.structure import Goal, Lattice, Link
 from reasoner.lattice.tradeoffs import infer_tradeoffs
@@ -22,30 +25,33 @@ def compile_lattice(domain: Domain, model: Model, tops: Sequence[Aim] = ()) -> L
         if top.term not in draft.goals:
             draft.post(top)
         draft.elaborate()
-    draft.post_questions()
+    draft.post_learning_goals()
     return draft.finish()
 
 
 class Draft:
     """A lattice under elaboration. Only the goals posted since it was opened are expanded.
 
-    Expansion is breadth-first and gives each term one goal, in the direction that first reaches it; an influence that
-    pulls the other way becomes a conflict. Having less of something that an action provides is posted last, so that
-    a thing's cost does not turn it into something to prevent before its use has been seen.
+    Expansion is breadth-first and gives each term one goal, in the direction of its net effect on the goals that were
+    posted. Where it pulls the other way, its link is a conflict. What can never come to hold gets no goal.
     """
 
     def __init__(self, domain: Domain, model: Model, lattice: Lattice) -> None:
         self.domain, self.model, self.lattice = domain, model, lattice
         self.goals = dict(lattice.by_term)
-        self._links = {(link.parent, link.child, link.kind == "conflict"): link for link in lattice.links}
+        self._links = {(link.parent, link.child): link for link in lattice.links}
         self._parents = {term: [link.parent for link in links] for term, links in lattice.above.items()}
-        self._into = by_effect(model.influences + lattice.told)
+        self._out_of_reach = unreachable(domain, model, lattice.told)
+        live = (each for each in model.influences + lattice.told if not is_dead(each, self._out_of_reach))
+        self._into = by_effect(each for each in live if each.effect not in self._out_of_reach)
         self._actions = {action.term: action for action in domain.actions}
+        self._currencies = {stock for action in domain.actions for stock, _ in action.costs}
         self._propositions = set(domain.propositions)
         self._shares = {term for total in model.totals for term in total.terms} - self._propositions
-        self._scopes = Scopes(domain)
+        self._scopes, self._sizes = Scopes(domain), Sizes(domain, model)
+        self._directions: dict[Term, int] = {}  # of the terms that have no goal yet
         self._waiting: deque[Term] = deque()
-        self._deferred: deque[tuple[Term, Influence]] = deque()
+        self._deferred: deque[tuple[Term, list[Influence]]] = deque()
 
     def post(self, aim: Aim, scope: tuple[str, ...] | None = None) -> None:
         """Add a goal, to be expanded by the next `elaborate`."""
@@ -67,13 +73,8 @@ class Draft:
 
     def elaborate(self) -> None:
         """Expand the posted goals down to the leaves of the model."""
-        while self._waiting or self._deferred:
-            if self._waiting:
-                term = self._waiting.popleft()
-                for influence in self._into.get(term, ()):
-                    self._follow(term, influence)
-            else:
-                self.join(*self._deferred.popleft())
+        self._weigh(self._waiting)
+        self._expand()
 
     def absorb(self, influence: Influence) -> None:
         """Take in an influence that the lattice's `told` already holds, and elaborate what it adds."""
@@ -82,35 +83,43 @@ class Draft:
                 self.goals[goal.term] = replace(goal, means=(*goal.means, influence))
             elif influence.kind == "action":
                 self.goals[goal.term] = replace(goal, harms=(*goal.harms, influence))
-            self._follow(goal.term, influence)
-            self.elaborate()
+            self._weigh([goal.term])
+            self._follow(goal.term, [influence])
+            self._expand()
 
-    def post_questions(self) -> None:
-        """Put a learning goal under each goal that an uncertain influence bears on."""
-        for question in self.model.questions:
-            term = Term("", "whether", str(question))
-            if question.effect in self.goals and term not in self.goals:
+    def post_learning_goals(self) -> None:
+        """Put a learning goal under each goal that an unsure influence bears on, and one for each gap in the model."""
+        asked = [(Term("", "whether", str(each)), each) for each in self.model.questions]
+        for gap in self.model.unexplained:
+            term = Term("", "what", f"{gap.term} does" if gap.term in self._actions else f"changes {gap.term}")
+            parent = gap.term if gap.term in self.goals else self.lattice.tops[0]
+            asked.append((term, Influence("enables", term, parent, 1, Source("experiment", gap.evidence), magnitude=0)))
+        for term, influence in asked:
+            if influence.effect in self.goals and term not in self.goals:
                 self.goals[term] = Goal(f"learn {term}", "learn", term, 1, f"learn {term}")
-                self._parents[term] = [question.effect]
-                self._links[question.effect, term, False] = Link(question.effect, term, (question,))
+                self._parents[term] = [influence.effect]
+                self._links[influence.effect, term] = Link(influence.effect, term, (influence,))
 
-    def join(self, parent: Term, influence: Influence) -> None:
-        """Link the goal of an influence's cause under `parent`, posting that goal if it is new."""
-        child, wanted = influence.cause, self._wanted(parent, influence)
+    def join(self, parent: Term, *influences: Influence) -> None:
+        """Link the goal of some influences' one cause under `parent`, posting that goal if it is new."""
+        child, known = influences[0].cause, self._links.get((parent, influences[0].cause))
+        evidence = list(dict.fromkeys((*(known.evidence if known else ()), *influences)))
+        wanted = self._net(parent, evidence)
         if child not in self.goals:
-            scope = self._scopes.extend(self.goals[parent].scope, influence.relation, child.entity)
+            scope = self._scopes.extend(self.goals[parent].scope, influences[0].relation, child.entity)
             self.post(Aim(self._kind(child, wanted), child), scope)
-        key = (parent, child, self.goals[child].direction != wanted)
-        if known := self._links.get(key):
-            if influence not in known.evidence:
-                self._links[key] = replace(known, evidence=(*known.evidence, influence))
-        elif self.goals[child].direction != wanted:
-            self._links[key] = Link(parent, child, (influence,), "conflict")
-        elif child in self.lattice.tops or self.is_above(child, parent):
-            self._links[key] = Link(parent, child, (influence,), "loop")
+        evidence.sort(key=lambda each: self._wanted(parent, each) != wanted)  # what decides the link comes first
+        kind: Literal["subgoal", "loop", "conflict"]
+        if self.goals[child].direction != wanted:
+            kind = "conflict"
+        elif known and known.kind != "conflict":
+            kind = known.kind
         else:
-            self._links[key] = Link(parent, child, (influence,))
-            self._parents[child].append(parent)
+            kind = "loop" if child in self.lattice.tops or self.is_above(child, parent) else "subgoal"
+        self._parents[child] = [each for each in self._parents[child] if each != parent] + [parent] * (
+            kind == "subgoal"
+        )
+        self._links[parent, child] = Link(parent, child, tuple(evidence), kind)
 
     def is_above(self, upper: Term, lower: Term) -> bool:
         """Tell whether subgoal links lead from `upper` down to `lower`."""
@@ -126,37 +135,73 @@ class Draft:
         lattice = replace(self.lattice, goals=tuple(self.goals.values()), links=tuple(self._links.values()))
         return replace(lattice, tradeoffs=infer_tradeoffs(self.domain, self.model, lattice))
 
-    def _follow(self, parent: Term, influence: Influence) -> None:
-        """Join what an influence makes desirable: its cause and, if the cause is wanted, what that needs."""
-        wanted = self._wanted(parent, influence)
-        if influence.kind != "action" and influence.cause != parent:
-            if wanted < 0 and influence.cause not in self.goals and self._is_provided(influence.cause):
-                self._deferred.append((parent, influence))
+    def _weigh(self, terms: Iterable[Term]) -> None:
+        seeds = {term: self.goals[term].direction for term in terms}
+        self._directions = net_directions(seeds, self._into, self.goals, self.domain, self._sizes)
+
+    def _expand(self) -> None:
+        while self._waiting or self._deferred:
+            if self._waiting:
+                term = self._waiting.popleft()
+                self._follow(term, self._into.get(term, []))
             else:
-                self.join(parent, influence)
-        if wanted > 0:
-            for need in self._needs(influence):
-                if need.cause != parent and need.cause in self._into:
-                    self.join(parent, need)
+                parent, influences = self._deferred.popleft()
+                self.join(parent, *influences)
+
+    def _follow(self, parent: Term, influences: Iterable[Influence]) -> None:
+        """Join what influences make desirable: their causes and, where a cause is wanted, what that needs.
+
+        A term that is on the whole wanted the other way waits until the link that agrees has posted its goal.
+        """
+        by_cause: dict[Term, list[Influence]] = {}
+        for influence in influences:
+            needs = self._needs(influence) if self._wanted(parent, influence) > 0 else ()
+            for each in (*[influence] * (influence.kind != "action"), *needs):
+                by_cause.setdefault(each.cause, []).append(each)
+        by_cause.pop(parent, None)
+        for cause, joining in by_cause.items():
+            if cause in self.goals or self._directions.get(cause) == self._net(parent, joining):
+                self.join(parent, *joining)
+            else:
+                self._deferred.append((parent, joining))
 
     def _needs(self, influence: Influence) -> Iterator[Influence]:
         """Regress through an influence: its own conditions, and an action's preconditions and costs."""
         enabled = influence.cause if influence.kind == "action" else influence.effect
         conditions: Iterable[Condition] = influence.conditions
+        stated: list[Influence] = []  # further lines of the rules that make something a need of this action
         if influence.kind == "action" and (action := self._actions.get(influence.cause)):
             named = {term for condition in action.preconditions for term in condition.terms}
             stocks = (Condition((stock,)) for stock, _ in action.costs if stock not in named)
-            conditions = (*conditions, *action.preconditions, *stocks)
-        for condition in conditions:
-            source = condition.source or Source("implicit", f"{influence.cause} needs {condition}")
-            for term in () if condition.negated else condition.terms:
-                yield Influence("enables", term, enabled, 1, source)
+            conditions, stated = (*conditions, *action.preconditions, *stocks), self._into.get(enabled, [])
+        for condition in (each for each in conditions if not (each.negated or each.passive)):
+            for term in condition.terms:
+                if term in self._into and not self._defeats(term, influence.effect):
+                    yield from (lines := [each for each in stated if each.cause == term])
+                    if condition.source or not lines:
+                        source = condition.source or Source("implicit", f"{influence.cause} needs {condition}")
+                        yield Influence("enables", term, enabled, 1, source)
+
+    def _defeats(self, need: Term, parent: Term) -> bool:
+        """Tell whether every way to meet a need works against the goal that it is for, like a war begun to be ended.
+
+        To spend a currency in order to earn more of it is no such case.
+        """
+        ways = {each.cause for each in self._into[need] if each.sign > 0}
+        harms = {each.cause for each in self.goals[parent].harms}
+        return bool(ways) and ways <= harms and parent not in self._currencies
 
     def _wanted(self, parent: Term, influence: Influence) -> int:
         return 1 if influence.kind == "enables" else influence.sign * self.goals[parent].direction
 
-    def _is_provided(self, term: Term) -> bool:
-        return any(influence.kind == "action" and influence.sign > 0 for influence in self._into.get(term, ()))
+    def _net(self, parent: Term, influences: Sequence[Influence]) -> int:
+        """Return whether more (+1) or less (-1) of one cause serves a goal. The user's word outweighs the model's."""
+        told = [each for each in influences if each.source.kind == "instruction"][-1:]
+        if decisive := told or [each for each in influences if each.kind == "enables"]:
+            return self._wanted(parent, decisive[0])
+        direction = self.goals[parent].direction
+        net = direction * self._sizes.together(influences, direction)
+        return (1 if net > 0 else -1) if net else self._wanted(parent, influences[0])
 
     def _kind(self, term: Term, direction: int) -> GoalKind:
         if term in self._propositions:

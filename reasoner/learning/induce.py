@@ -69,4 +69,5 @@ def model_of(data: Observations) -> Model:
         standing=held,
         plans=tuple(plans(data, findings)),
         questions=tuple(findings.questions),
+        averages=tuple(data.averages()),
     )

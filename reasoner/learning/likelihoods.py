@@ -16,6 +16,7 @@ PRIOR = 0.005  # the precision of the prior on a cause's log odds over its whole
 MOST_QUIET = 1500  # cases in which nothing happened
 SURE_BITS = (6.0, 2.5, 12.0)  # that the first, second and third cause must save, beyond its price
 SUSPECT_BITS = 1.5
+EVENTS_FOR_THREE = 30  # causes: with fewer events, the third is only a question
 
 
 class Trials(NamedTuple):
@@ -66,7 +67,12 @@ def find_likelihoods(
     tops = [top.term for top in data.domain.tops]
     causes = [each.cause for each in findings.influences]
     busy = {*causes, *findings.state, *bounds}  # a quantity that does nothing else is likelier to be there for this
+    # What an action chooses, such as a government, is no matter of chance; nor is a state on the way to it.
+    choices = {each.effect[:2] for each in findings.influences if each.kind == "action" and each.effect.argument}
+    ruled = {each.effect for each in data.domain.stated if each.kind in ("action", "likelihood")}
     for term in dict.fromkeys(tops + causes):
+        if term in ruled or (term[:2] in choices and not findings.into(term, "action") and term not in tops):
+            continue
         chosen = any(each.magnitude >= 0.5 for each in findings.into(term, "action", "depends"))
         if term in data.propositions and (term in held or data.ever(term)) and not (chosen and term.argument):
             candidates = features[term.entity]
@@ -78,10 +84,9 @@ def find_likelihoods(
             if explained < DECIDED or term in tops:
                 trials = _switches(data, candidates.panel, term, term in held)
                 found = [] if chosen and term not in tops else _causes(candidates, price, trials)[0]
-            for cause, needed in zip(found, SURE_BITS, strict=False):
-                (findings.add if cause.saved >= needed else findings.ask)(
-                    _influence(candidates, term, trials, cause, found[0])
-                )
+            for place, (cause, needed) in enumerate(zip(found, SURE_BITS, strict=False)):
+                sure = cause.saved >= needed and (place < 2 or trials.happened.sum() >= EVENTS_FOR_THREE)
+                (findings.add if sure else findings.ask)(_influence(candidates, term, trials, cause, found[0]))
 
 
 def _trials(rows: Rows, happened: Mask, direction: int, words: str) -> Trials:

@@ -185,6 +185,18 @@ class Observations:
         panel = self.panels.get(term.entity)
         return panel is not None and term in panel.column and bool(panel.range[1][panel.column[term]] > 0)
 
+    def averages(self) -> Iterator[tuple[Term, float]]:
+        """Yield the mean of each term that was ever other than 0, and each relation's objects per subject."""
+        for panel in self.panels.values():
+            means = np.abs(panel.values[spread(np.arange(len(panel)), 2000)]).sum(axis=0) / min(
+                max(len(panel), 1), 2000
+            )
+            for column in np.flatnonzero(np.any(panel.range, axis=0)):
+                yield panel.terms[column], float(f"{max(means[column], 1e-4):.3g}")
+        for name, relation in self.relations.items():
+            objects = len(self.pairs[name]) / max(len(self.panels[relation.subject]), 1)
+            yield Term(relation.subject, name), float(f"{objects:.3g}")
+
     def _panel(self, entity: str, moments: list[Moment]) -> Panel:
         terms = self.domain.terms_of(entity)
         nobody = Table(np.zeros(0, np.int64), np.zeros((0, len(terms)), np.float32))

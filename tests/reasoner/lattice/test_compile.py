@@ -127,4 +127,7 @@ def test_any_model_compiles_to_an_acyclic_lattice_that_keeps_every_influence(edg
     assert kept == {one for one in influences if one.effect in lattice.by_term}
     for link in lattice.links:
         agree = lattice.by_term[link.parent].direction * lattice.by_term[link.child].direction
-        assert {one.sign * agree for one in link.evidence} == {-1 if link.kind == "conflict" else 1}
+        serves = -1 if link.kind == "conflict" else 1
+        assert link.evidence[0].sign * agree == serves
+        assert sum(one.sign for one in influences if one in link.evidence) * agree * serves >= 0
+    assert len({(link.parent, link.child) for link in lattice.links}) == len(lattice.links)
