@@ -3,6 +3,7 @@
 from freeciv_lite.domain.actions import actions
 from freeciv_lite.domain.prerequisites import never
 from freeciv_lite.domain.stated import stated_influences
+from freeciv_lite.domain.synonyms import synonyms
 from freeciv_lite.domain.terms import PLAYER, RELATIONS, Happening, Player, Vocabulary
 from freeciv_lite.ruleset.model import Ruleset
 from reasoner.domain import Aim, Domain
@@ -22,6 +23,7 @@ def domain_of(ruleset: Ruleset) -> Domain:
         actions=kinds,
         propositions=words.propositions,
         relations=RELATIONS,
+        synonyms=synonyms(words),
         events=tuple(happening.value for happening in Happening),
         stated=stated,
         never=tuple(never(words)),

@@ -12,6 +12,7 @@ from gvgp_games.tag.ground import Ground
 from kb.errors import InputError
 from reasoner.domain import ActionType, Aim, Domain, Fact, Influence, Relation, Rules, Source, Term
 from reasoner.game import Game, Lesson, Match
+from reasoner.instruction.words import read_synonyms
 from reasoner.settings import Settings
 
 STEPS = 230  # the first at which the discount falls under 0.1
@@ -57,6 +58,7 @@ class Tag(Game):
             actions=tuple(ActionType(Term("runner", "move", move)) for move in ground.moves),
             relations=(Relation("sees", "runner", "adversary", "that {} see"),),
             stated=(Influence("depends", CAUGHT, UTILITY, -1, Source("implicit", "capture ends the game")),),
+            synonyms=tuple(read_synonyms(Path(__file__).with_name("everyday.words"))),
         )
 
     def start(self, level: int, seed: int, turns: int | None, settings: Settings) -> Match:

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from itertools import combinations
 from pkgutil import resolve_name
 
+from msgspec.structs import replace
+
 from gvgp_games.vgdl import description as vgdl
 from gvgp_games.vgdl.description import Description, Interaction, SpriteType, Termination
 from gvgp_games.vgdl.ontology import ACTIONS
+from gvgp_games.vgdl.synonyms import synonyms
 from reasoner.arcade.vocabulary import (
     ALIVE,
     EDGE,
@@ -41,8 +44,10 @@ def domain_of(description: Description, hidden: bool) -> Domain:
     types = sprite_types(description, hidden)
     if hidden:
         contacts = [types.touches(*pair) for pair in combinations(types.categories, 2)]
-        return types.domain(KEYS, (), [*contacts, *map(pushed, types.categories)])
-    return types.domain(KEYS, types.completed(_Reading(description, types).influences()))
+        domain = types.domain(KEYS, (), [*contacts, *map(pushed, types.categories)])
+    else:
+        domain = types.domain(KEYS, types.completed(_Reading(description, types).influences()))
+    return replace(domain, synonyms=synonyms(types.categories, domain.propositions))
 
 
 def model_of(game: Game, description: Description, study: Study) -> Model:

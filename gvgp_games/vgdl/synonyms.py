@@ -1,0 +1,37 @@
+"""Everyday words for a VGDL game: a fixed list, and phrases made from its sprites' names and categories."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from reasoner.arcade.vocabulary import TOUCHES
+from reasoner.domain import Synonym, Term
+from reasoner.instruction.words import read_synonyms
+from reasoner.search.category import Category
+
+_GROUPS = {
+    Category.CHARACTER: ("enemies", "monsters", "creatures", "foes"),
+    Category.RESOURCE: ("items", "resources", "collectibles", "pickups"),
+}
+
+
+def synonyms(categories: Mapping[str, Category], propositions: Sequence[Term]) -> tuple[Synonym, ...]:
+    return (*read_synonyms(Path(__file__).with_name("everyday.words")), *_from_rules(categories, propositions))
+
+
+def _from_rules(categories: Mapping[str, Category], propositions: Sequence[Term]) -> Iterator[Synonym]:
+    for name, category in categories.items():
+        if category == Category.FROM_AVATAR:
+            yield from (Synonym(f"{verb} {name}", ("press USE",)) for verb in ("use", "swing", "fire", "throw"))
+        elif category != Category.AVATAR:
+            yield from (Synonym(f"{name} {word}", (f"the {name}",)) for word in ("alive", "standing", "remaining"))
+            yield from (Synonym(f"{word} {name}", (f"the {name}",)) for word in ("falling", "moving"))
+    for category, sayings in _GROUPS.items():
+        if members := tuple(name for name in categories if categories[name] == category):
+            taken = {spelling for name in categories for spelling in (f"{name}s", f"{name[:-1]}ies")}
+            taken |= {f"{term.argument}s" for term in propositions}
+            yield from (Synonym(said, members) for said in sayings if said not in taken)
+    for term in propositions:
+        if term.predicate == TOUCHES and categories.get(term.entity) == Category.MOVABLE:
+            yield from (
+                Synonym(f"{term.entity} {word} {term.argument}", (str(term),)) for word in ("into", "onto", "to")
+            )
