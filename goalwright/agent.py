@@ -1,5 +1,6 @@
 """The Python API. Its verbs are the command line's."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from goalwright.goals import Goals
 from goalwright.loader import GameLoader
 from goalwright.notebook import Traces
+from goalwright.omissions import caveat
 from goalwright.registry import GameName, families, find
 from goalwright.results import Lesson, Listing, Offer, Reading
 from goalwright.views import Told
@@ -67,7 +69,9 @@ class Agent:
         if practice < 0:
             raise InputError("the number of practice games cannot be negative")
         difference = self.loader.learn(ref, practice, [Path(file) for file in watch])
-        return Lesson.of(GameStore(self.kb, ref.key), difference)
+        lesson = Lesson.of(GameStore(self.kb, ref.key), difference)
+        lesson.notes[:0] = filter(None, [caveat(self.loader.load(ref).game.rules)])
+        return lesson
 
     def demonstrations(self, game: GameName, folder: File, settings: Settings | None = None) -> Listing[str]:
         """Write the stored demonstrations as files that `learn` can watch, and return their paths."""
@@ -114,6 +118,8 @@ class Agent:
         ref = ref.configured(settings, kind)
         check_start(ref.name, self.loader.load(ref).game, level, seed)
         setup = prepare(self.loader, ref, kind, turns)
+        if line := caveat(setup.game.rules):
+            logging.getLogger("goalwright").warning("%s", line)
         played, knowledge = setup.play(level, seed, watch), setup.me.knowledge
         recording = played.packed()
         with self.kb.writing():

@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 
 from goalwright.experiments.tables import Table
+from goalwright.omissions import LeftOut, listing
 from goalwright.registry import players_of
 from reasoner.domain import Rules
 from reasoner.family import Family
@@ -67,16 +68,21 @@ class Reading(Struct):
     counts: dict[str, int]
     not_simulated: list[str]
     notes: list[str]
+    left_out: list[LeftOut]  # with its lines, where the game's family can list it all
 
     @classmethod
     def of(cls, game: str, rules: Rules) -> "Reading":
-        return cls(game, [*rules.files], len(rules.facts), rules.counts, [*rules.not_simulated], [*rules.notes])
+        left_out = [LeftOut.of(omission) for omission in rules.omissions]
+        return cls(
+            game, [*rules.files], len(rules.facts), rules.counts, [*rules.not_simulated], [*rules.notes], left_out
+        )
 
     def __str__(self) -> str:
         counts = ", ".join(f"{count} {name}" for name, count in self.counts.items())
-        left = [f"Not simulated: {', '.join(self.not_simulated)}"] if self.not_simulated else []
+        in_brief = [f"Not simulated: {', '.join(self.not_simulated)}"] if self.not_simulated else []
+        left = list(listing(self.left_out)) or in_brief
         files = f"{len(self.files)} file" + "s" * (len(self.files) != 1)
-        return "\n".join([f"Read {self.facts:,} facts from {files} of {self.game}: {counts}.", *self.notes, *left])
+        return "\n".join([f"Read {self.facts:,} facts from {files} of {self.game}: {counts}.", *left, *self.notes])
 
 
 class Lesson(Struct):

@@ -188,7 +188,7 @@ class Rules(Record):
     facts: tuple[Fact, ...]
     counts: dict[str, int]
     not_simulated: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()  # assumptions made and slips tolerated
+    notes: tuple[str, ...] = ()  # assumptions and slips; `learn` and `play` repeat those that cite FILE:LINE
     omissions: tuple[Omission, ...] = ()  # all that is left out, where an engine can say; `not_simulated` is in brief
 
 

@@ -83,7 +83,7 @@ class Catalogue:
 
     def many(self, section: Section, key: str) -> tuple[int, ...]:
         """Return the objects that a key lists."""
-        return tuple(self.find(name, section, key) for name in section.texts(key))
+        return tuple(self.find(name, section, key) for name in section.texts(key) if name.lower() != "none")
 
 
 class Names:

@@ -163,7 +163,8 @@ class Section:
         self.used.add(self.prefix + key)
         for value in values:
             if not _is_of(value, kind):
-                raise self.error(key, f"{key} must be {KIND_NAMES[kind]}, not {value!r:.40}")
+                self.slip(key, f"{key} must be {KIND_NAMES[kind]}, not {value!r:.40}", "it is taken as empty")
+                return ()
         return values
 
     def _one(self, key: str, kind: type[T], default: T | None) -> T:

@@ -46,7 +46,7 @@ def _work(terrains: Catalogue, id: int, work: str) -> tuple[int, int]:
     time = section.number(f"{work}_time", 0, 0, MOST)
     if key not in section:
         return id if time else NOTHING, time
-    result = id if section.word(key) == "yes" else terrains.one(section, key)
+    result = id if section.word(key, "no") == "yes" else terrains.one(section, key)
     if result not in (id, NOTHING):
         section.disregard(key)
     return id if result == id else NOTHING, time

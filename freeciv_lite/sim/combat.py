@@ -110,9 +110,8 @@ def _defense_power(sim: Simulation, unit: int, attacker_type: int) -> int:
     else:
         power = power * multiplier // 100 * (100 + _walls(sim, unit, attacker_type)) // 100
     power = max(0, power) * 100 // max(1, _percent_bonus(sim, attacker_type, record["type"], "defensedivider"))
-    cover = jobs["defense_bonus"] * (tile["extras"] & unit_class["extras"])
-    natural = int(cover[jobs["natural_defense"]].sum())  # a river's bonus and a fortress's are multiplied
-    power += int(power * ((100 + natural) * (100 + cover.sum() - natural) // 100 - 100) / 100)
+    # Bonuses of extras are added. NaturalDefense is meant to multiply, but servers ask for it before they read it.
+    power += int(power * jobs["defense_bonus"][tile["extras"] & unit_class["extras"]].sum() / 100)
     return max(0, int(power * (100 + sim.effect(Effect.FORTIFY_DEFENSE_BONUS, sim.of_unit(unit))) // 100))
 
 

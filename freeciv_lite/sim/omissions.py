@@ -82,8 +82,8 @@ def notes(ruleset: Ruleset) -> tuple[str, ...]:
     found = [f"{slip.place.file.name}:{slip.place.line}: {slip.text}" for slip in ruleset.slips]
     if sum(e.value for e in ruleset.effects if e.type == "city_build_slots" and not e.reqs) < 1:
         found.append(
-            "effects.ruleset: no City_Build_Slots effect gives every city a build slot, without which a server builds "
-            "no unit; the simulator assumes one"
+            "effects.ruleset:1: no City_Build_Slots effect gives every city a build slot, without which a server "
+            "builds no unit; the simulator assumes one"
         )
     return tuple(found)
 
