@@ -30,6 +30,7 @@ from kb.files import read_text
 
 SAVE_SECONDS = 10
 MAX_SCRIPT_BYTES = 2**20
+MAX_LINE_BYTES = 1000  # the server would take the rest of a line for another command
 MARK = r".*mark\d+x.*\n"  # the console's answer to the unknown word that follows each command
 
 # A script sets a game up. The ruleset, the start and the end are ours to give, and nothing is announced.
@@ -63,11 +64,17 @@ def read_script(path: Path) -> list[Command]:
     """Return the commands of a server script, without those that are ours to give, however they are abbreviated."""
     commands = []
     for number, line in enumerate(read_text(path, MAX_SCRIPT_BYTES).split("\n"), 1):
-        text = line.strip().removeprefix("/")
-        verb = re.match(r"\w*", text.lower())[0]  # type: ignore[index]
-        if verb and "read".startswith(verb) and len(verb) > 2:
+        text = re.sub(r"^[\s/]+", "", line).rstrip()
+        if not text or text[0] == "#":
+            continue
+        if len(text.encode()) > MAX_LINE_BYTES:
+            raise InputError(f"this line is longer than the server's limit of {MAX_LINE_BYTES:,} bytes", path, number)
+        verb = re.match(r"[a-z]*", text.lower())[0]  # type: ignore[index]
+        if not verb:
+            raise InputError("a line of a server script is a command, such as set, or a comment after #", path, number)
+        if "read".startswith(verb) and len(verb) > 2:
             raise InputError("a script cannot read another; paste its lines in", path, number)
-        if text and text[0] != "#" and not (verb and any(command.startswith(verb) for command in OURS)):
+        if not any(command.startswith(verb) for command in OURS):
             commands.append(Command(text, path, number))
     return commands
 

@@ -167,8 +167,11 @@ def test_a_line_that_the_server_refuses_is_located(settings, tmp_path):
 
 
 def test_a_script_cannot_announce_the_game(tmp_path):
-    lines = "metaconnection up\n/METAC u\nmetas somewhere\nset gold 1"
+    lines = "metaconnection up\n/METAC u\nmetas somewhere\n/ metac up\n//metac up\nmetac_ up\nset gold 1"
     assert [command.text for command in read_script(Path(script(tmp_path, lines)))] == ["set gold 1"]
+    for line, cause in ((f"wall {'x' * 1020} metac up", "longer than"), ('"metac" up', "is a command")):
+        with pytest.raises(InputError, match=rf"game\.serv:1: .*{cause}"):
+            read_script(Path(script(tmp_path, line)))
 
 
 def test_a_ruleset_that_the_server_cannot_load_is_not_replaced_by_another(each_server, settings, tmp_path):
