@@ -90,8 +90,8 @@ def game_rows(game, folder, cold):
 def store_rows(folder):
     with Agent(folder / "goalwright.db") as agent:
         ref = find("tag")
-        recording = prepare(agent.loader, ref, ref.player(None), None).play(0, 0).packed()
-        snapshot = agent.archive.snapshot(agent.goals("tag").lattice)
+        setup = prepare(agent.loader, ref, ref.player(None), None)
+        recording, snapshot = setup.play(0, 0).packed(), setup.snapshots(agent.archive)
         began = time.perf_counter()
         for _ in range(1000):
             agent.archive.add("tag", recording, snapshot)

@@ -21,6 +21,7 @@ from playwright.sync_api import Page, sync_playwright
 from goalwright import Agent
 from goalwright.experiments.tables import Table
 from goalwright.registry import find
+from kb.episodes import Snapshots
 from reasoner.domain import ActionType, Aim, Domain, Influence, Source, Term
 from reasoner.model import Model
 from reasoner.storage.archive import Moves, Recording
@@ -66,15 +67,15 @@ def synthetic(goals: int) -> tuple[Domain, Model]:
 def fill(kb: Path, goals: int, episodes: int) -> None:
     """Store the synthetic lattice, and episodes of 200 decisions each."""
     with Agent(kb) as agent:
-        game, version = agent.loader.load(find(GAME))
+        version = agent.loader.reader.keep(find(GAME)).version
         store = GameStore(agent.kb, GAME)
-        store.put_model(version, game.rules, *synthetic(goals))
+        store.put_model(version, *synthetic(goals))
         chains = list(store.lattice.chains.values())
         decisions = [Decision(turn, "plant", f"raise Stock {turn}", chains[-turn]) for turn in range(200)]
         result = {"outcome": "win", "score": 1.0, "steps": 200, "seconds": 0.1, "stats": {}}
         recording = Recording.of(Episode(game=GAME, level=0, player="lattice", seed=0, **result), decisions, Moves())
         with agent.kb.writing():
-            snapshot = agent.archive.snapshot(store.lattice)
+            snapshot = Snapshots(agent.archive.snapshot(store.lattice), None)
             for _ in range(episodes):
                 agent.archive.add(GAME, recording, snapshot)
 

@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 
 from goalwright.loader import GameLoader
 from goalwright.match_setup import prepare
-from goalwright.registry import GameName, families, find
+from goalwright.registry import GameName, families
 from goalwright.results import Listing
 from kb.errors import InputError
 from reasoner.episode import seat
@@ -18,7 +18,7 @@ from reasoner.trace import Decision
 def advise(
     loader: GameLoader, savegame: Path, game: GameName | None, player: str | None, settings: Settings | None
 ) -> Listing[Explanation]:
-    ref = find(game or _rules_of(savegame))
+    ref = loader.find(game or _rules_of(savegame))
     kind = ref.player(player)
     ref = ref.configured(settings, kind)
     with closing(loader.load(ref).game.resume(savegame, ref.settings)) as match:

@@ -10,7 +10,7 @@ from goalwright.goals import Goals
 from goalwright.loader import GameLoader
 from goalwright.notebook import Traces
 from goalwright.omissions import caveat
-from goalwright.registry import GameName, families, find
+from goalwright.registry import GameName, families
 from goalwright.results import Lesson, Listing, Offer, Reading
 from goalwright.views import Told
 from kb.database import KnowledgeBase
@@ -20,11 +20,13 @@ from reasoner.lattice.structure import plain
 from reasoner.settings import Settings
 from reasoner.storage.archive import Archive
 from reasoner.storage.game_store import GameStore
+from reasoner.storage.migration import migrate
 from reasoner.trace import Episode
 
 if TYPE_CHECKING:  # the verbs that simulate import these when they are called
     from goalwright.experiments.comparison import Comparison
     from goalwright.experiments.tables import Table
+    from goalwright.keeping import EditionEntry, Restored, Updated
     from goalwright.match_setup import Watch
     from goalwright.what_if import WhatIf
     from reasoner.board import Board
@@ -41,7 +43,7 @@ class Agent:
 
     def __init__(self, kb: File = "goalwright.db", progress: bool = False) -> None:
         self.kb = KnowledgeBase(kb)
-        self.kb.rows("select 1")  # refuses a file that is no knowledge base before any work is done
+        migrate(self.kb)  # it also refuses a file that is no knowledge base, before any work is done
         self.loader, self.archive = GameLoader(self.kb, progress), Archive(self.kb)
 
     def __enter__(self) -> Self:
@@ -56,32 +58,69 @@ class Agent:
 
     def rules(self, game: GameName, settings: Settings | None = None) -> Reading:
         """Read a game's rules into the knowledge base."""
-        ref = find(game).configured(settings)
-        loaded, version = self.loader.load(ref)
-        GameStore(self.kb, ref.key).put_rules(version, loaded.rules, loaded.domain)
-        return Reading.of(ref.name, loaded.rules)
+        ref = self.loader.find(game).configured(settings)
+        return Reading.of(ref.name, self.loader.reader.reread(ref).game.rules)
 
     def learn(
-        self, game: GameName, settings: Settings | None = None, practice: int = 0, watch: Sequence[File] = ()
+        self,
+        game: GameName,
+        settings: Settings | None = None,
+        practice: int = 0,
+        watch: Sequence[File] = (),
+        afresh: bool = False,
     ) -> Lesson:
-        """Learn a game's influences and compile its lattice. Edits survive."""
-        ref = find(game).configured(settings)
+        """Learn a game's influences and compile its lattice, as a new edition.
+
+        Edits survive. So do earlier demonstrations, practice and updates of the facts, unless `afresh`.
+        """
+        ref = self.loader.find(game).configured(settings)
         if practice < 0:
             raise InputError("the number of practice games cannot be negative")
-        difference = self.loader.learn(ref, practice, [Path(file) for file in watch])
-        lesson = Lesson.of(GameStore(self.kb, ref.key), difference)
+        renewal = self.loader.learn(ref, practice, [Path(file) for file in watch], afresh)
+        lesson = Lesson.of(GameStore(self.kb, ref.key), renewal)
         lesson.notes[:0] = filter(None, [caveat(self.loader.load(ref).game.rules)])
         return lesson
 
+    def editions(self, game: GameName, settings: Settings | None = None) -> "Listing[EditionEntry]":
+        """List a game's editions, oldest first."""
+        from goalwright.keeping import editions
+
+        return editions(self.loader, self.loader.find(game).configured(settings))
+
+    def restore(self, game: GameName, edition: int | None = None, settings: Settings | None = None) -> "Restored":
+        """Put an edition's rules, model and lattice back in force; by default, undo the last learning."""
+        from goalwright.keeping import restore
+
+        return restore(self.loader, self.loader.find(game).configured(settings), edition)
+
+    def delete_editions(self, game: GameName, editions: Sequence[int], settings: Settings | None = None) -> None:
+        """Delete editions that are not in force, and free their space."""
+        from reasoner.storage.upkeep import delete_editions, free_space
+
+        delete_editions(self.kb, self.loader.find(game).configured(settings).key, list(editions))
+        free_space(self.kb)
+
+    def update(self, sparql: str) -> "Listing[Updated]":
+        """Change games' rules with a SPARQL update, all or nothing. Each is learned again when next it is needed."""
+        from goalwright.keeping import update
+
+        return update(self.loader, sparql)
+
+    def relink(self, old: File, new: File) -> list[str]:
+        """Say that a game, a board or a folder of them has moved, and return the games' new names."""
+        from goalwright.whereabouts import relink
+
+        return relink(self.kb, old, new)
+
     def demonstrations(self, game: GameName, folder: File, settings: Settings | None = None) -> Listing[str]:
         """Write the stored demonstrations as files that `learn` can watch, and return their paths."""
-        ref = find(game).configured(settings)
+        ref = self.loader.find(game).configured(settings)
         model = self.loader.store(ref).model
         return Listing(map(str, self.loader.load(ref).game.export_demonstrations(model, Path(folder))))
 
     def goals(self, game: GameName, settings: Settings | None = None) -> Goals:
         """Return a game's lattice, to inspect and edit."""
-        return Goals(self.loader, find(game).configured(settings))
+        return Goals(self.loader, self.loader.find(game).configured(settings))
 
     def tell(self, game: GameName, sentence: str, settings: Settings | None = None) -> Told:
         """Instruct the agent in controlled English, as in "prefer science to gold until turn 50"."""
@@ -91,14 +130,14 @@ class Agent:
         """Serve the workbench on loopback until interrupted. `announce` is given its address once it listens."""
         from goalwright.web.server import serve
 
-        serve(self.kb.path, None if game is None else find(game).name, port, announce)
+        serve(self.kb.path, None if game is None else self.loader.find(game).name, port, announce)
 
     def report(self, file: File, episode: int | None = None) -> None:
         """Write an episode, by default the last, as one HTML file that needs nothing else."""
+        from goalwright.outputs import write_output
         from goalwright.web.report import report
-        from kb.files import write_file
 
-        write_file(Path(file), report(self, self.archive.episode(episode)))
+        write_output(self.loader, Path(file), report(self, self.archive.episode(episode)))
 
     def play(
         self,
@@ -113,18 +152,16 @@ class Agent:
         """Play one episode and store it with its traces. `watch` is called with each turn's board and decisions."""
         from goalwright.match_setup import check_start, prepare
 
-        ref = find(game)
+        ref = self.loader.find(game)
         kind = ref.player(player)
+        self.kb.check_writable()
         ref = ref.configured(settings, kind)
         check_start(ref.name, self.loader.load(ref).game, level, seed)
         setup = prepare(self.loader, ref, kind, turns)
-        if line := caveat(setup.game.rules):
-            logging.getLogger("goalwright").warning("%s", line)
-        played, knowledge = setup.play(level, seed, watch), setup.me.knowledge
+        played = setup.play(level, seed, watch)
         recording = played.packed()
         with self.kb.writing():
-            snapshot = self.archive.snapshot(knowledge.lattice) if knowledge else None
-            episode = self.archive.add(ref.key, recording, snapshot)
+            episode = self.archive.add(ref.key, recording, setup.snapshots(self.archive))
         if played.error:
             played.error.add_note(f"What was played is kept as episode {episode.id}.")
             raise played.error
@@ -145,6 +182,7 @@ class Agent:
         from goalwright.experiments.comparison import Comparison
         from goalwright.experiments.sweep import Sweep, entries
 
+        self.kb.check_writable()
         games = [games] if isinstance(games, str | PathLike) else games
         names: Sequence[str | None] = players.split(",") if isinstance(players, str) else players or [None]
         entered = entries(self.loader, games, names, settings or {}, turns)
@@ -192,7 +230,7 @@ class Agent:
         """
         from goalwright.what_if import what_if
 
-        return what_if(self.loader, find(game), edit, player, level, seeds, turns, settings or {})
+        return what_if(self.loader, self.loader.find(game), edit, player, level, seeds, turns, settings or {})
 
     def boards(self, episode: int | None = None) -> "Iterator[tuple[int, Board]]":
         """Yield each turn of an episode with its board."""
@@ -206,7 +244,7 @@ class Agent:
         """Return the states that a file of actions, one a line, leads through."""
         from goalwright.replaying import replay
 
-        return replay(self.loader, find(game).configured(settings), level, seed, Path(actions))
+        return replay(self.loader, self.loader.find(game).configured(settings), level, seed, Path(actions))
 
     def advise(
         self, savegame: File, game: GameName | None = None, player: str | None = None, settings: Settings | None = None
@@ -218,11 +256,14 @@ class Agent:
 
     def episodes(self, game: GameName | None = None, last: int | None = None) -> Listing[Episode]:
         """List the stored episodes, oldest first."""
-        return Listing(self.archive.episodes(None if game is None else find(game).name, last))
+        return Listing(self.archive.episodes(None if game is None else self.loader.find(game).name, last))
 
     def delete(self, *episodes: int) -> None:
-        """Delete episodes with their traces."""
+        """Delete episodes with their traces, and free their space."""
+        from reasoner.storage.upkeep import free_space
+
         self.archive.delete(episodes)
+        free_space(self.kb)
 
     def query(self, sparql: str) -> list[dict[str, Any]]:
         """Return the rows of a SPARQL query."""
@@ -235,7 +276,7 @@ class Agent:
         """Return what a game gets wrong about the protocol: nothing, if it conforms."""
         from reasoner.conformance import faults
 
-        ref = find(game).configured(settings)
+        ref = self.loader.find(game).configured(settings)
         return Listing(faults(self.loader.load(ref).game, ref.settings))
 
     def reproduce(

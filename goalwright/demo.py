@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from goalwright.loader import Renewal
 from goalwright.registry import find
 from goalwright.results import Lesson
-from reasoner.lattice.difference import Difference
-from reasoner.storage.game_store import GameStore
+from reasoner.storage.game_store import NO_DIFFERENCE, GameStore
 from reasoner.wording import cited
 
 if TYPE_CHECKING:
@@ -24,10 +24,10 @@ def story(agent: "Agent") -> Iterator[str]:
     yield f"1. What it read\n{replace(agent.rules(GAME), notes=[], not_simulated=[])}"
 
     ref = find(GAME)
-    if not GameStore(agent.kb, ref.key).learned_version:
+    if not GameStore(agent.kb, ref.key).edition:
         agent.learn(GAME, {"experiments": 0})
     store = agent.loader.store(ref)
-    lesson = str(Lesson.of(store, Difference((), (), ()))).splitlines()[:2]
+    lesson = str(Lesson.of(store, Renewal(NO_DIFFERENCE))).splitlines()[:2]
     examples = {(one.source.kind, one.kind): one for one in reversed(store.model.influences)}
     wanted = [("rule", "depends"), ("demonstration", "direct"), ("demonstration", "limit")]
     shown = [f"  {cited(examples[kind], store.lattice)}" for kind in wanted if kind in examples]

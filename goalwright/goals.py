@@ -6,16 +6,18 @@ from os import PathLike
 from pathlib import Path
 
 from goalwright.loader import GameLoader
+from goalwright.outputs import check_outputs, folders_of, write_output
 from goalwright.registry import GameRef
 from goalwright.results import Listing
 from goalwright.views import GoalSheet, Imported, Told, Tree
 from kb.errors import InputError
-from kb.files import read_text, write_file
+from kb.files import read_text
 from reasoner.lattice.commands import read_command
 from reasoner.lattice.difference import Difference, difference
 from reasoner.lattice.edits import Edit
 from reasoner.lattice.structure import Lattice
-from reasoner.storage.game_store import Change, GameStore
+from reasoner.storage.edit_log import Change
+from reasoner.storage.game_store import GameStore
 
 
 class Goals:
@@ -103,7 +105,7 @@ class Goals:
             return Told([meaning.understood for meaning in meanings], changed)
 
     def undo(self, change: int | None = None) -> Difference:
-        """Undo a change by its number in the log, by default the last."""
+        """Undo a change by its number in the log, by default the last. An import is undone whole, or edit by edit."""
         with self._editing() as store:
             return store.undo(change)
 
@@ -131,9 +133,10 @@ class Goals:
         if path and path.suffix and not kind:
             suffixes = ", ".join(suffixes[0] for suffixes in FORMATS.values())
             raise InputError(f"no format has this suffix; use {suffixes}, or name the format", path)
-        text = exported(self.store, kind or "text")
+        check_outputs(self.loader, path)
+        text = exported(self.store, kind or "text", folders_of(self.loader))
         if path:
-            write_file(path, text)
+            write_output(self.loader, path, text)
         return text
 
     def import_(self, file: str | PathLike[str], format: str | None = None) -> Imported:

@@ -1,90 +1,124 @@
-"""Reading and learning games, and keeping what is stored in step with the files on disk."""
+"""Keeping each game's model and lattice in step with its rules, as editions."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
-from goalwright.registry import GameRef, find
+from msgspec.structs import replace
+
+from goalwright.reader import GameReader, Loaded, present_look
+from goalwright.registry import GameName, GameRef
+from goalwright.whereabouts import locate, ref_to
 from kb.database import KnowledgeBase
-from kb.documents import games_with
-from kb.errors import InputError
+from kb.errors import DamageError, InputError
+from reasoner.domain import Fact
 from reasoner.lattice.difference import Difference
-from reasoner.storage.game_store import GameStore, RulesVersion, digest_of
+from reasoner.model import Model
+from reasoner.storage.citations import places_in, portable, recited
+from reasoner.storage.editions import RulesVersion, Training, digest_of
+from reasoner.storage.game_store import NO_DIFFERENCE, GameStore
+from reasoner.storage.identity import identities
+from reasoner.storage.revisions import Revision, influence_revisions, rule_revisions, say_the_same
+from reasoner.storage.rule_store import RuleStore
 
 if TYPE_CHECKING:
     from reasoner.game import Game
 
 Report = Callable[[str, int, int], None]  # the stage, the steps done, the steps in all
 
+_REVISIONS_NAMED = 3
 
-class Loaded(NamedTuple):
-    game: "Game"
-    version: RulesVersion
+_log = logging.getLogger("goalwright")
+
+
+class Renewal(NamedTuple):
+    """How the edition that has come into force differs from the one before."""
+
+    lattice: Difference
+    rules: Sequence[Revision] = ()
+    influences: Sequence[Revision] = ()
+    notes: Sequence[str] = ()
+    replaced: int = 0  # the number of the one before; 0 if there was none, or it is still in force
 
 
 class GameLoader:
     def __init__(self, kb: KnowledgeBase, shows_progress: bool) -> None:
         self.kb, self.shows_progress = kb, shows_progress
-        self._loaded: dict[str, Loaded] = {}
+        self.reader = GameReader(kb)
+
+    def find(self, game: GameName) -> GameRef:
+        """Return the game that a name or path means, though its files may have gone."""
+        return locate(self.kb, game)
 
     def load(self, ref: GameRef) -> Loaded:
-        """Return a game as its files are now."""
-        loaded = self._loaded.get(ref.key)
-        if not (loaded and loaded.version.is_current()):
-            game = resolve_name(ref.family.game)(ref.path, ref.settings)
-            files = game.rules.files
-            loaded = Loaded(game, RulesVersion(ref.name, ref.shaping, files, digest_of(files)))
-            self._loaded[ref.key] = loaded
-        return loaded
+        """Return a game as its rules are now."""
+        return self.reader.load(ref)
 
-    def store(self, ref: GameRef) -> GameStore:
-        """Return a game's store, learning first if it has no lattice for the files as they are now."""
+    def store(self, ref: GameRef, to_play: bool = False) -> GameStore:
+        """Return a game's store, learning first if it has no lattice for the rules as they are now.
+
+        To play, the model must also speak of nothing that the installed code's game lacks.
+        """
+        version = self.reader.keep(ref).version if to_play else self.reader.version(ref)
         store = GameStore(self.kb, ref.key)
-        version = store.learned_version
-        if not (version and (version.is_current() or version.digest == self.load(ref).version.digest)):
-            self.learn(ref._replace(given=ref.shaping))
-        return store
+        learned = store.edition.rules if store.edition else None
+        if not (learned and learned.has_same_rules(version)) or (to_play and learned.reader != version.reader):
+            with self.kb.upkeep():
+                self._catch_up(ref, store, version, to_play)
+        elif to_play and store.edition:
+            _say_unused(ref, store.edition.training)
+        return GameStore(self.kb, ref.key)
 
-    def learn(self, ref: GameRef, practice: int = 0, watch: Sequence[Path] = ()) -> Difference:
-        from reasoner.game import Study
-
-        game, version = self.load(ref)
+    def learn(self, ref: GameRef, practice: int = 0, watch: Sequence[Path] = (), afresh: bool = False) -> Renewal:
+        """Read the files and learn. Unless `afresh`, earlier demonstrations, practice and changed facts are kept."""
+        self.kb.check_writable()
+        loaded = self.reader.reread(ref, keeps_changes=not afresh)
         store = GameStore(self.kb, ref.key)
-        stored = store.learned_version
-        previous = store.model if stored and stored.digest == version.digest else None
-        with self.progress() as report:
-            report(f"learning {Path(ref.name).name}", 0, 1)
-            model = game.learn(Study(ref.settings, report, practice, tuple(watch), previous))
+        with suppress(DamageError):
+            if store.edition and not store.edition.rules.has_same_rules(loaded.version):
+                self._recite(ref, store, loaded.version)
+        return self._learn(ref, loaded, practice, watch, afresh)
+
+    def restore(self, ref: GameRef, number: int | None) -> Renewal:
+        """Put an edition back in force, by default the one that the present one replaced, until the files change."""
+        self.kb.check_writable()
         with self.kb.writing():
-            changed = store.put_model(version, game.rules, game.domain, model)
-            if game.goals_file:
-                from goalwright.exchange.text import follow_advice
+            before = GameStore(self.kb, ref.key)
+            number = self._earlier(before) if number is None else number
+            wanted = GameStore(self.kb, ref.key, number)
+            assert wanted.edition
+            version = wanted.edition.rules
+            if not version.is_whole and digest_of(version.files) not in ("", version.digest):
+                raise InputError(f"edition {number} needs its rule files as they were, since its facts are a summary")
+            renewal = _renewal(before, wanted.rules.facts, wanted.model)
+            return renewal._replace(lattice=GameStore(self.kb, ref.key).restore(number, present_look(ref, version)))
 
-                follow_advice(game.goals_file, store)
-        return changed
+    def edition(self, ref: GameRef, number: int | None = None) -> tuple["Game", GameStore]:
+        """Return the game and the store of an edition, by default the one before the present. Nothing is restored."""
+        present = self.store(ref)
+        store = GameStore(self.kb, ref.key, self._earlier(present) if number is None else number)
+        assert store.edition
+        if store.edition.rules.has_same_rules((loaded := self.load(ref)).version):
+            return loaded.game, store
+        if not store.edition.rules.is_whole:
+            raise InputError(f"edition {store.edition.number} cannot be played, since its facts are a summary")
+        return self.reader.build(ref, store.rules), store
 
-    def refresh(self) -> None:
-        """Bring the facts of every stored game up to its files. A game that can no longer be read loses its facts."""
-        for key in games_with(self.kb, "edition"):
-            store = GameStore(self.kb, key)
-            version, learned = store.version, store.learned_version
-            if version and not (version.is_current() and (learned or version).is_current() and store.has_facts()):
-                try:
-                    ref = find(version.game).configured(version.settings)
-                    game, version = self.load(ref)
-                except InputError as error:
-                    logging.getLogger("goalwright").warning("The facts of %s are left out: %s", key, error)
-                    store.withdraw_facts()
-                    continue
-                if learned and learned.digest != version.digest:
-                    self.learn(ref)
-                elif learned:
-                    store.put_model(version, game.rules, game.domain, store.model)
-                else:
-                    store.put_rules(version, game.rules, game.domain)
+    def refresh(self, learns: bool = True) -> None:
+        """Bring every stored game up to its files. One that cannot be stays as it is, and the user is told."""
+        for identity in identities(self.kb):
+            ref = ref_to(identity)
+            try:
+                if not self.reader.version(ref).reader:  # its facts are still those of format 1
+                    with suppress(InputError):
+                        self.load(ref)
+                if learns and GameStore(self.kb, ref.key).edition:
+                    self.store(ref)
+                self._describe(GameStore(self.kb, ref.key))
+            except InputError as error:
+                _log.warning("The facts of %s are as they were last stored: %s", ref.key, error)
 
     @contextmanager
     def progress(self) -> Iterator[Report]:
@@ -96,3 +130,105 @@ class GameLoader:
                 yield report
         else:
             yield lambda stage, done, steps: None
+
+    def _catch_up(self, ref: GameRef, store: GameStore, version: RulesVersion, to_play: bool) -> None:
+        edition, guides = store.edition, {one.name for one in ref.family.settings if one.guides_learning}
+        if edition and (edition.rules.has_same_rules(version) or self._recite(ref, store, version)):
+            if not to_play:
+                return None
+            from goalwright.learning import speaks_of
+
+            if speaks_of(store.domain, self.load(ref).game.domain):
+                return store.amend(version)
+        given = (edition.training.settings if edition else {}) | ref.given
+        ref = ref._replace(given=ref.shaping | {name: value for name, value in given.items() if name in guides})
+        renewal = self._learn(ref, self.load(ref))
+        if renewal.replaced:
+            named = [
+                *map(str, renewal.rules[:_REVISIONS_NAMED]),
+                *["and more"] * len(renewal.rules[_REVISIONS_NAMED:][:1]),
+            ]
+            cause = f"its rules have changed ({'; '.join(named)})" if named else "it is now read otherwise"
+            undo = f'"goalwright editions restore" brings back edition {renewal.replaced}.'
+            _log.warning(
+                "%s was learned again, as %s. %s", Path(ref.name).name, cause, " ".join([*renewal.notes, undo])
+            )
+        return None
+
+    def _recite(self, ref: GameRef, store: GameStore, version: RulesVersion) -> bool:
+        """Keep the model if the rules are the same though their facts differ, and tell whether they are.
+
+        That is so when lines have only moved, as for a new comment, or when newer code has read the same files.
+        """
+        assert store.edition
+        learned, now = store.edition.rules, RuleStore(self.kb, ref.key).rules(version)
+        is_moved = learned.is_whole and version.is_whole and say_the_same(store.rules.facts, now.facts)
+        if not is_moved and (learned.fingerprint != version.fingerprint or learned.reader == version.reader):
+            return False
+        known = None
+        if is_moved:
+            pairs = zip(store.rules.facts, now.facts, strict=True)
+            moves = {(old.source.file, old.source.line): (new.source.file, new.source.line) for old, new in pairs}
+            cited, to_cite = places_in(store.domain), places_in(portable(self.load(ref).game.domain))
+            moves |= dict(zip(cited, to_cite, strict=True)) if len(cited) == len(to_cite) else {}
+            known = recited(store.domain, moves), recited(store.model, moves), recited(store.learned, moves)
+        with self.kb.writing():
+            if GameStore(self.kb, ref.key).edition == store.edition:
+                store.amend(replace(version, reader=learned.reader), known)
+        return True
+
+    def _learn(
+        self, ref: GameRef, loaded: Loaded, practice: int = 0, watch: Sequence[Path] = (), afresh: bool = False
+    ) -> Renewal:
+        from goalwright.learning import Learning
+
+        (game, version), before = loaded, GameStore(self.kb, ref.key)
+        with self.progress() as report:
+            report(f"learning {Path(ref.name).name}", 0, 1)
+            learning = Learning(ref, loaded, before, report, afresh)
+            model, training = learning.run(practice, watch)
+        with self.kb.writing():
+            store = GameStore(self.kb, ref.key)
+            renewal = _renewal(GameStore(self.kb, ref.key), RuleStore(self.kb, ref.key).rules(version).facts, model)
+            changed = store.put_model(version, portable(game.domain, version.files), model, training)
+            if game.goals_file:
+                from goalwright.exchange.text import follow_advice
+
+                follow_advice(game.goals_file, store)
+        replaced = renewal.replaced if store.edition and store.edition.number != renewal.replaced else 0
+        return renewal._replace(lattice=changed, notes=list(dict.fromkeys(learning.notes)), replaced=replaced)
+
+    def _describe(self, store: GameStore) -> None:
+        if not store.is_described():
+            with self.kb.upkeep(), self.kb.writing():
+                rules = RuleStore(self.kb, store.key)
+                if store.edition:
+                    GameStore(self.kb, store.key).describe()
+                if version := rules.version():
+                    rules.describe(rules.rules(version), None)
+
+    @staticmethod
+    def _earlier(store: GameStore) -> int:
+        if not (store.edition and store.edition.replaced):
+            raise InputError(f"{store.key} has no earlier edition")
+        return store.edition.replaced
+
+
+def _renewal(before: GameStore, facts: Sequence[Fact], model: Model) -> Renewal:
+    """Return how rules and a model differ from those of a store, as far as that can be read."""
+    renewal = Renewal(NO_DIFFERENCE)
+    with suppress(DamageError):
+        if edition := before.edition:
+            renewal = renewal._replace(replaced=edition.number)
+            renewal = renewal._replace(influences=influence_revisions(before.model.influences, model.influences))
+            if edition.origin != "migrated" or edition.rules.is_whole:
+                renewal = renewal._replace(rules=rule_revisions(before.rules.facts, facts))
+    return renewal
+
+
+def _say_unused(ref: GameRef, training: Training) -> None:
+    for setting in ref.family.settings:
+        name, used = setting.name, training.settings.get(setting.name, setting.default)
+        if setting.guides_learning and ref.given.get(name, used) != used:
+            cause = f'it has been learned with {name}={used}. Give the setting to "goalwright learn"'
+            _log.warning("%s=%s changes nothing here: %s.", name, ref.given[name], cause)

@@ -2,7 +2,7 @@
 
 import time
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -14,14 +14,15 @@ from msgspec.structs import replace
 
 from goalwright.loader import GameLoader
 from goalwright.registry import GameRef, players_of
+from kb.episodes import Snapshots
 from kb.errors import InputError, did_you_mean
 from reasoner.board import Board
-from reasoner.episode import PlayerSpec, retrace, seat, turns
+from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.family import PlayerKind
-from reasoner.game import Game, Knowledge, Match, Player
-from reasoner.sample import Action, Entity
+from reasoner.game import Game, Knowledge, Player
 from reasoner.settings import Settings, with_defaults
-from reasoner.storage.archive import Moves, Recording
+from reasoner.storage.archive import Archive, Moves, Recording
+from reasoner.storage.editions import RulesVersion
 from reasoner.trace import Decision, Episode
 
 MAX_SEED = 2**63 - 1
@@ -45,7 +46,7 @@ class Played(NamedTuple):
 class MatchSetup(NamedTuple):
     name: str
     game: Game
-    rules: str  # their digest
+    rules: RulesVersion
     settings: Settings  # the family's
     given: dict[str, Any]  # those that the user set
     turns: int | None
@@ -65,7 +66,9 @@ class MatchSetup(NamedTuple):
                 raise InputError(self.opponent)
             players = seat(match, seed, self.me, None if isinstance(self.opponent, str) else self.opponent)
             decisions: list[Decision] = []
-            moves = Moves(self.rules, tuple(player.match.history for player in players), {}, {})
+            moves = Moves(
+                self.rules.fingerprint, tuple(one.match.history for one in players), {}, {}, self.rules.reader
+            )
             first, fault = match.turn, None
             try:
                 for made in turns(players):
@@ -82,6 +85,11 @@ class MatchSetup(NamedTuple):
                 result, outcome=outcome, score=float(match.score), steps=match.turn - first, seconds=seconds
             )
             return Played(result, decisions, moves, fault)
+
+    def snapshots(self, archive: Archive) -> Snapshots:
+        """Store the lattice that its episodes are played by, and return what each of them refers to."""
+        lattice = archive.snapshot(self.me.knowledge.lattice) if self.me.knowledge else None
+        return Snapshots(lattice, self.rules.facts if self.rules.is_whole else None)
 
     def failed(self, level: int, seed: int, error: BaseException) -> Recording:
         """Return the record of an episode that left nothing behind."""
@@ -107,12 +115,12 @@ def prepare(loader: GameLoader, ref: GameRef, kind: PlayerKind, turn_limit: int 
     """Return the setup for a player, learning first if need be. An opponent plays without the user's edits."""
     if turn_limit is not None and not 1 <= turn_limit <= MAX_TURNS:
         raise InputError(f"the number of turns is from 1 to {MAX_TURNS:,}, not {turn_limit}")
-    game, version = loader.load(ref)
+    game, version = loader.reader.keep(ref)
 
     def spec(kind: PlayerKind, given: Settings, edited: bool) -> PlayerSpec:
         knowledge = None
         if kind.uses_lattice:
-            store = loader.store(ref)
+            store = loader.store(ref, to_play=True)
             with loader.kb.reading():
                 knowledge = Knowledge(store.model, store.lattice if edited else store.learned)
         return PlayerSpec(partial(_create, kind.player), knowledge, ref.settings | with_defaults(given, kind.settings))
@@ -121,7 +129,7 @@ def prepare(loader: GameLoader, ref: GameRef, kind: PlayerKind, turn_limit: int 
     unknown = f'{ref.name} has no player "{rival}"{did_you_mean(rival, kinds) or "; use " + ", ".join(kinds)}'
     opponent = spec(kinds[rival], {}, edited=False) if rival in kinds else unknown
     me = spec(kind, ref.given, edited=True)
-    return MatchSetup(ref.name, game, version.digest, ref.settings, ref.given, turn_limit, kind.name, me, opponent)
+    return MatchSetup(ref.name, game, version, ref.settings, ref.given, turn_limit, kind.name, me, opponent)
 
 
 def check_start(name: str, game: Game, level: int, seed: int) -> None:
@@ -132,21 +140,6 @@ def check_start(name: str, game: Game, level: int, seed: int) -> None:
         raise InputError(f"{name} has no level {level}; its levels are {', '.join(map(str, game.levels))}")
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"a seed is from 0 to {MAX_SEED}, not {seed}")
-
-
-def reenact(loader: GameLoader, ref: GameRef, episode: Episode, moves: Moves) -> Iterator[Match]:
-    """Yield a stored episode's match at the start of each turn, and at its end."""
-    game, version = loader.load(ref)
-    if moves.boards or episode.outcome == "failure":
-        raise InputError(f"episode {episode.id} cannot be played again from its seed and actions")
-    if version.digest != moves.rules:
-        raise InputError(f"the rules have changed since episode {episode.id}, so it cannot be played again", ref.path)
-    histories = [
-        [(turn, Action(kind, Entity(*actor), target)) for turn, (kind, actor, target) in history]
-        for history in moves.histories
-    ]
-    with closing(game.start(episode.level, episode.seed, episode.turns, ref.settings)) as match:
-        yield from retrace(match, histories)
 
 
 def _observe(player: Player, made: Sequence[Decision], moves: Moves, watch: Watch | None) -> None:

@@ -11,6 +11,7 @@ from kb.errors import InputError, did_you_mean
 from reasoner.family import Family, PlayerKind
 from reasoner.players.kinds import LEGAL
 from reasoner.settings import Settings, check, with_defaults
+from reasoner.storage.identity import Identity
 
 GameName = str | os.PathLike[str]
 
@@ -36,9 +37,13 @@ class GameRef(NamedTuple):
         return {s.name: values[s.name] for s in self.family.settings if s.shapes_model and values[s.name] != s.default}
 
     @property
+    def identity(self) -> Identity:
+        return Identity(self.name, self.family.name, self.shaping)
+
+    @property
     def key(self) -> str:
         """What the knowledge base files this game under."""
-        return " ".join([self.name, *(f"{name}={value}" for name, value in sorted(self.shaping.items()))])
+        return self.identity.key
 
     def configured(self, settings: Settings | None, *players: PlayerKind) -> "GameRef":
         """Return the game with checked settings. Those of `players` are allowed too."""

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any, get_args
 
 from goalwright.loader import GameLoader
-from goalwright.match_setup import check_start, painted, reenact
-from goalwright.registry import GameRef, find
+from goalwright.match_setup import check_start, painted
+from goalwright.reenacting import game_of, reenact
+from goalwright.registry import GameRef
 from goalwright.results import Listing
 from kb.errors import InputError, did_you_mean
 from kb.files import read_text
@@ -19,29 +20,23 @@ from reasoner.trace import Episode
 from reasoner.why_not import Inquiry, Refusal, Verdict
 
 
-def ref_of(episode: Episode) -> GameRef:
-    return find(episode.game)._replace(given=episode.settings)
-
-
 def boards(loader: GameLoader, episode: Episode) -> Iterator[tuple[int, Board]]:
     """Yield each turn of a stored episode with its board."""
     moves = Archive(loader.kb).moves(episode.id)
-    replayed = ((match.turn, match.board()) for match in reenact(loader, ref_of(episode), episode, moves))
-    for turn, board in moves.boards.items() or replayed:
+    for turn, board in moves.boards.items() or ((one.turn, one.board()) for one in reenact(loader, episode, moves)):
         yield turn, painted(board, moves, turn)
 
 
 def why_not(loader: GameLoader, episode: Episode, action: str, turn: int | None, actor: str | None) -> Listing[Refusal]:
     """Answer for each actor that the action is open to; by default at the last turn when its verb was decided."""
-    archive, ref = Archive(loader.kb), ref_of(episode)
-    domain = loader.load(ref).game.domain
+    archive, domain = Archive(loader.kb), game_of(loader, episode).domain
     terms = [one.term for one in domain.actions]
     term, decisions = read_term(action, terms, domain.me), archive.decisions(episode.id)
     decisions = [one for one in decisions if actor is None or plain(one.actor) == plain(actor)]
     if turn is None:
         turns = [one.turn for one in decisions if one.action.startswith(term.predicate)]
         turn = max(turns or [one.turn for one in decisions], default=None)
-    for match in reenact(loader, ref, episode, archive.moves(episode.id)):
+    for match in reenact(loader, episode, archive.moves(episode.id)):
         if match.turn >= (turn or 0) and match.outcome is None:
             inquiry = Inquiry(match, terms.index(term), archive.lattice(episode.id))
             made = [one for one in decisions if one.turn == match.turn]

@@ -1,19 +1,21 @@
 """What the verbs return. Each prints as the command prints it, and is the command's `--json` as a record."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Generic, TypeVar
 
 from msgspec import Struct
 
 from goalwright.experiments.tables import Table
 from goalwright.omissions import LeftOut, listing
+from goalwright.loader import Renewal
 from goalwright.registry import players_of
 from reasoner.domain import Rules
 from reasoner.family import Family
 from reasoner.lattice.difference import Difference
 from reasoner.settings import Setting
 from reasoner.storage.game_store import GameStore
+from reasoner.storage.revisions import Revision
 
 Item = TypeVar("Item")
 
@@ -95,16 +97,21 @@ class Lesson(Struct):
     difference: Difference  # from the lattice that was stored before
     idle_edits: list[str]
     notes: list[str]
+    edition: int
+    replaced: int  # the edition that was in force before; 0 if there was none, or nothing has changed
+    changes: dict[str, Sequence[Revision]]  # from that one: to the "rules", and to the "influences"
 
     @classmethod
-    def of(cls, store: GameStore, difference: Difference) -> "Lesson":
+    def of(cls, store: GameStore, renewal: Renewal) -> "Lesson":
         model, lattice = store.model, store.lattice
         counted = {"limits": model.limits, "triggers": model.triggers, "plans": model.plans, "policies": model.policies}
         counts = {name: len(items) for name, items in counted.items()}
         counts |= {"goals": len(lattice.goals), "tradeoffs": len(lattice.tradeoffs), "roles": len(lattice.roles)}
         sources: Counter[str] = Counter(influence.source.kind for influence in model.influences)
         idle = [cause for change in store.log() for cause in change.idle]
-        return cls(store.key, dict(sources), counts, list(model.curve), difference, idle, list(model.notes))
+        notes, changes = [*model.notes, *renewal.notes], {"rules": renewal.rules, "influences": renewal.influences}
+        editions = store.edition.number if store.edition else 0, renewal.replaced
+        return cls(store.key, dict(sources), counts, [*model.curve], renewal.lattice, idle, notes, *editions, changes)
 
     def curve_table(self) -> Table:
         return Table(f"Practice at {self.game}", ["game", "score"], list(enumerate(self.curve, start=1)), plot="lines")
@@ -121,7 +128,18 @@ class Lesson(Struct):
         yield from self.notes
         if self.curve:
             yield "Scores in practice: " + " ".join(f"{score:g}" for score in self.curve)
-        changes = str(self.difference).splitlines()
-        if len(changes) <= _CHANGES_SHOWN:
+        if self.replaced:
+            yield f'This is edition {self.edition}; "goalwright editions restore" brings back edition {self.replaced}.'
+            yield from changes_in_brief(self.changes, self.difference)
+        elif len(changes := str(self.difference).splitlines()) <= _CHANGES_SHOWN:
             yield from changes
         yield from (f"This edit no longer applies, and stays in the log: {cause}" for cause in self.idle_edits)
+
+
+def changes_in_brief(changes: Mapping[str, Sequence[Revision]], lattice: Difference) -> Iterator[str]:
+    """Yield the first lines of what differs between two editions."""
+    goals = str(lattice).splitlines() if lattice else []
+    for part, lines in {**changes, "goals": goals}.items():
+        more = [f"and {len(lines) - _CHANGES_SHOWN:,} more"] * (len(lines) > _CHANGES_SHOWN)
+        yield f"Changes to the {part}:" + " none" * (not lines)
+        yield from (f"  {line}" for line in [*lines[:_CHANGES_SHOWN], *more])

@@ -216,7 +216,7 @@ class Imported(Struct):
 
     @classmethod
     def of(cls, store: GameStore, difference: Difference, notes: list[str]) -> "Imported":
-        idle = [f"This edit does not apply, and is kept: {cause}" for cause in store.log()[-1].idle]
+        idle = [f"This edit does not apply, and is kept: {cause}" for change in store.log() for cause in change.idle]
         return cls(len(store.edits()), difference, notes + idle)
 
     def __str__(self) -> str:

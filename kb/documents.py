@@ -1,4 +1,4 @@
-"""Documents: what is known of a game, kept whole so that it loads in one read."""
+"""Documents: caches of what can be worked out again, kept whole so that each loads in one read."""
 
 from collections.abc import Mapping
 
@@ -16,5 +16,6 @@ def write_documents(kb: KnowledgeBase, game: str, parts: Mapping[str, bytes]) ->
         connection.executemany("insert or replace into documents values (?, ?, ?)", rows)
 
 
-def games_with(kb: KnowledgeBase, part: str) -> list[str]:
-    return [game for (game,) in kb.rows("select game from documents where part = ? order by game", [part])]
+def drop_documents(kb: KnowledgeBase, game: str) -> None:
+    with kb.writing() as connection:
+        connection.execute("delete from documents where game = ?", [game])

@@ -1,12 +1,11 @@
-"""Stored episodes. Each has a summary, its traces and moves, and a snapshot of the lattice that it was played by."""
+"""Stored episodes. Each has a summary, its traces and moves, and snapshots of its lattice and rules."""
 
-import zlib
 from collections.abc import Iterable
-from hashlib import sha256
 from typing import Literal, NamedTuple
 
 from kb.database import KnowledgeBase
-from kb.errors import InputError
+from kb.errors import InputError, damaged_episode
+from kb.snapshots import unpack
 
 
 class Job(NamedTuple):
@@ -16,28 +15,28 @@ class Job(NamedTuple):
     position: int
 
 
-def pack(body: bytes) -> bytes:
-    return zlib.compress(body, 1)
+class Snapshots(NamedTuple):
+    """The digests of what an episode was played by."""
 
-
-def add_snapshot(kb: KnowledgeBase, body: bytes) -> str:
-    """Keep a document once, however many episodes refer to it, and return its digest."""
-    digest = sha256(body).hexdigest()
-    with kb.writing() as connection:
-        if not kb.value("select 1 from snapshots where digest = ?", [digest]):
-            connection.execute("insert into snapshots values (?, ?)", [digest, pack(body)])
-    return digest
+    lattice: str | None  # None if its player uses none
+    rules: str | None  # None if its game cannot be built from facts
 
 
 def add_episode(
-    kb: KnowledgeBase, game: str, summary: bytes, packed: tuple[bytes, bytes], snapshot: str | None, job: Job | None
+    kb: KnowledgeBase, game: str, summary: bytes, packed: tuple[bytes, bytes], snapshots: Snapshots, job: Job | None
 ) -> int:
     """Store an episode with its packed traces and moves, and return its id."""
     with kb.writing() as connection:
         row = [game, *(job or (None, None)), summary]
         episode = connection.execute("insert into episodes values (null, ?, ?, ?, ?)", row).lastrowid or 0
-        connection.execute("insert into recordings values (?, ?, ?, ?)", [episode, snapshot, *packed])
+        row = [episode, snapshots.lattice, *packed, snapshots.rules]
+        connection.execute("insert into recordings values (?, ?, ?, ?, ?)", row)
     return episode
+
+
+def rewrite_summary(kb: KnowledgeBase, episode: int, game: str, summary: bytes) -> None:
+    with kb.writing() as connection:
+        connection.execute("update episodes set game = ?, body = ? where id = ?", [game, summary, episode])
 
 
 def summary(kb: KnowledgeBase, episode: int | None) -> tuple[int, bytes]:
@@ -59,10 +58,24 @@ def summaries(kb: KnowledgeBase, game: str | None, last: int | None) -> list[tup
     return kb.rows(f"select id, body from episodes {where} order by id desc limit ?", [*given, limit])[::-1]
 
 
-def recorded(kb: KnowledgeBase, episode: int, part: Literal["traces", "moves", "snapshot"]) -> bytes | None:
-    column = "(select body from snapshots where digest = snapshot)" if part == "snapshot" else part
-    body = kb.value(f"select {column} from recordings where episode = ?", [episode])
-    return zlib.decompress(body) if body else None
+def recorded(kb: KnowledgeBase, episode: int, part: Literal["traces", "moves"]) -> bytes:
+    packed = kb.value(f"select {part} from recordings where episode = ?", [episode])
+    return unpack(kb, packed, damaged_episode(episode))
+
+
+def snapshots_of(kb: KnowledgeBase, episode: int) -> Snapshots:
+    rows = kb.rows("select snapshot, rules from recordings where episode = ?", [episode])
+    return Snapshots(*rows[0]) if rows else Snapshots(None, None)
+
+
+def without_rules(kb: KnowledgeBase, game: str) -> list[int]:
+    sql = "select id from episodes join recordings on episode = id where game = ? and rules is null"
+    return [id for (id,) in kb.rows(sql, [game])]
+
+
+def set_rules(kb: KnowledgeBase, episode: int, snapshot: str) -> None:
+    with kb.writing() as connection:
+        connection.execute("update recordings set rules = ? where episode = ?", [snapshot, episode])
 
 
 def finished_jobs(kb: KnowledgeBase, sweep: str) -> list[tuple[int, int, bytes]]:
@@ -80,4 +93,3 @@ def delete_episodes(kb: KnowledgeBase, episodes: Iterable[int]) -> None:
     with kb.writing() as connection:
         connection.executemany("delete from episodes where id = ?", rows)
         connection.executemany("delete from recordings where episode = ?", rows)
-        connection.execute("delete from snapshots where not exists (select 1 from recordings where snapshot = digest)")

@@ -21,6 +21,18 @@ class InputError(Exception):
         return f"{place}: {self.cause}" if place else self.cause
 
 
+class DamageError(InputError):
+    """Something in a knowledge base cannot be read back."""
+
+
+def damaged_game(what: str) -> str:
+    return f'{what} is damaged; "goalwright learn" repairs it, and keeps the edits'
+
+
+def damaged_episode(episode: int) -> str:
+    return f'episode {episode} is damaged; "goalwright episodes delete {episode}" removes it'
+
+
 def did_you_mean(word: str, names: Iterable[str], most: int = 3) -> str:
     """Return a clause that names the nearest of `names`, to append to a cause; empty if none is near.
 

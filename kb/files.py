@@ -1,6 +1,11 @@
 """Reading the files that users give us, and writing those that they ask for."""
 
+import json
 import os
+import re
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from kb.errors import InputError
@@ -26,19 +31,57 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
 
 
 def write_file(path: Path, content: str | bytes) -> None:
-    """Write a file that the user asked for, as UTF-8 if it is text. A knowledge base is never overwritten."""
+    """Write a file that the user asked for, as UTF-8 if it is text. If that fails, an earlier file stays whole."""
     check_writable(path)
+    content = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     try:
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        if path.exists() and not path.is_file():  # a pipe or a device
+            path.write_bytes(content)
+        else:
+            _replace(path.resolve(), content)
     except OSError as error:
         raise InputError(f"cannot write the file: {error.strerror}", path) from error
 
 
+def _replace(file: Path, content: bytes) -> None:
+    draft = file.with_name(f".goalwright-{os.urandom(6).hex()}")
+    try:
+        with draft.open("xb") as stream:
+            if file.exists():
+                draft.chmod(stat.S_IMODE(file.stat().st_mode))
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(file)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
 def check_writable(path: Path) -> None:
-    """Refuse an output file before the work is done that would fill it."""
-    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise InputError("cannot write a file here", path)
-    if path.is_file():
-        with path.open("rb") as file:
-            if file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER:
-                raise InputError("this file is a database, and is left as it is; name another", path)
+    """Refuse an output file before the work is done that would fill it. A knowledge base is never overwritten."""
+    try:
+        is_stream = path.exists() and not (path.is_file() or path.is_dir())
+        folder = path.resolve().parent
+        in_place = is_stream or (folder.is_dir() and os.access(folder, os.W_OK))
+        if path.is_dir() or not in_place or (path.exists() and not os.access(path, os.W_OK)):
+            raise InputError("cannot write a file here", path)
+        if path.is_file():
+            with path.open("rb") as file:
+                if file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER:
+                    raise InputError("this file is a database, and is left as it is; name another", path)
+    except (OSError, RuntimeError, ValueError) as error:  # an overlong name, a loop of links, a null character
+        raise InputError(f"cannot write a file here: {getattr(error, 'strerror', error)}", path) from error
+
+
+def without_folders(text: str, folders: Iterable[str]) -> str:
+    """Return a text, plain or JSON, with each path in or below one of these folders cut down to its last part.
+
+    >>> without_folders("/ada/my games/cave.txt:3 and/or /ada/saves/t9.sav", ["/ada", "/ada/my games"])
+    'cave.txt:3 and/or t9.sav'
+    """
+    own = {folder.rstrip(os.sep) + os.sep for folder in folders if folder.strip(os.sep)}
+    spellings = {spelt for folder in own for spelt in (folder, json.dumps(folder, ensure_ascii=False)[1:-1])}
+    if not (found := sorted((spelt for spelt in spellings if spelt in text), key=len, reverse=True)):
+        return text
+    return re.sub(rf"(?<![\w<])(?:{'|'.join(map(re.escape, found))})(?:[^\s\"'<>/,;:]+/)*", "", text)

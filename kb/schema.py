@@ -3,16 +3,20 @@
 import sqlite3
 
 APPLICATION_ID = int.from_bytes(b"Goal")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
-_TABLES = (
-    "facts (game text, owner text, subject text, predicate text, object, source text)",
-    "documents (game text, part text, body blob, primary key (game, part))",
-    "changes (id integer primary key autoincrement, game text, made text, body blob, undone integer)",
-    "episodes (id integer primary key autoincrement, game text, sweep text, job integer, body blob)",
-    "recordings (episode integer primary key, snapshot text, traces blob, moves blob)",
-    "snapshots (digest text primary key, body blob)",
-)
+RULES = "rules"  # the owner of the facts that a game is built from; all other facts are derived
+
+_TABLES = {
+    "games": "id text primary key, key text unique, identity blob, rules blob, edition integer",
+    "editions": "game text, number integer, body blob, primary key (game, number)",
+    "facts": "game text, owner text, subject text, predicate text, object, source text, position integer",
+    "documents": "game text, part text, body blob, primary key (game, part)",
+    "changes": "id integer primary key autoincrement, game text, made text, body blob, undone integer",
+    "episodes": "id integer primary key autoincrement, game text, sweep text, job integer, body blob",
+    "recordings": "episode integer primary key, snapshot text, traces blob, moves blob, rules text",
+    "snapshots": "digest text primary key, body blob",
+}
 _INDEXES = {
     "facts_by_owner": ("game", "owner"),
     "facts_by_subject": ("subject", "predicate"),
@@ -23,16 +27,26 @@ _INDEXES = {
     "episodes_by_sweep": ("sweep",),
     "recordings_by_snapshot": ("snapshot",),
 }
+_ADDED_IN_2 = {"facts": ("position", int), "recordings": ("rules", str)}
 
 
 def lay_out(connection: sqlite3.Connection) -> None:
-    """Make an empty file a knowledge base, within the caller's transaction."""
+    """Give an empty file, or one of format 1, the present tables, within the caller's transaction."""
     from sqlite_utils import Database  # slow to import, so rows are read and written on the bare connection
 
-    database = Database(connection, execute_plugins=False)
-    for table in _TABLES:
-        database.execute(f"create table {table}")
-    for name, columns in _INDEXES.items():
-        database.table(name.partition("_by_")[0]).create_index(columns, name)
+    database = Database(connection, execute_plugins=False, recursive_triggers=False)
+    for table, (column, kind) in _ADDED_IN_2.items():
+        if database.table(table).exists():
+            database.table(table).add_column(column, kind)
+    for table, columns in _TABLES.items():
+        database.execute(f"create table if not exists {table} ({columns})")
+    for name, indexed in _INDEXES.items():
+        database.table(name.partition("_by_")[0]).create_index(indexed, name, if_not_exists=True)
+    # However a rule's fact is changed, even in plain SQL, the document that vouches for the game's cache goes.
+    for event, row in (("insert", "new"), ("update", "old"), ("delete", "old")):
+        database.execute(
+            f"create trigger rules_{event} after {event} on facts when {row}.owner = '{RULES}' "
+            f"begin delete from documents where game = {row}.game and part = '{RULES}'; end"
+        )
     database.execute(f"pragma application_id = {APPLICATION_ID}")
     database.execute(f"pragma user_version = {FORMAT_VERSION}")

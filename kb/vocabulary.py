@@ -1,10 +1,11 @@
 """The names and values in facts, as the `facts` table holds them."""
 
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 NAMESPACE = "urn:goalwright:"
-PREFIXES = {"gw": NAMESPACE, "rule": f"{NAMESPACE}rule:"}
+RULE = "rule:"  # begins the predicate of each fact that a game is built from
+PREFIXES = {"gw": NAMESPACE, "rule": NAMESPACE + RULE}
 RDF_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 RDFS_LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
 
@@ -38,16 +39,24 @@ def name(*parts: str) -> Name:
     return Name("/".join(quote(part, safe="") for part in parts))
 
 
+def parts_of(resource: str) -> list[str]:
+    """Return the parts that a name was made of."""
+    return [unquote(part) for part in resource.split("/")]
+
+
 def to_cell(value: Value) -> str | int | float:
     """Return a value as a cell: a number as itself, anything else as text whose first character tells its kind."""
     if isinstance(value, str):
         return ("<" if isinstance(value, Name) else '"') + value
     if isinstance(value, bool):
         return "true" if value else "false"
-    return value if abs(value) <= _LARGEST_INTEGER else f'"{value}'
+    return value if abs(value) <= _LARGEST_INTEGER else f"#{value}"  # too large for SQLite, or not finite
 
 
 def from_cell(cell: str | int | float) -> Value:
     if not isinstance(cell, str):
         return cell
-    return Name(cell[1:]) if cell[0] == "<" else cell[1:] if cell[0] == '"' else cell == "true"
+    kind, text = cell[:1], cell[1:]
+    if kind == "#":
+        return int(text) if text.lstrip("-").isdigit() else float(text)
+    return Name(text) if kind == "<" else text if kind == '"' else cell == "true" if cell in ("true", "false") else cell

@@ -6,7 +6,8 @@ import os
 
 import click
 
-from goalwright.cli import asking, editing, experimenting, playing
+from goalwright.cli import asking, editing, experimenting, keeping, playing
+from goalwright.cli.process import orderly_process
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -24,9 +25,10 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small: more threads only spin
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    main(prog_name="goalwright")
+    with orderly_process():
+        main(prog_name="goalwright")
 
 
-for module in (playing, asking, editing, experimenting):
+for module in (playing, asking, editing, keeping, experimenting):
     for command in module.commands.commands.values():
         main.add_command(command)

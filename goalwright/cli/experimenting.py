@@ -7,7 +7,6 @@ import click
 
 from goalwright.cli.common import FILE, Numbers, sweep_option, turns_option, verb, wants_json, workers_option
 from goalwright.papers import PAPERS
-from kb.files import check_writable, write_file
 
 if TYPE_CHECKING:
     from goalwright.agent import Agent
@@ -35,19 +34,22 @@ def compare(
     agent: "Agent", players: str, csv: Path | None, plot: Path | None, report: Path | None, **arguments: Any
 ) -> object:
     """Compare players over games, levels, seeds and settings. Run it again to resume."""
+    from goalwright.experiments.comparison import Comparison
     from goalwright.experiments.tables import as_report, check_plot, episodes_csv
+    from goalwright.outputs import check_outputs, folders_of, shareable, write_output
 
-    for file in filter(None, (csv, report)):
-        check_writable(file)
+    values = [value for given in arguments["settings"].values() for value in given]
+    check_outputs(agent.loader, csv, plot, report, inputs=values)
     if plot:
         check_plot(plot)
     comparison = agent.compare(players=[name.strip() for name in players.split(",") if name.strip()], **arguments)
+    shared = Comparison(shareable(comparison, folders_of(agent.loader)) if csv or plot or report else ())
     if csv:
-        write_file(csv, episodes_csv(comparison))
+        write_output(agent.loader, csv, episodes_csv(shared))
     if plot:
-        comparison.table().save_plot(plot)
+        shared.table().save_plot(plot)
     if report:
-        write_file(report, as_report("goalwright", [comparison.table()]))
+        write_output(agent.loader, report, as_report("goalwright", [shared.table()]))
     return comparison
 
 
@@ -64,12 +66,12 @@ def reproduce(agent: "Agent", report: Path | None, **arguments: Any) -> object:
     PAPER is goal-lattice, goal-oriented-gvgp, continuous-physics, tag-on-graphs or case-acquisition.
     """
     from goalwright.experiments.tables import as_report
+    from goalwright.outputs import check_outputs, write_output
 
-    if report:
-        check_writable(report)
+    check_outputs(agent.loader, report)
     tables = agent.reproduce(**arguments)
     if report:
-        write_file(report, as_report(arguments["paper"], tables))
+        write_output(agent.loader, report, as_report(arguments["paper"], tables))
     return [table._asdict() for table in tables] if wants_json() else tables
 
 
@@ -94,10 +96,11 @@ def list_episodes(agent: "Agent", **arguments: Any) -> object:
 def export(agent: "Agent", file: Path, game: str | None) -> None:
     """Write episodes as CSV or, if FILE ends in .json, as JSON."""
     from goalwright.experiments.tables import episodes_csv
+    from goalwright.outputs import folders_of, shareable, write_output
     from reasoner.storage.encoding import encode
 
-    stored = agent.episodes(game)
-    write_file(file, encode(stored) if file.suffix.casefold() == ".json" else episodes_csv(stored))
+    stored = shareable(agent.episodes(game), folders_of(agent.loader))
+    write_output(agent.loader, file, encode(stored) if file.suffix.casefold() == ".json" else episodes_csv(stored))
 
 
 @episodes.command()

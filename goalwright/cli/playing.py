@@ -18,7 +18,6 @@ from goalwright.cli.common import (
     wants_json,
 )
 from kb.errors import InputError
-from kb.files import check_writable, write_file
 
 if TYPE_CHECKING:
     from goalwright.agent import Agent
@@ -58,17 +57,20 @@ def rules(agent: "Agent", **arguments: Any) -> object:
 @click.argument("files", nargs=-1, type=FILE)
 @click.option("--watch", multiple=True, type=FILE, help="Learn from these demonstrations or saved games.")
 @click.option("--practice", default=0, help="Improve by playing this many games.")
+@click.option("--afresh", is_flag=True, help="Leave out earlier demonstrations, practice and updates of the facts.")
 @click.option("--plot", type=FILE, help="Draw the learning curve (.png, .svg or .pdf).")
 @set_option
 @verb
 def learn(
     agent: "Agent", files: tuple[Path, ...], watch: tuple[Path, ...], plot: Path | None, **arguments: Any
 ) -> object:
-    """Learn what affects what, and compile the goal lattice."""
+    """Learn what affects what, and compile the goal lattice. Edits, demonstrations and practice are kept."""
     from goalwright.experiments.tables import check_plot
+    from goalwright.outputs import check_outputs
 
     if files and not watch:
         raise InputError("to learn from files, put --watch before them")
+    check_outputs(agent.loader, plot, inputs=[*watch, *files, *arguments["settings"].values()])
     if plot:
         check_plot(plot)
     lesson = agent.learn(watch=watch + files, **arguments)
@@ -92,14 +94,15 @@ def learn(
 @verb
 def play(agent: "Agent", watch: bool, gif: Path | None, report: Path | None, **arguments: Any) -> object:
     """Play one episode, and store it with its traces."""
-    for file in filter(None, (gif, report)):
-        check_writable(file)
+    from goalwright.outputs import check_outputs, write_output
+
+    check_outputs(agent.loader, gif, report, inputs=arguments["settings"].values())
     with _watching() if watch else nullcontext() as show:
         episode = agent.play(watch=show, **arguments)
     if gif:
         from goalwright.display.gif import animation
 
-        write_file(gif, animation(board for _, board in agent.boards(episode.id)))
+        write_output(agent.loader, gif, animation(board for _, board in agent.boards(episode.id)))
     if report:
         agent.report(report, episode.id)
     return episode

@@ -1,6 +1,7 @@
 """Choosing a file's format, writing it, and importing it whole or not at all."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -9,8 +10,11 @@ from goalwright.loader import GameLoader
 from goalwright.registry import GameRef
 from goalwright.views import Imported, Tree
 from kb.errors import InputError, did_you_mean
+from kb.files import without_folders
 from reasoner.lattice.difference import difference
 from reasoner.lattice.structure import Lattice
+from reasoner.storage.citations import portable
+from reasoner.storage.editions import Training
 from reasoner.storage.encoding import encode
 from reasoner.storage.game_store import GameStore
 
@@ -34,11 +38,14 @@ def format_of(file: Path | None, asked: str | None) -> str | None:
     return known[asked.casefold()]
 
 
-def exported(store: GameStore, kind: str) -> str:
-    """Return a game's lattice in a format. Each format's libraries are imported only when it is asked for."""
+def exported(store: GameStore, kind: str, folders: Collection[str]) -> str:
+    """Return a game's lattice in a format, naming none of `folders`. A format's libraries are imported on demand."""
     write = resolve_name(f"{__package__}.{(_WRITERS | _GRAPH_WRITERS)[kind]}")
+    if kind == "turtle" and not store.is_described():
+        with store.kb.upkeep(), store.kb.writing():
+            store.describe()
     with store.kb.reading():
-        return str(write(store if kind in _WRITERS else store.lattice))
+        return without_folders(write(store if kind in _WRITERS else store.lattice), folders)
 
 
 def as_json(lattice: Lattice) -> str:
@@ -70,15 +77,21 @@ def _import_turtle(loader: GameLoader, ref: GameRef, text: str, file: Path) -> I
     """Import the learned model too, if it is of the same rules; the game then need not be learned first."""
     from goalwright.exchange.turtle import edits_of, read_turtle
 
-    found, (game, version) = read_turtle(text, file), loader.load(ref)
-    is_same_game = found.rules == version.digest
-    store = GameStore(loader.kb, ref.key) if is_same_game else loader.store(ref)
+    found = read_turtle(text, file)
+    loader.kb.check_writable()
+    game, version = loader.load(ref)
+    is_same_game = found.rules == version.fingerprint
+    if not is_same_game or GameStore(loader.kb, ref.key).edition:
+        loader.store(ref)
     with loader.kb.writing():
-        before, notes = store.lattice if store.learned_version else None, []
+        version, store, notes = loader.reader.keep(ref).version, GameStore(loader.kb, ref.key), []
+        edition, model, earlier = store.edition, portable(found.model, version.files), 0
+        before = store.lattice if edition else None
         if not is_same_game:
             notes.append("The file is of other rules, so only its edits were taken.")
-        elif before is None or store.learned_version != version or encode(store.model) != encode(found.model):
-            store.put_model(version, game.rules, game.domain, found.model)
-            notes += ['What was learned is now the file\'s too; "learn" replaces that.'] * (before is not None)
-        store.replace(edits_of(found, file, store, is_same_game), f"import {file.name}")
+        elif not edition or encode(portable(store.model, version.files)) != encode(model):
+            training, earlier = (edition.training, edition.number) if edition else (Training(), 0)
+            store.put_model(version, portable(game.domain, version.files), model, training, is_imported=True)
+            notes += ['What was learned is now the file\'s too; "goals undo" brings back your own.'] * bool(edition)
+        store.replace(edits_of(found, file, store, is_same_game), f"import {file.name}", earlier)
         return Imported.of(store, difference(before or store.learned, store.lattice), notes)

@@ -26,7 +26,7 @@ def as_text(store: GameStore) -> str:
 
 
 def _lines(store: GameStore) -> Iterator[str]:
-    yield from _comment(f"The goals of {Path(store.key).name}")
+    yield from _comment(f"The goals of {store.identity.short}")
     yield from (_LEARNED + _fingerprint(store), _HELP, "")
     for line in Script(store, store.learned).lines(store.edits()):
         yield from _comment(line.remark)

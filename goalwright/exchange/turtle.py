@@ -17,16 +17,20 @@ from rdflib.term import Node
 from goalwright.exchange.described import Described, described_edits
 from goalwright.exchange.script import Script
 from kb.errors import InputError
-from kb.vocabulary import LABEL, NAMESPACE, TYPE, Name, Statement
+from kb.facts import read_facts
+from kb.nodes import iri, node_of
+from kb.vocabulary import NAMESPACE, Value, parts_of
 from reasoner.lattice.edits import Edit
 from reasoner.model import Model
+from reasoner.storage.citations import portable
 from reasoner.storage.encoding import encode
 from reasoner.storage.game_store import GameStore
-from reasoner.storage.statements import Describer
+from reasoner.storage.lattice_store import OWNERS
 
 GW = Namespace(NAMESPACE)
 MAX_MODEL_BYTES = 256 * 2**20
 
+_LEFT_OUT = ("game", "source", "evidence")  # they lead to facts that the file does not have
 _HEADING = """\
 # A goal lattice of goalwright. On import, the goals are made to be as this file describes them: rdfs:label, gw:kind,
 # gw:enabled, gw:priority and gw:subgoal can be changed by hand, and goals can be added or taken out.
@@ -46,24 +50,17 @@ def as_turtle(store: GameStore) -> str:
     """Return all that it takes to have the same lattice, and the same play, in another knowledge base."""
     graph = Graph(bind_namespaces="core")
     graph.bind("gw", GW)
-    for subject, predicate, value, _ in _statements(store):
-        if predicate not in ("game", "source"):
-            graph.add((_iri(subject), _iri(predicate), _iri(value) if isinstance(value, Name) else _literal(value)))
+    for subject, predicate, value, source in (one for part in OWNERS for one in read_facts(store.kb, store.id, part)):
+        if predicate not in _LEFT_OUT and subject != source:
+            graph.add((iri(subject), iri(predicate), _exact(value)))
     for position, line in enumerate(Script(store, store.learned).lines(store.edits()), start=1):
         about = {GW.position: position, GW.command: line.command, RDFS.comment: line.remark}
         _describe(graph, GW[f"edit/{position:04}"], GW.Edit, about)
-    packed = base64.b64encode(zlib.compress(encode(store.model))).decode()
-    rules = store.learned_version.digest if store.learned_version else ""
+    assert store.edition
+    rules = store.edition.rules.fingerprint
+    packed = base64.b64encode(zlib.compress(encode(portable(store.model, store.edition.rules.files)))).decode()
     _describe(graph, GW.what_was_learned, GW.Model, {GW.rules: rules, GW.body: packed})
     return _HEADING + graph.serialize(format="turtle")
-
-
-def _statements(store: GameStore) -> Iterator[Statement]:
-    lattice, describer = store.lattice, Describer(Path(store.key).name)
-    links = lattice.links_from(lattice.by_term)
-    parts = (describer.goal(goal, links[goal.term]) for goal in lattice.goals)
-    for part in (describer.overall(lattice), describer.tradeoffs(lattice), *parts):
-        yield from (statement for statement in part if statement.subject != statement.source)
 
 
 def _describe(graph: Graph, subject: URIRef, kind: URIRef, about: dict[URIRef, Any]) -> None:
@@ -71,13 +68,9 @@ def _describe(graph: Graph, subject: URIRef, kind: URIRef, about: dict[URIRef, A
     graph.addN((subject, predicate, Literal(value), graph) for predicate, value in about.items() if value != "")
 
 
-def _iri(name: str) -> URIRef:
-    return URIRef(name if name in (TYPE, LABEL) else NAMESPACE + name)
-
-
-def _literal(value: object) -> Literal:
-    """Return a value as a literal. A float is written as a decimal, since rdflib rounds a double to seven digits."""
-    return Literal(Decimal(repr(value)) if isinstance(value, float) else value)
+def _exact(value: Value) -> Node:
+    """Return a value's node. A float is written as a decimal, since rdflib rounds a double to seven digits."""
+    return Literal(Decimal(repr(value))) if isinstance(value, float) else node_of(value)
 
 
 def read_turtle(text: str, file: Path) -> Exported:
@@ -137,7 +130,7 @@ def _quiet_rdflib() -> Iterator[None]:
 
 
 def _goals(graph: Graph) -> list[Described]:
-    terms = {goal: _value(graph, goal, GW["term"], str) for goal in sorted(graph.subjects(RDF.type, GW.Goal), key=str)}
+    terms = {goal: _term_of(graph, goal) for goal in sorted(graph.subjects(RDF.type, GW.Goal), key=str)}
     goals = []
     for goal, term in terms.items():
         kind, subgoals = _value(graph, goal, GW.kind, str), sorted(graph.objects(goal, GW.subgoal), key=str)
@@ -147,6 +140,14 @@ def _goals(graph: Graph) -> list[Described]:
         enabled, priority = _value(graph, goal, GW.enabled, bool, True), _value(graph, goal, GW.priority, float, 1.0)
         goals.append(Described(term, kind, name, enabled, priority, [terms[subgoal] for subgoal in subgoals]))
     return goals
+
+
+def _term_of(graph: Graph, goal: Node) -> str:
+    """Return a goal's term in words: the label of its gw:term, or the text that stands in the place of one."""
+    terms = list(graph.objects(goal, GW["term"]))
+    if len(terms) == 1 and not isinstance(terms[0], Literal):
+        return str(_value(graph, terms[0], RDFS.label, str, parts_of(str(terms[0]))[-1]))
+    return str(_value(graph, goal, GW["term"], str))
 
 
 def _value(graph: Graph, subject: Node, predicate: URIRef, kind: type, default: Any = None) -> Any:

@@ -2,18 +2,15 @@
 
 import pickle
 from collections.abc import Iterator, Sequence
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import ExitStack
 from functools import lru_cache
 from hashlib import sha256
 from itertools import product
 from typing import Any, NamedTuple
 
-import joblib
-
+from goalwright.experiments.workers import Pool, cluster, cores
 from goalwright.loader import GameLoader
 from goalwright.match_setup import MatchSetup, prepare
-from goalwright.registry import GameName, GameRef, find
+from goalwright.registry import GameName, GameRef
 from kb import episodes
 from kb.errors import InputError
 from reasoner.family import PlayerKind
@@ -23,7 +20,6 @@ from reasoner.storage.encoding import encode
 from reasoner.trace import Episode
 
 MAX_EPISODES = 10**6
-CONNECT_SECONDS = 10
 
 
 class Entry(NamedTuple):
@@ -44,7 +40,7 @@ def entries(
     loader: GameLoader, games: Sequence[GameName], players: Sequence[str | None], settings: Settings, turns: int | None
 ) -> list[Entry]:
     """Return an entry for each game, player and combination of the settings that concern them."""
-    seats = [(ref, ref.player(name)) for ref in map(find, games) for name in players]
+    seats = [(ref, ref.player(name)) for ref in map(loader.find, games) for name in players]
     declared = {one.name for ref, kind in seats for one in (*ref.family.settings, *kind.settings)}
     for name in settings:
         if name.casefold() not in declared:
@@ -80,10 +76,11 @@ class Sweep:
         self._loader, self._archive, self._entries = loader, Archive(loader.kb), entries
         self._jobs = [Job(*job) for job in product(range(len(entries)), dict.fromkeys(levels), dict.fromkeys(seeds))]
         plan = [
-            (one.name, one.rules, one.player, one.me.settings, one.turns, one.me.knowledge) for _, one, _ in entries
+            (one.name, one.rules.fingerprint, one.player, one.me.settings, one.turns, one.me.knowledge)
+            for _, one, _ in entries
         ]
         self._id = sha256(encode([plan, self._jobs])).hexdigest()
-        self._snapshots: dict[int, str | None] = {}
+        self._snapshots: dict[int, episodes.Snapshots] = {}
 
     def run(self, workers: int | None, scheduler: str | None) -> list[Episode]:
         """Return the episodes in the order of entry, level and seed."""
@@ -91,9 +88,8 @@ class Sweep:
             raise InputError("there must be at least one worker")
         done = {at: one for at, one in self._archive.finished(self._id).items() if one.outcome != "failure"}
         waiting = [at for at in range(len(self._jobs)) if at not in done]
-        with ExitStack() as stack:
-            pool = _cluster(stack, scheduler) if scheduler else _cores(workers, len(waiting))
-            report = stack.enter_context(self._loader.progress())
+        place = cluster(scheduler) if scheduler else cores(workers, len(waiting))
+        with place as pool, self._loader.progress() as report:
             report("playing", len(done), len(self._jobs))
             for at, recording in self._play(pool, waiting):
                 done[at] = self._store(at, recording)
@@ -101,15 +97,14 @@ class Sweep:
         episodes.close_sweep(self._loader.kb, self._id)
         return [done[at] for at in range(len(self._jobs))]
 
-    def _play(self, pool: "Pool", positions: list[int]) -> Iterator[tuple[int, Recording]]:
+    def _play(self, pool: Pool, positions: list[int]) -> Iterator[tuple[int, Recording]]:
         """Yield each episode as it ends. After a worker dies, the episodes that it may have held are tried alone."""
         waiting, suspects = dict.fromkeys(positions), 0
         while waiting:
             batch = [next(iter(waiting))] if suspects else list(waiting)
             suspects = max(suspects - 1, 0)
-            calls = (joblib.delayed(_play)(at, *self._arguments(at)) for at in batch)
             try:
-                for at, recording in joblib.Parallel(pool.workers, return_as="generator_unordered")(calls):
+                for at, recording in pool.map(_play, [self._arguments(at) for at in batch]):
                     del waiting[at]
                     yield at, recording
             except pool.deaths as death:
@@ -120,46 +115,23 @@ class Sweep:
                     entry, level, seed = self._jobs[batch[0]]
                     yield batch[0], self._entries[entry].setup.failed(level, seed, death)
 
-    def _arguments(self, at: int) -> tuple[bytes, int, int]:
+    def _arguments(self, at: int) -> tuple[bytes, int, int, int]:
         entry, level, seed = self._jobs[at]
-        return self._entries[entry].pickled, level, seed
+        return self._entries[entry].pickled, at, level, seed
 
     def _store(self, at: int, recording: Recording) -> Episode:
         entry = self._jobs[at].entry
         key, setup, _ = self._entries[entry]
         with self._loader.kb.writing():
             if entry not in self._snapshots:
-                knowledge = setup.me.knowledge
-                self._snapshots[entry] = self._archive.snapshot(knowledge.lattice) if knowledge else None
+                self._snapshots[entry] = setup.snapshots(self._archive)
             return self._archive.add(key, recording, self._snapshots[entry], episodes.Job(self._id, at))
-
-
-class Pool(NamedTuple):
-    workers: int
-    deaths: tuple[type[Exception], ...]  # what a dead worker raises
-
-
-def _cores(workers: int | None, jobs: int) -> Pool:
-    return Pool(max(min(workers or joblib.cpu_count(), jobs), 1), (BrokenProcessPool,))
-
-
-def _cluster(stack: ExitStack, scheduler: str) -> Pool:
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError:
-        raise InputError('a scheduler needs the "cluster" extra: pip install ".[cluster]"') from None
-    try:
-        stack.enter_context(Client(scheduler, timeout=CONNECT_SECONDS))
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
-    stack.enter_context(joblib.parallel_config(backend="dask"))
-    return Pool(-1, (KilledWorker,))
 
 
 _unpickled = lru_cache(maxsize=4)(pickle.loads)
 
 
-def _play(at: int, pickled: bytes, level: int, seed: int) -> tuple[int, Recording]:
+def _play(pickled: bytes, at: int, level: int, seed: int) -> tuple[int, Recording]:
     setup: MatchSetup = _unpickled(pickled)
     try:
         return at, setup.play(level, seed).packed()

@@ -13,15 +13,15 @@ from goalwright.drawing import lattice as lattices
 from goalwright.drawing.nets import influences_around
 from goalwright.exchange.files import import_text
 from goalwright.goals import Goals
-from goalwright.registry import GameRef, families, find, players_of
+from goalwright.registry import GameRef, families, players_of
 from goalwright.views import GoalSheet, Outline, in_brief
 from goalwright.web import recording
 from goalwright.web.report import report
 from goalwright.what_if import read_edit
-from kb.documents import games_with
 from kb.errors import InputError
 from reasoner.lattice.structure import Goal, Lattice, plain
 from reasoner.storage.game_store import GameStore
+from reasoner.storage.identity import identities
 from reasoner.wording import in_words
 
 MOST_FOUND = 40
@@ -91,8 +91,7 @@ class WebApi:
     def games(self) -> dict[str, Any]:
         """List the games that have been learned, then the other bundled ones, and choose the one to open."""
         kb = self._agent.kb
-        versions = filter(None, (GameStore(kb, key).learned_version for key in games_with(kb, "learned edition")))
-        learned = [Game(version.game, version.settings) for version in versions]
+        learned = [Game(one.name, one.settings) for one in identities(kb) if GameStore(kb, one.key).sound_edition()]
         named = [self._first_game, *(one.game for one in self._agent.episodes(last=1))]
         bundled = [name for family in families() for name in family.bundled]
         others = [Game(name) for name in dict.fromkeys([*named, *bundled]) if name and Game(name) not in learned]
@@ -153,6 +152,7 @@ class WebApi:
                 "id": one.id,
                 "what": one.sentence or "; ".join(map(str, one.edits)),
                 "undone": one.undone,
+                "replaced": bool(one.replaced_by),
                 "idle": one.idle,
             }
             for one in self._goals(game).log()
@@ -237,7 +237,7 @@ class WebApi:
         return self._outlined[1]
 
     def _ref(self, game: Game) -> GameRef:
-        return find(game.name).configured(game.settings)
+        return self._agent.loader.find(game.name).configured(game.settings)
 
     def _goals(self, game: Game) -> Goals:
         ref = self._ref(game)

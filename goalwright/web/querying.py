@@ -9,6 +9,7 @@ from typing import Any
 
 from kb.database import KnowledgeBase
 from kb.errors import InputError
+from reasoner.storage.migration import migrate
 
 SECONDS = 30
 
@@ -33,5 +34,6 @@ def _ask_or_exit(path: Path, sparql: str, most: int, seconds: float) -> Answer:
 
     faulthandler.dump_traceback_later(seconds, exit=True, file=os.open(os.devnull, os.O_WRONLY))
     with closing(KnowledgeBase(path)) as kb:
+        migrate(kb)
         rows = ask(kb, sparql)
     return rows[:most], len(rows)

@@ -6,13 +6,14 @@ import json
 import re
 from html import escape
 from importlib.resources import files
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from goalwright.agent import Agent
 from goalwright.drawing.svg import stylesheet
+from goalwright.outputs import folders_of, shareable
 from goalwright.web import recording
+from kb.files import without_folders
 from reasoner.storage.encoding import encode
 from reasoner.trace import Episode
 
@@ -38,10 +39,12 @@ _PAGE = """\
 
 def report(agent: Agent, episode: Episode) -> str:
     """Return the page of a stored episode. It names the game's file, but not the folder that it lies in."""
-    shared = replace(episode, game=Path(episode.game).name, settings={})
+    folders = folders_of(agent.loader)
+    (shared,) = shareable([replace(episode, settings={})], folders)
     traces, lattice = recording.traces(agent, shared), agent.archive.lattice(episode.id)
     drawings = [recording.chain(lattice, chain["goals"]) for chain in traces["chains"]]
     content = encode({"traces": traces, "film": recording.film(agent, episode.id), "drawings": drawings})
+    content = without_folders(content.decode(), folders).encode()
     return _PAGE.format(
         title=escape(f"{shared.player} on {shared.game}"),
         summary=escape(str(shared)),

@@ -1,18 +1,21 @@
 """Episodes in the knowledge base."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from kb import episodes
+from kb import episodes, games
 from kb.database import KnowledgeBase
+from kb.errors import DamageError, damaged_episode
 from kb.facts import replace_facts
+from kb.snapshots import add_snapshot, pack, read_snapshot
 from reasoner.board import Board
 from reasoner.domain import Record
 from reasoner.lattice.structure import Lattice
-from reasoner.storage.encoding import encode
+from reasoner.storage.encoding import decode, encode
 from reasoner.storage.statements import Describer
 from reasoner.trace import Decision, Episode
 
@@ -22,10 +25,11 @@ Move = tuple[int, tuple[int, tuple[str, int], int]]  # a turn and an action, as 
 class Moves(Record):
     """What it takes to see an episode again."""
 
-    rules: str = ""  # the digest of the rules that it was played under
+    rules: str = ""  # the fingerprint of the rules that it was played under
     histories: tuple[Sequence[Move], ...] = ()  # by seat
     heat: dict[int, Sequence[float]] = {}  # noqa: RUF012  # by turn: what the player painted on the board
     boards: dict[int, Board] = {}  # noqa: RUF012  # by turn, of a match that cannot be replayed
+    reader: str = ""  # the mark of the code that it was played by
 
 
 class Recording(NamedTuple):
@@ -38,7 +42,7 @@ class Recording(NamedTuple):
     @classmethod
     def of(cls, episode: Episode, decisions: Sequence[Decision], moves: Moves) -> "Recording":
         plain = msgspec.json.decode(encode(episode), type=Episode)
-        return cls(plain, episodes.pack(encode(decisions)), episodes.pack(encode(moves)))
+        return cls(plain, pack(encode(decisions)), pack(encode(moves)))
 
 
 class Archive:
@@ -47,45 +51,62 @@ class Archive:
 
     def snapshot(self, lattice: Lattice) -> str:
         """Keep a lattice as it is now, so that later edits do not change an old episode's explanation."""
-        return episodes.add_snapshot(self.kb, encode(lattice))
+        return add_snapshot(self.kb, encode(lattice))
 
-    def add(self, key: str, recording: Recording, snapshot: str | None, job: episodes.Job | None = None) -> Episode:
-        """Store an episode of the game stored under `key`, and return it with its id."""
+    def add(
+        self, key: str, recording: Recording, snapshots: episodes.Snapshots, job: episodes.Job | None = None
+    ) -> Episode:
+        """Store an episode of the game that is stored under `key`, and return it with its id."""
         episode, traces, moves = recording
         with self.kb.writing():
-            id = episodes.add_episode(self.kb, episode.game, encode(episode), (traces, moves), snapshot, job)
+            id = episodes.add_episode(self.kb, episode.game, encode(episode), (traces, moves), snapshots, job)
             episode = replace(episode, id=id)
-            replace_facts(self.kb, "", {f"episode {id}": Describer(key).episode(episode)})
+            self._describe(key, episode)
         return episode
+
+    def rewrite(self, key: str, episode: Episode) -> None:
+        """Store an episode's summary anew, after its game has moved."""
+        episodes.rewrite_summary(self.kb, episode.id, episode.game, encode(episode))
+        self._describe(key, episode)
+
+    def attach_rules(self, game: str, fingerprint: str, snapshot: str) -> None:
+        """Give the rules' snapshot to the episodes that were played under them before it was taken, as in format 1."""
+        for id in episodes.without_rules(self.kb, game):
+            with suppress(DamageError):
+                if self.moves(id).rules == fingerprint:
+                    episodes.set_rules(self.kb, id, snapshot)
 
     def episode(self, id: int | None = None) -> Episode:
         """Return an episode, by default the last."""
-        return _episode(*episodes.summary(self.kb, id))
+        return self._episode(*episodes.summary(self.kb, id))
 
     def episodes(self, game: str | None = None, last: int | None = None) -> list[Episode]:
-        return [_episode(*row) for row in episodes.summaries(self.kb, game, last)]
+        return [self._episode(*row) for row in episodes.summaries(self.kb, game, last)]
 
     def finished(self, sweep: str) -> dict[int, Episode]:
         """Return, by position, the episodes that an interrupted sweep has stored."""
-        return {position: _episode(id, body) for position, id, body in episodes.finished_jobs(self.kb, sweep)}
+        return {position: self._episode(id, body) for position, id, body in episodes.finished_jobs(self.kb, sweep)}
 
     def decisions(self, id: int) -> list[Decision]:
-        return msgspec.json.decode(episodes.recorded(self.kb, id, "traces") or b"[]", type=list[Decision])
+        return decode(self.kb, episodes.recorded(self.kb, id, "traces"), list[Decision], damaged_episode(id))
 
     def moves(self, id: int) -> Moves:
-        return msgspec.json.decode(episodes.recorded(self.kb, id, "moves") or b"{}", type=Moves)
+        return decode(self.kb, episodes.recorded(self.kb, id, "moves"), Moves, damaged_episode(id))
 
     def lattice(self, id: int) -> Lattice | None:
         """Return the lattice that an episode was played by, if its player uses one."""
-        body = episodes.recorded(self.kb, id, "snapshot")
-        return msgspec.json.decode(body, type=Lattice) if body else None
+        digest, what = episodes.snapshots_of(self.kb, id).lattice, damaged_episode(id)
+        return decode(self.kb, read_snapshot(self.kb, digest, what), Lattice, what) if digest else None
 
     def delete(self, ids: Sequence[int]) -> None:
         """Delete episodes, or none if one of them is not there."""
         with self.kb.writing():
-            episodes.delete_episodes(self.kb, [self.episode(id).id for id in ids])
+            episodes.delete_episodes(self.kb, [episodes.summary(self.kb, id)[0] for id in ids])
             replace_facts(self.kb, "", {f"episode {id}": () for id in ids})
 
+    def _describe(self, key: str, episode: Episode) -> None:
+        row = games.game_row(self.kb, key)
+        replace_facts(self.kb, "", {f"episode {episode.id}": Describer(row.id if row else "").episode(episode)})
 
-def _episode(id: int, body: bytes) -> Episode:
-    return replace(msgspec.json.decode(body, type=Episode), id=id)
+    def _episode(self, id: int, body: bytes) -> Episode:
+        return replace(decode(self.kb, body, Episode, damaged_episode(id)), id=id)

@@ -1,157 +1,168 @@
-"""One game's rules, model, lattice and edits in the knowledge base."""
+"""One game's editions and edits in the knowledge base, and the lattice that they make."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
 from functools import cached_property
-from hashlib import sha256
-from pathlib import Path
 from typing import TypeVar
 
-import msgspec
+from msgspec.structs import replace
 
-from kb.changes import log_change, logged_changes, mark_undone
+from kb import games
+from kb.changes import log_change, mark_undone
 from kb.database import KnowledgeBase
-from kb.documents import read_document, write_documents
-from kb.errors import InputError
-from kb.facts import drop_facts, has_facts, replace_facts
-from kb.vocabulary import Statement
-from reasoner.domain import Domain, Record, Rules, Term
+from kb.errors import DamageError, InputError, damaged_game
+from kb.facts import has_facts, replace_facts
+from kb.snapshots import add_snapshot, read_snapshot
+from reasoner.domain import Domain, Rules
 from reasoner.lattice.compile import compile_lattice
 from reasoner.lattice.difference import Difference, difference
 from reasoner.lattice.edits import Edit, apply, layer
-from reasoner.lattice.structure import Goal, Lattice
-from reasoner.model import Model, Policy
-from reasoner.storage.encoding import encode
+from reasoner.lattice.structure import Lattice
+from reasoner.model import Model
+from reasoner.storage.edit_log import Change, in_force, read_log
+from reasoner.storage.editions import Edition, RulesVersion, Training
+from reasoner.storage.encoding import decode, encode
+from reasoner.storage.identity import Identity, identity_in
+from reasoner.storage.lattice_store import NO_LATTICE, read_lattice, write_lattice
+from reasoner.storage.rule_store import RuleStore
 from reasoner.storage.statements import Describer
 
 Document = TypeVar("Document")
-Facts = dict[str, Iterable[Statement]]  # by owner
 
-_NO_LATTICE = Lattice((), (), ())
-
-
-class RulesVersion(Record):
-    """Which rules were read: the game as the user names it, and a digest of its files."""
-
-    game: str
-    settings: dict[str, str | int | float | bool]  # those that shape the model
-    files: tuple[str, ...]
-    digest: str
-
-    def is_current(self) -> bool:
-        return self.digest == digest_of(self.files)
-
-
-class Change(Record, omit_defaults=False):
-    """The edits of one command or sentence, which are undone together."""
-
-    edits: tuple[Edit, ...]
-    sentence: str = ""
-    id: int = 0
-    made: str = ""
-    undone: bool = False
-    replaces: bool = False  # while it stands, the changes before it do not count
-    idle: tuple[str, ...] = ()  # for each of its edits that no longer applies, why
-
-    def __str__(self) -> str:
-        what = self.sentence or "; ".join(map(str, self.edits))
-        idle = "".join(f" [no longer applies: {cause}]" for cause in self.idle)
-        return f"{self.id:>3}  {self.made}  {what}{' [undone]' * self.undone}{idle}"
-
-
-class Adjustments(Record):
-    """What has changed in a lattice since it was stored whole. Most edits move no link, and write only this."""
-
-    goals: dict[int, Goal]  # by position
-    policies: tuple[Policy, ...]
-    forbidden: tuple[Term, ...]
-
-    def applied(self, lattice: Lattice) -> Lattice:
-        goals = tuple(self.goals.get(position, goal) for position, goal in enumerate(lattice.goals))
-        return msgspec.structs.replace(lattice, goals=goals, policies=self.policies, forbidden=self.forbidden)
-
-
-def digest_of(files: Iterable[str]) -> str:
-    """Return a digest of the files' contents; empty if one cannot be read."""
-    try:
-        return sha256(b"".join(sha256(Path(file).read_bytes()).digest() for file in files)).hexdigest()
-    except OSError:
-        return ""
+NO_DIFFERENCE = Difference((), (), ())
 
 
 class GameStore:
-    """Reads each document once, when first asked. Take a new store to see what others have written since."""
+    """Reads each thing once, when first asked. Take a new store to see what others have written since.
 
-    def __init__(self, kb: KnowledgeBase, key: str) -> None:
-        self.kb, self.key = kb, key
+    It is of the edition in force. Given the `number` of another, it shows that one under today's edits, to be read.
+    """
 
-    @property
-    def version(self) -> RulesVersion | None:
-        """The rules whose facts are stored."""
-        return self._read("edition", RulesVersion)
+    def __init__(self, kb: KnowledgeBase, key: str, number: int | None = None) -> None:
+        self.kb, self.key, self._number = kb, key, number
 
     @property
-    def learned_version(self) -> RulesVersion | None:
-        """The rules that the stored model was learned from."""
-        return self._read("learned edition", RulesVersion)
+    def id(self) -> str:
+        return self._row.id if self._row else ""
+
+    @property
+    def identity(self) -> Identity:
+        return identity_in(self.kb, self._row) if self._row else Identity(self.key)
+
+    @cached_property
+    def edition(self) -> Edition | None:
+        """None if nothing has been learned."""
+        number = self._row and self._row.edition if self._number is None else self._number
+        return None if number is None else self._edition(number)
+
+    def editions(self) -> list[Edition]:
+        """Return those that can be read, oldest first."""
+        found = []
+        for number in games.edition_numbers(self.kb, self.id):
+            with suppress(DamageError):
+                found.append(self._edition(number))
+        return found
+
+    @cached_property
+    def rules(self) -> Rules:
+        """The rules that the model was learned of."""
+        return RuleStore(self.kb, self.key).rules(self._learned_edition().rules)
 
     @cached_property
     def domain(self) -> Domain:
-        return self._required("domain", Domain)
+        return self._snapshot(self._learned_edition().domain, Domain, "domain")
 
     @cached_property
     def model(self) -> Model:
-        return self._required("model", Model)
+        return self._snapshot(self._learned_edition().model, Model, "model")
 
     @cached_property
     def learned(self) -> Lattice:
         """The lattice without the edits."""
-        return self._required("learned lattice", Lattice)
+        return self._snapshot(self._learned_edition().lattice, Lattice, "lattice")
 
     @cached_property
     def lattice(self) -> Lattice:
         with self.kb.reading():
-            return self._adjusted(self._required("lattice", Lattice))
+            is_in_force = self._row and self._row.edition == self._learned_edition().number and self._is_up_to_date()
+            cached = read_lattice(self.kb, self.id, damaged_game(f"the lattice of {self.key}")) if is_in_force else None
+            return cached or self._layered(self.edits())
 
-    def put_rules(self, version: RulesVersion, rules: Rules, domain: Domain) -> None:
-        if version != self.version or not has_facts(self.kb, self.key, "rules"):
-            facts = list(Describer(self.key).rules(rules, domain))
-            with self.kb.writing():
-                self._write({"edition": version})
-                replace_facts(self.kb, self.key, {"rules": facts})
+    def put_model(
+        self,
+        rules: RulesVersion,
+        domain: Domain,
+        model: Model,
+        training: Training = Training(),  # noqa: B008
+        is_imported: bool = False,
+    ) -> Difference:
+        """Compile a model's lattice, put both in force as a new edition, and lay the edits over them.
 
-    def put_model(self, version: RulesVersion, rules: Rules, domain: Domain, model: Model) -> Difference:
-        """Store a model, compile its lattice, and lay the edits over it. Only the goals that change are rewritten."""
-        learned, facts = compile_lattice(domain, model), list(Describer(self.key).model(model))
+        If they are just what is in force, no edition is added.
+        """
+        learned = compile_lattice(domain, model)
         with self.kb.writing():
-            before = self._adjusted(self._read("lattice", Lattice) or _NO_LATTICE)
-            self.put_rules(version, rules, domain)
-            self._write({"learned edition": version, "domain": domain, "model": model, "learned lattice": learned})
-            replace_facts(self.kb, self.key, {"model": facts})
-            vars(self).update(domain=domain, model=model, learned=learned)
-            return self._put_lattice(before, self._layered(self.edits()))
+            self._forget()
+            parts = [add_snapshot(self.kb, encode(part)) for part in (domain, model, learned)]
+            edition = Edition(rules, parts[0], parts[1], parts[2], training, "imported" if is_imported else "learned")
+            present = self.sound_edition()
+            if present and present.rules.has_same_rules(rules) and _content(present) == _content(edition):
+                edition = replace(present, rules=rules)
+            else:
+                number = max(games.edition_numbers(self.kb, self.id), default=0) + 1
+                made = datetime.now(UTC).isoformat(timespec="seconds")
+                edition = replace(edition, number=number, replaced=present.number if present else 0, made=made)
+            return self._put_in_force(edition, domain=domain, model=model, learned=learned)
 
-    def has_facts(self) -> bool:
+    def amend(self, rules: RulesVersion, known: tuple[Domain, Model, Lattice] | None = None) -> None:
+        """Give the edition in force another reading of the same rules and, if lines have moved, new citations."""
+        edition = replace(self._learned_edition(), rules=rules)
+        if known:
+            domain, model, lattice = (add_snapshot(self.kb, encode(part)) for part in known)
+            self._put_in_force(replace(edition, domain=domain, model=model, lattice=lattice))
+        else:
+            games.write_edition(self.kb, self.id, edition.number, encode(edition))
+            self._forget()
+
+    def restore(self, number: int, seen: str | None = None) -> Difference:
+        """Put an edition back in force, with its facts. They stay until the disk differs from `seen`, if given."""
+        edition, rule_store = self._edition(number), RuleStore(self.kb, self.key)
+        version = edition.rules if seen is None else replace(edition.rules, seen=seen)
+        if (present := rule_store.sound_version()) and present.digest == version.digest:
+            version = replace(version, files=present.files)
+        rule_store.put(version, rule_store.at(version.facts))
+        return self._put_in_force(edition)
+
+    def sound_edition(self) -> Edition | None:
+        """Return the edition in force, unless its record is damaged."""
+        with suppress(DamageError):
+            return self.edition
+        return None
+
+    def is_described(self) -> bool:
         """Tell whether all that is stored of the game can be queried."""
-        owners = ["rules", "lattice"] if self.learned_version else ["rules"]
-        return all(has_facts(self.kb, self.key, owner) for owner in owners)
+        return all(has_facts(self.kb, self.id, owner) for owner in ["things", *["lattice"] * bool(self.edition)])
 
-    def withdraw_facts(self) -> None:
-        """Take the game out of sight of queries. Its documents and edits stay, so the facts can be restored."""
-        drop_facts(self.kb, self.key)
+    def describe(self) -> None:
+        """Write again all the facts that follow from the edition in force."""
+        RuleStore(self.kb, self.key).describe(self.rules, self.domain)
+        replace_facts(self.kb, self.id, {"model": Describer(self.id).model(self.model)})
+        write_lattice(self.kb, self.id, None, self.lattice)
 
     def log(self) -> list[Change]:
         """Return every change, oldest first, with those of its edits that no longer apply."""
-        changes = self._changes()
-        owners = [(change.id, edit) for change in _in_force(changes) for edit in change.edits]
+        changes = read_log(self.kb, self.id)
+        owners = [(change.id, edit) for change in in_force(changes) for edit in change.edits]
         idle: dict[int, tuple[str, ...]] = {}
         for position, cause in sorted(layer(self, self.learned, [edit for _, edit in owners])[1].items()):
             owner, edit = owners[position]
             idle[owner] = (*idle.get(owner, ()), f"{edit}: {cause}")
-        return [msgspec.structs.replace(change, idle=idle.get(change.id, ())) for change in changes]
+        return [replace(change, idle=idle.get(change.id, ())) for change in changes]
 
     def edits(self) -> list[Edit]:
         """Return the edits that make the lattice of the learned one, in their order."""
-        return [edit for change in _in_force(self._changes()) for edit in change.edits]
+        return [edit for change in in_force(read_log(self.kb, self.id)) for edit in change.edits]
 
     def trial(self, edits: Sequence[Edit]) -> Lattice:
         """Return the lattice as these further edits would make it, or refuse them all."""
@@ -163,94 +174,96 @@ class GameStore:
         return lattice
 
     def commit(self, edits: Sequence[Edit], sentence: str = "") -> Difference:
-        """Make edits as one change. The caller holds `kb.writing()` from before this store's first read."""
-        edited = self.trial(edits)
-        log_change(self.kb, self.key, msgspec.json.encode(Change(tuple(edits), sentence)))
+        """Make edits as one change, unless they change nothing.
+
+        The caller holds `kb.writing()` from before this store's first read.
+        """
+        if (edited := self.trial(edits)) == self.lattice:
+            return NO_DIFFERENCE
+        log_change(self.kb, self.id, encode(Change(tuple(edits), sentence)))
         return self._put_lattice(self.lattice, edited)
 
-    def replace(self, edits: Sequence[Edit], sentence: str) -> Difference:
-        """Put edits in the place of all others, as one change, whether or not they apply. The caller holds the lock."""
-        log_change(self.kb, self.key, msgspec.json.encode(Change(tuple(edits), sentence, replaces=True)))
+    def replace(self, edits: Sequence[Edit], sentence: str, edition_before: int = 0) -> Difference:
+        """Put edits in the place of all others, whether or not they apply. The caller holds the lock."""
+        if list(edits) == self.edits() and not edition_before:
+            return NO_DIFFERENCE
+        head = log_change(self.kb, self.id, encode(Change((), sentence, replaces=True, edition_before=edition_before)))
+        for edit in edits:
+            log_change(self.kb, self.id, encode(Change((edit,), part_of=head)))
         return self._put_lattice(self.lattice, self._layered(edits))
 
     def undo(self, change: int | None) -> Difference:
-        """Undo one change, by default the last that stands. The caller holds the lock, as for `commit`."""
-        standing = [one for one in self._changes() if not one.undone and change in (None, one.id)]
-        if not standing:
+        """Undo one change, by default the last that stands or the whole import that brought it. Hold the lock."""
+        log, before = read_log(self.kb, self.id), self.lattice
+        standing = {one.id: one for one in log if not one.undone}
+        if change is None and standing:
+            change = standing[max(standing)].part_of or max(standing)
+        if change not in standing:
             raise InputError("there is nothing to undo" if change is None else f"no change {change} stands in the log")
-        mark_undone(self.kb, standing[-1].id)
-        return self._put_lattice(self.lattice, self._layered(self.edits()))
+        if later := standing[change].replaced_by:
+            raise InputError(f"change {change} has no effect, as change {later} replaced it; undo that one first")
+        for one in standing.values():
+            if change in (one.id, one.part_of):
+                mark_undone(self.kb, one.id)
+        number = standing[change].edition_before
+        if self._learned_edition().origin == "imported" and number in games.edition_numbers(self.kb, self.id):
+            return self.restore(number)
+        return self._put_lattice(before, self._layered(self.edits()))
 
-    def _changes(self) -> list[Change]:
-        return [
-            msgspec.structs.replace(msgspec.json.decode(body, type=Change), id=id, made=made, undone=bool(undone))
-            for id, made, body, undone in logged_changes(self.kb, self.key)
-        ]
+    @cached_property
+    def _row(self) -> games.GameRow | None:
+        return games.game_row(self.kb, self.key)
+
+    def _is_up_to_date(self) -> bool:
+        """Tell whether the cached lattice is still of the edition that this store has read."""
+        row = games.game_row(self.kb, self.key)
+        return bool(row and self._row and row.edition == self._row.edition)
+
+    def _forget(self) -> None:
+        for part in ("_row", "edition", "rules", "domain", "model", "learned", "lattice"):
+            vars(self).pop(part, None)
+
+    def _edition(self, number: int) -> Edition:
+        body = games.edition_body(self.kb, self.id, number)
+        if body is None and not (self._row and number == self._row.edition):
+            numbers = ", ".join(map(str, games.edition_numbers(self.kb, self.id))) or "none"
+            raise InputError(f"{self.key} has no edition {number}; it has {numbers}", self.kb.path)
+        return decode(self.kb, body or b"", Edition, damaged_game(f"edition {number} of {self.key}"))
+
+    def _learned_edition(self) -> Edition:
+        if self.edition is None:
+            raise InputError(f"nothing has been learned of {self.key} yet", self.kb.path)
+        return self.edition
+
+    def _snapshot(self, digest: str, kind: type[Document], part: str) -> Document:
+        what = damaged_game(f"the {part} of {self.key}")
+        return decode(self.kb, read_snapshot(self.kb, digest, what), kind, what)
+
+    def _put_in_force(self, edition: Edition, **known: object) -> Difference:
+        self._forget()
+        before = None
+        with suppress(InputError):  # there is none, or it is damaged
+            before = self.lattice
+        games.write_edition(self.kb, self.id, edition.number, encode(edition))
+        games.update_game(self.kb, self.id, edition=edition.number)
+        self._forget()
+        vars(self).update(known)
+        describer = Describer(self.id)
+        facts = {
+            "domain": describer.domain(self.domain, self.rules.facts),
+            "model": Describer(self.id).model(self.model),
+        }
+        replace_facts(self.kb, self.id, facts)
+        return self._put_lattice(before, self._layered(self.edits()))
 
     def _layered(self, edits: Sequence[Edit]) -> Lattice:
         return layer(self, self.learned, edits)[0]
 
-    def _adjusted(self, whole: Lattice) -> Lattice:
-        adjustments = self._read("adjustments", Adjustments)
-        return adjustments.applied(whole) if adjustments else whole
-
-    def _put_lattice(self, before: Lattice, after: Lattice) -> Difference:
-        """Store a lattice in the place of `before`, which is the stored one."""
-        is_described = has_facts(self.kb, self.key, "lattice")
-        changed = _adjusted_goals(before, after) if is_described else None
-        if changed is None:
-            self._write({"lattice": after, "adjustments": Adjustments({}, after.policies, after.forbidden)})
-            facts = self._changed_facts(before if is_described else _NO_LATTICE, after)
-        else:
-            earlier = self._read("adjustments", Adjustments)
-            goals = (earlier.goals if earlier else {}) | changed
-            self._write({"adjustments": Adjustments(goals, after.policies, after.forbidden)})
-            facts = self._adjusted_facts(before, after, {goal.term: goal for goal in changed.values()})
-        replace_facts(self.kb, self.key, facts)
+    def _put_lattice(self, before: Lattice | None, after: Lattice) -> Difference:
+        write_lattice(self.kb, self.id, before, after)
         vars(self).update(lattice=after)
-        return difference(before, after)
-
-    def _adjusted_facts(self, before: Lattice, after: Lattice, goals: dict[Term, Goal]) -> Facts:
-        links = after.links_from(goals)
-        facts: Facts = {f"goal {term}": Describer(self.key).goal(goals[term], links[term]) for term in goals}
-        if (before.policies, before.forbidden) != (after.policies, after.forbidden):
-            facts["lattice"] = Describer(self.key).overall(after)
-        return facts
-
-    def _changed_facts(self, before: Lattice, after: Lattice) -> Facts:
-        """Return the statements of each part of the lattice that differs. Each part describes its own sources."""
-        old, new = before.links_from(before.by_term), after.links_from(after.by_term)
-        facts: Facts = {"lattice": Describer(self.key).overall(after)}
-        if before.tradeoffs != after.tradeoffs:
-            facts["tradeoffs"] = Describer(self.key).tradeoffs(after)
-        facts |= {f"goal {term}": () for term in old if term not in new}
-        for goal in after.goals:
-            if (goal, new[goal.term]) != (before.by_term.get(goal.term), old.get(goal.term)):
-                facts[f"goal {goal.term}"] = Describer(self.key).goal(goal, new[goal.term])
-        return facts
-
-    def _read(self, part: str, kind: type[Document]) -> Document | None:
-        body = read_document(self.kb, self.key, part)
-        return None if body is None else msgspec.json.decode(body, type=kind)
-
-    def _required(self, part: str, kind: type[Document]) -> Document:
-        if (document := self._read(part, kind)) is None:
-            raise InputError(f"nothing has been learned of {self.key} yet", self.kb.path)
-        return document
-
-    def _write(self, parts: dict[str, object]) -> None:
-        write_documents(self.kb, self.key, {part: encode(document) for part, document in parts.items()})
+        return difference(before or NO_LATTICE, after)
 
 
-def _in_force(changes: Sequence[Change]) -> list[Change]:
-    standing = [change for change in changes if not change.undone]
-    return standing[max((position for position, change in enumerate(standing) if change.replaces), default=0) :]
-
-
-def _adjusted_goals(before: Lattice, after: Lattice) -> dict[int, Goal] | None:
-    """Return by position the goals that differ, if nothing else does but policies and prohibitions."""
-    shapes = [(len(one.goals), one.tops, one.links, one.tradeoffs, one.roles, one.told) for one in (before, after)]
-    if shapes[0] != shapes[1]:
-        return None
-    changed = {at: new for at, (old, new) in enumerate(zip(before.goals, after.goals, strict=True)) if old != new}
-    return changed if all(before.goals[at].term == goal.term for at, goal in changed.items()) else None
+def _content(edition: Edition) -> object:
+    return edition.domain, edition.model, edition.lattice, edition.training

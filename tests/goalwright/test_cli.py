@@ -80,15 +80,6 @@ def test_an_edit_whose_goal_has_gone_is_reported_and_comes_back_with_it(cli, min
     assert "minimize keeper mites [disabled]" in cli("goals tree my.hive").stdout
 
 
-def test_facts_of_a_file_that_has_gone_are_left_out_until_it_is_back(cli, mine):
-    count = "query 'select (count(?g) as ?n) { ?g a gw:Goal }' --json"
-    cli("learn my.hive")
-    mine.rename("away")
-    assert as_json(cli(count)) == [{"n": 0}]
-    Path("away").rename(mine)
-    assert as_json(cli(count)) == [{"n": 4}]
-
-
 def test_a_broken_rule_file_is_located_and_leaves_the_knowledge_base_alone(cli, mine):
     cli("learn my.hive")
     before = Path("goalwright.db").read_bytes()

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from goalwright import Agent
-from kb.documents import read_document
 from reasoner.storage.encoding import encode
 
 
@@ -19,15 +18,17 @@ def old(tmp_path, monkeypatch):
     with closing(sqlite3.connect("old.db")) as connection:
         connection.executescript(Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8"))
     with Agent("old.db") as agent:
-        monkeypatch.setattr(agent.loader, "learn", lambda *given: pytest.fail("the stored model was not used"))
+        monkeypatch.setattr(agent.loader, "_learn", lambda *given: pytest.fail("the stored model was not used"))
         yield agent
 
 
 def test_every_stored_field_is_read(old):
     store = old.goals("hive").store
-    read = {"edition": store.version, "domain": store.domain, "model": store.model, "learned lattice": store.learned}
-    for part, value in read.items():
-        assert json.loads(encode(value)) == json.loads(read_document(old.kb, "hive", part))
+    with closing(sqlite3.connect("")) as dump:
+        dump.executescript(Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8"))
+        stored = dict(dump.execute("select part, body from documents"))
+    for part, value in {"domain": store.domain, "model": store.model, "learned lattice": store.learned}.items():
+        assert json.loads(encode(value)) == json.loads(stored[part])
 
 
 def test_its_edits_stand_and_can_be_undone(old):

@@ -37,21 +37,23 @@ export function latticePanel({ tops, counts, policies, forbidden, roles }, { sel
 /** The log comes after the drawing, since finding the edits that no longer apply replays them all. */
 function log() {
   const holder = h("div", { id: "log" });
-  const render = ({ id, what, undone, idle }) => [
-    h("div.row", h(undone ? "span.undone" : "span", what), !undone && quiet("Undo", what, () => undo(id))),
+  const render = ({ id, what, undone, replaced, idle }) => [
+    undone || replaced
+      ? h("div.row", h("span.undone", what), replaced && h("span.small", "replaced by an import"))
+      : h("div.row", h("span", what), quiet("Undo", what, () => undo(id))),
     idle.map((cause) => h("p.small.bad", `No longer applies: ${cause}`)),
   ];
   const difference = async () => h("pre", await call("diff", { game: app.game }));
   call("log", { game: app.game }).then((changes) => {
     const [standing, undone] = [false, true].map((isUndone) =>
-      changes.filter((one) => one.undone === isUndone).reverse(),
+      changes.filter((one) => (one.undone || one.replaced) === isUndone).reverse(),
     );
     const none = [h("h3", "Your edits"), h("p.soft", "None. An edit outlives relearning, and can be undone.")];
     fill(
       holder,
       standing.length ? [section("Your edits", standing, render), folded("All that they change", difference)] : none,
       undone.length > 0 &&
-        folded(`${undone.length} undone`, () =>
+        folded(`${undone.length} undone${undone.some((one) => one.replaced) ? " or replaced" : ""}`, () =>
           h(
             "ul.items",
             undone.map((one) => h("li", render(one))),

@@ -83,7 +83,7 @@ def test_turtle_carries_what_was_learned_and_text_warns_that_it_does_not(agent, 
     agent.learn("hive")
     goals, (game, version) = agent.goals("hive"), agent.loader.load(agent.goals("hive").ref)
     model = goals.store.model
-    goals.store.put_model(version, game.rules, game.domain, type(model)(model.influences[:-1]))
+    goals.store.put_model(version, game.domain, type(model)(model.influences[:-1]))
     for name in ("lattice.ttl", "lattice.goals"):
         goals.export(tmp_path / name)
     with Agent(tmp_path / "other.db") as other:
@@ -153,7 +153,7 @@ def test_changes_made_by_hand_to_turtle_become_edits(cli):
         (lambda text: with_fact(text, "bees", "gw:subgoal gw:nothing"), "does not describe"),
         (lambda text: with_fact(text, "bees", "gw:priority 7"), "needs one number"),
         (lambda text: text.replace('"maximize keeper bees"', '"maximize keeper clover"'), "2 goals have the name"),
-        (lambda text: text.replace('gw:term "keeper bees"', 'gw:term "keeper beez"'), 'did you mean "keeper bees"'),
+        (lambda text: text.replace('label "keeper bees"', 'label "keeper beez"'), 'did you mean "keeper bees"'),
         (lambda text: text.replace('gw:body "', 'gw:body "AAAA'), "damaged"),
         (lambda text: text[: len(text) // 2], "bad.ttl:"),
         (lambda text: text[: text.rindex("gw:what_was_learned")], "not a whole export"),

@@ -82,19 +82,17 @@ def test_the_page_and_another_writer_lose_none_of_each_others_edits(server, agen
     agent.goals("hive").disable("keeper mites")
     through_the_page(60)
     assert len(server.call("log", game=HIVE)) == 83
-    assert [(goal.priority, goal.enabled) for goal in agent.goals("hive").lattice.goals[1:]] == [
-        (60, True),
-        (41, True),
-        (1, False),
-    ]
+    edited = {goal.term.predicate: (goal.priority, goal.enabled) for goal in agent.goals("hive").lattice.goals[1:]}
+    assert edited == {"bees": (60, True), "clover": (41, True), "mites": (1, False)}
 
 
-def test_an_episode_whose_rules_have_changed_keeps_its_traces_and_says_why_it_has_no_board(server, agent, tmp_path):
+def test_an_episode_whose_rules_have_changed_keeps_its_traces_and_boards(server, agent, tmp_path):
     (tmp_path / "my.hive").write_text("bees 3\n")
     agent.play(tmp_path / "my.hive", turns=3)
-    assert [frame["turn"] for frame in server.call("boards", id=1)["frames"]] == [0, 1, 2, 3]
+    boards = server.call("boards", id=1)
+    assert [frame["turn"] for frame in boards["frames"]] == [0, 1, 2, 3]
     (tmp_path / "my.hive").write_text("bees 2\n")
-    assert "rules have changed" in server.call("boards", id=1)["problem"]
+    assert server.call("boards", id=1) == boards
     assert len(server.call("episode", id=1)["decisions"]) == 3
 
 

@@ -12,7 +12,10 @@ from reasoner.domain import Influence, Rules, Source
 from reasoner.lattice.commands import read_command
 from reasoner.lattice.compile import compile_lattice
 from reasoner.lattice.edits import Edit, apply, layer
-from reasoner.storage.game_store import GameStore, RulesVersion
+from reasoner.storage.editions import RulesVersion
+from reasoner.storage.game_store import GameStore
+from reasoner.storage.identity import Identity, register
+from reasoner.storage.rule_store import RuleStore
 
 
 def edited(shipping, *commands):
@@ -101,7 +104,9 @@ def test_any_edits_stay_acyclic_survive_learning_and_can_be_undone(shipping, tmp
     kb = KnowledgeBase(tmp_path_factory.mktemp("edits") / "kb.db")
 
     def learn():
-        GameStore(kb, "g").put_model(RulesVersion("g", {}, (), ""), Rules((), (), {}), shipping.domain, shipping.model)
+        register(kb, Identity("g"))
+        version = RuleStore(kb, "g").put(RulesVersion((), "", "", ""), Rules((), (), {}))
+        GameStore(kb, "g").put_model(version, shipping.domain, shipping.model)
 
     def stored():
         return GameStore(kb, "g").lattice, set(kb.rows("select subject, predicate, object, source from facts"))
@@ -120,7 +125,7 @@ def test_any_edits_stay_acyclic_survive_learning_and_can_be_undone(shipping, tmp
         with suppress(InputError), kb.writing():
             store = GameStore(kb, "g")
             store.commit(read_command(words, store, store.lattice))
-            states.append(stored())
+            states += [stored()] * (stored() != states[-1])
     lattice = states[-1][0]
     assert nx.is_directed_acyclic_graph(
         nx.DiGraph((ln.parent, ln.child) for ln in lattice.links if ln.kind == "subgoal")

@@ -1,0 +1,63 @@
+"""Playing a stored episode again from its seed and actions, under the rules that it was played under."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import closing
+
+from goalwright.loader import GameLoader
+from goalwright.reader import reader_of
+from goalwright.registry import GameRef
+from kb.episodes import snapshots_of
+from kb.errors import InputError
+from reasoner.episode import retrace
+from reasoner.game import Game, Match
+from reasoner.sample import Action, Entity
+from reasoner.storage.archive import Archive, Moves
+from reasoner.trace import Episode
+
+
+def ref_of(loader: GameLoader, episode: Episode) -> GameRef:
+    return loader.find(episode.game)._replace(given=episode.settings)
+
+
+def game_of(loader: GameLoader, episode: Episode) -> Game:
+    """Return the game as it was when an episode was played, from its facts if they were kept."""
+    ref, archive = ref_of(loader, episode), Archive(loader.kb)
+    if digest := snapshots_of(loader.kb, episode.id).rules:
+        return loader.reader.game_at(ref, digest, episode.id)
+    game, version = loader.load(ref)
+    if version.fingerprint != archive.moves(episode.id).rules:
+        cause = "its facts were not kept whole, so it can only be played again with the files as they were"
+        raise InputError(f"the rules have changed since episode {episode.id}, and {cause}", ref.path.name)
+    return game
+
+
+def reenact(loader: GameLoader, episode: Episode, moves: Moves) -> Iterator[Match]:
+    """Yield a stored episode's match at the start of each turn, and at its end."""
+    if moves.boards or episode.outcome == "failure":
+        raise InputError(f"episode {episode.id} cannot be played again from its seed and actions")
+    game, ref = game_of(loader, episode), ref_of(loader, episode)
+    if moves.reader != reader_of(ref):
+        _check_repeats(game, ref, episode, moves)
+    return _retraced(game, ref, episode, moves)
+
+
+def _retraced(game: Game, ref: GameRef, episode: Episode, moves: Moves) -> Iterator[Match]:
+    histories = [
+        [(turn, Action(kind, Entity(*actor), target)) for turn, (kind, actor, target) in history]
+        for history in moves.histories
+    ]
+    with closing(game.start(episode.level, episode.seed, episode.turns, ref.settings)) as match:
+        yield from retrace(match, histories)
+
+
+def _check_repeats(game: Game, ref: GameRef, episode: Episode, moves: Moves) -> None:
+    """Refuse an episode that other code played, unless this code takes the same actions to the same end."""
+    ends = ((match.outcome, match.score, len(match.history)) for match in _retraced(game, ref, episode, moves))
+    try:
+        repeats = deque(ends, maxlen=1)[0] == (episode.outcome, episode.score, len(moves.histories[0]))
+    except (LookupError, ValueError):  # an action that the game no longer has
+        repeats = False
+    if not repeats:
+        cause = "the game's code has changed since, and its actions now lead elsewhere"
+        raise InputError(f'episode {episode.id} cannot be played again: {cause}. "why" still explains it')
