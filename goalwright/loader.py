@@ -163,7 +163,8 @@ class GameLoader:
         assert store.edition
         learned, now = store.edition.rules, RuleStore(self.kb, ref.key).rules(version)
         is_moved = learned.is_whole and version.is_whole and say_the_same(store.rules.facts, now.facts)
-        if not is_moved and (learned.fingerprint != version.fingerprint or learned.reader == version.reader):
+        are_as_read = learned.facts == learned.as_read and version.facts == version.as_read
+        if not (is_moved or (learned.reader != version.reader and are_as_read and learned.has_same_text(version))):
             return False
         known = None
         if is_moved:

@@ -132,7 +132,8 @@ class GameReader:
                     game = self._build_merged(ref, replace(rules, files=version.files))
             version = store.put(version, rules, portable(game.domain, version.files))
             if version.is_whole and not (stored and stored.is_whole):
-                Archive(self.kb).attach_rules(ref.name, version.digest, version.as_read)
+                played_on = stored if stored and stored.has_same_text(version) else version
+                Archive(self.kb).attach_rules(ref.name, played_on.digest, version.as_read)
         return self._remember(ref, game, version)
 
     def _with_changes(self, ref: GameRef, stored: RulesVersion, read: Rules) -> Rules:

@@ -27,8 +27,8 @@ def game_of(loader: GameLoader, episode: Episode) -> Game:
         return loader.reader.game_at(ref, digest, episode.id)
     game, version = loader.load(ref)
     if version.fingerprint != archive.moves(episode.id).rules:
-        cause = "its facts were not kept whole, so it can only be played again with the files as they were"
-        raise InputError(f"the rules have changed since episode {episode.id}, and {cause}", ref.path.name)
+        cause = "the rules have changed since, or are now read otherwise, and its own were not kept whole"
+        raise InputError(f"episode {episode.id} cannot be played again: {cause}", ref.path.name)
     return game
 
 

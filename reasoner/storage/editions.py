@@ -29,6 +29,12 @@ class RulesVersion(Record):
     def has_same_rules(self, other: "RulesVersion") -> bool:
         return self.facts == other.facts and (self.digest == other.digest or (self.is_whole and other.is_whole))
 
+    def has_same_text(self, later: "RulesVersion") -> bool:
+        """Tell whether the files are unchanged, though newer code may read more of them, or find them elsewhere."""
+        by_name = {Path(file).name: file for file in later.files}
+        files = (file if file in later.files else by_name.get(Path(file).name, file) for file in self.files)
+        return self.digest == later.digest or self.digest == digest_of(files)
+
 
 class Watched(Record):
     """A file or folder that the user gave to learn from."""
