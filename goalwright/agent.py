@@ -1,6 +1,5 @@
 """The Python API. Its verbs are the command line's."""
 
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path

@@ -7,8 +7,8 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 
 from goalwright.experiments.tables import Table
-from goalwright.omissions import LeftOut, listing
 from goalwright.loader import Renewal
+from goalwright.omissions import LeftOut, listing
 from goalwright.registry import players_of
 from reasoner.domain import Rules
 from reasoner.family import Family
