@@ -1,129 +1,22 @@
 """The Python API. Its verbs are the command line's."""
 
-from collections.abc import Callable, Iterator, Sequence
-from os import PathLike
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING
 
-from goalwright.goals import Goals
-from goalwright.loader import GameLoader
-from goalwright.notebook import Traces
-from goalwright.omissions import caveat
-from goalwright.registry import GameName, families
-from goalwright.results import Lesson, Listing, Offer, Reading
-from goalwright.views import Told
-from kb.database import KnowledgeBase
-from kb.errors import InputError
-from reasoner.explain import Explanation, explain
-from reasoner.lattice.structure import plain
-from reasoner.settings import Settings
-from reasoner.storage.archive import Archive
-from reasoner.storage.game_store import GameStore
-from reasoner.storage.migration import migrate
-from reasoner.trace import Episode
+from goalwright.registry import GameName
+from goalwright.results import Listing
+from goalwright.verbs import File, Verbs
 
-if TYPE_CHECKING:  # the verbs that simulate import these when they are called
-    from goalwright.experiments.comparison import Comparison
+if TYPE_CHECKING:
     from goalwright.experiments.tables import Table
-    from goalwright.keeping import EditionEntry, Restored, Updated
-    from goalwright.match_setup import Watch
-    from goalwright.what_if import WhatIf
-    from reasoner.board import Board
-    from reasoner.why_not import Refusal
-
-File = str | PathLike[str]
 
 
-class Agent:
+class Agent(Verbs):
     """An agent and its knowledge base. Bad input raises `InputError`. Use an instance from one thread at a time.
 
     A game is a bundled name or a path, and `settings` are what `--set` gives.
     """
-
-    def __init__(self, kb: File = "goalwright.db", progress: bool = False) -> None:
-        self.kb = KnowledgeBase(kb)
-        migrate(self.kb)  # it also refuses a file that is no knowledge base, before any work is done
-        self.loader, self.archive = GameLoader(self.kb, progress), Archive(self.kb)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.kb.close()
-
-    def games(self) -> Listing[Offer]:
-        """List the installed games, with their players and settings."""
-        return Listing(map(Offer.of, families()))
-
-    def rules(self, game: GameName, settings: Settings | None = None) -> Reading:
-        """Read a game's rules into the knowledge base."""
-        ref = self.loader.find(game).configured(settings)
-        return Reading.of(ref.name, self.loader.reader.reread(ref).game.rules)
-
-    def learn(
-        self,
-        game: GameName,
-        settings: Settings | None = None,
-        practice: int = 0,
-        watch: Sequence[File] = (),
-        afresh: bool = False,
-    ) -> Lesson:
-        """Learn a game's influences and compile its lattice, as a new edition.
-
-        Edits survive. So do earlier demonstrations, practice and updates of the facts, unless `afresh`.
-        """
-        ref = self.loader.find(game).configured(settings)
-        if practice < 0:
-            raise InputError("the number of practice games cannot be negative")
-        renewal = self.loader.learn(ref, practice, [Path(file) for file in watch], afresh)
-        lesson = Lesson.of(GameStore(self.kb, ref.key), renewal)
-        lesson.notes[:0] = filter(None, [caveat(self.loader.load(ref).game.rules)])
-        return lesson
-
-    def editions(self, game: GameName, settings: Settings | None = None) -> "Listing[EditionEntry]":
-        """List a game's editions, oldest first."""
-        from goalwright.keeping import editions
-
-        return editions(self.loader, self.loader.find(game).configured(settings))
-
-    def restore(self, game: GameName, edition: int | None = None, settings: Settings | None = None) -> "Restored":
-        """Put an edition's rules, model and lattice back in force; by default, undo the last learning."""
-        from goalwright.keeping import restore
-
-        return restore(self.loader, self.loader.find(game).configured(settings), edition)
-
-    def delete_editions(self, game: GameName, editions: Sequence[int], settings: Settings | None = None) -> None:
-        """Delete editions that are not in force, and free their space."""
-        from reasoner.storage.upkeep import delete_editions, free_space
-
-        delete_editions(self.kb, self.loader.find(game).configured(settings).key, list(editions))
-        free_space(self.kb)
-
-    def update(self, sparql: str) -> "Listing[Updated]":
-        """Change games' rules with a SPARQL update, all or nothing. Each is learned again when next it is needed."""
-        from goalwright.keeping import update
-
-        return update(self.loader, sparql)
-
-    def relink(self, old: File, new: File) -> list[str]:
-        """Say that a game, a board or a folder of them has moved, and return the games' new names."""
-        from goalwright.whereabouts import relink
-
-        return relink(self.kb, old, new)
-
-    def demonstrations(self, game: GameName, folder: File, settings: Settings | None = None) -> Listing[str]:
-        """Write the stored demonstrations as files that `learn` can watch, and return their paths."""
-        ref = self.loader.find(game).configured(settings)
-        model = self.loader.store(ref).model
-        return Listing(map(str, self.loader.load(ref).game.export_demonstrations(model, Path(folder))))
-
-    def goals(self, game: GameName, settings: Settings | None = None) -> Goals:
-        """Return a game's lattice, to inspect and edit."""
-        return Goals(self.loader, self.loader.find(game).configured(settings))
-
-    def tell(self, game: GameName, sentence: str, settings: Settings | None = None) -> Told:
-        """Instruct the agent in controlled English, as in "prefer science to gold until turn 50"."""
-        return self.goals(game, settings).tell(sentence)
 
     def serve(self, game: GameName | None = None, port: int = 8000, announce: Callable[[str], None] = print) -> None:
         """Serve the workbench on loopback until interrupted. `announce` is given its address once it listens."""
@@ -137,146 +30,6 @@ class Agent:
         from goalwright.web.report import report
 
         write_output(self.loader, Path(file), report(self, self.archive.episode(episode)))
-
-    def play(
-        self,
-        game: GameName,
-        player: str | None = None,
-        level: int = 0,
-        seed: int = 0,
-        turns: int | None = None,
-        settings: Settings | None = None,
-        watch: "Watch | None" = None,
-    ) -> Episode:
-        """Play one episode and store it with its traces. `watch` is called with each turn's board and decisions."""
-        from goalwright.match_setup import check_start, prepare
-
-        ref = self.loader.find(game)
-        kind = ref.player(player)
-        self.kb.check_writable()
-        ref = ref.configured(settings, kind)
-        check_start(ref.name, self.loader.load(ref).game, level, seed)
-        setup = prepare(self.loader, ref, kind, turns)
-        played = setup.play(level, seed, watch)
-        recording = played.packed()
-        with self.kb.writing():
-            episode = self.archive.add(ref.key, recording, setup.snapshots(self.archive))
-        if played.error:
-            played.error.add_note(f"What was played is kept as episode {episode.id}.")
-            raise played.error
-        return episode
-
-    def compare(
-        self,
-        games: GameName | Sequence[GameName],
-        players: Sequence[str] = (),
-        seeds: Sequence[int] = range(10),
-        levels: Sequence[int] = (0,),
-        turns: int | None = None,
-        settings: Settings | None = None,
-        workers: int | None = None,
-        scheduler: str | None = None,
-    ) -> "Comparison":
-        """Play every game with every player, level and seed. A setting that is given a list is swept."""
-        from goalwright.experiments.comparison import Comparison
-        from goalwright.experiments.sweep import Sweep, entries
-
-        self.kb.check_writable()
-        games = [games] if isinstance(games, str | PathLike) else games
-        names: Sequence[str | None] = players.split(",") if isinstance(players, str) else players or [None]
-        entered = entries(self.loader, games, names, settings or {}, turns)
-        return Comparison(Sweep(self.loader, entered, levels, seeds).run(workers, scheduler))
-
-    def why(
-        self, episode: int | None = None, turn: int | None = None, actor: str | None = None, action: str | None = None
-    ) -> Listing[Explanation]:
-        """Explain the decisions of an episode, by default the last: all, or those of a turn, an actor or an action."""
-        with self.kb.reading():
-            stored = self.archive.episode(episode)
-            decisions, lattice = self.archive.decisions(stored.id), self.archive.lattice(stored.id)
-        if turn is not None and not 0 <= turn <= max([stored.steps, *(one.turn for one in decisions[-1:])]):
-            raise InputError(f"episode {stored.id} has no turn {turn}: it took {stored.steps} steps")
-        asked = (
-            one
-            for one in decisions
-            if turn in (None, one.turn)
-            and (actor is None or f" {plain(actor)} " in f" {plain(one.actor)} ")
-            and (action is None or f" {plain(action)} " in f" {plain(one.action)} ")
-        )
-        return Traces.of(explain(asked, lattice), lattice)
-
-    def why_not(
-        self, action: str, episode: int | None = None, turn: int | None = None, actor: str | None = None
-    ) -> "Listing[Refusal]":
-        """Say for each actor why it did not take an action."""
-        from goalwright.replaying import why_not
-
-        return why_not(self.loader, self.archive.episode(episode), action, turn, actor)
-
-    def what_if(
-        self,
-        game: GameName,
-        edit: str,
-        player: str | None = None,
-        level: int | None = None,
-        seeds: Sequence[int] = (),
-        turns: int | None = None,
-        settings: Settings | None = None,
-    ) -> "WhatIf":
-        """Play the same seeds with and without an edit, such as `disable "GOAL"`, and store nothing.
-
-        What is not given is taken from the game's last episode, if its player uses the lattice and is the one asked.
-        """
-        from goalwright.what_if import what_if
-
-        return what_if(self.loader, self.loader.find(game), edit, player, level, seeds, turns, settings or {})
-
-    def boards(self, episode: int | None = None) -> "Iterator[tuple[int, Board]]":
-        """Yield each turn of an episode with its board."""
-        from goalwright.replaying import boards
-
-        return boards(self.loader, self.archive.episode(episode))
-
-    def replay(
-        self, game: GameName, actions: File, level: int = 0, seed: int = 0, settings: Settings | None = None
-    ) -> list[dict[str, Any]]:
-        """Return the states that a file of actions, one a line, leads through."""
-        from goalwright.replaying import replay
-
-        return replay(self.loader, self.loader.find(game).configured(settings), level, seed, Path(actions))
-
-    def advise(
-        self, savegame: File, game: GameName | None = None, player: str | None = None, settings: Settings | None = None
-    ) -> Listing[Explanation]:
-        """Say what each actor of a saved game should do next, and why. `game` gives the rules, if the file does not."""
-        from goalwright.advice import advise
-
-        return advise(self.loader, Path(savegame), game, player, settings)
-
-    def episodes(self, game: GameName | None = None, last: int | None = None) -> Listing[Episode]:
-        """List the stored episodes, oldest first."""
-        return Listing(self.archive.episodes(None if game is None else self.loader.find(game).name, last))
-
-    def delete(self, *episodes: int) -> None:
-        """Delete episodes with their traces, and free their space."""
-        from reasoner.storage.upkeep import free_space
-
-        self.archive.delete(episodes)
-        free_space(self.kb)
-
-    def query(self, sparql: str) -> list[dict[str, Any]]:
-        """Return the rows of a SPARQL query."""
-        from kb.sparql import ask
-
-        self.loader.refresh()
-        return ask(self.kb, sparql)
-
-    def check(self, game: GameName, settings: Settings | None = None) -> Listing[str]:
-        """Return what a game gets wrong about the protocol: nothing, if it conforms."""
-        from reasoner.conformance import faults
-
-        ref = self.loader.find(game).configured(settings)
-        return Listing(faults(self.loader.load(ref).game, ref.settings))
 
     def reproduce(
         self, paper: str, quick: bool = False, workers: int | None = None, originals: File | None = None

@@ -12,14 +12,14 @@ from reasoner.storage.game_store import NO_DIFFERENCE, GameStore
 from reasoner.wording import cited
 
 if TYPE_CHECKING:
-    from goalwright.agent import Agent
+    from goalwright.verbs import Verbs
 
 GAME = "freeciv"
 TURNS = 60
 PLAYERS = ("legal", "rational")
 
 
-def story(agent: "Agent") -> Iterator[str]:
+def story(agent: "Verbs") -> Iterator[str]:
     """Yield each part as it is ready. A stored lattice is used, edits and all; else one is learned without practice."""
     yield f"1. What it read\n{replace(agent.rules(GAME), notes=[], not_simulated=[])}"
 

@@ -23,9 +23,10 @@ def ref_of(loader: GameLoader, episode: Episode) -> GameRef:
 def game_of(loader: GameLoader, episode: Episode) -> Game:
     """Return the game as it was when an episode was played, from its facts if they were kept."""
     ref, archive = ref_of(loader, episode), Archive(loader.kb)
+    if not snapshots_of(loader.kb, episode.id).rules:
+        game, version = loader.load(ref)  # the first reading after a migration gives old episodes their rules
     if digest := snapshots_of(loader.kb, episode.id).rules:
         return loader.reader.game_at(ref, digest, episode.id)
-    game, version = loader.load(ref)
     if version.fingerprint != archive.moves(episode.id).rules:
         cause = "the rules have changed since, or are now read otherwise, and its own were not kept whole"
         raise InputError(f"episode {episode.id} cannot be played again: {cause}", ref.path.name)

@@ -7,17 +7,17 @@ from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from goalwright.agent import Agent
 from goalwright.experiments.tables import Table
 from goalwright.papers import PAPERS
 from goalwright.registry import GameName
+from goalwright.verbs import Verbs
 from kb.errors import InputError
 from reasoner.settings import Settings
 from reasoner.trace import Episode
 
 
 class Lab(NamedTuple):
-    agent: Agent  # with a knowledge base of its own, so that the user's edits have no say
+    agent: Verbs  # with a knowledge base of its own, so that the user's edits have no say
     quick: bool  # few episodes and small budgets
     workers: int | None = None
     originals: Path | None = None  # a folder to search for the paper's own games, in place of the bundled ones
@@ -47,5 +47,5 @@ def reproduce(
     if originals and not Path(originals).is_dir():
         raise InputError("there is no such folder", originals)
     rerun = resolve_name(f"goalwright.papers.{paper.replace('-', '_')}:reproduce")
-    with TemporaryDirectory() as folder, Agent(Path(folder, "rerun.db"), progress) as agent:
+    with TemporaryDirectory() as folder, Verbs(Path(folder, "rerun.db"), progress) as agent:
         return list(rerun(Lab(agent, quick, workers, Path(originals) if originals else None)))

@@ -8,12 +8,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from goalwright.agent import Agent
 from goalwright.drawing import lattice as lattices
 from goalwright.drawing.nets import influences_around
 from goalwright.exchange.files import import_text
 from goalwright.goals import Goals
 from goalwright.registry import GameRef, families, players_of
+from goalwright.verbs import Verbs
 from goalwright.views import GoalSheet, Outline, in_brief
 from goalwright.web import recording
 from goalwright.web.report import report
@@ -83,7 +83,7 @@ class WebApi:
     """Answers one call at a time."""
 
     def __init__(self, kb: Path, game: str | None) -> None:
-        self._agent, self._first_game = Agent(kb), game
+        self._agent, self._first_game = Verbs(kb), game
         self._kept: dict[str, KeptGoals] = {}
         self._outlined: tuple[object, Outline] | None = None
         self._played: tuple[int, Lattice | None] = (0, None)

@@ -6,10 +6,10 @@ from typing import Any, Generic, TypeVar
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from goalwright.agent import Agent
 from goalwright.display.colours import BACKGROUND, HEAT
 from goalwright.drawing import lattice as lattices
 from goalwright.drawing import nets
+from goalwright.verbs import Verbs
 from kb.errors import InputError
 from reasoner.board import Look
 from reasoner.explain import Evidence, lost_by
@@ -52,7 +52,7 @@ class Film(Struct):
     heat: str = HEAT
 
 
-def film(agent: Agent, episode: int) -> Film:
+def film(agent: Verbs, episode: int) -> Film:
     """Play an episode again, and return its boards."""
     looks, grounds, marks = Numbered[Any](), Numbered[Any](), Numbered[Any]()
     frames = []
@@ -65,7 +65,7 @@ def film(agent: Agent, episode: int) -> Film:
     return Film(frames, list(looks), list(grounds), [astuple(mark) for mark in marks])
 
 
-def traces(agent: Agent, episode: Episode) -> dict[str, Any]:
+def traces(agent: Verbs, episode: Episode) -> dict[str, Any]:
     """Return an episode's decisions, with each chain of goals, link's evidence and drawing of a plan once."""
     chains, plans, links = Numbered[Any](), Numbered[Marking](), Numbered[Evidence]()
     decisions = [

@@ -9,9 +9,9 @@ from importlib.resources import files
 
 from msgspec.structs import replace
 
-from goalwright.agent import Agent
 from goalwright.drawing.svg import stylesheet
 from goalwright.outputs import folders_of, shareable
+from goalwright.verbs import Verbs
 from goalwright.web import recording
 from kb.files import without_folders
 from reasoner.storage.encoding import encode
@@ -37,7 +37,7 @@ _PAGE = """\
 """
 
 
-def report(agent: Agent, episode: Episode) -> str:
+def report(agent: Verbs, episode: Episode) -> str:
     """Return the page of a stored episode. It names the game's file, but not the folder that it lies in."""
     folders = folders_of(agent.loader)
     (shared,) = shareable([replace(episode, settings={})], folders)

@@ -1,4 +1,4 @@
-"""The server: the page's files, and `POST /api/NAME` for each method of `Desk`, with its arguments as JSON."""
+"""The server: the page's files, and `POST /api/NAME` for each method of `WebApi`, with its arguments as JSON."""
 
 import inspect
 import os
@@ -30,7 +30,7 @@ HOST = "127.0.0.1"
 JSON = "application/json"
 
 
-class Desks:
+class ApiPool:
     """An API object for each request under way, so that a long game holds up no edit. The warmest is used first."""
 
     def __init__(self, kb: Path, game: str | None) -> None:
@@ -77,7 +77,7 @@ def _refusal(cause: str, status: int) -> Response:
 
 def application(kb: Path, game: str | None = None) -> Starlette:
     """Return the workbench of a knowledge base, as an ASGI application."""
-    desks = Desks(kb, game)
+    apis = ApiPool(kb, game)
 
     async def call(request: Request) -> Response:
         if request.path_params["call"] not in CALLS:
@@ -89,7 +89,7 @@ def application(kb: Path, game: str | None = None) -> Starlette:
             body += chunk
             if len(body) > MAX_FILE_BYTES:
                 return _refusal(f"the request is larger than the limit of {MAX_FILE_BYTES:,} bytes", 413)
-        return await run_in_threadpool(desks.answer, request.path_params["call"], bytes(body))
+        return await run_in_threadpool(apis.answer, request.path_params["call"], bytes(body))
 
     routes = [
         Route("/api/{call}", call, methods=["POST"]),
