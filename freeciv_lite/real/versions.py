@@ -56,7 +56,7 @@ V3_0 = Version(
         "recycle": (35,),
         "disband": (36,),
         "upgrade": (38,),
-        "attack": (41,),
+        "attack": (41, 24, 29),  # a ruleset may force a capture or a bombardment in its place
         "conquer": (42,),
         "enter": (),  # the ways onto a tile that a plain move does not try
     },
@@ -79,7 +79,7 @@ V3_1 = replace(
         "recycle": (38,),
         "disband": (39,),
         "upgrade": (42,),
-        "attack": (45, 46),
+        "attack": (45, 46, 24, 53, 54, 55),
         "conquer": (49, 50, 51, 52),
         "enter": tuple(range(79, 91)),  # into a foreign fort, or a hut
     },
@@ -94,7 +94,12 @@ V3_2 = replace(
         *("idle", "cultivate", "mine", "irrigate", "fortified", "sentry", "pillage", "goto", "explore", "transform"),
         *("fortifying", "clean", "base", "road", "convert", "plant"),
     ),
-    actions={**V3_1.actions, "attack": (45, 46, 47, 48), "conquer": (51, 52, 53, 54), "enter": tuple(range(88, 100))},
+    actions={
+        **V3_1.actions,
+        "attack": (45, 46, 47, 48, 24, *range(55, 61), 120),
+        "conquer": (51, 52, 53, 54),
+        "enter": tuple(range(88, 100)),
+    },
 )
 
 VERSIONS = {version.name: version for version in (V3_0, V3_1, V3_2)}

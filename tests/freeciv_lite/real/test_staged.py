@@ -45,7 +45,7 @@ class Stage:
         return (is_ocean == ocean) & (rows > 5) & (rows < 26) & ~self.position.map.seen
 
     def neighbours(self, tile, among):
-        return [each for each in self.sim.around[tile, 1:9].tolist() if among[each]]
+        return [each for each in self.sim.around[tile, 1 : 1 + self.sim.rules["n_adjacent"]].tolist() if among[each]]
 
     def end(self):
         while self.match.outcome is None:
@@ -100,6 +100,20 @@ def test_units_sail_land_attack_conquer_and_upgrade(each_server, tmp_path, name,
         assert match.messenger.do(recruit, "upgrade", home, sim.cities[sim.tiles[home]["city"]]["ident"])
         assert sim.units[recruit]["type"] == weak.obsolete_by
         assert match.stats()["orders_rejected"] == 0
+
+
+def test_an_attack_becomes_the_capture_that_the_rules_force(each_server, tmp_path):
+    with closing(Stage(tmp_path, "civ2civ3")) as stage:
+        land = stage.empty(ocean=False) & (
+            stage.sim.rules["terrains"]["defense_bonus"][stage.sim.tiles["terrain"]] == 0
+        )
+        field = next(tile for tile in np.flatnonzero(land).tolist() if stage.neighbours(tile, land))
+        stage.unit("Workers", field, stage.rival)
+        captor = stage.unit("Horsemen", stage.neighbours(field, land)[0])
+        stage.match.order(Verb.DECLARE_WAR, ME)
+        before = len(stage.sim.units_of(ME))
+        assert stage.match.order(Verb.ATTACK, captor, target=field)
+        assert (len(stage.sim.units_of(ME)), stage.match.stats()["units_killed"]) == (before + 1, 0)
 
 
 def test_a_victory_is_the_servers_and_not_the_scores(each_server, tmp_path):

@@ -36,9 +36,9 @@ def edit(folder, file, old, new):
     return text[: text.index(old)].count("\n") + 1
 
 
-def test_counts_equal_the_servers(shared, freeciv_data):
+def test_counts_equal_the_servers(shared, freeciv_3_0_data):
     for row in table(shared / "freeciv/ruleset_counts.tsv"):
-        counts = load_once(freeciv_data / row.pop("ruleset")).counts()
+        counts = load_once(freeciv_3_0_data / row.pop("ruleset")).counts()
         assert counts == {kind: int(count) for kind, count in row.items()}
 
 

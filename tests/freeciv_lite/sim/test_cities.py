@@ -11,7 +11,7 @@ from freeciv_lite.sim.state import FOOD, GOLD, LUXURY, NOBODY, SHIELD
 
 
 @pytest.mark.parametrize("name", ["classic", "civ2civ3"])
-def test_every_output_equals_the_servers(name, shared, request):
+def test_every_output_equals_the_servers(name, shared, freeciv_3_0_data, request):
     stage = Stage(request.getfixturevalue(name).ruleset)
     with gzip.open(shared / "freeciv" / f"city_yields_{name}.jsonl.gz", "rt") as lines:
         for city in map(json.loads, list(lines)[::4]):

@@ -57,6 +57,8 @@ def test_the_books_balance_through_war_and_random_orders(bundled, topology):
 
 @pytest.mark.parametrize("name", ["alien", "civ1", "civ2", "civ2civ3", "experimental", "multiplayer", "sandbox"])
 def test_the_instructor_founds_a_nation_on_any_ruleset(freeciv_data, name):
+    if not (freeciv_data / name).is_dir():
+        pytest.skip(f"this version of Freeciv has no {name}")
     match = Freeciv(freeciv_data / name, {}).simulate(0, 70, {"players": 1})
     list(playing(match, Instructor))
     check_books(match.sim)
