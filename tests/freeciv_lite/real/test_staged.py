@@ -36,7 +36,7 @@ class Stage:
     def unit(self, name, tile, player=None):
         before, owner = set(self.position.units), f"find.player({self.me if player is None else player})"
         self.console(f"lua edit.create_unit({owner}, find.tile({tile}), find.unit_type('{name}'), 0, nil, -1)")
-        return next((self.match.replica.units.get(id) for id in self.position.units.keys() - before), None)
+        return self.match.replica.units.get(max(self.position.units.keys() - before, default=None))
 
     def empty(self, ocean):
         """Return which tiles are land, or sea, and far from all units."""
@@ -108,7 +108,7 @@ def test_an_attack_becomes_the_capture_that_the_rules_force(each_server, tmp_pat
             stage.sim.rules["terrains"]["defense_bonus"][stage.sim.tiles["terrain"]] == 0
         )
         field = next(tile for tile in np.flatnonzero(land).tolist() if stage.neighbours(tile, land))
-        stage.unit("Workers", field, stage.rival)
+        stage.unit("Caravan", field, stage.rival)
         captor = stage.unit("Horsemen", stage.neighbours(field, land)[0])
         stage.match.order(Verb.DECLARE_WAR, ME)
         before = len(stage.sim.units_of(ME))
