@@ -1,11 +1,13 @@
 """What follows from a game's rules about each sprite type: whether it has a turn, can change, or can meet another."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 
-from gvgp_games.vgdl.description import EOS, TIME, Description, Dialect, Interaction, SpriteType
-from gvgp_games.vgdl.ontology import ACTIONS, CLASSES, Behaviour, Names
+from gvgp_games.vgdl.description import EOS, TIME, Description, Dialect, Interaction, Level, SpriteType, Termination
+from gvgp_games.vgdl.ontology import ACTIONS, CLASSES, NEED_TWO_SPRITES, NONE, Behaviour, Names
+from kb.errors import InputError
 
 _SPEED_SETTERS = ("setSpeedForAll", "increaseSpeedToAll")
 _GIVERS = ("collectResource", "collectResourceIfHeld")
@@ -34,12 +36,46 @@ def target(sprite: SpriteType) -> str | None:
     return names[0] if names else None
 
 
+def maker_line(rules: Description, name: str) -> int | None:
+    """Return the first line by which sprites of a type are made in play, or None if there is none."""
+    lines = [sprite.line for sprite in rules.sprites.values() if name in makes(sprite)]
+    for rule in rules.interactions:
+        named = [rule.parameters.get(key) for key in ("stype", "stypeTo", "estype", "stype_other")]
+        is_copied = rule.effect == "cloneSprite" and name in rules.family(rule.first)
+        if is_copied or (rule.effect.startswith(("spawn", "transform")) and name in named):
+            lines.append(rule.line)
+    return min(filter(None, lines), default=None)
+
+
+def check_simulated(rules: Description, level: Level) -> None:
+    """Refuse to play a level in which a word that we do not simulate could act."""
+    placed = {name for name, _, _ in level.placements()} if rules.unsimulated else set()
+    for one in rules.unsimulated:
+        if any(name in placed or maker_line(rules, name) for name in one.sprites):
+            raise InputError(f"{one.name} is not simulated: {one.reason}", rules.file, one.line)
+
+
+def lacks_partner(rule: Interaction, dialect: Dialect) -> bool:
+    """Whether an effect needs a second sprite, which the edge and the clock are not."""
+    needs_none = rule.effect == "changeResource" and dialect is not Dialect.GVGAI
+    return rule.second in (EOS, TIME) and rule.effect in NEED_TWO_SPRITES and not needs_none
+
+
 class Analysis:
     """The questions that the tables ask of a description."""
 
     def __init__(self, rules: Description) -> None:
         self.rules = rules
-        self.collisions = [rule for rule in rules.interactions if rule.second not in (EOS, TIME)]
+        self.interactions = [one for rule in rules.interactions for one in (rule, *self._reversed(rule))]
+        self.collisions = [rule for rule in self.interactions if rule.second not in (EOS, TIME)]
+
+    def _reversed(self, rule: Interaction) -> Iterator[Interaction]:
+        """In RC_RL even a collision without effect starts another round. No rule visits a fixed sprite, so turn it."""
+        if self.rules.dialect is Dialect.RC_RL and _is_inert(rule) and rule.second != EOS:
+            firsts = (self.rules.sprites[name] for name in self.rules.family(rule.first))
+            if any(map(self.is_fixed, firsts)):
+                given = {**rule.parameters, "reversed": True}
+                yield replace(rule, first=rule.second, second=rule.first, parameters=given)
 
     @cached_property
     def actions(self) -> tuple[str, ...]:
@@ -53,6 +89,8 @@ class Analysis:
         leaves = [name for name, sprite in self.rules.sprites.items() if sprite.is_leaf]
         if self.rules.dialect is Dialect.PY_VGDL:
             return leaves
+        if self.rules.dialect is Dialect.RC_RL:
+            return sorted(leaves, key=lambda name: name == "avatar")
         order = [name for name in ("wall", *leaves) if name != "avatar"]
         return [name for name in ("avatar", *dict.fromkeys(reversed(order))) if _can_act(self.rules.sprites[name])]
 
@@ -60,6 +98,8 @@ class Analysis:
         """Return the edge rules and the collision rules as the original engine runs them, repeats included."""
         if self.rules.dialect is Dialect.PY_VGDL:
             return (rule for rule in self.rules.interactions if rule.second != TIME)
+        if self.rules.dialect is Dialect.RC_RL:
+            return iter(sorted(self.interactions, key=lambda rule: -rule.precedence))
         edges = [rule for rule in self.rules.interactions if rule.second == EOS]
         by_pair: dict[tuple[str, str], list[Interaction]] = {}
         for rule in (*edges, *self.collisions):
@@ -68,12 +108,25 @@ class Analysis:
         colliding = [rule for (_, second), rules in by_pair.items() if second != EOS for rule in rules]
         return chain(at_edge, (rule for rule in colliding for _ in range(rule.parameters["repeat"])))
 
+    def ending_order(self) -> list[Termination]:
+        """Return the terminations as they are tested. RC_RL tests the avatar's death first, then single counts."""
+        if self.rules.dialect is not Dialect.RC_RL:
+            return list(self.rules.terminations)
+        return sorted(
+            self.rules.terminations,
+            key=lambda one: (
+                2 if one.condition != "SpriteCounter" else one.counted != ("avatar",) or one.parameters["win"]
+            ),
+        )
+
     def is_idle(self, sprite: SpriteType) -> bool:
         """Whether a sprite's turn would only count the wait and save its corner."""
         given = sprite.parameters
         if behaviour(sprite) != Behaviour.PLAIN or given["timeToLive"] >= 0:
             return False
         at_rest = given["physicstype"] == "GRID" and not given["speed"] and not given["gravity"]
+        if self.rules.dialect is Dialect.RC_RL:  # where whatever has an orientation moves along it
+            at_rest = given["orientation"] == NONE and sprite.name not in self._turned
         return bool(given["is_static"] or given["only_active"] or (at_rest and sprite.name not in self._sped_up))
 
     def is_fixed(self, sprite: SpriteType) -> bool:
@@ -92,6 +145,11 @@ class Analysis:
         return {name for rule in setters for name in self.rules.family(rule.parameters["stype"])}
 
     @cached_property
+    def _turned(self) -> set[str]:
+        turners = (rule for rule in self.rules.interactions if rule.effect in ("flipDirection", "attractGaze"))
+        return {name for rule in turners for name in self.rules.family(rule.first)}
+
+    @cached_property
     def _changeable(self) -> set[str]:
         names = {name for rule in self.rules.interactions for name in self._touched_by(rule)}
         for sprite in self.rules.sprites.values():
@@ -102,7 +160,9 @@ class Analysis:
 
     def _touched_by(self, rule: Interaction) -> Iterator[str]:
         given = rule.parameters
-        named = [rule.first, *(given.get(name) for name in ("stypeTo", "estype", "stype_other"))]
+        named = [given.get(name) for name in ("stypeTo", "estype", "stype_other")]
+        if rule.second != EOS and not (_is_inert(rule) and self.rules.dialect is Dialect.RC_RL):
+            named.append(rule.first)  # only a sprite that something else moves can reach the edge
         if rule.effect != "shieldFrom":
             named.append(given.get("stype"))
         kills_second = any(given.get(name) for name in ("killSecond", "killResource", "subtract"))
@@ -110,6 +170,10 @@ class Analysis:
             named.append(rule.second)
         for name in filter(None, named):
             yield from self.rules.family(name)
+
+
+def _is_inert(rule: Interaction) -> bool:
+    return rule.effect == "nothing" and not rule.parameters["scoreChange"]
 
 
 def _deed(rule: Interaction) -> str:

@@ -1,4 +1,4 @@
-"""What a VGDL file says, with every default filled in and in one vocabulary for both dialects."""
+"""What a VGDL file says, with every default filled in and in one vocabulary for all dialects."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ class Dialect(StrEnum):
 
     GVGAI = "gvgai"
     PY_VGDL = "py-vgdl"
+    RC_RL = "rc-rl"
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,17 @@ class Note:
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}: {self.text}" if self.line else f"{self.file}: {self.text}"
+
+
+@dataclass(frozen=True)
+class Unsimulated:
+    """A word or a line that the engine leaves out."""
+
+    kind: str
+    name: str
+    reason: str
+    line: int
+    sprites: tuple[str, ...]  # a level that can have a sprite of one of these types cannot be played
 
 
 @dataclass(frozen=True)
@@ -65,6 +77,7 @@ class Interaction:
     effect: str
     parameters: Parameters  # an addTimer also holds those of its ftype
     line: int
+    precedence: float = 0  # in RC_RL's dialect, rules run from the highest to the lowest
 
 
 @dataclass(frozen=True)
@@ -100,6 +113,7 @@ class Description:
     mapping: Mapping[str, CharacterMapping]
     resource_limits: Mapping[str, int]  # by every resource that a rule or a sprite type names
     notes: tuple[Note, ...]
+    unsimulated: tuple[Unsimulated, ...] = ()
 
     def family(self, name: str) -> tuple[str, ...]:
         """Return the types that a rule naming `name` applies to."""

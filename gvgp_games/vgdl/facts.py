@@ -18,8 +18,8 @@ from typing import NamedTuple
 
 from gvgp_games.vgdl.description import Dialect, Note
 from gvgp_games.vgdl.dialects import NAMING, VOCABULARIES, recognise
-from gvgp_games.vgdl.published import slips_in
-from gvgp_games.vgdl.syntax import MAX_DEPTH, Line, Syntax, descendants, nest, parse
+from gvgp_games.vgdl.published import published_as
+from gvgp_games.vgdl.syntax import FORMS, MAX_DEPTH, Line, Syntax, descendants, nest, parse
 from gvgp_games.vgdl.values import Slips, literal
 from kb.errors import InputError
 from reasoner.domain import Fact, Source
@@ -63,8 +63,14 @@ class Outline(NamedTuple):
 def game_facts(text: str, file: Path, dialect: Dialect | None, tolerate: bool) -> tuple[list[Fact], list[Note]]:
     """Return what a game's text says, and notes on how it was read."""
     syntax = parse(text, file)
-    dialect, reason = (dialect, "it was asked for") if dialect else recognise(syntax)
-    slips = Slips(file, slips_in(syntax), tolerate)
+    published = published_as(syntax)
+    slips = Slips(file, published.slips if published else (), tolerate)
+    if dialect:
+        reason = "it was asked for"
+    else:
+        dialect, reason = (
+            (published.dialect, f"it is the published {published.name}") if published else recognise(syntax)
+        )
     slips.note(f"read in the {dialect} dialect, as {reason}; --set dialect=NAME chooses another")
     return list(_Stating(syntax, dialect, slips).facts()), list(slips.notes)
 
@@ -166,9 +172,12 @@ class _Stating:
         first, *others = line.words
         if section == "SpriteSet":
             yield from self.sprite(line, "")
+        elif line.lacks_arrow:
+            cause = f'cannot read "{" ".join(line.words)[:80]}"; {FORMS[section]}'
+            self.slips.slip(first, cause, line.number, "it is ignored")
         elif section == "InteractionSet":
             for second in others[:-1]:
-                pair = Line([first, second, others[-1]], line.parameters, line.number)
+                pair = Line([first, second, others[-1]], line.parameters, line.number, repeated=line.repeated)
                 yield from self.thing("interaction", " ".join(pair.words), pair)
         elif section == "TerminationSet":
             yield from self.thing("termination", first, line)
@@ -176,6 +185,9 @@ class _Stating:
             yield from self.thing("mapping", _subject(line, self.characters), line)
 
     def sprite(self, line: Line, parent: str) -> Iterator[Fact]:
+        if len(line.words) > 2:
+            cause = f'"{line.words[0]}" names two classes; a parameter is written name=value'
+            raise InputError(cause, self.file, line.number)
         facts = list(self.thing("sprite", _subject(line, self.sprites), line))
         subject = facts[0].subject
         yield from facts
@@ -193,6 +205,8 @@ class _Stating:
         said: list[tuple[str, str | int | float | bool]] = [
             (predicates[min(place, len(predicates) - 1)], word) for place, word in enumerate(line.words)
         ]
+        for name in line.repeated:
+            self.slips.note(f"{name} is given twice, and the last value counts", line.number)
         for name, text in line.parameters.items():
             if name in _RESERVED:
                 self.slips.slip(name, f'no parameter is named "{name}"', line.number, "it is ignored")
@@ -210,7 +224,7 @@ class _Stating:
         attempts = [self.nested(tab_size) for tab_size in VOCABULARIES[self.dialect].tab_sizes]
         sections, faults = min(attempts, key=lambda attempt: len(attempt[1]))
         for line, cause, consequence in sorted(faults, key=lambda fault: fault[0].number):
-            self.slips.slip("", f'bad indentation: "{line.words[0]}" {cause}', line.number, consequence)
+            self.slips.slip(line.words[0], f'bad indentation: "{line.words[0]}" {cause}', line.number, consequence)
         return sections
 
     def nested(self, tab_size: int) -> tuple[list[Line], list[tuple[Line, str, str]]]:
@@ -220,7 +234,14 @@ class _Stating:
             lines, uneven = nest(section.children, tab_size, self.file)
             depth = len(section.indent.expandtabs(tab_size))
             shallow = [line for line in lines if len(line.indent) <= depth]
-            faults += [(line, f"should be indented further than {name}", kept) for line in shallow]
+            if shallow and self.dialect is Dialect.RC_RL:  # where it ends the section
+                lost = [line for line in descendants(lines) if line.number >= shallow[0].number]
+                faults += [(line, f"is not under {name}", "it is ignored") for line in lost]
+                lines, uneven = nest(
+                    [line for line in section.children if line.number < lost[0].number], tab_size, self.file
+                )
+            else:
+                faults += [(line, f"should be indented further than {name}", kept) for line in shallow]
             faults += [(line, "does not line up with the lines at its level", kept) for line in uneven]
             if name != "SpriteSet":
                 lost = (child for line in lines for child in descendants(line.children))

@@ -23,7 +23,7 @@ SETTINGS = (
         "dialect",
         "auto",
         "whose VGDL the file is written in; auto goes by its words",
-        choices=("auto", "gvgai", "py-vgdl"),
+        choices=("auto", "gvgai", "py-vgdl", "rc-rl"),
         shapes_model=True,
     ),
     Setting(

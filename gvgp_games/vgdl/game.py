@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 from msgspec.structs import replace
 
-from gvgp_games.vgdl.description import Dialect
+from gvgp_games.vgdl.analysis import check_simulated
+from gvgp_games.vgdl.description import Description, Dialect
 from gvgp_games.vgdl.domain import domain_of, model_of
 from gvgp_games.vgdl.facts import game_facts
 from gvgp_games.vgdl.family import BUNDLED, SETTINGS
@@ -16,7 +17,7 @@ from gvgp_games.vgdl.levels import MAX_LEVEL_BYTES, level_facts, level_files, le
 from gvgp_games.vgdl.reader import MAX_BYTES, describe
 from kb.errors import InputError, did_you_mean
 from kb.files import read_text
-from reasoner.domain import Rules
+from reasoner.domain import Omission, Rules, Source
 from reasoner.game import Game, Match, Study
 from reasoner.model import Model
 from reasoner.settings import Settings, check, with_defaults
@@ -56,7 +57,16 @@ class VgdlGame(Game):
             "levels": len(self.levels),
         }
         notes = (*description.notes, *(note for level in self.layouts.values() for note in level.notes))
-        self.rules = replace(rules, counts=counts, notes=tuple(dict.fromkeys((*rules.notes, *map(str, notes)))))
+        omissions = _omissions(description)
+        self.rules = replace(
+            rules,
+            counts=counts,
+            notes=tuple(dict.fromkeys((*rules.notes, *map(str, notes)))),
+            not_simulated=tuple(
+                f"{one.kind} {one.name} ({one.sources[0].file}:{one.sources[0].line})" for one in omissions
+            ),
+            omissions=omissions,
+        )
         self.domain = domain_of(description, self.hidden)
         self._tables: dict[int, Tables] = {}
 
@@ -71,6 +81,7 @@ class VgdlGame(Game):
                 f"there is no level {level}: no file {file.stem}_lvl{level}.txt lies beside this one", file
             )
         if level not in self._tables:
+            check_simulated(self.description, self.layouts[level])
             self._tables[level] = resolve_name("gvgp_games.vgdl.engine.tables:Tables")(
                 self.description, self.layouts[level], self.hidden
             )
@@ -103,6 +114,14 @@ def _read(path: Path, settings: Settings) -> Rules:
     for number, file in levels.items():
         facts += level_facts(read_text(file, MAX_LEVEL_BYTES), file, number)
     return Rules(tuple(map(str, (path, *levels.values()))), tuple(facts), {}, notes=tuple(map(str, notes)))
+
+
+def _omissions(description: Description) -> tuple[Omission, ...]:
+    lines: dict[tuple[str, str, str], list[Source]] = {}
+    for one in description.unsimulated:
+        instead = f"{one.reason}; no level that has it can be played" if one.sprites else one.reason
+        lines.setdefault((one.kind, one.name, instead), []).append(Source("rule", "", description.file.name, one.line))
+    return tuple(Omission(kind, name, tuple(sources), instead) for (kind, name, instead), sources in lines.items())
 
 
 def load(game: str | PathLike[str], **settings: str) -> VgdlGame:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
-from gvgp_games.vgdl.description import Description, Level
+from gvgp_games.vgdl.description import Description, Dialect, Level
 from gvgp_games.vgdl.facts import things, values
 from gvgp_games.vgdl.values import Slips
 from kb.errors import InputError, did_you_mean
@@ -18,8 +19,10 @@ WINDOW = 800  # GVGAI fits a level's longer side into this many pixels
 
 
 def level_files(game: Path) -> dict[int, Path]:
-    """Return the files NAME_lvlN.txt beside a game, by their number N."""
-    pattern = re.compile(rf"{re.escape(game.stem)}_lvl(\d{{1,9}})\.txt", re.IGNORECASE | re.ASCII)
+    """Return the files NAME_lvlN.txt beside a game, by their number N. RC_RL's NAME_desc_N.txt has level N alone."""
+    own = re.fullmatch(r"(.+)_desc_(\d{1,9})", game.stem, re.ASCII)
+    stems = rf"{re.escape(game.stem)}_lvl" + (rf"|{re.escape(own[1])}_lvl(?={own[2]}\.)" if own else "")
+    pattern = re.compile(rf"(?:{stems})(\d{{1,9}})\.txt", re.IGNORECASE | re.ASCII)
     files: dict[int, Path] = {}
     for file in sorted(game.parent.iterdir()):
         if (match := pattern.fullmatch(file.name)) and files.setdefault(int(match[1]), file) != file:
@@ -102,7 +105,8 @@ def _meaning(character: str, rules: Description, slips: Slips, line: int) -> tup
     if character not in rules.mapping:
         shown = character if character.isprintable() else character.encode("unicode_escape").decode()
         near = did_you_mean(character, rules.mapping) or f"; it maps {' '.join(sorted(rules.mapping))}"
-        slips.slip(character, f'the LevelMapping has no "{shown}"{near}', line, "it makes nothing")
+        report = slips.tolerate_slip if rules.dialect is Dialect.RC_RL else partial(slips.slip, character)
+        report(f'the LevelMapping has no "{shown}"{near}', line, "it makes nothing")
         return ()
     mapping = rules.mapping[character]
     for name in mapping.sprites:
@@ -122,6 +126,8 @@ def _keep_one_avatar(cells: list[list[tuple[str, ...]]], rules: Description, sli
         makers = [character for character, mapping in rules.mapping.items() if not avatars.isdisjoint(mapping.sprites)]
         hint = f'put "{makers[-1]}" in it' if makers else "no character of the LevelMapping makes one"
         raise InputError(f"the level has no avatar; {hint}", slips.file, first_line)
+    if rules.dialect is Dialect.RC_RL:  # where every avatar answers the keys
+        return
     kept = False
     for x, y in places:
         names = []

@@ -1,5 +1,6 @@
 """A VGDL episode as the game protocol has it: one actor, who presses one key a turn."""
 
+import sys
 from collections.abc import Sequence
 from functools import cached_property
 from hashlib import sha256
@@ -24,6 +25,7 @@ from reasoner.search.spatial import Arena
 from reasoner.trace import Outcome
 
 PAGE_BYTES = 4096
+ADDRESS_SPACE = 2**30  # for all the slots of a search, unless the state is too large for its share
 _KEYS = tuple(action.removeprefix("ACTION_") for action in ACTIONS)
 
 
@@ -37,7 +39,7 @@ class VgdlMatch(Match):
         self._me = Entity(domain.me, 0)
         self._pressed: str | None = None
         self._last_action: str | None = None
-        self._model, self._slots = state.model, 0
+        self._model, self._slots, self._room = state.model, 0, 0
         self._listings: dict[int, dict[str, list[list[int]]] | None] = {}
 
     @property
@@ -114,8 +116,12 @@ class VgdlMatch(Match):
 
     def forward_model(self, slots: int = 2) -> Model:
         """Return a model with the present state in its first slot, and a random stream that is not the game's."""
-        if slots > self._slots:
-            self._model, self._slots = new_model(self._state.tables, slots), slots
+        if slots > self._slots or 2 * self._state.size > self._room:
+            self._slots = max(slots, self._slots)
+            self._room = max(ADDRESS_SPACE // self._slots, 4 * self._state.size)
+            self._model = new_model(self._state.tables, self._slots, self._room)
+            if self._room >= self._state.tables.slot_bytes:  # no state outgrows these slots
+                self._room = sys.maxsize
         self._state.write_to(self._model)
         reseed(self._model, PRESENT, int.from_bytes(sha256(f"{self._seed} {self.turn}".encode()).digest()[:7]))
         return self._model

@@ -162,11 +162,11 @@ CLASSES: Mapping[str, SpriteClass] = {
     "LanderAvatar": _extend(_ORIENTED, Behaviour.SHIP_AVATAR, **_SHIP),
     "SpaceshipAvatar": _extend(_SHOOTER, Behaviour.SHIP_AVATAR, **_SHIP),
     "CarAvatar": _extend(_ORIENTED, Behaviour.CAR_AVATAR, speed=0.0, angle_diff=0.15),
-    # Only py-vgdl's dialect has these two; there, the first is called ErraticMissile.
+    # GVGAI's dialect lacks these two; the others call the first ErraticMissile.
     "VeeringMissile": _extend(_MISSILE, Behaviour.ERRATIC_MISSILE, orientation=UNDRAWN, prob=0.1),
     "RotatingAvatar": _extend(_ORIENTED, Behaviour.ROTATING_AVATAR, rotateInPlace=False),
 }
-PY_VGDL_CLASSES = ("VeeringMissile", "RotatingAvatar")
+NOT_GVGAI_CLASSES = ("VeeringMissile", "RotatingAvatar")
 
 _STYPE = {"stype": Names.SPRITE}
 _TEST = {"resource": Names.RESOURCE, "limit": 0}
@@ -238,8 +238,19 @@ EFFECTS: Mapping[str, Mapping[str, Any]] = {
     "shieldFrom": _STYPE | {"ftype": Names.EFFECT},
     "addTimer": {"ftype": Names.EFFECT, **TIMING},
     "nothing": {},
+    "changeScore": {"value": 0.0},
+    "turn": {},
 }
-PY_VGDL_EFFECTS = ("conveySprite", "windGust", "slipForward", "killIfOtherHasLess", "nothing")
+NOT_GVGAI_EFFECTS = ("conveySprite", "windGust", "slipForward", "killIfOtherHasLess", "nothing", "changeScore", "turn")
+NEED_NO_SPRITE = frozenset(
+    "killAll transformToAll undoAll setSpeedForAll increaseSpeedToAll decreaseSpeedToAll subtractHealthPoints".split()  # noqa: SIM905
+)
+NEED_TWO_SPRITES = frozenset(
+    """align attractGaze bounceDirection bounceForward changeResource collectResource collectResourceIfHeld conveySprite
+    killBoth killIfAlive killIfFast killIfFromAbove killIfFrontal killIfNotFrontal killIfOtherHasLess killIfOtherHasMore
+    killIfSlow pullWithIt spawnAbove spawnBehind spawnBelow spawnLeft spawnRight teleportToExit transformIfCount
+    transformToSingleton wallBounce wallReverse wallStop windGust""".split()  # noqa: SIM905
+)
 
 EVERY_TERMINATION: Mapping[str, Any] = {"win": False, "limit": 0, "scoreChange": 0.0, "count_score": False}
 _SEVERAL = {"stype1": Names.SPRITE, "stype2": Names.OPTIONAL_SPRITE, "stype3": Names.OPTIONAL_SPRITE, "min": False}

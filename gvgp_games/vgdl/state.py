@@ -7,16 +7,17 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from gvgp_games.vgdl.analysis import maker_line
 from gvgp_games.vgdl.engine import layout
 from gvgp_games.vgdl.engine.chance import MASK, MULTIPLIER
-from gvgp_games.vgdl.engine.memory import dtype
 from gvgp_games.vgdl.engine.model import Model, reseed
-from gvgp_games.vgdl.engine.slots import advance, header, list_sprites, new_model
-from gvgp_games.vgdl.engine.tables import Tables
+from gvgp_games.vgdl.engine.slots import advance, header, list_sprites, new_model, world_fields
+from gvgp_games.vgdl.engine.tables import MOST_PUSHES, Tables
 from gvgp_games.vgdl.engine.watching import paint
 from gvgp_games.vgdl.ontology import ACTIONS
 from kb.errors import InputError, did_you_mean
-from reasoner.search.model import LOSS, WIN
+from reasoner.native.structs import dtype
+from reasoner.search.model import LOSS, TIE, WIN
 from reasoner.trace import Outcome
 
 _OUTCOMES: dict[int, Outcome] = {WIN: "win", LOSS: "loss"}
@@ -39,10 +40,11 @@ class GameState:
         self._adopt(new_model(tables, 1))
         self._events = b""
         self.seed(seed)
+        self._check_limit()
 
     def _adopt(self, model: Model) -> None:
         self.model, self._header = model, header(model)
-        self._world = _view(model.world, 0, layout.World)
+        self._world = world_fields(model.world)
 
     def seed(self, seed: int) -> None:
         """Start the random stream again, as `new java.util.Random(seed)`."""
@@ -73,19 +75,38 @@ class GameState:
 
     def write_to(self, model: Model, slot: int = 0) -> None:
         """Copy this state into a slot of a model of the same tables."""
-        start, size = slot * self.tables.slot_bytes, self.size
+        start, size = slot and slot * int(world_fields(model.world)["slot_bytes"]), self.size
         model.slots[start : start + size] = self.model.slots[:size]
 
+    def read_from(self, model: Model, slot: int) -> None:
+        """Become the state in a slot of a model of the same tables."""
+        start = slot * int(world_fields(model.world)["slot_bytes"])
+        size = int(_view(model.slots, start, layout.State)["size"])
+        self.model.slots[:size], self._events = model.slots[start : start + size], b""
+        self._check_limit()
+
     def advance(self, action: str) -> None:
-        """Play one tick, unless the game is over. An action that the avatar lacks does nothing, as ACTION_NIL."""
+        """Play one tick, unless the game is over. An action that the avatar lacks does nothing."""
         if action not in ACTIONS:
             raise InputError(f'there is no action "{action}"{did_you_mean(str(action), ACTIONS)}')
-        offered = self.tables.actions
-        advance(self.model, 0, offered.index(action) if action in offered else 0)
+        advance(self.model, 0, self.tables.keys.index(action))
         start = self._world["events"]
         self._events = self.model.world[
             start : start + self._world["event_count"] * dtype(layout.Event).itemsize
         ].tobytes()
+        self._check_limit()
+
+    def _check_limit(self) -> None:
+        """Raise `InputError` if the engine has given up on a heap of sprites, and name the rule that makes them."""
+        if self._header["outcome"] != TIE:
+            return
+        tables, counts = self.tables, np.bincount(self.rectangles()[:, 0], minlength=1)
+        name = tables.names[counts.argmax()]
+        limit = f"{tables.most_overlaps:,} overlaps" + f" or {MOST_PUSHES:,} pushes" * bool(self._world["push_count"])
+        cause = (
+            f'tick {self.tick} has more than the limit of {limit}: {counts.max():,} sprites of "{name}" lie in heaps'
+        )
+        raise InputError(cause, tables.rules.file, maker_line(tables.rules, name))
 
     @property
     def size(self) -> int:

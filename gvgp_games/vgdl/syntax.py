@@ -1,7 +1,7 @@
 """From text to sections and their lines. Nothing in the text is ever evaluated."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,15 +12,15 @@ MAX_LINES = 5000
 MAX_LINE_LENGTH = 5000
 MAX_DEPTH = 50
 
-_FORMS = {
+FORMS = {
     None: "a game starts with: BasicGame parameter=value ...",
     "SpriteSet": "a sprite type is written: name > Class parameter=value ...",
     "InteractionSet": "an interaction is written: sprite other ... > effect parameter=value ...",
     "TerminationSet": "a termination is written: Condition parameter=value ...",
     "LevelMapping": "a mapping is written: character > sprite ...",
 }
-SECTIONS = {name.casefold(): name for name in _FORMS if name}
-_FOREIGN_SECTIONS = {"parameterset": "GVGAI's game spaces", "conditionalset": "RC_RL's dialect"}
+SECTIONS = {name.casefold(): name for name in FORMS if name}
+_FOREIGN_SECTIONS = {"parameterset": "GVGAI's game spaces", "conditionalset": "RC_RL's conditions"}
 
 
 @dataclass
@@ -32,6 +32,8 @@ class Line:
     number: int
     indent: str = ""
     children: list["Line"] = field(default_factory=list)
+    repeated: tuple[str, ...] = ()  # the parameters that it gives two values
+    lacks_arrow: bool = False  # an interaction without its ">"
 
 
 @dataclass
@@ -74,7 +76,7 @@ def nest(lines: list[Line], tab_size: int, file: Path) -> tuple[list[Line], list
     root = Line([], {}, 0)
     open_lines, uneven = [(-1, root)], []
     for line in lines:
-        line = Line(line.words, line.parameters, line.number, line.indent.expandtabs(tab_size))
+        line = replace(line, indent=line.indent.expandtabs(tab_size), children=[])
         while open_lines[-1][0] >= len(line.indent):
             open_lines.pop()
         siblings = open_lines[-1][1].children
@@ -101,27 +103,32 @@ def _explain(rows: list[str], number: int, file: Path) -> InputError:
     earlier = [row[0].casefold() for row in words[:-1] if row]
     section = next((SECTIONS[word] for word in reversed(earlier) if word in SECTIONS), None)
     if not found:
-        return InputError(f"the file holds no game; {_FORMS[None]}", file, number)
+        return InputError(f"the file holds no game; {FORMS[None]}", file, number)
     if owner := _FOREIGN_SECTIONS.get(found.casefold()):
-        return InputError(f"{found} belongs to {owner}, which is not supported", file, number)
+        return InputError(f"{found} belongs to {owner}, which are not supported", file, number)
     if len(words[-1]) == 1 and earlier and (near := did_you_mean(found, SECTIONS.values(), most=1)):
         return InputError(f'no section is named "{found}"{near}', file, number)
-    form = _FORMS[section] if section or not earlier else f"a section starts with one of {', '.join(SECTIONS.values())}"
+    form = FORMS[section] if section or not earlier else f"a section starts with one of {', '.join(SECTIONS.values())}"
     return InputError(f'cannot read "{found[:80]}"; {form}', file, number)
 
 
 class _Lines:
     """What lark makes of each rule of the grammar. Its tokens are strings that know their line."""
 
-    def parameter(self, parts: list[str]) -> dict[str, str]:
-        return {str(parts[0]): str(parts[1])}
+    def parameter(self, parts: list[str]) -> list[tuple[str, str]]:
+        return [(str(parts[0]), str(parts[1]))]
 
-    def parameters(self, parts: list[dict[str, str]]) -> dict[str, str]:
-        return {name: value for part in parts for name, value in part.items()}
+    def parameters(self, parts: list[list[tuple[str, str]]]) -> list[tuple[str, str]]:
+        return [pair for part in parts for pair in part]
 
     def header(self, parts: list[Any]) -> Line:
         words = [str(part) for part in parts if isinstance(part, str)]
-        return Line(words, self.parameters([part for part in parts if isinstance(part, dict)]), parts[0].line)
+        pairs = self.parameters([part for part in parts if isinstance(part, list)])
+        given = dict(pairs)
+        return Line(words, given, parts[0].line, repeated=tuple(name for name, text in pairs if given[name] != text))
+
+    def arrowless(self, parts: list[Any]) -> Line:
+        return replace(self.header(parts), lacks_arrow=True)
 
     sprite = interaction = termination = mapping = header
 

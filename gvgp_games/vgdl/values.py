@@ -37,6 +37,10 @@ class Slips:
         """Raise the cause, or note it with what we do instead."""
         if not self.tolerate and word not in self.tolerated:
             raise InputError(cause, self.file, line)
+        self.tolerate_slip(cause, line, consequence)
+
+    def tolerate_slip(self, cause: str, line: int, consequence: str) -> None:
+        """Note a slip, with what we do about it."""
         self.note(f"{cause} (as in the original engine, {consequence})", line)
 
     def note(self, text: str, line: int | None = None) -> None:

@@ -3,7 +3,7 @@
 from time import process_time
 from typing import Any
 
-from numba.core import types
+from numba import types
 from numba.extending import overload
 
 _CLOCK = types.ExternalFunction("clock", types.long_())  # C's, which POSIX makes count microseconds

@@ -13,8 +13,10 @@ from functools import singledispatch
 from typing import Any, Protocol, TypeVar, cast, runtime_checkable
 
 import numba
-from numba.core import types
-from numba.extending import intrinsic, overload
+from numba.extending import overload
+
+from reasoner.native.linking import address_of, run_at
+from reasoner.search.integers import wide
 
 Model = Any  # an engine's own NamedTuple
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -41,7 +43,9 @@ def operation(declaration: Function) -> Function:
     @overload(dispatcher, jit_options={"_nrt": False, "no_cfunc_wrapper": True})
     def select(model, *arguments):  # type: ignore[no-untyped-def]
         if dispatcher is advance and "advance_address" in model.fields:
-            return lambda model, *arguments: _advance_at(model.advance_address, model, arguments[0], arguments[1])
+            return lambda model, *arguments: run_at(
+                model.advance_address, (model, wide(arguments[0]), wide(arguments[1]))
+            )
         function = dispatcher.registry[model.instance_class]
         return lambda model, *arguments: function(model, *arguments)
 
@@ -96,25 +100,8 @@ def estimate(model: Model, slot: int) -> float:
     raise NotImplementedError
 
 
-def linked(model: Model) -> Model:
-    """Return the model with `advance_address` set to its compiled `advance`, which must return nothing."""
+def linked(model: Model, compiled: Callable[..., None] | None = None) -> Model:
+    """Return the model with `advance_address` set to a kernel that returns nothing: by default, its `advance`."""
     if numba.config.DISABLE_JIT:
         return model
-    compiled = cast(Any, advance).registry[type(model)]
-    signature = (numba.typeof(model), types.int64, types.int64)
-    compiled.compile(signature)
-    result = compiled.overloads[signature]
-    return model._replace(advance_address=result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
-
-
-@intrinsic
-def _advance_at(_typing: Any, _address: Any, model: Any, _slot: Any, _action: Any) -> Any:
-    parameters = (model, types.int64, types.int64)
-
-    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        convention = context.call_conv
-        function = builder.inttoptr(values[0], convention.get_function_type(types.none, parameters).as_pointer())
-        convention.call_function(builder, function, types.none, parameters, values[1:])
-        return context.get_dummy_value()
-
-    return types.none(types.int64, *parameters), generate
+    return model._replace(advance_address=address_of(compiled or cast(Any, advance).registry[type(model)], model, 0, 0))

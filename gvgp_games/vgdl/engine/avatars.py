@@ -4,11 +4,11 @@ import math
 
 from gvgp_games.vgdl.engine.layout import DOWN, LEFT, NIL, RIGHT, UP, USE, Kind, Sprite, World
 from gvgp_games.vgdl.engine.life import create
-from gvgp_games.vgdl.engine.memory import routine
 from gvgp_games.vgdl.engine.model import WIZARD_PAUSE
 from gvgp_games.vgdl.engine.physics import arrow, course, cut, drift, drive, jump, leap, unit, walk
 from gvgp_games.vgdl.engine.space import has_left, remember
 from gvgp_games.vgdl.ontology import Behaviour
+from reasoner.native.structs import routine
 
 CAR_SPEED = 5.0
 WIZARD_REACH = 1.2  # in its own widths

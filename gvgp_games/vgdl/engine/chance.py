@@ -1,7 +1,7 @@
 """Random numbers as java.util.Random documents them, and the hash that scatters seeds and fingerprints."""
 
 from gvgp_games.vgdl.engine.layout import UP, State
-from gvgp_games.vgdl.engine.memory import routine
+from reasoner.native.structs import routine
 
 MULTIPLIER = 0x5DEECE66D
 MASK = 2**48 - 1

@@ -17,10 +17,10 @@ from gvgp_games.vgdl.engine.layout import (
     pursuit_at,
 )
 from gvgp_games.vgdl.engine.life import look_at_target
-from gvgp_games.vgdl.engine.memory import routine
 from gvgp_games.vgdl.engine.paths import first_step
 from gvgp_games.vgdl.engine.physics import arrow
 from gvgp_games.vgdl.ontology import Behaviour
+from reasoner.native.structs import routine
 
 UNLISTED = -1  # in place of `World.target_count`
 _FAR = 2**62
@@ -49,7 +49,7 @@ def chase(world: World, kind: Kind, sprite: Sprite) -> int:
         x, y = target.x - sprite.x, target.y - sprite.y
         distance = math.sqrt(x * x + y * y) if kind.continuous else abs(x) + abs(y)
         if kind.most_distance == -1 or distance <= kind.most_distance:
-            count = _add_choices(world, kind, x, y, count)
+            count = add_choices(world, kind, x, y, count)
     return world.choices[draw_below(world.state, count)].value if count else wander(world, kind, sprite)
 
 
@@ -95,7 +95,7 @@ def _find_nearest(world: World, kind: Kind, sprite: Sprite) -> int:
 
 
 @routine
-def _add_choices(world: World, kind: Kind, x: int, y: int, count: int) -> int:
+def add_choices(world: World, kind: Kind, x: int, y: int, count: int) -> int:
     """Add the directions in which one pixel brings a target at (x, y) nearer, or takes it farther if fleeing."""
     for action, nearer in ((UP, y < 0), (LEFT, x < 0), (DOWN, y > 0), (RIGHT, x > 0)):
         world.choices[count].value = action

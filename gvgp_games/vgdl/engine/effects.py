@@ -11,10 +11,10 @@ import numpy as np
 from gvgp_games.vgdl.engine.chance import draw_below, draw_double
 from gvgp_games.vgdl.engine.layout import NO_KIND, UP, Effect, Pace, Rule, Sprite, World
 from gvgp_games.vgdl.engine.life import census, create, create_anyway, doom, kill, queue, set_health
-from gvgp_games.vgdl.engine.memory import routine
 from gvgp_games.vgdl.engine.motion import move
 from gvgp_games.vgdl.engine.physics import arrow, course
 from gvgp_games.vgdl.engine.space import has_left, note_contacts, unsettle
+from reasoner.native.structs import routine
 
 UPRIGHT = (4.4, 5.0)  # the rotations, in radians, at which a lander survives
 
@@ -51,7 +51,7 @@ def _kill(world: World, rule: Rule, a: Sprite, b: Sprite) -> bool:
             kill(world, sprite)
             sprite = sprite.next
         return True
-    if effect > Effect.killAll and not _is_fatal(world, rule, a, b):
+    if effect > Effect.killAll and not is_fatal(world, rule, a, b):
         return effect == Effect.killIfAlive or effect >= Effect.killIfSlow
     kill(world, a)
     if effect == Effect.killBoth:
@@ -62,7 +62,8 @@ def _kill(world: World, rule: Rule, a: Sprite, b: Sprite) -> bool:
 
 
 @routine
-def _is_fatal(world: World, rule: Rule, a: Sprite, b: Sprite) -> bool:
+def is_fatal(world: World, rule: Rule, a: Sprite, b: Sprite) -> bool:
+    """Whether the condition of a killIf effect holds."""
     effect = rule.effect
     if effect == Effect.killIfAlive:
         return not b.dying

@@ -13,8 +13,8 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import Any, cast
 
-from gvgp_games.vgdl.engine.memory import FarLink, Int8, Int16, Int32, Link, Struct, routine, viewer
 from gvgp_games.vgdl.ontology import ACTIONS, EFFECTS, TERMINATIONS
+from reasoner.native.structs import FarLink, Int8, Int16, Int32, Link, Struct, routine, viewer
 
 Effect = cast(Any, IntEnum)("Effect", list(EFFECTS))
 Condition = cast(Any, IntEnum)("Condition", list(TERMINATIONS))
@@ -22,6 +22,7 @@ Condition = cast(Any, IntEnum)("Condition", list(TERMINATIONS))
 NIL, UP, LEFT, DOWN, RIGHT, USE = range(len(ACTIONS))
 NO_KIND = -1
 NEVER = 2**30  # later than any tick, and more than any count
+MEETINGS = 2**19  # the places of `World.meetings`
 OUTSIDE = 1 << 62  # the contact bit of the screen's edge
 SHARED = 1 << 61  # the contact bit of all second types beyond the 61st; only a move clears it
 
@@ -80,6 +81,7 @@ class Sprite(Struct):
     heading: Int8  # the action that is a wanderer's drawn direction or a wizard's side
     oriented: bool
     on_ground: bool
+    spent: bool  # in RC_RL's dialect, it meets no more; one that a rule kills goes on meeting others in that tick
     held: Number  # by resource; the record is longer if there are more, and may end in a Pursuit
 
 
@@ -175,6 +177,10 @@ class Kind(Struct):
     width: Int32
     height: Int32
     cooldown: Int32
+    spawn_period: Int32
+    spawn_phase: Int32  # in RC_RL's dialect, the remainder of the tick at which it spawns
+    listed_at: Int32  # in RC_RL's dialect, the `World.stamp` at which the rules listed its sprites
+    listed_before: Int32  # and `State.serial` then
     lifespan: Int32  # it dies in this turn of its own
     turn: Int32  # its place in the order of turns
     cons: Int32
@@ -238,6 +244,7 @@ class Rule(Struct):
     orients: bool
     aligns: bool
     from_previous: bool
+    is_reversed: bool  # it stands for a rule without effect whose first type is fixed
     score: float
     kill_score: float
     prob: float
@@ -289,6 +296,25 @@ class Pair(Struct):
     seen_at: Int32  # the `World.stamp` of their last event
 
 
+class Meeting(Struct):
+    """Two sprites that have collided in a tick of RC_RL's dialect."""
+
+    stamp: Int32
+    one: Int32  # their serial numbers
+    other: Int32
+    round: Int32
+
+
+class Push(Struct):
+    """A bounceForward in this tick of RC_RL's dialect, and what a stepBack makes of it."""
+
+    pushed: FarLink[Sprite]
+    pusher: FarLink[Sprite]
+    leads_on: bool  # to the stopped sprite
+    starts_train: bool  # that the stopped sprite is in
+    is_undone: bool
+
+
 class Waypoint(Struct):
     cell: Int32
     cost: Int32
@@ -304,7 +330,7 @@ class World(Struct):
     pairs: FarLink[Pair]
     terrain: FarLink[Terrain]
     nobody: Link[Sprite]  # never set
-    py_vgdl: bool
+    py_vgdl: bool  # or RC_RL's dialect, which descends from it
     concealing: bool  # the forward model shows only what GVGAI shows a player
     paths_are_level: bool  # they lead only left and right
     kind_count: int
@@ -312,6 +338,7 @@ class World(Struct):
     ending_count: int
     resource_count: int
     turns: Span  # the active kinds, in order
+    order: Span  # the same with the avatars, for RC_RL's dialect
     pursuers: Span
     caps: Span  # by resource
     placements: Span  # a kind, then x, then y, and so on
@@ -324,6 +351,9 @@ class World(Struct):
     grid_width: int
     grid_size: int  # beyond the screen, the grid repeats
     most_sprites: int
+    most_overlaps: int  # in one tick
+    most_pushes: int
+    room: int  # no sprite is made in a state of more bytes
     record_bytes: int
     pursuit_offset: int
     cells_offset: int
@@ -341,6 +371,12 @@ class World(Struct):
     targets: FarLink[Target]  # of the kind whose turn it is
     target_count: int
     choices: FarLink[Byte]
+    overlaps_left: int
+    meetings: FarLink[Meeting]
+    meeting_count: int
+    pushes: FarLink[Push]
+    push_count: int
+    spent_alive: bool  # a singleton has kept some sprite from being transformed
     # Paths: for each of a number of start cells, the first step to every cell.
     path_count: int
     path_starts: FarLink[Number]  # the start cell plus one

@@ -12,8 +12,9 @@ from gvgp_games.vgdl.engine.layout import (
     sprite_at,
     timer_at,
 )
-from gvgp_games.vgdl.engine.memory import routine
 from gvgp_games.vgdl.engine.space import cell_of, enter, leave, note_contacts, place_hash, remember, tidy_contacts
+from reasoner.native.structs import routine
+from reasoner.search.model import TIE
 
 
 @routine
@@ -52,8 +53,11 @@ def create(world: World, kind: int, x: int, y: int) -> Sprite:
 
 @routine
 def create_anyway(world: World, number: int, x: int, y: int) -> Sprite:
-    """Return a new sprite, or nobody if its type has no class or the game has as many as GVGAI allows."""
+    """Return a new sprite, or nobody if its type has no class or the game has as many as it can hold."""
     state, kind = world.state, world.kinds[number]
+    if state.size > world.room or state.outcome == TIE:
+        state.outcome = TIE
+        return world.nobody
     if state.population > world.most_sprites or not kind.behaviour:
         state.refused += kind.behaviour != 0
         return world.nobody
@@ -78,7 +82,7 @@ def _initialise(world: World, sprite: Sprite) -> None:
     kind = world.kinds[sprite.kind]
     sprite.width, sprite.height, sprite.health = kind.width, kind.height, kind.health
     sprite.dx, sprite.dy, sprite.speed, sprite.oriented = kind.dx, kind.dy, kind.speed, kind.is_oriented
-    sprite.dying = sprite.dead = sprite.on_ground = False
+    sprite.dying = sprite.dead = sprite.on_ground = sprite.spent = False
     sprite.contacts = sprite.age = sprite.counter = sprite.pulled_by = sprite.pulled_at = 0
     sprite.heading = NIL
     restart_wait(world, sprite)

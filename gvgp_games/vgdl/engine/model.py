@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from gvgp_games.vgdl.engine.chance import MASK, mix
 from gvgp_games.vgdl.engine.layout import LEFT, NEVER, Kind, Sprite, State, World, oldest, state_at, world_at
-from gvgp_games.vgdl.engine.memory import copy_bytes, routine
 from gvgp_games.vgdl.ontology import Behaviour
 from reasoner.jit import inner, kernel
+from reasoner.native.structs import copy_bytes, routine, within
 from reasoner.search import model as core
 from reasoner.search import spatial
 from reasoner.search.spatial import NO_KIND, Records
@@ -33,15 +33,15 @@ class Model(NamedTuple):
 def open_slot(model: Model, slot: int) -> tuple[World, State]:
     """Return the world, and the state in a slot."""
     world = world_at(model.world, 0)
-    return world, state_at(model.slots, slot * world.slot_bytes)
+    return world, within(state_at(model.slots, slot * world.slot_bytes), world.slot_bytes)
 
 
 @kernel
 def copy_state(model: Model, source: int, target: int) -> None:
     """Make one slot equal to another."""
-    world, state = open_slot(model, source)
+    _, state = open_slot(model, source)
     if source != target:
-        copy_bytes(state_at(model.slots, target * world.slot_bytes), state, state.size)
+        copy_bytes(open_slot(model, target)[1], state, state.size)
 
 
 @kernel
@@ -169,7 +169,7 @@ def fingerprint(model: Model, slot: int) -> int:
 @routine
 def spawning_phase(world: World, kind: Kind, sprite: Sprite, clock: int) -> int:
     """Return 0 if a spawner is due in its turn at this clock. GVGAI adds the clock of its first turn to the clock."""
-    return (clock + 1 if world.py_vgdl else 2 * clock - sprite.age) % max(kind.cooldown, 1)
+    return (clock + 1 if world.py_vgdl else 2 * clock - sprite.age) % kind.spawn_period
 
 
 @routine
@@ -179,7 +179,7 @@ def _hash_sprite(world: World, state: State, kind: Kind, sprite: Sprite) -> int:
     timing = _waiting(state, kind, sprite) if sprite.speed != 0 else 0
     if kind.lifespan < NEVER:
         timing += sprite.age << 16
-    if kind.cooldown > 1 and kind.makes.stop > kind.makes.start:
+    if kind.spawn_period > 1 and kind.makes.stop > kind.makes.start:
         timing += spawning_phase(world, kind, sprite, state.clock + 1) << 32
     if kind.total or kind.cons:
         timing += (sprite.counter * 8 + sprite.heading) << 44

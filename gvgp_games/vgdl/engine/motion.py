@@ -5,9 +5,9 @@ import math
 from gvgp_games.vgdl.engine.chance import draw_below, draw_direction, draw_double
 from gvgp_games.vgdl.engine.layout import DOWN, NO_KIND, Effect, Pace, Rule, Span, Sprite, World, oldest
 from gvgp_games.vgdl.engine.life import kill, restart_wait
-from gvgp_games.vgdl.engine.memory import routine
 from gvgp_games.vgdl.engine.physics import arrow, course, cut, drive, skip_wait, step, unit, walk
 from gvgp_games.vgdl.engine.space import cover, move_to, put_back
+from reasoner.native.structs import routine
 
 CONTINUOUS_PULL = 10  # what stands for the block size when a continuous sprite is pulled
 
@@ -22,7 +22,7 @@ def move(world: World, rule: Rule, a: Sprite, b: Sprite) -> None:
         else:
             put_back(world, a)
     elif effect == Effect.undoAll:
-        _undo_all(world, rule.spared)
+        undo_all(world, rule.spared)
     elif effect == Effect.bounceForward:
         _bounce_forward(world, a, b)
     elif effect == Effect.pullWithIt:
@@ -68,7 +68,8 @@ def _put_flush(world: World, a: Sprite, b: Sprite) -> None:
 
 
 @routine
-def _undo_all(world: World, spared: Span) -> None:
+def undo_all(world: World, spared: Span) -> None:
+    """Put every sprite back, but those of some kinds."""
     for number in range(world.kind_count):
         kind, group = world.kinds[number], world.state.groups[number]
         if kind.in_order and (kind.pace <= Pace.AVATAR or group.unsettled) and not _lists(world, spared, number):

@@ -4,7 +4,7 @@ GVGAI searches from every cell when it builds a level. We search from a cell whe
 """
 
 from gvgp_games.vgdl.engine.layout import DOWN, LEFT, NIL, RIGHT, UP, Byte, Sprite, Waypoint, World
-from gvgp_games.vgdl.engine.memory import routine
+from reasoner.native.structs import routine
 
 _START = -1
 

@@ -4,8 +4,8 @@ import math
 
 from gvgp_games.vgdl.engine.layout import DOWN, LEFT, RIGHT, UP, Sprite, World
 from gvgp_games.vgdl.engine.life import restart_wait
-from gvgp_games.vgdl.engine.memory import routine
 from gvgp_games.vgdl.engine.space import move_to
+from reasoner.native.structs import routine
 
 LIFT_OFF = 5  # the pixels that a jump rises at once
 

@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from gvgp_games.vgdl.analysis import Analysis, behaviour, makes, target
+from gvgp_games.vgdl.analysis import Analysis, behaviour, lacks_partner, makes, target
 from gvgp_games.vgdl.description import EOS, TIME, Description, Dialect, Interaction, SpriteType, Termination
 from gvgp_games.vgdl.engine.layout import NEVER, NO_KIND, OUTSIDE, SHARED, Condition, Effect, Pace
-from gvgp_games.vgdl.ontology import ACTIONS, Behaviour
+from gvgp_games.vgdl.ontology import ACTIONS, NEED_NO_SPRITE, Behaviour
 from kb.errors import InputError
 from reasoner.search.model import LOSS, WIN
 
 MAX_PULLS = 31
 MAX_RULES = 20_000
+LONGEST_PLAIN_PERIOD, LATE_PHASE = 10, 3  # RC_RL's slower spawners are due at ticks 3, 3 + spawnCooldown and so on
 
 Row = dict[str, Any]
 
@@ -33,7 +34,6 @@ _KIND_FIELDS = {
     "total": "total",
     "most_health": "limitHealthPoints",
     "value": "value",
-    "speed": "speed",
     "prob": "prob spreadprob probability epsilon",
     "mass": "mass",
     "gravity": "gravity",
@@ -62,13 +62,6 @@ _RULE_FIELDS = {
 }
 _RULE_KINDS = {"stype": "stype", "other": "stypeTo stype_other estype", "counted": "stypeCount"}
 
-_NEED_NO_SPRITE = (
-    "killAll transformToAll undoAll setSpeedForAll increaseSpeedToAll decreaseSpeedToAll subtractHealthPoints"
-)
-_NEED_TWO_SPRITES = """align attractGaze bounceDirection bounceForward changeResource collectResource
-    collectResourceIfHeld conveySprite killBoth killIfAlive killIfFast killIfFromAbove killIfFrontal killIfNotFrontal
-    killIfOtherHasLess killIfOtherHasMore killIfSlow pullWithIt spawnAbove spawnBehind spawnBelow spawnLeft spawnRight
-    teleportToExit transformIfCount transformToSingleton wallBounce wallReverse wallStop windGust"""
 _MORTAL = (
     Behaviour.PLAIN,
     Behaviour.FLICKER,
@@ -77,6 +70,7 @@ _MORTAL = (
     Behaviour.RANDOM_BOMBER,
     Behaviour.RANDOM_SPAWNER,
 )
+_FLICKER_GRACE = {Dialect.GVGAI: 2, Dialect.PY_VGDL: 0, Dialect.RC_RL: 1}  # the turns that it lives beyond its limit
 _GROUND_SENSORS = (Behaviour.PLATFORM_AVATAR, Behaviour.WALKER, Behaviour.JUMPER)
 
 
@@ -85,7 +79,7 @@ class Rows:
 
     def __init__(self, rules: Description, block: int) -> None:
         self.description, self.analysis, self.block = rules, Analysis(rules), block
-        self.py_vgdl = rules.dialect is Dialect.PY_VGDL
+        self.py_vgdl, self.rc_rl = rules.dialect is not Dialect.GVGAI, rules.dialect is Dialect.RC_RL
         self.numbers = {name: number for number, name in enumerate(rules.sprites)}
         self.resources = {name: number for number, name in enumerate(rules.resource_limits)}
         self.lists: list[int] = []
@@ -93,7 +87,7 @@ class Rows:
         self.bits = {name: min(1 << number, SHARED) for number, name in enumerate(seconds)} | {EOS: OUTSIDE}
         self.kinds = [self._kind(sprite) for sprite in rules.sprites.values()]
         self._link_kinds()
-        self.endings = [self._ending(termination) for termination in rules.terminations]
+        self.endings = [self._ending(termination) for termination in self.analysis.ending_order()]
         self._read_rules()
 
     def span(self, numbers: Iterable[int]) -> tuple[int, int]:
@@ -113,9 +107,10 @@ class Rows:
             "family": self.kinds_span(sprite.family),
             "singletons": self.kinds_span(self.analysis.singletons(sprite)),
             "in_order": sprite.name in order or self.py_vgdl,
-            "turn": order.index(sprite.name) if sprite.name in order and not sprite.is_avatar else -1,
+            "turn": order.index(sprite.name) if sprite.name in order and (self.rc_rl or not sprite.is_avatar) else -1,
             "is_a": 0,
             "meets": 0,
+            "spawn_period": 1,
         }
         return row | self._body(sprite) | self._conduct(sprite) if sprite.sprite_class else row
 
@@ -130,6 +125,7 @@ class Rows:
 
     def _body(self, sprite: SpriteType) -> Row:
         given = sprite.parameters
+        period = max(given.get("spawnCooldown", given["cooldown"]), 1)
         return {
             "width": max(1, int(self.block * given["wMult"])),
             "height": max(1, int(self.block * given["hMult"])),
@@ -138,7 +134,9 @@ class Rows:
             "continuous": given["physicstype"] == "CONT",
             "drifts": not (given["is_static"] or given["only_active"]),
             "single_mass": np.float32(given["mass"]),
-            "cooldown": max(given["cooldown"], 0 if self.py_vgdl else 1),
+            "cooldown": max(given["cooldown"], 0 if self.description.dialect is Dialect.PY_VGDL else 1),
+            "spawn_period": period,
+            "spawn_phase": LATE_PHASE if period > LONGEST_PLAIN_PERIOD else 0,
             "health": min(given["healthPoints"], given["maxHealthPoints"] or NEVER),
             "resource": self.resources[given["resource_name"][0]]
             if "resource_name" in given and given["is_resource"]
@@ -151,6 +149,7 @@ class Rows:
         return {
             "prob": -1.0,
             **_fill(_KIND_FIELDS, given),
+            "speed": given["speed"] or float(self.rc_rl and sprite.sprite_class != "OrientedFlicker"),
             "behaviour": behaviour(sprite),
             "senses_ground": behaviour(sprite) in _GROUND_SENSORS,
             "actions": sum(1 << ACTIONS.index(action) for action in sprite.actions),
@@ -168,16 +167,14 @@ class Rows:
     def _lifespan(self, sprite: SpriteType) -> int:
         given, lifespan = sprite.parameters, NEVER
         if behaviour(sprite) in (Behaviour.FLICKER, Behaviour.SPREADER):
-            lifespan = given["limit"] + (0 if self.py_vgdl else 2)
+            lifespan = given["limit"] + _FLICKER_GRACE[self.description.dialect]
         if given["timeToLive"] >= 0 and behaviour(sprite) in _MORTAL:
             lifespan = min(lifespan, given["timeToLive"] + 1)
         return lifespan
 
     def _link_kinds(self) -> None:
         """Work out which kinds can meet which."""
-        for first, second in {
-            (rule.first, rule.second) for rule in self.description.interactions if rule.second != TIME
-        }:
+        for first, second in {(rule.first, rule.second) for rule in self.analysis.interactions if rule.second != TIME}:
             for name in self.description.family(first):
                 self.kinds[self.numbers[name]]["meets"] |= self.bits[second]
             for name in self.description.family(second) if second != EOS else ():
@@ -219,14 +216,14 @@ class Rows:
             elif rule.effect == "pullWithIt":
                 row["pull_bit"] = 1 if self.py_vgdl else 1 << pulls.index(rule.line)
             if rule.effect == "addTimer":
-                effect = given["ftype"] if given["ftype"] in _NEED_NO_SPRITE.split() else "nothing"
+                effect = given["ftype"] if given["ftype"] in NEED_NO_SPRITE else "nothing"
                 row["delegate"] = len(self.rules)
                 self.rules.append(row | {"effect": Effect[effect], "first": NO_KIND})
 
     def _rule(self, rule: Interaction) -> Row:
         given, effect = rule.parameters, rule.effect
-        if rule.second in (EOS, TIME) and effect in _NEED_TWO_SPRITES.split():
-            effect = effect if self.py_vgdl and effect == "changeResource" else "nothing"
+        if lacks_partner(rule, self.description.dialect):
+            effect = "nothing"
         first_kinds = sum({1 << self.numbers[name] % 64 for name in self.description.family(rule.first)})
         row = _fill(_RULE_FIELDS, given) | dict.fromkeys(_RULE_KINDS, NO_KIND)
         row |= {field: self.numbers.get(name, NO_KIND) for field, name in _fill(_RULE_KINDS, given).items()}
@@ -238,9 +235,10 @@ class Rows:
             "first_kinds": np.uint64(first_kinds).view(np.int64),
             "first": self.numbers[rule.first],
             "second": self.numbers.get(rule.second, NO_KIND),
-            "resource": self.resources.get(given.get("resource") or given.get("heldResource") or "", 0),
+            "resource": self.resources.get(given.get("resource") or given.get("heldResource") or "", NO_KIND),
             "ftype": Effect.__members__.get(given.get("ftype", ""), 0),
             "spared": self.kinds_span(given.get("notStype", ())),
+            "is_reversed": given.get("reversed", False),
             "in_batch": effect in ("wallBounce", "wallReverse"),
             "from_previous": row.get("from_previous", effect == "spawnBehind"),
         }

@@ -2,7 +2,8 @@
 
 from gvgp_games.vgdl.engine.chance import mix
 from gvgp_games.vgdl.engine.layout import OUTSIDE, Cell, Entry, Pace, Span, Sprite, World
-from gvgp_games.vgdl.engine.memory import routine
+from reasoner.native.structs import routine
+from reasoner.search.model import TIE
 
 FEW = 10  # sprites, which are as quick to test one by one as to look up in the grid
 GROUND_DEPTH = 3  # how many pixels below itself a sprite feels for the ground
@@ -139,7 +140,10 @@ def note_contacts(world: World, sprite: Sprite) -> None:
     if kind.collides and not kind.is_rare:
         state.reach_x, state.reach_y = max(state.reach_x, right - left), max(state.reach_y, bottom - top)
     contacts = sprite.contacts = 0
-    for index in range(gather_moving(world, sprite, 0, world.neighbours)):
+    found = gather_moving(world, sprite, 0, world.neighbours)
+    if found:
+        count_overlaps(world, found)
+    for index in range(found):
         other = world.neighbours[index].sprite
         contacts |= world.kinds[other.kind].is_a
         _add_contacts(world, other, world.kinds[other.kind].meets & kind.is_a)
@@ -152,6 +156,14 @@ def note_contacts(world: World, sprite: Sprite) -> None:
     if is_landing(world, sprite):
         contacts |= kind.meets_solid
     _add_contacts(world, sprite, contacts & kind.meets)
+
+
+@routine
+def count_overlaps(world: World, count: int) -> None:
+    """Stop the game if this tick has found too many overlaps: a heap of sprites costs its square."""
+    world.overlaps_left -= count
+    if world.overlaps_left < 0:
+        world.state.outcome = TIE
 
 
 @routine

@@ -12,11 +12,11 @@ from gvgp_games.vgdl.engine.layout import (
     World,
 )
 from gvgp_games.vgdl.engine.life import create, kill
-from gvgp_games.vgdl.engine.memory import routine
 from gvgp_games.vgdl.engine.model import spawning_phase
 from gvgp_games.vgdl.engine.physics import arrow, drift, drive, jump, walk
 from gvgp_games.vgdl.engine.space import remember
 from gvgp_games.vgdl.ontology import Behaviour
+from reasoner.native.structs import routine
 
 SPREADING_TURN = 1  # a Spreader's second
 

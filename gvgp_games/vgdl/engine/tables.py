@@ -6,18 +6,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gvgp_games.vgdl.description import Description, Level
+from gvgp_games.vgdl.description import Description, Dialect, Level
 from gvgp_games.vgdl.engine import layout
 from gvgp_games.vgdl.engine.layout import Effect, Pace
-from gvgp_games.vgdl.engine.memory import dtype
 from gvgp_games.vgdl.engine.rows import Row, Rows
 from gvgp_games.vgdl.engine.space import GROUND_DEPTH
 from gvgp_games.vgdl.ontology import ACTIONS, MAX_TICKS, Behaviour
 from kb.errors import InputError
+from reasoner.native.structs import dtype, set_far_link
 
 Bytes = NDArray[np.uint8]
 
 MOST_SPRITES = 10_000  # GVGAI makes no sprite while there are more; we raise it to twice a larger level's own
+MOST_OVERLAPS = 250_000  # in one tick, or ten for each sprite of a larger level
+MOST_PUSHES = 1000  # in one tick of RC_RL's dialect
 PATH_ROWS = 1024
 CACHE_LINE = 64
 MAX_BYTES = 2**30  # links are 32 bits wide
@@ -30,11 +32,13 @@ class Tables:
         self.rules, self.level = rules, level
         self.rows = rows = Rows(rules, level.block_size)
         self.names, self.actions = tuple(rules.sprites), rows.analysis.actions
+        self.keys = tuple(dict.fromkeys((*self.actions, *ACTIONS)))  # and then those that no avatar has
         self.kinds = _table(layout.Kind, rows.kinds)
         placed = np.array([(rows.numbers[name], x, y) for name, x, y in level.placements()], np.int32)
         is_fixed = self.kinds["pace"][placed[:, 0]] == Pace.FIXED
         self.placed, self.fixed = placed, placed[is_fixed][np.argsort(placed[is_fixed, 0], kind="stable")]
         self.most_sprites = max(MOST_SPRITES, 2 * len(placed))
+        self.most_overlaps = max(MOST_OVERLAPS, 10 * len(placed))
         self.world = np.zeros((), dtype(layout.World))
         self._describe_level(placed[~is_fixed] * [1, level.block_size, level.block_size])
         if concealing:
@@ -63,10 +67,14 @@ class Tables:
         grid[self.planes[kinds], y, x] = 1
         return grid
 
-    def new_world(self) -> Bytes:
-        """Return a world with scratch space of its own."""
+    def new_world(self, room: int | None = None) -> Bytes:
+        """Return a world with scratch space of its own, whose slots hold states of `room` bytes, or any state."""
         world = np.zeros(self._world_bytes, np.uint8)
         world[: len(self._image)] = self._image
+        if room and room < self.slot_bytes:
+            fields = np.frombuffer(world, dtype(layout.World), 1)
+            spare = int(self.world["record_bytes"]) * (self._most_timers() + 1)
+            fields["room"], fields["slot_bytes"] = room, _slot_size(room + spare)
         return world
 
     def _set(self, **fields: Any) -> None:
@@ -76,6 +84,8 @@ class Tables:
     def _describe_level(self, placements: NDArray[Any]) -> None:
         rows, kinds, block = self.rows, self.kinds, self.level.block_size
         active = np.flatnonzero(kinds["pace"] == Pace.ACTIVE)
+        acting = np.flatnonzero(kinds["pace"] <= Pace.AVATAR)
+        start, _ = rows.span(map(ACTIONS.index, self.keys))
         avatar = next(kind for kind in self.placed[:, 0] if kinds["pace"][kind] == Pace.AVATAR)
         self._set(
             py_vgdl=rows.py_vgdl,
@@ -85,16 +95,19 @@ class Tables:
             ending_count=len(rows.endings),
             resource_count=len(rows.resources),
             turns=rows.span(active[np.argsort(kinds["turn"][active])]),
+            order=rows.span(acting[np.argsort(kinds["turn"][acting])]),
             pursuers=rows.span(np.flatnonzero(kinds["behaviour"] == Behaviour.PURSUER)),
             caps=rows.span(self.rules.resource_limits.values()),
             placements=rows.span(placements.ravel().tolist()),
             first_timers=rows.span(rows.first_timers),
-            actions=rows.span(map(ACTIONS.index, self.actions)),
+            actions=(start, start + len(self.actions)),
             block=block,
             per_block=-(-(2**32) // block),
             columns=self.level.width,
             rows=self.level.height,
             most_sprites=self.most_sprites,
+            most_overlaps=self.most_overlaps,
+            most_pushes=MOST_PUSHES,
         )
 
     def _conceal(self) -> None:
@@ -120,12 +133,12 @@ class Tables:
         cells = groups + dtype(layout.Group).itemsize * len(self.kinds)
         size = _round_up(cells + dtype(layout.Cell).itemsize * (int(self.world["grid_size"]) + 1), 8)
         records = self.most_sprites + 1 - len(self.fixed) + self._most_timers()
-        slot = _round_up(size + record * records, 2 * CACHE_LINE) + CACHE_LINE  # so that slots share few cache sets
+        slot = _slot_size(size + record * records)
         if slot + record * len(self.fixed) > MAX_BYTES:
             raise InputError(
                 f"this level's sprites and timers could outgrow the limit of {MAX_BYTES:,} bytes", self.level.file
             )
-        self._set(record_bytes=record, pursuit_offset=pursuit and held, cells_offset=cells, slot_bytes=slot)
+        self._set(record_bytes=record, pursuit_offset=pursuit and held, cells_offset=cells, slot_bytes=slot, room=slot)
         blank = np.zeros(size, np.uint8)
         state = blank[: dtype(layout.State).itemsize].view(dtype(layout.State))
         state["size"], state["clock"], state["population"] = size, -1, len(self.fixed)
@@ -145,20 +158,27 @@ class Tables:
         terrain = np.zeros(self.level.width * self.level.height, dtype(layout.Terrain))
         fixed = np.zeros((len(self.fixed), int(self.world["record_bytes"])), np.uint8)
         tables: dict[str, NDArray[Any]] = {
-            "kinds": self.kinds,
             "rules": _table(layout.Rule, self.rows.rules),
             "endings": _table(layout.Ending, self.rows.endings),
             "lists": np.array(self.rows.lists, np.int32),
             "pairs": self._pairs(),
-            "terrain": terrain,
+            "kinds": self.kinds,
             "fixed": fixed,
+            "terrain": terrain,
         }
-        offsets, size = {}, _round_up(self.world.nbytes, CACHE_LINE)
+        offsets, ends, size = {}, {}, _round_up(self.world.nbytes, CACHE_LINE)
         for name, length in ({name: table.nbytes for name, table in tables.items()} | self._scratch()).items():
-            offsets[name], size = size, _round_up(size + length, CACHE_LINE)
-        self._set(**{name: offset for name, offset in offsets.items() if name != "fixed"})
+            offsets[name], ends[name], size = size, size + length, _round_up(size + length, CACHE_LINE)
+        # Kinds and terrain have links to the fixed sprites, which lie between them.
+        extents = {name: range(offsets[name], ends[name]) for name in offsets if name != "fixed"}
+        extents |= {
+            "kinds": range(offsets["kinds"], ends["fixed"]),
+            "terrain": range(offsets["fixed"], ends["terrain"]),
+        }
+        for name, extent in extents.items():
+            set_far_link(self.world, name, offsets[name], extent)
         self._fix_sprites(fixed, terrain, offsets)
-        image = np.zeros(offsets["fixed"] + fixed.nbytes, np.uint8)
+        image = np.zeros(ends["terrain"], np.uint8)
         for offset, table in ((0, self.world), *((offsets[name], table) for name, table in tables.items())):
             image[offset : offset + table.nbytes] = np.frombuffer(table.tobytes(), np.uint8)
         return image, size
@@ -177,6 +197,7 @@ class Tables:
         finds_paths = np.isin(self.kinds["behaviour"], (Behaviour.PATH_CHASER, Behaviour.PURSUER)).any()
         starts = min(cells, PATH_ROWS) if finds_paths else 0
         self._set(path_count=starts)
+        is_rc_rl = self.rules.dialect is Dialect.RC_RL
         return dict.fromkeys(("neighbours", "seconds", "doomed"), dtype(layout.Entry).itemsize * sprites) | {
             "events": dtype(layout.Event).itemsize * len(self.kinds) ** 2,
             "targets": dtype(layout.Target).itemsize * sprites,
@@ -184,6 +205,8 @@ class Tables:
             "path_starts": dtype(layout.Number).itemsize * starts,
             "frontier": dtype(layout.Waypoint).itemsize * cells,
             "path_steps": starts * cells,
+            "meetings": dtype(layout.Meeting).itemsize * layout.MEETINGS * is_rc_rl,
+            "pushes": dtype(layout.Push).itemsize * MOST_PUSHES * is_rc_rl,
         }
 
     def _fix_sprites(self, records: Bytes, terrain: NDArray[Any], offsets: dict[str, int]) -> None:
@@ -227,6 +250,11 @@ def _table(struct: type, rows: list[Row]) -> NDArray[Any]:
 def _offset(struct: type, field: str) -> int:
     fields: Any = dtype(struct).fields
     return int(fields[field][1])
+
+
+def _slot_size(needed: int) -> int:
+    """Return an odd number of cache lines, so that slots share few cache sets."""
+    return _round_up(needed, 2 * CACHE_LINE) + CACHE_LINE
 
 
 def _round_up(number: int, multiple: int) -> int:

@@ -19,10 +19,10 @@ from gvgp_games.vgdl.engine.layout import (
     sprite_at,
 )
 from gvgp_games.vgdl.engine.life import create, create_anyway, queue, release, sweep
-from gvgp_games.vgdl.engine.memory import routine
 from gvgp_games.vgdl.engine.motion import rebound
 from gvgp_games.vgdl.engine.space import (
     GROUND_DEPTH,
+    count_overlaps,
     gather_fixed,
     gather_moving,
     is_landing,
@@ -32,6 +32,7 @@ from gvgp_games.vgdl.engine.space import (
 )
 from gvgp_games.vgdl.engine.sprites import take_turn
 from gvgp_games.vgdl.ontology import MAX_TICKS
+from reasoner.native.structs import routine
 from reasoner.search.model import LOSS, ONGOING
 
 BUILD = -1  # in place of an action: make the level's sprites
@@ -40,20 +41,30 @@ BUILD = -1  # in place of an action: make the level's sprites
 @routine
 def tick(world: World, state: State, action: int) -> None:
     """Play one tick in a state whose game is not over, or build the level in an empty one."""
+    if not begin(world, state, action):
+        return
+    _take_turns(world, action)
+    if state.timers and state.timers.due <= state.clock:
+        _run_timers(world)
+    if state.contacts:
+        _run_rules(world)
+    sweep(world)
+    if state.outcome == ONGOING:
+        _test_endings(world)
+
+
+@routine
+def begin(world: World, state: State, action: int) -> bool:
+    """Turn to a state, and return whether it has a tick to play."""
     world.state, world.cells = state, cell_at(state, world.cells_offset)
     world.stamp = world.stamp % NEVER + 1
-    world.event_count = 0
+    world.event_count, world.overlaps_left = 0, world.most_overlaps
     if action == BUILD:
         _build(world)
-    elif state.outcome == ONGOING:
-        state.clock += 1
-        _take_turns(world, action)
-        if state.timers and state.timers.due <= state.clock:
-            _run_timers(world)
-        if state.contacts:
-            _run_rules(world)
-        sweep(world)
-        _test_endings(world)
+    if action == BUILD or state.outcome != ONGOING:
+        return False
+    state.clock += 1
+    return True
 
 
 @routine
@@ -74,7 +85,7 @@ def _build(world: World) -> None:
 def _take_turns(world: World, action: int) -> None:
     """In GVGAI the avatar goes first. In py-vgdl it goes last, when what has expired is gone."""
     if world.state.unsettled:
-        _settle(world)
+        settle(world)
     world.turn = -1
     if world.py_vgdl:
         _move_others(world)
@@ -104,7 +115,7 @@ def _move_others(world: World) -> None:
 
 
 @routine
-def _settle(world: World) -> None:
+def settle(world: World) -> None:
     """Do all that the turn of an idle sprite comes to: forget where it was before."""
     world.state.unsettled = False
     for kind in range(world.kind_count):
@@ -167,7 +178,7 @@ def _run_rule(world: World, rule: Rule) -> None:
             made_before = world.state.serial
         sprite = group.first_touching if group.contacts & rule.bit else world.nobody
         while sprite and sprite.serial < made_before and sprite.serial <= group.last_touching.serial:
-            if sprite.contacts & rule.bit and (rule.in_batch or not sprite.dying):
+            if sprite.contacts & rule.bit and (rule.in_batch or not sprite.dying) and world.state.outcome == ONGOING:
                 if rule.bit != OUTSIDE:
                     _collide(world, rule, sprite, made_before)
                 elif is_outside(world, sprite) and not sprite.dead:
@@ -179,26 +190,27 @@ def _run_rule(world: World, rule: Rule) -> None:
 def _collide(world: World, rule: Rule, a: Sprite, made_before: int) -> None:
     """Run a rule on one first sprite. In py-vgdl, one that an effect has just made does not meet the dying."""
     state = world.state
-    count = _find_seconds(world, rule, a, made_before)
+    count = find_seconds(world, rule, a, made_before)
     if count and rule.in_batch:
         state.score += rule.score * rebound(world, rule, a, count)
     while count and (rule.in_batch or not a.dying):
         count -= 1
         b = world.seconds[count].sprite
         if rule.in_batch:
-            _record(world, a, b)
+            record(world, a, b)
         elif _touches(world, a, b) and not (world.py_vgdl and b.dying and a.serial >= world.made_in_turns):
-            _record(world, a, b)
+            record(world, a, b)
             state.score += execute(world, rule, a, b)
 
 
 @routine
-def _find_seconds(world: World, rule: Rule, a: Sprite, made_before: int) -> int:
+def find_seconds(world: World, rule: Rule, a: Sprite, made_before: int) -> int:
     """List a rule's second sprites that overlap `a` in `World.seconds`, the first to act last; return how many."""
     seconds, landing = world.seconds, is_landing(world, a)
     found = gather_moving(world, a, GROUND_DEPTH * landing, seconds)
     if world.kinds[a.kind].meets_fixed:
         found = gather_fixed(world, a, GROUND_DEPTH * landing, seconds, found)
+    count_overlaps(world, found)
     count, lasting = 0, landing or rule.bit == SHARED
     for index in range(found):
         b = seconds[index].sprite
@@ -230,7 +242,7 @@ def _touches(world: World, a: Sprite, b: Sprite) -> bool:
 
 
 @routine
-def _record(world: World, a: Sprite, b: Sprite) -> None:
+def record(world: World, a: Sprite, b: Sprite) -> None:
     """Note the tick's first collision between two kinds."""
     pair = world.pairs[a.kind * world.kind_count + b.kind]
     if pair.seen_at != world.stamp:
@@ -245,7 +257,7 @@ def _test_endings(world: World) -> None:
     state = world.state
     for index in range(world.ending_count):
         ending = world.endings[index]
-        if _holds(world, ending):
+        if holds(world, ending):
             state.outcome = ending.outcome
             state.score += ending.score
             return
@@ -254,7 +266,8 @@ def _test_endings(world: World) -> None:
 
 
 @routine
-def _holds(world: World, ending: Ending) -> bool:
+def holds(world: World, ending: Ending) -> bool:
+    """Whether a termination ends the game."""
     state, condition = world.state, ending.condition
     if condition == Condition.Timeout:
         return state.clock + world.py_vgdl >= ending.limit

@@ -4,12 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gvgp_games.vgdl.engine.layout import state_at
-from gvgp_games.vgdl.engine.memory import copy_bytes
 from gvgp_games.vgdl.engine.model import Model, copy_state, open_slot, reseed
 from reasoner.jit import kernel
-from reasoner.search.model import ONGOING, advance
+from reasoner.native.structs import copy_bytes
+from reasoner.search.model import advance
 
 Planes = NDArray[np.uint8]  # by observed kind, row and column
+KEEP = -2  # in place of an action
 
 
 @kernel
@@ -32,23 +33,28 @@ def paint(model: Model, slot: int, planes: NDArray[np.int64], background: Planes
 def step_all(
     model: Model,
     actions: NDArray[np.int64],
+    restarts: NDArray[np.bool_],
     planes: NDArray[np.int64],
     background: Planes,
     grids: Planes,
     rewards: NDArray[np.float64],
-    outcomes: NDArray[np.int8],
+    readings: NDArray[np.int64],
 ) -> None:
-    """Advance the game in each slot from 1. One that is over starts again instead, from the level in slot 0."""
+    """Advance the game in each slot from 1, or start it again from the level in slot 0; an action of KEEP does neither.
+
+    A game's column of `readings` gets its outcome, its tick, the avatar's health and then each of its resources.
+    """
     for game in range(len(actions)):
-        _, state = open_slot(model, game + 1)
-        if state.outcome == ONGOING:
-            before = state.score
-            advance(model, game + 1, actions[game])
-            rewards[game] = state.score - before
-        else:
-            seed = state.random
+        world, state = open_slot(model, game + 1)
+        before = state.score
+        if restarts[game]:
+            seed, before = state.random, 0.0
             copy_state(model, 0, game + 1)
             reseed(model, game + 1, seed)
-            rewards[game] = 0.0
-        outcomes[game] = state.outcome
+        elif actions[game] != KEEP:
+            advance(model, game + 1, actions[game])
+        rewards[game] = state.score - before
+        readings[0, game], readings[1, game], readings[2, game] = state.outcome, state.clock + 1, state.avatar.health
+        for resource in range(world.resource_count):
+            readings[3 + resource, game] = state.avatar.held[resource].value
         paint(model, game + 1, planes, background, grids[game])

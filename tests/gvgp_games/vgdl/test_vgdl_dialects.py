@@ -16,9 +16,13 @@ def test_its_games_are_recognised_and_play(shared, play, name):
     assert play(game.new_state(), "....").tick == 4
 
 
-def test_its_continuous_physics_is_refused_with_the_cause(shared):
-    with pytest.raises(InputError, match=r"platformer\.txt:3: GravityPhysics is not simulated"):
-        load(shared / "vgdl/dialects/platformer.txt")
+@pytest.mark.parametrize(("file", "line"), [("vgdl/dialects/platformer.txt", 3), ("cases/gravity-refused/kite.txt", 4)])
+def test_its_continuous_physics_is_read_and_listed_but_not_played(shared, file, line):
+    game = load(shared / file)
+    assert f"physics GravityPhysics ({game.description.file}:{line})" in game.rules.not_simulated
+    assert game.domain.stated
+    with pytest.raises(InputError, match=rf"\.txt:{line}: \w+ is not simulated"):
+        game.new_state()
 
 
 def test_the_user_can_overrule_the_dialect(shared):

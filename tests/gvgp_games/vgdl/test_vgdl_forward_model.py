@@ -12,6 +12,7 @@ from gvgp_games.vgdl.engine.model import copy_state, fingerprint
 from gvgp_games.vgdl.engine.slots import advance, header
 from gvgp_games.vgdl.family import BUNDLED
 from gvgp_games.vgdl.game import load
+from kb.errors import InputError
 from reasoner.jit import kernel
 from reasoner.search import model as core
 from reasoner.search import spatial
@@ -71,6 +72,32 @@ def test_a_slot_of_a_large_model_grows_without_touching_the_next():
     for _ in range(300):
         advance(model, 19_998, 0)
     assert fingerprint(model, 19_999) == fingerprint(model, 0) != fingerprint(model, 19_998)
+
+
+def test_many_slots_take_little_address_space_and_grow_with_the_game(tmp_path):
+    (tmp_path / "g.txt").write_text("BasicGame\n SpriteSet\n  s > SpawnPoint stype=wall\n LevelMapping\n  s > s")
+    (tmp_path / "g_lvl0.txt").write_text("A" + "s" * 50)
+    match = load(tmp_path / "g.txt").start(0, 0, None, {})
+    model = match.forward_model(16_000)
+    assert model.slots.nbytes < 1.1 * 2**30
+    for slot in (1, 2):
+        copy_state(model, 0, slot)
+    for _ in range(20):
+        advance(model, 1, 0)
+        match.advance()
+    assert (header(model._replace(slots=model.slots[len(model.slots) // 16_000 :]))["outcome"], match.outcome) == (
+        core.TIE,
+        None,
+    )
+    assert fingerprint(model, 2) == fingerprint(model, 0)
+    larger = match.forward_model(16_000)
+    advance(larger, 0, 0)
+    assert (header(larger)["clock"], header(larger)["outcome"]) == (20, core.ONGOING)
+
+
+def test_a_heap_that_clones_itself_is_stopped_with_the_limit_and_the_rule(shared, play):
+    with pytest.raises(InputError, match=r'bats\.txt:5: tick \d+ has more than the limit of 250,000 overlaps.*"bat"'):
+        play(load(shared / "cases/files/bats.txt").new_state(), "." * 20)
 
 
 @kernel

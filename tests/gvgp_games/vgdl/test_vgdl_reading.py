@@ -190,10 +190,30 @@ def test_a_slip_in_a_level_gets_its_line_and_cause(saved, level, line, cause):
     assert (raised.value.file.name, raised.value.line) == ("cave_lvl0.txt", line)
 
 
+@pytest.mark.parametrize(
+    ("right", "wrong", "note"),
+    [
+        ("speed=0.5", "speed=0.5 total=3", '4: total means nothing to "enemy" and its children'),
+        ("cooldown=2", "cooldown=2 cooldown=3", "5: cooldown is given twice"),
+        ("        . >", "        c >\n        . >", '10: "c" is mapped again; this replaces line 8'),
+        ("EOS > stepBack", "EOS > bounceForward", "12: bounceForward needs a second sprite"),
+        ("coin avatar >", "bat avatar >", '13: "bat" is no Resource'),
+        ("> killSprite", "> killSprite prob=0.5", "14: prob means nothing to killSprite"),
+        ("> killSprite", "> addTimer timer=3 ftype=killSprite", "14: a timer has no sprite for killSprite"),
+        ("win=True", "win=True scoreChange=5", "16: scoreChange means nothing to SpriteCounter"),
+        ("SpriteCounter stype=coin", "Timeout limit=3000", "16: this Timeout is never reached"),
+    ],
+)
+def test_whatever_takes_no_effect_is_noted_with_its_line(saved, right, wrong, note):
+    assert saved(GAME.replace(right, wrong)).rules.notes[1].startswith(f"cave.txt:{note}")
+    assert len(saved().rules.notes) == 1
+
+
 def test_tolerating_an_unknown_effect_ignores_the_rest_of_the_file_and_says_so(saved):
     game = saved(GAME.replace("collectResource", "gather"), slips="tolerate")
     assert (len(game.description.interactions), game.description.terminations) == (2, ())
     assert "cave.txt:13" in game.rules.notes[-1]
+    assert [source.line for omission in game.rules.omissions for source in omission.sources] == [13, 14, 16]
 
 
 def test_the_command_line_reports_a_slip_with_status_2(cli, tmp_path):

@@ -1,0 +1,109 @@
+"""The layer over numba. Each test compiles a few lines in a process of its own."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+CALLER = """
+from reasoner.jit import kernel
+from sums.callee import step
+from . import near
+import far
+
+@kernel
+def twice(x):
+    return step(step(x)) + near.A + far.B
+"""
+CALLEE = "from reasoner.jit import inner\nfrom .base import C\n\n@inner\ndef step(x):\n    return x + C\n"
+
+STRUCTS = """
+from __future__ import annotations
+import numpy as np
+from reasoner.jit import kernel
+from reasoner.native.linking import address_of, run_at
+from reasoner.native.structs import Int32, Link, Struct, routine, viewer
+
+class Node(Struct):
+    value: Int32
+    next: Link[Node]
+
+node_at = viewer(Node)
+
+@routine
+def poke(node: Node, how: int) -> None:
+    if how == 9:
+        raise ValueError("nine")
+    (node.next if how == 8 else node[how]).value = 1
+
+@kernel
+def callee(memory, how):
+    poke(node_at(memory, 0), how)
+
+@kernel
+def caller(address, memory, how):
+    run_at(address, (memory, how))
+
+memory = np.zeros(16, np.uint8)
+for how in HOWS:
+    try:
+        print(caller(address_of(callee, memory, 0), memory, how))
+    except Exception as error:
+        print(type(error).__name__)
+"""
+
+UNTOUCHED = """
+import numba, numba.core.boxing
+from numba.core import pythonapi, types
+from numba.np import numpy_support
+
+def seen():
+    return hasattr(types.boolean, "bitwidth"), numpy_support.from_struct_dtype, pythonapi._unboxers.lookup(types.Record)
+
+before = seen()
+import freeciv_lite.sim.simulation, gvgp_games.vgdl.state
+print(seen() == before)
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(script, **variables):
+        (tmp_path / "script.py").write_text(script)
+        environment = os.environ | {"NUMBA_BOUNDSCHECK": "0"} | variables
+        return (
+            subprocess.check_output([sys.executable, "-B", "script.py"], cwd=tmp_path, env=environment).decode().split()
+        )
+
+    return run
+
+
+def test_the_cache_is_used_until_any_import_changes(run, tmp_path):
+    script = "from sums.caller import twice; print(twice(0), len(twice.stats.cache_hits))"
+    (tmp_path / "sums").mkdir()
+    files = {"sums/caller": CALLER, "sums/callee": CALLEE, "sums/base": "C = 1", "sums/near": "A = 0", "far": "B = 0"}
+    for name, text in files.items():
+        (tmp_path / f"{name}.py").write_text(text)
+    assert [run(script), run(script)] == [["2", "0"], ["2", "1"]]
+    for name, text, result in [("sums/base", "C = 5", "10"), ("sums/near", "A = 1", "11"), ("far", "B = 1", "12")]:
+        (tmp_path / f"{name}.py").write_text(text)
+        assert run(script) == [result, "0"]
+
+
+def test_with_nowhere_to_keep_a_cache_a_kernel_still_runs(run, tmp_path):
+    (tmp_path / "__pycache__").touch()  # no folder can be made in place of a file
+    script = "from reasoner.jit import kernel\n@kernel\ndef one():\n    return 1\nprint(one())"
+    assert run(script, HOME=str(tmp_path / "__pycache__"), XDG_CACHE_HOME=str(tmp_path / "__pycache__")) == ["1"]
+
+
+def test_an_exception_passes_through_routines_and_calls_by_address(run):
+    assert run(STRUCTS.replace("HOWS", "1, 9")) == ["None", "ValueError"]
+
+
+def test_the_checked_mode_stops_a_bad_index_and_a_link_to_nowhere(run):
+    assert run(STRUCTS.replace("HOWS", "1, 2, -1, 8"), NUMBA_BOUNDSCHECK="1") == ["None", *["IndexError"] * 3]
+
+
+def test_importing_the_engines_leaves_numba_as_it_was(run):
+    assert run(UNTOUCHED) == ["True"]
