@@ -33,7 +33,8 @@ def server_program() -> str | None:
 
 def unprivileged() -> dict[str, Any]:
     """Return the arguments of `Popen` that run the server as nobody if we are root, which it refuses to be."""
-    return {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    return {"user": NOBODY, "group": NOBODY, "extra_groups": []} if is_root else {}
 
 
 @cache

@@ -26,8 +26,12 @@ def data_folders() -> list[Path]:
     chosen = filter(None, os.environ.get("FREECIV_DATA_PATH", "").split(os.pathsep))
     personal = [f"~/.freeciv/{version}" for version in FORMATS]
     if (program := server_program()) and program not in SYSTEM_PROGRAMS:
-        server = installation(program)
-        personal[:0] = f"~/.freeciv/{server.version}", *map(str, server.data)
+        try:
+            server = installation(program)
+            personal[:0] = f"~/.freeciv/{server.version}", *map(str, server.data)
+        except InputError:
+            if os.environ.get("FREECIV_SERVER"):  # one that merely lies on PATH must not stop the simulator
+                raise
     folders = (Path(os.path.expanduser(folder)) for folder in (*chosen, *personal, *INSTALLED))  # noqa: PTH111
     return [folder for folder in dict.fromkeys(folders) if os.path.isdir(folder)]  # noqa: PTH112
 

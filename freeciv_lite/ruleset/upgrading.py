@@ -106,7 +106,7 @@ def _beyond_reach(ruleset: Ruleset) -> Iterator[tuple[str, Place]]:
         elif fact.predicate == "causes" and said[1] in ("base", "hut", "pollution", "fallout"):
             yield f"the extra {fact.subject}", place
         elif said in (("slow_invasions", "true"), ("flags", "missile")):
-            yield f"{fact.predicate} = {fact.value}", place
+            yield ("slow_invasions" if fact.predicate != "flags" else f"the missile class {fact.subject}"), place
 
 
 def _to_3_1(ruleset: Ruleset, files: Files) -> None:
@@ -163,8 +163,8 @@ def _restate_work(files: Files) -> None:
             del section.entries[f"{work}_result"]
             improves = result.lower() in ("yes", section.word("name"))
             changes = not improves and result.lower() not in ("no", "none", "")
-            _put(section, **{f"{change}_result": result if changes else "no", f"{change}_time": time * changes})
-            _put(section, **{f"{work}_time": time * improves})
+            _put(section, **{f"{change}_result": result if changes else "no"})
+            _put(section, **{f"{change}_time": time * changes, f"{work}_time": time * improves})
     roads = {road.word("extra"): road for road in terrain.starting("road_")}
     crossed = tuple(road.text("extra") for road in roads.values() if "preventsotherroads" in road.words("flags"))
     for extra in terrain.starting("extra_"):
