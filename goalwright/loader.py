@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from goalwright.reader import GameReader, Loaded, present_look
+from goalwright.reader import GameReader, Loaded, state_of_files
 from goalwright.registry import GameName, GameRef
 from goalwright.whereabouts import locate, ref_to
 from kb.database import KnowledgeBase
@@ -84,6 +84,9 @@ class GameLoader:
     def restore(self, ref: GameRef, number: int | None) -> Renewal:
         """Put an edition back in force, by default the one that the present one replaced, until the files change."""
         self.kb.check_writable()
+        if RuleStore(self.kb, ref.key).sound_version():
+            with suppress(InputError):  # a file with a fault is a good reason to go back
+                self.reader.version(ref)
         with self.kb.writing():
             before = GameStore(self.kb, ref.key)
             number = self._earlier(before) if number is None else number
@@ -93,7 +96,7 @@ class GameLoader:
             if not version.is_whole and digest_of(version.files) not in ("", version.digest):
                 raise InputError(f"edition {number} needs its rule files as they were, since its facts are a summary")
             renewal = _renewal(before, wanted.rules.facts, wanted.model)
-            return renewal._replace(lattice=GameStore(self.kb, ref.key).restore(number, present_look(ref, version)))
+            return renewal._replace(lattice=GameStore(self.kb, ref.key).restore(number, state_of_files(version)))
 
     def edition(self, ref: GameRef, number: int | None = None) -> tuple["Game", GameStore]:
         """Return the game and the store of an edition, by default the one before the present. Nothing is restored."""

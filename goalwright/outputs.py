@@ -100,7 +100,8 @@ def _is_same(path: Path, other: str | Path) -> bool:
 
 def _game_that_reads(path: Path) -> Path | None:
     """Return the game that a file is, or is named as a level of, though the knowledge base has never read it."""
-    path, level = path.resolve(), _LEVEL.fullmatch(path.name)
+    path = path.resolve()
+    level = _LEVEL.fullmatch(path.name)
     named = (one for one in path.parent.iterdir() if level and one.stem.casefold() == level[1].casefold())
     for candidate in (*(named if level else ()), path):
         with suppress(InputError):

@@ -29,6 +29,8 @@ from reasoner.storage.rule_store import RuleStore, rules_at
 if TYPE_CHECKING:
     from reasoner.game import Game
 
+_SOME_MISSING = "some are missing"
+
 _log = logging.getLogger("goalwright")
 
 
@@ -61,7 +63,7 @@ class GameReader:
             if known and known.version == version:
                 return known
             is_outdated = version.reader != reader_of(ref) and version.digest == digest_of(version.files)
-            if version.is_whole and not is_outdated:
+            if version.is_whole and (version.passed_over or not is_outdated):
                 return self._remember(ref, self.build(ref, store.rules(version)), version)
         return self._read(ref, stored)
 
@@ -157,6 +159,8 @@ class GameReader:
         digest = digest_of(version.files)
         if _look(ref, version.files, digest) == version.seen or (not version.seen and digest == version.digest):
             return False
+        if version.passed_over == (digest or _SOME_MISSING):
+            return False
         if is_gone := _is_gone(ref, version):
             self._say_gone(ref)
         return not is_gone
@@ -171,9 +175,9 @@ class GameReader:
         return self.loaded[ref.key]
 
 
-def present_look(ref: GameRef, version: RulesVersion) -> str:
-    """Return how the disk looks now, as `RulesVersion.seen` records it."""
-    return _look(ref, version.files, digest_of(version.files))
+def state_of_files(version: RulesVersion) -> str:
+    """Return what `RulesVersion.passed_over` records of the files as they are now."""
+    return digest_of(version.files) or _SOME_MISSING
 
 
 def _look(ref: GameRef, files: tuple[str, ...], digest: str) -> str:

@@ -13,7 +13,7 @@ from kb.errors import InputError
 from reasoner.family import Family
 from reasoner.settings import Setting
 from reasoner.storage.archive import Archive
-from reasoner.storage.editions import Values, digest_of
+from reasoner.storage.editions import RulesVersion, Values, digest_of
 from reasoner.storage.game_store import GameStore
 from reasoner.storage.identity import Identity, identities, is_path
 from reasoner.storage.rule_store import RuleStore
@@ -61,8 +61,9 @@ def follow_move(kb: KnowledgeBase, ref: GameRef) -> None:
         orphans = [one for one in reversed(stored) if _is_orphan(one, role, ref.family)]
         orphans.sort(key=lambda one: Path(_places(one)[role]).name != Path(new).name)
         for orphan in orphans:
-            old, version = _places(orphan)[role], RuleStore(kb, orphan.key).sound_version()
-            if version and version.digest == digest_of(_moved(file, old, new) for file in version.files):
+            old = _places(orphan)[role]
+            read = {(version.files, version.digest) for version in _versions(kb, orphan)}
+            if any(digest == digest_of(_moved(file, old, new) for file in files) for files, digest in read if digest):
                 with kb.upkeep():
                     _relink(kb, old, new)
                 _log.warning("%s has moved from %s; its edits, editions and episodes follow it.", new, old)
@@ -117,8 +118,7 @@ def _relink(kb: KnowledgeBase, old: str, new: str) -> list[str]:
                     raise InputError(f"this is a {found.family.name} game, and the old one was {identity.family}", new)
                 now = replace(now, name=found.name)
             now = replace(now, former=tuple(dict.fromkeys([*identity.former, *pairs])))
-            store, version = GameStore(kb, identity.key), RuleStore(kb, identity.key).sound_version()
-            versions = [*(edition.rules for edition in store.editions()), *filter(None, [version])]
+            versions, version = _versions(kb, identity), RuleStore(kb, identity.key).sound_version()
             source, target = next(iter(pairs.items()))
             rename(
                 kb, identity.key, now, {file: _moved(file, source, target) for one in versions for file in one.files}
@@ -130,6 +130,11 @@ def _relink(kb: KnowledgeBase, old: str, new: str) -> list[str]:
                     archive.rewrite(now.key, replace(episode, game=now.name, settings=with_moves(episode.settings)))
             keys.append(now.key)
     return keys
+
+
+def _versions(kb: KnowledgeBase, identity: Identity) -> list[RulesVersion]:
+    present = RuleStore(kb, identity.key).sound_version()
+    return [*(edition.rules for edition in GameStore(kb, identity.key).editions()), *filter(None, [present])]
 
 
 def _variant_of(settings: Values, identity: Identity, stored: list[Identity]) -> bool:

@@ -26,7 +26,7 @@ def read_facts(kb: KnowledgeBase, game: str, owners: str) -> list[Statement]:
     """Return, in their order, the facts of the owners that match a glob pattern."""
     sql = "select subject, predicate, object, source from facts where game = ? and owner glob ?"
     rows = kb.rows(f"{sql} order by owner, position, rowid", [game, owners])
-    return [Statement(Name(subject), verb, from_cell(cell), Name(source)) for subject, verb, cell, source in rows]
+    return [Statement(Name(subject), str(verb), from_cell(cell), Name(source)) for subject, verb, cell, source in rows]
 
 
 def drop_facts(kb: KnowledgeBase, game: str, owners: str) -> None:

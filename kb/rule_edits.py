@@ -52,7 +52,7 @@ class RuleEditor:
             alike = self._places("subject = ? and predicate = ?", subject, predicate)
             vacant = self._vacant.get((subject, predicate))
             places = vacant.pop(0) if vacant else []
-            value = self._as_reference(value, game, predicate, places or alike)
+            value = self._like(value, game, predicate, places or alike)
             if not places:
                 if any(place.cell == to_cell(value) for place in alike):
                     return
@@ -61,14 +61,16 @@ class RuleEditor:
             connection.executemany("insert into facts values (?, ?, ?, ?, ?, ?, ?)", rows)
         self.games.add(game)
 
-    def _as_reference(self, value: Value, game: str, predicate: str, alike: list[Place]) -> Value:
-        """Take a text for a thing's name where the predicate has things as its values."""
+    def _like(self, value: Value, game: str, predicate: str, alike: list[Place]) -> Value:
+        """Return a value in the kind that the predicate has had: a thing for its name, and 6 for 6.0."""
         if isinstance(value, Name):
             if len(parts_of(value)) != 4 or parts_of(value)[:2] != ["thing", game]:
                 raise InputError(f"the value of {predicate} is a number, a text or a gw:Thing of the same game")
         elif isinstance(value, str) and alike and isinstance(other := from_cell(alike[-1].cell), Name):
             named = name(*parts_of(other)[:3], value)
             return named if self._places("subject = ?", named) else value
+        elif isinstance(value, float) and value.is_integer() and not (alike and isinstance(alike[-1].cell, float)):
+            return int(value)
         return value
 
     def _game_of(self, subject: str, predicate: str) -> str:

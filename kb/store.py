@@ -84,7 +84,7 @@ class FactStore(Store):
         with self._kb.writing():
             for operation in update.algebra:
                 asked = _AskedChanges(self._kb)
-                evalUpdate(Dataset(asked, default_union=True), Update(update.prologue, [operation]), bindings)
+                evalUpdate(_Updatable(asked, default_union=True), Update(update.prologue, [operation]), bindings)
                 for triple in asked.removed:
                     editor.remove(*_stored(triple))
                 for triple in asked.added:
@@ -120,6 +120,14 @@ class _AskedChanges(FactStore):
 
     def remove(self, triple: Any, context: Graph | None = None) -> None:
         self.removed |= {found: None for found, _ in self.triples(triple, context)}
+
+
+class _Updatable(Dataset):
+    def __iadd__(self, triples: Any) -> Any:
+        """Take triples, which INSERT DATA gives, though rdflib's own dataset wants quads."""
+        for triple in triples:
+            self.add(triple[:3])
+        return self
 
 
 def _stored(triple: tuple[Node, Node, Node]) -> tuple[str, str, Value]:

@@ -55,7 +55,7 @@ def to_cell(value: Value) -> str | int | float:
 
 def from_cell(cell: str | int | float) -> Value:
     if not isinstance(cell, str):
-        return cell
+        return cell if isinstance(cell, int | float) else ""  # only damage leaves anything else
     kind, text = cell[:1], cell[1:]
     if kind == "#":
         return int(text) if text.lstrip("-").isdigit() else float(text)

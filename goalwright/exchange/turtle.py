@@ -51,7 +51,7 @@ def as_turtle(store: GameStore) -> str:
     graph = Graph(bind_namespaces="core")
     graph.bind("gw", GW)
     for subject, predicate, value, source in (one for part in OWNERS for one in read_facts(store.kb, store.id, part)):
-        if predicate not in _LEFT_OUT and subject != source:
+        if predicate not in _LEFT_OUT and subject != source and not subject.startswith("influence/"):
             graph.add((iri(subject), iri(predicate), _exact(value)))
     for position, line in enumerate(Script(store, store.learned).lines(store.edits()), start=1):
         about = {GW.position: position, GW.command: line.command, RDFS.comment: line.remark}

@@ -22,11 +22,10 @@ _PLACE = re.compile(rb'"file":(%s),"line":(\d+)' % _TEXT)
 
 
 def portable(record: Citing, files: Iterable[str] = ()) -> Citing:
-    """Return a record that names no folder: not in a source, and not the folder of one of `files` in a text."""
-    body = encode(record)
-    bare = _FILE.sub(lambda found: b'"file":' + _bare(found[1]), body)
+    """Return a record as it reads back when stored, with no folder in a source, nor that of `files` in a text."""
+    bare = _FILE.sub(lambda found: b'"file":' + _bare(found[1]), encode(record))
     bare = without_folders(bare.decode(), (str(Path(file).parent) for file in files)).encode()
-    return record if bare == body else msgspec.json.decode(bare, type=type(record))
+    return msgspec.json.decode(bare, type=type(record))
 
 
 def portable_rules(rules: Rules) -> Rules:

@@ -20,6 +20,7 @@ class RulesVersion(Record):
     is_whole: bool = False  # the game can be built from the facts alone
     seen: str = ""  # how the disk looked at the last look: the files are read again when it looks otherwise
     reader: str = ""  # marks the code that read them
+    passed_over: str = ""  # of restored rules: the digest of the files then. While they have it, they are not read
 
     @property
     def fingerprint(self) -> str:

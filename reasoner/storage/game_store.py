@@ -125,13 +125,14 @@ class GameStore:
             games.write_edition(self.kb, self.id, edition.number, encode(edition))
             self._forget()
 
-    def restore(self, number: int, seen: str | None = None) -> Difference:
-        """Put an edition back in force, with its facts. They stay until the disk differs from `seen`, if given."""
+    def restore(self, number: int, passed_over: str = "") -> Difference:
+        """Put an edition back in force, with its facts. `passed_over` is as in `RulesVersion`."""
         edition, rule_store = self._edition(number), RuleStore(self.kb, self.key)
-        version = edition.rules if seen is None else replace(edition.rules, seen=seen)
-        if (present := rule_store.sound_version()) and present.digest == version.digest:
-            version = replace(version, files=present.files)
-        rule_store.put(version, rule_store.at(version.facts))
+        present = rule_store.sound_version()
+        if not (present and present.has_same_rules(edition.rules)):
+            is_as_on_disk = present and present.is_whole and present.as_read == edition.rules.as_read
+            version = present if present and is_as_on_disk else replace(edition.rules, passed_over=passed_over)
+            rule_store.put(version, rule_store.at(edition.rules.facts))
         return self._put_in_force(edition)
 
     def sound_edition(self) -> Edition | None:

@@ -26,6 +26,7 @@ class Describer:
         self._sources: dict[Source, Name] = {}
         self._terms: dict[Term, Name] = {}
         self._met: list[Term] = []  # named, and not yet described
+        self._describes_terms = True
 
     def things(self, label: str, facts: Iterable[Fact]) -> Statements:
         """Describe the game, the things that its rules name, and which line is about which."""
@@ -84,8 +85,9 @@ class Describer:
             )
 
     def goal(self, goal: Goal, links: Sequence[Link]) -> Statements:
-        """Describe a goal and its links downward."""
-        subject = self._goal(goal.term)
+        """Describe a goal, its term and its links downward. Other terms are left to the domain and to their goals."""
+        subject, own = self._goal(goal.term), self._term(goal.term)
+        self._describes_terms = False
         evidence = [*goal.means, *(influence for link in links for influence in link.evidence)]
         yield from self._about(
             subject,
@@ -93,7 +95,7 @@ class Describer:
             goal.name,
             _COMPILED,
             kind=goal.kind,
-            term=self._term(goal.term),
+            term=own,
             expansion=goal.expansion,
             enabled=goal.enabled,
             priority=goal.priority,
@@ -186,7 +188,7 @@ class Describer:
     def _term(self, term: Term) -> Name:
         if term not in self._terms:
             self._terms[term] = name("term", self._id, str(term))
-            self._met.append(term)
+            self._met += [term] * self._describes_terms
         return self._terms[term]
 
     def _new_terms(self) -> Statements:

@@ -59,6 +59,16 @@ def test_one_worker_two_workers_and_a_cluster_give_the_same_episodes(agent):
     assert sweep(workers=2) == alone
     with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         assert sweep(scheduler=cluster.scheduler_address) == alone
+        assert len({one.key for one in cluster.scheduler.transition_log if "play" in one.key}) == 12
+
+
+def test_a_cluster_without_workers_is_refused(agent, monkeypatch):
+    monkeypatch.setattr("goalwright.experiments.workers.CONNECT_SECONDS", 1)
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
+        pytest.raises(InputError, match="no worker"),
+    ):
+        agent.compare("hive", scheduler=cluster.scheduler_address)
 
 
 @pytest.mark.parametrize(("how", "workers", "cause"), [("raise", 1, "a player's bug"), ("die", 2, "worker process")])
