@@ -119,7 +119,7 @@ def ablation(bench):
             for name, stand_in in stand_ins.items():
                 stack.enter_context(patch(name, stand_in))
             report(part, bench.scores("reflective"))
-    model, lattice = bench.knowledge
+    model, lattice = bench.knowledge.model, bench.knowledge.lattice
     if lattice.policies:
         report("policies", bench.scores("reflective", knowledge=Knowledge(model, replace(lattice, policies=()))))
 

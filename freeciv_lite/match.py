@@ -12,9 +12,9 @@ from freeciv_lite.domain.sampling import Sampler
 from freeciv_lite.domain.terms import CITY, PLAYER, TILE, UNIT
 from freeciv_lite.foresight.previews import PREVIEWED, Previewer
 from freeciv_lite.foresight.prospects import Prospector
-from freeciv_lite.foresight.supposer import Supposer
+from freeciv_lite.foresight.what_if import WhatIf
 from freeciv_lite.picture import picture
-from freeciv_lite.sim import orders, turn, units
+from freeciv_lite.sim import orders, turn
 from freeciv_lite.sim.fog import Fog
 from freeciv_lite.sim.simulation import Simulation
 from freeciv_lite.sim.state import NOBODY, WORKING
@@ -141,27 +141,21 @@ class FreecivMatch(Match):
         with self.fog.drawn():
             return self._previewer.preview(actor, options)
 
-    def weigh(self, prices: NDArray[np.float64]) -> None:
-        self._supposer.weigh(prices)
-
     @cached_property
     def fog(self) -> Fog:
         return Fog(self.sim, self.me)
 
     @cached_property
-    def _supposer(self) -> Supposer:
-        return Supposer(self.sim, self.me, self.last_turn)
+    def _what_if(self) -> WhatIf:
+        return WhatIf(self.sim, self.me)
 
     @cached_property
     def _previewer(self) -> Previewer:
-        return Previewer(self._supposer, self.orders)
+        return Previewer(self._what_if, self.orders)
 
     @cached_property
     def _prospector(self) -> Prospector:
-        return Prospector(self._supposer, self.orders)
-
-    def busy(self, actor: Entity) -> bool:
-        return actor.type == UNIT and units.is_busy(self.sim, actor.id)
+        return Prospector(self._what_if, self.orders)
 
     def sample(self) -> Sample:
         with self.fog.drawn():
@@ -180,6 +174,13 @@ class FreecivMatch(Match):
         if entity.type == TILE:
             return "({1}, {0})".format(*divmod(entity.id, self.sim.setup.xsize))
         return super().name(entity)
+
+    def describe(self, action: Action) -> str:
+        text = super().describe(action)
+        if self.orders[action.type].verb is Verb.BUY:
+            item, rules = self.sim.cities["item"][action.actor.id], self.sim.ruleset
+            return f"{text} {(*rules.units, *rules.buildings)[item].name}" if item != NOBODY else text
+        return text
 
     def stats(self) -> dict[str, Any]:
         sim, record = self.sim, self.sim.players[self.me]

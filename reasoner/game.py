@@ -4,19 +4,22 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kb.errors import InputError, did_you_mean
 from reasoner.board import Board
-from reasoner.domain import Condition, Domain, Rules, Term
+from reasoner.domain import Condition, Domain, Rules
 from reasoner.lattice.structure import Lattice, plain
 from reasoner.model import Model
 from reasoner.sample import Action, Demonstration, Entity, Event, Sample
 from reasoner.settings import Settings
-from reasoner.trace import Decision, Outcome
+from reasoner.trace import Decision, Outcome, Pass
+
+if TYPE_CHECKING:
+    from reasoner.lattice.edits import Edit
 
 Progress = Literal["running", "succeeded", "failed"]
 
@@ -40,16 +43,20 @@ class Preview(NamedTuple):
     """What a game's display tells of some actions before they are taken."""
 
     turns: NDArray[np.floating]  # by action: how long it takes, once begun; infinite if it would never end
-    changes: NDArray[np.floating]  # by action, then by `Match.previewed`: summed over my entities, were it done now
+    changes: NDArray[np.floating]  # by action, then by `previewed`: summed over my entities, were it done now
     pace: float = 0.0  # how fast the stock that they wait for is likely to fill meanwhile; 0 if that is not shown
+    meanwhile: NDArray[np.floating] | None = None  # the changes while it is under way, as in a revolution
+    affected: NDArray[np.integer] | None = None  # by action: the id of the one entity whose guard it changes, or -1
 
 
 class Match(ABC):
-    """One episode in progress, as one player sees it. Each turn the players `act`, then the runner calls `advance`."""
+    """One episode in progress, as one player sees it. Each turn the players `act`, then the runner calls `advance`.
+
+    What only some games offer, such as previews, is in `reasoner.capabilities`.
+    """
 
     replayable = True  # the seed and the actions fix the episode; if not, its boards are stored
     last_turn: int | None = None  # the value of `turn` at which the game ends at the latest, if players are told
-    previewed: tuple[Term, ...] = ()  # the quantities that `preview` shows; none if the game has no preview
 
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
@@ -117,28 +124,6 @@ class Match(ABC):
         options = self.options(actor)
         keep = wanted[options.types]
         return Options(options.types[keep], options.targets[keep])
-
-    def prospects(self, actor: Entity, types: NDArray[np.integer], taken: Sequence[Action]) -> Prospects | None:
-        """Return the nearest targets for some action types, but none that `taken` would rule out; None if none differ.
-
-        For an actor that cannot do them itself, answer for one that it would make.
-        """
-        return None
-
-    def preview(self, actor: Entity, options: Options) -> Preview:
-        """Return the visible effects of actions, whether or not they are legal yet. The match stays as it is."""
-        raise NotImplementedError
-
-    def weigh(self, prices: NDArray[np.float64]) -> None:  # noqa: B027
-        """Note what the player would give for a unit of each previewed quantity, for previews that leave a choice."""
-
-    def busy(self, actor: Entity) -> bool:
-        """Return whether an actor is still occupied. Only where actions last can it be; a new one interrupts."""
-        return False
-
-    def progress(self, actor: Entity) -> Progress:
-        """Return how an actor's latest action stands. One that repeats keeps its actor busy after it has succeeded."""
-        return "succeeded"
 
     def unmet(self, action_type: int, actor: Entity) -> Sequence[Condition | str]:
         """Return the preconditions that fail, where `sample` alone cannot tell."""
@@ -248,6 +233,7 @@ class Knowledge(NamedTuple):
 
     model: Model
     lattice: Lattice
+    edits: tuple["Edit", ...] = ()  # those that made the lattice, for a player that grows its own
 
 
 class Player(ABC):
@@ -255,6 +241,7 @@ class Player(ABC):
 
     def __init__(self, match: Match, knowledge: Knowledge | None, settings: Settings, rng: np.random.Generator) -> None:
         self.match, self.knowledge, self.settings, self.rng = match, knowledge, settings, rng
+        self.passes: list[Pass] = []
 
     @abstractmethod
     def play(self) -> Iterable[Decision]:

@@ -34,6 +34,17 @@ class Decision(Struct, frozen=True, gc=False):
     purpose: str = ""  # ends the sentence "It chose this ...": "for +2 shields, for the Settlers that it is building"
 
 
+class Pass(Struct, frozen=True, gc=False, array_like=True):
+    """A ranking after which an actor did nothing. It is no decision to explain, but `why-not` answers from it."""
+
+    turn: int
+    actor: str
+    actions: list[int]  # indexes of `Domain.actions`, best first
+    values: list[float]
+    reason: str
+    refusals: dict[int, str] = {}  # by action: why it was ruled out, whatever its value
+
+
 class Episode(Struct, frozen=True, kw_only=True):
     """The result of one game. One that crashed has the outcome "failure" and its cause in `stats["error"]`."""
 

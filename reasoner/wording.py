@@ -1,5 +1,7 @@
 """Influences as sentences. A lattice's goals tell which terms are amounts and which are states, true or false."""
 
+import re
+
 from msgspec.structs import replace
 
 from reasoner.domain import Condition, Influence, Term
@@ -55,3 +57,14 @@ def _holding(condition: Condition, lattice: Lattice) -> str:
         return " or ".join(map(str, condition.terms)) + f" is at least {condition.least:g}"
     bound = "0" if condition.least == 1 else f"under {condition.least:g}"
     return " and ".join(f"{term} is {bound}" for term in condition.terms)
+
+
+def ongoing(verb: str) -> str:
+    """Return the form of a verb that follows "is".
+
+    >>> [ongoing(verb) for verb in ("build", "make", "get", "study", "set up")]
+    ['building', 'making', 'getting', 'studying', 'setting up']
+    """
+    head, space, rest = verb.partition(" ")
+    stem = re.sub(r"(?<=[^e])e$", "", re.sub(r"^([^aeiou]*[aeiou])([^aeiouwxy])$", r"\1\2\2", head))
+    return f"{stem}ing{space}{rest}"

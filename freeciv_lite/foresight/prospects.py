@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from freeciv_lite.domain.actions import Order, Verb
 from freeciv_lite.domain.terms import CITY, UNIT
-from freeciv_lite.foresight.supposer import Supposer
+from freeciv_lite.foresight.what_if import WhatIf
 from freeciv_lite.sim import cities
 from freeciv_lite.sim.simulation import Rows, rows
 from freeciv_lite.sim.state import NOBODY
@@ -22,15 +22,15 @@ SITES, JOBS, POSTS = 20, 3, 4  # how many are listed: places for a city, for eac
 class Prospector:
     """Lists the nearest targets of each action type."""
 
-    def __init__(self, supposer: Supposer, orders: Sequence[Order]) -> None:
-        self.supposer, self.sim, self.me, self.orders = supposer, supposer.sim, supposer.me, orders
+    def __init__(self, what_if: WhatIf, orders: Sequence[Order]) -> None:
+        self.what_if, self.sim, self.me, self.orders = what_if, what_if.sim, what_if.me, orders
         self.verbs, self.ids = rows([order.verb for order in orders]), rows([order.id for order in orders])
 
     def prospects(self, actor: Entity, types: NDArray[np.integer], taken: Sequence[Action]) -> Prospects:
         """Return a unit's prospects. A city's are those of a worker that it would make."""
         verbs, parts = self.verbs[types], [np.zeros((3, 0), np.int64)]
         if actor.type in (CITY, UNIT) and len(types):
-            unit = self.supposer.unit_for(actor)
+            unit = self.what_if.unit_for(actor)
             tiles, turns = self.sim.reachable(unit, NEAR)
             for kind in types[verbs == Verb.FOUND_CITY]:
                 parts.append(self._sites(kind, unit, tiles, turns, self._claimed(taken, Verb.FOUND_CITY)))
@@ -64,8 +64,8 @@ class Prospector:
         self, types: NDArray[np.integer], unit: int, tiles: Rows, turns: Rows, claimed: NDArray[np.bool_]
     ) -> Rows:
         free = ~claimed[tiles]
-        with self.supposer.looking(ahead=True):
-            found = self.supposer.useful_jobs(unit, self.ids[types], tiles[free], JOBS)
+        with self.what_if.looking(lasting=True):
+            found = self.what_if.useful_jobs(unit, self.ids[types], tiles[free], JOBS)
         exists = found != NOBODY
         return _listed(types[exists.nonzero()[0]], tiles[free], turns[free], found[exists])
 
@@ -81,7 +81,7 @@ class Prospector:
             return np.flatnonzero(mine & (sim.cities["size"][town] + newcomers <= most))[:POSTS]
         free = ~self._claimed(taken, Verb.FORTIFY)[tiles] | (tiles == tiles[0])
         places = np.flatnonzero(mine & free & bool(sim.type_of(unit)["military"]))
-        return places[(np.arange(len(places)) < POSTS) | (self.supposer.front.lack[tiles[places]] > 0)]
+        return places[(np.arange(len(places)) < POSTS) | (self.what_if.threat(tiles[places]) > 0)]
 
 
 def _listed(kinds: Any, tiles: Rows, turns: Rows, places: NDArray[np.integer]) -> Rows:

@@ -28,9 +28,6 @@ class Spare(NamedTuple):
     outputs: Any  # [2, tile output]
     base: Any  # [figure]
     weights: Any  # [choice, output]
-    prices: Any  # [output]: the weights by which citizens are placed; all 0 for each city's own
-    guard: Any  # [1]: a type of unit that every city is taken to have one more of, or NOBODY
-    ahead: Any  # [1]: the share of the figures that is taken from the city with one more citizen
 
 
 @inner
@@ -43,13 +40,13 @@ def _from_trade(city: Any, player: Any, output: int) -> float:
 
 
 @inner
-def _add_figures(city: Any, player: Any, share: float, figures: Any) -> None:
+def _add_figures(city: Any, player: Any, sign: int, figures: Any) -> None:
     rejoices = city.happy & city.rapture_grows & (city.surplus[FOOD] > 0) & (city.size < city.size_limit)
-    figures[SIZE] += share * rejoices  # a celebration brings a citizen at once
-    figures[FOOD_SURPLUS] += share * city.surplus[FOOD]
-    figures[SHIELD_SURPLUS] += share * city.surplus[SHIELD]
-    figures[BULBS] += share * _from_trade(city, player, SCIENCE)
-    figures[INCOME] += share * (_from_trade(city, player, GOLD) - city.building_upkeep - city.unit_gold)
+    figures[SIZE] += sign * rejoices  # a celebration brings a citizen at once
+    figures[FOOD_SURPLUS] += sign * city.surplus[FOOD]
+    figures[SHIELD_SURPLUS] += sign * city.surplus[SHIELD]
+    figures[BULBS] += sign * _from_trade(city, player, SCIENCE)
+    figures[INCOME] += sign * (_from_trade(city, player, GOLD) - city.building_upkeep - city.unit_gold)
 
 
 @inner
@@ -75,24 +72,20 @@ def _keep(w: World, spare: Spare, c: int, restore: int) -> None:
 
 
 @inner
-def _weigh(w: World, spare: Spare, c: int, sign: int, figures: Any) -> None:
-    """Add what a city would yield with its citizens placed anew, now and with one more, and leave it as it is."""
-    city, ahead = w.cities[c], spare.ahead[0]
+def _measure(w: World, spare: Spare, c: int, sign: int, figures: Any) -> None:
+    """Add what a city would yield with its citizens placed anew, and leave it as it is."""
+    city = w.cities[c]
     spare.cities[0], spare.one[0] = city, c
     _keep(w, spare, c, _SAVE)
     figures[SIZE] += sign * city.size
-    for output in range(N_OUTPUTS * (spare.prices[FOOD] + spare.prices[SHIELD] > 0)):
-        city.weights[output] = spare.prices[output]
-    for grown in range(1 + (ahead > 0)):
-        city.size += grown
-        refresh_cities(w, spare.one, True)
-        _add_figures(city, w.players[city.owner], sign * (ahead if grown else 1 - ahead), figures)
+    refresh_cities(w, spare.one, True)
+    _add_figures(city, w.players[city.owner], sign, figures)
     _keep(w, spare, c, _RESTORE)
     w.cities[c] = spare.cities[0]
 
 
 @inner
-def _weigh_with_unit(w: World, spare: Spare, c: int, unit_type: int, supported: int, sign: int, figures: Any) -> None:
+def _measure_with_unit(w: World, spare: Spare, c: int, unit_type: int, supported: int, sign: int, figures: Any) -> None:
     """Add what a city would yield with one more unit in it, which takes the first unused row."""
     city, ghost, tile = w.cities[c], w.units[w.game.n_units], w.tiles[w.cities[c].tile]
     ghost.owner, ghost.type, ghost.tile = city.owner, unit_type, city.tile
@@ -100,17 +93,9 @@ def _weigh_with_unit(w: World, spare: Spare, c: int, unit_type: int, supported: 
     tile.first_unit = w.game.n_units
     if supported:
         city.first_supported = w.game.n_units
-    _weigh(w, spare, c, sign, figures)
+    _measure(w, spare, c, sign, figures)
     tile.first_unit, city.first_supported = ghost.next_here, ghost.next_supported
     ghost.next_here = ghost.next_supported = NOBODY
-
-
-@inner
-def _weigh_guarded(w: World, spare: Spare, c: int, sign: int, figures: Any) -> None:
-    if spare.guard[0] == NOBODY:
-        _weigh(w, spare, c, sign, figures)
-    else:
-        _weigh_with_unit(w, spare, c, spare.guard[0], 1, sign, figures)
 
 
 @inner
@@ -118,11 +103,11 @@ def _train(w: World, spare: Spare, c: int, unit_type: int, figures: Any) -> None
     """Add a city's figures after a unit. One too small to give up citizens is compared with itself once it can."""
     city, rule, size = w.cities[c], w.rules.unit_types[unit_type], w.cities[c].size
     if size <= rule.pop_cost:
-        _weigh(w, spare, c, 1, figures)
+        _measure(w, spare, c, 1, figures)
         city.size = rule.pop_cost + 1
-        _weigh(w, spare, c, -1, figures)
+        _measure(w, spare, c, -1, figures)
     city.size -= rule.pop_cost
-    _weigh_with_unit(w, spare, c, unit_type, 1 - (rule.homeless | rule.founds), 1, figures)  # a founder is soon gone
+    _measure_with_unit(w, spare, c, unit_type, 1 - (rule.homeless | rule.founds), 1, figures)  # a founder is soon gone
     city.size = size
 
 
@@ -133,7 +118,7 @@ def suppose(w: World, spare: Spare, c: int, cities: Any, kinds: Any, ids: Any, f
     for figure in range(N_FIGURES):
         spare.base[figure] = 0
     for each in cities:
-        _weigh_guarded(w, spare, each, -1, spare.base)
+        _measure(w, spare, each, -1, spare.base)
     for i in range(len(kinds)):
         kind, id, row = kinds[i], ids[i], figures[i]
         if kind == NOTHING:
@@ -157,7 +142,7 @@ def suppose(w: World, spare: Spare, c: int, cities: Any, kinds: Any, ids: Any, f
             city.weights[output] = spare.weights[id, output]
         city.size += id * (kind == CITIZENS)
         for each in cities:
-            _weigh_guarded(w, spare, each, 1, row)
+            _measure(w, spare, each, 1, row)
         player.rates[giver] += step
         player.rates[taker] -= step
         w.cities[c], player.government, player.wonders[id] = spare.cities[1], government, site
@@ -169,7 +154,7 @@ def _found(w: World, spare: Spare, p: int, t: int, size: int, figures: Any) -> N
     c, tile, loser = w.game.n_cities, w.tiles[t], w.tiles[t].worked_by
     displaces = loser != NOBODY and w.cities[loser].owner == p
     if displaces:
-        _weigh(w, spare, loser, -1, figures)
+        _measure(w, spare, loser, -1, figures)
     spare.cities[1], spare.tile[0] = w.cities[c], tile
     w.cities[c].owner, w.cities[c].tile, w.cities[c].size, tile.city, tile.worked_by = p, t, size, c, c
     for extra in range(w.rules.n_extras):
@@ -182,10 +167,10 @@ def _found(w: World, spare: Spare, p: int, t: int, size: int, figures: Any) -> N
     if not player.had_city:  # the first city is the centre of government
         player.n_centres, player.centres[0] = 1, t
     player.n_cities += 1
-    _weigh(w, spare, c, 1, figures)
+    _measure(w, spare, c, 1, figures)
     player.n_cities, player.n_centres, player.centres[0] = player.n_cities - 1, centres, seat
     if displaces:
-        _weigh(w, spare, loser, 1, figures)
+        _measure(w, spare, loser, 1, figures)
     w.cities[c], w.tiles[t] = spare.cities[1], spare.tile[0]
 
 
@@ -244,9 +229,9 @@ def _would_be_used(w: World, spare: Spare, c: int, extra: int, t: int) -> bool:
 @inner
 def _improve(w: World, spare: Spare, c: int, extra: int, t: int, figures: Any) -> None:
     """Add what an extra on a tile would add to a city."""
-    _weigh(w, spare, c, -1, figures)
+    _measure(w, spare, c, -1, figures)
     _add_extra(w, spare, extra, t)
-    _weigh(w, spare, c, 1, figures)
+    _measure(w, spare, c, 1, figures)
     w.tiles[t] = spare.tile[0]
 
 
@@ -261,8 +246,8 @@ def _garrison(w: World, spare: Spare, c: int, u: int, figures: Any) -> None:
         before = w.units[before].next_here
     if before != NOBODY:
         w.units[before].next_here = unit.next_here
-    _weigh(w, spare, c, -1, figures)
-    _weigh_with_unit(w, spare, c, unit.type, 0, 1, figures)
+    _measure(w, spare, c, -1, figures)
+    _measure_with_unit(w, spare, c, unit.type, 0, 1, figures)
     tile.first_unit = first
     if before != NOBODY:
         w.units[before].next_here = u

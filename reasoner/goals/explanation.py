@@ -5,6 +5,9 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from reasoner.domain import Term
 from reasoner.goals.objective import Objective
 from reasoner.goals.operators import Levels, unknown
@@ -18,10 +21,11 @@ class Contribution(NamedTuple):
     goal: Term
     worth: float
     words: str = ""  # the entity and the thing, for the trace's sentence: "for the Settlers that city 3 is building"
-    onward: "Callable[[], Iterable[Contribution]] | None" = None  # what gave `goal` its worth here, if not as usual
+    onward: "Onward | None" = None  # what gave `goal` its worth here, if not as usual
     is_price: bool = False  # the worth came from spending a stock on `goal`
 
 
+Onward = Callable[[], Iterable[Contribution]]
 Contributions = Callable[[Term], Iterable[Contribution]]
 """For a goal, what each of its parents gave it."""
 
@@ -33,6 +37,15 @@ class Reason(NamedTuple):
     numbers: tuple[tuple[str, float], ...]
     notes: tuple[str, ...] = ()
     purpose: str = ""
+
+
+class Ranking(NamedTuple):
+    """The values of a decision's candidates, each by its row. Only a positive value is worth acting on."""
+
+    values: NDArray[np.floating]
+    goal: Callable[[int], Term | None]  # the goal that gives a candidate most
+    reason: Callable[[int], Reason]
+    refusals: Mapping[int, str] = {}  # why a candidate was ruled out, whatever it would bring
 
 
 class Explainer:
@@ -48,25 +61,36 @@ class Explainer:
         contributions: Contributions,
         turn: int,
         levels: Levels = unknown,
+        state: Levels | None = None,
         effects: Sequence[Term] = (),
     ) -> Reason:
         """Return the trace of an action whose value is the sum of `parts`, at most one for each goal.
 
         The chain goes through the largest part. If that was measured further up than the action's own `effects`, as
-        science is for a road, it begins with the links that lead there.
+        science is for a road, it begins with the links that lead there. `levels` is the state as the actor meets it;
+        what is achieved is read from `state`, if that differs.
         """
         ranked = sorted((part for part in parts if abs(part.worth) > NEGLIGIBLE), key=lambda part: -part.worth)
-        chain = self.chain(ranked[0], contributions, levels) if ranked and ranked[0].worth > 0 else []
+        chain = self.chain(ranked[0], contributions, state or levels) if ranked and ranked[0].worth > 0 else []
         goals = self.linked([step.goal for step in chain], effects)
-        words = list(dict.fromkeys(step.words for step in chain if step.words))
-        if len(words) == 1 and len(chain) > 2:
-            words.append(f"and so to {self.objective.name(chain[-2].goal)}")
         return Reason(
             tuple(map(self.objective.name, goals)),
             tuple((self.objective.name(part.goal), float(part.worth)) for part in ranked),
             tuple(self.objective.notes(goals, turn, levels)),
-            ", ".join(words[:3]),
+            self._purpose(chain),
         )
+
+    def _purpose(self, chain: list[Contribution]) -> str:
+        """Return the end of a trace's sentence: the change, what that is for, and the goal just below the top."""
+        goals, words = self.objective.goals, list(dict.fromkeys(step.words for step in chain if step.words))
+        amounts = [goals[step.goal] for step in chain if step.goal not in self.objective.propositions]
+        if not words and amounts:
+            words.append(f"for {'more' if amounts[0].direction > 0 else 'less'} {amounts[0].term.phrase}")
+        if len(words) == 1 and len(chain) > 1:
+            end = goals[chain[-2].goal]
+            is_said = len(chain) == 2 or words[0].endswith(end.term.phrase) or end.kind == "achieve"
+            words.append(f"and so to {goals[chain[-1].goal].name if is_said else end.name}")
+        return ", ".join(words[:3])
 
     def chain(self, first: Contribution, contributions: Contributions, levels: Levels = unknown) -> list[Contribution]:
         """Return the way from a goal up to a top goal, at each step to the parent that gave it most.
@@ -98,21 +122,25 @@ class Explainer:
         """Return a chain in which each goal is linked to the next, and that begins at one of `effects` if it can.
 
         A preview measures a sum and not its parts, so a chain can skip from "has Irrigation" to "food surplus". The
-        links between are filled in; where there are none, the chain is joined at its next goal that links lead to.
+        links between are filled in. A count of entities stands for all that a new one yields, so it joins the chain
+        at the first goal that its links lead to. A thing that was only the means of reaching the next goal drops out.
         """
-        ways = (self._ways_up(effect).get(goals[0]) for effect in effects if goals)
+        ways = (self.ways_up(effect).get(goals[0]) for effect in effects if goals)
         chain = list(next((way for way in ways if way and set(way[:-1]).isdisjoint(goals)), goals[:1]))
-        place = 0
+        parents, place = self.objective.parents, 0
         while place < len(goals) - 1:
-            here, way = goals[place], (goals[place], goals[place + 1])
-            if way[1] not in self.objective.parents[here]:
-                ways = (self._ways_up(here).get(later) for later in goals[place + 1 :])
-                way = next((way for way in ways if way and set(way[1:-1]).isdisjoint((*goals, *chain))), way)
-            chain += way[1:]
-            place = goals.index(way[-1])
+            here, later = goals[place], goals[place + 1 :]
+            way: tuple[Term, ...] | None = (here, later[0])
+            if later[0] not in parents[here]:
+                ways = (self.ways_up(here).get(each) for each in later[: None if here in self.objective.counted else 1])
+                way = next((way for way in ways if way and set(way[1:-1]).isdisjoint((*goals, *chain))), None)
+            if not way and len(chain) > 1 and later[0] in parents[chain[-2]]:
+                chain.pop()
+            chain += way[1:] if way else later[:1]
+            place = goals.index(chain[-1])
         return chain
 
-    def _ways_up(self, goal: Term) -> dict[Term, tuple[Term, ...]]:
+    def ways_up(self, goal: Term) -> dict[Term, tuple[Term, ...]]:
         """Return the shortest way from a goal to each that it changes by itself, with no action between."""
         if goal not in self._ways:
             ways = self._ways[goal] = {goal: (goal,)}
@@ -127,3 +155,9 @@ class Explainer:
 def given_by(parents: Mapping[Term, Mapping[Term, float]]) -> Contributions:
     """Return the contributions in a table: by goal, then by parent, the worth that the parent gave."""
     return lambda goal: (Contribution(parent, worth) for parent, worth in parents.get(goal, {}).items())
+
+
+def along(goals: Sequence[Term], worth: float, words: str = "", onward: Onward | None = None) -> Contribution:
+    """Return worth that comes down a known way, such as a plan's causal links, from its last goal to its first."""
+    first, *rest = goals
+    return Contribution(first, worth, words, (lambda: [along(rest, worth, "", onward)]) if rest else onward)

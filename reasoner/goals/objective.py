@@ -65,8 +65,8 @@ class Objective:
 
     def rewards(self) -> dict[Term, float]:
         """Return what a unit of a term is worth in itself. All other worth derives from these."""
-        ranks = enumerate(self._lattice.tops)
-        return {top: self.goals[top].direction * NEXT_TOP**rank for rank, top in ranks if top in self.goals}
+        tops = [(rank, self.goals[top]) for rank, top in enumerate(self._lattice.tops) if top in self.goals]
+        return {top.term: top.direction * NEXT_TOP**rank for rank, top in tops if not top.wish}
 
     def weights(self, turn: int, levels: Levels = unknown) -> Weights:
         """Return the factor on each goal's worth, where it is not 1: its priority and the policies in force."""

@@ -41,6 +41,13 @@ class StateView:
             return np.zeros(0, np.float32)
         return self.sample.tables[term.entity].values[:, self.columns[term]]
 
+    def means(self) -> dict[Term, float]:
+        """Return each term's mean over the visible entities of its type, where there are any."""
+        means = {
+            entity: table.values.mean(axis=0).tolist() for entity, table in self.sample.tables.items() if len(table.ids)
+        }
+        return {term: means[term.entity][column] for term, column in self.columns.items() if term.entity in means}
+
     def value(self, term: Term, *entities: Entity) -> float | None:
         """Return a term's value for the given entity of its type, or for the only one there is; else None."""
         if term not in self.columns:

@@ -2,23 +2,20 @@
 
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from reasoner.game import Match
-from reasoner.players.repertoire import Repertoire
+from reasoner.goals.actions import ActionIndex, Mask
+from reasoner.goals.parameters import Parameters
 from reasoner.sample import Entity
 
 POLLED = ""  # the decision among all verbs that no event triggers
 ACTORS_PER_TURN_OF_REST = 4  # with many actors, one that found nothing to do is not asked again at once
-LONGEST_REST = 6
 
 
 class Occasion(NamedTuple):
     """A decision that is due."""
 
     verb: str
-    among: NDArray[np.bool_]  # by action type
+    among: Mask
     reason: str
 
 
@@ -29,11 +26,11 @@ class Agenda:
     quantities back and forth is mere churn for a player that cannot weigh them.
     """
 
-    def __init__(self, match: Match, repertoire: Repertoire, polls_all: bool) -> None:
-        self.match = match
+    def __init__(self, match: Match, index: ActionIndex, parameters: Parameters, polls_all: bool) -> None:
+        self.match, self.parameters = match, parameters
         actions, me = match.domain.actions, match.domain.me
-        self.assigned = {actions[action].term.entity for action in repertoire.approaches}  # they do one thing at a time
-        triggers = [trigger for trigger in repertoire.model.triggers if trigger.entity not in self.assigned]
+        self.assigned = {actions[action].term.entity for action in index.approaches}  # they do one thing at a time
+        triggers = [trigger for trigger in index.model.triggers if trigger.entity not in self.assigned]
         if polls_all:  # it can tell when a change pays, so only what has a cost need wait for an event
             costly = {action.term[:2] for action in actions if action.costs}
             triggers = [each for each in triggers if each.entity == me or (each.entity, each.verb) in costly]
@@ -42,27 +39,27 @@ class Agenda:
             self._triggered.setdefault((trigger.event, trigger.entity), []).append(trigger.verb)
         verbs = {(trigger.entity, trigger.verb) for trigger in triggers}
         reacting = {trigger.entity for trigger in triggers}
-        achieving = {action for providers in repertoire.providers.values() for action in providers}
-        filling = {each.effect for each in repertoire.model.influences if each.kind == "direct"}
+        achieving = {action for providers in index.providers.values() for action in providers}
+        filling = {each.effect for each in index.model.influences if each.kind == "direct"}
         spending = {
-            repertoire.index.get(each.cause)
-            for each in repertoire.model.influences
+            index.index.get(each.cause)
+            for each in index.model.influences
             if each.sign < 0 and each.effect.entity == me and each.effect in filling
         }
-        steps = {approach.step for approach in repertoire.approaches.values()}
-        self._among: dict[str, dict[str, NDArray[np.bool_]]] = {}
+        steps = {approach.step for approach in index.approaches.values()}
+        self._among: dict[str, dict[str, Mask]] = {}
         for number, action in enumerate(actions):
             verb = action.term.predicate if action.term[:2] in verbs else POLLED
             lasting = action.costs or number in spending or (number in achieving and not action.target)
             churns = action.term.entity in reacting and not lasting and (verb == POLLED or action.term.entity != me)
-            if repertoire.allowed[number] and number not in steps and (polls_all or not churns):
-                self._among.setdefault(action.term.entity, {}).setdefault(verb, repertoire.mask([]))[number] = True
+            if index.allowed[number] and number not in steps and (polls_all or not churns):
+                self._among.setdefault(action.term.entity, {}).setdefault(verb, index.mask([]))[number] = True
         self._pending: dict[Entity, dict[str, str]] = {}
         self._wakes: dict[Entity, int] = {}
         self._events_read = 0
         self._crowd = 0
 
-    def decisions(self, entity: str) -> dict[str, NDArray[np.bool_]]:
+    def decisions(self, entity: str) -> dict[str, Mask]:
         """Return the action types of each decision that an entity type has, by verb."""
         return self._among.get(entity, {})
 
@@ -97,7 +94,9 @@ class Agenda:
 
     def rest(self, actor: Entity, times: int = 1) -> None:
         """Leave an actor unpolled for a while, or until an event concerns it."""
-        turns = min(self._crowd // ACTORS_PER_TURN_OF_REST, LONGEST_REST) * times
+        turns = (
+            min(self._crowd // ACTORS_PER_TURN_OF_REST, self.parameters.longest_rest) * times * self.parameters.period
+        )
         self._wakes[actor] = self.match.turn + 1 + turns
 
     def wake(self, actor: Entity) -> None:

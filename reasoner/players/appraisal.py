@@ -4,23 +4,23 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from reasoner.players.choice import Candidates
-from reasoner.players.effects import THRIFT, Effects, Outlook, rows_at
-from reasoner.players.market import Market, Use, stream
-from reasoner.players.network import Array
-from reasoner.players.supplies import Order
-from reasoner.players.trellis import Trellis
-from reasoner.players.worth import Worth
+from reasoner.capabilities import Targets, offered
+from reasoner.domain import Term
+from reasoner.game import Preview
+from reasoner.goals.actions import Candidates
+from reasoner.goals.attribution import Attribution
+from reasoner.goals.effects import Effects, Prediction
+from reasoner.goals.explanation import Contribution
+from reasoner.goals.network import Array
+from reasoner.goals.prices import Use, Valuation, repeated
+from reasoner.goals.values import Values
+from reasoner.players.hazards import Hazards
+from reasoner.players.supplies import Supplies
 from reasoner.sample import Action, Entity
 
-INERTIA = 1.2  # how much a loss counts in changing a standing choice, so that near ties do not swing it to and fro
-DETOUR = 2  # turns by which a job is taken to lengthen the way to what ends its actor
-KEEP = 25  # with so many turns left, an idle actor is worth as much as scrapping it would bring
 
-
-class Posting(NamedTuple):
+class PlannedJob(NamedTuple):
     """The job that an actor yet to be made is meant for."""
 
     action: Action
@@ -30,12 +30,13 @@ class Posting(NamedTuple):
 class Appraisal(NamedTuple):
     """By candidate, value = (its parts + its sequel - what it forgoes) / the turns that it is set against."""
 
-    outlook: Outlook
+    prediction: Prediction
     parts: Array  # then by effect
     sequels: Array  # the worth of what it leads to: its actor's next jobs, or those of the actor that it makes
-    forgone: Array  # the worth of what it puts an end to
+    forgone: Array  # its opportunity cost
     turns: Array
-    postings: dict[int, Posting]
+    jobs: dict[int, PlannedJob]
+    attribution: Attribution
 
     @property
     def gains(self) -> Array:
@@ -46,94 +47,159 @@ class Appraisal(NamedTuple):
     def values(self) -> Array:
         return self.gains / self.turns
 
+    def contributions(self, row: int) -> list[Contribution]:
+        """Return a candidate's parts by goal. The job of an actor that it makes counts for having that actor."""
+        attribution = self.attribution
+        parts = attribution.parts(self.prediction.only([row]), self.parts[row], attribution.valuation.now)
+        if row not in self.jobs:
+            return parts
+        made, sequel = attribution.actions.makes[int(self.prediction.types[row])], float(self.sequels[row])
+        worth = sequel + sum(part.worth for part in parts if part.goal == made)
+        job = Contribution(made, worth, "", lambda: [attribution.use(self.jobs[row].use, sequel)], is_price=True)
+        return [job, *(part for part in parts if part.goal != made)]
+
 
 class Appraiser:
     """Weighs candidates. Those that wait for a stock to fill are compared by their worth a turn."""
 
-    def __init__(self, effects: Effects, market: Market, trellis: Trellis) -> None:
-        self.effects, self.market, self.trellis, self.supplies = effects, market, trellis, market.supplies
-        self.scene, self.repertoire, self.match = effects.scene, effects.repertoire, effects.match
-        self.orders: dict[Entity, Order] = {}
-        self._is_regrown = np.array([term in self.supplies.feeders for term in effects.network.terms], bool)
+    def __init__(self, effects: Effects, valuation: Valuation, supplies: Supplies, hazards: Hazards) -> None:
+        self.effects, self.valuation, self.supplies, self.hazards = effects, valuation, supplies, hazards
+        self.state, self.actions, self.parameters = effects.state, effects.actions, effects.parameters
+        self._index, self._targets = effects.network.index, offered(self.state.match, Targets)
+        self._is_regrown = np.array([term in supplies.accumulators for term in effects.network.terms], bool)
 
-    def appraise(self, actor: Entity, candidates: Candidates, worth: Worth, taken: Sequence[Action]) -> Appraisal:
+    def appraise(self, actor: Entity, candidates: Candidates, values: Values, taken: Sequence[Action]) -> Appraisal:
         """Return the worth of an actor's candidates, given the jobs that others have taken."""
-        outlook = self.effects.foresee(actor, candidates)
-        parts, none = outlook.parts(worth, self.market.now), np.zeros(len(outlook.types))
-        spent = self.effects.is_mine[outlook.terms] | (
-            not self.match.previewed and self.effects.is_stock[outlook.terms]
-        )
-        parts[spent & (outlook.changes < 0)] *= THRIFT
-        is_paced = self.effects.costs[outlook.types].any()
-        if actor in self.orders and not is_paced:
-            for term, factor in self.supplies.factors(actor, self.orders[actor]).items():
-                parts[outlook.terms == self.effects.network.index.get(term, -1)] *= factor
-        if int(candidates.types[0]) in self.repertoire.approaches:
-            sequels = self._next_jobs(outlook, parts.sum(axis=1), worth)
-            return Appraisal(outlook, parts, sequels, self._further_use(outlook, parts), none + 1, {})
-        if self.match.previewed and is_paced:  # what grows back is paid for by the turns that this takes
-            parts[self._is_regrown[outlook.terms] & (outlook.changes < 0)] = 0
-        elif self.match.previewed:
-            parts[~spent & (parts < 0)] *= INERTIA
-        sequels, postings = self._first_jobs(actor, outlook, worth, taken)
-        return Appraisal(
-            outlook, parts, sequels, none, self._occupation(actor, outlook) if is_paced else none + 1, postings
-        )
+        prediction, valuation = self._predict(actor, candidates), self.valuation
+        terms, losses = prediction.terms, prediction.changes < 0
+        parts, none = prediction.parts(values, valuation.now), np.zeros(len(terms))
+        spent = (valuation.is_mine if prediction.is_measured else valuation.is_stock)[terms]
+        is_paced = self.effects.costs[prediction.types].any()
+        factors, claims = self._own_prices(actor, values) if actor in valuation.orders and not is_paced else ({}, {})
+        for stock, priced in values.priced.items():
+            if priced[values.rows(valuation.now)]:
+                parts[spent & losses & (terms == self._index[stock])] *= self.parameters.thrift
+                if stock in valuation.prerequisites.variables:
+                    factors[stock] = self._shortage(stock)
+        for term, factor in factors.items():
+            parts[terms == self._index.get(term, -1)] *= factor
+        attribution = Attribution(valuation, values, actor, claims)
+        if int(candidates.types[0]) in self.actions.approaches:
+            sequels = self._next_jobs(prediction, parts.sum(axis=1), values)
+            return Appraisal(
+                prediction, parts, sequels, self._further_use(prediction, parts), none + 1, {}, attribution
+            )
+        if is_paced:  # what grows back is paid for by the turns that this takes
+            parts[self._is_regrown[terms] & losses] = 0
+        elif prediction.is_measured:
+            parts[~spent & (parts < 0)] *= self.parameters.inertia
+        turns = self._occupation(actor, prediction) if is_paced else none + 1
+        sequels, jobs = self._first_jobs(actor, prediction, values, taken)
+        return Appraisal(prediction, parts, sequels, none, turns, jobs, attribution)
 
-    def _occupation(self, actor: Entity, outlook: Outlook) -> Array:
+    def _predict(self, actor: Entity, candidates: Candidates) -> Prediction:
+        prediction, preview = self.effects.predict(actor, candidates, self.valuation.turns_left)
+        if preview is None:
+            for row in np.flatnonzero(self.supplies.needs_two[prediction.types]).tolist():
+                grown = self.supplies.waits(actor, int(prediction.types[row])).grown
+                prediction.turns[row] = max(prediction.turns[row], grown + bool(grown))
+            return prediction
+        self.hazards.count_what_is_met(
+            prediction, preview, self.actions.ends_actor[candidates.types] & (candidates.travel == 0)
+        )
+        if (used_up := self.actions.uses_up[prediction.types]).any():  # what it gives back was only moved
+            prediction.changes[used_up[:, None] & self._is_regrown[prediction.terms]] = 0
+        self._charge_for_risk(actor, prediction, preview)
+        return prediction
+
+    def _charge_for_risk(self, actor: Entity, prediction: Prediction, preview: Preview) -> None:
+        """Count the chance of losing an actor as that share of what it costs to make another."""
+        counted, measured = self.actions.objective.counted, self.effects.measured
+        for column in (column for column, term in enumerate(measured) if counted.get(term) == actor.type):
+            if (risks := -preview.changes[:, column] * ~self.actions.uses_up[prediction.types]).any():
+                makers = (action for action, kind in self.actions.makes.items() if self.state.value(kind, actor))
+                for stock, amount in [self.effects.paced[each] for each in makers if each in self.effects.paced][:1]:
+                    if stock in self.effects.shown:
+                        prediction.changes[:, self.effects.shown.index(stock)] -= risks * amount
+
+    def _own_prices(self, actor: Entity, values: Values) -> tuple[dict[Term, float], dict[Term, float]]:
+        """Return how an actor's order changes what its stocks are worth to it, and the order's share in each."""
+        action, _, offer = self.valuation.orders[actor]
+        stock, own = self.effects.paced[action][0], self.parameters.own_order
+        if actor.type == self.actions.domain.me or stock not in self._index:
+            return {}, {}
+        price = (
+            values.full[values.rows(self.valuation.now), self._index[stock]] / values.solver.weights[self._index[stock]]
+        )
+        bargain = self.valuation.rate(offer, values) / price if price > 0 else 1.0
+        inflow, factors = self.actions.inflows[stock], self.supplies.factors(actor, action)
+        claims = {stock: own * bargain / (1 - own + own * bargain) if bargain < 0.5 else 1.0}
+        if factors.get(stock) == 0:  # it waits for the other supply
+            claims[self.supplies.second_costs[action][0]] = 1 - 1 / self.parameters.bottleneck
+        return {stock: bargain} | factors | {inflow: factors.get(inflow, 1.0) * (1 - own + own * bargain)}, claims
+
+    def _shortage(self, stock: Term) -> float:
+        """Return the share of its price that a gathered stock is worth: the less, the more purchases it would cover."""
+        amount = max(offer.amount for offer in self.valuation.offers[stock])
+        return amount / (amount + max(self.state.value(stock) or 0.0, 0.0))
+
+    def _occupation(self, actor: Entity, prediction: Prediction) -> Array:
         """Return the turns for which each candidate takes up the slower of the supplies that it needs."""
-        costs = self.effects.costs[outlook.types]
-        turns = np.maximum(costs / self.supplies.inflow(actor, int(outlook.types[costs.argmax()])), outlook.turns)
-        for row in np.flatnonzero(self.supplies.needs_two[outlook.types]).tolist():
-            turns[row] = max(turns[row], self.supplies.waits(actor, int(outlook.types[row])).regrowing)
-        return np.where(costs > 0, turns, self.market.turns_left if self.match.previewed else 1.0)
+        types, costs = prediction.types, self.effects.costs[prediction.types]
+        turns = np.maximum(costs / self.effects.inflow(actor, int(types[costs.argmax()])), prediction.turns)
+        for row in np.flatnonzero(self.supplies.needs_two[types]).tolist():
+            turns[row] = max(turns[row], self.supplies.waits(actor, int(types[row])).regrowing)
+        return np.where(costs > 0, turns, self.valuation.turns_left)
 
-    def _further_use(self, outlook: Outlook, parts: Array) -> Array:
+    def _further_use(self, prediction: Prediction, parts: Array) -> Array:
         """Return what an actor might still be good for, where a candidate would scrap it for the stocks in it."""
-        salvage = (parts * self.effects.is_stock[outlook.terms]).clip(0).sum(axis=1)
-        use: Array = self.repertoire.scraps[outlook.types] * salvage * self.market.turns_left / KEEP
+        salvage = (parts * self.valuation.is_stock[prediction.terms]).clip(0).sum(axis=1)
+        remaining = self.valuation.turns_left / self.parameters.turns(self.parameters.keep)
+        use: Array = self.actions.scraps[prediction.types] * salvage * remaining
         return use
 
-    def _next_jobs(self, outlook: Outlook, gains: Array, worth: Worth) -> Array:
+    def _next_jobs(self, prediction: Prediction, gains: Array, values: Values) -> Array:
         """Return what an actor could still do after each job: more like its best, or the best that uses it up."""
-        ends = self.repertoire.ends_actor[outlook.types]
+        ends = self.actions.ends_actor[prediction.types]
         useful = (gains > 0) & ~ends
         if not useful.any():
             return np.zeros(len(gains))
-        ends &= ~self.repertoire.scraps[outlook.types]
-        turns = np.maximum(outlook.turns, 1)
+        ends &= ~self.actions.scraps[prediction.types]
+        turns = np.maximum(prediction.turns, 1)
         best = [int(np.where(useful, gains / turns, -np.inf).argmax()), int(np.where(ends, gains, -np.inf).argmax())]
-        again, last = outlook.only(best).curves(worth)
-        free = self.market.now + turns
-        sequels = stream(again, turns[best[0]])[rows_at(again, free + turns[best[0]])]
+        again, last = prediction.only(best).curves(values)
+        free = self.valuation.now + turns
+        sequels = repeated(values, again, turns[best[0]])[values.rows(free + turns[best[0]])]
         if ends.any():
-            sequels = np.maximum(sequels, last[rows_at(last, free + outlook.turns[best[1]] + DETOUR)])
+            detour = self.parameters.detour * self.parameters.period
+            sequels = np.maximum(sequels, last[values.rows(free + prediction.turns[best[1]] + detour)])
         return np.where(useful, sequels, 0.0)
 
     def _first_jobs(
-        self, maker: Entity, outlook: Outlook, worth: Worth, taken: Sequence[Action]
-    ) -> tuple[Array, dict[int, Posting]]:
+        self, maker: Entity, prediction: Prediction, values: Values, taken: Sequence[Action]
+    ) -> tuple[Array, dict[int, PlannedJob]]:
         """Return the worth of the best job that is left for each actor that a candidate would make."""
-        sequels, makes = np.zeros(len(outlook.types)), self.repertoire.makes
-        in_time = np.flatnonzero(self.market.now + outlook.turns < len(worth.own) - 2).tolist()
-        rows = [row for row in in_time if outlook.types[row] in makes]
-        if not rows:
+        sequels, makes, now = np.zeros(len(prediction.types)), self.actions.makes, self.valuation.now
+        in_time = np.flatnonzero(values.rows(now + prediction.turns) < len(values.own) - 2).tolist()
+        rows = [row for row in in_time if prediction.types[row] in makes]
+        if not rows or not self._targets:
             return sequels, {}
-        able = np.array([self.repertoire.abilities[makes[action]] for action in outlook.types[rows].tolist()])
-        prospects = self.match.prospects(maker, np.flatnonzero(able.any(axis=0) & self.trellis.possible), taken)
+        able = np.array([self.actions.abilities[makes[action]] for action in prediction.types[rows].tolist()])
+        wanted = np.flatnonzero(able.any(axis=0) & self.valuation.prerequisites.possible)
+        prospects = self._targets.prospects(maker, wanted, taken)
         if prospects is None or not len(prospects.types):
             return sequels, {}
-        jobs = self.effects.foresee(maker, Candidates(*prospects))
-        repeats: NDArray[np.bool_] = ~self.repertoire.ends_actor[jobs.types]
-        curves = jobs.curves(worth)
-        curves[repeats] = stream(curves[repeats], jobs.turns[repeats, None])
-        done = rows_at(worth.own, self.market.now + outlook.turns[rows, None] + jobs.turns)
+        jobs = self._predict(maker, Candidates(*prospects))
+        repeats, curves = ~self.actions.ends_actor[jobs.types], jobs.curves(values)
+        curves[repeats] = repeated(values, curves[repeats], jobs.turns[repeats, None])
+        done = values.rows(now + prediction.turns[rows, None] + jobs.turns)
         gains = np.where(able[:, jobs.types], curves[np.arange(len(curves)), done], 0.0)
-        gains *= worth.emphasis[outlook.types[rows], None]
-        postings = {}
+        gains *= values.solver.emphasis[prediction.types[rows], None]
+        planned = {}
         for row, job, gain in zip(rows, gains.argmax(axis=1).tolist(), gains.max(axis=1).tolist(), strict=True):
             if gain > 0:
-                action = Action(int(jobs.types[job]), maker, int(prospects.targets[job]))
-                sequels[row] = gain
-                postings[row] = Posting(action, Use(jobs.only([job]), float(outlook.turns[row]), bool(repeats[job])))
-        return sequels, postings
+                action, sequels[row] = Action(int(jobs.types[job]), maker, int(prospects.targets[job])), gain
+                words = f"to {self.state.match.describe(action)}"
+                use = Use(jobs.only([job]), float(prediction.turns[row]), bool(repeats[job]), words)
+                planned[row] = PlannedJob(action, use)
+        return sequels, planned

@@ -7,10 +7,12 @@ LEGAL = PlayerKind("legal", "picks at random among the legal actions", "reasoner
 RATIONAL = PlayerKind(
     "rational", "serves the highest goal that it can", "reasoner.players.rational:Rational", uses_lattice=True
 )
+PREVIEWS = Setting("previews", True, "use the game's previews where it has them; if not, only learned effects")
 REFLECTIVE = PlayerKind(
     "reflective",
     "weighs actions by the marginal value of goals",
     "reasoner.players.reflective:Reflective",
+    (PREVIEWS,),
     uses_lattice=True,
 )
 EXPERIMENTS = Setting(

@@ -4,26 +4,28 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from msgspec.structs import replace
 
+from reasoner.capabilities import Targets, offered
 from reasoner.domain import IS
 from reasoner.game import Knowledge, Match, Player
+from reasoner.goals.actions import ActionIndex, Candidates, Mask
+from reasoner.goals.explanation import Explainer, Ranking
+from reasoner.goals.objective import Objective
+from reasoner.goals.ordinal import OrdinalValues
+from reasoner.goals.parameters import Parameters
+from reasoner.goals.prerequisites import Prerequisites
 from reasoner.goals.state import StateView
 from reasoner.players.agenda import POLLED, Agenda, Occasion
-from reasoner.players.choice import Candidates, Ranking
-from reasoner.players.levels import Levels
-from reasoner.players.repertoire import Repertoire
-from reasoner.players.trellis import Trellis
 from reasoner.sample import Action, Entity
 from reasoner.settings import Settings
-from reasoner.trace import Alternative, Decision
+from reasoner.trace import Alternative, Decision, Pass
 
 ROUNDS = 3  # acting makes more decisions due within a turn: an actor arrives, or a new one appears
-MOST_ALTERNATIVES = 12
 POSTED_REST = 4  # an actor that is best left where it stands rests this many times as long
 
 
-class Errand(NamedTuple):
+class Assignment(NamedTuple):
     """An action that an actor is on its way to, or at work on."""
 
     action: Action
@@ -33,19 +35,24 @@ class Errand(NamedTuple):
 class Rational(Player):
     """Gives each due decision to the action that serves the highest goal. It projects no future."""
 
-    weighs = False  # whether it knows magnitudes
-
     def __init__(self, match: Match, knowledge: Knowledge | None, settings: Settings, rng: np.random.Generator) -> None:
         super().__init__(match, knowledge, settings, rng)
         if knowledge is None:
             raise ValueError("this player needs a model and a lattice")
-        self.scene = StateView(match)
-        self.repertoire = Repertoire(match.domain, knowledge)
-        self.trellis = Trellis(self.repertoire, self.scene)
-        self.levels = Levels(self.repertoire, self.scene, self.trellis)
-        self.agenda = Agenda(match, self.repertoire, self.weighs)
-        self.errands: dict[Entity, Errand] = {}
-        self._abilities: dict[Entity, NDArray[np.bool_]] = {}
+        self.parameters = Parameters.suited(match, knowledge.model)
+        self.state, self.objective = StateView(match), Objective(match.domain, knowledge)
+        self.actions, self.explainer = ActionIndex(self.objective), Explainer(self.objective)
+        self.prerequisites = Prerequisites(self.actions, self.state)
+        self.ordinal = OrdinalValues(self.prerequisites, self.explainer, self.parameters)
+        self.agenda = Agenda(match, self.actions, self.parameters, self.weighs_changes())
+        self.assignments: dict[Entity, Assignment] = {}
+        self._targets = offered(match, Targets)
+        self._ordered: dict[Entity, int] = {}  # the latest action of each actor that has a cost
+        self._abilities: dict[Entity, Mask] = {}
+
+    def weighs_changes(self) -> bool:
+        """Tell whether it can see when changing a standing choice would pay."""
+        return False
 
     def play(self) -> Iterator[Decision]:
         self.begin_turn()
@@ -55,42 +62,44 @@ class Rational(Player):
                 for occasion in self.agenda.take(actor):
                     if self.match.outcome is not None:
                         return
-                    if decision := self._finish_errand(actor) or self._decide(actor, occasion):
+                    if decision := self._finish_assignment(actor) or self._decide(actor, occasion):
                         yield decision
             if len(self.match.history) == acted:
                 return
 
     def begin_turn(self) -> None:
-        """Look at the new turn, and drop the errands of actors that have gone."""
-        self.scene.forget()
+        """Look at the new turn, and drop the assignments of actors that have gone."""
+        self.state.forget()
         self.agenda.begin_turn()
         self._notice_new_options()
-        if self.errands:
-            alive = {entity: set(self.scene.sample.tables[entity].ids.tolist()) for entity in self.agenda.assigned}
-            self.errands = {actor: errand for actor, errand in self.errands.items() if actor.id in alive[actor.type]}
+        self.assignments = {actor: job for actor, job in self.assignments.items() if self.state.row(actor) is not None}
 
     def rank(self, actor: Entity, candidates: Candidates) -> Ranking:
         """Value an actor's candidates. One whose role has jobs to go to is kept for those."""
-        ranking = self.levels.rank(actor, candidates, self.taken())
-        ranking.values[self.repertoire.scraps[candidates.types]] = 0  # it cannot tell when an actor is of no more use
-        if actor.type in self.agenda.assigned and (self._able(actor) & self.repertoire.special).any():
-            ranking.values[~self.repertoire.special[candidates.types]] = 0
+        ranking = self.ordinal.rank(actor, candidates, self.taken(), self._ordered.values())
+        ranking.values[self.actions.scraps[candidates.types]] = 0  # it cannot tell when an actor is of no more use
+        if actor.type in self.agenda.assigned and (self._able(actor) & self.actions.special).any():
+            ranking.values[~self.actions.special[candidates.types]] = 0
         return ranking
+
+    def adopt(self, actor: Entity, action: int, row: int) -> None:
+        """Note that an actor has taken, or set out for, one row of the latest ranking."""
+        if self.actions.types[action].costs:
+            self._ordered[actor] = action
 
     def taken(self) -> list[Action]:
         """Return the actions that actors are on their way to, which no other should go for."""
-        return [errand.action for errand in self.errands.values()]
+        return [assignment.action for assignment in self.assignments.values()]
 
     def _notice_new_options(self) -> None:
         """Reopen those of the player's own decisions that have gained a free option."""
-        before = self.trellis.possible.copy()
-        if self.trellis.update():
-            domain = self.match.domain
-            for action in np.flatnonzero(self.trellis.possible & ~before).tolist():
-                term, costs = domain.actions[action].term, domain.actions[action].costs
-                for actor in self.match.actors() if term.entity == domain.me and not costs else ():
-                    if actor.type == domain.me:
-                        self.agenda.reopen(actor, f"{term.phrase} has become possible", term.predicate)
+        before, me = self.prerequisites.possible, self.match.domain.me
+        if self.prerequisites.update():
+            for action in np.flatnonzero(self.prerequisites.possible & ~before).tolist():
+                kind = self.actions.types[action]
+                for actor in self.match.actors() if kind.term.entity == me and not kind.costs else ():
+                    if actor.type == me:
+                        self.agenda.reopen(actor, f"{kind.term.phrase} has become possible", kind.term.predicate)
 
     def _decide(self, actor: Entity, occasion: Occasion) -> Decision | None:
         """Rank an actor's candidates, and take the first step towards the best if it is worth anything."""
@@ -99,95 +108,108 @@ class Rational(Player):
         if ranking is None or ranking.values.max() <= 0:
             if occasion.verb == POLLED:
                 self.agenda.rest(actor)
-            return None
+            return ranking and self._pass(actor, candidates, ranking, "nothing was worth more than carrying on")
         best = int(ranking.values.argmax())
         action = Action(int(candidates.types[best]), actor, int(candidates.targets[best]))
-        approach = self.repertoire.approaches[action.type] if candidates.travel[best] > 0 else None
-        step = action._replace(type=approach.step) if approach else self._first_step(action)
-        if step is None:
-            return None
-        name, text = self.match.name(actor), self.match.describe(step)
+        approach = self.actions.approaches.get(action.type) if candidates.travel[best] > 0 else None
+        step = action._replace(type=approach.step) if approach else action
+        if not approach and actor.type in self.agenda.assigned and not (step := self._legal(action)):  # type: ignore[assignment]
+            self.agenda.rest(actor, POSTED_REST)
+            return self._pass(actor, candidates, ranking, "it was best left where it stood")
+        name, text, reason = self.match.name(actor), self.match.describe(step), ranking.reason(best)
         if not self.match.act(step):
-            return None
-        reason = ranking.adopt(best)
+            return self._pass(actor, candidates, ranking, f'the game refused "{text}"')
+        self.adopt(actor, action.type, best)
+        others = (row for kind, row in self._best_of_each(candidates, ranking).items() if kind != action.type)
         decision = Decision(
             self.match.turn,
             name,
-            f"{text} to {self.repertoire.phrases[action.type]}" if approach else text,
+            f"{text} to {self.actions.phrases[action.type]}" if approach else text,
             reason.goals,
-            self._alternatives(candidates, ranking, action.type),
+            tuple(self._alternative(candidates, ranking, row) for row in others),
             float(ranking.values[best]),
             reason.numbers,
             tuple(filter(None, (occasion.reason, approach and f"plan: {approach.name}", *reason.notes))),
+            purpose=reason.purpose,
         )
         self._follow(action, decision if approach else None)
         return decision
 
-    def _first_step(self, action: Action) -> Action | None:
-        """Return an action that needs no journey, or None if the actor is already where it is best left."""
-        step = self._legal(action) if action.actor.type in self.agenda.assigned else action
-        if step is None:
-            self.agenda.rest(action.actor, POSTED_REST)
-        return step
+    def _pass(self, actor: Entity, candidates: Candidates, ranking: Ranking, why: str) -> None:
+        """Record a ranking that led to no action, for `why-not`."""
+        rows = self._best_of_each(candidates, ranking)
+        values = ranking.values[list(rows.values())].tolist()
+        refusals = {kind: ranking.refusals[row] for kind, row in rows.items() if row in ranking.refusals}
+        self.passes.append(Pass(self.match.turn, self.match.name(actor), list(rows), values, why, refusals))
 
-    def _candidates(self, actor: Entity, among: NDArray[np.bool_]) -> Candidates:
+    def _candidates(self, actor: Entity, among: Mask) -> Candidates:
         """Return the legal actions, and the prospects of those that a plan can make legal."""
-        prospects, among = None, among & self.trellis.possible
+        prospects, among = None, among & self.prerequisites.possible
+        if (
+            barred := self.objective.barred(self.match.turn, self.state.seen_by(actor))
+        ) is not self.objective.always_barred:
+            among &= ~self.actions.named(barred)
         if actor.type in self.agenda.assigned:
             among &= self._able(actor)
-            prospects = self.match.prospects(actor, np.flatnonzero(among), self.taken())
-        options = self.match.options_among(actor, among if prospects is None else among & ~self.repertoire.planned)
+            prospects = self._targets and self._targets.prospects(actor, np.flatnonzero(among), self.taken())
+        options = self.match.options_among(actor, among if prospects is None else among & ~self.actions.planned)
         here = Candidates(options.types, options.targets, np.zeros(len(options.types)))
         return here if prospects is None else Candidates._make(map(np.concatenate, zip(here, prospects, strict=True)))
 
-    def _able(self, actor: Entity) -> NDArray[np.bool_]:
+    def _able(self, actor: Entity) -> Mask:
         """Return the actions of an actor's roles."""
         if actor not in self._abilities:
-            kinds = (kind for kind in self.repertoire.abilities if kind[:2] == (actor.type, IS))
-            kind = next((kind for kind in kinds if self.scene.value(kind, actor)), None)
-            self._abilities[actor] = self.repertoire.abilities[kind] if kind else self.repertoire.allowed
+            kinds = (kind for kind in self.actions.abilities if kind[:2] == (actor.type, IS))
+            kind = next((kind for kind in kinds if self.state.value(kind, actor)), None)
+            self._abilities[actor] = self.actions.abilities[kind] if kind else self.actions.allowed
         return self._abilities[actor]
 
     def _legal(self, action: Action) -> Action | None:
         """Return a prospect as the game takes it, if it is legal now."""
-        target = action.target if self.match.domain.actions[action.type].target else -1
-        legal = self.match.options_among(action.actor, self.repertoire.mask([action.type])).targets.tolist()
+        target = action.target if self.actions.types[action.type].target else -1
+        legal = self.match.options_among(action.actor, self.actions.mask([action.type])).targets.tolist()
         return action._replace(target=target) if target in legal else None
 
     def _follow(self, action: Action, sent_by: Decision | None) -> None:
-        """Keep an errand's target for its actor, and look again at one that may have arrived already."""
+        """Keep an assignment's target for its actor, and look again at one that may have arrived already."""
         if sent_by:
             self.agenda.reopen(action.actor, "", POLLED)
-        if action.type in self.repertoire.approaches:
-            self.errands[action.actor] = Errand(action, sent_by)
-        if not sent_by and self.repertoire.ends_actor[action.type]:
-            self.errands.pop(action.actor, None)
+        if action.type in self.actions.approaches:
+            self.assignments[action.actor] = Assignment(action, sent_by)
+        if not sent_by and self.actions.ends_actor[action.type]:
+            self.assignments.pop(action.actor, None)
             self.agenda.rest(action.actor, POSTED_REST)
 
-    def _finish_errand(self, actor: Entity) -> Decision | None:
-        """Take the action that an actor was sent for, if it has become legal."""
-        action, sent_by = self.errands.pop(actor, (None, None))
-        if not action or not sent_by:
+    def _finish_assignment(self, actor: Entity) -> Decision | None:
+        """Take the action that an actor was sent for, if it has become legal and its reason still stands."""
+        action, sent_by = self.assignments.pop(actor, (None, None))
+        if not action or not sent_by or not (step := self._legal(action)):
             return None
-        name, text = self.match.name(actor), self.match.describe(action)
-        step = self._legal(action)
-        if not step or not self.match.act(step):
+        if self.actions.types[action.type].term in self.objective.barred(self.match.turn, self.state.seen_by(actor)):
+            return None
+        ranking = self.rank(actor, Candidates(np.array([action.type]), np.array([action.target]), np.zeros(1)))
+        if ranking.values[0] <= 0:
+            return None
+        name, text, reason = self.match.name(actor), self.match.describe(action), ranking.reason(0)
+        if not self.match.act(step):
             return None
         self._follow(action, None)
-        notes = (f"last step of the plan begun at turn {sent_by.turn}: {self.repertoire.approaches[action.type].name}",)
-        return Decision(
-            self.match.turn, name, text, sent_by.goals, sent_by.alternatives, sent_by.value, sent_by.numbers, notes
-        )
+        plan = f"last step of the plan begun at turn {sent_by.turn}: {self.actions.approaches[action.type].name}"
+        decision = Decision(self.match.turn, name, text, reason.goals, (), float(ranking.values[0]), reason.numbers)
+        return replace(decision, notes=(plan, *reason.notes), purpose=reason.purpose)
 
-    def _alternatives(self, candidates: Candidates, ranking: Ranking, chosen: int) -> tuple[Alternative, ...]:
-        """Return the best candidate of each other action type."""
+    @staticmethod
+    def _best_of_each(candidates: Candidates, ranking: Ranking) -> dict[int, int]:
+        """Return the row of each action type's best candidate, best first."""
         order = np.argsort(-ranking.values, kind="stable")
-        best: dict[int, float] = {}
-        for action, value in zip(candidates.types[order].tolist(), ranking.values[order].tolist(), strict=True):
-            best.setdefault(action, value)
-        del best[chosen]
-        phrases, purposes = self.repertoire.phrases, self.repertoire.purposes
-        return tuple(
-            Alternative(phrases[action], purposes[action], value, "" if value > 0 else "it would gain nothing here")
-            for action, value in list(best.items())[:MOST_ALTERNATIVES]
+        best: dict[int, int] = {}
+        for action, row in zip(candidates.types[order].tolist(), order.tolist(), strict=True):
+            best.setdefault(action, row)
+        return best
+
+    def _alternative(self, candidates: Candidates, ranking: Ranking, row: int) -> Alternative:
+        value, goal = ranking.values.item(row), ranking.goal(row)
+        reason = ranking.refusals.get(row, "" if value > 0 else "it would gain nothing here")
+        return Alternative(
+            self.actions.phrases[candidates.types[row]], self.objective.name(goal) if goal else "", value, reason
         )

@@ -1,225 +1,301 @@
 """The reflective player, which Hinrichs & Forbus (section 4.3) leave as future work."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
+from reasoner.capabilities import Previews, offered
+from reasoner.domain import Term
 from reasoner.game import Knowledge, Match
-from reasoner.players.appraisal import Appraisal, Appraiser, Posting
-from reasoner.players.choice import Candidates, Ranking, Reason
-from reasoner.players.effects import Effects
+from reasoner.goals.actions import Candidates
+from reasoner.goals.attribution import Attribution
+from reasoner.goals.effects import Effects
+from reasoner.goals.explanation import NEGLIGIBLE, Contribution, Ranking, Reason
+from reasoner.goals.network import Array, InfluenceNetwork
+from reasoner.goals.prices import Offer, Order, Use, Valuation
+from reasoner.players.appraisal import Appraisal, Appraiser, PlannedJob
 from reasoner.players.expectations import Expectations
-from reasoner.players.market import Market, Offer, Use, without
-from reasoner.players.network import Array, Network
+from reasoner.players.hazards import Hazards
+from reasoner.players.kinds import PREVIEWS
 from reasoner.players.projects import Project, Projects
 from reasoner.players.rational import Rational
-from reasoner.players.reasons import Reasons
-from reasoner.players.supplies import Order
+from reasoner.players.supplies import Supplies
 from reasoner.sample import Entity
 from reasoner.settings import Settings
 
-TURNS_BETWEEN_REVIEWS = 4  # of the player's own standing choices, whatever events there are
-GRACE = 4  # turns by which an order may be late before it is thought over
-LEEWAY = 14  # turns added to when the top goal is expected, as that estimate counts on growth that must be paid for
-LAST_CALL = 7  # turns before the end, from which an order may come too late to make good what it costs
-MOST_ON_A_HUNCH = 2  # actors on one kind of job that has no worth to go by
-KEEN = 0.1  # of what a purchase brings, credited to the stock: an idle stock earns nothing, and chances to buy are few
-SOON = 25  # turns within which a standing choice is the less worth making for being replaced by my aim
-NEGLIGIBLE = 1e-9
 
+class Weighed(NamedTuple):
+    """The working of one ranking."""
 
-class Aim(NamedTuple):
-    """The action that my present chain of prerequisites leads to."""
-
-    action: int
-    due: float
+    appraisal: Appraisal
+    projects: dict[int, Project]  # by row, where beginning a chain is worth more than the action by itself
+    values: Array
 
 
 class Reflective(Rational):
     """Takes the action whose changes are worth most. Where none is worth anything, it plays as the rational player."""
 
-    weighs = True
-
     def __init__(self, match: Match, knowledge: Knowledge | None, settings: Settings, rng: np.random.Generator) -> None:
+        previews = offered(match, Previews) if settings.get(PREVIEWS.name, True) else None
+        self.previews = previews if previews and previews.previewed else None
         super().__init__(match, knowledge, settings, rng)
-        self.network = Network(self.repertoire, self.scene)
-        self.effects = Effects(self.network)
-        self.market = Market(self.network, self.effects)
-        self.appraiser = Appraiser(self.effects, self.market, self.trellis)
-        self.projects = Projects(self.appraiser, self._appraise)
-        self.reasons = Reasons(self.network, self.market)
-        self.expectations = Expectations(self.network)
-        self.orders, self.supplies = self.appraiser.orders, self.market.supplies
-        self._aim: Aim | None = None
-        self._has_begun = not match.previewed  # without previews, the learned magnitudes set prices from the start
-        self.postings: dict[Entity, Posting] = {}  # by maker
+        measured = self.previews.previewed if self.previews else ()
+        self.network = InfluenceNetwork(self.actions, self.state, self.parameters, measured)
+        self.effects = Effects(self.network, self.previews)
+        self.valuation = Valuation(self.effects, self.prerequisites, self.explainer)
+        self.supplies, self.hazards = Supplies(self.effects), Hazards(self.effects)
+        self.appraiser = Appraiser(self.effects, self.valuation, self.supplies, self.hazards)
+        self.projects = Projects(self.appraiser, self.appraise)
+        self.expectations = Expectations(self.network, self.hazards.kinds)
+        self.orders = self.valuation.orders
+        self.planned_jobs: dict[Entity, PlannedJob] = {}  # by maker
+        self._weighed: Weighed | None = None  # None if the latest ranking was by level
+        self._aim: tuple[int, float] | None = None  # the action that my chain of prerequisites leads to, and when
+        self._next_review = match.turn
+        self._has_prices = not self.previews  # without previews, a purchase tells no more than the learned effects
+
+    def weighs_changes(self) -> bool:
+        return self.previews is not None
 
     def begin_turn(self) -> None:
         super().begin_turn()
-        self.market.update()
+        self.supplies.watch()
+        self.hazards.watch()
+        reweighed = self.valuation.update(self.supplies.kept)
+        if self.match.turn >= self._next_review:
+            self._review()
+        if reweighed:
+            self._reprice()
         for failure in self.expectations.check():
             self.agenda.reopen(failure.entity, failure.text)
         for actor in self.expectations.bystanders():
             self.agenda.wake(actor)
         self._chase_orders()
-        self._reconsider_opening()
-        if self.match.turn % TURNS_BETWEEN_REVIEWS == 0:
-            for actor in self.match.actors():
-                if actor.type == self.match.domain.me:
-                    self._review(actor)
+
+    def appraise(self, actor: Entity, candidates: Candidates) -> Appraisal:
+        """Appraise candidates under the weights that hold for an actor. A maker leaves out the jobs that are taken."""
+        makes = not self.actions.makes.keys().isdisjoint(candidates.types.tolist())
+        taken = [*self.taken(), *(job.action for job in self.planned_jobs.values())] if makes else []
+        values = self.valuation.values(actor, self.expectations.alarms(actor))
+        return self.appraiser.appraise(actor, candidates, values, taken)
 
     def rank(self, actor: Entity, candidates: Candidates) -> Ranking:
-        if self._are_paced(candidates):
-            self.postings.pop(actor, None)
-        appraisal = self._appraise(actor, candidates)
+        if is_paced := bool(self.effects.costs[candidates.types].any()):
+            self.planned_jobs.pop(actor, None)
+        appraisal = self.appraise(actor, candidates)
         if actor.type == self.match.domain.me:
-            appraisal = appraisal._replace(forgone=self._given_up(appraisal))
-        values = np.where(self._is_anothers(actor, candidates), 0.0, appraisal.values)
-        projects = self._projects(actor, candidates, values)
+            appraisal = appraisal._replace(forgone=self._opportunity_costs(appraisal))
+        values = appraisal.values
+        projects = self._begin_projects(actor, candidates, appraisal, values)
+        refusals = self._refusals(actor, appraisal)
+        values[list(refusals)] = np.minimum(values[list(refusals)], 0)
         values[np.abs(values) < NEGLIGIBLE] = 0
-        self._note_purchase(appraisal)
-        if values.max() <= 0 and self._must_choose(actor, candidates):
-            return self._by_level(actor, candidates, values)
+        self._note_purchase(actor, appraisal, refusals)
+        self._weighed = weighed = Weighed(appraisal, projects, values)
+        must_choose = is_paced or not self.previews or actor.type in self.agenda.assigned
+        if must_choose and values.max() <= 0:
+            return self._by_level(actor, candidates, values, refusals)
+        leading = np.take_along_axis(appraisal.prediction.terms, appraisal.parts.argmax(axis=1)[:, None], 1)[:, 0]
+        largest = appraisal.parts.max(axis=1)
 
-        def adopt(row: int) -> Reason:
-            if (action := int(candidates.types[row])) in self.effects.pace:
-                self._order(actor, appraisal, row, projects.get(row))
-                runner_up = np.delete(values, row).max(initial=0.0)
-                self.projects.note_choice(action, (values[row] - runner_up) * appraisal.turns[row])
-            elif actor.type == self.match.domain.me and self.match.previewed:
-                self.agenda.reopen(actor, "a further step", self.match.domain.actions[action].term.predicate)
-            return self.reasons.give(actor, appraisal, row, projects.get(row))
+        def goal(row: int) -> Term | None:
+            if row in projects or (row in appraisal.jobs and appraisal.sequels[row] > largest[row]):
+                return self.actions.served[candidates.types[row]][0]
+            return self.network.terms[leading[row]] if largest[row] > NEGLIGIBLE else None
 
-        return Ranking(values, adopt)
+        return Ranking(values, goal, lambda row: self._reason(actor, weighed, row), refusals)
 
-    def _appraise(self, actor: Entity, candidates: Candidates) -> Appraisal:
-        """Appraise candidates under the policies that bear on an actor. A maker leaves out the jobs that are taken."""
-        makes = not self.repertoire.makes.keys().isdisjoint(candidates.types.tolist())
-        taken = [*self.taken(), *(job.action for job in self.postings.values())] if makes else []
-        responses = (failure.expectation.response for failure in self.expectations.concerning(actor))
-        policies = (*self.market.policies_for(actor), *responses)
-        return self.appraiser.appraise(actor, candidates, self.market.worth(policies), taken)
+    def adopt(self, actor: Entity, action: int, row: int) -> None:
+        super().adopt(actor, action, row)
+        if self._weighed and action in self.effects.paced:
+            appraisal, projects, values = self._weighed
+            self._order(actor, appraisal, row, projects.get(row))
+            runner_up = np.delete(values, row).max(initial=0.0)
+            self.projects.note_choice(action, (values[row] - runner_up) * appraisal.turns[row])
+        elif action in self.effects.paced:
+            self.orders.pop(actor, None)
+        elif self._weighed and self.previews and actor.type == self.match.domain.me:
+            self.agenda.reopen(actor, "a further step", self.actions.types[action].term.predicate)
 
-    def _chase_orders(self) -> None:
-        """Decide again where an order is overdue."""
-        for actor, order in list(self.orders.items()):
-            if self.match.turn > order.due:
-                term = self.match.domain.actions[order.action].term
-                self.agenda.reopen(actor, f"expected to {term.phrase} by turn {order.due}", term.predicate)
-                del self.orders[actor]
-                self.postings.pop(actor, None)
+    def _reason(self, actor: Entity, weighed: Weighed, row: int) -> Reason:
+        """Return a candidate's trace: the same parts that were summed to its value, and where each got its worth."""
+        appraisal, action = weighed.appraisal, int(weighed.appraisal.prediction.types[row])
+        parts: list[Contribution]
+        if project := weighed.projects.get(row):
+            parts = [self.projects.contribution(project, appraisal.attribution)]
+            others = [("the steps themselves", project.gain if project.opened else 0.0)]
+        else:
+            parts = appraisal.contributions(row)
+            follows = 0.0 if row in appraisal.jobs else float(appraisal.sequels[row])
+            others = [("jobs that follow", follows), ("what it gives up", -float(appraisal.forgone[row]))]
+        turns, turn = project.turns if project else float(appraisal.turns[row]), self.match.turn
+        levels, effects = self.state.seen_by(actor), self.actions.served[action]
+        if effects[0] in self.objective.counted:  # its other effects are only those of the new entity
+            effects = effects[:1]
+        reason = self.explainer.reason(parts, appraisal.attribution.usual, turn, levels, self.state.mine, effects)
+        numbers = (
+            *reason.numbers,
+            *(pair for pair in others if pair[1]),
+            *[("divided by turns", turns)] * (turns != 1),
+        )
+        return reason._replace(numbers=numbers, notes=(*self._notes(actor, appraisal, row, parts), *reason.notes))
 
-    def _reconsider_opening(self) -> None:
-        """Decide again on an order of my own that was given before any of my entities had one to set prices by."""
-        if not self._has_begun and any(actor.type != self.match.domain.me for actor in self.orders):
-            self._has_begun = True
-            for actor, order in self.orders.items():
-                if actor.type == self.match.domain.me:
-                    verb = self.match.domain.actions[order.action].term.predicate
-                    self.agenda.reopen(actor, "the first prices are known", verb)
+    def _notes(self, actor: Entity, appraisal: Appraisal, row: int, parts: list[Contribution]) -> list[str]:
+        notes = self.hazards.notes(actor)
+        if row in appraisal.jobs:
+            notes.append(f"plan: what it makes is meant {appraisal.jobs[row].use.words}, which no other maker takes")
+        gained, lost = ([part for part in parts if sign * part.worth > NEGLIGIBLE] for sign in (1, -1))
+        for gain, loss in product(gained, lost):
+            if self.objective.tradeoff(gain.goal, loss.goal):
+                notes.append(f"tradeoff: {gain.goal} outweighs {loss.goal}, by {gain.worth:.3g} to {-loss.worth:.3g}")
+        return notes + [f"{stock} is about to run out, so it counts more" for stock in self.valuation.scarce]
 
-    def _given_up(self, appraisal: Appraisal) -> Array:
-        """Return what my own candidates lose: orders that they rule out, and their gain once my aim replaces them."""
-        types, actions, aim = appraisal.outlook.types, self.match.domain.actions, self._aim
+    def _refusals(self, actor: Entity, appraisal: Appraisal) -> dict[int, str]:
+        """Return the candidates that are ruled out whatever they bring, with the reason."""
+        prediction, refusals = appraisal.prediction, {}
+        for row in np.flatnonzero(self.actions.unique[prediction.types]).tolist():
+            for other, order in self.orders.items():
+                if other != actor and order.action == prediction.types[row]:
+                    refusals[row] = f"it can be done only once, and {self.match.name(other)} is doing it"
+        for row, column in np.argwhere(self._pays_at_once(appraisal)).tolist() if self.previews else ():
+            stock = self.network.terms[prediction.terms[row, column]]
+            if (self.state.value(stock) or 0) + prediction.changes[row, column] < (
+                owed := self.valuation.reserve(stock)
+            ):
+                refusals[row] = f"it would leave less {stock.phrase} than the {owed:g} that one turn takes from it"
+        return refusals
+
+    def _pays_at_once(self, appraisal: Appraisal) -> np.ndarray:
+        """Return, by candidate and effect, where one of the player's own stocks is spent on the spot."""
+        prediction = appraisal.prediction
+        return self.valuation.is_mine[prediction.terms] & (prediction.changes < 0) & (prediction.turns == 0)[:, None]
+
+    def _note_purchase(self, actor: Entity, appraisal: Appraisal, refusals: dict[int, str]) -> None:
+        """Note what a candidate that pays at once would get for the player's stock, whether or not it is taken."""
+        prediction = appraisal.prediction
+        for row, column in np.argwhere(self._pays_at_once(appraisal))[:1].tolist() if self.previews else ():
+            if row not in refusals:
+                stock, amount = int(prediction.terms[row, column]), -float(prediction.changes[row, column])
+                uses = (Use(prediction.only([row]).without(stock), self.parameters.period),)
+                offer = Offer(
+                    self.match.turn, amount / self.parameters.purchase_credit, prediction.types[row], uses, actor
+                )
+                self.valuation.record(self.network.terms[stock], offer)
+
+    def _opportunity_costs(self, appraisal: Appraisal) -> Array:
+        """Return for my own actions the builds that each makes obsolete, and the gain that a planned switch ends."""
+        types, kinds = appraisal.prediction.types, self.actions.types
         lost = self.projects.closed()[types]
-        if aim and not self.trellis.possible[aim.action] and aim.action not in self.effects.pace:
-            rivals = np.array([actions[each].term[:2] == actions[aim.action].term[:2] for each in types.tolist()])
-            afterwards = 1 - np.clip((aim.due - self.match.turn) / SOON, 0, 1)
-            lost += rivals * appraisal.parts.clip(0).sum(axis=1) * afterwards
+        if self._aim and not self.prerequisites.possible[aim := self._aim[0]] and aim not in self.effects.paced:
+            rivals = np.array([kinds[each].term[:2] == kinds[aim].term[:2] for each in types.tolist()])
+            until_then = (self._aim[1] - self.match.turn) / self.parameters.turns(self.parameters.soon)
+            lost += rivals * appraisal.parts.clip(0).sum(axis=1) * (1 - np.clip(until_then, 0, 1))
         return lost
 
-    def _is_anothers(self, actor: Entity, candidates: Candidates) -> np.ndarray:
-        """Return which candidates can be done only once, and are being done by another actor."""
-        unique = self.repertoire.unique[candidates.types]
-        if unique.any():
-            begun = [order.action for other, order in self.orders.items() if other != actor]
-            unique &= self.repertoire.mask(begun)[candidates.types]
-        return unique
-
-    def _projects(self, actor: Entity, candidates: Candidates, values: Array) -> dict[int, Project]:
-        """Raise the values of the candidates that begin a better chain, and return those chains by candidate."""
-        if not self.trellis.opens[candidates.types].any():
+    def _begin_projects(
+        self, actor: Entity, candidates: Candidates, appraisal: Appraisal, values: Array
+    ) -> dict[int, Project]:
+        """Raise the values of the candidates that begin a better chain, and return those chains by row."""
+        if not self.prerequisites.opens[candidates.types].any():
             return {}
-        best, chosen = self.projects.best(actor, candidates.types.tolist()), {}
+        best, chosen = self.projects.best(actor, candidates.types.tolist(), appraisal.attribution), {}
+        winning = self.projects.winning
         for row, action in enumerate(candidates.types.tolist()):
-            if action in best and best[action].value > values[row] >= 0:
-                chosen[row], values[row] = best[action], best[action].value
+            project = best.get(action)
+            if project and project.value > max(values[row], 0) and (values[row] >= 0 or project.aim in winning):
+                chosen[row], values[row] = project, project.value
         return chosen
 
-    def _must_choose(self, actor: Entity, candidates: Candidates) -> bool:
-        """Tell whether doing nothing would waste something: an actor's time, or a stock's inflow."""
-        return not self.match.previewed or actor.type in self.agenda.assigned or self._are_paced(candidates)
-
-    def _are_paced(self, candidates: Candidates) -> bool:
-        """Tell whether a decision is about what to fill a stock for."""
-        return bool(self.effects.costs[candidates.types].any())
-
-    def _by_level(self, actor: Entity, candidates: Candidates, values: Array) -> Ranking:
+    def _by_level(self, actor: Entity, candidates: Candidates, values: Array, refusals: dict[int, str]) -> Ranking:
         """Rank as the rational player does, among the candidates that do no harm."""
-        busy = np.bincount([action.type for action in self.taken()], minlength=len(self.repertoire.phrases))
-        wasteful = self.repertoire.uses_up | self.supplies.needs_two | (busy >= MOST_ON_A_HUNCH)
-        harmless = np.flatnonzero((values == 0) & ~wasteful[candidates.types])
-        ranking = super().rank(actor, candidates.only(harmless))
+        busy = np.bincount([action.type for action in self.taken()], minlength=len(self.actions.types))
+        wasteful = self.actions.uses_up | self.supplies.needs_two | (busy >= self.parameters.most_on_a_hunch)
+        harmless = [
+            row for row in np.flatnonzero((values == 0) & ~wasteful[candidates.types]).tolist() if row not in refusals
+        ]
+        self._weighed = None
+        if not harmless:
+            return Ranking(values, lambda row: None, lambda row: Reason((), ()), refusals)
+        ranking = super().rank(actor, candidates.only(np.array(harmless)))
         values[harmless] = ranking.values
 
-        def adopt(row: int) -> Reason:
-            reason = ranking.adopt(int(harmless.searchsorted(row)))
-            return reason._replace(notes=("nothing had a worth to go by, so the highest goal decided",))
+        def reason(row: int) -> Reason:
+            found = ranking.reason(harmless.index(row))
+            return found._replace(notes=("nothing had a worth to go by, so the highest goal decided", *found.notes))
 
-        return Ranking(values, adopt)
+        return Ranking(
+            values, lambda row: ranking.goal(harmless.index(row)) if row in harmless else None, reason, refusals
+        )
 
     def _order(self, actor: Entity, appraisal: Appraisal, row: int, project: Project | None) -> None:
         """Note what an actor's stock now goes to, and so what that stock is worth."""
-        action, turns = int(appraisal.outlook.types[row]), appraisal.outlook.turns[[row]]
-        stock, cost = self.effects.pace[action]
-        self.orders[actor] = Order(action, self._due(action, int(turns[0])))
-        uses = [Use(appraisal.outlook.only([row])._replace(turns=turns / 2))]  # its stock comes in half-way, on average
-        if posting := appraisal.postings.get(row):
-            self.postings[actor] = posting
-            uses.append(posting.use._replace(start=float(turns[0]) / 2))
+        prediction, turn = appraisal.prediction.only([row]), self.match.turn
+        action, turns = int(prediction.types[0]), float(prediction.turns[0])
+        stock, cost = self.effects.paced[action]
+        uses = [Use(prediction._replace(turns=prediction.turns / 2))]  # its stock comes in half-way, on average
+        if job := appraisal.jobs.get(row):
+            self.planned_jobs[actor] = job
+            uses.append(job.use._replace(start=turns / 2, maker=action))
             self._credit_other_costs(actor, action, uses[-1])
+        offer = Offer(turn, cost, action, tuple(uses), actor)
+        self.orders[actor] = Order(action, self._due(action, int(turns)), offer)
         if actor.type == self.match.domain.me:
             aim = project.aim if project and project.opened else None
-            self._aim = None if aim is None else Aim(aim, self.match.turn + self.projects.turns_to(actor, aim))
-        if stock not in self.network.index:
-            return
-        offer = Offer(self.match.turn, cost, tuple(uses))
-        self.market.record(stock, self.projects.at_the_margin(actor, action, offer, project))
-        worth = self.market.worth()
-        price = worth.full[self.market.now, self.network.index[stock]]
-        brought = sum(use.curve(worth)[self.market.now] for use in uses)
-        if price > 0:
-            self.orders[actor] = self.orders[actor]._replace(bargain=float(max(brought, 0) / cost / price))
+            self._aim = None if aim is None else (aim, turn + self.projects.turns_to(actor, aim))
+        if stock in self.network.index:
+            self.valuation.record(stock, self.projects.at_the_margin(actor, offer, project, appraisal.attribution))
 
     def _due(self, action: int, turns: int) -> int:
         """Return the turn after which an order is thought over: near the end, each turn for one that costs growth."""
+        tuned = self.parameters
+        turns += tuned.grace * tuned.period
         if self.supplies.needs_two[action]:
-            return self.match.turn + max(0, min(turns + GRACE, self.market.turns_left - LAST_CALL))
-        return self.match.turn + turns + GRACE
+            turns = max(0, min(turns, self.valuation.turns_left - tuned.turns(tuned.last_call)))
+        return self.match.turn + turns
 
     def _credit_other_costs(self, actor: Entity, action: int, use: Use) -> None:
         """Price each further thing that an action uses up by a share of what the action brings."""
-        for term, amount in self.match.domain.actions[action].costs:
-            if term != self.effects.pace[action][0] and term in self.network.index:
-                owed = use.outlook._replace(changes=use.outlook.changes * self.supplies.share(actor, action))
-                self.market.record(term, Offer(self.match.turn, amount, (use._replace(outlook=owed),)))
+        for term, amount in self.actions.types[action].costs:
+            if term != self.effects.paced[action][0] and term in self.network.index:
+                owed = use.prediction._replace(changes=use.prediction.changes * self.supplies.share(actor, action))
+                self.valuation.record(
+                    term, Offer(self.match.turn, amount, action, (use._replace(prediction=owed),), actor)
+                )
 
-    def _note_purchase(self, appraisal: Appraisal) -> None:
-        """Note what a candidate that pays at once from one of the player's own stocks would get for it."""
-        outlook = appraisal.outlook
-        spends = self.effects.is_mine[outlook.terms] & (outlook.changes < 0) & (outlook.turns == 0)[:, None]
-        if self.match.previewed and spends.any():
-            row, column = np.argwhere(spends)[0].tolist()
-            stock, amount = int(outlook.terms[row, column]), -float(outlook.changes[row, column])
-            use = Use(without(outlook.only([row]), stock), 1.0)
-            self.market.record(self.network.terms[stock], Offer(self.match.turn, amount / KEEN, (use,)))
+    def _chase_orders(self) -> None:
+        """Decide again where an order is overdue, or is my own and was given before any purchase had set a price."""
+        me, had_prices = self.match.domain.me, self._has_prices
+        self._has_prices |= any(actor.type != me for actor in self.orders)
+        for actor, order in list(self.orders.items()):
+            term = self.actions.types[order.action].term
+            if self.match.turn > order.due:
+                self.agenda.reopen(actor, f"expected to {term.phrase} by turn {order.due}", term.predicate)
+                del self.orders[actor]
+                self.planned_jobs.pop(actor, None)
+            elif actor.type == me and self._has_prices and not had_prices:
+                self.agenda.reopen(actor, "the first prices are known", term.predicate)
 
-    def _review(self, me: Entity) -> None:
+    def _reprice(self) -> None:
+        """Work out again what my own order is for, under new weights."""
+        self.projects.forget()
+        for actor, (action, _, offer) in self.orders.items():
+            if actor.type == self.match.domain.me and (stock := self.effects.paced[action][0]) in self.network.index:
+                attribution = Attribution(self.valuation, self.valuation.values(actor), actor, {})
+                project = self.projects.best(actor, [action], attribution).get(action)
+                self.valuation.record(stock, self.projects.at_the_margin(actor, offer, project, attribution), True)
+                self.valuation.update(self.supplies.kept)
+
+    def _review(self) -> None:
         """Reopen the player's own choices, except those that would throw away a stock, and time the top goal."""
-        for verb, among in self.agenda.decisions(me.type).items():
-            if not self.effects.costs[among].any():
-                self.agenda.reopen(me, "regular review", verb)
-        top = self.repertoire.lattice.tops[0]
-        for action in self.repertoire.providers.get(top, ())[:1]:
-            if action in self.effects.pace and self.trellis.waits_for.get(action) is not None:
-                self.market.deadline = self.match.turn + self.projects.turns_to(me, action) + LEEWAY
+        tuned, valuation = self.parameters, self.valuation
+        self._next_review = self.match.turn + tuned.turns(tuned.revalue)
+        for me in (actor for actor in self.match.actors() if actor.type == self.match.domain.me):
+            for verb, among in self.agenda.decisions(me.type).items():
+                if not self.effects.costs[among].any():
+                    self.agenda.reopen(me, "regular review", verb)
+            if ways := [
+                self.projects.turns_to(me, way) for way in self.projects.winning & self.prerequisites.waits_for.keys()
+            ]:
+                valuation.expect_end(self.match.turn + min(ways) + tuned.turns(tuned.leeway))
+                valuation.update(self.supplies.kept)

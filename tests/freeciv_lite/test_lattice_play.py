@@ -12,7 +12,6 @@ import pytest
 
 from freeciv_lite.domain.actions import Order, Verb
 from freeciv_lite.domain.terms import City, Player
-from freeciv_lite.foresight.front import Front
 from freeciv_lite.game import Freeciv
 from freeciv_lite.ruleset.paths import BUNDLED
 from freeciv_lite.scripts.instructor import Instructor
@@ -127,7 +126,7 @@ def test_a_disabled_goal_stops_its_actions(player, goal, words):
 def test_traces_are_faithful(player):
     basis = learned(BUNDLED)
     names = {term: goal.name for term, goal in basis.lattice.by_term.items()}
-    links = {(names[link.child], names[link.parent]) for link in basis.lattice.links if link.kind == "subgoal"}
+    links = {(names[link.child], names[link.parent]) for link in basis.lattice.links if link.kind != "conflict"}
     decisions = play(basis, player, 12)[1]
     assert all(set(pairwise(each.goals)) <= links and each.goals[-1] == "maximize player score" for each in decisions)
     for leaf in {each.goals[0] for each in decisions}:
@@ -194,9 +193,7 @@ def action_of(match, phrase):
 
 
 def test_the_numbers_of_every_trace_add_up_to_its_value():
-    decisions = [
-        each for each in play(learned(BUNDLED), Reflective, 60)[1] if "level of the goal" not in dict(each.numbers)
-    ]
+    decisions = play(learned(BUNDLED), Reflective, 60)[1]
     assert any("what it gives up" in dict(each.numbers) for each in decisions)
     for decision in decisions:
         numbers = dict(decision.numbers)
@@ -211,8 +208,8 @@ def test_a_city_that_builds_settlers_wants_the_supply_that_they_wait_for(size, s
     assert order.action == action_of(player.match, "build Settlers")
     cities.resize(player.match.sim, city.id, size - 1)
     player.match.sim.cities["shield_stock"][city.id] = shields
-    player.scene.forget()
-    factors = player.supplies.factors(city, order._replace(bargain=1))
+    player.state.forget()
+    factors = player.supplies.factors(city, order.action)
     assert max(factors, key=factors.get) == wanted
 
 
@@ -251,37 +248,13 @@ def test_a_revolution_to_the_same_government_is_previewed_as_the_loss_that_it_is
     match = after(20).match
     present = int(match.sim.players[0]["government"])
     options = Options(np.array([match.type_of[Order(Verb.ADOPT, present)]]), np.array([-1]))
-    (changes,) = match.preview(Entity("player", 0), options).changes
-    assert changes.max() <= 1e-9
-    assert changes[match.previewed.index(Player.SCIENCE)] < 0
-
-
-def test_a_threat_is_remembered_for_a_while_and_only_in_war():
-    match = learned(BUNDLED).game.start(0, 7, 100, {"players": 2})
-    sim, front = match.sim, Front(match.sim, 0)
-    here = int(sim.units["tile"][0])
-    raider = next(unit for unit in sim.ruleset.units if unit.attack > 1 and unit.buildable)
-    beside = next(
-        tile for tile in sim.near(here, 2)[1:] if not sim.ruleset.terrains[sim.tiles["terrain"][tile]].is_ocean
-    )
-    enemy = sim.add_unit(1, raider.id, beside)
-    sim.players["met"] = 0b10, 0b01
-
-    def threat(turn):
-        sim.game["turn"] = turn
-        front.update()
-        return front.lack[beside]
-
-    assert threat(1) == raider.attack
-    sim.drop_unit(enemy)
-    assert 0 < threat(6) < raider.attack
-    sim.players["peace"] = 0b10, 0b01
-    assert threat(7) == 0
-    assert front.is_quiet
+    preview = match.preview(Entity("player", 0), options)
+    assert not preview.changes.any()
+    assert preview.meanwhile[0, match.previewed.index(Player.SCIENCE)] < 0
 
 
 def test_a_long_game_is_not_reckoned_to_compound_for_ever():
     player = after(0, last_turn=500)
-    assert player.market.turns_left == 100
+    assert player.valuation.turns_left == 100
     player.match.sim.game["turn"] = 201
-    assert player.market.turns_left == 40
+    assert player.valuation.turns_left == 40

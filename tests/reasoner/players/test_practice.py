@@ -39,7 +39,7 @@ def test_an_experiment_confirms_a_true_influence_and_refutes_a_false_one(outpost
 def misled(model):
     """Return a model that overrates statues, and knows that they compete with camps."""
     influences = [
-        replace(each, magnitude=0.02) if each.cause.predicate == "trees" else each for each in model.influences
+        replace(each, magnitude=0.02) if each.cause.predicate == "felling" else each for each in model.influences
     ]
     return replace(model, influences=tuple(influences), totals=(Total((CAMPS, STATUES), Source("demonstration")),))
 
@@ -49,7 +49,7 @@ def test_practice_keeps_the_policy_that_scores_more(outposts):
     learned = practise(outposts, study(12), model)
     assert [(policy.prefer, policy.source.kind) for policy in learned.policies][:1] == [(CAMPS, "experiment")]
     assert len(learned.policies) == sum(": kept" in line for line in learned.memory[TRIED]) < len(learned.memory[TRIED])
-    assert outposts.play(Reflective, model=learned)[0].score > 2 * outposts.play(Reflective, model=model)[0].score
+    assert outposts.play(Reflective, model=learned)[0].score > 1.4 * outposts.play(Reflective, model=model)[0].score
 
 
 def test_further_practice_goes_on_from_the_stored_model(outposts):

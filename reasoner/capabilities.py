@@ -1,0 +1,60 @@
+"""What only some games offer. A match has a capability if it has its members; it need not inherit from anything."""
+
+from collections.abc import Sequence
+from typing import Protocol, TypeVar, cast, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kb.errors import InputError
+from reasoner.domain import Term
+from reasoner.game import Match, Options, Preview, Progress, Prospects
+from reasoner.sample import Action, Entity
+
+Capability = TypeVar("Capability")
+
+
+@runtime_checkable
+class Previews(Protocol):
+    """The measured change of an action before it is taken. No prices go in, and no judgement comes out."""
+
+    @property
+    def previewed(self) -> tuple[Term, ...]:
+        """The quantities that a preview measures."""
+
+    def preview(self, actor: Entity, options: Options) -> Preview:
+        """Return the visible effects of actions, whether or not they are legal yet. The match stays as it is."""
+
+
+@runtime_checkable
+class Targets(Protocol):
+    """Where an action would be legal, once its actor had got there."""
+
+    def prospects(self, actor: Entity, types: NDArray[np.integer], taken: Sequence[Action]) -> Prospects | None:
+        """Return the nearest targets for some action types, but none that `taken` would rule out; None if none differ.
+
+        For an actor that cannot do them itself, answer for one that it would make.
+        """
+
+
+@runtime_checkable
+class LastingActions(Protocol):
+    """Actions that keep their actor occupied. A new one interrupts."""
+
+    def busy(self, actor: Entity) -> bool:
+        """Return whether an actor is still occupied."""
+
+    def progress(self, actor: Entity) -> Progress:
+        """Return how an actor's latest action stands. One that repeats keeps its actor busy after it has succeeded."""
+
+
+def offered(match: Match, capability: type[Capability]) -> Capability | None:
+    """Return a match as a capability, or None if it lacks that."""
+    return cast(Capability, match) if isinstance(match, capability) else None
+
+
+def required(match: Match, capability: type[Capability], player: str) -> Capability:
+    """Return a match as a capability, or refuse the player by its name and that of what is missing."""
+    if not isinstance(match, capability):
+        raise InputError(f"{player} needs a game with the capability {capability.__name__}, which this one lacks")
+    return match

@@ -1,0 +1,87 @@
+"""Every tuned number of the rational and the reflective player."""
+
+from dataclasses import dataclass
+
+from reasoner.game import Match
+from reasoner.model import Model
+
+PERIODS = 100  # the most that values look ahead: no economy compounds for ever
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """Horizons are shares of `span`, and short waits are counted in `period`s, so both suit a game of any length."""
+
+    span: float = PERIODS  # the game's length in turns, up to `PERIODS` periods
+    period: int = 1  # the turns of one row of values: the time that the quickest lasting action takes
+
+    # Shares of the span
+    least_horizon: float = 0.4  # the horizon starts at the whole span, and shrinks to this
+    revalue: float = 0.04  # between two backward passes, and between reviews of the player's standing choices
+    offer_life: float = 0.16  # for which a purchase helps to set its stock's price
+    memory: float = 0.12  # for which an action that is not legal yet is not appraised again
+    reign: float = 0.12  # over which the losses of a transition, such as a revolution, are spread
+    keep: float = 0.25  # with so much left, an idle actor is worth what scrapping it would bring
+    soon: float = 0.25  # a standing choice that a plan will replace within this time is worth that much less
+    leeway: float = 0.14  # added to when the top goal is expected, as growth must first be paid for
+    last_call: float = 0.07  # before the end, from which an order may come too late to make good its second cost
+    patience: float = 0.08  # for which a stalled process gets extra weight
+
+    # Periods
+    grace: int = 4  # by which an order may be late before it is thought over
+    notice: int = 3  # in which losing an action costs nothing, as the orders in hand are filled first
+    detour: int = 2  # by which a job lengthens the way to the action that ends its actor
+    head_start: int = 2  # by which growth should come before the stock, since it adds to the stock's inflow
+    runway: int = 4  # a stock of the player's that will run out so soon is scarce
+    nearby: int = 4  # within which a new actor must find a job, for the rational player
+    setting_out: int = 5  # added to every journey when the rational player compares targets
+    longest_rest: int = 6  # for which an actor that found nothing to do is left alone
+
+    # Prices
+    offers_kept: int = 12  # for each stock
+    generations: int = 8  # of spending that feeds spending, traced when prices start afresh
+    thrift: float = 0.8  # spending a stock is charged this share of its price, so a typical purchase is worth making
+    purchase_credit: float = 0.1  # price a currency at this share of its best purchase, so it is spent, not hoarded
+    scarcity: float = 2.0  # a scarce stock is worth so many times the player's dearest other
+    own_order: float = 0.5  # the weight of an entity's own order in what its stock's inflow is worth to it
+    most_spread: float = 2.5  # a lasting effect on all my entities reaches at most so many times as many as now
+    first_guess: float = 0.25  # until a previewed purchase sets a price, it is this share of what is promised
+    newborn_inflow: float = 2.0  # what a new entity is taken to yield, until there is one to measure
+
+    # Appraisal
+    inertia: float = 1.2  # how much a loss counts in changing a standing choice, so near ties do not swing it
+    follow_up: float = 0.6  # how good an actor's later jobs are taken to be, against the best that it sees now
+    most_on_a_hunch: int = 2  # actors on one kind of job that has no value to go by
+
+    # Chains of prerequisites
+    longest_chain: int = 7  # steps to an action of another decision
+    share_that_uses: float = 0.5  # of the actors of a type, how many want an action that one of them wants
+    adapt: float = 0.8  # a future standing choice keeps this share of its gross gain, as play adapts to it
+    haste: float = 2.0  # today's economy understates by this factor what a chain gains by ending sooner
+
+    # Orders with two costs, such as shields and citizens
+    bottleneck: float = 2.5  # an entity wants what its order waits for so many times more, and the other less
+    eased: float = 1.5  # and its stock so many times more, when that is all that it waits for
+    second_share: tuple[float, float] = (0.2, 0.6)  # the least and most of the gain credited to the second cost
+    sharpness: float = 4.0  # how quickly that credit goes to the slower supply
+
+    # Hazards
+    least_danger: float = 0.03  # the chance a turn that a unit of guard averts, where needed; averages understate it
+    fading: float = 0.93  # what is remembered of a hazard after a period out of sight
+    forgotten: float = 0.5  # the least hazard that is remembered
+    margin: float = 1.0  # the guard that is wanted for each unit of hazard
+    exposure: float = 0.3  # the share of a hazard that counts against making an entity in its reach
+    alarm: float = 4.0  # the strength of the preference for a goal whose expectation has failed
+
+    @classmethod
+    def suited(cls, match: Match, model: Model) -> "Parameters":
+        """Return the parameters for a match that is about to be played."""
+        delays = (each.delay for each in model.influences if each.kind == "action" and each.delay > 0)
+        period = max(1, int(min(delays, default=1)))
+        length = PERIODS * period if match.last_turn is None else match.last_turn - match.turn
+        period = min(period, max(1, length // PERIODS))
+        return cls(span=max(1, min(length, PERIODS * period)), period=period)
+
+    def turns(self, share: float) -> int:
+        """Return a share of the span in turns, at least one period."""
+        return max(self.period, round(share * self.span))

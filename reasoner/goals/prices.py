@@ -1,0 +1,246 @@
+"""The values as they stand in one match, with each stock priced by what spending it has lately brought."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from reasoner.domain import Term
+from reasoner.goals.effects import Effects, Prediction
+from reasoner.goals.explanation import Contribution, Explainer
+from reasoner.goals.network import Array
+from reasoner.goals.objective import Weights, preferring
+from reasoner.goals.prerequisites import Prerequisites
+from reasoner.goals.values import BackwardPass, Demand, Values
+from reasoner.sample import Entity
+
+_DRIFT = 1.2  # weights that have faded by less than this factor wait for the next backward pass
+
+
+class Use(NamedTuple):
+    """One action, done once or over and over."""
+
+    prediction: Prediction
+    start: float = 0.0  # turns
+    repeats: bool = False
+    words: str = ""  # for a job: "to found city (3, 4)"
+    maker: int | None = None  # for a job: the action that makes its actor, whose priority counts too
+
+    def curve(self, values: Values) -> Array:
+        """Return its worth by the row at which it is decided on."""
+        curve, turns = self.prediction.curves(values)[0], float(self.prediction.turns[0])
+        later = (repeated(values, curve, turns) if self.repeats else curve)[int(values.rows(self.start + turns)) :]
+        emphasis = 1.0 if self.maker is None else values.solver.emphasis[self.maker]
+        return np.concatenate([emphasis * later, np.zeros(len(curve) - len(later))])
+
+
+class Offer(NamedTuple):
+    """What some amount of a stock was found to buy."""
+
+    turn: int
+    amount: float
+    action: int
+    uses: tuple[Use, ...]  # the action itself, the first job of an actor that it makes, or both
+    buyer: Entity | None = None  # None: nobody has bought it; this is what the learned effects promise
+    bonus: Contribution | None = None  # worth that each unit brings besides, by ending a chain of steps sooner,
+    until: float = 0.0  # if it comes before this turn
+
+
+class Order(NamedTuple):
+    """What an actor is filling a stock for."""
+
+    action: int
+    due: int
+    offer: Offer
+
+
+class Valuation:
+    """Keeps the tables of values fresh. Prices and values depend on each other, so each pass refines the last."""
+
+    def __init__(self, effects: Effects, prerequisites: Prerequisites, explainer: Explainer) -> None:
+        self.network, self.prerequisites, self.explainer = effects.network, prerequisites, explainer
+        self.state, self.actions, self.parameters = effects.state, effects.actions, effects.parameters
+        self.match, self.objective = self.state.match, explainer.objective
+        self.learned = Effects(self.network) if effects.measured else effects
+        self.deadline: float = np.inf  # when the top goal is expected to be achieved, if it is a proposition
+        self.demands: Sequence[Demand] = ()
+        self.orders: dict[Entity, Order] = {}
+        self.offers: dict[Term, list[Offer]] = {}  # by stock: those that set its present price
+        self.scarce: list[Term] = []  # the stocks of the player's that are about to run out
+        self._history: dict[Term, deque[Offer]] = {}
+        self._made_at = 0
+        self._weights: Weights = {}  # of the main table
+        self._present: Weights = {}  # of this turn
+        self._tables: dict[tuple, Values] = {}
+        self._prices: dict[Term, Array] = {}
+        self._is_stale = True
+        me, index = self.match.domain.me, self.network.index
+        self.is_stock = np.array([term in self.actions.stocks for term in self.network.terms], bool)
+        self.is_mine = self.is_stock & np.array([term.entity == me for term in self.network.terms], bool)
+        self._mine = [stock for stock in self.actions.inflows if stock.entity == me and stock in index]
+        self._needing: dict[Term, list[tuple[int, float]]] = {}  # by stock: the actions that need it, and how much
+        for action, kind in enumerate(self.actions.types):
+            needs = (
+                {}
+                if effects.measured
+                else {each.terms[0]: each.least for each in kind.preconditions if not each.negated}
+            )
+            for stock, amount in (needs | dict(kind.costs)).items():
+                if amount > 0:
+                    self._needing.setdefault(stock, []).append((action, amount))
+
+    @property
+    def now(self) -> int:
+        """The turns since the tables were made."""
+        return self.match.turn - self._made_at
+
+    @property
+    def turns_left(self) -> int:
+        """The turns to the horizon."""
+        tuned, turn = self.parameters, self.match.turn
+        last = min(self.deadline, np.inf if self.match.last_turn is None else self.match.last_turn)
+        return int(max(1, min(max(tuned.span - turn, tuned.turns(tuned.least_horizon)), last - turn)))
+
+    def update(self, kept: Mapping[Term, float]) -> bool:
+        """Solve again if the tables have aged or their inputs have changed; return whether the weights have."""
+        tuned, before = self.parameters, self._weights
+        self._present = weights = self.objective.weights(self.match.turn, self.state.mine)
+        pairs = ((weights.get(term, 1.0), before.get(term, 1.0)) for term in weights | before)
+        reweighed = weights.keys() != before.keys() or any(max(pair) > _DRIFT * min(pair) for pair in pairs)
+        if self._is_stale or reweighed or self.values().demands != self.demands:
+            self._solve(kept, tuned.generations)
+        elif self.now >= min(tuned.turns(tuned.revalue), (len(self.values().full) - 2) * tuned.period):
+            self._solve(kept, 1)
+        return reweighed
+
+    def values(self, actor: Entity | None = None, alarms: Iterable[Term] = ()) -> Values:
+        """Return the values for the player, or for an actor, with more weight on the goals that alarm it."""
+        weights = self.objective.weights(self.match.turn, self.state.seen_by(actor)) if actor else self._present
+        for goal in (alarms := tuple(alarms)):
+            weights = preferring(weights, goal, None, self.parameters.alarm)
+        key = () if weights == self._present else (*weights.items(), None)
+        if key not in self._tables:
+            main = self._tables[()]
+            gradients = main.solver.gradients
+            if not self.network.endangered.isdisjoint(alarms):
+                gradients = gradients._replace(per_turn=gradients.per_turn + gradients.guarding)
+            solver = BackwardPass(self.network, gradients, weights, self.explainer)
+            self._tables[key] = solver.values((len(main.full) - 2) * solver.period, self._prices, main.demands)
+        return self._tables[key]
+
+    def record(self, stock: Term, offer: Offer, replaces_all: bool = False) -> None:
+        """Note what a stock can buy."""
+        if stock not in self._history or replaces_all:
+            self._history[stock], self._is_stale = deque(maxlen=self.parameters.offers_kept), True
+        self._history[stock].append(offer)
+
+    def rate(self, offer: Offer, values: Values) -> float:
+        """Return what an offer brings now for each unit of its stock."""
+        row = values.rows(self.now)
+        return max(0.0, sum(float(use.curve(values)[row]) for use in offer.uses)) / offer.amount
+
+    def growth(self) -> float:
+        """Return the rate a turn at which the economy compounds: that at which its stocks lose worth by coming late."""
+        values, span, period = self.values(), max(1, self.turns_left // 3), self.parameters.period
+        rows = [values.rows(self.now), min(values.rows(self.now + span), len(values.full) - 2)]
+        stocks = values.full[rows][:, self.is_stock].T.tolist()
+        rates = [np.log(first / later) / span for first, later in stocks if first > 0 and later > 0]
+        return float(np.clip(np.median(rates or [0]), 1e-3 / period, 0.1 / period))
+
+    def expect_end(self, turn: float) -> None:
+        """Bring the horizon in to when the top goal is expected to be achieved."""
+        self._is_stale |= self.deadline == np.inf
+        self.deadline = turn
+
+    def reserve(self, stock: Term) -> float:
+        """Return what one turn takes from a stock of the player's, before anything is added."""
+        inflow = self.actions.inflows.get(stock)
+        drains = (
+            edge for edge in self.network.edges if edge.effect == inflow and edge.kind == "indirect" and edge.sign < 0
+        )
+        return sum(edge.magnitude * float(self.state.column(edge.cause).sum()) for edge in drains)
+
+    def _is_scarce(self, stock: Term) -> bool:
+        """Tell whether a stock of the player's is about to run out."""
+        held, inflow = (self.state.value(term) or 0 for term in (stock, self.actions.inflows[stock]))
+        return held + self.parameters.runway * self.parameters.period * inflow < 0
+
+    def _solve(self, kept: Mapping[Term, float], generations: int) -> None:
+        tuned, turns = self.parameters, self.turns_left
+        spread = min(tuned.most_spread, np.exp(self.growth() * turns / 2)) if self._tables else 1.0
+        gradients = self.network.gradients(spread, [stock for stock in self._history if stock in self._mine], kept)
+        solver = BackwardPass(self.network, gradients, self._present, self.explainer)
+        self.learned.update()
+        self.scarce = list(filter(self._is_scarce, self._mine))
+        self.offers = {stock: list(found) for stock, found in self._offers()}
+        last = self._tables.get(())
+        passed = int(last.rows(self.now)) if last else 0
+        if generations == 1 and last and len(last.full) - passed == -(-turns // tuned.period) + 2:
+            values = last._replace(full=last.full[passed:], own=last.own[passed:], solver=solver)
+        else:
+            values, generations = solver.values(turns, {}, self.demands), tuned.generations
+        guesses: dict[Term, Array] = {}
+        for _ in range(generations):
+            self._prices = self._price_stocks(values) | guesses
+            if self.network.measured:  # a first guess does not compound
+                guesses = {stock: self._prices[stock] for stock, found in self.offers.items() if not found[-1].buyer}
+            values = solver.values(turns, self._prices, self.demands)
+        self._made_at, self._tables, self._weights, self._is_stale = self.match.turn, {(): values}, self._present, False
+
+    def _offers(self) -> Iterator[tuple[Term, Iterable[Offer]]]:
+        """Yield each stock's recent purchases or, if it has had none, what the learned effects promise for it."""
+        since = self.match.turn - self.parameters.turns(self.parameters.offer_life)
+        for stock in (term for term in self.network.terms if term in self.actions.stocks):
+            if history := self._history.get(stock):
+                recent = [offer for offer in history if offer.turn > since]
+                if recent or stock in self.actions.inflows:
+                    yield stock, recent or [history[-1]]
+            elif promised := list(self._promised(stock)):
+                yield stock, promised
+
+    def _promised(self, stock: Term) -> Iterator[Offer]:
+        """Yield what each action that needs a stock would bring. What a plan to the top goal needs has no price."""
+        actions, tuned, turn = self.actions, self.parameters, self.match.turn
+        is_gathered = stock in actions.inflows or stock.entity == actions.domain.me or self.network.measured
+        if not is_gathered or (stock in self.prerequisites.variables and self.deadline < np.inf):
+            return
+        for action, amount in self._needing.get(stock, ()):
+            steps = self.prerequisites.waits_for.get(action)
+            if steps is None or any(actions.served[step][0] in self.objective.propositions for step in steps):
+                continue
+            bought, paced = self.learned.typical(np.array([action])), self.learned.paced.get(action)
+            for cost in (stock, *(term for term, _ in actions.types[action].costs if paced)):
+                bought = bought.without(self.network.index.get(cost, -1))
+            turns = max(bought.turns[0], paced[1] / self.learned.usual(actions.inflows[paced[0]]) if paced else 0)
+            share = tuned.first_guess if self.network.measured else 1.0
+            first = Use(bought._replace(turns=np.array([turns / 2])), tuned.period)
+            yield Offer(turn, amount / share, action, (first,))
+            able = actions.abilities[actions.makes[action]] if action in actions.makes else actions.mask([])
+            for job in np.flatnonzero(able & actions.special & actions.uses_up & self.prerequisites.possible):
+                start, words = turns / 2 + tuned.nearby * tuned.period, f"to {actions.phrases[job]}"
+                then = Use(self.learned.typical(np.array([job])), start, False, words, action)
+                yield Offer(turn, amount / share, action, (first, then))
+
+    def _price_stocks(self, values: Values) -> dict[Term, Array]:
+        prices = {stock: self._price(offers, values) for stock, offers in self.offers.items()}
+        for stock in self.scarce:
+            others = values.full[:, [self.network.index[other] for other in self._mine if other != stock]]
+            prices[stock] = self.parameters.scarcity * np.maximum(prices.get(stock, 0), others.max(axis=1, initial=0))
+        return prices
+
+    def _price(self, offers: list[Offer], values: Values) -> Array:
+        """Return what purchases have brought for each unit on average, or the most that one promises."""
+        brought = np.maximum([sum(use.curve(values) for use in offer.uses) for offer in offers], 0)
+        amounts, latest = np.array([offer.amount for offer in offers]), offers[-1]
+        price: Array = brought.sum(axis=0) / amounts.sum() if latest.buyer else (brought.T / amounts).max(axis=1)
+        if latest.bonus:
+            price[: values.rows(max(0, int(latest.until) - self.match.turn))] += latest.bonus.worth
+        return price
+
+
+def repeated(values: Values, curves: Array, interval: Array | float) -> Array:
+    """Return the worth of doing a job again every `interval` turns until the horizon, by when the first is done."""
+    tuned = values.solver.network.parameters
+    remaining: Array = np.cumsum(curves[..., ::-1], axis=-1)[..., ::-1]
+    return tuned.follow_up * remaining / np.maximum(interval / tuned.period, 1)
