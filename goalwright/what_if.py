@@ -105,7 +105,7 @@ def read_edit(edit: str, store: GameStore) -> tuple[list[Edit], list[str]]:
 def _play_both(setup: MatchSetup, edited: Lattice, level: int, seeds: Sequence[int]) -> list[Divergence]:
     """Play each seed by the setup's lattice and by an edited copy."""
     assert setup.me.knowledge
-    model, lattice = setup.me.knowledge
+    model, lattice = setup.me.knowledge[:2]
     changed = setup._replace(me=setup.me._replace(knowledge=Knowledge(model, edited)))
     results = []
     for seed in seeds:
