@@ -3,6 +3,7 @@
     FREECIV_SERVER=/opt/freeciv-3.2/freeciv-server python benchmarks/server_yields.py classic --turns 200
 
 Every few turns the watched player's position is copied into the simulator, with the citizens where the server has them.
+That is done before the AI moves, since a server does not refresh an AI's cities when its units cross a border.
 The last line printed is the share of cities whose every output, waste and mood is equal.
 """
 
@@ -13,6 +14,7 @@ from pathlib import Path
 import click
 
 from freeciv_lite.family import FAMILY, SETTINGS
+from freeciv_lite.real.packets import Packet
 from freeciv_lite.real.replica import ME, Replica
 from freeciv_lite.real.session import WATCHER_LOGIN, Session
 from freeciv_lite.ruleset.load import load_ruleset
@@ -44,17 +46,23 @@ def differences(ruleset, mirror):
 def main(name, turns, every, seed, verbose):
     ruleset = load_ruleset(FAMILY.locate(Path(name)))
     settings = with_defaults({"engine": "server", "patience": 120}, SETTINGS)
-    differing, equal, count = Counter(), 0, 0
+    cities = []
     with closing(Session(ruleset, settings, seed, turns, WATCHER_LOGIN)) as session:
+
+        def compare(_):
+            if (turn := session.position.turn) % every == 0:
+                cities.extend((turn, *each) for each in differences(ruleset, session.mirror))
+
+        session.mirror.handlers[Packet.START_PHASE] = compare
         session.observe()
         while session.await_turn(ends_quietly=False):
-            for city, wrong in differences(ruleset, session.mirror) if session.position.turn % every == 0 else ():
-                differing.update(wrong.keys())
-                equal, count = equal + (not wrong), count + 1
-                if wrong and verbose:
-                    print(f"turn {session.position.turn}, {city}: {wrong}")
-    for figure, cities in differing.most_common():
-        print(f"{figure} differs in {cities} cities")
+            pass
+    differing = [(turn, city, wrong) for turn, city, wrong in cities if wrong]
+    for turn, city, wrong in differing if verbose else ():
+        print(f"turn {turn}, {city}: {wrong}")
+    for figure, times in Counter(figure for *_, wrong in differing for figure in wrong).most_common():
+        print(f"{figure} differs in {times} cities")
+    equal, count = len(cities) - len(differing), len(cities)
     print(f"{equal} of {count} cities have every figure equal")
     print(round(equal / max(1, count), 4))
 

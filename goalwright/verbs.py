@@ -1,5 +1,6 @@
 """The verbs of the Python API that need nothing built on top of them. `Agent` adds the rest."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
@@ -140,6 +141,8 @@ class Verbs:
         ref = ref.configured(settings, kind)
         check_start(ref.name, self.loader.load(ref).game, level, seed)
         setup = prepare(self.loader, ref, kind, turns)
+        if line := caveat(setup.game.rules):
+            logging.getLogger("goalwright").warning("%s", line)
         played = setup.play(level, seed, watch)
         recording = played.packed()
         with self.kb.writing():

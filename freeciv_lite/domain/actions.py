@@ -7,11 +7,27 @@ from typing import NamedTuple
 
 from freeciv_lite.domain.prerequisites import allowed, tech_needs
 from freeciv_lite.domain.requirements import preconditions, units_meeting
-from freeciv_lite.domain.terms import CITY, PLAYER, RATES, TILE, UNIT, City, Flag, Player, Unit, Vocabulary, rule
+from freeciv_lite.domain.terms import (
+    CITY,
+    LAUNCH,
+    PLAYER,
+    RATES,
+    SHIP_LAUNCHED,
+    SHIP_PARTS,
+    TILE,
+    UNIT,
+    City,
+    Flag,
+    Player,
+    Unit,
+    Vocabulary,
+    rule,
+)
 from freeciv_lite.ruleset.model import NOTHING, Ruleset, UnitType
 from reasoner.domain import ActionType, Condition, Source, Term
 
 RATE_STEP = 10
+SMALLEST_SHIP = (8, 2, 3)  # the structurals, components and modules of the smallest that can arrive
 FAVOURS = ("food", "shields", "trade", "balance")
 FAVOURED = ((City.FOOD,), (City.SHIELDS,), (City.TRADE,), (City.FOOD, City.SHIELDS))
 
@@ -40,6 +56,7 @@ class Verb(IntEnum):
     FORTIFY = 20
     DISBAND = 21
     FAVOUR = 22  # its id is a position in FAVOURS
+    LAUNCH = 23
 
 
 class Order(NamedTuple):
@@ -59,7 +76,13 @@ def orders_of(ruleset: Ruleset) -> list[Order]:
 
 def actions(words: Vocabulary) -> list[Entry]:
     """Return every action type that something can do, with its order."""
-    entries = (*_player_actions(words), *_production(words), *_citizen_actions(words), *_unit_actions(words))
+    entries = (
+        *_player_actions(words),
+        *_production(words),
+        *_citizen_actions(words),
+        *_unit_actions(words),
+        *_launch(words),
+    )
     return [(order, kind) for order, kind in entries if all(need.terms for need in kind.preconditions)]
 
 
@@ -106,9 +129,18 @@ def _production(words: Vocabulary) -> Iterator[Entry]:
     for building in words.ruleset.buildings:
         unique = words.has_wonder.get(building.id)
         needs = preconditions(words, building.reqs) + _lacks(words.has.get(building.id), unique)
+        if building.id in words.ship_part:
+            opening = next((each.reqs for each in words.ruleset.effects if each.type == "enable_space"), ())
+            needs += preconditions(words, opening) + _lacks(SHIP_LAUNCHED)
         price = () if "gold" in building.flags else ((City.SHIELD_STOCK, float(building.build_cost)),)
         yield Order(Verb.BUILD, building.id), ActionType(Term(CITY, "build", building.name), needs, costs=price)
     yield Order(Verb.BUY), ActionType(Term(CITY, "buy"), _holds(Player.TREASURY))
+
+
+def _launch(words: Vocabulary) -> Iterator[Entry]:
+    if words.ship_part:
+        parts = tuple(Condition((part,), float(least)) for part, least in zip(SHIP_PARTS, SMALLEST_SHIP, strict=True))
+        yield Order(Verb.LAUNCH), ActionType(LAUNCH, parts + _lacks(SHIP_LAUNCHED))
 
 
 def _not_superseded(words: Vocabulary, unit: UnitType) -> Iterator[Condition]:

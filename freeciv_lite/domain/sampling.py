@@ -7,7 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from freeciv_lite.domain import terms
-from freeciv_lite.domain.terms import CITY, PLAYER, TILE, UNIT, City, Flag, Player, Tile, Unit, Vocabulary
+from freeciv_lite.domain.terms import (
+    CITY,
+    PLAYER,
+    SHIP_LAUNCHED,
+    SHIP_PARTS,
+    TILE,
+    UNIT,
+    City,
+    Flag,
+    Player,
+    Tile,
+    Unit,
+    Vocabulary,
+)
 from freeciv_lite.sim import cities, government, research
 from freeciv_lite.sim.simulation import Rows, Simulation, about
 from freeciv_lite.sim.state import (
@@ -235,7 +248,7 @@ class Sampler:
             Player.WONDERS: np.count_nonzero(built & sim.rules["buildings"]["great_wonder"]),
             Player.UNITS_BUILT: record["units_built"],
             Player.UNITS_KILLED: record["units_killed"],
-            Player.CULTURE: sim.cities["history"][towns].sum(),
+            Player.CULTURE: sim.culture(me),
             Player.TREASURY: record["gold"],
             Player.INCOME: (city[City.GOLD] - city[City.GOLD_UPKEEP]).sum(),
             Player.BULBS: record["bulbs"],
@@ -252,6 +265,8 @@ class Sampler:
             Flag.AT_PEACE: bool(record["peace"] & record["met"] & ~(1 << me)),
             Flag.AT_WAR: bool(government.enemies(sim, me)),
         }
+        if words.ship_part:
+            figures |= {SHIP_LAUNCHED: record["launched"], **dict(zip(SHIP_PARTS, record["ship_parts"], strict=True))}
         figures |= {term: sim.effect(kind, about(me)) for term, kind in self._sums[PLAYER].items()}
         for term, figure in figures.items():
             sheet[term] = figure

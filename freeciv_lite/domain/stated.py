@@ -13,10 +13,12 @@ from freeciv_lite.domain.terms import (
     CITY,
     CITY_UPKEEP,
     FORTIFY_BONUS,
+    LAUNCH,
     PLAYER,
     RATES,
     RELATIONS,
     SHELTERS,
+    SHIP_LAUNCHED,
     TILE,
     TILE_OUTPUT,
     UNIT,
@@ -72,6 +74,7 @@ def stated_influences(words: Vocabulary, actions: Collection[ActionType]) -> tup
         *_of_limits(words, clauses),
         *_of_governors(),
         *_of_disbanding(words),
+        *_of_spaceships(words),
         *_by_definition(),
         *enabling(words),
     )
@@ -264,8 +267,21 @@ def _of_disbanding(words: Vocabulary) -> Iterator[Influence]:
     """Yield what disbanding a unit does: it is gone, and the city that it is in gets half of its cost."""
     if costs := [unit.build_cost for unit in words.ruleset.units if unit.buildable]:
         source = Source("implicit", "a unit disbanded in a city leaves it half of its cost")
-        yield _plain("action", Term(UNIT, "disband"), City.SHIELD_STOCK, min(costs) / 2, source)
+        if any(enabler.action == "recycle unit" for enabler in words.ruleset.enablers):
+            yield _plain("action", Term(UNIT, "disband"), City.SHIELD_STOCK, min(costs) / 2, source)
         yield _plain("action", Term(UNIT, "disband"), Player.UNITS, -1, source)
+
+
+def _of_spaceships(words: Vocabulary) -> Iterator[Influence]:
+    for id, part in words.ship_part.items():
+        building = words.ruleset.buildings[id]
+        yield _plain(
+            "action", Term(CITY, "build", building.name), part, 1, rule(building.place, "a part of a spaceship")
+        )
+    if words.ship_part:
+        source = Source("implicit", "a spaceship that arrives wins the game, and scores 100 for each habitation module")
+        yield _plain("action", LAUNCH, SHIP_LAUNCHED, 1, source)
+        yield _plain("depends", SHIP_LAUNCHED, Player.SCORE, 100, source)
 
 
 def _of_buildings(words: Vocabulary) -> Iterator[Influence]:

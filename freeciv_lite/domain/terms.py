@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from freeciv_lite.ruleset.model import Named, Place, Ruleset
+from freeciv_lite.sim.conditions import ship_part
 from reasoner.domain import IS, Relation, Source, Term
 
 PLAYER, CITY, UNIT, TILE = "player", "city", "unit", "tile"
@@ -108,6 +109,12 @@ class Flag:
     ENEMY_CITY = Term(TILE, "has enemy city")
 
 
+# Only a ruleset that has all three kinds of part has these.
+SHIP_PARTS = tuple(Term(PLAYER, f"spaceship {part}") for part in ("structurals", "components", "modules"))
+SHIP_LAUNCHED = Term(PLAYER, "spaceship launched")
+LAUNCH = Term(PLAYER, "launch spaceship")
+
+
 class Happening(StrEnum):
     """The events."""
 
@@ -169,9 +176,12 @@ class Vocabulary:
         self.has_extra = {e.id: Term(TILE, "has", e.name) for e in ruleset.extras if e.resource is None}
         worked = [e for e in ruleset.extras if e.buildable and e.causes & {"irrigation", "mine", "road", "base"}]
         self.allows = {extra.id: Term(TILE, "allows", extra.name) for extra in worked if extra.resource is None}
-        self.quantities = (*_listed(Player, City, Unit, Tile), *self.employs)
+        parts = {b.id: part for b in ruleset.buildings if (part := ship_part(ruleset, b)) >= 0}
+        self.ship_part = {id: SHIP_PARTS[part] for id, part in parts.items()} if len(set(parts.values())) == 3 else {}
+        self.quantities = (*_listed(Player, City, Unit, Tile), *self.employs, *SHIP_PARTS * bool(self.ship_part))
         self.propositions = (
             *_listed(Flag),
+            *[SHIP_LAUNCHED] * bool(self.ship_part),
             *self.knows,
             *self.researching,
             *self.governed,

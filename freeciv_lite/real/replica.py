@@ -32,6 +32,7 @@ class Replica:
             raise InputError(f"the game has {len(position.nations)} players; the limit is {MAX_PLAYERS}")
         shape = {
             "players": min(len(position.nations) + LATECOMERS, MAX_PLAYERS),
+            "victories": "",  # the client cannot assemble a spaceship
             "xsize": position.map.width,
             "ysize": position.map.height,
             "topology": "|".join(sorted(position.map.topology)),

@@ -40,6 +40,8 @@ _ENABLERS_OF_2_6 = (
         ("conquer city", (*_OCCUPIES, how), ("maxunitsontile:0",))
         for how in ("unitstate:onlivabletile", *_LANDS_FIGHTING)
     ),
+    ("capture units", ("unitflag:capturer", *_FIGHTS[1:]), ("unitflag:capturable", "!citytile:center")),
+    ("bombard", ("unitflag:bombarder", "!unitstate:transported", *_FIGHTS[1:]), ("!terrainclass:oceanic",)),
     ("recycle unit", ("!unitflag:undisbandable", _OWN), ()),
     ("disband unit", ("!unitflag:undisbandable",), ()),
 )
@@ -56,6 +58,7 @@ _EFFECTS_OF_3_0 = (
     ("fortify_defense_bonus", 50, "activity:fortified"),
     ("fortify_defense_bonus", 50, "citytile:center", "!activity:fortified", *_DIGS_IN),
     ("unit_shield_value_pct", -50, "action:recycle unit"),
+    ("action_success_actor_move_cost", ALL_MOVES, "action:bombard"),
     ("road_possible", 1, "unitflag:settlers"),
     ("base_possible", 1, "unitflag:settlers"),
 )
@@ -79,13 +82,12 @@ def with_implicit_rules(ruleset: Ruleset, place: Place, capabilities: str) -> Ru
     """Return the ruleset with all that its format builds in, cited at the place that names the format."""
     effects, enablers, slips = list(ruleset.effects), list(ruleset.enablers), list(ruleset.slips)
     implied = [_effect(place, *each) for each in _implicit_effects(ruleset, capabilities)]
-    if ruleset.format in OLD:
-        built_in = (*_ENABLERS_OF_2_6, *_ENABLERS_OF_3_0) if ruleset.format == "2.6" else _ENABLERS_OF_3_0
-        enablers += [
-            ActionEnabler(action, action, _requirements(actor, place), _requirements(target, place), place, True)
-            for action, actor, target in built_in
-        ]
-    elif any(e.road and e.buildable for e in ruleset.extras) and all(e.action != "build road" for e in enablers):
+    enablers += [
+        ActionEnabler(action, action, _requirements(actor, place), _requirements(target, place), place, implicit=True)
+        for action, actor, target in _implicit_enablers(ruleset)
+    ]
+    has_roads = any(extra.road and extra.buildable for extra in ruleset.extras)
+    if has_roads and ruleset.format not in OLD and all(e.action != "build road" for e in enablers):
         implied.append(_effect(place, "road_possible", 1, "unitflag:settlers"))
         slips.append(Slip(place, 'no enabler allows "Build Road"; the simulator assumes that workers may'))
     if ruleset.format == "2.6":
@@ -100,12 +102,24 @@ def with_implicit_rules(ruleset: Ruleset, place: Place, capabilities: str) -> Ru
     return replace(ruleset, effects=(*implied, *effects, *work), enablers=tuple(enablers), slips=tuple(slips))
 
 
+def _implicit_enablers(ruleset: Ruleset) -> Iterator[tuple[str, tuple[str, ...], tuple[str, ...]]]:
+    """Yield each action that the format allows by itself, with what it requires of the actor and of the target."""
+    if ruleset.format == "2.6":
+        yield from _ENABLERS_OF_2_6
+    if ruleset.format in OLD:
+        yield from _ENABLERS_OF_3_0
+    for each in ruleset.unit_classes if ruleset.format in (*OLD, FREECIV21) else ():
+        if action := {"normal": "enter hut", "frighten": "frighten hut"}.get(each.hut_behavior):
+            yield action, (f"unitclass:{each.id}",), ()
+
+
 def _implicit_effects(ruleset: Ruleset, capabilities: str) -> Iterator[tuple]:
     """Yield the type, the value and the requirements of each effect that the format builds in."""
     if ruleset.format == "2.6":
         yield from _EFFECTS_OF_2_6
     if ruleset.format in OLD:
         yield from _EFFECTS_OF_3_0
+        yield "action_success_actor_move_cost", ruleset.parameters.move_fragments, "action:capture units"
     if ruleset.format in (*OLD, FREECIV21):
         yield "action_success_actor_move_cost", ruleset.parameters.move_fragments, "action:attack"
         yield "action_success_actor_move_cost", ALL_MOVES, "action:attack", "unitflag:oneattack"

@@ -14,6 +14,7 @@ from reasoner.domain import Fact
 
 NOTHING = -1  # an id that refers to no object
 OUTPUTS = ("food", "shield", "trade", "gold", "luxury", "science")
+NUCLEAR_STRIKES = ("explode nuclear", "nuke city", "nuke units")
 
 Scalar = int | float | bool | str
 
@@ -129,6 +130,7 @@ class UnitClass(Named):
     min_speed: int  # in whole moves
     hp_loss_pct: int
     non_native_def_pct: int
+    hut_behavior: str  # "normal", "nothing" or "frighten"; from format 3.1 on, enablers say this
     flags: frozenset[str]
 
 
@@ -161,6 +163,7 @@ class UnitType(Named):
     cargo: frozenset[int]  # unit classes
     targets: frozenset[int]  # unreachable unit classes that it can attack
     fuel: int
+    bombard_rate: int
     city_size: int  # of a city that it founds
     upkeep: Upkeep
     flags: frozenset[str]
@@ -318,6 +321,7 @@ class Parameters(Written):
     only_real_fight_makes_veteran: bool
     combat_odds_scaled_veterancy: bool
     low_firepower: dict[str, int]  # by "badwallattacker", "pearl_harbour", "combat_bonus" and "nonnat_bombard"
+    attack_blocked_by: frozenset[str]  # the actions that a unit must take in place of an attack, where it can
     slow_invasions: bool
     history_interest_pml: int
     border_radius_sq: int

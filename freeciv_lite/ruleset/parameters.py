@@ -1,8 +1,9 @@
 """The numbers and switches of a ruleset that belong to no object."""
 
+import re
 from collections.abc import Sequence
 
-from freeciv_lite.ruleset.model import NOTHING, Parameters, TradeRule, Yield
+from freeciv_lite.ruleset.model import NOTHING, NUCLEAR_STRIKES, Parameters, TradeRule, Yield
 from freeciv_lite.ruleset.names import Names
 from freeciv_lite.ruleset.sections import Section, SectionFile
 
@@ -12,6 +13,7 @@ TECH_LEAKAGES = ("none", "embassies", "all players", "normal players")
 TECH_UPKEEP_STYLES = ("none", "basic", "cities")
 GOLD_UPKEEP_STYLES = ("city", "mixed", "nation")
 LOW_FIREPOWERS = ("badwallattacker", "pearl_harbour", "combat_bonus", "nonnat_bombard")
+BLOCKERS = ("capture units", "bombard", "explode nuclear")
 TRADE_KINDS = ("national", "nationalic", "in", "inic")
 
 
@@ -50,6 +52,7 @@ def read_parameters(names: Names, files: dict[str, SectionFile]) -> Parameters:
         combat_odds_scaled_veterancy=combat.flag("combat_odds_scaled_veterancy", False),
         low_firepower={case: combat.number(f"low_firepower_{case}", 1, 1) for case in LOW_FIREPOWERS},
         history_interest_pml=game["culture"].number("history_interest_pml", 0, 0, 1000),
+        attack_blocked_by=_attack_blockers(files.get("actions", game)["actions"]),
         slow_invasions=game["global_unit_options"].flag("slow_invasions", False),
         border_radius_sq=borders.number("radius_sq_city", 17, 0, 10_000),
         border_size_effect=borders.number("size_effect", 1, 0, 100),
@@ -83,6 +86,14 @@ def _choice(section: Section, key: str, choices: Sequence[str]) -> str:
     if key in section and type(section.value(key)) is int:
         return choices[section.number(key, None, 0, len(choices) - 1)]
     return section.choice(key, choices, choices[0])
+
+
+def _attack_blockers(section: Section) -> frozenset[str]:
+    """Return the actions that rule an attack out: by two switches up to format 3.0, and later by a list."""
+    listed = frozenset(re.sub(r" \d$", "", word) for word in section.words("attack_blocked_by"))
+    if not listed <= {*BLOCKERS, *NUCLEAR_STRIKES}:
+        section.disregard("attack_blocked_by")
+    return listed | {action for action in BLOCKERS if section.flag(f"force_{action.replace(' ', '_')}", False)}
 
 
 def _default_government(names: Names, files: dict[str, SectionFile], revolution: int) -> int:

@@ -20,6 +20,7 @@ def read_unit_classes(names: Names) -> tuple[UnitClass, ...]:
             min_speed=section.number("min_speed", 1, 0, MOST),
             hp_loss_pct=section.number("hp_loss_pct", 0, 0, 100),
             non_native_def_pct=section.number("non_native_def_pct", 100, 0, MOST),
+            hut_behavior=section.word("hut_behavior", "normal"),
             flags=names.flags(section, "unitclassflag"),
         )
         for id, section in enumerate(names["unitclass"].sections)
@@ -43,7 +44,7 @@ def _unit(names: Names, id: int, section: Section, levels: tuple[VeteranLevel, .
     classes, flags = names["unitclass"], names.flags(section, "unitflag")
     never = section.word("tech_req", "") == "never"
     needed = {key: section.number(key, None, 0, MOST) for key in ("build_cost", "attack", "defense", "move_rate")}
-    optional = {key: section.number(key, 0, 0, MOST) for key in ("pop_cost", "transport_cap", "fuel")}
+    optional = {key: section.number(key, 0, 0, MOST) for key in ("pop_cost", "transport_cap", "fuel", "bombard_rate")}
     return UnitType(
         **names["unittype"].identity(id, needed, optional),
         unit_class=classes.find(section.text("class"), section, "class"),

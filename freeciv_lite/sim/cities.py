@@ -348,6 +348,8 @@ def complete(sim: Simulation, city: int) -> None:
         if building < 0:
             _train(sim, city, item)
             _fill_further_slots(sim, city, item, price)
+        elif (part := sim.rules["buildings"][building]["ship_part"]) != NOBODY:
+            sim.players[owner]["ship_parts"][part] += 1
         else:
             _erect(sim, city, building)
     sim.report(owner, Happening.CITY_FINISHED, CITY, city)

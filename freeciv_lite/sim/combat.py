@@ -40,16 +40,21 @@ def win_chance(attack: int, defense: int, hits_to_win: int, hits_to_lose: int) -
 
 
 def hardest(sim: Simulation, attacker: int, defenders: list[int], action: int) -> Duel:
-    """Return the fight with the best of some defenders of one tile; among equals, with the cheapest."""
-    record, duels = sim.units[attacker], []
+    """Return the fight with the best of some defenders of one tile, as if it went on to the death.
+
+    Among those with the same odds that is the cheapest, and then the toughest.
+    """
+    record, ranked = sim.units[attacker], []
     attack = _attack_power(sim, attacker, sim.units[defenders[0]]["tile"], action)
     rounds = max(0, sim.effect(Effect.COMBAT_ROUNDS, sim.of_unit(attacker)))
     for defender in defenders:
         defense, (mine, theirs) = _defense_power(sim, defender, record["type"]), _firepowers(sim, attacker, defender)
         to_win, to_lose = -int(-sim.units[defender]["hp"] // mine), -int(-record["hp"] // theirs)
+        holds = int(100_000 * (1 - win_chance(attack, defense, to_win, to_lose)))
         odds = win_chance(attack, defense, to_win, min(to_lose, rounds - to_win + 1) if rounds else to_lose)
-        duels.append(Duel(defender, attack, defense, mine, theirs, odds, rounds, action))
-    return min(duels, key=lambda each: (round(each.odds, 5), sim.type_of(each.defender)["cost"], -each.defense))
+        merit = holds, -sim.type_of(defender)["cost"], defense * to_win * theirs
+        ranked.append((merit, Duel(defender, attack, defense, mine, theirs, odds, rounds, action)))
+    return max(ranked, key=lambda each: each[0])[1]
 
 
 def is_native(sim: Simulation, unit: int, tile: int) -> bool:

@@ -17,7 +17,7 @@ CLASS_FLAGS = {
     "shelled_from_afar": "nonnatbombardtgt",
     "missile": "missile",
 }
-CLASS_LABELS = ("canoccupycity",)  # Freeciv's own, but they mean only what enablers make of them
+CLASS_LABELS = ("canoccupycity", "hutfrighten")  # Freeciv's own, but they mean only what enablers make of them
 UNIT_FLAGS = {
     "worker": "settlers",
     "civilian": "nonmil",
@@ -45,6 +45,7 @@ TERRAIN_FLAGS = {
     "no_cities": "nocities",
     "no_zoc": "nozoc",
     "unsafe_coast": "unsafecoast",
+    "no_barbarians": "nobarbs",
     "starter": "starter",
     "has_rivers": "canhaveriver",
     "not_generated": "notgenerated",
@@ -56,7 +57,6 @@ EXTRA_FLAGS = {
     "on_centre": "autooncitycenter",
     "always_on_centre": "alwaysoncitycenter",
     "opens_tile": "nativetile",
-    "natural_defense": "naturaldefense",
     "river": "river",
     "open_to_enemies": "unrestrictedinfra",
 }
@@ -76,8 +76,15 @@ START_ROLES = {  # by a letter of the setting startunits
     "a": "attackfaststartunit",
     "A": "attackstrongstartunit",
 }
-ROLES = {"first_build": "firstbuild"}
-CAUSES = ("irrigation", "mine", "road", "base")
+ROLES = {
+    "first_build": "firstbuild",
+    "mercenary": "hut",
+    "later_mercenary": "huttech",
+    "barbarian": "barbarian",
+    "later_barbarian": "barbariantech",
+}
+WORK_CAUSES = ("irrigation", "mine", "road", "base")
+CAUSES = {"is_hut": "hut"}
 
 ABILITIES = {  # the actions that enablers allow
     "founds": "found city",
@@ -85,6 +92,10 @@ ABILITIES = {  # the actions that enablers allow
     "trades": "establish trade route",
     "helps_wonder": "help wonder",
     "attacks": "attack",
+    "captures": "capture units",
+    "bombards": "bombard",
+    "enters_huts": "enter hut",
+    "frightens_huts": "frighten hut",
     "conquers": "conquer city",
     "can_fortify": "fortify",
     "recycles": "recycle unit",

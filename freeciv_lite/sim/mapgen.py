@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from freeciv_lite.domain.terms import PLAYER, UNIT, Happening
-from freeciv_lite.sim import government, research
+from freeciv_lite.sim import government, huts, research
 from freeciv_lite.sim.flags import START_ROLES
 from freeciv_lite.sim.movement import look
 from freeciv_lite.sim.simulation import Rows, Simulation
@@ -15,6 +15,7 @@ from kb.errors import InputError
 
 # Shares of the land, by the terrain property that each is drawn by. The rest is green.
 _RELIEF, _FOREST, _DESERT, _SWAMP, _RIVERS = 0.2, 0.18, 0.06, 0.075, 0.12
+_ROOM, _LEAST_ISLAND = 20, 4  # in start tiles: for each player on a shared continent, and of an island for one
 
 
 def begin(sim: Simulation) -> None:
@@ -34,6 +35,7 @@ def begin(sim: Simulation) -> None:
         for letter in sim.setup.startunits:
             if able := [unit.id for unit in sim.ruleset.units if START_ROLES.get(letter) in unit.roles]:
                 sim.report(player, Happening.UNIT_IDLE, UNIT, sim.add_unit(player, able[0], tile))
+    huts.scatter(sim)
 
 
 def _neighbours(sim: Simulation, cardinal: bool = False) -> Any:
@@ -124,21 +126,38 @@ def _scatter_resources(sim: Simulation) -> None:
 
 
 def _start_tiles(sim: Simulation) -> list[int]:
-    """Return fertile tiles far from each other, on the largest continent if it has the room."""
+    """Return fertile tiles far from each other, on the continents that the setting startpos asks for."""
     tiles, terrains, players = sim.tiles, sim.rules["terrains"][sim.tiles["terrain"]], sim.setup.players
     habitable = ~terrains["ocean"] & ~terrains["no_cities"]
     sites = np.flatnonzero(habitable & terrains["starter"] if sim.rules["terrains"]["starter"].any() else habitable)
     if len(sites) < players:
         raise InputError(f"the map has no room for {players} players: raise xsize, ysize or landmass")
-    mainland = sites[tiles["continent"][sites] == np.bincount(tiles["continent"][sites]).argmax()]
-    sites = mainland if len(mainland) >= 20 * players else sites
     output = terrains["output"] + sim.rules["jobs"]["output"][tiles["resource"]] * (tiles["resource"] >= 0)[:, None]
     output = output + sim.tiles["extras"] @ sim.rules["jobs"]["road_constant"][: tiles["extras"].shape[1]]
     worth = np.append(2 * output[:, FOOD] + output[:, SHIELD] + output[:, TRADE] / 2 - 2 * terrains["ocean"], 0)
-    fertility = worth[sim.around[sites, : sim.rules["within"][8]]].sum(axis=1)
-    sites = sites[np.argsort(-fertility, kind="stable")[: max(players, len(sites) // 3)]]
-    chosen, apart = [int(sim.rng.choice(sites))], np.full(len(sites), len(tiles))
-    while len(chosen) < players:
-        apart = np.minimum(apart, sim.distances(chosen[-1], sites))
-        chosen.append(int(sim.rng.choice(sites[apart >= max(1, 0.85 * apart.max())])))
+    chosen: list[int] = []
+    for area, count in _homelands(sim, sites):
+        fertility = worth[sim.around[area, : sim.rules["within"][8]]].sum(axis=1)
+        area = area[np.argsort(-fertility, kind="stable")[: max(count, len(area) // 3)]]
+        picked, apart = [int(sim.rng.choice(area))], np.full(len(area), len(tiles))
+        while len(picked) < count:
+            apart = np.minimum(apart, sim.distances(picked[-1], area))
+            picked.append(int(sim.rng.choice(area[apart >= max(1, 0.85 * apart.max())])))
+        chosen += picked
     return [int(tile) for tile in sim.rng.permutation(chosen)]
+
+
+def _homelands(sim: Simulation, sites: Rows) -> list[tuple[Rows, int]]:
+    """Share the players among the continents: return the sites of each that gets some, and how many."""
+    players, style, continents = sim.setup.players, sim.setup.startpos.upper(), sim.tiles["continent"][sites]
+    sizes = np.bincount(continents)
+    if style == "ALL":
+        return [(sites[continents == sizes.argmax()] if sizes.max() >= _ROOM * players else sites, players)]
+    if style == "SINGLE" and (islands := np.count_nonzero(sizes >= _LEAST_ISLAND)) < players:
+        raise InputError(
+            f"this map has {islands} habitable islands for {players} players: lower landmass, or enlarge it"
+        )
+    counts = np.zeros_like(sizes)
+    for _ in range(players):
+        counts[np.argmax(sizes * (counts == 0) if style == "SINGLE" else sizes / (counts + 1) * (counts < sizes))] += 1
+    return [(sites[continents == each], counts[each]) for each in np.flatnonzero(counts)]

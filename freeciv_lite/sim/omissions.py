@@ -28,6 +28,7 @@ _PRESENTATION = re.compile(
     |\[(datafile|ruledit|wonder_visibility|about|tileset|soundset|musicset|playercolors|teams|extraui)\])""",
     re.VERBOSE | re.IGNORECASE,
 )
+_IN_PART = {"civil_war_chance": "it stirs barbarians, but no civil war"}
 _FLAGS = {  # by category: the kind of requirement that asks about its flags, and those that are simulated
     "unit": ("unitflag", flags.UNIT_FLAGS.values()),
     "unit class": ("unitclassflag", (*flags.CLASS_FLAGS.values(), *flags.CLASS_LABELS)),
@@ -121,6 +122,8 @@ def _rules(ruleset: Ruleset) -> Iterator[_Found]:
         actions = [req.name for req in effect.reqs if req.kind == "action" and req.present and req.name not in ACTIONS]
         if not _is_simulated(effect.type):
             yield _Found("effect", effect.type.title(), effect.place)
+        elif effect.type in _IN_PART:
+            yield _Found("effect", effect.type.title(), effect.place, _IN_PART[effect.type])
         elif actions:
             yield _Found("action", actions[0].title(), effect.place)
     for enabler in ruleset.enablers:
@@ -131,8 +134,10 @@ def _rules(ruleset: Ruleset) -> Iterator[_Found]:
     for policy in ruleset.multipliers:
         yield _Found("policy", policy.name, policy.place, "it stays at its default")
     for name, value in ruleset.settings.items():
-        if name in OURS or not Setup.takes(name, value):
-            instead = "the map is set with --set" if name in OURS else ""
+        if name == "victories" and set(re.findall(r"\w+", str(value).upper())) - {"SPACERACE"}:
+            yield _Found("setting", name, ruleset.setting_places[name], "of these only SPACERACE is simulated")
+        elif name in OURS or not Setup.takes(name, value):
+            instead = "it is chosen with --set" if name in OURS else ""
             yield _Found("setting", name, ruleset.setting_places[name], instead)
 
 
@@ -147,7 +152,7 @@ def _words(ruleset: Ruleset, asked: list[tuple[Requirement, bool]]) -> Iterator[
     labels |= {("unitflag", bonus.flag) for unit in ruleset.units for bonus in unit.bonuses if bonus.flag in own}
     known = {
         ("unit", "roles"): (*flags.START_ROLES.values(), *flags.ROLES.values()),
-        ("extra", "causes"): (*flags.CAUSES, "resource"),
+        ("extra", "causes"): (*flags.WORK_CAUSES, *flags.CAUSES.values(), "resource"),
     }
     for fact in ruleset.facts:
         if fact.predicate not in ("flags", "roles", "causes") or not (word := str(fact.value).strip().lower()):

@@ -8,7 +8,7 @@ import numpy as np
 
 from freeciv_lite.domain.actions import Verb
 from freeciv_lite.domain.terms import CITY, PLAYER, UNIT
-from freeciv_lite.sim import cities, government, research, units, war
+from freeciv_lite.sim import cities, government, research, space, units, war
 from freeciv_lite.sim.simulation import Simulation
 from freeciv_lite.sim.state import GOLD, NOBODY
 
@@ -108,6 +108,7 @@ RULES = {
     Verb.SHIFT: _by_id(PLAYER, _shifts, _shift),
     Verb.DECLARE_WAR: _plain(PLAYER, government.can_declare_war, government.declare_war),
     Verb.MAKE_PEACE: _plain(PLAYER, government.can_offer_peace, government.offer_peace),
+    Verb.LAUNCH: _plain(PLAYER, space.can_launch, space.launch),
     Verb.BUILD_UNIT: _by_id(CITY, _trainable, cities.produce),
     Verb.BUILD: _by_id(CITY, _erectable, _erect),
     Verb.BUY: _plain(CITY, cities.can_buy, cities.buy),

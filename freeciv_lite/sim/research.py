@@ -92,7 +92,7 @@ def take_from(sim: Simulation, player: int, other: int) -> None:
 
 def copy_common_tech(sim: Simulation, player: int) -> None:
     """Give a player a tech that enough others know, if an effect lets it."""
-    by_share = len(sim.players) * sim.effect(Effect.TECH_PARASITE_PCT_MAX, about(player)) // 100
+    by_share = sim.setup.players * sim.effect(Effect.TECH_PARASITE_PCT_MAX, about(player)) // 100
     if needed := min(
         (count for count in (sim.effect(Effect.TECH_PARASITE, about(player)), by_share) if count > 0), default=0
     ):

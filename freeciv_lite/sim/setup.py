@@ -8,7 +8,7 @@ from freeciv_lite.ruleset.model import Ruleset
 from freeciv_lite.ruleset.vocabulary import SWITCHES
 from kb.errors import InputError
 
-OURS = ("xsize", "ysize", "topology", "wrap", "landmass", "players")
+OURS = ("xsize", "ysize", "topology", "wrap", "landmass", "players", "startpos", "huts", "barbarians")
 """A ruleset's wishes for these are passed over, so that all rulesets are compared on one kind of map."""
 
 
@@ -21,6 +21,12 @@ class Setup:
     ysize: int = 32
     topology: str = "WRAPX"  # of WRAPX, WRAPY, ISO and HEX, joined by |
     landmass: int = 70  # percent
+    startpos: str = "ALL"  # on one continent; SINGLE: each on an island of its own; VARIABLE: by the islands' sizes
+    huts: int = 0  # per mille
+    barbarians: str = "DISABLED"
+    onsetbarbs: int = 60
+    victories: str = "SPACERACE|ALLIED"
+    spaceship_travel_time: int = 100  # percent
     specials: int = 250  # per mille
     startunits: str = "ccwwx"
     gold: int = 50

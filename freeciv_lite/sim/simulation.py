@@ -58,7 +58,8 @@ class Simulation:
     def __init__(self, tables: Tables, seed: int = 0) -> None:
         self.tables, self.ruleset, self.setup, self.rules = tables, tables.ruleset, tables.setup, tables.rules
         self.rng = np.random.default_rng([seed, len("freeciv")])  # not the stream that the players' are spawned from
-        n_tiles, n_players = len(tables.around), self.setup.players
+        self.barbarians = NOBODY if self.setup.barbarians.upper() == "DISABLED" else self.setup.players  # their row
+        n_tiles, n_players = len(tables.around), max(self.setup.players, self.barbarians + 1)
         self.game, self.around = blank(GAME, 1)[0], tables.around
         self.tiles, self.players = blank(TILE, n_tiles), blank(PLAYER, n_players)
         self.cities, self.units = blank(CITY, 64), blank(UNIT, 256)
@@ -70,7 +71,7 @@ class Simulation:
         self.adoptions = [0] * len(self.ruleset.governments)  # how often each has been adopted
         self._paths = np.zeros(8 * n_tiles + 1, np.int64), np.zeros(n_tiles, np.int64), np.zeros(n_tiles, np.int64)
         self.game["turn"], self.game["year"] = 1, self.ruleset.parameters.start_year
-        self.players["alive"], self.players["gold"] = True, self.setup.gold
+        self.players["alive"][: self.setup.players], self.players["gold"] = True, self.setup.gold
         self.players["government"] = self.ruleset.parameters.default_government
         self.players["rates"][:, SCIENCE] = 100
 
@@ -344,7 +345,7 @@ class Simulation:
         techs = record["n_techs"] + record["future_techs"] * 5 // 2
         wonders = np.count_nonzero(self.rules["buildings"]["great_wonder"] & (record["wonders"] != NOBODY))
         points = self.cities["size"][cities].sum() + 2 * techs + 5 * wonders + self.culture(player) // 50
-        return int(points + record["units_built"] // 10 + record["units_killed"] // 3)
+        return int(points + record["ship_points"] + record["units_built"] // 10 + record["units_killed"] // 3)
 
 
 def _living(records: Any, owner: int | None) -> Rows:

@@ -12,6 +12,7 @@ import numpy as np
 from freeciv_lite.sim.flags import (
     ABILITIES,
     BUILDING_FLAGS,
+    CAUSES,
     CLASS_FLAGS,
     EXTRA_FLAGS,
     ROLES,
@@ -38,6 +39,7 @@ MAX_REQUIREMENTS, MAX_TERMS, MAX_EFFECTS = 2048, 32768, 16384
 MAX_PLAYERS, MAX_ROUTES, MAX_CENTRES, MAX_SIZE = 62, 5, 8, 255
 MAX_RADIUS_SQ, MAX_CITY_RADIUS_SQ = 45, 26
 MAX_AROUND = 145  # the tiles within MAX_RADIUS_SQ
+MAX_SHIP_PARTS = (32, 16, 12)  # structurals, components and modules
 MAX_KINDS = MAX_AROUND + MAX_SPECIALISTS
 
 
@@ -50,15 +52,18 @@ class Effect(IntEnum):
     BASE_POSSIBLE = auto()
     BUILDING_BUILD_COST_PCT = auto()
     BUILDING_BUY_COST_PCT = auto()
+    CAPITAL_CITY = auto()
     CITY_BUILD_SLOTS = auto()
     CITY_RADIUS_SQ = auto()
     CITY_UNHAPPY_SIZE = auto()
     CITY_VISION_RADIUS_SQ = auto()
+    CIVIL_WAR_CHANCE = auto()
     COMBAT_ROUNDS = auto()
     CONQUEST_TECH_PCT = auto()
     DEFEND_BONUS = auto()
     EMPIRE_SIZE_BASE = auto()
     EMPIRE_SIZE_STEP = auto()
+    ENABLE_SPACE = auto()
     ENEMY_CITIZEN_UNHAPPY_PCT = auto()
     FANATICS = auto()
     FORCE_CONTENT = auto()
@@ -116,7 +121,11 @@ class Effect(IntEnum):
     SHRINK_FOOD = auto()
     SIZE_ADJ = auto()
     SIZE_UNLIMIT = auto()
+    SLOW_DOWN_TIMELINE = auto()
     SPECIALIST_OUTPUT = auto()
+    SS_COMPONENT = auto()
+    SS_MODULE = auto()
+    SS_STRUCTURAL = auto()
     SURPLUS_WASTE_PCT = auto()
     SURPLUS_WASTE_PCT_BY_REL_DISTANCE = auto()
     TECH_COST_FACTOR = auto()
@@ -146,6 +155,7 @@ class Effect(IntEnum):
 ACTIONS = (
     *ABILITIES.values(),
     *("attack 2", "suicide attack", "suicide attack 2", "conquer city 2", "conquer city 3", "conquer city 4"),
+    *("bombard 2", "bombard 3", "bombard 4"),
 )
 """The variants of the simulated actions, as rulesets name them. `Scope.action` is a position here."""
 
@@ -194,7 +204,7 @@ TERRAIN = _record(
 )
 JOB = _record(
     "enabled_by move_cost defense_bonus peaceful_within",  # enabled_by: the effect that must be positive
-    " ".join(["needs_bridge cardinal_only", *EXTRA_FLAGS]),
+    " ".join(["needs_bridge cardinal_only", *EXTRA_FLAGS, *CAUSES]),
     reqs=SPAN,
     output=_ints(N_TILE_OUTPUTS),  # of a resource
     road_constant=_ints(N_TILE_OUTPUTS),
@@ -212,7 +222,7 @@ UNIT_CLASS = _record(
     extras=_flags(MAX_EXTRAS),
 )
 UNIT_TYPE = _record(
-    "unit_class cost pop_cost attack defense hp firepower move_rate vision_sq capacity fuel happy_cost "
+    "unit_class cost pop_cost attack defense hp firepower move_rate vision_sq capacity fuel happy_cost bombard_rate "
     "obsolete_by levels landing_cost",  # landing_cost: the move fragments that leaving a ship takes
     " ".join(["military imposes_zoc unbuildable", *UNIT_FLAGS, *ROLES, *ABILITIES]),
     reqs=SPAN,
@@ -223,7 +233,10 @@ UNIT_TYPE = _record(
     raise_chance=_ints(MAX_LEVELS),
 )
 BUILDING_TYPE = _record(
-    "cost upkeep", " ".join(["great_wonder wonder special", *BUILDING_FLAGS]), reqs=SPAN, obsolete_by=SPAN
+    "cost upkeep ship_part",  # ship_part: a position in MAX_SHIP_PARTS, or NOBODY
+    " ".join(["great_wonder wonder special", *BUILDING_FLAGS]),
+    reqs=SPAN,
+    obsolete_by=SPAN,
 )
 TECH_TYPE = _record("", " ".join(TECH_FLAGS))
 RULES = _record(
@@ -233,7 +246,7 @@ RULES = _record(
     "no_trade_size full_trade_size "
     "first_unmet sum_entries",  # the addresses of those kernels
     "wrap_x wrap_y isometric hexagonal hex_leans_right borders angry_citizens city_pays_units happy_borders "
-    "restrict_infra penalty_spares_celebration upkeep_by_unit_type bonus_sees_centre",
+    "restrict_infra penalty_spares_celebration upkeep_by_unit_type bonus_sees_centre space_race",
     centre_minimum=_ints(N_TILE_OUTPUTS),
     granary=_ints(MAX_SIZE + 2),  # by city size
     within=_ints(MAX_RADIUS_SQ + 1),  # by squared radius: how many of a row of `around` lie within it
@@ -301,12 +314,13 @@ UNIT = _record(
 )
 PLAYER = _record(
     "gold government next_government revolution_ends researching bulbs future_techs n_techs n_cities units_built "
-    "units_killed units_lost max_rate n_centres history culture "
+    "units_killed units_lost max_rate n_centres history culture arrival_year ship_points "
     "peace offers met",  # a bit a player; those not at peace are at war
-    "alive had_city got_tech bridges",
+    "alive had_city got_tech bridges launched",
     rates=_ints(N_OUTPUTS),  # percentages of trade, under GOLD, LUXURY and SCIENCE
     knows=_flags(MAX_TYPES),
     obsolete=_flags(MAX_TYPES),
+    ship_parts=_ints(len(MAX_SHIP_PARTS)),
     ever_had=_flags(MAX_TYPES),  # wonders
     wonders=_ints(MAX_TYPES),  # by building: the city that has it
     centres=_ints(MAX_CENTRES),  # the tiles of its government centres
@@ -315,7 +329,7 @@ KIND = _record("specialist supply taken", output=_ints(N_OUTPUTS))
 """While citizens are placed: a specialist, or all of a city's tiles that yield the same."""
 
 GAME = _record(
-    "turn year n_cities n_units n_discovered searches n_kinds",
+    "turn year n_cities n_units n_discovered first_in_space searches n_kinds",
     discovered=_flags(MAX_TYPES),  # techs that anyone has known
     forgotten=_flags(MAX_TYPES),  # those of them that no living player knows
     ever_built=_flags(MAX_TYPES),  # great wonders
@@ -354,6 +368,7 @@ _NOBODY_AT_FIRST = {
     TILE: "resource owner claimer city worked_by first_unit occupant",
     CITY: "owner founder first_supported item changed_from partners",
     UNIT: "owner home carrier job goal next_here next_supported",
+    GAME: "first_in_space",
     PLAYER: "next_government revolution_ends researching wonders",
 }
 

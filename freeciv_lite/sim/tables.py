@@ -12,7 +12,7 @@ from freeciv_lite.ruleset import model
 from freeciv_lite.ruleset.formats import ALL_MOVES, EFFECT_OF_WORK, FREECIV21, OLD
 from freeciv_lite.ruleset.model import NOTHING, ActionEnabler, Extra, Requirement, Ruleset, Terrain, UnitType
 from freeciv_lite.sim import flags, state
-from freeciv_lite.sim.conditions import Conditions, Span, able_units, suits
+from freeciv_lite.sim.conditions import Conditions, Span, able_units, ship_part, suits
 from freeciv_lite.sim.geometry import shape_map, southness
 from freeciv_lite.sim.setup import Setup
 from freeciv_lite.sim.state import ACTIONS, ANY_OUTPUT, FOOD, GOLD, MAX_SIZE, RULES, SHIELD, Effect
@@ -92,6 +92,7 @@ class Tables:
             angry_citizens=given.angry_citizens,
             city_pays_units=given.gold_upkeep_style == "city",
             happy_borders=self.setup.happyborders.upper() != "DISABLED",
+            space_race="SPACERACE" in self.setup.victories.upper(),
             restrict_infra=self.setup.restrictinfra,
             no_trade_size=min(self.setup.notradesize, self.setup.fulltradesize),
             full_trade_size=max(self.setup.notradesize, self.setup.fulltradesize),
@@ -131,12 +132,13 @@ class Tables:
         for extra in extras:
             row = jobs[extra.id]
             _mark(row, flags.EXTRA_FLAGS, extra.flags)
+            _mark(row, flags.CAUSES, extra.causes)
             _fill(row, needs_bridge=bool(extra.bridged_over), peaceful_within=extra.peaceful_within)
             _fill(row, defense_bonus=extra.defense_bonus, reqs=self._conditions.span(extra.reqs))
             row["conflicts"][list(extra.conflicts)] = True
             row["bridged_over"][list(extra.bridged_over)] = True
             row["output"] = extra.resource or 0
-            if cause := next((cause for cause in flags.CAUSES if cause in extra.causes), None):
+            if cause := next((cause for cause in flags.WORK_CAUSES if cause in extra.causes), None):
                 row["enabled_by"] = Effect[EFFECT_OF_WORK[f"build {cause}"].upper()]
             if road := extra.road:
                 _fill(row, road_constant=road.incr_const, road_increment=road.incr, road_bonus=road.bonus_pct)
@@ -167,7 +169,10 @@ class Tables:
             self.rules["unit_types"][field][able_units(ruleset, action)] = True
         diggers = self.rules["unit_types"][self.rules["unit_types"]["can_fortify"]]
         self.rules["classes"]["can_fortify"][diggers["unit_class"]] = True
-        self.rules["unit_types"]["attacks"] &= self.rules["unit_types"]["attack"] > 0
+        types = self.rules["unit_types"]
+        types["attacks"] = (types["attacks"] | types["bombards"]) & (types["attack"] > 0)
+        for strike in ruleset.parameters.attack_blocked_by.intersection(model.NUCLEAR_STRIKES):
+            types["attacks"][able_units(ruleset, strike)] = False  # it may do nothing else, and that is not simulated
 
     def _unit(self, unit: UnitType) -> None:
         row, single = self.rules["unit_types"][unit.id], self.rules["single_move"]
@@ -187,6 +192,7 @@ class Tables:
             vision_sq=unit.vision_radius_sq,
             capacity=unit.transport_cap,
             fuel=unit.fuel,
+            bombard_rate=unit.bombard_rate,
             happy_cost=unit.upkeep.happy,
             reqs=self._conditions.span(unit.reqs),
             obsolete_by=unit.obsolete_by,
@@ -236,7 +242,8 @@ class Tables:
                 upkeep=building.upkeep * ("wonder" not in building.genus),
                 great_wonder=building.genus == "greatwonder",
                 wonder="wonder" in building.genus,
-                special=building.genus == "special" and not row["coinage"],  # spaceship parts
+                special=building.genus == "special" and not row["coinage"],
+                ship_part=ship_part(self.ruleset, building),
                 reqs=self._conditions.span(building.reqs),
                 obsolete_by=self._conditions.span(building.obsolete_by),
             )

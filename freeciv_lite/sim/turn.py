@@ -3,7 +3,7 @@
 import numpy as np
 
 from freeciv_lite.domain.terms import CITY, Happening
-from freeciv_lite.sim import cities, fog, government, research, units
+from freeciv_lite.sim import barbarians, cities, fog, government, research, space, units
 from freeciv_lite.sim.simulation import Rows, Simulation, about
 from freeciv_lite.sim.state import FOOD, GOLD, NOBODY, SCIENCE, SHIELD, Effect
 from freeciv_lite.sim.upkeep import claim_borders, renew_units
@@ -16,14 +16,22 @@ def advance(sim: Simulation) -> None:
     for events in sim.events:
         events.clear()
     living = np.flatnonzero(sim.players["alive"]).tolist()
+    barbarians.take_turn(sim)
     for player in sim.rng.permutation(living).tolist():
         _end_turn(sim, player)
     claim_borders(sim.world, sim.cities_of())
-    sim.game["year"] += sim.effect(Effect.TURN_YEARS, about(0))
+    sim.game["year"] += _years_a_turn(sim)
+    space.land(sim)
     sim.game["turn"] += 1
     _renew_units(sim)
     for player in living:
         _begin_turn(sim, player)
+
+
+def _years_a_turn(sim: Simulation) -> int:
+    """Return the calendar's step. In a space race, it shortens as the techs of a spaceship are discovered."""
+    years, slowing = sim.effect(Effect.TURN_YEARS, about(0)), sim.effect(Effect.SLOW_DOWN_TIMELINE, about(0))
+    return min(years, (5, 2, 1)[min(slowing, 3) - 1]) if slowing > 0 and sim.rules["space_race"] else years
 
 
 def _end_turn(sim: Simulation, player: int) -> None:

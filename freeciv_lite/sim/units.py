@@ -3,7 +3,7 @@
 import numpy as np
 
 from freeciv_lite.domain.terms import UNIT, Happening
-from freeciv_lite.sim import cities
+from freeciv_lite.sim import cities, huts
 from freeciv_lite.sim.movement import UNKNOWN, is_near_coast
 from freeciv_lite.sim.simulation import Simulation, about
 from freeciv_lite.sim.state import ACTIONS, FORTIFIED, FORTIFYING, IDLE, NOBODY, WORKING, Effect
@@ -75,19 +75,35 @@ def travel(sim: Simulation, unit: int) -> None:
     record = sim.units[unit]
     start = record["tile"]
     if not record["exploring"]:
-        sim.march(unit)
-    while record["exploring"] and record["moves"] > 0:
+        _march(sim, unit)
+        record = sim.units[unit]  # a find in a hut can have replaced the array
+    while record["alive"] and record["exploring"] and record["moves"] > 0:
         if (unknown := frontier(sim, unit)) == NOBODY:
             stop(sim, unit)
         else:
             edge = sim.tiles[unknown]["came_from"]
             record["goal"] = unknown if edge == record["tile"] else edge
-            sim.march(unit)
+            _march(sim, unit)
+        record = sim.units[unit]
+    if not record["alive"]:
+        return
     if sim.type_of(unit)["military"] and record["tile"] != start:
         touched = {sim.tiles[start]["city"], sim.tiles[record["tile"]]["city"], record["home"]} - {NOBODY}
         sim.refresh(sorted(touched))
     if not is_busy(sim, unit):
         sim.report(record["owner"], Happening.UNIT_IDLE, UNIT, unit)
+
+
+def _march(sim: Simulation, unit: int) -> None:
+    """Move a unit towards its goal while it has moves, and enter the huts on its way."""
+    while True:
+        start = sim.units[unit]["tile"]
+        sim.march(unit)
+        if (tile := sim.units[unit]["tile"]) == start or not sim.tiles[tile]["hut"]:
+            return
+        huts.enter(sim, unit)
+        if not sim.units[unit]["alive"] or sim.units[unit]["goal"] == NOBODY:
+            return
 
 
 def jobs(sim: Simulation, unit: int) -> list[int]:

@@ -2,20 +2,28 @@
 
 import numpy as np
 
-from freeciv_lite.domain.terms import CITY, Happening
-from freeciv_lite.sim import cities, combat, movement, research, units
+from freeciv_lite.domain.terms import CITY, UNIT, Happening
+from freeciv_lite.sim import cities, combat, movement, research, space, units
 from freeciv_lite.sim.combat import Duel
 from freeciv_lite.sim.simulation import Simulation, rows
 from freeciv_lite.sim.state import ACTIONS, NOBODY, Effect
 from freeciv_lite.sim.upkeep import claim_borders
 
-_ATTACK = ACTIONS.index("attack")
+_ATTACK, _CAPTURE = ACTIONS.index("attack"), ACTIONS.index("capture units")
 
 
 def _variant(sim: Simulation, unit: int, tile: int) -> int:
-    """Return the kind of attack that the enablers allow against every unit on a tile, or NOBODY."""
-    variants = [units.enabled_variant(sim, "attack", unit, tile, victim) for victim in sim.units_on(tile)]
-    return min(variants, default=NOBODY)
+    """Return how a unit would attack a tile, or NOBODY. A ruleset can make it capture or bombard wherever it may."""
+    rule, forced = sim.type_of(unit), sim.ruleset.parameters.attack_blocked_by
+    able = [action for action, field in (("capture units", "captures"), ("bombard", "bombards")) if rule[field]]
+    for action in sorted([*able, "attack"], key=lambda each: (each not in forced, each != "attack")):
+        # An action on a stack must be enabled against every unit in it.
+        variants = (units.enabled_variant(sim, action, unit, tile, victim) for victim in sim.units_on(tile))
+        if (variant := min(variants, default=NOBODY)) != NOBODY and (
+            variant == _CAPTURE or _can_strike(sim, unit, tile)
+        ):
+            return variant
+    return NOBODY
 
 
 def duel(sim: Simulation, attacker: int, tile: int) -> Duel:
@@ -23,7 +31,14 @@ def duel(sim: Simulation, attacker: int, tile: int) -> Duel:
     present, action = sim.units_on(tile), _variant(sim, attacker, tile)
     afoot = [unit for unit in present if sim.units[unit]["carrier"] == NOBODY] or present
     defenders = [unit for unit in afoot if combat.is_reachable(sim, attacker, unit)] or afoot
-    return combat.hardest(sim, attacker, defenders, _ATTACK if action == NOBODY else action)
+    fight = combat.hardest(sim, attacker, defenders, _ATTACK if action == NOBODY else action)
+    if action == _CAPTURE or _is_bombardment(action):
+        return fight._replace(odds=float(action == _CAPTURE))
+    return fight
+
+
+def _is_bombardment(action: int) -> bool:
+    return action != NOBODY and ACTIONS[action].startswith("bombard")
 
 
 def foreseen_duel(sim: Simulation, attacker: int, tile: int) -> Duel:
@@ -52,7 +67,7 @@ def targets(sim: Simulation, unit: int) -> list[int]:
         return []
     player, occupants = sim.units[unit]["owner"], sim.tiles["occupant"]
     hostile = [tile for tile in _neighbours(sim, unit) if sim.at_war(player, occupants[tile])]
-    return [tile for tile in hostile if _can_strike(sim, unit, tile) and _variant(sim, unit, tile) != NOBODY]
+    return [tile for tile in hostile if _variant(sim, unit, tile) != NOBODY]
 
 
 def _can_strike(sim: Simulation, unit: int, tile: int) -> bool:
@@ -68,8 +83,51 @@ def _can_strike(sim: Simulation, unit: int, tile: int) -> bool:
 
 
 def attack(sim: Simulation, unit: int, tile: int) -> None:
+    """Fight, capture or bombard, as the rules have it for this unit and these defenders."""
+    fight = duel(sim, unit, tile)
+    if fight.action != _CAPTURE and not _is_bombardment(fight.action):
+        _fight(sim, unit, tile, fight)
+        return
+    units.stop(sim, unit)
+    price = sim.effect(Effect.ACTION_SUCCESS_ACTOR_MOVE_COST, sim.of_unit(unit, action=fight.action))
+    (_capture if fight.action == _CAPTURE else _bombard)(sim, unit, tile, fight.action)
+    sim.units[unit]["moves"], sim.units[unit]["moved"] = max(0, sim.units[unit]["moves"] - max(1, price)), True
+
+
+def _capture(sim: Simulation, unit: int, tile: int, _: int) -> None:
+    """Make the units on a tile the captor's, supported by its home."""
+    captor, home = int(sim.units[unit]["owner"]), int(sim.units[unit]["home"])
+    prisoners = sim.units[sim.units_on(tile)]
+    for each in sim.units_on(tile):
+        if sim.units[each]["alive"]:
+            cities.remove_unit(sim, each, lost=True)
+    for old in prisoners:
+        new = sim.add_unit(captor, old["type"], tile, home, old["veteran"])
+        sim.units[new]["hp"], sim.units[new]["moves"] = old["hp"], old["moves"]
+        sim.report(captor, Happening.UNIT_IDLE, UNIT, new)
+    sim.refresh([home] if home != NOBODY else [])
+
+
+def _bombard(sim: Simulation, unit: int, tile: int, action: int) -> None:
+    """Shell every unit within reach on a tile, at no risk. None dies of it."""
+    for each in sim.units_on(tile):
+        if combat.is_reachable(sim, unit, each):
+            fight = combat.hardest(sim, unit, [each], action)
+            hits = sim.rng.binomial(
+                sim.type_of(unit)["bombard_rate"], fight.attack / max(1, fight.attack + fight.defense)
+            )
+            sim.units[each]["hp"] = max(1, sim.units[each]["hp"] - hits * fight.attacker_firepower)
+    if (
+        (city := sim.tiles[tile]["city"]) != NOBODY
+        and sim.cities[city]["size"] > 1
+        and _is_exposed(sim, city, unit, action)
+    ):
+        cities.resize(sim, city, -1)
+
+
+def _fight(sim: Simulation, unit: int, tile: int, fight: Duel) -> None:
     """Fight round by round, until one unit dies or the rounds that the rules allow are over."""
-    fight, record, rule = duel(sim, unit, tile), sim.units[unit], sim.type_of(unit)
+    record, rule = sim.units[unit], sim.type_of(unit)
     defender, unit_class = sim.units[fight.defender], sim.rules["classes"][rule["unit_class"]]
     merits, spent = _merits(sim, unit, fight), max(0, movement.move_rate(sim.world, unit) - record["moves"])
     rounds = fight.rounds or -1
@@ -152,13 +210,15 @@ def conquer(sim: Simulation, unit: int, tile: int) -> None:
     loser, size = int(sim.cities[city]["owner"]), int(sim.cities[city]["size"])
     action = units.enabled_variant(sim, "conquer city", unit, tile)
     units.stop(sim, unit)
+    if sim.effect(Effect.CAPITAL_CITY, sim.in_city(city)) > 0:
+        space.scrap(sim, loser)
     if size == 1:
         cities.destroy(sim, city)
     else:
         gold = int(sim.players[loser]["gold"])
         loot = min(gold, int(sim.rng.integers(gold // 20 + 1)) + gold * size // 200)
         sim.players["gold"][[victor, loser]] += loot, -loot
-        if sim.chance(sim.effect(Effect.CONQUEST_TECH_PCT, sim.of_unit(unit))):
+        if victor != sim.barbarians and sim.chance(sim.effect(Effect.CONQUEST_TECH_PCT, sim.of_unit(unit))):
             research.take_from(sim, victor, loser)
         _hand_over(sim, city, victor)
     movement.step(sim.world, unit, tile)

@@ -4,7 +4,7 @@ from typing import Any
 
 from freeciv_lite.sim.compiling import inner, kernel
 from freeciv_lite.sim.effects import effect, holds, is_native, is_obsolete, output_effect, scope
-from freeciv_lite.sim.state import FOOD, N_TILE_OUTPUTS, NOBODY, SHIELD, Effect, Scope, World
+from freeciv_lite.sim.state import FOOD, MAX_SHIP_PARTS, N_TILE_OUTPUTS, NOBODY, SHIELD, Effect, Scope, World
 
 
 @inner
@@ -103,6 +103,14 @@ def _can_train(w: World, c: int, unit_type: int) -> bool:
     return fits
 
 
+@inner
+def _needs_part(w: World, p: int, part: int) -> bool:
+    """Tell whether a player can build a spaceship, and has one on the ground with room for a kind of part."""
+    player, at = w.players[p], scope(p, NOBODY, NOBODY, NOBODY, NOBODY)
+    has_room = w.rules.space_race and not player.launched and player.ship_parts[part] < MAX_SHIP_PARTS[part]
+    return has_room and effect(w, Effect.ENABLE_SPACE, at) > 0
+
+
 @kernel
 def list_buildable(w: World, c: int, buildable: Any) -> None:
     """Flag each item, unit types and then buildings, that a city can build now."""
@@ -116,8 +124,10 @@ def list_buildable(w: World, c: int, buildable: Any) -> None:
             successor = rules.unit_types[successor].obsolete_by
     for building in range(rules.n_buildings):
         rule, at = rules.buildings[building], scope(city.owner, c, city.tile, NOBODY, building)
+        wanted = not rule.special or (rule.ship_part != NOBODY and _needs_part(w, city.owner, rule.ship_part))
         buildable[rules.n_unit_types + building] = (
-            not (city.has[building] | rule.special | (rule.great_wonder & w.game.ever_built[building]))
+            wanted
+            and not (city.has[building] | (rule.great_wonder & w.game.ever_built[building]))
             and holds(w, rule.reqs.start, rule.reqs.stop, at)
             and not is_obsolete(w, building, at)
         )

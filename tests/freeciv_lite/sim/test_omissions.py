@@ -75,7 +75,8 @@ def test_all_that_counts_as_simulated_is_used_by_the_simulator():
     """Reading a key or naming a flag takes it off the list, so nothing may be read and then left unused."""
     declaring = ("flags.py", "omissions.py", "state.py")
     sources = [path.read_text() for path in PACKAGE.glob("sim/*.py") if path.name not in declaring]
-    used = set(re.findall(r"\w+", "".join([*sources, (PACKAGE / "ruleset/techs.py").read_text()])))
+    loaders = [(PACKAGE / f"ruleset/{name}.py").read_text() for name in ("techs", "formats")]
+    used = set(re.findall(r"\w+", "".join(sources + loaders)))
     records = (
         model.Parameters,
         model.UnitType,
@@ -92,8 +93,12 @@ def test_all_that_counts_as_simulated_is_used_by_the_simulator():
         if name.endswith("_FLAGS") and isinstance(table, dict)
         for field in table
     }
-    declared |= {each.name for each in Effect if not each.name.endswith("_POSSIBLE")}
-    for_showing = {"natural_defense", "label", "places", "color", "identifier"}
+    declared |= {
+        each.name.lower() if each.name.startswith("SS_") else each.name
+        for each in Effect
+        if not each.name.endswith("_POSSIBLE")
+    }
+    for_showing = {"label", "places", "color", "identifier"}
     assert declared - used - for_showing == {"never_built", "barbarian_only"}  # which the loader makes `buildable` of
 
 
