@@ -52,19 +52,28 @@ class FreecivMatch(Match):
 
     @property
     def outcome(self) -> Outcome | None:
-        """A win by conquest, a loss by destruction, or at the turn limit whatever the scores say."""
-        alive = self.sim.players["alive"]
-        if not alive[self.me]:
+        """A win by conquest or by spaceship, a loss by destruction, or at the turn limit whatever the scores say."""
+        victory = self._victory()
+        if not self.sim.players["alive"][self.me]:
             return "loss"
-        if len(alive) > 1 and alive.sum() == 1:
-            return "win"
-        if self.turn < self.last_turn:
-            return None
+        if victory == "space":
+            return "win" if self.sim.game["first_in_space"] == self.me else "loss"
+        if victory != "score":
+            return "win" if victory else None
         lead = self.score - self._best_rival_score()
         return "win" if lead > 0 else "loss" if lead < 0 else "tie"
 
+    def _victory(self) -> str | None:
+        """Return how the game has been decided, if it has."""
+        sim = self.sim
+        if sim.game["first_in_space"] != NOBODY:
+            return "space"
+        if sim.setup.players > 1 and sim.players["alive"].sum() == 1:
+            return "conquest"
+        return "score" if self.turn >= self.last_turn else None
+
     def _best_rival_score(self) -> int:
-        return max((self.sim.score(each) for each in range(len(self.sim.players)) if each != self.me), default=0)
+        return max((self.sim.score(each) for each in range(self.sim.setup.players) if each != self.me), default=0)
 
     def actors(self) -> list[Entity]:
         """Return me, my cities, and those of my units that have moves left and no running order."""
@@ -128,7 +137,7 @@ class FreecivMatch(Match):
 
     @cached_property
     def _rivals(self) -> list["FreecivMatch"]:
-        others = (each for each in range(len(self.sim.players)) if each != self.me)
+        others = (each for each in range(self.sim.setup.players) if each != self.me)
         return [FreecivMatch(self.domain, self.orders, self.sim, each, self.last_turn) for each in others]
 
     def prospects(self, actor: Entity, types: NDArray[np.integer], taken: Sequence[Action]) -> Prospects | None:
@@ -193,4 +202,5 @@ class FreecivMatch(Match):
             "wonders": int((sim.rules["buildings"]["great_wonder"] & (record["wonders"] != NOBODY)).sum()),
             "government": sim.ruleset.governments[record["government"]].name,
             **{field: int(record[field]) for field in ("gold", "units_built", "units_killed", "units_lost")},
+            **({"victory": victory} if self.outcome in ("win", "loss") and (victory := self._victory()) else {}),
         }
