@@ -141,7 +141,7 @@ class Goals:
 
     def import_(self, file: str | PathLike[str], format: str | None = None) -> Imported:
         """Put the edits of an exported text or Turtle file in the place of the present ones, all or none."""
-        from goalwright.exchange.files import import_text
+        from goalwright.importing import import_text
 
         return import_text(self.loader, self.ref, read_text(Path(file)), Path(file), format)
 

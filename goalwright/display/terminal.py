@@ -1,9 +1,8 @@
 """A board in the terminal, two characters a cell."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.live import Live
@@ -13,9 +12,6 @@ from rich.text import Text
 from goalwright.display.colours import ground_colours
 from reasoner.board import BARE, Board
 from reasoner.trace import Decision
-
-if TYPE_CHECKING:
-    from goalwright.match_setup import Watch
 
 SECONDS_A_FRAME = 0.08
 _DECISIONS_SHOWN = 4
@@ -44,7 +40,7 @@ def _covered(start: float, size: float, end: int) -> range:
 
 
 @contextmanager
-def watching() -> Iterator["Watch"]:
+def watching() -> Iterator[Callable[[Board, Sequence[Decision]], None]]:
     """Yield a function that shows a turn on stderr: in place on a terminal, else one frame after another."""
     console = Console(stderr=True, width=None if Console(stderr=True).is_terminal else 10_000)
 

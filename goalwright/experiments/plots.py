@@ -1,18 +1,28 @@
 """Drawing a table. No screen is needed."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from goalwright.experiments.tables import Table
 from reasoner.statistics import Interval
 
 _STYLE: Any = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}  # names stay text
 
 
-def draw(table: Table) -> Figure:
+class Plot(NamedTuple):
+    """The parts of a `Table` that are drawn."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    plot: str
+    measure: str
+
+
+def draw(table: Plot) -> Figure:
     with matplotlib.rc_context(_STYLE):
         figure = _intervals(table) if table.plot == "intervals" else _series(table)
         figure.suptitle(table.title)
@@ -20,7 +30,7 @@ def draw(table: Table) -> Figure:
     return figure
 
 
-def _series(table: Table) -> Figure:
+def _series(table: Plot) -> Figure:
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
     (_bars if table.plot == "bars" else _lines)(axes, table)
@@ -29,7 +39,7 @@ def _series(table: Table) -> Figure:
     return figure
 
 
-def _bars(axes: Axes, table: Table) -> None:
+def _bars(axes: Axes, table: Plot) -> None:
     across, *series = zip(*table.rows, strict=True)
     width = 0.8 / len(series)
     for at, (label, heights) in enumerate(zip(table.columns[1:], series, strict=True)):
@@ -38,7 +48,7 @@ def _bars(axes: Axes, table: Table) -> None:
     axes.set_xticks(range(len(across)), across)
 
 
-def _lines(axes: Axes, table: Table) -> None:
+def _lines(axes: Axes, table: Plot) -> None:
     across, *series = zip(*table.rows, strict=True)
     for label, cells in zip(table.columns[1:], series, strict=True):
         points = [(x, _interval(cell)) for x, cell in zip(across, cells, strict=True) if _is_number(cell)]
@@ -48,7 +58,7 @@ def _lines(axes: Axes, table: Table) -> None:
             axes.fill_between(xs, lows, highs, color=line.get_color(), alpha=0.15, linewidth=0)
 
 
-def _intervals(table: Table) -> Figure:
+def _intervals(table: Plot) -> Figure:
     panels = [at for at in range(len(table.columns)) if any(isinstance(row[at], Interval) for row in table.rows)]
     labels = [" · ".join(cell for cell in row[: panels[0]] if cell and isinstance(cell, str)) for row in table.rows]
     figure = Figure(figsize=(3 + 2.8 * len(panels), 1.9 + 0.3 * len(labels)), layout="constrained")
@@ -62,7 +72,7 @@ def _intervals(table: Table) -> Figure:
     return figure
 
 
-def _panel(axes: Axes, table: Table, column: int) -> None:
+def _panel(axes: Axes, table: Plot, column: int) -> None:
     name = table.columns[column]
     lines, values, lows, highs = _points(table, column)
     axes.hlines(lines, lows, highs, color="C0")
@@ -75,7 +85,7 @@ def _panel(axes: Axes, table: Table, column: int) -> None:
     axes.grid(axis="x", alpha=0.3)
 
 
-def _points(table: Table, column: int) -> list[tuple[float, ...]]:
+def _points(table: Plot, column: int) -> list[tuple[float, ...]]:
     """Return the rows that have a number in a column, and their values, lower bounds and upper bounds."""
     points = [(line, *_interval(row[column])) for line, row in enumerate(table.rows) if _is_number(row[column])]
     return list(zip(*points, strict=True)) or [()] * 4

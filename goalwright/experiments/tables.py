@@ -51,9 +51,9 @@ class Table(NamedTuple):
         return f"<h2>{escape(self.title)}</h2><table><tr>{head}</tr>{body}</table><p>{escape(self.note)}</p>"
 
     def figure(self) -> "Figure":
-        from goalwright.experiments.plots import draw
+        from goalwright.experiments.plots import Plot, draw
 
-        return draw(self)
+        return draw(Plot(self.title, self.columns, self.rows, self.plot, self.measure))
 
     def save_plot(self, file: Path) -> None:
         check_plot(file)

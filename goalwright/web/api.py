@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from goalwright.drawing import lattice as lattices
 from goalwright.drawing.nets import influences_around
-from goalwright.exchange.files import import_text
 from goalwright.goals import Goals
+from goalwright.importing import import_text
 from goalwright.registry import GameRef, families, players_of
 from goalwright.verbs import Verbs
 from goalwright.views import GoalSheet, Outline, in_brief

@@ -56,5 +56,6 @@ def _changes(old: Goal, new: Goal) -> Iterator[str]:
         yield "enabled" if new.enabled else "disabled"
     if old.priority != new.priority:
         yield f"priority {old.priority:g} to {new.priority:g}"
-    if old.means != new.means:
-        yield "served by " + (", ".join(dict.fromkeys(means.cause.phrase for means in new.means)) or "no action")
+    had, has = (dict.fromkeys(means.cause.phrase for means in goal.means) for goal in (old, new))
+    if had != has:
+        yield "served by " + (", ".join(has) or "no action")

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from kb.errors import InputError, did_you_mean
-from kb.files import read_text
+from kb.files import read_text, write_file
 from reasoner.baselines.cases.recording import Ending, Entry, Recording
 from reasoner.baselines.cases.situation import Vocabulary
 from reasoner.lattice.structure import plain
@@ -33,7 +33,7 @@ def write_recordings(recordings: Iterable[Recording], folder: Path) -> list[Path
                 raise InputError("this file is there already and differs; move it or choose another folder", file)
         folder.mkdir(parents=True, exist_ok=True)
         for file, content in files.items():
-            file.write_bytes(content)
+            write_file(file, content)
     except OSError as error:
         raise InputError(f"cannot write the demonstrations: {error.strerror}", folder) from error
     return list(files)
