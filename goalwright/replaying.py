@@ -53,9 +53,10 @@ def why_not(loader: GameLoader, episode: Episode, action: str, turn: int | None,
     raise InputError(f"episode {episode.id} has no turn {turn}: it took {episode.steps} steps")
 
 
-def replay(loader: GameLoader, ref: GameRef, level: int, seed: int, file: Path) -> list[dict[str, Any]]:
+def replay(loader: GameLoader, ref: GameRef, level: int | None, seed: int, file: Path) -> list[dict[str, Any]]:
     """Return the first state, and the state after each action of a file, one a turn, until the game ends."""
     game = loader.load(ref).game
+    level = min(game.levels, default=0) if level is None else level
     check_start(ref.name, game, level, seed)
     lines = [(number, line.strip()) for number, line in enumerate(read_text(file).split("\n"), start=1) if line.strip()]
     with closing(game.start(level, seed, None, ref.settings)) as match:

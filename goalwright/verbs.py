@@ -126,7 +126,7 @@ class Verbs:
         self,
         game: GameName,
         player: str | None = None,
-        level: int = 0,
+        level: int | None = None,
         seed: int = 0,
         turns: int | None = None,
         settings: Settings | None = None,
@@ -139,7 +139,9 @@ class Verbs:
         kind = ref.player(player)
         self.kb.check_writable()
         ref = ref.configured(settings, kind)
-        check_start(ref.name, self.loader.load(ref).game, level, seed)
+        rules = self.loader.load(ref).game
+        level = min(rules.levels, default=0) if level is None else level
+        check_start(ref.name, rules, level, seed)
         setup = prepare(self.loader, ref, kind, turns)
         if line := caveat(setup.game.rules):
             logging.getLogger("goalwright").warning("%s", line)
@@ -157,7 +159,7 @@ class Verbs:
         games: GameName | Sequence[GameName],
         players: Sequence[str] = (),
         seeds: Sequence[int] = range(10),
-        levels: Sequence[int] = (0,),
+        levels: Sequence[int] | None = None,
         turns: int | None = None,
         settings: Settings | None = None,
         workers: int | None = None,
@@ -224,7 +226,7 @@ class Verbs:
         return boards(self.loader, self.archive.episode(episode))
 
     def replay(
-        self, game: GameName, actions: File, level: int = 0, seed: int = 0, settings: Settings | None = None
+        self, game: GameName, actions: File, level: int | None = None, seed: int = 0, settings: Settings | None = None
     ) -> list[dict[str, Any]]:
         """Return the states that a file of actions, one a line, leads through."""
         from goalwright.replaying import replay

@@ -21,7 +21,7 @@ filter_option = click.option("--game", help="Only this game's episodes.")
 @click.argument("games", nargs=-1, required=True, metavar="GAME...")
 @click.option("--players", default="", help="Such as legal,rational; the others are tested against the first.")
 @click.option("--seeds", type=Numbers(), default="0-9", show_default=True)
-@click.option("--levels", type=Numbers(), default="0", show_default=True)
+@click.option("--levels", type=Numbers(), help="By default each game's first.")
 @turns_option
 @sweep_option
 @workers_option

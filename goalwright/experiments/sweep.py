@@ -67,14 +67,18 @@ def _variants(ref: GameRef, kind: PlayerKind, settings: Settings) -> list[GameRe
 class Sweep:
     """Every entry on every level and seed. Running the same sweep again finishes it, or else plays it afresh."""
 
-    def __init__(self, loader: GameLoader, entries: list[Entry], levels: Sequence[int], seeds: Sequence[int]) -> None:
-        if not 0 < len(entries) * len(levels) * len(seeds) <= MAX_EPISODES:
+    def __init__(
+        self, loader: GameLoader, entries: list[Entry], levels: Sequence[int] | None, seeds: Sequence[int]
+    ) -> None:
+        if not 0 < len(entries) * (1 if levels is None else len(levels)) * len(seeds) <= MAX_EPISODES:
             raise InputError(f"a sweep has from 1 to {MAX_EPISODES:,} episodes")
-        for entry, level in product(entries, levels):
-            entry.setup.check(level, min(seeds))
-            entry.setup.check(level, max(seeds))
         self._loader, self._archive, self._entries = loader, Archive(loader.kb), entries
-        self._jobs = [Job(*job) for job in product(range(len(entries)), dict.fromkeys(levels), dict.fromkeys(seeds))]
+        self._jobs: list[Job] = []
+        for number, entry in enumerate(entries):
+            for level in dict.fromkeys(levels or [min(entry.setup.game.levels, default=0)]):
+                entry.setup.check(level, min(seeds))
+                entry.setup.check(level, max(seeds))
+                self._jobs += [Job(number, level, seed) for seed in dict.fromkeys(seeds)]
         plan = [
             (one.name, one.rules.fingerprint, one.player, one.me.settings, one.turns, one.me.knowledge)
             for _, one, _ in entries

@@ -11,6 +11,7 @@ from kb.errors import InputError
 SUFFIXES = (".edges", ".edgelist", ".csv", ".tsv")
 
 _SEPARATORS = "\t;,"  # the rarest within a name first
+_MOST_TITLES = 20
 _SURE_HEADINGS = (("source", "target"), ("from", "to"))
 _HEADINGS = (
     *_SURE_HEADINGS,
@@ -41,14 +42,16 @@ class _EdgeList:
     def __init__(self, path: Path, notes: list[str]) -> None:
         self.path, self.notes = path, notes
         self.is_sheet = path.suffix.casefold() in (".csv", ".tsv")
+        self.separator = ""  # of the whole file; if it has none, each line may have its own
 
     def note(self, text: str, line: int) -> None:
         self.notes.append(f"{self.path.name}:{line}: {text}")
 
     def read(self, text: str) -> list[Edge]:
         rows = self.rows(text)
-        while self.is_sheet and len(rows) > 1 and sum(map(bool, rows[0].cells)) == 1:
-            self.note("this row has one cell, and is taken for a title", rows.pop(0).line)
+        for title in rows[: self.count_titles(rows)]:
+            self.note("this row is taken for a title", title.line)
+            rows.remove(title)
         if not rows:
             return []
         width = max(len(row.cells) for row in rows)
@@ -69,6 +72,15 @@ class _EdgeList:
                 raise InputError("an edge is the names of its two ends, and this has one", self.path, edge.line)
         return self.respelt(edges)
 
+    def count_titles(self, rows: list[_Row]) -> int:
+        """Return how many rows stand above the headings or, without them, above the first row of two cells."""
+        tops = range(min(len(rows), _MOST_TITLES + 1))
+        for top in tops:
+            names = [cell for row in rows[:top] for cell in row.cells if cell]
+            if _headed(rows[top:]) and not _recurs(names, rows[top:]):
+                return top
+        return next((top for top in tops if sum(map(bool, rows[top].cells)) > 1), 0) if self.separator else 0
+
     def rows(self, text: str) -> list[_Row]:
         """Return the lines that are neither blank nor comments, as cells."""
         lines = [(number, line) for number, line in enumerate(text.split("\n"), start=1) if line.strip()]
@@ -80,6 +92,7 @@ class _EdgeList:
             unquoted = [re.sub(_QUOTED, "", line) for _, line in lines]
             counts = {mark: sum(mark in line.strip() for line in unquoted) for mark in _SEPARATORS}
             separator = max(counts, key=counts.__getitem__) if any(counts.values()) else ""
+        self.separator = separator
         rows = [_Row(self.cells(line, separator, number), number) for number, line in lines]
         return [row for row in rows if any(row.cells)]
 
@@ -110,9 +123,9 @@ class _EdgeList:
     def has_unknown_heading(self, rows: list[_Row]) -> bool:
         """Whether the first row names columns. If it were an edge, the board would not be connected."""
         names = [cell for cell in rows[0].cells if cell]
-        if len(rows) < 2 or any(_NUMBER.fullmatch(name) for name in names) or _recurs(names, rows):
+        if min(len(rows), len(names)) < 2 or any(_NUMBER.fullmatch(name) for name in names) or _recurs(names, rows):
             return False
-        numbered = len(names) > 1 and len(names[0]) > 2 and names[0][:-1] == names[1][:-1]  # node1, node2
+        numbered = len(names[0]) > 2 and names[0][:-1] == names[1][:-1]  # node1, node2
         return numbered or (self.is_sheet and all(len(name) > 1 for name in names))
 
     def guess_columns(self, rows: list[_Row]) -> tuple[int, int]:

@@ -67,7 +67,7 @@ _GVGAI = Vocabulary(
     },
     clock="TIME",
     tab_sizes=(1, 4, 8, 2),
-    unread=_words("count_score key_handler"),
+    unread=_words("count_score"),
     refused=dict.fromkeys(
         _words(
             "AlternateChaser RandomAltChaser ShootOnlyAvatar removeScore spawnIfCounterSubTypes updateSpawnType "
@@ -211,8 +211,7 @@ _RC_RL = Vocabulary(
     clock="",
     tab_sizes=(8, 4, 2, 1),
     unread=_words(
-        "frame_rate count_score repeat pixelPerfect notStype align killSecond killResource subtract "
-        "forceOrientation spend"
+        "count_score repeat pixelPerfect notStype align killSecond killResource subtract forceOrientation spend"
     ),
     refused={"NoveltyTermination": "it is a goal of RC_RL's planner, and not a rule of a game"},
     physics=_PHYSICS,

@@ -1,14 +1,7 @@
 """From a game's text to facts, and from facts back to lines. Everything else is built from the facts alone.
 
-| category | one for each | predicates, besides the line's parameters |
-|---|---|---|
-| game | file | class, dialect, tolerates |
-| sprite | line of the SpriteSet | name, class, parent |
-| interaction | pair of a line of the InteractionSet | first, second, effect |
-| termination | line of the TerminationSet | condition |
-| mapping | line of the LevelMapping | character, makes |
-
 Facts say what the file says, in its order and its dialect's words: defaults and inheritance are left to `reader`.
+docs/vgdl.md lists the categories and their predicates.
 """
 
 from collections import Counter

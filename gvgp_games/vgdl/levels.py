@@ -103,6 +103,8 @@ def _level(about: list[Fact], rules: Description, tolerate: bool) -> Level:
 
 def _meaning(character: str, rules: Description, slips: Slips, line: int) -> tuple[str, ...]:
     if character not in rules.mapping:
+        if character == "." and rules.dialect is Dialect.RC_RL:  # its games' usual mark for an empty cell
+            return ()
         shown = character if character.isprintable() else character.encode("unicode_escape").decode()
         near = did_you_mean(character, rules.mapping) or f"; it maps {' '.join(sorted(rules.mapping))}"
         report = slips.tolerate_slip if rules.dialect is Dialect.RC_RL else partial(slips.slip, character)

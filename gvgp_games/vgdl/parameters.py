@@ -13,6 +13,7 @@ from kb.errors import InputError, did_you_mean
 Given = dict[str, tuple[str, int]]  # by parameter: its text, and the line that gives it
 
 _RESOURCES = (Names.RESOURCE, Names.OPTIONAL_RESOURCE)
+_FOR_DISPLAY = ("autotiling", "randomtiling", "frameRate", "orientedImg", "draw_arrow", "key_handler", "frame_rate")
 _REQUIRED = (Names.SPRITE, Names.RESOURCE, Names.EFFECT)
 
 
@@ -70,7 +71,7 @@ class ParameterReader:
     def note_unused(self) -> None:
         """Tell the user of each parameter that neither its own line nor a child's has used."""
         for (name, line), word in self.unused.items():
-            if (name, line) not in self.used:
+            if (name, line) not in self.used and name not in _FOR_DISPLAY:
                 self.slips.note(f"{name} means nothing to {word}, and is ignored", line)
 
     def _refuse(self, name: str, word: Word, line: int) -> None:

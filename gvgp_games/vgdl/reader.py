@@ -137,16 +137,15 @@ class _Reader:
             self.slips.note(f'"{name}" is defined again; this replaces line {earlier.line}', line.number)
         given = given | given_by(line)
         below = [descendant.words[0] for descendant in descendants(line.children)]
-        if own and own.unsimulated:
-            self.unsimulated[Unsimulated("sprite class", classes[0], own.unsimulated, line.number, (name, *below))] = (
-                None
-            )
+        family = (name, *below)
         if reason := self.words.physics.get(physics := line.parameters.get("physicstype", "")):
-            self.unsimulated[Unsimulated("physics", physics, reason, line.number, (name, *below))] = None
+            self.unsimulated[Unsimulated("physics", physics, reason, line.number, family)] = None
+        if own and own.unsimulated:
+            self.unsimulated[Unsimulated("sprite class", classes[0], own.unsimulated, line.number, family)] = None
         parameters = self.sprite_parameters(word, given, line)
-        family = dict.fromkeys((*(ancestors if self.dialect is Dialect.GVGAI else ()), name, *below))
+        family = tuple(dict.fromkeys((*(ancestors if self.dialect is Dialect.GVGAI else ()), *family)))
         self.sprites[name] = SpriteType(
-            name, ancestors, tuple(family), word.meaning if word else None, parameters, not below, line.number or None
+            name, ancestors, family, word.meaning if word else None, parameters, not below, line.number or None
         )
         for child in line.children:
             self.sprite(child, (*ancestors, name), own or inherited, given)

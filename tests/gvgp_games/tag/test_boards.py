@@ -36,6 +36,7 @@ def read(tmp_path):
         ("a.csv", ",a1,a2\n0,hall,attic\n1,attic,café\n", PATH),
         ("a.csv", "\ufeffsep=|\nhall|attic\nattic|café\n", PATH),
         ("a.csv", "My house,,\n,,\n,hall,attic\n,attic,café\n,,\n", PATH),
+        ("a.csv", "My house,version 2\nSource,Target\nhall,attic\nattic,café\n", PATH),
         ("a.csv", "# my house, 2 floors\nhall,attic # stairs\nattic,café\n", PATH),
         ("a.csv", "hall,attic\nAttic ,cafe\u0301\nCAFÉ,attic\n", PATH),
         ("a.tsv", "My house\nhall\tattic\t1\nattic\tcafé\t1\n", PATH),
@@ -50,7 +51,7 @@ def test_an_edge_list_is_read_as_its_author_means_it(read, name, text, edges):
 
 def test_what_is_left_out_or_merged_is_noted(read):
     assert read("a.csv", "House\nFrom,To,Weight\na,b,1\nB,c,1\n").rules.notes == (
-        "a.csv:1: this row has one cell, and is taken for a title",
+        "a.csv:1: this row is taken for a title",
         "a.csv:2: Weight is not used: every edge is one step, both ways",
         'a.csv:4: "B" is taken for "b"',
     )
@@ -59,6 +60,7 @@ def test_what_is_left_out_or_merged_is_noted(read):
 @pytest.mark.parametrize(
     ("text", "line", "cause"),
     [
+        ("hall\nRoom 2\n", 1, "this has one"),
         ("a,b\nb,\n", 2, "this has one"),
         ("a,b,door\nb,c,stairs\n", 1, "head those two Source and Target"),
         (",a,b\na,0,1\nb,1,0\n", 2, "head those two Source and Target"),
