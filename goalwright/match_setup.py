@@ -84,6 +84,8 @@ class MatchSetup(NamedTuple):
             result = replace(
                 result, outcome=outcome, score=float(match.score), steps=match.turn - first, seconds=seconds
             )
+            if (grown := players[0].knowledge) and grown is not self.me.knowledge:
+                moves = replace(moves, lattice=grown.lattice)
             return Played(result, decisions, moves, fault)
 
     def snapshots(self, archive: Archive) -> Snapshots:
@@ -122,7 +124,8 @@ def prepare(loader: GameLoader, ref: GameRef, kind: PlayerKind, turn_limit: int 
         if kind.uses_lattice:
             store = loader.store(ref, to_play=True)
             with loader.kb.reading():
-                knowledge = Knowledge(store.model, store.lattice if edited else store.learned)
+                layer = (store.lattice, tuple(store.edits())) if edited else (store.learned, ())
+                knowledge = Knowledge(store.model, *layer)
         return PlayerSpec(partial(_create, kind.player), knowledge, ref.settings | with_defaults(given, kind.settings))
 
     kinds, rival = players_of(ref.family), ref.settings.get("opponent", "legal").casefold()

@@ -78,7 +78,7 @@ def what_if(
     store = loader.store(ref)
     edits, understood = read_edit(edit, store)
     edited = store.trial(edits)
-    results = _play_both(prepare(loader, ref, kind, turns), edited, level or 0, seeds or [0])
+    results = _play_both(prepare(loader, ref, kind, turns), edited, edits, level or 0, seeds or [0])
     mean = sum(one.score_after - one.score_before for one in results) / len(results)
     return WhatIf(difference(store.lattice, edited), results, mean, understood)
 
@@ -102,11 +102,13 @@ def read_edit(edit: str, store: GameStore) -> tuple[list[Edit], list[str]]:
     return [one for meaning in meanings for one in meaning.edits], [meaning.understood for meaning in meanings]
 
 
-def _play_both(setup: MatchSetup, edited: Lattice, level: int, seeds: Sequence[int]) -> list[Divergence]:
+def _play_both(
+    setup: MatchSetup, edited: Lattice, edits: Sequence[Edit], level: int, seeds: Sequence[int]
+) -> list[Divergence]:
     """Play each seed by the setup's lattice and by an edited copy."""
     assert setup.me.knowledge
-    model, lattice = setup.me.knowledge[:2]
-    changed = setup._replace(me=setup.me._replace(knowledge=Knowledge(model, edited)))
+    model, lattice, standing = setup.me.knowledge
+    changed = setup._replace(me=setup.me._replace(knowledge=Knowledge(model, edited, (*standing, *edits))))
     results = []
     for seed in seeds:
         before, after = setup.play(level, seed), changed.play(level, seed)

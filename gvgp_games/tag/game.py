@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from gvgp_games.tag.boards import graph_of, grid, read_board
 from gvgp_games.tag.ground import Ground
+from gvgp_games.tag.terms import CAUGHT, DISTANCE, UTILITY, WAYS_OUT
 from kb.errors import InputError
 from reasoner.domain import ActionType, Aim, Domain, Fact, Influence, Relation, Rules, Source, Term
 from reasoner.game import Game, Lesson, Match
@@ -16,9 +17,6 @@ from reasoner.instruction.words import read_synonyms
 from reasoner.settings import Settings
 
 STEPS = 230  # the first at which the discount falls under 0.1
-
-UTILITY, WAYS_OUT, CAUGHT = (Term("runner", name) for name in ("utility", "ways out", "is caught"))
-DISTANCE = Term("adversary", "distance")
 
 _SQUARE = Fact("board", "board", "shape", "square", Source("implicit", "a grid whose side is the setting size"))
 

@@ -35,6 +35,9 @@ class Ground:
 
     @cached_property
     def names(self) -> list[str]:
+        """By place. That of a cell is its (column, row) as the board is drawn, from (0, 0) at the top left."""
+        if self.on_cells:
+            return [f"({x}, {y})" for x, y in (self.cells * (1, -1) + (0, self.cells[:, 1].max())).tolist()]
         return [str(node) for node in self.graph]
 
     @cached_property

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from gvgp_games.tag.adversaries import DISCOUNT, Habits, compile_tables
 from gvgp_games.tag.engine import RUNNER, STATUS, UNSEEN, Pursuit, step
-from gvgp_games.tag.game import CAUGHT, DISTANCE, WAYS_OUT
 from gvgp_games.tag.ground import Ground
 from gvgp_games.tag.picture import picture
+from gvgp_games.tag.terms import CAUGHT, DISTANCE, WAYS_OUT
 from reasoner.belief.players import Places
 from reasoner.board import Board
 from reasoner.domain import Domain, Term
@@ -109,7 +109,7 @@ class Chase(Match):
         return model.places
 
     def measure(self, places: Places) -> dict[Term, float]:
-        distance = self._ground.steps[places[:, :1], places[:, 1:]].sum() / len(places)
+        distance = self._ground.steps[places[:, :1], places[:, 1:]].min(axis=1).mean()
         return {DISTANCE: float(distance), WAYS_OUT: float(self._ways_out[places[:, RUNNER]].mean())}
 
     def paint(self, places: Places) -> Sequence[float]:

@@ -1,5 +1,6 @@
 """A VGDL game as the reasoner sees it: terminations are its top goals, and interactions its stated influences."""
 
+import dataclasses
 from collections.abc import Iterator
 from itertools import combinations
 from pkgutil import resolve_name
@@ -36,6 +37,7 @@ from reasoner.search.category import Category
 
 KEYS = tuple(action.removeprefix("ACTION_") for action in ACTIONS)
 BLOCKING = ("stepBack", "undoAll", "wallStop")
+MOVING = ("bounceForward", "attractGaze", "align", "pullWithIt", "bounceDirection", "conveySprite", "teleportToExit")
 SPAWNING = ("stype", "stypes", "stypeMissile")
 
 
@@ -117,7 +119,8 @@ class _Reading:
     def influences(self) -> list[Influence]:
         """Return the influences of the terminations, the interactions and the sprites' own behaviour."""
         found = [self._ending(termination) for termination in self.description.terminations]
-        found += [influence for line in self.description.interactions for influence in self._of_interaction(line)]
+        lines = [part for line in self.description.interactions for part in self._by_resource(line)]
+        found += [influence for line in lines for influence in self._of_interaction(line)]
         found += [influence for kind in self.types.categories for influence in self._of_sprite(kind)]
         return found + list(self._obstacles({influence.effect for influence in found if influence.sign < 0}))
 
@@ -154,6 +157,11 @@ class _Reading:
                 return at_least(number(name), limit)
         return at_most(number(name), limit)
 
+    def _by_resource(self, line: Interaction) -> list[Interaction]:
+        """Return a line that collects a family of several resources as one line for each kind."""
+        is_mixed = line.effect.startswith("collectResource") and len(self._collected(line)) > 1
+        return [dataclasses.replace(line, first=kind) for kind in self.types.kinds(line.first)] if is_mixed else [line]
+
     def _of_interaction(self, line: Interaction) -> Iterator[Influence]:
         if line.second == vgdl.TIME:
             cause = TIME
@@ -166,6 +174,16 @@ class _Reading:
         changes = [change._replace(conditions=conditions + change.conditions) for change in changes]
         if self.types.kinds(line.first) and (line.second in (vgdl.EOS, vgdl.TIME) or self.types.kinds(line.second)):
             yield from caused(cause, changes, self._rule(line))
+            if line.effect == "shieldFrom" and self.types.is_avatar(line.first):
+                yield from self._shielding(cause, line)
+
+    def _shielding(self, contact: Term, shield: Interaction) -> Iterator[Influence]:
+        """Yield what a contact saves, by keeping the avatar from the effect of another."""
+        for line in self.description.interactions:
+            is_stopped = (line.second, line.effect) == (shield.parameters["stype"], shield.parameters["ftype"])
+            for term, amount, _ in self._changes(line, line.effect) if is_stopped else ():
+                if term in (ALIVE, HEALTH) and amount < 0:
+                    yield Influence("likelihood", contact, ALIVE, 1, self._rule(shield))
 
     def _conditions(self, line: Interaction) -> tuple[Condition, ...]:
         """Return what an effect tests, as far as that is the avatar's stock or a count."""
@@ -222,7 +240,7 @@ class _Reading:
                 return [Change(HEALTH, values["value"] * mine), *second]
             case "subtractHealthPoints":
                 victim = values["stype"] or first
-                return [Change(HEALTH, -values["value"])] if types.is_avatar(victim) else types.removing(victim)
+                return [Change(HEALTH, -values["value"])] if types.is_avatar(victim) else self._wearing(victim, line)
             case "transformTo" | "transformIfCount" | "transformToSingleton":
                 return types.transforming(first, values["stype"]) + second
             case "transformToAll":
@@ -235,9 +253,14 @@ class _Reading:
                 return [*types.making(values["stype"]), Change(holds(values["resource"]), -values["spend"] * mine)]
             case _ if effect.startswith("spawn"):
                 return types.making(values["stype"])
-            case "bounceForward" if not mine:
+            case _ if effect in MOVING and not mine:
                 return [Change(pushed(first), 1)]
         return []
+
+    def _wearing(self, name: str, line: Interaction) -> list[Change]:
+        """Return the share of a thing that one blow to its health removes."""
+        health = {kind: self.description.sprites[kind].parameters["healthPoints"] for kind in self.types.kinds(name)}
+        return [Change(number(kind), -min(1, line.parameters["value"] / max(1, full))) for kind, full in health.items()]
 
     def _of_sprite(self, kind: str) -> Iterator[Influence]:
         """Yield what a sprite makes by itself, or an avatar by its USE key, and how health keeps an avatar alive."""

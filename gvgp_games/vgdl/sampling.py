@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from gvgp_games.vgdl.domain import MOVING
 from gvgp_games.vgdl.state import GameState
 from reasoner.arcade import vocabulary as words
 from reasoner.domain import IS, Domain, Term
@@ -56,7 +57,7 @@ class _Reading:
         if term.predicate == words.HOLDS:
             return self.state.resources.get(term.argument, 0)
         if term.predicate == words.PUSHED:
-            pushes = (rule for rule in self.rules.interactions if rule.effect == "bounceForward")
+            pushes = (rule for rule in self.rules.interactions if rule.effect in MOVING)
             return any(
                 self.touch(term.entity, rule.second)
                 for rule in pushes

@@ -111,9 +111,9 @@ class SpriteTypes:
         return [change for change in self.removing(name) if change.term not in spared] + self.making(kind)
 
     def completed(self, influences: Iterable[Influence]) -> tuple[Influence, ...]:
-        """Add what goes without saying: a family is its kinds, and a contact needs its two things and any push."""
+        """Add what goes without saying: a family is its kinds, a contact has needs, and a stock may protect."""
         stated = list(dict.fromkeys(influences))
-        implied = list(self._contact_needs(stated))
+        implied = [*self._contact_needs(stated), *_protections(stated)]
         counted = {
             influence.cause.entity: None for influence in stated + implied if influence.cause.predicate == NUMBER
         }
@@ -167,6 +167,15 @@ class SpriteTypes:
             propositions=tuple(dict.fromkeys(propositions)),
             stated=stated,
         )
+
+
+def _protections(stated: Sequence[Influence]) -> Iterator[Influence]:
+    """Yield that a stock keeps the avatar alive, where a contact kills it only while it has too little."""
+    for way in stated:
+        if way.effect == ALIVE and way.sign < 0 and len(way.conditions) == 1 and way.conditions[0].negated:
+            source = Source("implicit", f"{way.cause} kills only without it")
+            stocks = (term for term in way.conditions[0].terms if term.predicate == HOLDS)
+            yield from (Influence("likelihood", stock, ALIVE, 1, source) for stock in stocks)
 
 
 def caused(cause: Term, changes: Iterable[Change], source: Source) -> Iterator[Influence]:

@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.baselines.arcade import TreeSearch
-from reasoner.jit import kernel
 from reasoner.search.category import Category
-from reasoner.search.features import StateFeatures, find, follow, is_avatar, is_shot, new_features, thing_cell
-from reasoner.search.integers import wide
-from reasoner.search.model import PRESENT, Model
+from reasoner.search.features import (
+    follow,
+    mark_things,
+    new_features,
+)
+from reasoner.search.model import PRESENT
 from reasoner.search.novelty.rollouts import WAYS
 from reasoner.search.playout import SLOTS
 from reasoner.trace import Decision
@@ -24,15 +26,6 @@ SWITCH_DISTANCE = 3  # squares from the goal at which MCTS takes over (Figure 17
 STEP_MS = 40  # the thesis's timers run on the clock; we count them in steps of its budget
 REMEMBERED = SLOTS  # the slot that holds the state before the last action
 NO_ACTIONS = np.zeros(0, np.int32)
-
-
-@kernel
-def read_grid(model: Model, features: StateFeatures, grid: NDArray[np.bool_]) -> None:
-    """Mark by kind and cell the things of the present, which was just read, but for the avatar and its shots."""
-    for kind in range(len(grid)):
-        if not (is_avatar(features, kind) or is_shot(features, kind)):
-            for thing in range(find(model, wide(PRESENT), features, kind)):
-                grid[kind, thing_cell(features, thing)] = True
 
 
 def manhattan(one: Cell, other: Cell) -> int:
@@ -121,7 +114,7 @@ class GoalOriented(TreeSearch):
     def _sensor_grid(self) -> NDArray[np.bool_]:
         """Return by kind, row and column where things are (section 5.2)."""
         grid = np.zeros((len(self.arena.kinds), self.arena.height * self.arena.width), np.bool_)
-        read_grid(self.game.forward_model(SLOTS + 1), self.features, grid)
+        mark_things(self.game.forward_model(SLOTS + 1), self.features, grid)
         grid[np.logical_not(self.arena.visible)] = False
         return grid.reshape(-1, self.arena.height, self.arena.width)
 

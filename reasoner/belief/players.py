@@ -30,7 +30,7 @@ class PartlySeen(Searchable, Protocol):
         """Return a view of the places in every slot."""
 
     def measure(self, places: Places) -> dict[Term, float]:
-        """Return the mean, over some states, of each quantity that the places fix, summed over its entities."""
+        """Return the mean, over some states, of each quantity that the places fix: the nearest part's."""
 
     def paint(self, places: Places) -> Sequence[float]:
         """Return a belief as the heat of the board's cells."""

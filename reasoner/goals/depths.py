@@ -14,11 +14,15 @@ class DepthValues:
     """The worth of each goal that is being worked towards, with each parent's contribution.
 
     `is_live(child, parent)` tells whether a link counts in the present state. A goal with no way up by such links has
-    no worth.
+    no worth. A player that knows the size of a link gives it as `share(child, parent)`, in place of the half.
     """
 
     def __init__(
-        self, objective: Objective, weights: Weights, is_live: Callable[[Term, Term], bool] = lambda *link: True
+        self,
+        objective: Objective,
+        weights: Weights,
+        is_live: Callable[[Term, Term], bool] = lambda *link: True,
+        share: Callable[[Term, Term], float] = lambda *link: DECAY,
     ) -> None:
         rewards = objective.rewards()
         self.depth = dict.fromkeys(rewards, 0)
@@ -33,7 +37,7 @@ class DepthValues:
                     if child not in self.depth:
                         self.depth[child] = self.depth[goal] + 1
                         reached.append(child)
-                    self._given.setdefault(child, {})[goal] = DECAY * self.worth[goal]
+                    self._given.setdefault(child, {})[goal] = share(child, goal) * self.worth[goal]
 
     def contributions(self, goal: Term) -> Iterator[Contribution]:
         return (Contribution(parent, worth) for parent, worth in self._given.get(goal, {}).items())

@@ -1,22 +1,28 @@
-"""The lattice player: the goal lattice ranks targets and threats, and the explorer searches by that ranking."""
+"""The lattice player of arcade games: one avatar, and a search whose evaluator is compiled from the objective."""
 
-import math
 import mmap
-from collections.abc import Sequence
+from math import isclose
 from typing import Any
 
 import numpy as np
 
-from reasoner.arcade.charter import Charter, charter_of
+from reasoner.arcade.landmarks import NO_LANDMARKS, Landmarks, find_landmarks, obstacles_of
+from reasoner.arcade.operators import Amounts, Operators
 from reasoner.arcade.player import ArcadePlayer
-from reasoner.arcade.regression import Levels
-from reasoner.arcade.tables import Ranking, Tables
-from reasoner.arcade.vocabulary import LOST, ME, TOUCHES, WON, SpriteTypes
+from reasoner.arcade.tables import Tables
+from reasoner.arcade.traces import Tracer, without_goals
+from reasoner.arcade.vocabulary import PRESS, TIME, TOUCHES, SpriteTypes
+from reasoner.arcade.worth import Worth
 from reasoner.domain import Influence, Term
+from reasoner.game import Knowledge
+from reasoner.goals.acts import shunned_acts
+from reasoner.goals.objective import Objective, Weights
+from reasoner.goals.state import StateView
 from reasoner.learning.collisions.evidence import new_evidence
+from reasoner.learning.collisions.growth import GrowingLattice, blank
 from reasoner.learning.collisions.induction import Induction
 from reasoner.search.budget import Budget
-from reasoner.search.features import NOWHERE, follow, new_features
+from reasoner.search.features import follow, mark_things, new_features
 from reasoner.search.model import ONGOING, PRESENT
 from reasoner.search.novelty.deterministic import DeterministicPlanner
 from reasoner.search.novelty.driver import SearchDriver, Step
@@ -24,58 +30,184 @@ from reasoner.search.novelty.explorer import SearchState
 from reasoner.search.novelty.probes import look
 from reasoner.search.novelty.rollouts import new_rollouts
 from reasoner.search.novelty.stochastic import StochasticPlanner
-from reasoner.search.novelty.terrain import new_terrain
-from reasoner.search.novelty.tree import ANCHOR, DEEPEST, DOOMED, FIRST_KEPT, RECENT, new_tree
-from reasoner.search.spatial import NO_KIND
-from reasoner.trace import Alternative, Decision
+from reasoner.search.novelty.terrain import SOLID, new_terrain
+from reasoner.search.novelty.tree import ANCHOR, DEEPEST, FIRST_KEPT, RECENT, SPARE, new_tree
+from reasoner.trace import Decision
 
 STATE_MEMORY = 128 << 20  # bytes for the states that the search keeps
 MOST_SLOTS = 16_384
-PRACTISED = "practised"  # in a model's memory: with the rules hidden, the user has asked for play to build on it
 START_STEPS = 20  # steps' budgets to try things out with before the first step. The competition gives 25
-STUDY = 200  # steps that a calm game may be given to find a first win
 START_MS = 800  # and no more than this: it gives a second
+STUDY = 200  # steps that a calm game may be given to find a first win
 
 
 class LatticePlayer(ArcadePlayer):
-    """With the rules hidden it induces them from this level, before and as it plays, and stores nothing."""
+    """With the rules hidden it grows its lattice from this level, before and as it plays, and `knowledge` follows."""
 
     def prepare(self, seed: int) -> None:
         assert self.knowledge
-        arena, self.lattice = self.arena, self.knowledge.lattice
-        self.uses_lattice = self.settings["lattice"]
-        hidden = self.settings.get("rules") == "hidden"
-        self.slots = FIRST_KEPT + RECENT + min(max(STATE_MEMORY // max(arena.state_bytes, 4096), 8), MOST_SLOTS)
-        families = self.knowledge.model.memory.get("families", {})
+        arena, domain, hidden = self.arena, self.match.domain, self.settings.get("rules") == "hidden"
         categories = dict(zip(arena.kinds, arena.categories, strict=True))
-        self.levels = Levels(SpriteTypes(categories, families, arena.resources), arena.kinds)
+        self.amounts = Amounts(
+            SpriteTypes(categories, self.knowledge.model.memory.get("families", {}), arena.resources)
+        )
+        self.slots = FIRST_KEPT + RECENT + min(max(STATE_MEMORY // max(arena.state_bytes, 4096), 8), MOST_SLOTS)
         model, features = self.game.forward_model(self.slots), new_features(arena)
         follow(model, features, PRESENT, ANCHOR, np.zeros(0, np.int32), 0)
-        self.start = features.amounts.copy()
-        self.inducing = hidden and self.uses_lattice
-        self.recalls = not hidden or bool(self.knowledge.model.memory.get(PRACTISED))
-        recalled = self.knowledge.model.influences if self.recalls else ()
-        self.stored = {_claim(way) for way in recalled if way.effect in self.lattice.by_term}
-        self.induced: Sequence[Influence] = ()
-        self._induced_at, self._stale, self._findings = 0, False, (0, 0)
-        self.starting_calls = self._study_until = 0
-        self._chains: dict[tuple[Term, Term], tuple[str, ...]] = {}
-        self.tables = self._tabulate()
-        evidence = new_evidence(arena, len(self.start), self.inducing)
-        tree, rollouts = new_tree(self.slots, seed), new_rollouts(arena, DEEPEST)
+        self._start = self._present = features.amounts.tolist()
+        self._view, self._uses_lattice = StateView(self.match), self.settings["lattice"]
+        stored = self.knowledge if self._uses_lattice else blank(domain)
+        self._growing = GrowingLattice(domain, stored, self.amounts.types) if hidden and self._uses_lattice else None
+        self._always_shunned = shunned_acts(Objective(domain, stored), stored, self._is_act)
+        self._has_grown = self._has_advanced = self._wins = False
+        self._starting_calls = self._study_until = 0
+        self._adopt(self._growing.knowledge() if self._growing else stored)
+        tree, evidence = new_tree(self.slots, seed), new_evidence(arena, len(self._start), bool(self._growing))
         if self.budget.step_calls is None:  # the first write to a huge page can take milliseconds
             for table in (tree.nodes, tree.queues):
                 table.reshape(-1).view(np.uint8)[:: mmap.PAGESIZE] = 0
-        state = SearchState(features, new_terrain(arena), self.tables.evaluator, evidence, tree, rollouts)
+        evaluator, rollouts = self._tracer.tables.evaluator, new_rollouts(arena, DEEPEST)
+        state = SearchState(features, new_terrain(arena), evaluator, evidence, tree, rollouts)
         self.driver = SearchDriver(model, state, self.budget, self.rng)
-        self.deterministic, self.stochastic = (
-            DeterministicPlanner(self.driver, arena.last_step, hidden),
-            StochasticPlanner(self.driver),
-        )
         self.driver.search["guided"] = self.settings["fields"]
-        self._configure_search()
+        self._deterministic = DeterministicPlanner(self.driver, arena.last_step, hidden)
+        self._stochastic = StochasticPlanner(self.driver)
+        self._hand_over()
+        self._things(model)
+        self._look()
         if hidden:
             self._try_things_out()
+
+    def decide(self) -> tuple[int, Decision]:
+        model, turn = self.game.forward_model(self.slots), self.match.turn
+        if model is not self.driver.model:  # the engine has moved its slots, and what the search kept in them is gone
+            self._deterministic.rethink()
+            self.driver.model = model
+        self._look()
+        if self._review(turn):
+            self._hand_over()
+            self._look()
+            self._has_advanced = False
+        key = int(self.driver.state.features.summary[0]["key"])
+        self.driver.stagnation.notice(self.driver.state, turn)
+        step = self._study(turn) or self._deterministic.step(turn, key) or self._stochastic.step(turn)
+        self._wins = step.wins
+        decision = self._tracer.decision(step, turn, self._shown)
+        return step.action, decision if self._uses_lattice else without_goals(decision)
+
+    def induce(self) -> list[Influence]:
+        """Return the influences that this episode's simulations support."""
+        keys = zip(self._keys()[1:], self.arena.directions[1:], strict=True)
+        trigger = next((key for key, direction in keys if direction == (0, 0)), self._keys()[0])
+        return Induction(self.driver.state.evidence, self.driver.state.terrain, self.amounts, trigger).influences()
+
+    def stats(self) -> dict[str, Any]:
+        return super().stats() | {
+            "solved": int(self._wins and self.match.outcome == "win"),
+            "induced": len(self._growing.influences) if self._growing else 0,
+            "starting_calls": self._starting_calls,
+        }
+
+    def _keys(self) -> list[Term]:
+        return [self.match.domain.actions[press.type].term for press in self.presses]
+
+    def _is_act(self, term: Term) -> bool:
+        return term.predicate in (TOUCHES, PRESS)
+
+    def _look(self) -> None:
+        look(self.driver.model, self.driver.state, PRESENT, False)
+        self._present = self.driver.state.features.amounts.tolist()
+        self._view.forget()
+        self._has_advanced |= self._tracer.look()
+
+    def _shown(self, term: Term) -> float | None:
+        """Read a term from the present state's amounts."""
+        amounts = self.amounts.of(term)
+        return sum(self._present[at] for at in amounts) if amounts else self.match.turn if term == TIME else None
+
+    def _level(self, term: Term) -> float | None:
+        """Read any term, by a sample where need be, which is slow."""
+        return self._view.value(term) if (shown := self._shown(term)) is None else shown
+
+    def _review(self, turn: int) -> bool:
+        """Keep up with the objective at once, and with the evidence and the level by one piece of work a step.
+
+        Return whether there is a new evaluator.
+        """
+        weights, barred = self._asked()
+        if barred != self._barred or _differ(weights, self._worth.weights):
+            self._deterministic.abandon()
+            self._weigh(weights, barred)
+            return True
+        if not self._deterministic.can_rethink:
+            return False
+        if self._growing and self._has_grown:
+            self._adopt(self._growing.knowledge())
+            return True
+        if self._growing and self._growing.is_due(self.driver.state.evidence, turn):
+            self._has_grown = self._growing.absorb(self.induce, self.driver.state.evidence, turn)
+            return False
+        if self._has_advanced and min(self._worth.weights.values(), default=1) < 1:  # see `Tables._stakes`
+            self._tabulate(self._landmarks)
+            return True
+        return self._ground()
+
+    def _asked(self) -> tuple[Weights, dict[Term, str]]:
+        """Return the goals' weights now, and the keys and contacts that are barred, each with the reason."""
+        turn = self.match.turn
+        return self._objective.weights(turn, self._level), self._shunned | self._objective.barred(turn, self._level)
+
+    def _adopt(self, knowledge: Knowledge) -> None:
+        """Play by another lattice."""
+        self.knowledge, self._has_grown = knowledge, False
+        self._objective = Objective(self.match.domain, knowledge)
+        self._shunned = self._always_shunned | shunned_acts(self._objective, knowledge, self._is_act)
+        self._weigh(*self._asked())
+
+    def _weigh(self, weights: Weights, barred: dict[Term, str]) -> None:
+        operators = Operators(self._objective, self.amounts)
+        self._worth, self._barred = Worth(self._objective, weights, operators, self._start), barred
+        self._obstacles = obstacles_of(self._objective, operators)
+        self._grounded_in: object = None
+        self._tabulate(NO_LANDMARKS)
+
+    def _ground(self) -> bool:
+        """Find the landmarks again if the obstacles, the walls or what the avatar holds have changed."""
+        state = self.driver.state
+        if not any(self._present[kind] for kind in self._obstacles):
+            return False
+        walls = np.count_nonzero((state.terrain.cells["ground"] == SOLID) & ~state.terrain.cells["closed"])
+        situation = int(state.features.summary[0]["stock"]), [self._present[kind] for kind in self._obstacles], walls
+        if situation == self._grounded_in:
+            return False
+        self._grounded_in, avatar = situation, int(state.features.summary[0]["cell"])
+        things, level = self._things(self.driver.model), self._present.__getitem__
+        landmarks = find_landmarks(self._worth.operators, self._obstacles, things, level, state.terrain, avatar)
+        if is_new := landmarks != self._landmarks:
+            self._tabulate(landmarks)
+        return is_new
+
+    def _things(self, model: Any) -> Any:
+        things = np.zeros_like(self.driver.state.terrain.stands)
+        mark_things(model, self.driver.state.features, things)
+        return things
+
+    def _tabulate(self, landmarks: Landmarks) -> None:
+        self._landmarks, cells = landmarks, self.arena.width * self.arena.height
+        tables = Tables(self._worth, landmarks, self._barred, self._present.__getitem__, cells)
+        reasons = [self._barred.get(key, "") for key in self._keys()]
+        self._tracer = Tracer(tables, self.arena, self.actor, self.phrases, reasons)
+
+    def _hand_over(self) -> None:
+        """Give the search the latest evaluator, and the parts of the objective that are not in it."""
+        driver, tables = self.driver, self._tracer.tables
+        self._deterministic.rethink()
+        driver.state, driver.stakes = driver.state._replace(evaluator=tables.evaluator), tables.for_search
+        driver.stagnation.forget()
+        tables.mark(driver.state.terrain)
+        allowed = sum(1 << number for number, key in enumerate(self._keys()) if key not in self._barred)
+        driver.search["allowed"] = allowed or 1  # a step has to be made
+        driver.redraw()
 
     def _try_things_out(self) -> None:
         """Search from the start within the time that the competition gives for that, and induce as it goes."""
@@ -93,183 +225,29 @@ class LatticePlayer(ArcadePlayer):
             driver.begin()
             driver.explore(until=0.9)
             driver.read_line()
-            if self.inducing:
-                self._take_stock(0)
-                self._revise()
-        self.starting_calls = driver.budget.calls
+            if self._growing and self._growing.absorb(self.induce, driver.state.evidence, 0):
+                self._adopt(self._growing.knowledge())
+                self._hand_over()
+        self._starting_calls = driver.budget.calls
         driver.budget, driver.searching = self.budget, False
 
     def _is_calm(self, steps: int) -> bool:
         """Tell whether things move while the avatar idles, yet nothing is gained, lost, made or destroyed."""
-        first, features = self.driver.follow(PRESENT, ANCHOR), self.driver.state.features
-        moves = self.driver.follow(PRESENT, ANCHOR, steps) != first
-        return moves and features.summary[0]["outcome"] == ONGOING and np.array_equal(features.amounts, self.start)
-
-    def decide(self) -> tuple[int, Decision]:
-        model, turn = self.game.forward_model(self.slots), self.match.turn
-        if model is not self.driver.model:  # the engine has moved its slots, and what the search kept in them is gone
-            self.deterministic.rethink()
-            self.driver.model = model
-        if self.deterministic.can_rethink:
-            self._review(turn)
-        look(model, self.driver.state, PRESENT, False)
-        evaluation, key = (
-            self.driver.state.evaluator.evaluation[0].copy(),
-            int(self.driver.state.features.summary[0]["key"]),
-        )
-        self.driver.stagnation.notice(self.driver.state, turn)
-        step = self._study(turn) or self.deterministic.step(turn, key) or self.stochastic.step(turn)
-        return step.action, self._trace(step, evaluation)
+        first, features = self.driver.follow(PRESENT, SPARE), self.driver.state.features
+        moves = self.driver.follow(PRESENT, SPARE, steps) != first
+        return moves and features.summary[0]["outcome"] == ONGOING and features.amounts.tolist() == self._start
 
     def _study(self, turn: int) -> Step | None:
         """Touch nothing while it is still worth looking for a first win, since points may spoil the way to it."""
         if turn < self._study_until and not self.driver.search["won"]:
-            return self.stochastic.study(turn)
+            return self._stochastic.study(turn)
         if self._study_until:
             self._study_until = 0
-            self.deterministic.rethink()
+            self._deterministic.rethink()
             self.driver.stagnation.restart(turn)
         return None
 
-    def induce(self) -> list[Influence]:
-        """Return the influences that this episode's simulations support."""
-        state = self.driver.state
-        keys = zip(self.presses[1:], self.arena.directions[1:], strict=True)
-        trigger = next((press for press, direction in keys if direction == (0, 0)), self.presses[0])
-        key = self.match.domain.actions[trigger.type].term.argument
-        return Induction(state.evidence, state.terrain, self.levels, key).influences()
 
-    def stats(self) -> dict[str, Any]:
-        own = {"solved": self.deterministic.solved, "induced": len(self.induced), "starting_calls": self.starting_calls}
-        return super().stats() | own
-
-    def _review(self, turn: int) -> None:
-        """Bring the evaluator up to date with the policies in force and the evidence, one piece of work a step."""
-        if self._stale or (self.uses_lattice and self.lattice.policies and self._has_new_weights(turn)):
-            self._revise()
-        elif self.inducing and turn > self._induced_at + 2 and self._has_new_evidence(turn):
-            self._take_stock(turn)
-
-    def _has_new_evidence(self, turn: int) -> bool:
-        return self._count_findings() != self._findings or turn > 1.5 * self._induced_at + 20
-
-    def _count_findings(self) -> tuple[int, int]:
-        evidence = self.driver.state.evidence
-        return int(evidence.pairs["worked"].clip(0, 2).sum()), int(np.count_nonzero(evidence.totals))
-
-    def _take_stock(self, turn: int) -> None:
-        """Induce, and mark the evaluator as stale if that finds anything new."""
-        fresh = [influence for influence in self.induce() if _claim(influence) not in self.stored]
-        self._stale = not {*map(_claim, fresh)} <= {*map(_claim, self.induced)}
-        self._findings, self._induced_at = self._count_findings(), turn
-        self.induced = fresh if self._stale else self.induced
-
-    def _revise(self) -> None:
-        """Replace the evaluator."""
-        self.tables, self._stale = self._tabulate(), False
-        self.deterministic.rethink()
-        self.driver.state = self.driver.state._replace(evaluator=self.tables.evaluator)
-        self.driver.stagnation.forget()
-        self._configure_search()
-
-    def _has_new_weights(self, turn: int) -> bool:
-        now, then = self.lattice.weights(turn), self.charter.weights
-        return any(abs(now.get(term, 1) - then.get(term, 1)) > 0.1 * then.get(term, 1) for term in now | then)
-
-    def _tabulate(self) -> Tables:
-        turn = self.match.turn
-        self.charter = charter_of(self.lattice, turn, self.induced, self.recalls) if self.uses_lattice else Charter()
-        ranking = Ranking(self.charter, self.levels, self.start)
-        return Tables(ranking, len(self.arena.kinds), self.arena.width * self.arena.height)
-
-    def _configure_search(self) -> None:
-        """Hand the driver the parts of the charter that are not in the evaluator."""
-        driver, passage = self.driver, self.driver.state.terrain.passage
-        driver.win_weight, driver.loss_weight = self.charter.weight(WON), self.charter.weight(LOST)
-        driver.stagnation.content = self.tables.wins_by_waiting
-        passage["removable"][self.tables.removable] = True
-        for term in self.charter.forbidden:
-            if (term.entity, term.predicate) == (ME, TOUCHES):
-                passage["forbidden"][self.levels.named(term.argument)] = True
-        keys = [self.match.domain.actions[press.type].term for press in self.presses]
-        allowed = sum(1 << number for number, key in enumerate(keys) if key not in self.charter.forbidden)
-        driver.state.tree.search["allowed"] = allowed or 1
-
-    def _trace(self, step: Step, evaluation: np.record) -> Decision:
-        """Return a step's trace: the goal of the target that pulled hardest, or of the threat that overruled it."""
-        pursuit = step.pursuit if step.prospects else int(evaluation["pursuit"])
-        goals, notes = self._goals(pursuit, step.wins), [step.note]
-        if pursuit >= 0 and self.tables.causes[pursuit] not in self.lattice.by_term:
-            notes.append(f"heads for {self.tables.causes[pursuit]}, whose use was induced in this episode")
-        if pursuit < 0 and evaluation["waypoint"] != NOWHERE:
-            notes.append("explores, for want of progress")
-        others = [self._alternative(step, key, goals) for key in range(len(step.prospects)) if key != step.action]
-        numbers = [("contacts still needed to win", evaluation["remaining"])] * bool(
-            len(self.tables.evaluator.services)
-        )
-        numbers += [("worth of what is held", evaluation["held"]), ("pull of the targets", evaluation["pull"])]
-        if step.risks is not None:
-            samples, deaths, cornered, *_ = step.risks[step.action].item()
-            numbers += [("seeds sampled for risk", samples), ("of which lost", deaths), ("or cornered", cornered)]
-            if step.cautious:
-                goals = self._threat_goals(step) or goals
-                notes.append("a better prospect was passed over for its risk")
-        return Decision(
-            self.match.turn,
-            self.actor,
-            self.phrases[step.action],
-            goals,
-            tuple(sorted(others, key=lambda other: -other.value)),
-            _finite(step.prospects[step.action]) if step.prospects else 0.0,
-            tuple((label, float(figure)) for label, figure in numbers),
-            tuple(notes),
-        )
-
-    def _alternative(self, step: Step, action: int, goals: tuple[str, ...]) -> Alternative:
-        value, reason = step.prospects[action], ""
-        if not self.driver.state.tree.search[0]["allowed"] >> action & 1:
-            reason = "it is forbidden"
-        elif step.risks is not None and any(step.risks[action][["deaths", "cornered"]].item()):
-            samples, deaths, cornered, _, threat = step.risks[action].item()
-            touching = f", touching {self.arena.kinds[threat]}," if threat != NO_KIND else ""
-            reason = f"it lost or broke a prohibition{touching} under {deaths} of {samples} seeds"
-            reason += f", and left no sure escape under {cornered}" * bool(cornered)
-        elif value == -math.inf or step.fatal >> action & 1:
-            reason = "it loses or breaks a prohibition"
-        elif math.isnan(value):
-            reason = "it was not tried, or leads to a state reached another way"
-        elif value < DOOMED / 2:
-            reason = "no line after it was found to survive"
-        return Alternative(self.phrases[action], goals[0] if goals and not reason else "", _finite(value), reason)
-
-    def _goals(self, pursuit: int, wins: bool) -> tuple[str, ...]:
-        if pursuit >= 0 and (chain := self._chain(self.tables.causes[pursuit], WON)):
-            return chain
-        return self._chain(WON, WON) if wins or pursuit >= 0 or self.tables.wins_by_waiting else ()
-
-    def _threat_goals(self, step: Step) -> tuple[str, ...]:
-        """Return the chain of the goal that prevents the contact which the sampled losses ended in most often."""
-        assert step.risks is not None
-        threat = int(step.risks["threat"][(step.risks["deaths"] + step.risks["cornered"]).argmax()])
-        for term, direction in self.charter.directions.items():
-            if direction < 0 and term.predicate == TOUCHES and threat in self.levels.named(term.argument):
-                return self._chain(term, LOST)
-        return self._chain(LOST, LOST)
-
-    def _chain(self, term: Term, top: Term) -> tuple[str, ...]:
-        """Return the names from an active goal up to `top` if active goals lead there, or else to any top goal."""
-        if (term, top) not in self._chains:
-            active = self.lattice.chains if self.uses_lattice else {}
-            way = self.lattice.way_up(term, top) if term in active else ()
-            is_active = way and all(self.lattice.by_name[name].term in active for name in way)
-            self._chains[term, top] = way if is_active else active.get(term, ())
-        return self._chains[term, top]
-
-
-def _claim(influence: Influence) -> object:
-    """Return what an influence says, without its evidence or size."""
-    return influence.cause, influence.effect, influence.sign, influence.kind, influence.conditions
-
-
-def _finite(value: float) -> float:
-    return float(value) if math.isfinite(value) else DOOMED
+def _differ(weights: Weights, others: Weights) -> bool:
+    """Tell whether any weight has moved by a tenth, as that of a fading policy does now and then."""
+    return not all(isclose(weights.get(goal, 1), others.get(goal, 1), rel_tol=0.1) for goal in weights | others)

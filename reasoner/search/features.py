@@ -1,6 +1,6 @@
 """Reading one state of the forward model into plain numbers.
 
-A state's *levels* are the count of each kind, then the stock of each resource, then health, score and being alive.
+A state's *amounts* are the count of each kind, then the stock of each resource, then health, score and being alive.
 """
 
 from typing import NamedTuple
@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from reasoner.jit import inlined, inner, kernel
 from reasoner.search.category import Category
-from reasoner.search.model import ONGOING, Model, advance, copy_state, outcome, reseed, score
+from reasoner.search.integers import wide
+from reasoner.search.model import LOSS, ONGOING, PRESENT, Model, advance, copy_state, outcome, reseed, score
 from reasoner.search.rng import mix
 from reasoner.search.spatial import (
     AVATAR,
@@ -54,7 +55,7 @@ class StateFeatures(NamedTuple):
     summary: Records
     avatar: Records
     amounts: NDArray[np.float64]
-    before: NDArray[np.float64]  # the levels of the reading before
+    before: NDArray[np.float64]  # the amounts of the reading before
     things: Records  # room for `find`
     events: Records
 
@@ -85,27 +86,36 @@ def follow(
     return made
 
 
+@kernel
+def mark_things(model: Model, features: StateFeatures, grid: NDArray[np.bool_]) -> None:
+    """Mark by kind and cell the things of the present, which was just read, but for the avatar and its shots."""
+    for kind in range(len(grid)):
+        if not (is_avatar(features, kind) or is_shot(features, kind)):
+            for thing in range(find(model, wide(PRESENT), features, kind)):
+                grid[kind, thing_cell(features, thing)] = True
+
+
 @inlined
 def read_state(model: Model, slot: int, features: StateFeatures) -> None:
     """Read a slot. The collisions are those of the model's last advance."""
-    summary, levels, kinds = features.summary[0], features.amounts, len(features.kinds)
-    for level in range(len(levels)):
-        features.before[level] = levels[level]
+    summary, amounts, kinds = features.summary[0], features.amounts, len(features.kinds)
+    for at in range(len(amounts)):
+        features.before[at] = amounts[at]
     observe_avatar(model, slot, features.avatar)
     avatar = features.avatar[0]
     things = 0
     for kind in range(kinds):
         found = count(model, slot, kind)
-        levels[kind], things = found, things + found
+        amounts[kind], things = found, things + found
     summary.things, summary.growth = things, things - summary.things
-    levels[SCORE_AT], levels[ALIVE_AT] = score(model, slot), avatar.kind != NO_KIND
+    amounts[SCORE_AT], amounts[ALIVE_AT] = score(model, slot), avatar.kind != NO_KIND
     summary.outcome, summary.collisions = outcome(model, slot), collisions(model, slot, features.events)
     summary.stock = key = avatar.kind
     if avatar.kind != NO_KIND:
-        for level in range(kinds, len(levels) + HEALTH_AT):
-            levels[level] = holding(model, slot, level - kinds)
-            summary.stock = summary.stock * 1009 + int(levels[level])
-        levels[HEALTH_AT], summary.cell = avatar.health, cell_at(summary, avatar.x, avatar.y)
+        for at in range(kinds, len(amounts) + HEALTH_AT):
+            amounts[at] = holding(model, slot, at - kinds)
+            summary.stock = summary.stock * 1009 + int(amounts[at])
+        amounts[HEALTH_AT], summary.cell = avatar.health, cell_at(summary, avatar.x, avatar.y)
         key = mix(summary.stock * 1009 + avatar.health, (avatar.phase << 32) + int(avatar.heading * 4096))
         key = mix(key + _packed(avatar.vx, avatar.vy), _packed(avatar.x, avatar.y))
     summary.key = mix(key, fingerprint(model, slot))
@@ -113,11 +123,29 @@ def read_state(model: Model, slot: int, features: StateFeatures) -> None:
 
 @inlined
 def has_changed(features: StateFeatures) -> bool:
-    """Tell whether any level differs from the reading before."""
+    """Tell whether any amount differs from the reading before."""
     changed = False
-    for level in range(len(features.amounts)):
-        changed |= features.amounts[level] != features.before[level]
+    for at in range(len(features.amounts)):
+        changed |= features.amounts[at] != features.before[at]
     return changed
+
+
+@inlined
+def is_lost(features: StateFeatures) -> bool:
+    """Tell whether the game is lost, or goes on without the avatar."""
+    ending = features.summary[0].outcome
+    return ending == LOSS or (ending == ONGOING and not features.amounts[ALIVE_AT])
+
+
+@inner
+def last_touched(features: StateFeatures) -> int:
+    """Return the kind that the avatar touched last in the step just read, or NO_KIND."""
+    kind = NO_KIND
+    for index in range(features.summary[0].collisions):
+        event = features.events[index]
+        if is_avatar(features, event.first) or is_avatar(features, event.second):
+            kind = event.second if is_avatar(features, event.first) else event.first
+    return kind
 
 
 @inner

@@ -30,6 +30,7 @@ class Moves(Record):
     heat: dict[int, Sequence[float]] = {}  # noqa: RUF012  # by turn: what the player painted on the board
     boards: dict[int, Board] = {}  # noqa: RUF012  # by turn, of a match that cannot be replayed
     reader: str = ""  # the mark of the code that it was played by
+    lattice: Lattice | None = None  # the one that the player grew in this episode, if it did
 
 
 class Recording(NamedTuple):
@@ -95,6 +96,8 @@ class Archive:
 
     def lattice(self, id: int) -> Lattice | None:
         """Return the lattice that an episode was played by, if its player uses one."""
+        if grown := self.moves(id).lattice:
+            return grown
         digest, what = episodes.snapshots_of(self.kb, id).lattice, damaged_episode(id)
         return decode(self.kb, read_snapshot(self.kb, digest, what), Lattice, what) if digest else None
 

@@ -29,21 +29,21 @@ class Evidence(NamedTuple):
 
     rows: NDArray[np.uint8]  # by two kinds: their row of `pairs`, or 0 if they have not met; empty if none is kept
     pairs: Records
-    shifts: Records  # by pair, level, and ROSE or FELL: in the steps when it worked
+    shifts: Records  # by pair, amount, and ROSE or FELL: in the steps when it worked
     trials: Records  # by pair, resource and the stock held before
-    ends: Records  # by loss or win, level, and ROSE or FELL: where that level stood when it changed in the last step
+    ends: Records  # by loss or win, amount, and ROSE or FELL: where it stood when it changed in the last step
     totals: NDArray[np.int64]  # the losses, the wins, and the rows of `pairs` in use
 
 
-def new_evidence(arena: Arena, levels: int, kept: bool) -> Evidence:
+def new_evidence(arena: Arena, amounts: int, kept: bool) -> Evidence:
     """Return empty tables, or if they are not `kept`, tables without room."""
     kinds, pairs = len(arena.kinds) * kept, (MOST_PAIRS + 1) * kept
     return Evidence(
         np.zeros((kinds, kinds), np.uint8),
         np.zeros(pairs, PAIR),
-        np.zeros((pairs, levels, 2), SHIFT),
+        np.zeros((pairs, amounts, 2), SHIFT),
         np.zeros((pairs, len(arena.resources), STOCKS), TRIAL),
-        np.zeros((2, levels, 2), END),
+        np.zeros((2, amounts, 2), END),
         np.array([0, 0, 1]),
     )
 
@@ -90,16 +90,16 @@ def _note_meeting(evidence: Evidence, features: StateFeatures, first: int, secon
 
 @inner
 def _note_collision(evidence: Evidence, features: StateFeatures, row: int) -> None:
-    pair, levels, before, kinds = evidence.pairs[row], features.amounts, features.before, len(features.kinds)
-    worked = levels[pair.first] < before[pair.first] or levels[pair.second] < before[pair.second]
+    pair, amounts, before, kinds = evidence.pairs[row], features.amounts, features.before, len(features.kinds)
+    worked = amounts[pair.first] < before[pair.first] or amounts[pair.second] < before[pair.second]
     if is_avatar(features, pair.first) or is_avatar(features, pair.second):
-        for level in range(len(levels)):
-            worked |= levels[level] != before[level] and (level >= kinds or features.summary[0].outcome == WIN)
+        for at in range(len(amounts)):
+            worked |= amounts[at] != before[at] and (at >= kinds or features.summary[0].outcome == WIN)
     pair.tried += 1
     pair.worked += worked
     if worked:
         _note_shifts(evidence, features, row)
-    for resource in range(len(levels) + HEALTH_AT - kinds):
+    for resource in range(len(amounts) + HEALTH_AT - kinds):
         trial = evidence.trials[row, resource, min(max(int(before[kinds + resource]), 0), STOCKS - 1)]
         trial.tried += 1
         trial.worked += worked
@@ -107,10 +107,10 @@ def _note_collision(evidence: Evidence, features: StateFeatures, row: int) -> No
 
 @inner
 def _note_shifts(evidence: Evidence, features: StateFeatures, row: int) -> None:
-    for level in range(len(features.amounts)):
-        change = features.amounts[level] - features.before[level]
+    for at in range(len(features.amounts)):
+        change = features.amounts[at] - features.before[at]
         if change:
-            shift = evidence.shifts[row, level, ROSE if change > 0 else FELL]
+            shift = evidence.shifts[row, at, ROSE if change > 0 else FELL]
             shift.times += 1
             shift.amount += change
 
@@ -119,11 +119,11 @@ def _note_shifts(evidence: Evidence, features: StateFeatures, row: int) -> None:
 def _note_end(evidence: Evidence, features: StateFeatures, won: int) -> None:
     """Count what changed in a game's last step. In a loss, the avatar's death explains everything."""
     evidence.totals[won] += 1
-    levels = len(features.amounts)
-    for level in range(levels if won or features.amounts[ALIVE_AT] else 0):
-        now = features.amounts[level]
-        if now != features.before[level]:
-            end = evidence.ends[won, level, ROSE if now > features.before[level] else FELL]
+    amounts = len(features.amounts)
+    for at in range(amounts if won or features.amounts[ALIVE_AT] else 0):
+        now = features.amounts[at]
+        if now != features.before[at]:
+            end = evidence.ends[won, at, ROSE if now > features.before[at] else FELL]
             end.lowest, end.highest = (min(end.lowest, now), max(end.highest, now)) if end.times else (now, now)
             end.times += 1
-    evidence.ends[won, levels + ALIVE_AT, FELL].times += not (won or features.amounts[ALIVE_AT])
+    evidence.ends[won, amounts + ALIVE_AT, FELL].times += not (won or features.amounts[ALIVE_AT])

@@ -6,14 +6,13 @@ from itertools import chain
 import networkx as nx
 import numpy as np
 
-from reasoner.arcade.regression import Levels
+from reasoner.arcade.operators import Amounts
 from reasoner.arcade.vocabulary import (
     ALIVE,
     HEALTH,
     HOLDS,
     ME,
     NUMBER,
-    PRESS,
     ROOM,
     SCORE,
     TIME,
@@ -42,10 +41,10 @@ LIFT = 3.0  # how much likelier an effect must be after a collision than at any 
 class Induction:
     """One reading of the evidence. `trigger` is the key that is taken to make the avatar's shots."""
 
-    def __init__(self, evidence: Evidence, terrain: Terrain, levels: Levels, trigger: str) -> None:
-        self.evidence, self.terrain, self.levels, self.types = evidence, terrain, levels, levels.types
+    def __init__(self, evidence: Evidence, terrain: Terrain, amounts: Amounts, trigger: Term) -> None:
+        self.evidence, self.terrain, self.amounts, self.types = evidence, terrain, amounts, amounts.types
         self.kinds = list(self.types.categories)
-        self.trigger = Term(ME, PRESS, trigger)
+        self.trigger = trigger
         self.steps = int(evidence.pairs["tried"][BACKGROUND])
         self.background = evidence.shifts["times"][BACKGROUND]
 
@@ -61,7 +60,7 @@ class Induction:
         return found if any(influence.effect == WON for influence in found) else found + list(self._guesses(found))
 
     def _accepted(self, rows: np.ndarray) -> np.ndarray:
-        """Return by pair, level and direction whether the collision is taken to cause that change."""
+        """Return by pair, amount and direction whether the collision is taken to cause that change."""
         pairs, times = self.evidence.pairs[rows], self.evidence.shifts["times"][rows]
         worked, tried = pairs["worked"][:, None, None], pairs["tried"][:, None, None]
         usual = (times >= USUAL * worked) & (times / worked > LIFT * self.background / max(self.steps, 1))
@@ -72,15 +71,15 @@ class Induction:
         sure = (worked >= RELIABLE * tried) & (usual | exclusive & (own | (times >= USUAL * worked)))
         rare = (exclusive & own & ~sure.any(axis=0)).any(axis=(1, 2), keepdims=True)  # such as under a condition
         accepted: np.ndarray = sure | rare & (usual | exclusive & own)
-        accepted[:, sorted(self.levels.shots), ROSE] = False
+        accepted[:, sorted(self.amounts.shots), ROSE] = False
         return accepted
 
     def _of(self, row: int, effects: np.ndarray) -> Iterator[Influence]:
         pair, changes = self.evidence.pairs[row], []
         conditions = tuple(self._conditions(row))
-        for level, direction in np.argwhere(effects).tolist():
-            times, amount = self.evidence.shifts[row, level, direction].item()
-            term = self.levels.terms[level]
+        for at, direction in np.argwhere(effects).tolist():
+            times, amount = self.evidence.shifts[row, at, direction].item()
+            term = self.amounts.terms[at]
             made = term.predicate == NUMBER and direction == ROSE
             changed = [change.term for change in self.types.making(term.entity)] if made else [term]
             changes += [Change(term, round(amount / times, 1), conditions) for term in changed]
@@ -100,17 +99,17 @@ class Induction:
 
     def _processes(self, explained: np.ndarray) -> Iterator[Influence]:
         """Yield the things that appear without a collision."""
-        for level, kind in enumerate(self.kinds):
-            if self.background[level, ROSE] > 1.5 * explained[level, ROSE] + 1 and level not in self.levels.avatars:
-                source = Source("experiment", f"it appeared {self.background[level, ROSE]} times in simulation")
-                yield from caused(self.trigger if level in self.levels.shots else TIME, self.types.making(kind), source)
+        for at, kind in enumerate(self.kinds):
+            if self.background[at, ROSE] > 1.5 * explained[at, ROSE] + 1 and at not in self.amounts.avatars:
+                source = Source("experiment", f"it appeared {self.background[at, ROSE]} times in simulation")
+                yield from caused(self.trigger if at in self.amounts.shots else TIME, self.types.making(kind), source)
 
     def _obstacles(self, lowered: set[Term]) -> Iterator[Influence]:
         """Yield the things that give way to the avatar, and those that stop it but can be removed."""
         standing = self.terrain.stands.sum(axis=1)
-        for level, (tried, passed, *_) in enumerate(self.terrain.passage.tolist()):
-            kind, rows = self.kinds[level], self.evidence.rows[level, sorted(self.levels.avatars)]
-            if tried < 3 or not standing[level]:
+        for at, (tried, passed, *_) in enumerate(self.terrain.passage.tolist()):
+            kind, rows = self.kinds[at], self.evidence.rows[at, sorted(self.amounts.avatars)]
+            if tried < 3 or not standing[at]:
                 continue
             source = Source("experiment", f"the avatar got by it in {passed / tried:.0%} of its simulated collisions")
             pairs = self.evidence.pairs[rows[rows > 0]]
@@ -125,7 +124,7 @@ class Induction:
         if deaths := int(ends["times"][0, -1, FELL]):
             source = Source("experiment", f"the avatar was dead in {deaths} of {losses} simulated losses")
             yield ending(False, Condition((ALIVE,), negated=True), source)
-        if self.background[self.levels.index[HEALTH], FELL]:
+        if self.background[self.amounts.index[HEALTH], FELL]:
             source = Source("experiment", "health fell in simulation")
             yield Influence("limit", HEALTH, ALIVE, 1, source, conditions=(at_least(HEALTH, 1),))
         for won, total in ((False, losses - deaths), (True, wins)):
@@ -137,27 +136,27 @@ class Induction:
         """Return the counts that ran out in nearly all such endings, or else those that always reached one value."""
         ends = self.evidence.ends[int(won), : len(self.kinds)]
         steady = (ends["times"] > 0.05 * total) & (ends["lowest"] == ends["highest"])
-        steady[sorted(self.levels.shots | self.levels.avatars)] = False
+        steady[sorted(self.amounts.shots | self.amounts.avatars)] = False
         emptied = np.flatnonzero(steady[:, FELL] & (ends["highest"][:, FELL] == 0))
         if ends["times"][emptied, FELL].sum() >= max(1, 0.8 * total):
-            return [at_most(self.levels.terms[level], 0) for level in emptied]
+            return [at_most(self.amounts.terms[at], 0) for at in emptied]
         return [
-            (at_most if direction == FELL else at_least)(self.levels.terms[level], float(ends[level, direction][1]))
-            for level, direction in np.argwhere(steady & (ends["times"] >= 0.9 * total)).tolist()[:1]
+            (at_most if direction == FELL else at_least)(self.amounts.terms[at], float(ends[at, direction][1]))
+            for at, direction in np.argwhere(steady & (ends["times"] >= 0.9 * total)).tolist()[:1]
         ]
 
     def _guesses(self, found: list[Influence]) -> Iterator[Influence]:
         """Guess that a game is won by removing things unharmed, by collecting, and by changing for good."""
         harmful = {way.cause for way in found if way.sign < 0 and way.effect in (ALIVE, HEALTH, SCORE)}
         source = Source("implicit", "a guess, while no win has been simulated")
-        mine = self.levels.shots | self.levels.avatars
+        mine = self.amounts.shots | self.amounts.avatars
         changes = {way.cause: way.effect.argument for way in found if way.effect.predicate == IS and way.sign > 0}
         changes = {cause: kind for cause, kind in changes.items() if cause.predicate == TOUCHES}
         keys = {number(cause.argument) for cause in changes}
         guesses: dict[Term, int] = {}
         for way in found:
             if way.cause.predicate == TOUCHES and way.cause not in harmful:
-                if way.effect.predicate == NUMBER and way.sign < 0 and self.levels.index[way.effect] not in mine:
+                if way.effect.predicate == NUMBER and way.sign < 0 and self.amounts.index[way.effect] not in mine:
                     guesses[way.effect] = -1
                 elif way.effect.predicate == HOLDS and way.sign > 0:
                     guesses[way.effect] = 1

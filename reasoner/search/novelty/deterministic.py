@@ -22,7 +22,6 @@ class DeterministicPlanner:
         self.driver = driver
         self._may_hide_timers = hidden  # so that a world that looks still need not be
         self._trusts_stillness = True
-        self.solved = 0  # winning lines found
         self._route: deque[Step] = deque()  # committed to; the driver's line is what follows
         self._wins = self._is_final = False  # of that line: a final one is played to its end with no more search
         self._expected: int | None = None
@@ -40,6 +39,13 @@ class DeterministicPlanner:
         if self.driver.searching:
             self.driver.read_line()
         self.driver.searching, self._hopeless = False, None
+
+    def abandon(self) -> None:
+        """Give up the route too, since the goals that it was planned for have changed."""
+        self._route.clear()
+        self.driver.drop_line()
+        self.driver.searching = self._wins = self._is_final = False
+        self._hopeless, self._waited = None, 0
 
     def step(self, turn: int, key: int) -> Step | None:
         """Return the action for the present state, which has this key; None while the game seems to have chance."""
@@ -71,9 +77,8 @@ class DeterministicPlanner:
             driver.explore(until=0.7)
             if self._waits():
                 driver.explore(until=1.0)
-                return driver.resting(
-                    f"the world stands still while it searches: {driver.search['size']:,} states", key
-                )
+                note = f"the world stands still, so it searches on: {driver.search['size']:,} states so far"
+                return driver.resting(note, key)._replace(branches=driver.first_branches(), waits=True)
             if self._may_hide_timers and driver.search["timeless"] and not driver.search["won"] and driver.exhausted:
                 driver.searching = self._trusts_stillness = False
                 self._waited = 0
@@ -89,7 +94,7 @@ class DeterministicPlanner:
         """Begin a search from `ANCHOR`, unless idling from there depends on the random stream."""
         driver = self.driver
         driver.search["horizon"] = LONGEST_LINE
-        driver.stagnation.stir(driver.model, driver.state, self._turn)
+        driver.stir(self._turn)
         lived, still, _ = driver.idle(driver.budget.afford(0.07, 100), mapping=True)
         inert = not any(driver.state.features.avatar[0][["vx", "vy"]].item())
         steps = min(lived, driver.budget.afford(1.0, 3 * lived) // 3)
@@ -97,10 +102,13 @@ class DeterministicPlanner:
         if rest != driver.follow(ANCHOR, SPARE, steps):
             self._doubt()
             return False
-        may_idle = self._trusts_stillness and lived > 0 and driver.search["allowed"] & 1
+        may_idle = (
+            self._trusts_stillness and not driver.stakes.waiting_wins and lived > 0 and driver.search["allowed"] & 1
+        )
         if may_idle and (still or (steps > 6 and self._comes_to_rest(steps // 3, rest))):
             horizon = self._life - self._turn
-            driver.aim(certain=True, timeless=True, horizon=horizon, margin=3, discount=0.9995, small=False)
+            discount = 0.99 if driver.stakes.is_ranked else 0.9995
+            driver.aim(certain=True, timeless=True, horizon=horizon, margin=3, discount=discount, small=False)
         else:
             driver.aim(
                 certain=True, timeless=False, horizon=600, margin=12 if inert else 24, discount=0.995, small=False
@@ -143,17 +151,16 @@ class DeterministicPlanner:
     def _conclude(self, key: int) -> None:
         """End the search and take its best line. One that wins, or that a still world yielded, is final."""
         driver, timeless = self.driver, bool(self.driver.search["timeless"])
-        driver.read_line()
         self._wins = bool(driver.search["won"])
         self._is_final = self._wins or timeless
-        self.solved += self._wins
+        driver.read_line(detailed=LONGEST_LINE if self._is_final else LONGEST_STRETCH)
         if timeless and driver.exhausted and driver.state.tree.nodes[ROOT]["prospect"] <= 0:
             self._hopeless = key
         driver.searching, self._waited = False, 0
 
     def _commit(self) -> bool:
         """Put the start of the line on the route, and search on from its end. Return False if it does not repeat."""
-        driver, (steps, prospects, pursuits) = self.driver, self.driver.line
+        driver, (steps, branches) = self.driver, self.driver.line
         wanted = len(steps) if self._is_final else (len(steps) - driver.search["margin"] // 2) // 2
         length = min(len(steps), max(1, driver.budget.afford(0.1, min(wanted, LONGEST_STRETCH))))
         if not length or (driver.budget.step_calls and not driver.budget.afford(1.0, length)):
@@ -165,11 +172,9 @@ class DeterministicPlanner:
             self._doubt()
             return False
         line = "a winning line" if self._wins else "the best line found"
-        for done, (key, _, action) in enumerate(steps[:length].tolist()):
+        for done, (key, action) in enumerate(steps[:length].tolist()):
             note = f"on {line}, with {len(steps) - done} steps to go; it repeated under another seed"
-            self._route.append(
-                Step(action, note, int(pursuits[done]), tuple(prospects[done].tolist()), key, self._wins)
-            )
+            self._route.append(Step(action, note, key, branches[done].copy(), wins=self._wins))
         driver.line = driver.line.after(length)
         self._is_final &= length < len(steps)
         return self._is_final or self._wins or self._begin()

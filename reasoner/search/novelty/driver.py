@@ -9,10 +9,13 @@ from numpy.typing import NDArray
 from reasoner.search.budget import Budget
 from reasoner.search.features import follow
 from reasoner.search.model import PRESENT, Model
+from reasoner.search.novelty.evaluation import FIRST_ACCOUNT
 from reasoner.search.novelty.explorer import SearchState, explore
+from reasoner.search.novelty.lines import BRANCH, STEP, Line, best_line
 from reasoner.search.novelty.probes import RISK, TRIAL, idle, look, weigh_risks
 from reasoner.search.novelty.stagnation import Stagnation
-from reasoner.search.novelty.tree import ANCHOR, CAPACITY, DEEPEST, FIRST_KEPT, RECENT, STEP, best_line
+from reasoner.search.novelty.terrain import flood
+from reasoner.search.novelty.tree import ANCHOR, CAPACITY, DEEPEST, FIRST_KEPT, RECENT
 from reasoner.search.spatial import Records
 
 VICTORY = 20.0  # the worth of a win, in contacts
@@ -22,63 +25,61 @@ CROWD = 100  # things that may be added to the level before a line that makes th
 LONGEST_LINE = DEEPEST - 2
 
 
+class Stakes(NamedTuple):
+    """What the search must know of the goals besides a state's value."""
+
+    winning: float = 1.0  # the factor on the worth of a win
+    living: float = 1.0  # and on the cost of a loss; below 0 a loss is wanted
+    wound: float = 0.0  # the cost of losing health
+    waiting_wins: bool = False  # so that there is no need to get anywhere
+    is_ranked: bool = False  # the user has ranked the goals, so the order in which they are met matters
+    accounts: int = FIRST_ACCOUNT  # how many the evaluator has
+
+
 class Step(NamedTuple):
     """An action, with the figures that chose it."""
 
     action: int
     note: str
-    pursuit: int = -1  # the operator that pulled hardest where it was chosen
-    prospects: tuple[float, ...] = ()  # by action: -inf if fatal, NaN if untried
     key: int | None = None  # of the state that it should lead to
-    wins: bool = False
+    branches: Records | None = None  # by action: what the search found
+    values: NDArray[np.float64] | None = None  # by action, if they are not the branches' prospects
+    wins: bool = False  # whether its line does
+    waits: bool = False  # it does nothing while a search goes on, and `branches` are that search's so far
     risks: Records | None = None  # by action, if they were sampled
-    fatal: int = 0  # by action, as bits: it lost at once under the seed of the search
-    cautious: bool = False  # whether a better prospect was passed over for its risk
-
-
-class Line(NamedTuple):
-    """A sequence of actions that a search found, step by step."""
-
-    steps: Records
-    prospects: NDArray[np.float32]  # by step and action
-    pursuits: NDArray[np.int16]
-
-    def after(self, steps: int) -> "Line":
-        """Return what is left after so many steps."""
-        return Line(self.steps[steps:], self.prospects[steps:], self.pursuits[steps:])
+    passed_over: int | None = None  # the action that had a better prospect, and too much risk
+    safety: float = 0.0  # the part of its value that is the risk avoided by that
 
 
 class SearchDriver:
-    """What both ways of planning share. The player keeps the evaluator and the two weights up to date."""
+    """What both ways of planning share. The player keeps the evaluator and the stakes up to date."""
 
     def __init__(self, model: Model, state: SearchState, budget: Budget, rng: np.random.Generator) -> None:
         """Take the controls, and compile or load every kernel."""
         self.model, self.state, self.budget, self._rng = model, state, budget, rng
-        self.win_weight = self.loss_weight = 1.0  # the weights of winning and of not losing
+        self.stakes = Stakes()
         self.stagnation = Stagnation()
         self.search = state.tree.search[0]
         self.search["slice"] = 0 if budget.step_calls else max(SLICE * budget.step_ms * 1000, 200)
         self.searching = False
-        self._steps = np.zeros(LONGEST_LINE, STEP)
-        self._prospects = np.zeros((LONGEST_LINE, len(state.rollouts.ways)), np.float32)
-        self.line = Line(self._steps[:0], self._prospects, np.zeros(0, np.int16))
+        self._room = Line(np.zeros(LONGEST_LINE, STEP), np.zeros((LONGEST_LINE, len(state.rollouts.ways)), BRANCH))
+        self.line = self._room.after(LONGEST_LINE)
         self.follow(PRESENT, ANCHOR)
         self._first_things = int(state.features.summary[0]["things"])
         look(model, state, PRESENT, False)
         idle(model, state, 0, False)
         explore(model, state, 0)
         weigh_risks(model, state, np.zeros(0), np.zeros(0, RISK), np.zeros(1, TRIAL), 0)
-        best_line(state.tree.nodes, -1, self._steps[:0], self._prospects)
+        best_line(state.tree.nodes, -1, self.line, 0, np.zeros(0))
+        flood(state.terrain, 0, 0)
 
     def aim(self, *, certain: bool, timeless: bool, horizon: int, margin: int, discount: float, small: bool) -> None:
         """Set what kind of search the next ones are. A `small` one lasts a step, and its tables stay in cache."""
         search = self.search
-        search["certain"], search["timeless"], search["mask"] = (
-            certain,
-            timeless,
-            (1 << 17 if small else 2 * CAPACITY) - 1,
-        )
-        search["horizon"], search["margin"], search["discount"] = min(max(horizon, 1), LONGEST_LINE), margin, discount
+        search["certain"], search["timeless"] = certain, timeless
+        search["mask"] = (1 << 17 if small else 2 * CAPACITY) - 1
+        search["horizon"], search["discount"] = min(max(horizon, 1), LONGEST_LINE), discount
+        search["margin"] = min(margin, search["horizon"] - 1)
         self.state.evaluator.evaluation["wary"] = not certain
         search["doubt"] = DOUBT / search["horizon"] if small else 0.0
 
@@ -93,7 +94,8 @@ class SearchDriver:
         slots = len(self.state.tree.owners) - FIRST_KEPT - RECENT
         search["checkpoints"] = max(1, slots * 25 // (25 + added))  # larger states must not take more memory
         search["size"], search["won"], search["crowd"] = 0, False, self._first_things + CROWD
-        search["victory"], search["fears_loss"] = VICTORY * self.win_weight, self.loss_weight > 0
+        search["victory"], search["defeat"] = VICTORY * self.stakes.winning, VICTORY * max(-self.stakes.living, 0)
+        search["fears_loss"] = self.stakes.living > 0
         self.searching, search["over"] = True, False
 
     def explore(self, until: float) -> None:
@@ -105,16 +107,33 @@ class SearchDriver:
         """Whether the search has nothing left to do."""
         return bool(self.search["over"])
 
-    def read_line(self, first: int = -1) -> None:
-        """Take the search's best line, or the best that begins with the action `first`."""
+    def read_line(self, first: int = -1, detailed: int = 0) -> None:
+        """Take the search's best line, or the best that begins with `first`, with the branches of its first steps."""
         if self.search["size"]:
-            nodes = self.state.tree.nodes
-            steps = self._steps[: best_line(nodes, first, self._steps, self._prospects)]
-            self.line = Line(steps, self._prospects, nodes["pursuit"][nodes["parent"][steps["node"]]])
+            length = best_line(self.state.tree.nodes, first, self._room, detailed, np.zeros(self.stakes.accounts))
+            self.line = Line(self._room.steps[:length], self._room.branches)
+
+    def first_branches(self) -> Records | None:
+        """Return what the search has found of each action at its root, and leave the line as it is."""
+        if not self.search["size"]:
+            return None
+        first = Line(np.zeros(1, STEP), np.zeros((1, len(self.state.rollouts.ways)), BRANCH))
+        best_line(self.state.tree.nodes, -1, first, 1, np.zeros(self.stakes.accounts))
+        branches: Records = first.branches[0]
+        return branches
 
     def drop_line(self) -> None:
         """Forget the line."""
         self.line = self.line.after(len(self.line.steps))
+
+    def redraw(self) -> None:
+        """Bring the map and its fields up to date with the present, for a new evaluator."""
+        self.follow(PRESENT, ANCHOR)
+        self.idle(0, mapping=True)
+
+    def stir(self, turn: int) -> None:
+        """Before a search from `ANCHOR`, answer any stagnation."""
+        self.stagnation.stir(self.model, self.state, turn, may_explore=not self.stakes.waiting_wins)
 
     def idle(self, steps: int, mapping: bool) -> tuple[int, bool, bool]:
         """Idle from `ANCHOR`; return the steps lived, whether the world stood still, and whether the map changed."""

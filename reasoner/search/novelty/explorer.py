@@ -10,23 +10,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reasoner.arcade.evaluator import LatticeEvaluator, evaluate, prize
 from reasoner.jit import inlined, inner, kernel
 from reasoner.learning.collisions.evidence import Evidence, note_step
 from reasoner.search.clock import microseconds
 from reasoner.search.features import (
-    ALIVE_AT,
     NOWHERE,
     StateFeatures,
     cell_at,
     find,
     has_changed,
     is_avatar,
+    is_lost,
     is_shot,
+    last_touched,
     read_state,
 )
 from reasoner.search.integers import wide
 from reasoner.search.model import LOSS, ONGOING, WIN, Model, advance, copy_state
+from reasoner.search.novelty.evaluation import FIRST_ACCOUNT, NOTHING, Evaluator, evaluate, step_account, step_reward
 from reasoner.search.novelty.rollouts import (
     MACRO_LENGTHS,
     PURSUE,
@@ -57,7 +58,7 @@ from reasoner.search.novelty.tree import (
     twin,
 )
 from reasoner.search.rng import draw_seed, mix, uniform
-from reasoner.search.spatial import fingerprint
+from reasoner.search.spatial import NO_KIND, fingerprint
 
 CHECKPOINT = 8  # a state is kept at every depth that is a multiple of this
 FAMILIARITY = 0.03  # value that a node is set back by, times the root of its rank
@@ -73,7 +74,7 @@ class SearchState(NamedTuple):
 
     features: StateFeatures
     terrain: Terrain
-    evaluator: LatticeEvaluator
+    evaluator: Evaluator
     evidence: Evidence
     tree: Tree
     rollouts: Rollouts
@@ -190,15 +191,15 @@ def _step(model: Model, state: SearchState) -> None:
         note_passage(state.terrain, features, origin)
         if len(state.evidence.pairs):
             note_step(state.evidence, features, state.terrain, origin)
-        bonus = prize(state.evaluator, features, state.terrain)
+        bonus = step_reward(state.evaluator, model, SCRATCH, features, state.terrain)
         if not _is_new(tree, state.rollouts, features, action, bonus, origin):
             return
     index = add_node(tree, parent, action, summary.key)
     node = tree.nodes[index]
-    node.value = evaluate(model, SCRATCH, state.evaluator, features, state.terrain)
+    node.value = evaluate(state.evaluator, model, SCRATCH, features, state.terrain)
     node.aim, node.pursuit, node.final = evaluation.aim, evaluation.pursuit, summary.outcome != ONGOING
     node.rank, node.fresh = _rank(model, tree, features, evaluation), parent == NO_NODE or has_changed(features)
-    node.crowded, rollout.node = summary.things > search.crowd, index
+    node.crowded, node.repulsion, rollout.node = summary.things > search.crowd, evaluation.repulsion, index
     if parent == NO_NODE:
         twin(tree, summary.key, wide(0))
         search.things = summary.things
@@ -208,6 +209,10 @@ def _step(model: Model, state: SearchState) -> None:
     change = node.value - tree.nodes[parent].value - state.rollouts.drift[node.depth] + bonus - STEP_COST
     if summary.outcome == WIN:
         change = max(change, 0.0) + search.victory
+    change += search.defeat * (summary.outcome == LOSS)
+    event = step_account(state.evaluator, features) if node.fresh or bonus else NOTHING
+    is_drift = state.rollouts.drift[node.depth] != 0 and event < FIRST_ACCOUNT + len(features.amounts)
+    node.event = NOTHING if is_drift else event
     node.weight = tree.nodes[parent].weight * search.discount
     node.gain = tree.nodes[parent].gain + tree.nodes[parent].weight * change
     _settle(model, tree, state.rollouts, summary, index)
@@ -233,10 +238,12 @@ def _is_new(tree: Tree, rollouts: Rollouts, features: StateFeatures, action: int
     """Deal with a step that is fatal or that leads to a known state; return True for any other."""
     search, rollout, summary = tree.search[0], rollouts.rollout[0], features.summary[0]
     parent = tree.nodes[rollout.node]
-    lost = summary.outcome == LOSS or (summary.outcome == ONGOING and not features.amounts[ALIVE_AT])
-    swarming = summary.things > search.crowd and summary.growth > SWARM
-    if bonus == -np.inf or (lost and search.fears_loss) or swarming:
-        parent.fatal |= 1 << action
+    lost = is_lost(features) and search.fears_loss
+    if bonus == -np.inf or lost or (summary.things > search.crowd and summary.growth > SWARM):
+        threat = last_touched(features)
+        parent.threat = threat if not (parent.fatal or parent.barred) or parent.threat == threat else NO_KIND
+        parent.barred |= (bonus == -np.inf) << action
+        parent.fatal |= lost << action
         rollout.patience = 0
         return False
     known = NO_NODE if summary.outcome == WIN else twin(tree, summary.key, parent.depth + 1)

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.arcade.evaluator import evaluate, evaluate_counts, lay_push_fields, prize
 from reasoner.jit import inner, kernel
-from reasoner.search.features import ALIVE_AT, HEALTH_AT, StateFeatures, is_avatar, read_state
+from reasoner.search.features import ALIVE_AT, HEALTH_AT, is_lost, last_touched, read_state
 from reasoner.search.integers import wide
-from reasoner.search.model import LOSS, ONGOING, PRESENT, Model, advance, copy_state, reseed
+from reasoner.search.model import ONGOING, PRESENT, Model, advance, copy_state, reseed
+from reasoner.search.novelty.evaluation import evaluate, evaluate_counts, follow_map, step_reward
 from reasoner.search.novelty.explorer import SearchState
 from reasoner.search.novelty.rollouts import any_of, random_place
 from reasoner.search.novelty.terrain import STEP_COSTS, distance, note_standing, redraw
@@ -20,15 +20,17 @@ RISK = np.dtype(
         ("samples", "i8"),
         ("deaths", "i8"),  # in the action's own step
         ("cornered", "i8"),  # samples in which no sure escape was found after it
-        ("harm", "f8"),
+        ("losses", "f8"),  # those two together, each weighted by how much its threat is feared
+        ("wounds", "i8"),  # samples in which the action cost health
         ("threat", "i8"),  # the kind last touched in a loss
     ],
     align=True,
 )
 TRIAL = np.dtype(
     [
-        ("aversion", "f8"),  # set by the player, as are the next five: the cost of a certain loss
+        ("aversion", "f8"),  # set by the player, as are the next six: the cost of a certain loss
         ("dread", "f8"),  # the share of it that being cornered costs
+        ("wound", "f8"),  # the cost of losing health
         ("enough", "i8"),  # samples of the best action
         ("escape", "i8"),  # steps that the avatar must be able to live after it
         ("streams", "i8"),  # that each of those must survive
@@ -38,6 +40,7 @@ TRIAL = np.dtype(
         ("depth", "i8"),
         ("choice", "i8"),  # the action being tried at that depth
         ("passed", "i8"),  # the streams that it has survived
+        ("fear", "f8"),  # of the last threat that it met
     ],
     align=True,
 )
@@ -49,12 +52,7 @@ def idle(model: Model, state: SearchState, steps: int, mapping: bool) -> tuple[i
 
     Return the steps that the avatar lived, whether the world stayed as it was, and whether the map changed.
     """
-    features, drift, evaluation, summary = (
-        state.features,
-        state.rollouts.drift,
-        state.evaluator.evaluation[0],
-        state.features.summary[0],
-    )
+    features, drift, summary = state.features, state.rollouts.drift, state.features.summary[0]
     slot, key, value, lived, still, redrawn = SPARE, 0, 0.0, 0, True, False
     copy_state(model, ANCHOR, slot)
     for depth in range(min(len(drift), state.tree.search[0].horizon + 1)):
@@ -66,10 +64,10 @@ def idle(model: Model, state: SearchState, steps: int, mapping: bool) -> tuple[i
             note_standing(model, slot, state.terrain, features, lived > 0)
         if over:
             break
-        evaluate_counts(state.evaluator, features)
-        drift[lived] = (evaluation.held - evaluation.remaining - value) * (lived > 0)
+        before, value = value, evaluate_counts(state.evaluator, model, slot, features)
+        drift[lived] = (value - before) * (lived > 0)
         still &= lived == 0 or summary.key == key
-        key, value = summary.key, evaluation.held - evaluation.remaining
+        key = summary.key
         if lived == steps:
             break
         advance(model, slot, 0)
@@ -77,20 +75,20 @@ def idle(model: Model, state: SearchState, steps: int, mapping: bool) -> tuple[i
     if mapping:
         read_state(model, ANCHOR, features)
         redrawn = redraw(state.terrain, features)
-        lay_push_fields(model, ANCHOR, state.evaluator, features, state.terrain)
+        follow_map(state.evaluator, model, ANCHOR, features, state.terrain)
     return lived, still and not over, redrawn
 
 
 @kernel
 def look(model: Model, state: SearchState, slot: int, wandering: bool) -> None:
-    """Sense and evaluate a slot. A `wandering` avatar is first given a reachable place to explore."""
+    """Read and evaluate a slot. A `wandering` avatar is first given a reachable place to explore."""
     read_state(model, slot, state.features)
     for _ in range(8 * wandering):
         place = random_place(model, slot, state.features, state.tree.stream)
         state.evaluator.evaluation[0].waypoint = place
         if 2 < distance(state.terrain, wide(state.features.summary[0].cell), place) < STEP_COSTS[-1]:
             break
-    evaluate(model, slot, state.evaluator, state.features, state.terrain)
+    evaluate(state.evaluator, model, slot, state.features, state.terrain)
 
 
 @kernel
@@ -104,14 +102,8 @@ def weigh_risks(
         if not trial.calls:
             best, highest = 0, -np.inf
             for action in range(len(risks)):
-                value = (
-                    prospects[action]
-                    - (
-                        trial.aversion * (risks[action].deaths + trial.dread * risks[action].cornered)
-                        + risks[action].harm
-                    )
-                    / trial.enough
-                )
+                cost = trial.aversion * risks[action].losses + trial.wound * risks[action].wounds
+                value = prospects[action] - cost / trial.enough
                 if value > highest:
                     best, highest = action, value
             if risks[best].samples >= trial.enough or highest == -np.inf:
@@ -138,31 +130,24 @@ def _try_escape(model: Model, state: SearchState, trial: np.record, risk: np.rec
     reseed(model, slot, draw_seed(stream))
     advance(model, slot, trial["choice"])
     read_state(model, slot, features)
-    ending = features.summary[0].outcome
-    lost = ending == LOSS or (ending == ONGOING and not features.amounts[ALIVE_AT])
     trial["calls"], trial["passed"] = trial["calls"] + 1, trial["passed"] + 1
-    if (lost and state.tree.search[0].fears_loss) or prize(state.evaluator, features, state.terrain) == -np.inf:
-        risk["threat"], trial["passed"] = _culprit(features), 0
+    barred = step_reward(state.evaluator, model, slot, features, state.terrain) == -np.inf
+    if barred or (is_lost(features) and state.tree.search[0].fears_loss):
+        risk["threat"], trial["passed"] = last_touched(features), 0
+        trial["fear"] = 1.0 if barred or risk["threat"] == NO_KIND else state.terrain.passage[risk["threat"]].fear
         while depth >= 0 and not untried[depth]:
             depth -= 1
     elif depth == 0 or trial["passed"] == trial["streams"]:
-        risk["harm"] += (depth == 0 and features.amounts[HEALTH_AT] < health) * state.evaluator.worth[HEALTH_AT, 0]
-        depth, trial["passed"] = depth + 1 if ending == ONGOING else trial["escape"] + 1, 0
+        risk["wounds"] += depth == 0 and features.amounts[HEALTH_AT] < health
+        depth, trial["passed"] = depth + 1 if features.summary[0].outcome == ONGOING else trial["escape"] + 1, 0
         untried[depth] = state.tree.search[0].allowed
     trial["depth"] = depth
     if not 0 <= depth <= trial["escape"] or trial["calls"] == trial["most_calls"]:
-        risk["samples"] += 1
-        risk["deaths"] += trial["calls"] == 1 and depth < 0
-        risk["cornered"] += trial["calls"] > 1 and depth <= trial["escape"]
+        died, cornered = trial["calls"] == 1 and depth < 0, trial["calls"] > 1 and depth <= trial["escape"]
+        risk["samples"], risk["deaths"], risk["cornered"] = (
+            risk["samples"] + 1,
+            risk["deaths"] + died,
+            risk["cornered"] + cornered,
+        )
+        risk["losses"] += trial["fear"] * (died + trial["dread"] * cornered)
         trial["calls"] = 0
-
-
-@inner
-def _culprit(features: StateFeatures) -> int:
-    """Return the kind that the avatar touched last in the step just read."""
-    kind = NO_KIND
-    for index in range(features.summary[0].collisions):
-        event = features.events[index]
-        if is_avatar(features, event.first) or is_avatar(features, event.second):
-            kind = event.second if is_avatar(features, event.first) else event.first
-    return kind

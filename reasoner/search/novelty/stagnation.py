@@ -1,4 +1,4 @@
-"""What the avatar does when it gets nowhere: it tires of the targets that it cannot reach, and explores."""
+"""Stagnation: after 20 steps without progress, penalise targets that come no nearer; after 60, explore."""
 
 from dataclasses import dataclass, field
 
@@ -8,19 +8,18 @@ from reasoner.search.novelty.explorer import SearchState
 from reasoner.search.novelty.probes import look
 from reasoner.search.novelty.tree import ANCHOR
 
-TIRING = 20  # steps without progress after which a target that comes no nearer grows wearisome
-WANDERING = 60  # and after which the avatar also explores
-WEARINESS = 2.0  # distance added to such a target a step
+PENALISE_AFTER, EXPLORE_AFTER = 20, 60  # steps without progress
+PENALTY = 2.0  # distance added a step to a target that comes no nearer
 
 
 @dataclass
 class Stagnation:
     """The record of the real game's progress."""
 
-    content: bool = False  # whether waiting wins, so that there is no need to get anywhere
     _progressed: int = 0  # the step of the last progress
     _stirred: int = 0
-    _lured: int = 0
+    _aim: int = NOWHERE
+    _set_out: int = 0
     _standing: float | None = None
     _score: float = 0.0
     _stages: set[tuple[float, int]] = field(default_factory=set)
@@ -31,7 +30,7 @@ class Stagnation:
         return turn - self._progressed
 
     def restart(self, turn: int) -> None:
-        """Count stalled_for from now."""
+        """Count the steps without progress from now."""
         self._progressed = turn
 
     def forget(self) -> None:
@@ -53,8 +52,8 @@ class Stagnation:
         self._standing, self._score = standing, score
         self._stages.add(stage)
 
-    def stir(self, model: Model, state: SearchState, turn: int) -> None:
-        """Before a search from `ANCHOR`, tire of its aim, and choose or drop a place to explore."""
+    def stir(self, model: Model, state: SearchState, turn: int, may_explore: bool) -> None:
+        """Before a search from `ANCHOR`, penalise its aim, and choose or drop a place to explore."""
         evaluation, cells, stalled = state.evaluator.evaluation[0], state.terrain.cells, self.stalled_for(turn)
         elapsed, fresh, self._stirred = turn - self._stirred, self._progressed >= self._stirred, turn
         if fresh:
@@ -64,15 +63,20 @@ class Stagnation:
         aim = int(evaluation["aim"])
         if aim != NOWHERE and aim != evaluation["waypoint"]:
             distance = float(evaluation["distance"] - cells["penalty"][aim])
-            if distance >= self._nearest.get(aim, distance + 1) and stalled > TIRING:
-                cells["penalty"][aim] += WEARINESS * elapsed
-            self._nearest[aim] = min(distance, self._nearest.get(aim, distance))
-        due = evaluation["waypoint"] in (NOWHERE, state.features.summary[0]["cell"]) or turn - self._lured > WANDERING
+            if distance >= self._nearest.get(aim, distance + 1) and stalled > PENALISE_AFTER:
+                cells["penalty"][aim] += PENALTY * elapsed
+            elif distance < self._nearest.get(aim, distance) and aim == self._aim:  # a long way is no stagnation
+                self._progressed = min(self._progressed + elapsed, turn - 1)
+            self._aim, self._nearest[aim] = aim, min(distance, self._nearest.get(aim, distance))
+        due = (
+            evaluation["waypoint"] in (NOWHERE, state.features.summary[0]["cell"])
+            or turn - self._set_out > EXPLORE_AFTER
+        )
         if (
             due
             and state.tree.search[0]["guided"]
-            and not self.content
-            and (stalled > WANDERING or (aim == NOWHERE and stalled > 2))
+            and may_explore
+            and (stalled > EXPLORE_AFTER or (aim == NOWHERE and stalled > 2))
         ):
             look(model, state, ANCHOR, True)
-            self._lured = turn
+            self._set_out = turn

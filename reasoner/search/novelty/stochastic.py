@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.search.model import PRESENT
+from reasoner.search.model import ONGOING, PRESENT
 from reasoner.search.novelty.driver import SearchDriver, Step
 from reasoner.search.novelty.probes import RISK, TRIAL, weigh_risks
-from reasoner.search.novelty.tree import ANCHOR, DOOMED, ESCAPE, ROOT
+from reasoner.search.novelty.tree import ANCHOR, DOOMED, ESCAPE, SPARE
 from reasoner.search.spatial import NO_KIND, Records
 
 AVERSION = 25.0  # the cost of a certain loss, in contacts
@@ -21,7 +21,8 @@ STREAMS = 3  # random streams that each of those steps must survive, at most
 DETOURS = 6  # times the calls of a straight escape, after which none counts as found
 STUCK = 100  # steps without progress after which the avatar stops to ponder, and between two such stops
 PONDERING = 80  # steps that it then gives to one search
-STUCK_NOTE = "stuck by chance or by a puzzle, it ponders: {:,} states"
+RECHECK = 4  # steps between its tests of whether standing still is still safe
+STUCK_NOTE = "it is stuck but safe, so it stands still for one deep search: {:,} states so far"
 
 
 class StochasticPlanner:
@@ -44,7 +45,8 @@ class StochasticPlanner:
     def step(self, turn: int) -> Step:
         """Return the action whose prospect is best after its risk."""
         driver = self.driver
-        if driver.searching and turn < self._ponder_until and not driver.search["won"] and not driver.exhausted:
+        pondering = driver.searching and turn < self._ponder_until and not (driver.search["won"] or driver.exhausted)
+        if pondering and (turn % RECHECK or self._may_idle()):
             return self._ponder(turn)
         if driver.searching:
             driver.read_line()
@@ -55,10 +57,10 @@ class StochasticPlanner:
             certain=False, timeless=False, horizon=max(horizon, planned), margin=MARGIN, discount=discount, small=True
         )
         driver.follow(PRESENT, ANCHOR)
-        driver.stagnation.stir(driver.model, driver.state, turn)
+        driver.stir(turn)
         steps = driver.budget.afford(0.06, 30)
         safe = driver.idle(steps, mapping=turn % 8 == 0 or turn < 8)[0] == steps > 5
-        if safe and min(stalled, turn - self._ponder_until) > STUCK and not driver.stagnation.content:
+        if safe and min(stalled, turn - self._ponder_until) > STUCK and not driver.stakes.waiting_wins:
             self._ponder_until = turn + PONDERING
             driver.aim(certain=False, timeless=False, horizon=300, margin=MARGIN, discount=0.998, small=False)
             driver.begin()
@@ -66,35 +68,51 @@ class StochasticPlanner:
         driver.begin()
         driver.explore(until=SEARCH_SHARE)
         driver.searching = False
-        driver.read_line()
-        step = self._weighed(self._first_prospects(), turn, "the game has chance: searched {:,} states under one seed")
+        note = "the game has chance: it searched {:,} states under one seed, and sampled risk under others"
+        branches = driver.first_branches()
+        step = self._weighed(self._tempered(branches), turn, note)
         driver.read_line(step.action)
         driver.line = driver.line.after(1)
-        return step._replace(fatal=int(driver.state.tree.nodes[ROOT]["fatal"]) if driver.search["size"] else 0)
+        return step._replace(branches=branches, wins=bool(driver.search["won"]) and step.passed_over is None)
+
+    def _may_idle(self) -> bool:
+        """Tell whether the avatar would outlive a while of doing nothing."""
+        driver = self.driver
+        driver.follow(PRESENT, SPARE, driver.budget.afford(0.06, 30))
+        return bool(driver.state.features.summary[0]["outcome"] == ONGOING)
 
     def _ponder(self, turn: int, note: str = STUCK_NOTE) -> Step:
         self.driver.explore(until=SEARCH_SHARE)
         prospects = self._allowed([0.0] + [-0.1] * (len(self.driver.state.rollouts.ways) - 1))
         step = self._weighed(prospects, turn, note)
-        if step.action:
-            self.driver.searching = False
-            self.driver.drop_line()
-        return step
+        if not step.action:
+            return step._replace(branches=self.driver.first_branches(), waits=True)
+        self.driver.searching = False
+        self.driver.drop_line()
+        return step._replace(note="it breaks off its search")
 
     def _weighed(self, prospects: NDArray[np.float64], turn: int, note: str) -> Step:
-        """Sample the best actions under other seeds, and choose. The longer it is stuck, the more it dares."""
-        driver, risks = self.driver, np.zeros(len(prospects), RISK)
+        """Sample the best actions under other seeds, and choose. The longer it is stuck, the more it dares.
+
+        Risk is counted against that of the action with the best prospect, so avoiding it is a gain.
+        """
+        driver, stakes, risks = self.driver, self.driver.stakes, np.zeros(len(prospects), RISK)
         risks["threat"] = NO_KIND
-        daring = 0 if driver.stagnation.content else min(0.9, driver.stagnation.stalled_for(turn) / 300)
-        aversion = AVERSION * driver.loss_weight * (1.0 - daring)
+        daring = 0 if stakes.waiting_wins else min(0.9, driver.stagnation.stalled_for(turn) / 300)
+        aversion = AVERSION * max(stakes.living, 0) * (1.0 - daring)
         driver.budget.spend(partial(weigh_risks, driver.model, driver.state, prospects, risks, self._trial(aversion)))
-        losses = risks["deaths"] + DREAD * risks["cornered"]
-        unseen = 0.1 * min(1, losses.max())  # where there is danger, an action that was hardly sampled is suspect
-        values = prospects - (aversion * (losses + unseen) + risks["harm"]) / (risks["samples"] + 0.5)
-        action, size = int(values.argmax()), int(driver.search["size"])
-        pursuit = int(driver.state.tree.nodes[ROOT]["pursuit"]) if size else -1
-        cautious = bool(prospects[action] < prospects.max())
-        return Step(action, note.format(size), pursuit, tuple(values.tolist()), risks=risks, cautious=cautious)
+        unseen = 0.1 * min(1, risks["losses"].max())  # where there is danger, an action hardly sampled is suspect
+        costs = (aversion * (risks["losses"] + unseen) + stakes.wound * risks["wounds"]) / (risks["samples"] + 0.5)
+        action = int((prospects - costs).argmax())
+        boldest = action if prospects[action] == prospects.max() else int(prospects.argmax())
+        return Step(
+            action,
+            note.format(driver.search["size"]),
+            values=prospects + costs[boldest] - costs,
+            risks=risks,
+            passed_over=None if boldest == action else boldest,
+            safety=float(costs[boldest] - costs[action]),
+        )
 
     def _trial(self, aversion: float) -> Records:
         """Return how risk is to be sampled: the more calls there are, the longer and the surer must an escape be."""
@@ -102,13 +120,12 @@ class StochasticPlanner:
         escape, streams = min(max(room // 40, 4), ESCAPE), min(1 + room // 150, STREAMS)
         trial["aversion"], trial["dread"], trial["escape"], trial["streams"] = aversion, DREAD, escape, streams
         trial["enough"] = min(max(room // (2 * escape * streams), 1), 48)
-        trial["most_calls"] = DETOURS * escape * streams
+        trial["most_calls"], trial["wound"] = DETOURS * escape * streams, self.driver.stakes.wound
         return trial
 
-    def _first_prospects(self) -> NDArray[np.float64]:
+    def _tempered(self, branches: Records | None) -> NDArray[np.float64]:
         """Return the prospect of each action. One with no surviving line under this seed counts as a risk."""
-        driver = self.driver
-        found = driver.line.prospects[0].tolist() if driver.search["size"] else [0.0] * len(driver.state.rollouts.ways)
+        found = [0.0] * len(self.driver.state.rollouts.ways) if branches is None else branches["prospect"].tolist()
         best = max((prospect for prospect in found if prospect > DOOMED / 2), default=0.0)
         return self._allowed([_tempered(prospect, best) for prospect in found])
 

@@ -1,11 +1,12 @@
 """Where the avatar can walk, learned from simulated collisions, and the distance fields that follow from it."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.jit import inlined, inner
+from reasoner.jit import inlined, inner, kernel
 from reasoner.search.category import Category
 from reasoner.search.features import ALIVE_AT, NOWHERE, StateFeatures, find, is_avatar, is_shot, thing_cell
 from reasoner.search.model import Model
@@ -18,11 +19,21 @@ MOST_DISTANCES = 1 << 23  # kept in all the fields together
 MEMORY = 400.0  # collisions with a kind after which the older ones count half
 EXITS = 2  # remembered for each cell from which the avatar has jumped
 
-PASSAGE = np.dtype([("tried", "f4"), ("passed", "f4"), ("removable", "?"), ("forbidden", "?")], align=True)
+PASSAGE = np.dtype(
+    [
+        ("tried", "f4"),
+        ("passed", "f4"),
+        ("fear", "f4"),  # this and the rest are set by the player. The factor on the cost of dying by it
+        ("removable", "?"),
+        ("forbidden", "?"),
+    ],
+    align=True,
+)
 CELL = np.dtype(
     [
         ("ground", "u1"),
         ("forbidden", "?"),
+        ("closed", "?"),  # set by the player: an obstacle stands here that its plan does not open
         ("exits", "i4", (EXITS,)),
         ("neighbours", "i4", (4,)),  # up, left, down, right; NOWHERE beyond the edge
         ("penalty", "f4"),  # added to the distance of a target here, which was approached in vain
@@ -105,7 +116,7 @@ def redraw(terrain: Terrain, features: StateFeatures) -> bool:
     """Give each cell the ground of the worst thing in it. If that changes the map, forget the fields and say so."""
     grounds, changed = terrain.queues[0], False
     for cell in range(len(grounds)):
-        grounds[cell], terrain.cells[cell].forbidden = OPEN, False
+        grounds[cell], terrain.cells[cell].forbidden = SOLID if terrain.cells[cell].closed else OPEN, False
     for kind in range(len(features.kinds)):
         ground = _ground(terrain, features, kind)
         for cell in range(len(grounds) if ground else 0):
@@ -139,7 +150,7 @@ def field_from(terrain: Terrain, source: int) -> int:
     row = source if source < len(terrain.sources) else source % len(terrain.sources)
     if terrain.sources[row] != source:
         terrain.sources[row] = source
-        _flood(terrain, row, source)
+        flood(terrain, row, source)
     return row
 
 
@@ -149,8 +160,8 @@ def distance(terrain: Terrain, source: int, target: int) -> float:
     return float(terrain.fields[field_from(terrain, source)][target])
 
 
-@inner
-def _flood(terrain: Terrain, row: int, source: int) -> None:
+@kernel
+def flood(terrain: Terrain, row: int, source: int) -> None:
     """Dijkstra's algorithm. Cells of one ground leave in the order they came, so a queue a ground replaces the heap."""
     field, queues, ends = terrain.fields[row], terrain.queues, terrain.ends
     for cell in range(len(field)):
@@ -173,6 +184,33 @@ def _flood(terrain: Terrain, row: int, source: int) -> None:
                 if field[first] + STEP_COSTS[ground] - 1 < cost:
                     cell, cost, chosen = first, field[first] + STEP_COSTS[ground] - 1, ground
         ends[chosen, 0] += 1
+
+
+def route_finder(
+    terrain: Terrain, grounds: NDArray[np.uint8], source: int
+) -> Callable[[NDArray[np.bool_]], list[int] | None]:
+    """Return a function that finds, on a map with other grounds, the cheapest way to any of some cells.
+
+    It returns the cells between the source and that one, in order, or None if each way crosses solid ground.
+    """
+    cells = terrain.cells.copy()
+    cells["ground"] = grounds
+    other = terrain._replace(cells=cells, fields=terrain.fields[:1].copy())
+    flood(other, 0, source)
+    costs = other.fields[0] + np.take(STEP_COSTS, grounds)  # of reaching each cell and entering it
+    costs[source] = 0
+    jumps = [(int(cells["exits"][cell, way]), cell) for cell, way in np.argwhere(cells["exits"] != NOWHERE).tolist()]
+
+    def route_to(targets: NDArray[np.bool_]) -> list[int] | None:
+        route = [int(np.flatnonzero(targets)[other.fields[0][targets].argmin()])]
+        while route[-1] != source:
+            before = [*cells["neighbours"][route[-1]].tolist(), *(start for end, start in jumps if end == route[-1])]
+            route.append(min((cell for cell in before if cell != NOWHERE), key=costs.__getitem__))
+            if (grounds[route[-1]] == SOLID and route[-1] != source) or len(route) > len(grounds):
+                return None
+        return route[-2:0:-1]
+
+    return route_to
 
 
 @inner

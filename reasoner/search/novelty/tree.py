@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.jit import inlined, kernel
+from reasoner.jit import inlined
 from reasoner.search.integers import wide
 from reasoner.search.rng import Stream, mix, new_stream
-from reasoner.search.spatial import Records
+from reasoner.search.spatial import NO_KIND, Records
 
 ROOT, NO_NODE, NO_SLOT = 0, -1, -1
 ANCHOR, SCRATCH, SPARE, IDLING = map(wide, (1, 2, 3, 4))  # slots; the root's state is in ANCHOR
@@ -29,14 +29,18 @@ NODE = np.dtype(
         ("slot", "i4"),  # where its state was last kept
         ("aim", "i4"),
         ("value", "f4"),  # the evaluation of its state
+        ("repulsion", "f4"),  # the part of it that threats take away
         ("gain", "f4"),  # the discounted sum of the changes in value on the way here
         ("weight", "f4"),  # the discount at its depth
         ("prospect", "f4"),  # the best gain that a surviving line through it has shown
         ("rank", "f4"),  # how often its least familiar feature had been seen
         ("untried", "u2"),  # by action, as bits
         ("fatal", "u2"),
+        ("barred", "u2"),
+        ("threat", "i2"),  # the kind touched in its fatal actions, if it was the same in all
         ("depth", "i2"),
-        ("pursuit", "i2"),
+        ("pursuit", "i2"),  # the account of the target that pulls hardest in it
+        ("event", "i2"),  # the account of what happened in the step to it
         ("action", "u1"),
         ("fresh", "?"),  # things have just been made, which may pause before they first move
         ("crowded", "?"),  # many things have been added, which can make a step a hundred times dearer
@@ -69,10 +73,10 @@ SEARCH = np.dtype(
         ("doubt", "f8"),  # the cost, for each step that a line falls short of the horizon, of not knowing that it lives
         ("discount", "f8"),
         ("victory", "f8"),
+        ("defeat", "f8"),  # the worth of a loss that is not feared
     ],
     align=True,
 )
-STEP = np.dtype([("key", "i8"), ("node", "i4"), ("action", "i4")], align=True)
 
 
 class Tree(NamedTuple):
@@ -155,6 +159,7 @@ def add_node(tree: Tree, parent: int, action: int, key: int) -> int:
     node.key, node.parent, node.action, node.child, node.slot = key, parent, action, NO_NODE, NO_SLOT
     node.prospect, node.untried, node.fatal, node.final, node.rank = -np.inf, search.allowed, 0, False, 0
     node.depth, node.gain, node.weight, node.sibling = 0, 0, 1, NO_NODE
+    node.barred, node.threat, node.event = 0, NO_KIND, 0
     if parent != NO_NODE:
         node.depth, node.sibling = tree.nodes[parent].depth + 1, tree.nodes[parent].child
         tree.nodes[parent].child = index
@@ -180,27 +185,3 @@ def secured(tree: Tree, node: int) -> float:
     since = leaf.gain - tree.nodes[earlier].gain
     unknown = tree.search[0].doubt * (tree.search[0].horizon - leaf.depth)
     return tree.nodes[earlier].gain + since * (0.5 if since < 0 else 0.1) - unknown
-
-
-@kernel
-def best_line(nodes: Records, first: int, steps: Records, values: NDArray[np.float32]) -> int:
-    """Write the best line that begins with the action `first`, or with any if that is negative; return its length.
-
-    `values` gets, by step and action, the prospect of taking that action instead: -inf if it is fatal, NaN if unknown.
-    """
-    node, length = ROOT, 0
-    while length < len(steps):
-        for action in range(values.shape[1]):
-            values[length, action] = -np.inf if nodes[node].fatal >> action & 1 else np.nan
-        best, child = NO_NODE, nodes[node].child
-        while child != NO_NODE:
-            values[length, nodes[child].action] = nodes[child].prospect
-            eligible = length or first < 0 or nodes[child].action == first
-            if eligible and (best == NO_NODE or nodes[child].prospect > nodes[best].prospect):
-                best = child
-            child = nodes[child].sibling
-        if best == NO_NODE or (length and nodes[best].prospect < nodes[node].prospect):
-            break
-        steps[length].key, steps[length].node, steps[length].action = nodes[best].key, best, nodes[best].action
-        node, length = best, length + 1
-    return length

@@ -15,8 +15,12 @@ from goalwright.registry import find
 from gvgp_games.tag.boards import graph_of, read_board
 from gvgp_games.tag.engine import step
 from gvgp_games.tag.game import Tag
+from gvgp_games.tag.terms import DISTANCE, WAYS_OUT
 from reasoner.belief.particles import Belief
 from reasoner.belief.tabular import action_values
+from reasoner.domain import Condition, Source
+from reasoner.lattice.edits import Edit
+from reasoner.model import Policy
 from reasoner.sample import Action
 
 LEFT, UP, DOWN, RIGHT = range(4)
@@ -152,6 +156,44 @@ def test_a_trace_adds_up_and_holds_the_belief_and_each_risk(agent):
     assert max(next(agent.boards())[1].heat) == 1
 
 
+def test_a_decision_names_the_place_where_the_board_draws_the_runner(agent):
+    episode = agent.play("tag", turns=12)
+    for decision, (_, board) in zip(agent.why(), agent.boards(episode.id), strict=False):
+        assert decision.notes[0].startswith(f"from ({board.marks[0].x}, {board.marks[0].y})")
+
+
+@pytest.mark.parametrize("goal", ["maximize adversary distance", "prevent runner is caught", "maximize runner utility"])
+def test_the_largest_part_leads_the_chain_and_a_lower_priority_lowers_it(agent, goal):
+    def values():
+        agent.play("tag", turns=1, seed=5, settings={"size": 4})
+        [decision] = agent.why()
+        return decision, {one.action: one.value for one in (decision, *decision.alternatives)}
+
+    agent.goals("tag").priority("maximize adversary distance", 1000)
+    before, _ = values()
+    assert before.goals[0] == max(before.numbers[:-1], key=lambda number: number[1])[0]
+    assert goal in before.goals
+    agent.goals("tag").priority(goal, 0.5)
+    assert values()[1][before.action] < before.value
+
+
+def test_a_preference_with_a_condition_counts_only_where_that_holds(agent):
+    policy = Policy(WAYS_OUT, DISTANCE, Source("instruction"), 10_000, where=Condition((DISTANCE,), 4))
+    agent.goals("tag").change(lambda store: [Edit("policy", policy=policy)])
+    episode = agent.play("tag", turns=60, settings={"radar": 1})
+    gaps = [abs(me.x - it.x) + abs(me.y - it.y) for me, it in (board.marks for _, board in agent.boards(episode.id))]
+    counted = [len(decision.numbers) > 2 for decision in agent.why()]
+    assert 0 < sum(counted) < len(counted)
+    assert all(gap >= 4 for gap, counts in zip(gaps, counted, strict=False) if counts)
+
+
+def test_a_forbidden_move_is_never_made_and_why_not_says_so(agent):
+    agent.goals("tag").forbid("move left")
+    agent.play("tag", turns=30)
+    assert "move left" not in {decision.action for decision in agent.why()}
+    assert {refusal.verdict for refusal in agent.why_not("move left", turn=3)} == {"forbidden"}
+
+
 def test_a_changed_rule_changes_the_play(agent):
     def bumps(penalty):
         agent.play("tag", turns=40, settings={"size": 4, "jitter": 0, "bump": penalty, "adversaries": "stochastic"})
@@ -179,8 +221,8 @@ def test_a_map_gives_walls_and_starts(tmp_path):
         "tick": 0,
         "score": 0,
         "outcome": None,
-        "runner": "(1, 3)",
-        "adversaries": ["(3, 1)"],
+        "runner": "(0, 0)",
+        "adversaries": ["(2, 2)"],
     }
     assert match.board().ground.count(-1) == 1
 

@@ -73,7 +73,7 @@ def test_a_fatal_alternative_is_given_as_such(write_game, play):
         write_game(level="wwwwwwwwww\nwtAkDw.m.w\nwwwwwwwwww", replace={"moss > Immovable": "moss > RandomNPC"})
     )
     left = next(other for other in decisions[0].alternatives if other.action == "press LEFT")
-    assert left.reason == "it loses or breaks a prohibition"
+    assert left.reason == "it loses at once, to the trap"
 
 
 def test_scrambled_names_give_the_same_play(write_game, play):
@@ -132,7 +132,9 @@ def test_it_follows_a_long_chain_that_the_search_alone_does_not_find(write_game,
     game = write_game(SMITHY, SMITHY_LEVEL)
     episode, decisions = play(game, turns=350, budget_calls=200)
     assert episode.outcome == "win"
-    assert any(decision.goals[0] == "achieve avatar touches ore" and len(decision.goals) > 7 for decision in decisions)
+    assert any(
+        decision.goals[:1] == ("achieve avatar touches ore",) and len(decision.goals) > 7 for decision in decisions
+    )
     assert play(game, turns=350, budget_calls=200, lattice=False)[0].outcome != "win"
 
 

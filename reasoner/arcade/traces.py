@@ -1,0 +1,322 @@
+"""A step of the search as a decision: its value by goal, from the accounts that the search kept along its line."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from reasoner.arcade.cost_to_go import APPROACH, HERD, regress
+from reasoner.arcade.operators import WINNING
+from reasoner.arcade.tables import Row, Tables, Want
+from reasoner.arcade.vocabulary import ALIVE, HEALTH, LOST, TIME, TOUCHES, WON
+from reasoner.arcade.worth import Given
+from reasoner.domain import Term
+from reasoner.goals.depths import DepthValues
+from reasoner.goals.explanation import Contribution, Explainer, Reason, given_by
+from reasoner.goals.operators import Levels
+from reasoner.search.features import NOWHERE
+from reasoner.search.novelty.driver import VICTORY, Step
+from reasoner.search.novelty.evaluation import EXPLORING, FIRST_ACCOUNT, KEEPING_CLEAR, NOTHING
+from reasoner.search.novelty.lines import FORBIDDEN, LOSES, REPEATS, SURVIVES, UNTRIED
+from reasoner.search.novelty.tree import DOOMED
+from reasoner.search.spatial import NO_KIND, Arena
+from reasoner.trace import Alternative, Decision
+
+LEAST_LEAD = 1e-3  # of the only action with a line that survives
+REST = "the rest of its line"  # the label of the value that lies beyond the first goal
+_NEEDED = "which it needs for"
+_WITHOUT_A_LINE = {
+    UNTRIED: "the search did not get to try it",
+    REPEATS: "it leads to a state that the search had already reached",
+    FORBIDDEN: "it breaks a prohibition",
+}
+
+
+class Branch(NamedTuple):
+    """A `BRANCH` record."""
+
+    prospect: float
+    status: int
+    threat: int
+    accounts: NDArray[np.int32]
+    gains: NDArray[np.float64]
+    steps: int
+    place: int
+
+
+class Tracer:
+    """Traces the steps that one evaluator chose. Call `look` on each turn's state while it is the last evaluated."""
+
+    def __init__(self, tables: Tables, arena: Arena, actor: str, phrases: Sequence[str], barred: Sequence[str]) -> None:
+        """`phrases` and `barred` are by action: its words, and why it must not be taken, if so."""
+        self.tables, self.worth, self.objective, self.amounts = (
+            tables,
+            tables.worth,
+            tables.worth.objective,
+            tables.amounts,
+        )
+        self._arena, self._actor, self._phrases, self._barred = arena, actor, phrases, barred
+        self._explainer = Explainer(self.objective)
+        self._missing, self._threat, self._pursuit, self._aim = b"", NO_KIND, NOTHING, NOWHERE
+        self._given: Given = {}
+        self._plan: dict[Row, Row | None] = {}  # each operator on the way to the win, with the one that it is for
+
+    def look(self) -> bool:
+        """Note the way to the win from the present state, and what each step is for; return whether it has changed."""
+        graph, worth, tables = self.tables.evaluator.graph, self.worth, self.tables
+        self._threat, self._pursuit, self._aim = tables.evaluator.evaluation[["threat", "pursuit", "aim"]].item()
+        if (missing := (graph.needs["missing"] > 0).tobytes()) == self._missing:
+            return False
+        regress(graph)
+        self._missing, self._given, self._plan = missing, {}, {}
+        costs = dict(zip(tables.rows, graph.operators[["helpful", "cost"]].tolist(), strict=False))
+        waiting: list[tuple[Want, Row | None, list[Term]]] = [(Want(WINNING), None, [])]
+        for want, wanting, parents in waiting:
+            servers = [row for row in tables.servers[want] if costs[row][0]]
+            for row in sorted(servers, key=lambda row: costs[row][1]):
+                changed = [amount for amount in want.need.variables if amount in row.operator.effects]
+                goals = [goal for amount in changed for goal in worth.goals_over[amount]]
+                stake = VICTORY * tables.stakes[row] / len(waiting)  # the shortest way up counts most
+                for amount in changed:
+                    above = want.gate.obstacle.goals if want.gate else parents
+                    worth.credit_amount(self._given, amount, above, stake * want.need.sign)
+                worth.credit(self._given, [row.operator.cause], goals, stake)
+                if row not in self._plan:
+                    self._plan[row] = wanting
+                    unmet = (further for further in row.wants if missing[tables.wants[further]])
+                    waiting += [(further, row, [row.operator.cause, *goals, ALIVE]) for further in unmet]
+        return True
+
+    def decision(self, step: Step, turn: int, levels: Levels) -> Decision:
+        """Return a step's trace. Its numbers add up to its value."""
+        values, branches = (
+            self._values(step),
+            [] if step.branches is None else list(map(Branch._make, step.branches.tolist())),
+        )
+        parts, notes = self._parts(step, branches, values), [step.note]
+        reason = self._explainer.reason(parts, self._contributions, turn, levels)
+        value = values[step.action] if values else 0.0
+        rest = value - sum(number for _, number in reason.numbers)
+        if step.risks is not None and (risk := self._risk(step, step.action)):
+            notes.append(risk)
+        if self._plan and self._is_planned(reason) and (gates := self._gates()):
+            notes.append(f"its plan opens {gates}")
+        others = [
+            Alternative(self._phrases[key], self._goal(branches, key), other, self._lost_for(step, branches, key))
+            for key, other in enumerate(values)
+            if key != step.action and not step.waits
+        ]
+        return Decision(
+            turn,
+            self._actor,
+            self._phrases[step.action],
+            reason.goals or self._waiting_for(step),
+            tuple(sorted(others, key=lambda other: -other.value)),
+            value,
+            (*reason.numbers, *[(REST, rest)] * (abs(rest) > 1e-5)),
+            (*notes, *reason.notes),
+            purpose=self._purpose(step, reason),
+        )
+
+    def _values(self, step: Step) -> list[float]:
+        """Return each action's value. Waiting for a search is worth the best line that it has found so far."""
+        if step.waits and step.branches is not None:
+            best = max(_finite(prospect) for prospect in step.branches["prospect"].tolist())
+            return [max(best, 0.0)] * len(self._phrases)
+        values = step.branches["prospect"] if step.values is None and step.branches is not None else step.values
+        return [] if values is None else list(map(_finite, values.tolist()))
+
+    def _parts(self, step: Step, branches: list[Branch], values: list[float]) -> list[Contribution]:
+        """Return what chose an action: a risk avoided, else the gains of its line, else what the others lose.
+
+        That last is an advantage which `values` do not show as a gain, so it is added to those that have it.
+        """
+        if step.passed_over is not None and step.risks is not None:
+            risk = step.risks[step.passed_over]
+            return self._safety(step.safety, int(risk["threat"]), wounded=risk["wounds"] and not risk["losses"])
+        if not branches:
+            return []
+        action = int(np.argmax([_finite(branch.prospect) for branch in branches])) if step.waits else step.action
+        if (parts := self._gains(branches[action])) or step.waits:
+            return parts
+        stakes, prospects = self.tables.for_search, [one.prospect for one in branches if one.prospect > DOOMED / 2]
+        if fatal := [branch.threat for branch in branches if branch.status == LOSES]:
+            parts = self._safety(VICTORY * stakes.living * len(fatal) / len(branches), fatal[0]) if prospects else []
+        elif stakes.waiting_wins:
+            parts = self._first([TIME, WON], VICTORY * stakes.winning / self._arena.last_step, "to outlast the clock")
+        elif prospects and (lead := max(branches[action].prospect - min(prospects), LEAST_LEAD)) > 0:
+            parts = [
+                one._replace(words=f"as the best way it found {one.words}")
+                for one in self._booked(self._pursuit, lead, 0, self._aim)
+            ]
+            values[:] = [value - min(prospects) * (value > DOOMED / 2) for value in values]
+            return parts
+        values[:] = [value + sum(part.worth for part in parts) * (value > DOOMED / 2) for value in values]
+        return parts
+
+    def _gains(self, branch: Branch) -> list[Contribution]:
+        prospect, _, _, accounts, gains, steps, place = branch
+        parts: dict[Term, Contribution] = {}
+        for account, gain in zip(accounts.tolist(), gains.tolist(), strict=True):
+            for part in self._booked(account, gain, steps, place) if gain > 1e-6 and prospect > DOOMED / 2 else ():
+                before = parts.get(part.goal)
+                parts[part.goal] = before._replace(worth=before.worth + gain) if before else part
+            steps, place = 0, NOWHERE
+        return list(parts.values())
+
+    def _booked(self, account: int, gain: float, steps: int, place: int) -> list[Contribution]:
+        """Return the gain of an account as the contribution of its goal, if that is active."""
+        where = self._at(place)
+        when = "" if not steps else " now" if steps == 1 else f" in {steps} steps"
+        if account == NOTHING:
+            return []
+        if account == EXPLORING:
+            return self._first(self.objective.tops, gain, f"to explore the place{where}, for want of progress")
+        if account == KEEPING_CLEAR:
+            return self._safety(gain, self._threat, "to get further from") if self._threat != NO_KIND else []
+        term = self.tables.accounts[account - FIRST_ACCOUNT]
+        if term.predicate != TOUCHES:
+            goals = self.worth.goals_over[account - FIRST_ACCOUNT]
+            return self._first(goals, gain, f"to {self.objective.name(goals[0])}{when}" if goals else "")
+        row = next(row for row in (*self._plan, *self.tables.rows) if row.operator.cause == term)
+        return self._first(list(self._served_by(row)), gain, self._contact_words(row, where, when))
+
+    def _served_by(self, row: Row | None) -> Iterator[Term]:
+        """Yield the goals that an operator serves, nearest first. Where the lattice has none, those that it is for."""
+        goals = self.objective.goals
+        while row:
+            cause, effects = row.operator.cause, row.operator.effects
+            changed = [
+                goal for at in effects for goal in self.worth.goals_over[at] if goals[goal].direction * effects[at] > 0
+            ]
+            yield from [cause] * (cause in goals and goals[cause].direction > 0)
+            yield from sorted(changed, key=lambda goal: -self._share(cause, goal))
+            row = self._plan.get(row)
+
+    def _contact_words(self, row: Row, where: str, when: str) -> str:
+        mode, movers, _ = self.tables.operators.roles(row.operator)
+        mover, target = row.operator.cause.entity, row.operator.cause.argument
+        if movers != self.amounts.presence(mover):
+            mover, target = target, mover
+        if mode != APPROACH:
+            verb = "drive" if mode == HERD else "push"
+            return f"to {verb} the {mover} {'to' if when else 'toward'} the {target}{when}"
+        if not when:
+            return f"to get nearer to the {target}{where}"
+        if self.amounts.types.is_avatar(mover):
+            return f"to reach the {target}{where}{when}"
+        return f"to hit the {target}{where} with the {mover}{when}"
+
+    def _safety(
+        self, worth: float, threat: int, verb: str = "to keep clear of", wounded: bool = False
+    ) -> list[Contribution]:
+        """Return worth as the contribution of the goal that prevents touching a kind, or else any loss."""
+        goals = self.objective.goals
+        contacts = [
+            contact
+            for contact, goal in goals.items()
+            if contact.predicate == TOUCHES and goal.direction < 0 and self.amounts.types.is_avatar(contact.entity)
+            if threat in self.amounts.named(contact.argument)
+        ]
+        words = f"{verb} the {self._arena.kinds[threat]}" if threat != NO_KIND else "to run less risk"
+        return self._first([*contacts, *[HEALTH] * bool(wounded), *[ALIVE] * (threat != NO_KIND), LOST], worth, words)
+
+    def _first(self, goals: Sequence[Term], worth: float, words: str) -> list[Contribution]:
+        return [Contribution(goal, worth, words) for goal in goals if goal in self.objective.goals][:1]
+
+    def _share(self, goal: Term, parent: Term) -> float:
+        return self._given.get(goal, {}).get(parent, 0.0) + self.worth.given.get(goal, {}).get(parent, 0.0)
+
+    def _contributions(self, goal: Term) -> Iterator[Contribution]:
+        """Yield what each parent gave a goal. One that has only the user's priority owes it to all that it serves."""
+        parents = self._given.get(goal, {}) | self.worth.given.get(goal, {})
+        if not parents:
+            yield from self._by_depth.contributions(goal)
+        for parent in given_by({goal: parents})(goal):
+            yield parent._replace(worth=self._share(goal, parent.goal), words=self._onward_words(goal, parent.goal))
+
+    @cached_property
+    def _by_depth(self) -> DepthValues:
+        return DepthValues(self.objective, self.worth.weights)
+
+    def _onward_words(self, goal: Term, parent: Term) -> str:
+        """Name the thing that a need is for, where the plan has the one lead to the other."""
+        for row in self._plan if goal.predicate != TOUCHES else ():
+            wanted = any(
+                goal in self.worth.goals_over[at] for want in row.wants for at in want.need.variables if not want.gate
+            )
+            leads = parent == row.operator.cause or any(
+                parent in self.worth.goals_over[at] for at in row.operator.effects
+            )
+            if wanted and leads and row.operator.cause.predicate == TOUCHES and goal not in self._targets(row):
+                return f"{_NEEDED} the {row.operator.cause.argument}{self._at(row.place)}"
+        return ""
+
+    def _targets(self, row: Row) -> list[Term]:
+        return [
+            goal for kind in self.amounts.named(row.operator.cause.argument) for goal in self.worth.goals_over[kind]
+        ]
+
+    def _at(self, cell: int) -> str:
+        return "" if cell == NOWHERE else " at ({1}, {0})".format(*divmod(cell, self._arena.width))
+
+    def _is_planned(self, reason: Reason) -> bool:
+        return any(self.objective.name(goal) in reason.goals[:1] for goal in self._given)
+
+    def _gates(self) -> str:
+        """Return the gates of the plan in their order, and the target behind them."""
+        gates = {want.gate: row for row in reversed(self._plan) for want in row.wants if want.gate}
+        shut = [gate for gate in gates if any(row.place == gate.cell for row in self._plan)]
+        names = ", then ".join(f"the {self._arena.kinds[gate.kind]}{self._at(gate.cell)}" for gate in shut)
+        return names and f"{names}, on the way to the {gates[shut[-1]].operator.cause.argument}"
+
+    def _waiting_for(self, step: Step) -> tuple[str, ...]:
+        """A step that gains nothing yet, in a search for a win or on a line that ends in one, serves the win alone."""
+        return (self.objective.name(WON),) if (step.wins or step.waits) and WON in self.objective.goals else ()
+
+    def _purpose(self, step: Step, reason: Reason) -> str:
+        first, need, later = reason.purpose.partition(_NEEDED)
+        purpose = first + need + later.replace(_NEEDED, "and that for")
+        if step.waits:
+            return "to give its search time" + f"; the best line so far is {purpose}" * bool(purpose)
+        return purpose or ("on its way to the win" if step.wins else "as nothing that it found gains more")
+
+    def _goal(self, branches: list[Branch], action: int) -> str:
+        parts = self._gains(branches[action]) if branches else []
+        return self.objective.name(max(parts, key=lambda part: part.worth).goal) if parts else ""
+
+    def _lost_for(self, step: Step, branches: list[Branch], action: int) -> str:
+        if self._barred[action]:
+            return self._barred[action]
+        prospect, status, threat, *_ = branches[action] if branches else (0.0, SURVIVES, NO_KIND)
+        if status == LOSES:
+            return "it loses at once" + (f", to the {self._arena.kinds[threat]}" if threat != NO_KIND else "")
+        risk = "" if step.risks is None else self._risk(step, action)
+        doomed = "no line after it was found to survive" if prospect < DOOMED / 2 else ""
+        return _WITHOUT_A_LINE[status] if status == FORBIDDEN else risk or _WITHOUT_A_LINE.get(status, doomed)
+
+    def _risk(self, step: Step, action: int) -> str:
+        assert step.risks is not None
+        samples, deaths, cornered, _, wounds, threat = step.risks[action].item()
+        thing = f"the {self._arena.kinds[threat]}" if threat != NO_KIND else ""
+        outcomes = (
+            (deaths, f"met {thing}" if thing else "lost"),
+            (cornered, f"left no sure escape{f' from {thing}' * bool(thing)}"),
+            (wounds, "cost health"),
+        )
+        said = " and ".join(f"{words} under {count} of {samples} seeds" for count, words in outcomes if count)
+        return said and f"it {said}"
+
+
+def without_goals(decision: Decision) -> Decision:
+    """Return the trace of a search that had no lattice."""
+    others = tuple(replace(other, goal="") for other in decision.alternatives)
+    return replace(decision, goals=(), alternatives=others, numbers=())
+
+
+def _finite(value: float) -> float:
+    return float(value) if math.isfinite(value) else DOOMED

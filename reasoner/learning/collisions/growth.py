@@ -1,0 +1,81 @@
+"""The lattice of a game whose rules are hidden, as it grows with the evidence of one episode."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from reasoner.arcade.vocabulary import ALIVE, WON, SpriteTypes
+from reasoner.domain import Domain, Influence
+from reasoner.game import Knowledge
+from reasoner.lattice.compile import compile_lattice
+from reasoner.lattice.edits import layer
+from reasoner.learning.collisions.evidence import Evidence
+from reasoner.model import Model
+
+PRACTISED = "practised"  # in a model's memory: the user has asked for play to build on it
+
+
+class _Basis(NamedTuple):
+    domain: Domain
+    model: Model
+
+
+class GrowingLattice:
+    """Starts from the top goals alone, or from what practice has taught. Edits apply as their goals appear."""
+
+    def __init__(self, domain: Domain, stored: Knowledge, types: SpriteTypes) -> None:
+        self._domain, self._edits, self._types = domain, stored.edits, types
+        self._recalled = stored.model.influences if stored.model.memory.get(PRACTISED) else ()
+        self.influences = merged(self._recalled, ())
+        self._induced_at, self._findings = 0, (0, 0)
+
+    def knowledge(self) -> Knowledge:
+        """Compile what is known now, and lay the edits over it."""
+        model = model_from(self.influences, self._types)
+        lattice, _ = layer(_Basis(self._domain, model), compile_lattice(self._domain, model), self._edits)
+        return Knowledge(model, lattice, self._edits)
+
+    def is_due(self, evidence: Evidence, turn: int) -> bool:
+        """Tell whether it is worth inducing again: after a first finding of any kind, and ever more rarely without."""
+        is_new = _findings(evidence) != self._findings or turn > 1.5 * self._induced_at + 20
+        return is_new and turn > self._induced_at + 2
+
+    def absorb(self, induce: Callable[[], list[Influence]], evidence: Evidence, turn: int) -> bool:
+        """Induce from the evidence so far; return whether that says anything new."""
+        self._findings, self._induced_at = _findings(evidence), turn
+        influences = merged(self._recalled, induce())
+        if is_new := not {*map(_claim, influences)} <= {*map(_claim, self.influences)}:
+            self.influences = influences
+        return is_new
+
+
+def blank(domain: Domain) -> Knowledge:
+    """Return the knowledge of the top goals alone."""
+    return Knowledge(Model(()), compile_lattice(domain, Model(())))
+
+
+def merged(old: Iterable[Influence], new: Iterable[Influence]) -> list[Influence]:
+    """Keep the newer of two findings on the same terms, and no guess about winning once a win has been seen."""
+    found = [way for way in (*old, *new) if _is_guess(way) or way.source.kind != "implicit"]
+    latest = {(way.cause, way.effect, way.kind): way for way in found}.values()
+    won = any(way.effect == WON and way.kind == "limit" for way in latest)
+    return [way for way in latest if not (won and _is_guess(way))]
+
+
+def model_from(influences: list[Influence], types: SpriteTypes) -> Model:
+    """Return the model of some findings. Each guess becomes a learning goal."""
+    return Model(types.completed(influences), standing=(ALIVE,), questions=tuple(filter(_is_guess, influences)))
+
+
+def _is_guess(influence: Influence) -> bool:
+    return influence.kind == "likelihood" and influence.effect == WON
+
+
+def _findings(evidence: Evidence) -> tuple[int, int]:
+    return int(evidence.pairs["worked"].clip(0, 2).sum()), int(np.count_nonzero(evidence.totals))
+
+
+def _claim(influence: Influence) -> object:
+    """Return what an influence says, without its evidence or size."""
+    return influence.cause, influence.effect, influence.sign, influence.kind, influence.conditions

@@ -1,0 +1,108 @@
+"""Each kind of edit changes play as it says. The hall has coins to the left, gems to the right, and a clock."""
+
+from collections import Counter
+from itertools import pairwise
+
+import pytest
+
+HALL = """
+BasicGame
+    SpriteSet
+        coin > Resource limit=9
+        gem > Resource limit=9
+        moth > RandomNPC
+        crate > Passive
+        wand > OrientedFlicker limit=1
+        avatar > ShootAvatar stype=wand
+    InteractionSet
+        avatar wall > stepBack
+        moth wall > stepBack
+        crate avatar > bounceForward
+        crate wall > killSprite scoreChange=1
+        coin avatar > collectResource scoreChange=1
+        gem avatar > collectResource scoreChange=1
+    TerminationSet
+        Timeout limit=1000 win=True
+    LevelMapping
+        A > avatar
+        c > coin
+        g > gem
+        x > crate
+"""
+LEVEL = "wwwwwwwwwwwwwwwww\nwccc....A....gggw\nwwwwwwwwwwwwwwwww"
+COIN, GEM = "achieve avatar touches coin", "achieve avatar touches gem"
+
+
+@pytest.fixture
+def hall(write_game):
+    return write_game(HALL, LEVEL)
+
+
+@pytest.fixture
+def taken(agent, play, hall):
+    """Play; return the first letters of what was picked up, in order."""
+
+    def run(**settings):
+        episode, _ = play(hall, turns=70, **settings)
+        left = [Counter(board.looks[mark.look].name for mark in board.marks) for _, board in agent.boards(episode.id)]
+        return "".join(name[0] for one, other in pairwise(left) for name in one - other if name in ("coin", "gem"))
+
+    return run
+
+
+@pytest.mark.parametrize("rules", ["read", "hidden"])
+@pytest.mark.parametrize(("goal", "order"), [(COIN, "cccggg"), (GEM, "gggccc")])
+def test_a_priority_puts_its_goal_first(agent, hall, taken, rules, goal, order):
+    agent.goals(hall, {"rules": rules}).priority(goal, 5)
+    assert taken(rules=rules) == order
+
+
+@pytest.mark.parametrize(("goal", "order"), [(GEM, "cccggg"), (COIN, "gggccc")])
+def test_a_low_priority_puts_its_goal_last(agent, hall, taken, goal, order):
+    agent.goals(hall).priority(goal, 0.2)
+    assert taken() == order
+
+
+def test_a_preference_with_a_condition_acts_only_while_that_holds(agent, hall, taken):
+    agent.goals(hall).priority(COIN, 3)
+    agent.tell(hall, f"prefer {GEM} to {COIN} by a factor of 1000 where avatar holds coin")
+    assert taken() == "cgggcc"
+
+
+@pytest.mark.parametrize("rules", ["read", "hidden"])
+@pytest.mark.parametrize("edit", [("disable", COIN), ("forbid", "avatar touches coin")])
+def test_what_is_disabled_or_forbidden_is_left_alone(agent, hall, taken, rules, edit):
+    agent.goals(hall, {"rules": rules}).edit(*edit)
+    assert taken(rules=rules) == "ggg"
+
+
+def test_an_added_goal_is_pursued_and_named(agent, hall, play, taken):
+    agent.goals(hall).add("maximize avatar holds gem")
+    assert taken() == "gggccc"
+    assert "maximize avatar holds gem" in play(hall)[1][1].goals
+
+
+def test_a_new_top_goal_replaces_the_others(agent, hall, taken):
+    agent.goals(hall).top("minimize game score")
+    assert taken() == ""
+
+
+def test_a_forbidden_push_is_never_made(agent, write_game, play):
+    game = write_game(HALL, "wwwwwww\nwA.x..w\nwwwwwww")
+    assert play(game)[0].score == 1
+    agent.goals(game).forbid("crate is pushed")
+    assert play(game)[0].score == 0
+
+
+def test_with_the_shots_switched_off_its_key_is_not_pressed(agent, play):
+    assert "press USE" in {one.action for one in play("aliens", turns=20)[1]}
+    agent.goals("aliens").disable("maximize laser count")
+    _, decisions = play("aliens", turns=20)
+    assert "press USE" not in {one.action for one in decisions}
+    assert any("is switched off" in other.reason for other in decisions[0].alternatives)
+
+
+def test_told_to_lose_it_does(agent, write_game, play):
+    game = write_game()
+    agent.goals(game).top("achieve game is lost")
+    assert play(game)[0].outcome == "loss"

@@ -1,0 +1,82 @@
+import pytest
+
+KEEP = """
+BasicGame
+    SpriteSet
+        exit > Door
+        key > Resource limit=1
+            redkey >
+            bluekey >
+        lock > Immovable
+            redlock >
+            bluelock >
+        boots > Resource limit=1
+        lava > Immovable
+        moth > RandomNPC
+        avatar > MovingAvatar
+    InteractionSet
+        key avatar > collectResource
+        boots avatar > collectResource
+        redlock avatar > killIfOtherHasMore resource=redkey limit=1
+        bluelock avatar > killIfOtherHasMore resource=bluekey limit=1
+        avatar wall lock > stepBack
+        moth wall > stepBack
+        avatar lava > killIfHasLess resource=boots limit=0
+        exit avatar > killSprite
+    TerminationSet
+        SpriteCounter stype=exit limit=0 win=True
+        SpriteCounter stype=avatar limit=0 win=False
+    LevelMapping
+        A > avatar
+        E > exit
+        r > redkey
+        R > redlock
+        b > bluekey
+        B > bluelock
+        o > boots
+        l > lava
+        m > moth
+"""
+LEVEL = """
+wwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwww
+wE.l.R.A..................................................bw
+wwrwwww.wwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwww
+wwwwwww.B.................................................rw
+w.m.www.wwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwww
+w...www...................................................ow
+wwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwww
+"""
+
+
+def test_it_opens_the_locks_in_order_and_a_step_toward_a_key_names_its_lock(write_game, play):
+    game = write_game(KEEP, LEVEL)
+    episode, decisions = play(game, turns=450, budget_calls=200)
+    assert episode.outcome == "win"
+    for_blue = next(one for one in decisions if "maximize avatar holds bluekey" in one.goals and one.turn > 10)
+    assert "the bluekey at (58, 1)" in for_blue.purpose
+    assert "which it needs for the bluelock at (8, 3)" in for_blue.purpose
+    assert "its plan opens the bluelock at (8, 3), then the redlock at (5, 1), on the way to the exit" in for_blue.notes
+    assert any("maximize avatar holds boots" in one.goals for one in decisions)
+    assert play(game, turns=450, budget_calls=200, lattice=False)[0].outcome != "win"
+
+
+@pytest.mark.parametrize(
+    ("rule", "influence"),
+    [
+        (
+            "avatar lava > killIfHasLess resource=boots limit=0",
+            "avatar holds boots raises the chance of avatar is alive",
+        ),
+        (
+            "avatar moth > shieldFrom stype=lava ftype=killSprite\n        avatar lava > killSprite",
+            "avatar touches moth raises the chance of avatar is alive",
+        ),
+        (
+            "moth avatar > attractGaze\n        lava moth > killSprite scoreChange=1",
+            "avatar touches moth raises moth is pushed",
+        ),
+    ],
+)
+def test_protection_shields_and_steering_are_influences(agent, write_game, rule, influence):
+    game = write_game(KEEP, LEVEL, {"avatar lava > killIfHasLess resource=boots limit=0": rule})
+    assert influence in {str(one) for link in agent.goals(game).lattice.links for one in link.evidence}

@@ -1,0 +1,86 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from reasoner.game import Knowledge
+from reasoner.players.search import LatticePlayer
+from reasoner.settings import with_defaults
+
+GAMES = ["zelda", "boulderdash", "sokoban", "aliens", "survivezombies", "missilecommand", "portals", "lander"]
+
+
+@pytest.mark.parametrize(("game", "rules"), [*((game, "read") for game in GAMES), ("zelda", "hidden")])
+def test_a_chain_follows_links_from_the_largest_number_up_to_a_top_goal(agent, play, game, rules):
+    episode, decisions = play(game, level=2, seed=31, turns=80, budget_calls=300, rules=rules)
+    lattice = agent.archive.lattice(episode.id)
+    links = {(link.child, link.parent) for link in lattice.links if link.kind != "conflict"}
+    assert sum(bool(decision.goals) for decision in decisions) > 0.9 * len(decisions)
+    for decision in decisions:
+        assert sum(number for _, number in decision.numbers) == pytest.approx(decision.value, abs=1e-4)
+        assert all(other.value <= decision.value for other in decision.alternatives)
+        if by_goal := {name: number for name, number in decision.numbers if name.split()[0] != "the"}:
+            assert decision.goals[0] == max(by_goal, key=by_goal.get)
+        if rules == "read" and decision.goals:
+            terms = [lattice.by_name[name].term for name in decision.goals]
+            assert set(pairwise(terms)) <= links
+            assert terms[-1] in lattice.tops
+
+
+def test_no_chain_passes_through_a_goal_that_is_achieved(play):
+    _, decisions = play("zelda", seed=32, turns=None)
+    taken = next(one.turn for one in decisions if one.purpose.startswith("to reach the key") and " now" in one.purpose)
+    assert not any("achieve avatar is keybearer" in one.goals for one in decisions[taken + 1 :])
+
+
+def decided(agent, game, lattice, seed, presses):
+    """Return the decision that a new player makes after some presses."""
+    ref = agent.loader.find(game).configured({})
+    match = agent.loader.load(ref).game.start(1, seed, None, ref.settings)
+    for press in presses:
+        match.act(match.parse(press))
+        match.advance()
+    settings = with_defaults({"budget_calls": 600}, ref.player("lattice").settings)
+    knowledge = Knowledge(agent.goals(game).store.model, lattice)
+    return next(LatticePlayer(match, knowledge, settings, np.random.default_rng(seed)).play())
+
+
+def test_lowering_a_goal_on_the_chain_lowers_the_actions_value_in_the_same_state(agent, play):
+    lowered = []
+    for game in ["zelda", "boulderdash", "sokoban", "aliens", "survivezombies", "portals"]:
+        lattice, presses = agent.goals(game).lattice, [one.action for one in play(game, level=1, seed=33, turns=15)[1]]
+        before = decided(agent, game, lattice, 33, presses)
+        for name in before.goals:
+            after = decided(agent, game, lattice.with_goal(replace(lattice.by_name[name], priority=0.1)), 33, presses)
+            values = {other.action: other.value for other in after.alternatives} | {after.action: after.value}
+            lowered.append(values[before.action] < before.value)
+    assert len(lowered) > 15
+    assert np.mean(lowered) >= 0.95
+
+
+def test_each_alternative_has_its_own_goal(agent, write_game, play):
+    moving = {"moss > Immovable": "moss > RandomNPC", "avatar wall >": "moss wall > stepBack\n        avatar wall >"}
+    game = write_game(
+        level="\n".join(["w" * 20, "wc.A.k" + "." * 12 + "Dw", "w" * 20, "w.m.w" + "w" * 15, "w" * 20]), replace=moving
+    )
+    agent.goals(game).priority("achieve avatar touches coin", 3)
+    first = play(game, turns=30, budget_calls=2000)[1][0]
+    goals = {other.action: other.goal for other in first.alternatives} | {first.action: first.goals[0]}
+    assert goals["press RIGHT"] == "achieve seeker touches key"
+    assert goals["press LEFT"] == "achieve avatar touches coin"
+
+
+def test_a_push_is_for_the_kind_that_is_there(write_game, play):
+    rules = {"coin > Immovable": "dough > Passive\n            loaf >\n            bun >", "c > coin": "c > bun"}
+    rules["coin avatar > killSprite scoreChange=1"] = "dough avatar > bounceForward\n        dough trap > killSprite"
+    rules |= {"stype=door limit": "stype=dough limit", "door bearer > killSprite": "bun moss > transformTo stype=loaf"}
+    episode, decisions = play(write_game(level="wwwwwww\nwA.c.tw\nwwwwwww", replace=rules))
+    assert episode.outcome == "win"
+    assert decisions[-1].goals[:3] == ("achieve dough touches trap", "minimize bun count", "minimize dough count")
+
+
+def test_only_a_level_that_was_won_counts_as_solved(write_game, play):
+    assert play(write_game())[0].stats["solved"] == 1
+    walled_in = write_game(level="wwwwwww\nwAkwD.w\nwwwwwww")
+    assert play(walled_in)[0].stats["solved"] == 0
