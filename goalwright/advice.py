@@ -14,10 +14,31 @@ from reasoner.explain import Explanation, explain
 from reasoner.settings import Settings
 from reasoner.trace import Decision
 
+_SHOWN = 10
+_SHOWN_ALIKE = 3
+
+
+class Advice(Listing[Explanation]):
+    """What each actor should do, the greatest value first. As text, the first few, with like orders on one line."""
+
+    def __str__(self) -> str:
+        alike: dict[tuple[str, tuple[str, ...]], list[Explanation]] = {}
+        for each in (each for each in self if each.value > 0 or each.goals):
+            alike.setdefault((each.action.partition(" (")[0], each.goals[:1]), []).append(each)
+        lines = []
+        for rank, (first, *others) in enumerate(list(alike.values())[:_SHOWN], start=1):
+            named = ", ".join(other.actor for other in others[:_SHOWN_ALIKE])
+            more = f" and {len(others) - _SHOWN_ALIKE} more" * (len(others) > _SHOWN_ALIKE)
+            lines.append(f"{rank:2}. {first.actor}: {first.action}, {first.purpose or '; '.join(first.notes)}.")
+            lines.append(f"    Its value is {first.value:.3g}." + f" Likewise {named}{more}." * bool(others))
+        return "\n".join(
+            [*(lines or ["Carry on."]), f"--json has all {len(self)} orders, with their goals and evidence."]
+        )
+
 
 def advise(
     loader: GameLoader, savegame: Path, game: GameName | None, player: str | None, settings: Settings | None
-) -> Listing[Explanation]:
+) -> Advice:
     ref = loader.find(game or _rules_of(savegame))
     kind = ref.player(player)
     ref = ref.configured(settings, kind)
@@ -28,7 +49,8 @@ def advise(
         decisions = list(adviser.play())
         advised, note = {decision.actor for decision in decisions}, ("it had no decision due, or nothing to gain",)
         decisions += [Decision(match.turn, name, "carry on", (), notes=note) for name in actors if name not in advised]
-        return Listing(explain(decisions, me.knowledge.lattice if me.knowledge else None))
+        decisions.sort(key=lambda decision: -decision.value)
+        return Advice(explain(decisions, me.knowledge.lattice if me.knowledge else None))
 
 
 def _rules_of(savegame: Path) -> Path:

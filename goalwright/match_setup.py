@@ -67,7 +67,12 @@ class MatchSetup(NamedTuple):
             players = seat(match, seed, self.me, None if isinstance(self.opponent, str) else self.opponent)
             decisions: list[Decision] = []
             moves = Moves(
-                self.rules.fingerprint, tuple(one.match.history for one in players), {}, {}, self.rules.reader
+                self.rules.fingerprint,
+                tuple(one.match.history for one in players),
+                {},
+                {},
+                self.rules.reader,
+                passes=players[0].passes,
             )
             first, fault = match.turn, None
             try:

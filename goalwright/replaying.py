@@ -2,22 +2,24 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
+from itertools import groupby
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from goalwright.loader import GameLoader
 from goalwright.match_setup import check_start, painted
 from goalwright.reenacting import game_of, reenact
 from goalwright.registry import GameRef
 from goalwright.results import Listing
-from kb.errors import InputError, did_you_mean
+from kb.errors import InputError
 from kb.files import read_text
 from reasoner.board import Board
-from reasoner.lattice.naming import read_term
-from reasoner.lattice.structure import plain
 from reasoner.storage.archive import Archive
 from reasoner.trace import Episode
-from reasoner.why_not import Inquiry, Refusal, Verdict
+from reasoner.why_not import Refusal, WhyNot
+
+_ANSWERS_SHOWN = 4
 
 
 def boards(loader: GameLoader, episode: Episode) -> Iterator[tuple[int, Board]]:
@@ -27,30 +29,31 @@ def boards(loader: GameLoader, episode: Episode) -> Iterator[tuple[int, Board]]:
         yield turn, painted(board, moves, turn)
 
 
+class Answers(Listing[Refusal]):
+    """The answers of `why-not`. As text, those with one verdict are cut short."""
+
+    def __str__(self) -> str:
+        lines = []
+        for verdict, group in groupby(self, lambda answer: answer.verdict):
+            answers = list(group)
+            more = len(answers) - _ANSWERS_SHOWN
+            lines += [*map(str, answers[:_ANSWERS_SHOWN])]
+            lines += [f'And {more} more with the verdict "{verdict}": choose with --actor, or use --json.'] * (more > 0)
+        return "\n".join(lines)
+
+
 def why_not(loader: GameLoader, episode: Episode, action: str, turn: int | None, actor: str | None) -> Listing[Refusal]:
-    """Answer for each actor that the action is open to; by default at the last turn when its verb was decided."""
-    archive, domain = Archive(loader.kb), game_of(loader, episode).domain
-    terms = [one.term for one in domain.actions]
-    term, decisions = read_term(action, terms, domain.me), archive.decisions(episode.id)
-    decisions = [one for one in decisions if actor is None or plain(one.actor) == plain(actor)]
+    """Answer for the whole game, or for each actor that the action was open to at one turn."""
+    archive = Archive(loader.kb)
+    moves, decisions = archive.moves(episode.id), archive.decisions(episode.id)
+    question = WhyNot(game_of(loader, episode).domain, archive.lattice(episode.id), decisions, moves.passes, action)
+    again = partial(reenact, loader, episode, moves)
     if turn is None:
-        turns = [one.turn for one in decisions if one.action.startswith(term.predicate)]
-        turn = max(turns or [one.turn for one in decisions], default=None)
-    for match in reenact(loader, episode, archive.moves(episode.id)):
-        if match.turn >= (turn or 0) and match.outcome is None:
-            inquiry = Inquiry(match, terms.index(term), archive.lattice(episode.id))
-            made = [one for one in decisions if one.turn == match.turn]
-            able = {match.name(entity): entity for entity in match.actors() if entity.type == term.entity}
-            late = [one.actor for one in made if one.action.startswith(term.predicate)]
-            names = [name for name in dict.fromkeys([*able, *late]) if actor is None or plain(name) == plain(actor)]
-            if not names and actor:
-                raise InputError(
-                    f'no {term.entity} "{actor}" could act at turn {match.turn}{did_you_mean(actor, able)}'
-                )
-            nobody = Refusal(match.turn, "the player", term.phrase, "illegal", f"it had no {term.entity} free to act")
-            asked = [inquiry.about(able.get(name), name, [one for one in made if one.actor == name]) for name in names]
-            return Listing(sorted(asked, key=lambda one: get_args(Verdict).index(one.verdict)) or [nobody])
-    raise InputError(f"episode {episode.id} has no turn {turn}: it took {episode.steps} steps")
+        return Answers(question.over_the_game(again, actor))
+    if not 0 <= turn <= max([episode.steps - 1, *(one.turn for one in decisions[-1:])]):
+        raise InputError(f"episode {episode.id} has no turn {turn}: it took {episode.steps} steps")
+    is_enough = moves.boards and question.is_recorded(turn)  # a real server's game cannot be played again
+    return Answers(question.at(turn, None if is_enough else again, actor))
 
 
 def replay(loader: GameLoader, ref: GameRef, level: int | None, seed: int, file: Path) -> list[dict[str, Any]]:

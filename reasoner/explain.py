@@ -12,6 +12,7 @@ from reasoner.trace import Alternative, Decision
 from reasoner.wording import cited
 
 _SHOWN_INFLUENCES = 2
+_SHOWN_ALTERNATIVES = 5
 
 
 class Evidence(Record, omit_defaults=False):
@@ -30,35 +31,48 @@ class Explanation(Decision, frozen=True):
     def __str__(self) -> str:
         return "\n".join(self._lines())
 
+    @property
+    def sentence(self) -> str:
+        """What was done and what for."""
+        purpose = self.purpose or (f"in order to {_quoted(self.goals[0])}" if self.goals else "")
+        return f"{self.actor} chose {_quoted(self.action)}{' ' * bool(purpose)}{purpose}."
+
     def _lines(self) -> Iterator[str]:
-        purpose = f", in order to {_quoted(self.goals[0])}" if self.goals else ", for no goal"
-        yield f"Turn {self.turn}: {self.actor} chose {_quoted(self.action)}{purpose}."
+        yield f"Turn {self.turn}: {self.sentence}"
         yield from (f"  {note[:1].upper()}{note[1:].rstrip('.')}." for note in self.notes)
+        if self.purpose and self.goals:
+            yield f"  It serves {_quoted(self.goals[0])}."
         for step in self.evidence:
             yield f"  That serves {_quoted(step.serves)}" + (", because" if step.because else ".")
             yield from (f"      {because}" for because in step.because)
         if self.numbers or self.alternatives:
             parts = ", ".join(f"{label} {number:.4g}" for label, number in self.numbers)
             yield f"  Its value was {self.value:.4g}" + (f" ({parts})." if parts else ".")
-        yield from (f"  Not {_quoted(other.action)}: {lost_by(other, self)}." for other in self.alternatives)
+        shown, hidden = self.alternatives[:_SHOWN_ALTERNATIVES], self.alternatives[_SHOWN_ALTERNATIVES:]
+        yield from (f"  Not {_quoted(other.action)}: {lost_by(other, self)}." for other in shown)
+        if hidden:
+            yield f"  Nor {len(hidden)} more, which why-not answers for."
 
 
 def lost_by(other: Alternative, decision: Decision) -> str:
     """Say why an alternative lost."""
     margin = decision.value - other.value
-    serves = f"it serves {_quoted(other.goal)}" if other.goal else "it serves no goal"
+    serves = f"it serves {_quoted(other.goal)}" if other.goal else ""
     value = f"its value was {other.value:.4g}" + (f", lower by {margin:.3g}" if margin > 0 else "")
-    return f"{serves}; {value}" + (f"; {other.reason}" if other.reason else "; a tie" if margin == 0 else "")
+    return "; ".join(filter(None, (serves, value, other.reason or ("a tie" if margin == 0 else ""))))
 
 
 def explain(decisions: Iterable[Decision], lattice: Lattice | None) -> list[Explanation]:
     """Attach to each decision the evidence that the lattice it was made by holds for its chain."""
 
+    names = {goal.term: goal.name for goal in lattice.goals} if lattice else {}
+    links = {(names[link.child], names[link.parent]): link.evidence for link in lattice.links} if lattice else {}
+
     @cache
     def evidence(child: str, parent: str) -> Evidence:
         if not lattice:
             return Evidence(child, parent, ())
-        influences = lattice.evidence(child, parent)
+        influences = links.get((child, parent), ())
         more = len(influences) - _SHOWN_INFLUENCES
         shown = [cited(influence, lattice) for influence in influences[:_SHOWN_INFLUENCES]]
         return Evidence(child, parent, (*shown, *[f"and {more} more like these"] * (more > 0)))

@@ -1,20 +1,32 @@
-"""Why an action was not taken: it was illegal, forbidden, linked to no goal, or outranked."""
+"""Why an action was not taken, from the rankings that the player recorded and the game's own legality."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import Literal, NamedTuple, get_args
 
-from reasoner.domain import Condition, Record, Term
+import numpy as np
+from msgspec.structs import replace
+
+from kb.errors import InputError, did_you_mean
+from reasoner.domain import IS, Condition, Domain, Record
 from reasoner.explain import lost_by
-from reasoner.game import Match
-from reasoner.lattice.structure import Lattice
-from reasoner.sample import Entity, Sample
-from reasoner.trace import Decision
+from reasoner.game import Knowledge, Match
+from reasoner.goals.objective import Objective
+from reasoner.goals.operators import holds
+from reasoner.goals.state import StateView
+from reasoner.lattice.naming import read_term
+from reasoner.lattice.structure import Lattice, plain
+from reasoner.lattice.wish import listed
+from reasoner.model import Model
+from reasoner.sample import Action, Entity
+from reasoner.trace import Decision, Pass
 
-Verdict = Literal["chosen", "outranked", "forbidden", "no goal", "not due", "illegal"]  # the most telling first
+Verdict = Literal["chosen", "planned", "outranked", "forbidden", "no goal", "not due", "illegal"]  # most telling first
+Replay = Callable[[], Iterator[Match]]  # plays the episode again, yielding it at the start of each turn and at its end
 
 
 class Refusal(Record, omit_defaults=False):
-    """What became of an action for one actor at one turn."""
+    """What became of an action for one actor at one turn. Over a whole game, it is the most telling of `times`."""
 
     turn: int
     actor: str
@@ -22,88 +34,244 @@ class Refusal(Record, omit_defaults=False):
     verdict: Verdict
     reason: str
     margin: float | None = None  # by how much it was outranked
+    times: int = 1
 
     def __str__(self) -> str:
-        did = "chose" if self.verdict == "chosen" else "did not choose"
+        did = {"chosen": "chose", "planned": "meant to"}.get(self.verdict, "did not choose")
         return f'Turn {self.turn}: {self.actor} {did} "{self.action}": {self.reason}.'
 
 
-class Inquiry:
-    """Asks after one action type in a match that stands at the start of the turn in question."""
+class Standing(NamedTuple):
+    """How an action stood for an actor, at the moment when it could have chosen it."""
 
-    def __init__(self, match: Match, action_type: int, lattice: Lattice | None) -> None:
-        self._match, self._type, self._lattice = match, action_type, lattice
-        self._action = match.domain.actions[action_type]
-        self._phrase = self._action.term.phrase
-        phrases = (action.term.phrase for action in match.domain.actions)
-        self._longer = [phrase for phrase in phrases if phrase.startswith(f"{self._phrase} ")]
+    is_legal: bool
+    needs: str = ""  # if not
+    is_able: bool = True  # its kind can take the action at all
+    barred: str = ""
 
-    def about(self, actor: Entity | None, name: str, decisions: Sequence[Decision]) -> Refusal:
-        """Answer for one actor, given its decisions of that turn. `actor` is None if it could not act at the start."""
-        verdict, reason, margin = self._recorded(decisions) or (*self._inferred(actor, decisions), None)
-        return Refusal(self._match.turn, name, self._phrase, verdict, reason, margin)
 
-    def _recorded(self, decisions: Sequence[Decision]) -> tuple[Verdict, str, float | None] | None:
-        for decision in decisions:
-            if self._is_meant(decision.action):
-                return "chosen", f'it served "{decision.goals[0]}"' if decision.goals else "for no goal", None
-        for decision in decisions:
-            for other in decision.alternatives:
-                if self._is_meant(other.action) and other.goal and not self._is_forbidden():
-                    reason = f'"{decision.action}" outranked it; {lost_by(other, decision)}'
-                    return "outranked", reason, decision.value - other.value
-        return None
+class WhyNot:
+    """One question about one episode. The action is a type's phrase, or any action as a trace writes it."""
 
-    def _inferred(self, actor: Entity | None, decisions: Sequence[Decision]) -> tuple[Verdict, str]:
-        if actor and self._type not in self._match.options(actor).types:
-            unmet = self._match.unmet(self._type, actor) or self._unmet(actor, self._match.sample())
-            needs = " and ".join(map(_needed, unmet))
-            return "illegal", f"it was illegal, as it needs {needs}" if needs else "the game did not allow it there"
-        if self._is_forbidden():
-            return "forbidden", "an edit forbids it"
+    def __init__(
+        self, domain: Domain, lattice: Lattice | None, decisions: Sequence[Decision], passes: Sequence[Pass], asked: str
+    ) -> None:
+        self._domain, self._lattice, self._decisions, self._passes = domain, lattice, decisions, passes
+        self._phrases = sorted((plain(action.term.phrase) for action in domain.actions), key=len, reverse=True)
+        self._aimed = {plain(action.term.phrase) for action in domain.actions if action.target}
+        self._read = cache(self._phrases_in)
+        terms = [action.term for action in domain.actions]
+        try:
+            self._type, self._exact = terms.index(read_term(asked, terms, domain.me)), ""
+        except InputError:
+            if not self._read(asked):
+                raise
+            self._type = [plain(term.phrase) for term in terms].index(self._read(asked)[-1])
+            self._exact = plain(asked)
+        self._kind = domain.actions[self._type]
+        self._phrase = plain(self._kind.term.phrase)
+        self._text = asked.strip() if self._exact else self._kind.term.phrase
+        acts = tuple(act for goal in lattice.goals for act in goal.means + goal.harms) if lattice else ()
+        self._objective = lattice and Objective(domain, Knowledge(Model(acts), lattice))
+
+    def over_the_game(self, replay: Replay, actor: str | None = None) -> list[Refusal]:
+        """Return one answer for each verdict in the record. If it was never weighed, say what stood in its way."""
+        by_verdict: dict[Verdict, list[tuple[float, Refusal]]] = {}
+        for shortfall, answer in self._recorded(None):
+            if _is_named(answer.actor, actor):
+                by_verdict.setdefault(answer.verdict, []).append((shortfall, answer))
+        if "chosen" in by_verdict:
+            by_verdict.pop("planned", None)
+        if by_verdict:
+            return _ranked([_summary(answers) for answers in by_verdict.values()])
+        turn, was_legal = self._first_chance(replay, actor)
+        first, *_ = self.at(turn, replay, actor)
+        always = "It was never weighed in this game" if was_legal else "It was never legal in this game"
+        return [replace(first, reason=f"{first.reason}. {always}")]
+
+    def at(self, turn: int, replay: Replay | None, actor: str | None = None) -> list[Refusal]:
+        """Answer for each actor that could have taken it at a turn. Without a replay, only the record can."""
+        answers: dict[str, Refusal] = {}
+        for answer in _ranked([answer for _, answer in self._recorded(turn)]):
+            answers.setdefault(answer.actor, answer)
+        standings, present = self._standings(turn, replay) if replay else ({}, [])
+        is_able = any(standing.is_able for standing in standings.values())
+        for name in present:
+            standing, recorded = standings.get(name), answers.get(name)
+            if recorded and recorded.verdict == "outranked" and standing and standing.barred:
+                answers[name] = replace(recorded, verdict="forbidden", reason=standing.barred, margin=None)
+            elif recorded and self._exact and recorded.verdict == "outranked" and standing and not standing.is_legal:
+                answers[name] = self._inferred(turn, name, standing)
+            elif not recorded:
+                answer = self._inferred(turn, name, standing)
+                if actor or answer.verdict == "planned" or (standing and (standing.is_able or not is_able)):
+                    answers[name] = answer
+        found, entity = [answer for name, answer in answers.items() if _is_named(name, actor)], self._kind.term.entity
+        if actor and not found:
+            raise InputError(f'no {entity} "{actor}" could act at turn {turn}{did_you_mean(actor, present)}')
+        return _ranked(found) or [Refusal(turn, "the player", self._text, "illegal", f"it had no {entity} free to act")]
+
+    def is_recorded(self, turn: int) -> bool:
+        return any(self._recorded(turn))
+
+    def _recorded(self, turn: int | None) -> Iterator[tuple[float, Refusal]]:
+        """Yield what the record says, each with the share of the winner's value by which the action fell short."""
+        for made in (made for made in self._decisions if turn in (None, made.turn)):
+            answer, read = Refusal(made.turn, made.actor, self._text, "chosen", _purpose(made)), self._read(made.action)
+            if self._phrase in read and self._exact and not f"{plain(made.action)} ".startswith(f"{self._exact} "):
+                yield 1.0, replace(answer, verdict="outranked", reason=f'it preferred "{made.action}"')
+            elif read[:1] == (self._phrase,) or (self._phrase in read and self._exact):
+                yield 0.0, answer
+            elif self._phrase in read:
+                yield 0.0, replace(answer, verdict="planned", reason=f'it is the plan behind "{made.action}"')
+            elif other := next((one for one in made.alternatives if self._phrase in self._read(one.action)), None):
+                reason, margin = f'"{made.action}" outranked it; {lost_by(other, made)}', made.value - other.value
+                shortfall = margin / abs(made.value) if made.value else margin
+                yield shortfall, replace(answer, verdict="outranked", reason=reason, margin=margin)
+        for passed in (passed for passed in self._passes if turn in (None, passed.turn)):
+            if self._type in passed.actions:
+                value, best = passed.values[passed.actions.index(self._type)], max(passed.values[0], 0.0)
+                if value < best or value <= 0:
+                    reason = f"{passed.refusals.get(self._type, passed.reason)}; its value was {value:.4g}"
+                    answer = Refusal(passed.turn, passed.actor, self._text, "outranked", reason, best - value)
+                    yield 1 + best - value, answer
+
+    def _inferred(self, turn: int, name: str, standing: Standing | None) -> Refusal:
+        """Answer for an actor whose record of a turn does not mention the action."""
+        earlier = [made for made in self._decisions if made.actor == name and made.turn <= turn]
+        verb = plain(self._kind.term.predicate)
+        alike = [made for made in earlier if any(phrase.startswith(verb) for phrase in self._read(made.action))]
+        answer = Refusal(turn, name, self._text, "not due", "")
+        if earlier and self._phrase in self._read(earlier[-1].action)[1:]:
+            reason = f'it is the plan behind "{earlier[-1].action}", chosen at turn {earlier[-1].turn}'
+            return replace(answer, verdict="planned", reason=reason)
+        if not standing:
+            busy = f' with "{earlier[-1].action}", chosen at turn {earlier[-1].turn}' if earlier else ""
+            return replace(answer, reason=f"it was busy{busy}")
+        if not standing.is_legal:
+            reason = f"it was illegal, as it needs {standing.needs}" if standing.needs else "the game did not allow it"
+            return replace(answer, verdict="illegal", reason=reason)
+        if standing.barred:
+            return replace(answer, verdict="forbidden", reason=standing.barred)
         if unlinked := self._unlinked():
-            return "no goal", unlinked
-        rivals = [one for one in decisions if one.action.startswith(self._action.term.predicate)] or decisions
-        if not rivals:
-            return "not due", "it made no decision that turn"
-        chosen = rivals[-1]
-        kept = f" and the {len(chosen.alternatives)} alternatives that the trace keeps" if chosen.alternatives else ""
-        return "outranked", f'it ranked below "{chosen.action}"{kept}'
-
-    def _is_forbidden(self) -> bool:
-        return bool(self._lattice and self._action.term in self._lattice.forbidden)
+            return replace(answer, verdict="no goal", reason=unlinked)
+        rivals = [made for made in (alike if self._lattice else earlier) if made.turn == turn]
+        if rivals:
+            return replace(
+                answer, verdict="outranked", reason=f'it chose "{rivals[-1].action}", and kept no value for this'
+            )
+        if alike:
+            last = f'it last decided what to {verb} at turn {alike[-1].turn}, and chose "{alike[-1].action}"'
+            return replace(answer, reason=f"that was not up for decision; {last}")
+        return replace(answer, reason="that was not up for decision")
 
     def _unlinked(self) -> str:
         """Say why the lattice gives no reason for the action, unless it does or links no action at all."""
-        if not (lattice := self._lattice):
-            return "this player has no goals"
-        served = [goal for goal in lattice.goals if any(means.cause == self._action.term for means in goal.means)]
-        if any(goal.term in lattice.chains for goal in served):
+        if not (self._lattice and self._objective):
             return ""
-        if served:
-            return "it serves only goals that are switched off: " + ", ".join(f'"{goal.name}"' for goal in served)
-        return "it is linked to no goal" if any(goal.means for goal in lattice.goals) else ""
+        goals = [goal for goal in self._lattice.goals if any(means.cause == self._kind.term for means in goal.means)]
+        if any(goal.term in self._objective.goals for goal in goals):
+            return ""
+        if goals:
+            return "it serves only goals that are switched off: " + ", ".join(f'"{goal.name}"' for goal in goals)
+        return "it is linked to no goal" if any(goal.means for goal in self._lattice.goals) else ""
 
-    def _unmet(self, actor: Entity, sample: Sample) -> list[Condition]:
-        """Return the preconditions that fail, of those on the actor and on the player."""
-        domain = self._match.domain
-        values: dict[Term, float] = {}
-        for entity in {actor.type, domain.me} & sample.tables.keys():
-            ids, table = sample.tables[entity]
-            for row in table[ids == actor.id] if entity == actor.type else table[:1]:
-                values |= zip(domain.terms_of(entity), row, strict=True)
-        return [
-            condition
-            for condition in self._action.preconditions
-            if all(term in values for term in condition.terms)
-            and any(values[term] >= condition.least for term in condition.terms) == condition.negated
-        ]
+    def _first_chance(self, replay: Replay, actor: str | None) -> tuple[int, bool]:
+        """Return the first turn at whose start the action was legal, or else the last with an actor for it."""
+        last, wanted = None, np.arange(len(self._domain.actions)) == self._type
+        for match in replay():
+            for each in self._actors(match) if match.outcome is None else ():
+                if actor is None or _is_named(match.name(each), actor):
+                    last = match.turn
+                    if self._is_legal(match, each, wanted):
+                        return match.turn, True
+        return (next(replay()).turn if last is None else last), False
 
-    def _is_meant(self, text: str) -> bool:
-        starts = [phrase for phrase in (self._phrase, *self._longer) if f"{text} ".startswith(f"{phrase} ")]
-        return bool(starts) and max(starts, key=len) == self._phrase
+    def _standings(self, turn: int, replay: Replay) -> tuple[dict[str, Standing], list[str]]:
+        """Play a turn again, action by action. Return how each actor stood when it decided, and all who were there."""
+        matches = replay()
+        match = next((each for each in matches if each.turn >= turn and each.outcome is None), None)
+        if match is None:
+            raise InputError(f"the episode has no turn {turn}")
+        standings: dict[str, Standing] = {}
+        entity, verb = self._kind.term[:2]
+        table, decided = match.sample().tables.get(entity), set()
+        present = [match.name(Entity(entity, id)) for id in table.ids.tolist()] if table else []
+
+        def look(_: Action | None = None) -> None:
+            state = StateView(match)
+            for actor in self._actors(match):
+                if (name := match.name(actor)) not in standings:
+                    standings[name] = self._standing(state, actor)
+
+        def before(action: Action) -> None:
+            if self._domain.actions[action.type].term[:2] == (entity, verb) and action.actor not in decided:
+                decided.add(action.actor)
+                standings[match.name(action.actor)] = self._standing(StateView(match), action.actor)
+
+        look()
+        match.forewarn, match.watcher = before, look
+        next(matches, None)
+        return standings, list(dict.fromkeys([*standings, *present]))
+
+    def _actors(self, match: Match) -> list[Entity]:
+        return [actor for actor in match.actors() if actor.type == self._kind.term.entity]
+
+    def _is_legal(self, match: Match, actor: Entity, wanted: np.ndarray) -> bool:
+        targets = match.options_among(actor, wanted).targets.tolist()
+        if not (self._exact and self._kind.target) or len(self._read(self._text)) > 1:
+            return bool(targets)
+        return any(plain(match.describe(Action(self._type, actor, target))) == self._exact for target in targets)
+
+    def _standing(self, state: StateView, actor: Entity) -> Standing:
+        match, levels = state.match, state.seen_by(actor)
+        barred = self._objective.barred(match.turn, levels).get(self._kind.term, "") if self._objective else ""
+        if self._is_legal(match, actor, np.arange(len(self._domain.actions)) == self._type):
+            return Standing(True, barred=barred)
+        unmet: list[Condition | str] = [each for each in self._kind.preconditions if holds(each, levels) is False]
+        is_able = not any(isinstance(each, Condition) and each.terms[0].predicate == IS for each in unmet)
+        costs = (Condition((stock,), amount) for stock, amount in self._kind.costs)
+        unmet = [*match.unmet(self._type, actor)] or unmet or [each for each in costs if holds(each, levels) is False]
+        return Standing(False, " and ".join(map(_needed, unmet)), is_able, barred)
+
+    def _phrases_in(self, text: str) -> tuple[str, ...]:
+        """Return the phrase that an action's text begins with and, if it is a step such as "go to", its purpose."""
+        text = plain(text)
+        first = next((phrase for phrase in self._phrases if f"{text} ".startswith(f"{phrase} ")), None)
+        aims = (phrase for phrase in self._phrases if first in self._aimed and text.endswith(f" to {phrase}"))
+        return tuple(filter(None, (first, next(aims, None))))
+
+
+def _summary(answers: list[tuple[float, Refusal]]) -> Refusal:
+    """Return the closest call of some answers with one verdict, saying how many there were."""
+    _, closest = min(answers, key=lambda pair: pair[0])
+    if len(answers) == 1:
+        return closest
+    turns = [answer.turn for _, answer in answers]
+    span = f"{len(answers):,} times from turn {min(turns)} to turn {max(turns)}"
+    told = (
+        f"It lost {span}, and came nearest here" if closest.verdict == "outranked" else f"That was the first of {span}"
+    )
+    return replace(closest, reason=f"{closest.reason}. {told}", times=len(answers))
+
+
+def _ranked(answers: list[Refusal]) -> list[Refusal]:
+    return sorted(answers, key=lambda answer: (get_args(Verdict).index(answer.verdict), answer.margin or 0.0))
+
+
+def _is_named(name: str, asked: str | None) -> bool:
+    return asked is None or f" {plain(asked)} " in f" {plain(name)} "
+
+
+def _purpose(decision: Decision) -> str:
+    return decision.purpose or (
+        f'it served "{decision.goals[0]}"' if decision.goals else f"its value was {decision.value:.4g}"
+    )
 
 
 def _needed(condition: Condition | str) -> str:
-    source = None if isinstance(condition, str) else condition.source
-    return f'"{condition}" [{source}]' if source else f'"{condition}"'
+    if isinstance(condition, str):
+        return condition
+    amount = f" at least {condition.least:g}" * (condition.least != 1)
+    text = f'"{listed(condition.terms)}{amount}"' + " to be false" * condition.negated
+    return f"{text} [{condition.source}]" if condition.source else text

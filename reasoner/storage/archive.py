@@ -17,7 +17,7 @@ from reasoner.domain import Record
 from reasoner.lattice.structure import Lattice
 from reasoner.storage.encoding import decode, encode
 from reasoner.storage.statements import Describer
-from reasoner.trace import Decision, Episode
+from reasoner.trace import Decision, Episode, Pass
 
 Move = tuple[int, tuple[int, tuple[str, int], int]]  # a turn and an action, as `Match.history` has them
 
@@ -31,6 +31,7 @@ class Moves(Record):
     boards: dict[int, Board] = {}  # noqa: RUF012  # by turn, of a match that cannot be replayed
     reader: str = ""  # the mark of the code that it was played by
     lattice: Lattice | None = None  # the one that the player grew in this episode, if it did
+    passes: Sequence[Pass] = ()  # the player's rankings that led to no action
 
 
 class Recording(NamedTuple):
