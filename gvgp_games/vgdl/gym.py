@@ -36,7 +36,8 @@ class VgdlEnv(gymnasium.Env[Planes, np.int64]):
     ) -> None:
         if render_mode not in (None, "rgb_array"):
             raise ValueError(f'render_mode is "rgb_array" or None, not {render_mode!r}')
-        self.state = self._start = load(game, **settings).new_state(level)
+        self.game = load(game, **settings)
+        self.state = self._start = self.game.new_state(level)
         tables = self.state.tables
         self.actions, self.sprite_types = tables.actions, tables.observed
         self.resource_types = tuple(tables.rules.resource_limits)
@@ -99,7 +100,7 @@ class VgdlVectorEnv(VectorEnv[Planes, NDArray[np.int64], Any]):
         self.single_action_space, self.single_observation_space = single.action_space, single.observation_space
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
-        self._tables = single.state.tables
+        self.game, self._tables = single.game, single.state.tables
         self._model = new_model(self._tables, num_envs + 1)
         self._generators = [np.random.default_rng() for _ in range(num_envs)]  # of the seeds of unseeded resets
         self._ended = np.zeros(num_envs, bool)

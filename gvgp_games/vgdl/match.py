@@ -73,6 +73,10 @@ class VgdlMatch(Match):
             self._last_action, self._pressed = self._pressed or ACTIONS[0], None
             self._state.advance(self._last_action)
 
+    def follow(self, state: GameState) -> None:
+        """Take on a state of this level that was played elsewhere, in place of `advance`."""
+        self._state, self._pressed = state, None
+
     def press(self, number: int) -> Action:
         """Return the action that has this number in the forward model."""
         return Action(ACTIONS.index(self._state.tables.actions[number]), self._me)
