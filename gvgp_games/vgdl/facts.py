@@ -237,7 +237,7 @@ class _Stating:
                 faults += [(line, f"should be indented further than {name}", kept) for line in shallow]
             faults += [(line, "does not line up with the lines at its level", kept) for line in uneven]
             if name != "SpriteSet":
-                lost = (child for line in lines for child in descendants(line.children))
+                lost = [child for line in lines for child in descendants(line.children)]
                 faults += [(line, "is indented under the line before", "it is ignored") for line in lost]
             sections.append(Line(section.words, {}, section.number, children=lines))
         return sections, faults

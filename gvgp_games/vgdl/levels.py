@@ -42,10 +42,11 @@ def level_facts(text: str, file: Path, number: int) -> list[Fact]:
     rows = rows[skipped:]
     width = min(len(rows[0]), widest)
     _check_size(width, len(rows), file)
-    said = [("number", number, 0), ("width", width, 0), ("height", len(rows), 0)]
+    said: list[tuple[str, str | int, int]] = [("number", number, 0), ("width", width, 0), ("height", len(rows), 0)]
+    said += [("row", row.rstrip(), place) for place, row in enumerate(rows)]
     return [
         Fact("level", f"level {number}", predicate, value, Source("rule", file=file.name, line=skipped + place + 1))
-        for predicate, value, place in (*said, *(("row", row.rstrip(), place) for place, row in enumerate(rows)))
+        for predicate, value, place in said
     ]
 
 

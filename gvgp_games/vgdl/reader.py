@@ -158,8 +158,8 @@ class _Reader:
             values["is_oriented"] = True
         if self.dialect is Dialect.RC_RL and line.parameters.get("physicstype") in ("CONT", "1"):
             raise InputError("the rc-rl dialect has no physicstype CONT", self.file, line.number)
-        if values.get("is_resource"):
-            values["resource_name"] = values.get("resource_name") or (line.words[0],)
+        if "resource_name" in values:
+            values["resource_name"] = values["resource_name"] or (line.words[0],)
             self.parameters.resources[values["resource_name"][0]] = None
         return values
 
@@ -211,7 +211,7 @@ class _Reader:
             self.slips.note(f"{name} needs a second sprite, so here it only scores", rule.line)
         if rule.effect == "addTimer" and rule.parameters["ftype"] not in NEED_NO_SPRITE:
             self.slips.note(f"a timer has no sprite for {rule.parameters['ftype']}, so it only scores", rule.line)
-        is_resource = any(self.sprites[kind].parameters.get("is_resource") for kind in self.sprites[rule.first].family)
+        is_resource = any("resource_name" in self.sprites[kind].parameters for kind in self.sprites[rule.first].family)
         if rule.effect == "collectResource" and not (is_resource or rule.parameters.get("resource")):
             self.slips.note(f'"{rule.first}" is no Resource, so collectResource gives nothing', rule.line)
 

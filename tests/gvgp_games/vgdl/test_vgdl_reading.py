@@ -198,6 +198,7 @@ def test_a_slip_in_a_level_gets_its_line_and_cause(saved, level, line, cause):
         ("        . >", "        c >\n        . >", '10: "c" is mapped again; this replaces line 8'),
         ("EOS > stepBack", "EOS > bounceForward", "12: bounceForward needs a second sprite"),
         ("coin avatar >", "bat avatar >", '13: "bat" is no Resource'),
+        ("> Resource limit=5", "> Passive is_resource=True", '13: "coin" is no Resource'),
         ("> killSprite", "> killSprite prob=0.5", "14: prob means nothing to killSprite"),
         ("> killSprite", "> addTimer timer=3 ftype=killSprite", "14: a timer has no sprite for killSprite"),
         ("win=True", "win=True scoreChange=5", "16: scoreChange means nothing to SpriteCounter"),
