@@ -78,7 +78,9 @@ def what_if(
     store = loader.store(ref)
     edits, understood = read_edit(edit, store)
     edited = store.trial(edits)
-    results = _play_both(prepare(loader, ref, kind, turns), edited, edits, level or 0, seeds or [0])
+    setup = prepare(loader, ref, kind, turns)
+    level = min(setup.game.levels, default=0) if level is None else level
+    results = _play_both(setup, edited, edits, level, seeds or [0])
     mean = sum(one.score_after - one.score_before for one in results) / len(results)
     return WhatIf(difference(store.lattice, edited), results, mean, understood)
 

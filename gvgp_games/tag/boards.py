@@ -1,6 +1,6 @@
 """Boards: from ASCII maps, edge lists and GraphML to facts, and from facts to a networkx graph.
 
-A place is a thing of the category "place". On a map it has an `x` and a `y`, which grows upward, and is joined to its
+A place is a thing of the category "place". On a map it has a `column` and a `row` as drawn, and is joined to its
 four neighbours. Elsewhere it has a `name`, and one fact `adjoins` states each edge; their order numbers the exits.
 A place's `start` may be "runner" or "adversary".
 """
@@ -48,22 +48,26 @@ def read_board(path: Path) -> Rules:
 
 
 def graph_of(facts: Sequence[Fact]) -> nx.Graph:
-    """Return the board that some facts state. Its nodes are (x, y) on a map, and names elsewhere."""
+    """Return the board that some facts state. Its nodes are names or, on a map, (x, y) with y growing upward."""
     places: dict[str, dict[str, object]] = {}
     for fact in facts:
-        places.setdefault(fact.subject, {"line": fact.source.line})[fact.predicate] = fact.value
-    on_cells = any("x" in about for about in places.values())
+        places.setdefault(fact.subject, {"line": fact.source.line, "subject": fact.subject})[fact.predicate] = (
+            fact.value
+        )
+    on_cells = any("row" in about for about in places.values())
     for fact in facts:
-        _check(fact, places, ("x", "y", "start") if on_cells else ("name", "adjoins", "start"))
+        _check(fact, places, ("column", "row", "start") if on_cells else ("name", "adjoins", "start"))
     file = facts[0].source.file if facts else None
     if not 2 <= len(places) <= MAX_PLACES:
         raise InputError(f"the board has {len(places):,} places: give it from 2 to {MAX_PLACES:,}", file)
     if on_cells:
-        cells = {(x, y): about for about in places.values() for x, y in [(about.get("x"), about.get("y"))]}
+        cells = {(about.get("column"), about.get("row")): about for about in places.values()}
         if len(cells) < len(places) or not all(isinstance(number, int) for cell in cells for number in cell):
-            raise InputError("each place of a map needs a whole x and y of its own", file)
-        graph = grid(cast(Iterable[tuple[int, int]], cells))
-        nx.set_node_attributes(graph, cells)
+            raise InputError("each place of a map needs a whole column and row of its own", file)
+        bottom = max(cast(int, row) for _, row in cells)
+        nodes = {(cast(int, column), bottom - cast(int, row)): about for (column, row), about in cells.items()}
+        graph = grid(nodes)
+        nx.set_node_attributes(graph, nodes)
     else:
         names = {subject: str(about.get("name", subject)) for subject, about in places.items()}
         graph = nx.Graph()
@@ -71,9 +75,9 @@ def graph_of(facts: Sequence[Fact]) -> nx.Graph:
         edges = ((fact.subject, str(fact.value)) for fact in facts if fact.predicate == "adjoins")
         graph.add_edges_from((names[one], names[other]) for one, other in edges if one != other)
     if not nx.is_connected(graph):
-        one, other = (min(part) for part in list(nx.connected_components(graph))[:2])
-        cause = f"the board is not connected: no way leads from {one} to {other}; join them, or remove one part"
-        raise InputError(cause, file, graph.nodes[other].get("line"))
+        one, other = (graph.nodes[min(part)] for part in list(nx.connected_components(graph))[:2])
+        cause = f"the board is not connected: no way leads from {one['subject']} to {other['subject']}"
+        raise InputError(f"{cause}; join them, or remove one part", file, other["line"])
     return graph
 
 
@@ -100,15 +104,19 @@ def _map(text: str, path: Path) -> Iterator[Fact]:
     rows = [(number, line.rstrip()) for number, line in enumerate(text.split("\n"), start=1) if line.strip()]
     if max([len(rows), *(len(row) for _, row in rows)]) > MAX_MAP_SIDE:
         raise InputError(f"a map is at most {MAX_MAP_SIDE} cells wide and high", path)
-    for y, (number, row) in enumerate(reversed(rows)):
+    floor = []
+    for y, (number, row) in reversed(list(enumerate(rows))):
         for x, mark in list(enumerate(row))[len(row) - len(row.lstrip(" ")) :]:
             if mark.casefold() in _FLOOR:
-                yield from _place(str((x, y)), path, number, x=x, y=y, start=_FLOOR[mark.casefold()])
+                floor.append((x, y, number, _FLOOR[mark.casefold()]))
             elif mark != _WALL:
                 cause = (
                     f"{mark!r} is not a cell: a map has # for walls, . for floor, P for the runner, A for adversaries"
                 )
                 raise InputError(f"{cause} (an edge list's name ends in .edges)", path, number)
+    left, top = min((x for x, *_ in floor), default=0), min((y for _, y, *_ in floor), default=0)
+    for x, y, number, start in floor:
+        yield from _place(str((x - left, y - top)), path, number, column=x - left, row=y - top, start=start)
 
 
 def _edges(edges: Iterable[edge_lists.Edge], path: Path) -> Iterator[Fact]:

@@ -84,6 +84,12 @@ def test_the_facts_alone_make_the_same_board(read, tmp_path, name, text):
     assert tmp_path.name not in repr(game.rules.facts)
 
 
+def test_the_places_of_a_map_have_the_names_that_decisions_give_them(read):
+    game = read("a.txt", "#####\n##P.#\n#..A#\n#####\n")
+    assert list(dict.fromkeys(fact.subject for fact in game.rules.facts)) == game.own.names
+    assert [game.own.names[place] for place in game.own.starts(1)] == ["(1, 0)", "(2, 1)"]
+
+
 def test_exits_are_numbered_in_the_order_of_the_file_and_follow_the_facts(read):
     game = read("a.edges", "a b\nb c\na c\nc d\n")
     assert list(game.own.graph["c"]) == ["b", "a", "d"]
