@@ -97,7 +97,8 @@ class InfluenceNetwork:
         """Tell whether worth flows along an influence. What a stock buys is priced by the actions that spend it."""
         if influence.kind == "rate":
             providers = self.actions.providers.get(influence.effect, ())
-            by_process = not self.objective.goals[influence.effect].means or bool(providers)
+            goal = self.objective.goals[influence.effect]
+            by_process = bool(providers) or not (goal.means or goal.harms)
             return by_process and not any(self.actions.types[action].costs for action in providers)
         return influence.kind not in ("action", "enables")
 
@@ -110,7 +111,8 @@ class InfluenceNetwork:
         """Return what scales an influence's magnitude in a given state."""
         factors: list[tuple] = [("holds", need.terms, need.least, need.negated) for need in edge.conditions]
         if edge.relation:
-            factors.append(("reach", edge.relation, edge.cause.entity))
+            subject = next(each.subject for each in self.actions.domain.relations if each.name == edge.relation)
+            factors.append(("reach", edge.relation, edge.cause.entity, int(subject != edge.cause.entity)))
         if edge.times and edge.typical:
             factors.append(("mean", edge.times, edge.typical))
         if edge.kind == "limit" and edge.cause.entity != self.actions.domain.me and edge.magnitude:
@@ -122,10 +124,10 @@ class InfluenceNetwork:
 
     def _measure(self, factor: tuple, means: dict[Term, float], spread: float, kept: Mapping[Term, float]) -> float:
         match factor:
-            case ("reach", relation, entity):
-                pairs = len(self.state.sample.relations.get(relation, ()))
+            case ("reach", relation, entity, side):  # how many effects one cause is joined to, if to any
+                pairs = np.asarray(self.state.sample.relations.get(relation, ()))
                 ahead = spread if entity == self.actions.domain.me else 1.0
-                return ahead * pairs / max(self.state.count(entity), 1) if pairs else 1.0
+                return ahead * len(pairs) / len(set(pairs[:, side].tolist())) if len(pairs) else 1.0
             case ("bound", term, magnitude):  # a stock yields one unit each time that it fills
                 return float(1 / (max(means.get(term, 1 / magnitude) * (1 - kept.get(term, 0)), 1) * magnitude))
             case ("mean", term, typical):

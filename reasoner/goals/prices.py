@@ -210,10 +210,12 @@ class Valuation:
             if steps is None or any(actions.served[step][0] in self.objective.propositions for step in steps):
                 continue
             bought, paced = self.learned.typical(np.array([action])), self.learned.paced.get(action)
-            for cost in (stock, *(term for term, _ in actions.types[action].costs if paced)):
-                bought = bought.without(self.network.index.get(cost, -1))
+            amount = max(amount, -bought.changes[bought.terms == self.network.index[stock]].sum())
+            costs = [stock, *(term for term, _ in actions.types[action].costs if paced)]
+            for term in (*costs, actions.makes.get(action)):  # a new actor is worth its job
+                bought = bought.without(self.network.index.get(term, -1))  # type: ignore[arg-type]
             turns = max(bought.turns[0], paced[1] / self.learned.usual(actions.inflows[paced[0]]) if paced else 0)
-            share = tuned.first_guess if self.network.measured else 1.0
+            share = tuned.first_guess[stock.entity == actions.domain.me] if self.network.measured else 1.0
             first = Use(bought._replace(turns=np.array([turns / 2])), tuned.period)
             yield Offer(turn, amount / share, action, (first,))
             able = actions.abilities[actions.makes[action]] if action in actions.makes else actions.mask([])
