@@ -10,6 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from goalwright.exchange import TEXT_HEADING
 from goalwright.loader import GameLoader
 from goalwright.registry import find
 from kb.database import SIDE_FILES
@@ -108,5 +109,8 @@ def _game_that_reads(path: Path) -> Path | None:
             ref = find(candidate)
             if candidate != path or ref.path != path:  # one of several files of a game, even of a faulty one
                 return ref.path
+            with path.open("rb") as file:
+                if file.read(len(TEXT_HEADING)) == TEXT_HEADING.encode():  # an earlier export needs no parsing
+                    return None
             return path if resolve_name(ref.family.game)(path, ref.settings) else None
     return None

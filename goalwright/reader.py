@@ -132,7 +132,8 @@ class GameReader:
                 with suppress(DamageError):
                     rules = self._with_changes(ref, stored, rules)
                     game = self._build_merged(ref, replace(rules, files=version.files))
-            version = store.put(version, rules, portable(game.domain, version.files))
+            is_described = stored and (stored.facts, stored.reader) == (digest_of_rules(rules), version.reader)
+            version = store.put(version, rules, None if is_described else portable(game.domain, version.files))
             if version.is_whole and not (stored and stored.is_whole):
                 played_on = stored if stored and stored.has_same_text(version) else version
                 Archive(self.kb).attach_rules(ref.name, played_on.digest, version.as_read)

@@ -3,7 +3,6 @@
 import logging
 import os
 from functools import cache
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -95,6 +94,8 @@ def find(game: GameName) -> GameRef:
 
 @cache
 def _registered(group: str) -> list[Any]:
+    from importlib.metadata import entry_points  # slow to import, and not every command names a game
+
     loaded = []
     for entry in sorted(entry_points(group=group), key=lambda entry: entry.name):
         try:

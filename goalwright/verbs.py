@@ -55,7 +55,7 @@ class Verbs:
     def rules(self, game: GameName, settings: Settings | None = None) -> Reading:
         """Read a game's rules into the knowledge base."""
         ref = self.loader.find(game).configured(settings)
-        return Reading.of(ref.name, self.loader.reader.reread(ref).game.rules)
+        return Reading.of(ref.name, self.loader.reader.keep(ref).game.rules)
 
     def learn(
         self,

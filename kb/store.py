@@ -123,7 +123,7 @@ class _AskedChanges(FactStore):
 
 
 class _Updatable(Dataset):
-    def __iadd__(self, triples: Any) -> Any:
+    def __iadd__(self, triples: Any) -> Any:  # type: ignore[misc]
         """Take triples, which INSERT DATA gives, though rdflib's own dataset wants quads."""
         for triple in triples:
             self.add(triple[:3])

@@ -2,10 +2,13 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from freeciv_lite.ruleset.installation import installation, server_program
-from freeciv_lite.ruleset.model import Place
 from kb.errors import InputError
+
+if TYPE_CHECKING:  # every command imports this module, and the model's dataclasses take 30 ms
+    from freeciv_lite.ruleset.model import Place
 
 BUNDLED = Path(__file__).parent.parent / "rulesets" / "riverlands"
 INSTALLED = (
@@ -47,7 +50,7 @@ def find_ruleset(name: str) -> Path | None:
     return BUNDLED if name == BUNDLED.name else installed_rulesets().get(name)
 
 
-def find_include(folder: Path, name: str, place: Place) -> Path:
+def find_include(folder: Path, name: str, place: "Place") -> Path:
     """Return the file that a ruleset includes, looked up from the data folders as Freeciv does.
 
     The folder that holds the ruleset comes first, but gives only the ruleset's own files and `default`.

@@ -1,5 +1,7 @@
 """A lattice and its edits as files."""
 
+TEXT_HEADING = "# The goals of "
+
 FORMATS = {
     "text": (".txt", ".goals", ".text"),
     "turtle": (".ttl", ".turtle"),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
+from goalwright.exchange import TEXT_HEADING
 from goalwright.exchange.script import Script
 from goalwright.views import Tree
 from kb.errors import InputError
@@ -26,7 +27,7 @@ def as_text(store: GameStore) -> str:
 
 
 def _lines(store: GameStore) -> Iterator[str]:
-    yield from _comment(f"The goals of {store.identity.short}")
+    yield from _comment(TEXT_HEADING.removeprefix("# ") + store.identity.short)
     yield from (_LEARNED + _fingerprint(store), _HELP, "")
     for line in Script(store, store.learned).lines(store.edits()):
         yield from _comment(line.remark)

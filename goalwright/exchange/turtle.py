@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -48,11 +49,12 @@ class Exported(NamedTuple):
 
 def as_turtle(store: GameStore) -> str:
     """Return all that it takes to have the same lattice, and the same play, in another knowledge base."""
-    graph = Graph(bind_namespaces="core")
+    graph = Graph("SimpleMemory", bind_namespaces="core")
     graph.bind("gw", GW)
+    named = cache(iri)
     for subject, predicate, value, source in (one for part in OWNERS for one in read_facts(store.kb, store.id, part)):
-        if predicate not in _LEFT_OUT and subject != source and not subject.startswith("influence/"):
-            graph.add((iri(subject), iri(predicate), _exact(value)))
+        if not (predicate in _LEFT_OUT or subject == source or subject.startswith("influence/")):
+            graph.add((named(subject), named(predicate), _exact(value)))
     for position, line in enumerate(Script(store, store.learned).lines(store.edits()), start=1):
         about = {GW.position: position, GW.command: line.command, RDFS.comment: line.remark}
         _describe(graph, GW[f"edit/{position:04}"], GW.Edit, about)

@@ -13,7 +13,7 @@ from kb.files import without_folders
 from reasoner.domain import Fact, Record, Rules
 from reasoner.storage.encoding import encode
 
-Citing = TypeVar("Citing", bound=Record)
+Citing = TypeVar("Citing", bound=msgspec.Struct)
 Place = tuple[str, int]  # a file's name and a line
 
 _TEXT = rb'"(?:[^"\\]|\\.)*"'

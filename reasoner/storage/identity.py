@@ -27,7 +27,7 @@ class Identity(Record):
     @property
     def short(self) -> str:
         """The key without its folders."""
-        settings = {name: Path(value).name if is_path(value) else value for name, value in self.settings.items()}
+        settings = {name: Path(str(value)).name if is_path(value) else value for name, value in self.settings.items()}
         return Identity(Path(self.name).name, settings=settings).key
 
 

@@ -55,7 +55,8 @@ class Describer:
                 [self._term(term) for one in action.preconditions if one.negated == negated for term in one.terms]
                 for negated in (False, True)
             )
-            about = {"needs": needs, "barredBy": barred_by, "condition": [str(one) for one in action.preconditions]}
+            about: dict[str, Iterable[Value]] = {"needs": needs, "barredBy": barred_by}
+            about["condition"] = [str(one) for one in action.preconditions]
             yield from self._about(self._term(action.term), "Action", str(action.term), _DECLARED, **about)
         for term in (*domain.quantities, *domain.propositions, *(action.term for action in domain.actions)):
             mentions = [thing for words in _names_in(term) for thing in things.get(words.casefold(), ())]
