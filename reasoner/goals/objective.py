@@ -115,6 +115,17 @@ class Objective:
             if policy.prefer in chain or policy.over in chain:
                 yield f"policy: {policy}"
 
+    @cached_property
+    def share_policies(self) -> list[Policy]:
+        """The policies between two of the player's own shares of one total."""
+        shares = (each.goals for each in self.tradeoffs if each.pattern == "shares" and each.extent == "total")
+        pairs = [set(pair) for pair in shares if self.propositions.isdisjoint(pair)]
+        return [policy for policy in self._lattice.policies if {policy.prefer, policy.over} in pairs]
+
+    def is_in_force(self, policy: Policy, turn: int, levels: Levels) -> bool:
+        is_timely = policy.since <= turn and (policy.until is None or turn < policy.until)
+        return is_timely and (policy.where is None or bool(holds(policy.where, levels)))
+
     def tradeoff(self, one: Term, other: Term) -> Tradeoff | None:
         """Return the tradeoff between two goals, if they have one."""
         return self._tradeoffs.get(frozenset((one, other)))

@@ -83,15 +83,16 @@ class OrdinalValues:
             first = along(way.goals, self._worth(way))
             given = self.explainer.reason([first], self._depths.contributions, turn, levels, self.state.mine)
             numbers = (*given.numbers, ("options opened", float(values[row] - first.worth)))
-            return given._replace(numbers=numbers, purpose=self._purpose(types[row], way))
+            return given._replace(numbers=numbers, purpose=self._purpose(types[row], way, given.goals))
 
         return Ranking(values, lambda row: found[types[row]].goals[0] if types[row] in found else None, reason)
 
-    def _purpose(self, action: int, way: Connection) -> str:
-        goal, opened = way.goals[-1], self._opened(action)
+    def _purpose(self, action: int, way: Connection, chain: tuple[str, ...]) -> str:
+        """Name the goal whose level gave the value, the one below the top, and the options that broke the tie."""
+        goal, opened = self.objective.name(way.goals[-1]), self._opened(action)
         named = ", ".join(self.actions.phrases[each] for each in opened[:_OPTIONS_NAMED])
         more = f" and {len(opened) - _OPTIONS_NAMED} more" * (len(opened) > _OPTIONS_NAMED)
-        serves = f"to {self.objective.name(goal)}, a goal of level {self._depths.depth[goal]}"
+        serves = f"to {goal}" if opened or goal in chain[-2:] else f"to {goal}, and so to {chain[-2]}"
         return serves + f", and to open the way to {named}{more}" * bool(opened)
 
     def _opened(self, action: int) -> list[int]:
@@ -99,7 +100,7 @@ class OrdinalValues:
         waits, made = self.prerequisites.waits_for, self.actions.makes.get(action)
         able = self._usable(made) if made else []
         able.sort(key=lambda each: (not self.actions.special[each], -self._offspring(each)))
-        waiting = (each for each, steps in waits.items() if action in steps)
+        waiting = (each for each, steps in waits.items() if action in steps and each != action)
         return able + sorted(waiting, key=lambda each: len(waits[each]) - self._states.get(each, 0))
 
     def _value_goals(self, actor: Entity, ordered: Collection[int]) -> None:

@@ -1,6 +1,7 @@
 """The rational player (Hinrichs & Forbus, section 4.2)."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from reasoner.capabilities import Targets, offered
 from reasoner.domain import IS
 from reasoner.game import Knowledge, Match, Player
 from reasoner.goals.actions import ActionIndex, Candidates, Mask
+from reasoner.goals.balances import Balances
 from reasoner.goals.explanation import Explainer, Ranking
 from reasoner.goals.objective import Objective
 from reasoner.goals.ordinal import OrdinalValues
@@ -22,6 +24,8 @@ from reasoner.settings import Settings
 from reasoner.trace import Alternative, Decision, Pass
 
 ROUNDS = 3  # acting makes more decisions due within a turn: an actor arrives, or a new one appears
+BALANCE = "balance"  # the decision that keeps shares in proportion
+MOST_SHIFTS = 10  # in one turn
 POSTED_REST = 4  # an actor that is best left where it stands rests this many times as long
 
 
@@ -44,6 +48,7 @@ class Rational(Player):
         self.actions, self.explainer = ActionIndex(self.objective), Explainer(self.objective)
         self.prerequisites = Prerequisites(self.actions, self.state)
         self.ordinal = OrdinalValues(self.prerequisites, self.explainer, self.parameters)
+        self.balances = Balances(self.actions, self.state, self.explainer)
         self.agenda = Agenda(match, self.actions, self.parameters, self.weighs_changes())
         self.assignments: dict[Entity, Assignment] = {}
         self._targets = offered(match, Targets)
@@ -56,6 +61,7 @@ class Rational(Player):
 
     def play(self) -> Iterator[Decision]:
         self.begin_turn()
+        yield from self._keep_balances()
         for _ in range(ROUNDS):
             acted = len(self.match.history)
             for actor in self.agenda.actors():
@@ -91,6 +97,17 @@ class Rational(Player):
         """Return the actions that actors are on their way to, which no other should go for."""
         return [assignment.action for assignment in self.assignments.values()]
 
+    def _keep_balances(self) -> Iterator[Decision]:
+        """Shift the player's shares until they are as near the balances in force as the game allows."""
+        for me in (
+            (actor for actor in self.match.actors() if actor.type == self.match.domain.me) if self.balances else ()
+        ):
+            for _ in range(MOST_SHIFTS):
+                if not (decision := self._decide(me, Occasion(BALANCE, self.balances.moving(1), ""))):
+                    break
+                self.state.forget()
+                yield decision
+
     def _notice_new_options(self) -> None:
         """Reopen those of the player's own decisions that have gained a free option."""
         before, me = self.prerequisites.possible, self.match.domain.me
@@ -104,7 +121,8 @@ class Rational(Player):
     def _decide(self, actor: Entity, occasion: Occasion) -> Decision | None:
         """Rank an actor's candidates, and take the first step towards the best if it is worth anything."""
         candidates = self._candidates(actor, occasion.among)
-        ranking = self.rank(actor, candidates) if len(candidates.types) else None
+        rank = self.balances.rank if occasion.verb == BALANCE else partial(self.rank, actor)
+        ranking = rank(candidates) if len(candidates.types) else None
         if ranking is None or ranking.values.max() <= 0:
             if occasion.verb == POLLED:
                 self.agenda.rest(actor)
@@ -119,7 +137,8 @@ class Rational(Player):
         name, text, reason = self.match.name(actor), self.match.describe(step), ranking.reason(best)
         if not self.match.act(step):
             return self._pass(actor, candidates, ranking, f'the game refused "{text}"')
-        self.adopt(actor, action.type, best)
+        if occasion.verb != BALANCE:
+            self.adopt(actor, action.type, best)
         others = (row for kind, row in self._best_of_each(candidates, ranking).items() if kind != action.type)
         decision = Decision(
             self.match.turn,
@@ -149,6 +168,9 @@ class Rational(Player):
             barred := self.objective.barred(self.match.turn, self.state.seen_by(actor))
         ) is not self.objective.always_barred:
             among &= ~self.actions.named(barred)
+        if self.balances and actor.type == self.match.domain.me:
+            self.state.forget()
+            among &= ~self.balances.moving(-1)
         if actor.type in self.agenda.assigned:
             among &= self._able(actor)
             prospects = self._targets and self._targets.prospects(actor, np.flatnonzero(among), self.taken())

@@ -24,6 +24,8 @@ from reasoner.players.supplies import Supplies
 from reasoner.sample import Entity
 from reasoner.settings import Settings
 
+HUNCH = 1e-3  # scales a value by level, so that it reads as less than any worth
+
 
 class Weighed(NamedTuple):
     """The working of one ranking."""
@@ -218,11 +220,13 @@ class Reflective(Rational):
         if not harmless:
             return Ranking(values, lambda row: None, lambda row: Reason((), ()), refusals)
         ranking = super().rank(actor, candidates.only(np.array(harmless)))
-        values[harmless] = ranking.values
+        values[harmless] = HUNCH * ranking.values
 
         def reason(row: int) -> Reason:
             found = ranking.reason(harmless.index(row))
-            return found._replace(notes=("nothing had a worth to go by, so the highest goal decided", *found.notes))
+            note = "nothing had a worth to go by, so the highest goal decided"
+            numbers = tuple((name, HUNCH * number) for name, number in found.numbers)
+            return found._replace(numbers=numbers, notes=(note, *found.notes))
 
         return Ranking(
             values, lambda row: ranking.goal(harmless.index(row)) if row in harmless else None, reason, refusals
