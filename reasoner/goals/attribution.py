@@ -109,7 +109,7 @@ class Attribution:
 
         def onward() -> Iterator[Contribution]:
             for use in offer.uses:
-                brought = self.use(use, float(use.curve(self.values)[self.values.rows(self.valuation.now)]))
+                brought = self.use(use, self.valuation.worth(use, self.values))
                 yield from brought.onward() if brought.goal == thing and brought.onward else [brought]
 
         thing = self.actions.served[offer.action][0]

@@ -37,7 +37,7 @@ class Balances:
             self._balances.append(Balance(policy, moves))
 
     def _gains(self) -> list[tuple[Balance, float, float, Array]]:
-        """Return each balance in force, its first share as wanted and as it is, and how much nearer actions bring it."""
+        """Return each balance in force, its first share as wanted and as it is, and what each action mends."""
         found, turn = [], self.state.match.turn
         for balance in self._balances:
             policy = balance.policy

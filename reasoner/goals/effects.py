@@ -41,10 +41,8 @@ class Prediction(NamedTuple):
     def curves(self, values: Values) -> Array:
         """Return each action's worth by the row at which it takes effect."""
         table = values.own if self.is_measured else values.full
-        changes = np.zeros((len(self.types), table.shape[1]))
-        np.add.at(changes, (np.arange(len(changes))[:, None], self.terms), self.changes)
-        used = np.flatnonzero(changes.any(axis=0))
-        curves: Array = (changes[:, used] * values.solver.emphasis[self.types, None]) @ table[:, used].T
+        changes = self.changes * values.solver.emphasis[self.types, None]
+        curves: Array = (changes[:, None, :] @ table.T[self.terms])[:, 0]
         return curves
 
 
@@ -127,7 +125,12 @@ class Effects:
         action = self.actions.index[influence.cause]
         free = not (self.actions.types[action].costs or action in self.actions.approaches or influence.delay)
         is_state = influence.effect in self.network.objective.propositions
-        return not (self.measured and free) or (is_state and influence.effect.entity == influence.cause.entity)
+        is_hazard = any(hazard.cause == influence.effect for hazard in self.network.hazards)
+        return (
+            not (self.measured and free)
+            or is_hazard
+            or (is_state and influence.effect.entity == influence.cause.entity)
+        )
 
     def _pacing_cost(self, action: int) -> tuple[Term, float] | None:
         paced = (cost for cost in self.actions.types[action].costs if cost[0] in self.actions.inflows and cost[1] > 0)

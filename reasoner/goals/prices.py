@@ -74,6 +74,7 @@ class Valuation:
         self._present: Weights = {}  # of this turn
         self._tables: dict[tuple, Values] = {}
         self._prices: dict[Term, Array] = {}
+        self._curves: dict[tuple[int, int], tuple[Array, Use, Values]] = {}
         self._is_stale = True
         me, index = self.match.domain.me, self.network.index
         self.is_stock = np.array([term in self.actions.stocks for term in self.network.terms], bool)
@@ -137,8 +138,13 @@ class Valuation:
 
     def rate(self, offer: Offer, values: Values) -> float:
         """Return what an offer brings now for each unit of its stock."""
-        row = values.rows(self.now)
-        return max(0.0, sum(float(use.curve(values)[row]) for use in offer.uses)) / offer.amount
+        return max(0.0, sum(self.worth(use, values) for use in offer.uses)) / offer.amount
+
+    def worth(self, use: Use, values: Values) -> float:
+        """Return what a use brings if it is decided on now."""
+        if (key := (id(use), id(values))) not in self._curves:
+            self._curves[key] = use.curve(values), use, values  # holding both keeps their ids their own
+        return float(self._curves[key][0][values.rows(self.now)])
 
     def growth(self) -> float:
         """Return the rate a turn at which the economy compounds: that at which its stocks lose worth by coming late."""
@@ -172,6 +178,7 @@ class Valuation:
         gradients = self.network.gradients(spread, [stock for stock in self._history if stock in self._mine], kept)
         solver = BackwardPass(self.network, gradients, self._present, self.explainer)
         self.learned.update()
+        self._curves.clear()
         self.scarce = list(filter(self._is_scarce, self._mine))
         self.offers = {stock: list(found) for stock, found in self._offers()}
         last = self._tables.get(())

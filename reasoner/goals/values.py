@@ -10,6 +10,7 @@ from the horizon, so loops compound over the turns that are left. docs/values.md
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from math import ceil, copysign
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,17 +46,19 @@ class Values(NamedTuple):
 
     def rows(self, turns: Any) -> Any:
         """Return the rows for some turns from the start; the last stands for all that is later."""
+        if not isinstance(turns, np.ndarray):
+            return min(ceil(turns / self.solver.period), len(self.full) - 1)
         return np.minimum(np.ceil(turns / self.solver.period), len(self.full) - 1).astype(int)
 
     def given(self, goal: Term, row: int, own: bool) -> Iterator[tuple[Term, float, bool]]:
         """Yield each parent, how much of a goal's worth it gives, and whether it does so at once."""
         solver, network = self.solver, self.solver.network
         term, table = network.index[goal], self.own if own else self.full
-        sign = float(np.sign(table[row, term]) * solver.weights[term])
-        at_once = solver.gradients.at_once[term] * table[row, : network.inner] * (solver.unmeasured if own else 1)
-        for worths, is_instant in (at_once, True), (solver.gradients.per_turn[term] * self.later[row], False):
-            for parent in np.flatnonzero(worths).tolist():
-                yield network.terms[parent], sign * float(worths[parent]), is_instant
+        sign = copysign(solver.weights.item(term), table.item(row, term))
+        for parent, size, at_once in solver.parents(term):
+            worth = table.item(row, parent) if at_once else self.later.item(row, parent)
+            if worth and not (own and at_once and not solver.unmeasured[parent]):
+                yield network.terms[parent], sign * size * worth, at_once
 
 
 class BackwardPass:
@@ -66,6 +69,7 @@ class BackwardPass:
         inner, index = network.inner, network.index
         self.weights = np.ones(len(network.terms))
         self.emphasis = np.ones(len(network.actions.types))  # by action type: a factor on all that it is worth
+        self._parents: dict[int, list[tuple[int, float, bool]]] = {}
         for term, weight in weights.items():
             if term in index:
                 self._weigh(term, weight, explainer)
@@ -79,6 +83,15 @@ class BackwardPass:
         self.unmeasured[self._shown] = 0
         hidden, direct = gradients.at_once * self.unmeasured, gradients.at_once[:, self._shown]
         self._reaches_shown = direct + hidden @ (_closure(hidden[:inner]) @ direct[:inner])
+
+    def parents(self, term: int) -> list[tuple[int, float, bool]]:
+        """Return what a term changes, by how much, and whether it does so at once."""
+        if term not in self._parents:
+            rows = (self.gradients.at_once[term], True), (self.gradients.per_turn[term], False)
+            self._parents[term] = [
+                (up, row.item(up), at_once) for row, at_once in rows for up in row.nonzero()[0].tolist()
+            ]
+        return self._parents[term]
 
     def _weigh(self, term: Term, weight: float, explainer: Explainer) -> None:
         """Put a goal's weight where it has effect.

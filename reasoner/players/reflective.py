@@ -90,21 +90,25 @@ class Reflective(Rational):
             appraisal = appraisal._replace(forgone=self._opportunity_costs(appraisal))
         values = appraisal.values
         projects = self._begin_projects(actor, candidates, appraisal, values)
-        refusals = self._refusals(actor, appraisal)
-        values[list(refusals)] = np.minimum(values[list(refusals)], 0)
+        refusals = self._refusals(actor, appraisal, payments := self._payments(appraisal))
+        for row in refusals:
+            values[row] = min(values[row], 0)
         values[np.abs(values) < NEGLIGIBLE] = 0
-        self._note_purchase(actor, appraisal, refusals)
+        if payments and payments[0][0] not in refusals:
+            self._note_purchase(actor, appraisal, *payments[0])
         self._weighed = weighed = Weighed(appraisal, projects, values)
         must_choose = is_paced or not self.previews or actor.type in self.agenda.assigned
         if must_choose and values.max() <= 0:
             return self._by_level(actor, candidates, values, refusals)
-        leading = np.take_along_axis(appraisal.prediction.terms, appraisal.parts.argmax(axis=1)[:, None], 1)[:, 0]
+        leading = appraisal.parts.argmax(axis=1)
         largest = appraisal.parts.max(axis=1)
 
         def goal(row: int) -> Term | None:
             if row in projects or (row in appraisal.jobs and appraisal.sequels[row] > largest[row]):
                 return self.actions.served[candidates.types[row]][0]
-            return self.network.terms[leading[row]] if largest[row] > NEGLIGIBLE else None
+            return (
+                self.network.terms[appraisal.prediction.terms[row, leading[row]]] if largest[row] > NEGLIGIBLE else None
+            )
 
         return Ranking(values, goal, lambda row: self._reason(actor, weighed, row), refusals)
 
@@ -153,14 +157,14 @@ class Reflective(Rational):
                 notes.append(f"tradeoff: {gain.goal} outweighs {loss.goal}, by {gain.worth:.3g} to {-loss.worth:.3g}")
         return notes + [f"{stock} is about to run out, so it counts more" for stock in self.valuation.scarce]
 
-    def _refusals(self, actor: Entity, appraisal: Appraisal) -> dict[int, str]:
+    def _refusals(self, actor: Entity, appraisal: Appraisal, payments: list[tuple[int, int]]) -> dict[int, str]:
         """Return the candidates that are ruled out whatever they bring, with the reason."""
         prediction, refusals = appraisal.prediction, {}
         for row in np.flatnonzero(self.actions.unique[prediction.types]).tolist():
             for other, order in self.orders.items():
                 if other != actor and order.action == prediction.types[row]:
                     refusals[row] = f"it can be done only once, and {self.match.name(other)} is doing it"
-        for row, column in np.argwhere(self._pays_at_once(appraisal)).tolist() if self.previews else ():
+        for row, column in payments:
             stock = self.network.terms[prediction.terms[row, column]]
             if (self.state.value(stock) or 0) + prediction.changes[row, column] < (
                 owed := self.valuation.reserve(stock)
@@ -168,22 +172,24 @@ class Reflective(Rational):
                 refusals[row] = f"it would leave less {stock.phrase} than the {owed:g} that one turn takes from it"
         return refusals
 
-    def _pays_at_once(self, appraisal: Appraisal) -> np.ndarray:
-        """Return, by candidate and effect, where one of the player's own stocks is spent on the spot."""
+    def _payments(self, appraisal: Appraisal) -> list[tuple[int, int]]:
+        """Return each candidate and effect that is previewed to spend one of the player's own stocks on the spot."""
         prediction = appraisal.prediction
-        return self.valuation.is_mine[prediction.terms] & (prediction.changes < 0) & (prediction.turns == 0)[:, None]
+        if not (self.previews and (at_once := prediction.turns == 0).any()):
+            return []
+        rows, columns = (
+            self.valuation.is_mine[prediction.terms] & (prediction.changes < 0) & at_once[:, None]
+        ).nonzero()
+        return list(zip(rows.tolist(), columns.tolist(), strict=True))
 
-    def _note_purchase(self, actor: Entity, appraisal: Appraisal, refusals: dict[int, str]) -> None:
-        """Note what a candidate that pays at once would get for the player's stock, whether or not it is taken."""
-        prediction = appraisal.prediction
-        for row, column in np.argwhere(self._pays_at_once(appraisal))[:1].tolist() if self.previews else ():
-            if row not in refusals:
-                stock, amount = int(prediction.terms[row, column]), -float(prediction.changes[row, column])
-                uses = (Use(prediction.only([row]).without(stock), self.parameters.period),)
-                offer = Offer(
-                    self.match.turn, amount / self.parameters.purchase_credit, prediction.types[row], uses, actor
-                )
-                self.valuation.record(self.network.terms[stock], offer)
+    def _note_purchase(self, actor: Entity, appraisal: Appraisal, row: int, column: int) -> None:
+        """Note what a payment would get for the player's stock, whether or not it is made."""
+        prediction, tuned = appraisal.prediction.only([row]), self.parameters
+        stock, amount = int(prediction.terms[0, column]), -float(prediction.changes[0, column]) / tuned.purchase_credit
+        uses = (Use(prediction.without(stock), tuned.period),)
+        self.valuation.record(
+            self.network.terms[stock], Offer(self.match.turn, amount, int(prediction.types[0]), uses, actor)
+        )
 
     def _opportunity_costs(self, appraisal: Appraisal) -> Array:
         """Return for my own actions the builds that each makes obsolete, and the gain that a planned switch ends."""
