@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from goalwright.loader import GameLoader
 from goalwright.outputs import check_outputs, folders_of, write_output
@@ -18,6 +19,9 @@ from reasoner.lattice.edits import Edit
 from reasoner.lattice.structure import Lattice
 from reasoner.storage.edit_log import Change
 from reasoner.storage.game_store import GameStore
+
+if TYPE_CHECKING:
+    from reasoner.instruction.completion import Completion
 
 
 class Goals:
@@ -102,7 +106,17 @@ class Goals:
             meanings = read_instruction(instruction, store, store.trial)
             edits = [edit for meaning in meanings for edit in meaning.edits]
             changed = store.commit(edits, tidied(instruction)) if edits else Difference((), (), ())
-            return Told([meaning.understood for meaning in meanings], changed)
+            return Told(
+                [one.understood for one in meanings], changed, [note for one in meanings for note in one.conflicts]
+            )
+
+    def complete(self, text: str) -> "Completion":
+        """Return what a sentence means so far, and how it could go on."""
+        from reasoner.instruction.completion import completed
+        from reasoner.instruction.tell import Reader
+
+        store = self.store
+        return completed(text, Reader(store, store.lattice))
 
     def undo(self, change: int | None = None) -> Difference:
         """Undo a change by its number in the log, by default the last. An import is undone whole, or edit by edit."""

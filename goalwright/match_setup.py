@@ -20,6 +20,7 @@ from reasoner.board import Board
 from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.family import PlayerKind
 from reasoner.game import Game, Knowledge, Player
+from reasoner.goals.verdicts import Referee
 from reasoner.settings import Settings, with_defaults
 from reasoner.storage.archive import Archive, Moves, Recording
 from reasoner.storage.editions import RulesVersion
@@ -76,11 +77,13 @@ class MatchSetup(NamedTuple):
             )
             first, fault = match.turn, None
             try:
+                referee = Referee(match, self.me.knowledge)
                 for made in turns(players):
+                    referee.observe()
                     decisions += made
                     _observe(players[0], made, moves, watch)
                 _observe(players[0], [], moves, watch)
-                stats = {**match.stats(), **players[0].stats()}
+                stats = {**match.stats(), **players[0].stats(), **referee.stats()}
             except Exception as error:
                 fault, stats = error, _described(error)
             result = self._episode(level, seed, stats)

@@ -22,15 +22,20 @@ class GoalEntry(Struct):
     priority: float
     expansion: str
     actions: list[str]
+    wish: dict[str, Any] | None  # if the user asked for it: its target, scope and time
 
     @classmethod
     def of(cls, lattice: Lattice, goal: Goal) -> "GoalEntry":
         actions = list(dict.fromkeys(means.cause.phrase for means in goal.means))
         active = goal.term in lattice.chains
-        return cls(goal.name, goal.kind, goal.enabled, active, goal.priority, goal.expansion, actions)
+        return cls(goal.name, goal.kind, goal.enabled, active, goal.priority, goal.expansion, actions, _wish(goal))
 
     def __str__(self) -> str:
-        marks = ["disabled"] * (not self.enabled) + [f"priority {self.priority:g}"] * (self.priority != 1)
+        marks = (
+            ["wish"] * bool(self.wish)
+            + ["disabled"] * (not self.enabled)
+            + [f"priority {self.priority:g}"] * (self.priority != 1)
+        )
         actions = ", ".join(self.actions[:3]) + (f" and {len(self.actions) - 3} more" if self.actions[3:] else "")
         return self.name + "".join(f" [{mark}]" for mark in marks) + (f"  ← {actions}" if actions else "")
 
@@ -202,9 +207,11 @@ class Told(Struct):
 
     understood: list[str]  # by sentence
     difference: Difference
+    conflicts: list[str] = []  # with earlier wishes
 
     def __str__(self) -> str:
-        return "\n".join([*(f"Understood: {words}." for words in self.understood), in_brief(self.difference)])
+        said = (f"Understood: {words}." for words in self.understood)
+        return "\n".join([*said, *self.conflicts, in_brief(self.difference)])
 
 
 class Imported(Struct):
@@ -232,6 +239,17 @@ def in_brief(difference: Difference) -> str:
         for lines in (difference.added, difference.removed, difference.changed)
     )
     return str(Difference(*parts))
+
+
+def _wish(goal: Goal) -> dict[str, Any] | None:
+    if not (wish := goal.wish):
+        return None
+    occasion = wish.occasion
+    named = {"terms": wish.terms, "actions": wish.actions, "where": occasion.where}
+    named |= {"after": occasion.after, "before": occasion.before}
+    figures = {field: getattr(wish, field) for field in ("kind", "least", "most", "each", "change", "due", "strength")}
+    lists = {field: [str(each) for each in items] for field, items in named.items()}
+    return {"sentence": wish.source.text, **figures, **lists, "since": occasion.since, "until": occasion.until}
 
 
 def _neighbours(links: list[dict[str, Any]], *kinds: str) -> list[str]:

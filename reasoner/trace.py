@@ -43,6 +43,7 @@ class Pass(Struct, frozen=True, gc=False, array_like=True):
     values: list[float]
     reason: str
     refusals: dict[int, str] = {}  # by action: why it was ruled out, whatever its value
+    is_barred: bool = False  # these were not ranked at all, as a wish barred them from a decision
 
 
 class Episode(Struct, frozen=True, kw_only=True):
@@ -64,4 +65,6 @@ class Episode(Struct, frozen=True, kw_only=True):
     def __str__(self) -> str:
         where = f"{self.game}, level {self.level}, seed {self.seed}"
         result = f"{self.outcome}, score {self.score:g} after {self.steps} steps, in {self.seconds:.2f} s"
-        return f"Episode {self.id}: {self.player} on {where}: {result}"
+        verdicts = self.stats.get("wishes", ())
+        wishes = (f'\n  {"met" if one["met"] else "MISSED"}: "{one["wish"]}": {one["note"]}' for one in verdicts)
+        return f"Episode {self.id}: {self.player} on {where}: {result}" + "".join(wishes)

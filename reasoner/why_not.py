@@ -129,7 +129,9 @@ class WhyNot:
                 shortfall = margin / abs(made.value) if made.value else margin
                 yield shortfall, replace(answer, verdict="outranked", reason=reason, margin=margin)
         for passed in (passed for passed in self._passes if turn in (None, passed.turn)):
-            if self._type in passed.actions:
+            if self._type in passed.actions and passed.is_barred:
+                yield 0.0, Refusal(passed.turn, passed.actor, self._text, "forbidden", passed.refusals[self._type])
+            elif self._type in passed.actions:
                 value, best = passed.values[passed.actions.index(self._type)], max(passed.values[0], 0.0)
                 if value < best or value <= 0:
                     reason = f"{passed.refusals.get(self._type, passed.reason)}; its value was {value:.4g}"

@@ -14,6 +14,7 @@ from reasoner.lattice.edits import Basis, Edit, apply, layer
 from reasoner.lattice.structure import Lattice
 
 MAX_LINE = 20_000
+MOST_OF_A_SENTENCE = 12  # edits to look ahead for the sentence that made them
 RECORD = "record"
 
 _TERMS = {"add": (1, 2), "link": (2,), "unlink": (2,), "balance": (2,), "influence": (0,), "policy": (0,)}
@@ -42,14 +43,16 @@ class Script:
 
     def lines(self, edits: Sequence[Edit]) -> Iterator[Line]:
         """Make edits, and yield for each a line that means exactly that edit at that point."""
-        for edit in edits:
-            command = self._in_words(edit)
-            cause = self._make(edit)
-            if command and not cause:
+        at = 0
+        while at < len(edits):
+            command, count = self._in_words(edits[at:])
+            causes = [self._make(edit) for edit in edits[at : at + count]]
+            if command and not any(causes):
                 yield Line(command)
-            else:
+            for edit, cause in zip(edits[at:], causes, strict=False) if not command or any(causes) else ():
                 remark = f"{edit} (no longer applies: {cause})" if cause else str(edit)
                 yield Line(f"{RECORD} {msgspec.json.encode(edit).decode()}", remark)
+            at += count
 
     def _make(self, edit: Edit) -> str:
         """Add an edit to the script, and return why it does not apply, if it does not."""
@@ -78,17 +81,18 @@ class Script:
             )
         return read_command(split_words(command), self.basis, self.lattice)
 
-    def _in_words(self, edit: Edit) -> str:
-        """Return the command that reads back as this edit; nothing if there is none."""
-        with suppress(InputError):
-            command = " ".join(self._words(edit))
-            if command.isprintable() and self._read(command) == [edit]:
-                return command
-        return ""
+    def _in_words(self, edits: Sequence[Edit]) -> tuple[str, int]:
+        """Return the command that reads back as the first few edits, and how many; nothing for one that has none."""
+        told = (edit.influence or edit.policy or edit.wish for edit in edits[:MOST_OF_A_SENTENCE])
+        sentences = [["tell", _quoted(first.source.text)] for first in filter(None, told)][:1]
+        for words in (*sentences, self._words(edits[0])):
+            with suppress(InputError):
+                command = " ".join(words)
+                if command.isprintable() and (read := self._read(command)) == list(edits[: len(read)]):
+                    return command, len(read)
+        return "", 1
 
     def _words(self, edit: Edit) -> list[str]:
-        if told := edit.influence or edit.policy:
-            return ["tell", _quoted(told.source.text)]
         goals = {} if edit.verb in ("forbid", "allow") else self.lattice.by_term
         names = [goals[term].name if term in goals else str(term) for term in edit.terms]
         if edit.verb in ("top", "add"):
@@ -116,6 +120,7 @@ def _recorded(text: str) -> Edit:
     faults = {
         "its terms do not suit its verb": len(edit.terms) not in _TERMS.get(edit.verb, (1,)),
         "it lacks what it tells": (edit.verb == "influence" and not told) or (edit.verb == "policy" and not policy),
+        "it lacks its wish": edit.verb == "wish" and not (edit.wish and edit.wish.terms + edit.wish.actions),
         "a sign is 1 or -1, and a size is not negative": told
         and not (abs(told.sign) == 1 and 0 <= told.magnitude < math.inf and told.delay >= 0 and told.typical > 0),
         "it ends before it begins": policy and policy.until is not None and policy.until <= policy.since,

@@ -49,7 +49,7 @@ def domain_of(description: Description, hidden: bool) -> Domain:
         domain = types.domain(KEYS, (), [*contacts, *map(pushed, types.categories)])
     else:
         domain = types.domain(KEYS, types.completed(_Reading(description, types).influences()))
-    return replace(domain, synonyms=synonyms(types.categories, domain.propositions))
+    return replace(domain, synonyms=synonyms(types, domain.propositions))
 
 
 def model_of(game: Game, description: Description, study: Study) -> Model:

@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from reasoner.domain import Domain, Influence, Term
-from reasoner.game import Knowledge
+from reasoner.game import Knowledge, Match
 from reasoner.goals.operators import Levels, holds, unknown
+from reasoner.goals.wishes import Wishes
 from reasoner.lattice.structure import Goal, Tradeoff
 from reasoner.model import Policy
 
@@ -21,7 +22,8 @@ class Objective:
     terms, the player's, and those of the entities that it belongs to.
     """
 
-    def __init__(self, domain: Domain, knowledge: Knowledge) -> None:
+    def __init__(self, domain: Domain, knowledge: Knowledge, match: Match | None = None) -> None:
+        """Without a match, wishes cannot be followed, and count for nothing."""
         self.domain, self.model, self._lattice = domain, knowledge.model, knowledge.lattice
         lattice = knowledge.lattice
         self.goals: dict[Term, Goal] = {term: lattice.by_term[term] for term in lattice.chains}
@@ -34,6 +36,8 @@ class Objective:
         self.propositions = set(domain.propositions)
         self.counted = {relation.count: relation.object for relation in domain.relations if relation.count}
         self._priorities = {term: goal.priority for term, goal in self.goals.items() if goal.priority != 1}
+        has_wishes = any(self.goals[top].wish for top in self.tops)
+        self.wishes = Wishes(self.goals, self.children, match, self.model) if match and has_wishes else None
 
     @cached_property
     def parents(self) -> dict[Term, dict[Term, tuple[Influence, ...]]]:
@@ -69,10 +73,12 @@ class Objective:
         return {top.term: top.direction * NEXT_TOP**rank for rank, top in tops if not top.wish}
 
     def weights(self, turn: int, levels: Levels = unknown) -> Weights:
-        """Return the factor on each goal's worth, where it is not 1: its priority and the policies in force."""
+        """Return the factor on each goal's worth, where it is not 1: its priority, and policies and wishes."""
         weights = dict(self._priorities)
         for policy in self.policies(turn, levels):
             weights = preferring(weights, policy.prefer, policy.over, policy.factor(turn))
+        for goal, factor in self.wishes.weights(levels) if self.wishes else ():
+            weights[goal] = weights.get(goal, 1.0) * factor
         return weights
 
     def policies(self, turn: int, levels: Levels = unknown) -> list[Policy]:
@@ -104,7 +110,8 @@ class Objective:
 
     def barred(self, turn: int, levels: Levels = unknown) -> dict[Term, str]:
         """Return the actions that an actor must not take now, each with the reason that `why-not` gives."""
-        return self.always_barred
+        wished = self.wishes.barred(levels) if self.wishes else None
+        return wished | self.always_barred if wished else self.always_barred
 
     def notes(self, chain: Collection[Term], turn: int, levels: Levels = unknown) -> Iterator[str]:
         """Yield, for a trace, what the user or practice has said of the goals on its chain."""
@@ -114,6 +121,7 @@ class Objective:
         for policy in self.policies(turn, levels):
             if policy.prefer in chain or policy.over in chain:
                 yield f"policy: {policy}"
+        yield from self.wishes.notes(chain, levels) if self.wishes else ()
 
     @cached_property
     def share_policies(self) -> list[Policy]:

@@ -74,6 +74,15 @@ class Parameters:
     exposure: float = 0.3  # the share of a hazard that counts against making an entity in its reach
     alarm: float = 4.0  # the strength of the preference for a goal whose expectation has failed
 
+    # Wishes
+    wish_patience: float = 0.35  # the share of the span for which an entity may put off what is wanted of each
+    wish_share: float = 0.1  # of the decisions that offer it, an action that is wanted more wins this × √strength
+    wish_elasticity: float = 0.25  # how much 1% more of a wished-for quantity counts, against 1% of the top goal
+    wish_doubling: float = 0.1  # the share of the span after which a missed target counts twice as much
+    greatest_elasticity: float = 4.0
+    safety: float = 1.5  # the margin on the time that meeting a wish is expected to take
+    least_value: float = 1e-6  # of an action that is taken only because the one in hand is ruled out
+
     @classmethod
     def suited(cls, match: Match, model: Model) -> "Parameters":
         """Return the parameters for a match that is about to be played."""

@@ -31,6 +31,7 @@ class Prerequisites:
             }
         self._columns = [state.columns[term] for term in self._enough]
         self._caps = np.array(list(self._enough.values()))
+        self._barred = set(actions.objective.always_barred)
         self._levels: list[float] | None = None
         self._plans: dict[Operator, RelaxedPlan] = {}
         self.waits_for: dict[int, Steps] = {}  # only of the actions that can still become legal
@@ -41,9 +42,12 @@ class Prerequisites:
         """Regress again if a term that matters has changed; return whether one has."""
         mine = self.state.sample.tables[self.actions.domain.me].values[0] if self._columns else np.zeros(0)
         levels = np.minimum(mine[self._columns], self._caps).tolist()
-        if levels == self._levels:
+        barred = self.actions.objective.barred(self.state.match.turn, self.state.mine)
+        if levels == self._levels and barred.keys() == self._barred:
             return False
-        self._levels, index = levels, self.actions.index
+        if barred.keys() != self._barred:
+            self._regression = Regression(each for each in self._operators.values() if each.cause not in barred)
+        self._levels, self._barred, index = levels, set(barred), self.actions.index
         self._plans = self._regression.plans(dict(zip(self._enough, levels, strict=True)).get)
         self.waits_for = {
             action: frozenset(index[step.cause] for step in self._plans[operator])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,6 +47,9 @@ _IRREGULAR = {
 _BASE = {form: base for base, forms in _IRREGULAR.items() for form in forms.split()}
 _ENDING = re.compile(r"(?<=..)(?:ie[sd]?|iness|ys?|ying)$|(?<=...)(?:ions?|ings?|ness|ed|es|e|(?<!s)s)$")
 _DOUBLED = re.compile(r"([bgmnpt])\1$")
+_REASONS = {(mark, *words.split()) for mark in ",-—" for words in ("they are", "it is", "that is", "those are")}
+_QUALIFYING = {",", "after", "and", "before", "but", "except", "if", "instead", "not", "only", "so", "then", "unless"}
+_QUALIFYING |= {"until", "when"}
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _NUMBERS = {word: float(n) for n, word in enumerate(f"{_SMALL} seventeen eighteen nineteen twenty".split())}
 _NUMBERS |= {word: 30.0 + 10 * n for n, word in enumerate(["thirty", "forty", "fifty", "sixty", "seventy", "eighty"])}
@@ -59,6 +63,10 @@ class Misreading(Exception):
         super().__init__(cause)
         self.cause, self.instead = cause, instead
         self.start, self.end = (words[0].start, words[-1].end) if words else (0, 0)
+
+
+class TwoReadings(Misreading):
+    """The plainest parse could mean two things, so no other is tried."""
 
 
 class Word(NamedTuple):
@@ -147,7 +155,7 @@ def classified(sentence: str, game: GameWords) -> list[Word]:
     words = bare(sentence, game.names)
     for _ in range(2):  # what replaces an idiom can form another with its neighbours
         words = list(_reworded(words, game))
-    words = list(_grouped(words, game))
+    words = list(_grouped(_without_asides(words), game))
     for word in words:
         if not word.classes:
             raise Misreading(f'"{word.text}" is not a word that I know here', [word])
@@ -196,6 +204,18 @@ def _reworded(words: Sequence[Word], game: GameWords) -> Iterator[Word]:
                 continue
             at += len(span)
             break
+
+
+def _without_asides(words: Sequence[Word]) -> list[Word]:
+    """Return the words without stray commas, and without a closing reason ("because …") that qualifies nothing."""
+    texts = _texts(words)
+    for at in range(1, len(words)):
+        is_reason = texts[at] == "because" or texts[at : at + 3] in _REASONS
+        if is_reason and _QUALIFYING.isdisjoint(texts[at + 1 :]) and not any(map(_number, texts[at:])):
+            words = words[:at]
+            break
+    inner = (word for at, word in enumerate(words) if word.text != "," or 0 < at < len(words) - 1)
+    return [word for before, word in pairwise([None, *inner]) if word.text != "," or (before and before.text != ",")]
 
 
 def _grouped(words: Sequence[Word], game: GameWords) -> Iterator[Word]:

@@ -9,7 +9,9 @@ from kb.errors import InputError
 from reasoner.domain import Aim, Domain, GoalKind, Influence, Record, Source, Term
 from reasoner.lattice.compile import Draft, compile_lattice
 from reasoner.lattice.naming import OF_PROPOSITIONS, direction_of
+from reasoner.lattice.reachability import unreachable
 from reasoner.lattice.structure import Goal, Lattice, Link, plain
+from reasoner.lattice.wish import Occasion, Wish
 from reasoner.model import Model, Policy
 
 MAX_PRIORITY = 1e6
@@ -17,7 +19,7 @@ MAX_NAME = 200
 
 Verb = Literal[
     "top", "add", "remove", "enable", "disable", "link", "unlink", "priority", "rename", "balance",
-    "influence", "policy", "forbid", "allow",
+    "influence", "policy", "forbid", "allow", "wish",
 ]  # fmt: skip
 
 
@@ -35,6 +37,7 @@ class Edit(Record):
     | balance | the two goals of a tradeoff | `number`: the first one's share |
     | influence, policy | | `influence`, `policy` |
     | forbid, allow | an action or a proposition | |
+    | wish | the name of the goal that stands for it | `wish` |
     """
 
     verb: Verb
@@ -44,10 +47,13 @@ class Edit(Record):
     name: str = ""
     influence: Influence | None = None
     policy: Policy | None = None
+    wish: Wish | None = None
 
     def __str__(self) -> str:
         if self.verb in ("top", "add"):
             return f'{self.verb} "{self.kind} {self.terms[0]}"' + "".join(f' under "{up}"' for up in self.terms[1:])
+        if self.verb == "wish":
+            return f'wish "{self.terms[0]}"'
         rest = {"priority": f"{self.number:g}", "balance": f"{self.number:g}", "rename": f'"{self.name}"'}
         parts = [self.verb, *(f'"{term}"' for term in self.terms), rest.get(self.verb), self.influence, self.policy]
         return " ".join(str(part) for part in parts if part)
@@ -82,6 +88,13 @@ def apply(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
     return _EDITORS[edit.verb](basis, lattice, edit)
 
 
+def wishing(wish: Wish) -> list[Edit]:
+    """Return the edits that make a wish. A prohibition that holds always and everywhere needs no goal."""
+    if wish.kind == "never" and wish.occasion == Occasion():
+        return [Edit("forbid", (term,)) for term in wish.actions + wish.terms]
+    return [Edit("wish", (Term("", str(wish)),), wish=wish)]
+
+
 def _goal(lattice: Lattice, term: Term) -> Goal:
     if term not in lattice.by_term:
         raise InputError(f'the lattice has no goal for "{term}"')
@@ -105,33 +118,120 @@ def _instruction(edit: Edit, parent: Goal, child: Aim) -> Influence:
 
 
 def _top(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
-    return compile_lattice(basis.domain, basis.model, [Aim(edit.kind, _known(basis, edit.terms[0]))])
+    aim = Aim(edit.kind, _known(basis, edit.terms[0]))
+    compiled = compile_lattice(basis.domain, basis.model, [aim])
+    _check_served(basis, compiled, aim, lattice)
+    return compiled
+
+
+def _check_served(basis: Basis, lattice: Lattice, aim: Aim, before: Lattice) -> None:
+    """Refuse a goal that cannot be reached, or that no action and none of the goals that there were lead to."""
+    if direction_of(aim.kind) > 0 and (why := unreachable(basis.domain, basis.model, lattice.told).get(aim.term)):
+        raise InputError(f'"{aim.term}" cannot be reached [{why}]')
+    for term in (below := [aim.term]):
+        old, goal = before.by_term.get(term), lattice.by_term[term]
+        if goal.means or (old and old.direction == goal.direction):
+            return
+        below += [link.child for link in lattice.below[term] if link.child not in below]
+    # Players find their own way to some states, such as touching a thing, although no action is known to lead there.
+    alike = [goal for goal in before.goals if goal.term.predicate == aim.term.predicate and aim.term.argument]
+    if not alike or any(goal.means for goal in alike):
+        verbs = ("lowers", "raises") if aim.term in basis.domain.quantities else ("ends", "brings about")
+        raise InputError(f'nothing that the agent knows how to do {verbs[direction_of(aim.kind) > 0]} "{aim.term}"')
 
 
 def _add(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
-    """Add a goal and elaborate it. One that opposes the term's present goal takes its place."""
     aim = Aim(edit.kind, _known(basis, edit.terms[0]))
-    if old := lattice.by_term.get(aim.term):
-        if old.direction == direction_of(aim.kind):
-            raise InputError(f'the lattice already has that goal, as "{old.name}"')
-        lattice = _remove(basis, lattice, edit)
+    if (old := lattice.by_term.get(aim.term)) and old.direction == direction_of(aim.kind):
+        raise InputError(f'the lattice already has that goal, as "{old.name}"')
     parent = _goal(lattice, (*edit.terms[1:], *lattice.tops)[0])
+    return _posted(basis, lattice, aim, _instruction(edit, parent, aim))
+
+
+def _posted(basis: Basis, lattice: Lattice, aim: Aim, reason: Influence) -> Lattice:
+    """Add a goal and elaborate it. One that opposes the term's present goal takes its place, and keeps its costs."""
+    served = lattice.above.get(aim.term, [])
+    if aim.term in lattice.by_term:
+        opposed = [link for link in lattice.links if link.child == aim.term and link.kind == "conflict"]
+        lattice = _remove(basis, lattice, Edit("remove", (aim.term,)))
+        served = [link for link in served + opposed if link.parent in lattice.by_term]
+    _goal(lattice, reason.effect)
     draft = Draft(basis.domain, basis.model, lattice)
     draft.post(aim)
-    draft.join(parent.term, _instruction(edit, parent, aim))
+    draft.join(reason.effect, reason)
+    for link in served:
+        for influence in link.evidence:
+            if influence.kind != "enables" and not lattice.by_term[link.parent].wish:
+                draft.join(link.parent, influence)
     draft.elaborate()
     return _with_unique_names(draft.finish())
+
+
+def _wish(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
+    """Add a wish as a further top goal, over goals for what it asks to have more or less of."""
+    (name,), wish = edit.terms, edit.wish
+    assert wish
+    tests = wish.occasion.where + wish.occasion.after + wish.occasion.before
+    for term in (*wish.terms, *wish.actions, *(term for test in tests for term in test.terms)):
+        _known(basis, term)
+    if old := lattice.by_term.get(name):
+        return lattice.with_goal(replace(old, enabled=True))
+    kind = _KIND_OF_WISH[wish.kind]
+    goal = Goal(str(name), kind, name, direction_of(kind), f'as told: "{wish.source.text}"', wish=wish)
+    before, lattice = lattice, replace(lattice, tops=(*lattice.tops, name), goals=(*lattice.goals, goal))
+    for aim in _aims(basis, lattice, wish):
+        sign = goal.direction * direction_of(aim.kind)
+        reason = Influence(
+            "indirect", aim.term, name, sign, wish.source, magnitude=0.0
+        )  # the wish sets its worth in play
+        old = lattice.by_term.get(aim.term)
+        if old and old.direction == direction_of(aim.kind):
+            link = Link(name, aim.term, (reason,), "loop" if aim.term in lattice.tops else "subgoal")
+            lattice = replace(lattice.with_goal(replace(old, enabled=True)), links=(*lattice.links, link))
+        elif old and (aim.term in lattice.tops or not _turns_round(wish)):
+            lattice = replace(lattice, links=(*lattice.links, Link(name, aim.term, (reason,), "conflict")))
+        else:
+            lattice = _posted(basis, lattice, aim, reason)
+            if wish.direction and len(wish.terms) == 1:
+                _check_served(basis, lattice, aim, before)
+    return _with_unique_names(lattice)
+
+
+_KIND_OF_WISH: dict[str, GoalKind] = {"level": "maintain", "more": "maximize", "less": "minimize"}
+_KIND_OF_WISH |= {"achieve": "achieve", "prevent": "prevent", "never": "prevent"}
+
+
+def _aims(basis: Basis, lattice: Lattice, wish: Wish) -> list[Aim]:
+    """Return what a wish needs goals for: its terms or, if it names only actions, what those are known to change."""
+    if wish.kind == "never" or (wish.kind == "less" and wish.actions) or (wish.change and not wish.least):
+        return []
+    direction = wish.direction or (1 if wish.least else -1)
+    if not wish.terms:
+        served = (goal for goal in lattice.goals if any(means.cause in wish.actions for means in goal.means))
+        return [Aim(goal.kind, goal.term) for goal in served if direction > 0 and goal.term not in lattice.tops][:1]
+    kinds = ("prevent", "achieve") if wish.terms[0] in basis.domain.propositions else ("minimize", "maximize")
+    return [Aim(kinds[direction > 0], term) for term in wish.terms]  # type: ignore[arg-type]
+
+
+def _turns_round(wish: Wish) -> bool:
+    """Tell whether a wish reverses a contrary goal. A ceiling, or a wish for less on some occasions, only checks it."""
+    is_general = wish.occasion == Occasion() and (wish.kind != "level" or wish.most == 0 or wish.change < 0)
+    return wish.direction > 0 or is_general
 
 
 def _remove(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
     """Remove a goal, with the subgoals that serve nothing else."""
     goal = _goal(lattice, edit.terms[0])
-    if lattice.tops == (goal.term,):
+    if [top for top in lattice.tops if not lattice.by_term[top].wish] == [goal.term]:
         raise InputError(f'"{goal.name}" is the only top goal; set another in its place')
     gone, waiting = {goal.term}, [goal.term]
     while waiting:
         for link in lattice.below[waiting.pop()]:
-            if link.child not in gone and all(up.parent in gone for up in lattice.above[link.child]):
+            if (
+                link.child not in gone
+                and link.child not in lattice.tops
+                and all(up.parent in gone for up in lattice.above[link.child])
+            ):
                 gone.add(link.child)
                 waiting.append(link.child)
     return replace(
@@ -256,4 +356,5 @@ _EDITORS: dict[Verb, Callable[[Basis, Lattice, Edit], Lattice]] = {
     "policy": _policy,
     "forbid": _forbid,
     "allow": _forbid,
+    "wish": _wish,
 }

@@ -8,7 +8,7 @@ from reasoner.domain import Condition, Record, Source, Term
 
 WishKind = Literal["achieve", "prevent", "level", "more", "less", "never"]
 
-USUAL_STRENGTH = 4.0
+USUAL_STRENGTH, STRONG = 4.0, 16.0
 _NAMES_SHOWN = 4
 
 
@@ -52,6 +52,7 @@ class Wish(Record):
     least: float | None = None
     most: float | None = None
     total: bool = False  # the level is of all entities together, not of each
+    each: str = ""  # the entity type, if the target is for each one of several
     change: Literal[-1, 0, 1] = 0  # the level is not of the value, but of all its rises (1) or falls (-1) added up
     due: float | None = None  # the turn by which to have it; 0 is as soon as possible
     strength: float = USUAL_STRENGTH
@@ -61,7 +62,9 @@ class Wish(Record):
     def direction(self) -> int:
         """The way in which it pushes its terms: 1 up, -1 down, and 0 if it only holds them back or in a range."""
         if self.kind == "level":
-            return (self.change or 1) * bool(self.least) * (self.most is None or bool(self.change))
+            if self.least:
+                return self.change or int(self.most is None)
+            return -(self.most == 0 and not self.change)
         return {"achieve": 1, "more": 1, "never": 0}.get(self.kind, -1)
 
     def __str__(self) -> str:
@@ -73,23 +76,28 @@ class Wish(Record):
         return f"{self._demand()}{due}{self.occasion}"
 
     def _demand(self) -> str:
-        states, actions = listed(self.terms), listed(self.actions)
+        states, actions = listed(self.terms), listed([term._replace(entity="") for term in self.actions])
+        each = f" for each {self.each}" * bool(self.each)
         match self.kind:
             case "achieve" | "prevent":
-                return f"{'achieve and keep' if self.kind == 'achieve' else 'end and prevent'} {states}"
+                return f"{'achieve and keep' if self.kind == 'achieve' else 'end and prevent'} {states}{each}"
             case "more" | "less":
-                strength = f" (×{self.strength:.3g})" * (self.strength not in (1, USUAL_STRENGTH))
-                return f"{self.kind} often {actions}{strength}" if actions else f"have {self.kind} {states}{strength}"
+                strength = f" (×{self.strength:g})" * (self.strength not in (1, USUAL_STRENGTH))
+                return f"{actions} {self.kind} often{strength}" if actions else f"have {self.kind} {states}{strength}"
             case "never":
-                return "never " + " or ".join(filter(None, (actions, states)))
-        bounds = _bounds(self.least, self.most)
+                return f"never {actions}" if actions else f"never bring about {states}"
+        bounds, verb = _bounds(self.least, self.most), "raise" if self.change > 0 else "lower"
         if not self.terms:
-            return f"have {'' if self.total else 'each '}{actions} {bounds} time{'s' * (not bounds.endswith(' 1'))}"
+            return f"{actions} {bounds} time{'s' * (not bounds.endswith(' 1'))}{each}"
         if self.change and self.most == 0:
-            return f"never {'raise' if self.change > 0 else 'lower'} {states}"
+            return f"never {verb} {'the count of ' * self.total}{states}"
         if self.change:
-            return f"{'raise' if self.change > 0 else 'lower'} {'the count of ' * self.total}{states} by {bounds}"
-        return f"keep {'the total of ' * self.total}{states} {bounds}"
+            return (
+                f"{actions}: {bounds} in all"
+                if actions
+                else f"{verb} {'the count of ' * self.total}{states} by {bounds}"
+            )
+        return f"keep {'the count of ' * self.total}{states} {bounds if self.most != 0 else 'at 0'}{each}"
 
 
 def listed(terms: Sequence[Term]) -> str:
@@ -104,7 +112,7 @@ def listed(terms: Sequence[Term]) -> str:
             first, *others = run
             names = [str(first), *(term.argument for term in others)]
             hidden = len(names) - _NAMES_SHOWN
-            yield " or ".join([*names[:_NAMES_SHOWN], f"{hidden} more"] if hidden > 1 else names)
+            yield " or ".join([*names[:_NAMES_SHOWN], f"{hidden} others"] if hidden > 1 else names)
 
     return " or ".join(runs())
 
@@ -126,7 +134,7 @@ def _all_of(conditions: Sequence[Condition]) -> str:
 
 
 def _tested(condition: Condition) -> str:
-    named = "the total of " * condition.total + listed(condition.terms)
+    named = "the count of " * condition.total + listed(condition.terms)
     if condition.least == 1:
         return f"not ({named})" if condition.negated else named
     return f"{named} is {'under' if condition.negated else 'at least'} {condition.least:.10g}"

@@ -8,17 +8,19 @@ import numpy as np
 from msgspec.structs import replace
 
 from reasoner.capabilities import Targets, offered
-from reasoner.domain import IS
+from reasoner.domain import IS, Term
 from reasoner.game import Knowledge, Match, Player
 from reasoner.goals.actions import ActionIndex, Candidates, Mask
 from reasoner.goals.balances import Balances
 from reasoner.goals.explanation import Explainer, Ranking
+from reasoner.goals.network import Array
 from reasoner.goals.objective import Objective
 from reasoner.goals.ordinal import OrdinalValues
 from reasoner.goals.parameters import Parameters
 from reasoner.goals.prerequisites import Prerequisites
 from reasoner.goals.state import StateView
 from reasoner.players.agenda import POLLED, Agenda, Occasion
+from reasoner.players.obedience import Obedience
 from reasoner.sample import Action, Entity
 from reasoner.settings import Settings
 from reasoner.trace import Alternative, Decision, Pass
@@ -44,12 +46,14 @@ class Rational(Player):
         if knowledge is None:
             raise ValueError("this player needs a model and a lattice")
         self.parameters = Parameters.suited(match, knowledge.model)
-        self.state, self.objective = StateView(match), Objective(match.domain, knowledge)
+        self.state, self.objective = StateView(match), Objective(match.domain, knowledge, match)
         self.actions, self.explainer = ActionIndex(self.objective), Explainer(self.objective)
         self.prerequisites = Prerequisites(self.actions, self.state)
         self.ordinal = OrdinalValues(self.prerequisites, self.explainer, self.parameters)
         self.balances = Balances(self.actions, self.state, self.explainer)
         self.agenda = Agenda(match, self.actions, self.parameters, self.weighs_changes())
+        wishes = self.objective.wishes
+        self.obedience = wishes and Obedience(wishes, self.prerequisites, self.explainer, self.agenda, self.parameters)
         self.assignments: dict[Entity, Assignment] = {}
         self._targets = offered(match, Targets)
         self._ordered: dict[Entity, int] = {}  # the latest action of each actor that has a cost
@@ -77,7 +81,11 @@ class Rational(Player):
         """Look at the new turn, and drop the assignments of actors that have gone."""
         self.state.forget()
         self.agenda.begin_turn()
+        if self.obedience:
+            self.obedience.look_ahead()
         self._notice_new_options()
+        if self.obedience:
+            self.obedience.begin_turn()
         self.assignments = {actor: job for actor, job in self.assignments.items() if self.state.row(actor) is not None}
 
     def rank(self, actor: Entity, candidates: Candidates) -> Ranking:
@@ -92,6 +100,12 @@ class Rational(Player):
         """Note that an actor has taken, or set out for, one row of the latest ranking."""
         if self.actions.types[action].costs:
             self._ordered[actor] = action
+        if self.obedience:
+            self.obedience.adopt(actor, action, row)
+
+    def measured_changes(self, term: Term) -> Array | None:
+        """Return how each candidate of the latest ranking would change a term, if a preview has shown that."""
+        return None
 
     def taken(self) -> list[Action]:
         """Return the actions that actors are on their way to, which no other should go for."""
@@ -120,8 +134,10 @@ class Rational(Player):
 
     def _decide(self, actor: Entity, occasion: Occasion) -> Decision | None:
         """Rank an actor's candidates, and take the first step towards the best if it is worth anything."""
+        if self.obedience:
+            self.obedience.count_orders(actor)
         candidates = self._candidates(actor, occasion.among)
-        rank = self.balances.rank if occasion.verb == BALANCE else partial(self.rank, actor)
+        rank = self.balances.rank if occasion.verb == BALANCE else partial(self._obeyed, actor)
         ranking = rank(candidates) if len(candidates.types) else None
         if ranking is None or ranking.values.max() <= 0:
             if occasion.verb == POLLED:
@@ -154,6 +170,10 @@ class Rational(Player):
         self._follow(action, decision if approach else None)
         return decision
 
+    def _obeyed(self, actor: Entity, candidates: Candidates) -> Ranking:
+        ranking = self.rank(actor, candidates)
+        return self.obedience.obeyed(actor, candidates, ranking, self.measured_changes) if self.obedience else ranking
+
     def _pass(self, actor: Entity, candidates: Candidates, ranking: Ranking, why: str) -> None:
         """Record a ranking that led to no action, for `why-not`."""
         rows = self._best_of_each(candidates, ranking)
@@ -163,11 +183,13 @@ class Rational(Player):
 
     def _candidates(self, actor: Entity, among: Mask) -> Candidates:
         """Return the legal actions, and the prospects of those that a plan can make legal."""
+        barred = self.objective.barred(self.match.turn, self.state.seen_by(actor))
+        if barred is not self.objective.always_barred:
+            kinds = np.flatnonzero(among & self._able(actor) & self.actions.named(barred)).tolist()
+            if reasons := {kind: barred[self.actions.types[kind].term] for kind in kinds}:
+                self.passes.append(Pass(self.match.turn, self.match.name(actor), kinds, [], "", reasons, True))
+            among = among & ~self.actions.named(barred)
         prospects, among = None, among & self.prerequisites.possible
-        if (
-            barred := self.objective.barred(self.match.turn, self.state.seen_by(actor))
-        ) is not self.objective.always_barred:
-            among &= ~self.actions.named(barred)
         if self.balances and actor.type == self.match.domain.me:
             self.state.forget()
             among &= ~self.balances.moving(-1)
@@ -209,7 +231,7 @@ class Rational(Player):
             return None
         if self.actions.types[action.type].term in self.objective.barred(self.match.turn, self.state.seen_by(actor)):
             return None
-        ranking = self.rank(actor, Candidates(np.array([action.type]), np.array([action.target]), np.zeros(1)))
+        ranking = self._obeyed(actor, Candidates(np.array([action.type]), np.array([action.target]), np.zeros(1)))
         if ranking.values[0] <= 0:
             return None
         name, text, reason = self.match.name(actor), self.match.describe(action), ranking.reason(0)

@@ -10,7 +10,7 @@ from reasoner.domain import Term
 from reasoner.game import Knowledge, Match
 from reasoner.goals.actions import Candidates
 from reasoner.goals.attribution import Attribution
-from reasoner.goals.effects import Effects
+from reasoner.goals.effects import Effects, Prediction
 from reasoner.goals.explanation import NEGLIGIBLE, Contribution, Ranking, Reason
 from reasoner.goals.network import Array, InfluenceNetwork
 from reasoner.goals.prices import Offer, Order, Use, Valuation
@@ -21,6 +21,7 @@ from reasoner.players.kinds import PREVIEWS
 from reasoner.players.projects import Project, Projects
 from reasoner.players.rational import Rational
 from reasoner.players.supplies import Supplies
+from reasoner.players.wish_prices import WishPrices
 from reasoner.sample import Entity
 from reasoner.settings import Settings
 
@@ -51,6 +52,10 @@ class Reflective(Rational):
         self.projects = Projects(self.appraiser, self.appraise)
         self.expectations = Expectations(self.network, self.hazards.kinds)
         self.orders = self.valuation.orders
+        self.wish_prices = self.objective.wishes and WishPrices(self.objective.wishes, self.network)
+        if self.objective.wishes:
+            self.objective.wishes.measured = self.effects.shown
+        self._predicted: Prediction | None = None  # of the latest ranking
         self.planned_jobs: dict[Entity, PlannedJob] = {}  # by maker
         self._weighed: Weighed | None = None  # None if the latest ranking was by level
         self._aim: tuple[int, float] | None = None  # the action that my chain of prerequisites leads to, and when
@@ -64,6 +69,8 @@ class Reflective(Rational):
         super().begin_turn()
         self.supplies.watch()
         self.hazards.watch()
+        if self.wish_prices:
+            self.valuation.demands = self.wish_prices.demands()
         reweighed = self.valuation.update(self.supplies.kept)
         if self.match.turn >= self._next_review:
             self._review()
@@ -88,7 +95,7 @@ class Reflective(Rational):
         appraisal = self.appraise(actor, candidates)
         if actor.type == self.match.domain.me:
             appraisal = appraisal._replace(forgone=self._opportunity_costs(appraisal))
-        values = appraisal.values
+        values, self._predicted = appraisal.values, appraisal.prediction
         projects = self._begin_projects(actor, candidates, appraisal, values)
         refusals = self._refusals(actor, appraisal, payments := self._payments(appraisal))
         for row in refusals:
@@ -123,6 +130,10 @@ class Reflective(Rational):
             self.orders.pop(actor, None)
         elif self._weighed and self.previews and actor.type == self.match.domain.me:
             self.agenda.reopen(actor, "a further step", self.actions.types[action].term.predicate)
+
+    def measured_changes(self, term: Term) -> Array | None:
+        is_shown = self._predicted and term in self.effects.shown
+        return self._predicted.changes[:, self.effects.shown.index(term)] if self._predicted and is_shown else None
 
     def _reason(self, actor: Entity, weighed: Weighed, row: int) -> Reason:
         """Return a candidate's trace: the same parts that were summed to its value, and where each got its worth."""

@@ -16,7 +16,7 @@ def test_tell_prints_what_it_understood_and_what_changed_and_play_follows(cli):
 
 
 def test_one_bad_sentence_refuses_them_all(cli):
-    assert 'did you mean "bees"' in cli("tell hive 'never add mites; prefer beez to clover'", 2).stderr
+    assert "would work:\n  prefer bees to clover" in cli("tell hive 'never add mites; prefer beez to clover'", 2).stderr
     assert json.loads(cli("goals log hive --json").stdout) == []
 
 

@@ -117,7 +117,7 @@ def test_text_typed_by_hand_takes_the_place_of_the_edits_and_is_undone_in_one_st
         ('rename "keeper bees" "maximize keeper clover"', "already named"),
         ('priority "keeper bees" nan', "a priority is a factor"),
         ('disable "keeper bees', "no closing quotation"),
-        ("tell prefer bees", "prefer A to B"),
+        ("tell prefer bees to", "stops short"),
         ('record {"verb":"link","terms":[]}', "terms do not suit"),
         ('record {"verb":"policy"}', "lacks what it tells"),
         ("record " + "[" * 5000, "not the record of an edit"),

@@ -1,0 +1,86 @@
+"""Wishes in play on the bundled ruleset. What is asserted comes from the game's figures and the recorded actions."""
+
+import pytest
+
+from goalwright import Agent
+
+TURNS = 45
+
+
+def played(agent: Agent, sentence, player=None, turns=TURNS):
+    agent.tell("freeciv", sentence)
+    episode = agent.play("freeciv", player, seed=3, turns=turns)
+    return episode, agent.archive.decisions(episode.id)
+
+
+def taking(decisions, action):
+    return [decision for decision in decisions if decision.action.startswith(action)]
+
+
+@pytest.fixture(scope="module")
+def usual(school):
+    episode = school.play("freeciv", seed=3, turns=TURNS)
+    return episode, school.archive.decisions(episode.id)
+
+
+@pytest.mark.parametrize("player", ["reflective", "rational"])
+def test_a_ceiling_is_kept(pupil, player):
+    episode, _ = played(pupil, "build only 3 cities", player)
+    assert episode.stats["cities"] == 3
+    assert episode.stats["wishes"] == [
+        {"wish": "keep player cities at most 3", "met": True, "note": "it held throughout"}
+    ]
+
+
+def test_a_floor_is_reached_and_kept_at_little_cost(pupil, usual):
+    episode, _ = played(pupil, "keep at least 100 gold")
+    assert usual[0].stats["gold"] < 100 <= episode.stats["gold"]
+    assert episode.score >= 0.8 * usual[0].score
+    assert 'met: "keep player treasury at least 100": it held from turn' in str(episode)
+
+
+def test_a_prohibition_begins_at_its_turn(pupil, usual):
+    _, decisions = played(pupil, "never build Settlers after turn 20")
+    assert max(one.turn for one in taking(decisions, "build Settlers")) < 20
+    assert max(one.turn for one in taking(usual[1], "build Settlers")) >= 20
+    refusals = {one.verdict: one.reason for one in pupil.why_not("build Settlers")}
+    assert refusals["forbidden"].startswith('the wish "never build Settlers, from turn 20" forbids it')
+
+
+def test_what_is_asked_for_first_comes_first_and_the_trace_names_the_wish(pupil):
+    _, decisions = played(pupil, "research Law first", turns=30)
+    research = taking(decisions, "research")
+    until_law = research[: [one.action for one in research].index("research Law") + 1]
+    assert {one.goals[-1] for one in until_law} == {"achieve and keep player knows Law, as soon as possible"}
+    assert 'because you said "research Law first"' in research[0].purpose
+
+
+def test_a_state_is_kept_once_achieved(pupil):
+    episode, decisions = played(pupil, "stay in Chiefdom; set the science rate to 50%; research Kingship first")
+    assert [one["met"] for one in episode.stats["wishes"]] == [True] * 3
+    assert not taking(decisions, "adopt") and episode.stats["government"] == "Chiefdom"
+
+
+def test_a_target_for_each_entity_is_met(pupil):
+    episode, decisions = played(pupil, "keep two defenders in each city")
+    assert episode.stats["wishes"][0]["note"] == f"all {episode.stats['cities']} met it at the end"
+    assert len(taking(decisions, "fortify")) >= 2 * episode.stats["cities"] - 4
+
+
+def test_more_and_less_of_an_action(pupil, usual):
+    _, decisions = played(pupil, "fewer Settlers, more Barracks")
+    assert len(taking(decisions, "build Settlers")) < len(taking(usual[1], "build Settlers"))
+    assert len(taking(decisions, "build Barracks")) > len(taking(usual[1], "build Barracks"))
+
+
+def test_a_missed_wish_is_reported_with_the_cause(pupil):
+    episode, _ = played(pupil, "switch to Republic", turns=10)
+    (verdict,) = episode.stats["wishes"]
+    assert not verdict["met"] and '"adopt Republic" needs player knows The Republic' in verdict["note"]
+    assert "MISSED" in str(episode)
+
+
+def test_the_referee_does_not_take_the_player_s_word(agent):
+    agent.tell("hive", "never add bees after turn 2")
+    (verdict,) = agent.play("hive", "greedy").stats["wishes"]
+    assert not verdict["met"] and verdict["note"].startswith("it was done")
