@@ -1,31 +1,33 @@
 """The real-time strategy game's targets for speed and for winning. A missed target exits with 1.
 
-    python benchmarks/rts.py          the scripts' speed, and the lattice planner's 25 games (under 40 s)
+    python benchmarks/rts.py          the scripts' speed, and the reflective player's 25 games (under 40 s)
     python benchmarks/rts.py --full   also the seven strategies, and maps that no demonstration used
 
 Times are the process's CPU time, after the engine has been compiled.
 """
 
+import gc
 import sys
 import time
 from collections.abc import Callable, Iterable
 from itertools import product
 from pathlib import Path
 from pkgutil import resolve_name
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import click
 from rts_maps import random_map
 
+from goalwright import Agent
 from goalwright.experiments.tables import Table
-from gvgp_games.rts.family import BUNDLED, FAMILY, SCRIPTED
+from gvgp_games.rts.family import BUNDLED, LATTICE, SCRIPTED
 from gvgp_games.rts.game import RtsGame
 from gvgp_games.rts.maps import Map, read_map
-from reasoner.baselines.cases.kinds import LATTICE, STRATEGIES
+from reasoner.baselines.cases.kinds import STRATEGIES
 from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.family import PlayerKind
-from reasoner.game import Knowledge, Study
-from reasoner.lattice.compile import compile_lattice
+from reasoner.game import Knowledge
 from reasoner.settings import with_defaults
 
 SEED = 2
@@ -40,10 +42,10 @@ class Tally(NamedTuple):
     slowest: float  # turn of a learned player, with all its decisions, in seconds
 
 
-def timed(think: Callable[[], list], durations: list[float]) -> Callable[[], list]:
+def timed(play: Callable[[], Iterable], durations: list[float]) -> Callable[[], list]:
     def wrapper() -> list:
         began = time.process_time()
-        decisions = think()
+        decisions = list(play())
         durations.append(time.process_time() - began)
         return decisions
 
@@ -58,7 +60,7 @@ def tally(game: RtsGame, kind: PlayerKind, knowledge: Knowledge | None, maps: It
         match = game.start_on(layout, seed)
         players = seat(match, seed, me, PlayerSpec(resolve_name(opponent.player), None, {}))
         if knowledge:
-            players[0].think = timed(players[0].think, durations)
+            players[0].play = timed(players[0].play, durations)
         for _ in turns(players):
             pass
         results.append((match.outcome == "win", match.turn))
@@ -70,8 +72,10 @@ def tally(game: RtsGame, kind: PlayerKind, knowledge: Knowledge | None, maps: It
 @click.option("--full", is_flag=True)
 def main(full: bool) -> None:
     game = RtsGame(BUNDLED, {})
-    model = game.learn(Study(with_defaults({}, FAMILY.settings), lambda *progress: None))
-    knowledge, maps = Knowledge(model, compile_lattice(game.domain, model)), list(game.maps.values())
+    with TemporaryDirectory() as folder, Agent(Path(folder) / "rts.db") as agent:
+        goals = agent.goals("rts")
+        knowledge, maps = Knowledge(goals.store.model, goals.lattice), list(game.maps.values())
+    gc.freeze()  # or a full collection of the engine's modules would be timed as some decision
     scripts = [tally(game, kind, None, maps) for kind in SCRIPTED]
     learned = [tally(game, kind, knowledge, maps) for kind in (LATTICE, *(STRATEGIES if full else ()))]
     wins, speed = learned[0].wins, sum(one.cycles for one in scripts) / sum(one.seconds for one in scripts)
@@ -80,7 +84,7 @@ def main(full: bool) -> None:
         ("script against script, cycles a second", "≥ 500,000", speed, speed >= 500_000),
         ("25 games of a learned player, seconds", "≤ 60", seconds, seconds <= 60),
         ("slowest turn's decisions, ms", "≤ 20", slowest, slowest <= 20),
-        ("lattice, wins of 25", "≥ 20", wins, wins >= 20),
+        ("lattice, wins of 25", "≥ 23", wins, wins >= 23),
         ("expert, wins of 25", "fewer than lattice", scripts[-1].wins, scripts[-1].wins < wins),
     ]
     if full:

@@ -12,6 +12,7 @@ from freeciv_lite.domain.sampling import Sampler
 from freeciv_lite.domain.terms import CITY, PLAYER, TILE, UNIT
 from freeciv_lite.foresight.previews import PREVIEWED, Previewer
 from freeciv_lite.foresight.prospects import Prospector
+from freeciv_lite.foresight.sieges import Sieges
 from freeciv_lite.foresight.what_if import WhatIf
 from freeciv_lite.picture import picture
 from freeciv_lite.sim import orders, turn
@@ -19,6 +20,7 @@ from freeciv_lite.sim.fog import Fog
 from freeciv_lite.sim.simulation import Simulation
 from freeciv_lite.sim.state import NOBODY, WORKING
 from reasoner.board import Board
+from reasoner.contests import Contests, Reach
 from reasoner.domain import Domain
 from reasoner.game import Match, Options, Preview, Prospects
 from reasoner.sample import Action, Entity, Event, Sample
@@ -165,6 +167,29 @@ class FreecivMatch(Match):
     @cached_property
     def _prospector(self) -> Prospector:
         return Prospector(self._what_if, self.orders)
+
+    def contests(self) -> Contests:
+        return self._sieges.contests()
+
+    def strengths(self, contest: Contests) -> dict[Entity, float]:
+        return self._sieges.strengths(int(contest.targets[0]))
+
+    def strengths_made(self, types: Sequence[int], contest: Contests) -> NDArray[np.floating]:
+        return self._sieges.strengths_made(types, int(contest.targets[0]))
+
+    def reach(self, actor: Entity, contests: Contests) -> Reach:
+        with self.fog.drawn():
+            return self._sieges.reach(actor, np.asarray(contests.targets, np.int64))
+
+    def next_step(self, actor: Entity, contest: Contests) -> Action | None:
+        return self._sieges.next_step(actor.id, int(contest.targets[0])) if self.can_act(actor) else None
+
+    def site_name(self, site: int) -> str:
+        return f"the city at {self.name(Entity(TILE, site))}"
+
+    @cached_property
+    def _sieges(self) -> Sieges:
+        return Sieges(self.sim, self.me, self.orders)
 
     def sample(self) -> Sample:
         with self.fog.drawn():

@@ -48,7 +48,7 @@ def hardest(sim: Simulation, attacker: int, defenders: list[int], action: int) -
     attack = _attack_power(sim, attacker, sim.units[defenders[0]]["tile"], action)
     rounds = max(0, sim.effect(Effect.COMBAT_ROUNDS, sim.of_unit(attacker)))
     for defender in defenders:
-        defense, (mine, theirs) = _defense_power(sim, defender, record["type"]), _firepowers(sim, attacker, defender)
+        defense, (mine, theirs) = defense_power(sim, defender, record["type"]), _firepowers(sim, attacker, defender)
         to_win, to_lose = -int(-sim.units[defender]["hp"] // mine), -int(-record["hp"] // theirs)
         holds = int(100_000 * (1 - win_chance(attack, defense, to_win, to_lose)))
         odds = win_chance(attack, defense, to_win, min(to_lose, rounds - to_win + 1) if rounds else to_lose)
@@ -100,7 +100,7 @@ def _walls(sim: Simulation, defender: int, attacker_type: int) -> int:
     return sim.effect(Effect.DEFEND_BONUS, at)
 
 
-def _defense_power(sim: Simulation, unit: int, attacker_type: int) -> int:
+def defense_power(sim: Simulation, unit: int, attacker_type: int) -> int:
     """Return a unit's defence after terrain, unit bonuses, walls, extras and fortification, in that order."""
     record, rule, jobs = sim.units[unit], sim.type_of(unit), sim.rules["jobs"]
     tile, unit_class = sim.tiles[record["tile"]], sim.rules["classes"][rule["unit_class"]]

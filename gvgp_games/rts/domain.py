@@ -1,8 +1,6 @@
 """The game's vocabulary, and the influences that its rules state."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from gvgp_games.rts.rules import Kind, Ruleset
@@ -12,11 +10,8 @@ from reasoner.domain import (
     Aim,
     Condition,
     Domain,
-    Fact,
     Influence,
-    InfluenceKind,
     Relation,
-    Rules,
     Source,
     Term,
 )
@@ -33,6 +28,7 @@ ENEMY_HEALTH, ENEMY_STRENGTH, INTRUDES = Term(ENEMY, "hit points"), Term(ENEMY, 
 IN_THE_WAY = Term(TREE, "in the way")
 ATTACK, REPAIR = Term(UNIT, "attack"), Term(UNIT, "repair")
 
+_REACHED = Condition((REACHES,))
 _RELATIONS = (
     Relation("commands", PLAYER, UNIT, "that {} command"),
     Relation("faces", PLAYER, ENEMY, "that {} face", ENEMIES),
@@ -108,7 +104,7 @@ def domain_of(rules: Ruleset, operators: list[Operator]) -> Domain:
     owned = [kind for kind in rules.kinds if not kind.neutral]
     actions = tuple(operator.action for operator in operators)
     offered = {action.term for action in actions}
-    stated = [*_making(rules, operators), *_harvesting(rules), *_fighting(rules)]
+    stated = [*_making(rules, operators), *_harvesting(rules), *_ending(rules), *_fighting(rules)]
     return Domain(
         me=PLAYER,
         tops=(Aim("achieve", WINS), Aim("prevent", LOSES)),
@@ -157,47 +153,37 @@ def _harvesting(rules: Ruleset) -> Iterator[Influence]:
             source = rules.source(name, "from", "a harvested tree leaves grass")
             in_the_way = (Condition((IN_THE_WAY,)),)
             yield Influence("action", harvest, BARRIER, -1, source, "commands", 1, resource.time, conditions=in_the_way)
+            yield Influence("indirect", BARRIER, REACHES, -1, source)
+
+
+def _ending(rules: Ruleset) -> Iterator[Influence]:
+    """Yield how the game ends. A thing's hit points are taken to be those of the sturdiest kind of unit."""
+    source = rules.source("", "", "a side wins when the other has nothing left")
+    sturdiest = max((kind for kind in rules.kinds if kind.mobile), key=lambda kind: kind.hit_points)
+    share = 1 / sturdiest.hit_points
+    yield Influence("indirect", ENEMIES, WINS, -1, source)
+    yield Influence("indirect", HEALTH, LOSES, -1, source, magnitude=share)
+    source = rules.source(sturdiest.name, "hit points", "a thing is destroyed when its hit points are gone")
+    yield Influence("indirect", ENEMY_HEALTH, ENEMIES, 1, source, "faces", share)
 
 
 def _fighting(rules: Ruleset) -> Iterator[Influence]:
-    def implicit(kind: InfluenceKind, cause: Term, sign: int, effect: Term, text: str, *given: Term) -> Influence:
-        entities = {cause.entity, effect.entity}
-        relation = "" if len(entities) == 1 else "faces" if ENEMY in entities else "commands"
-        conditions = tuple(Condition((term,)) for term in given)
-        return Influence(kind, cause, effect, sign, Source("implicit", text), relation, conditions=conditions)
-
-    yield implicit("indirect", ENEMIES, -1, WINS, "a side wins when the other has nothing left")
-    yield implicit("indirect", HEALTH, -1, LOSES, "a side loses when it has nothing left")
-    yield implicit("indirect", ENEMY_HEALTH, 1, ENEMIES, "a thing with no hit points is destroyed")
-    yield implicit("direct", STRENGTH, -1, ENEMY_HEALTH, "my soldiers' blows take hit points")
-    yield implicit("action", ATTACK, -1, ENEMY_HEALTH, "an attacker walks into range and strikes", REACHES)
-    yield implicit("indirect", BARRIER, -1, REACHES, "only grass can be walked on")
-    yield implicit("direct", OPPOSITION, -1, STRENGTH, "the enemy's blows destroy my soldiers")
-    yield implicit("indirect", ENEMY_STRENGTH, 1, OPPOSITION, "opposition sums the enemy's soldiers and defences")
-    yield implicit("direct", THREAT, -1, HEALTH, "intruders' blows take hit points")
-    yield implicit("action", ATTACK, -1, THREAT, "a destroyed intruder is no threat", INTRUDES)
-    yield implicit("direct", STRENGTH, -1, THREAT, "my soldiers' blows destroy intruders")
-    yield implicit("direct", DEFENCE, -1, THREAT, "my armed buildings' blows destroy intruders")
+    """Yield what the kinds' hit points, damage and period come to. The first soldier stands for them all."""
     source = rules.source("", "repair", f"repair restores {rules.repair} hit points a period")
     yield Influence("action", REPAIR, HEALTH, 1, source, "commands", rules.repair)
-    for kind in rules.kinds:
-        if kind.soldier or (kind.damage and not kind.mobile):
-            text = f"{kind.name} has {kind.hit_points} hit points and deals {kind.damage} every {kind.period} cycles"
-            effect, source = STRENGTH if kind.mobile else DEFENCE, rules.source(kind.name, "damage", text)
-            yield Influence("indirect", count_of(kind), effect, 1, source, magnitude=kind.strength)
+    armed = sorted((kind for kind in rules.kinds if kind.damage), key=lambda kind: (not kind.soldier, not kind.mobile))
+    for kind in armed:
+        if kind.soldier or not kind.mobile:
+            effect = STRENGTH if kind.mobile else DEFENCE
+            yield Influence("indirect", count_of(kind), effect, 1, _blows(rules, kind), magnitude=kind.strength)
+    for kind in armed[:1]:
+        source, pace = _blows(rules, kind), kind.damage / kind.period / kind.strength
+        yield Influence("direct", STRENGTH, ENEMY_HEALTH, -1, source, magnitude=pace)
+        yield Influence("indirect", ENEMY_STRENGTH, OPPOSITION, 1, source, "faces")
+        for effect in (ENEMY_HEALTH, ENEMY_STRENGTH):  # an attack goes on until its target is destroyed
+            yield Influence("action", ATTACK, effect, -1, source, proportional=True, conditions=(_REACHED,))
 
 
-def rules_of(rules: Ruleset, maps: Sequence[Path], notes: tuple[str, ...]) -> Rules:
-    """Return each value in the rule file as a fact. The scripts' lists are advice, and are left out."""
-    facts = []
-    for section in rules.sections:
-        for entry in () if section.category.startswith("script") else section.entries.values():
-            for item in entry.items:
-                text = " ".join((*item.numbers, item.name)).strip()
-                source = Source("rule", f"{entry.key} = {text}", rules.file.name, entry.line)
-                predicate = f"{entry.key} {item.name}" if item.numbers and item.name else entry.key
-                value = int(item.numbers[0]) if item.numbers else item.name
-                facts.append(Fact(section.category, section.name or section.category, predicate, value, source))
-    counts = Counter(f"{section.category}s" for section in rules.sections if section.name)
-    files = tuple(str(file.resolve()) for file in (rules.file, *maps))
-    return Rules(files, tuple(facts), {**counts, "maps": len(maps)}, notes=notes)
+def _blows(rules: Ruleset, kind: Kind) -> Source:
+    text = f"{kind.name} has {kind.hit_points} hit points and deals {kind.damage} every {kind.period} cycles"
+    return rules.source(kind.name, "damage", text)

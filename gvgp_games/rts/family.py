@@ -2,14 +2,16 @@
 
 from pathlib import Path
 
-from reasoner.baselines.cases.kinds import LATTICE, STRATEGIES
+from reasoner.baselines.cases.kinds import STRATEGIES
 from reasoner.family import Family, PlayerKind
-from reasoner.players.kinds import LEGAL
+from reasoner.players.kinds import LEGAL, MARGIN, NEAR, PATIENCE, RATIONAL, REFLECTIVE
 from reasoner.settings import Setting
 
 BUNDLED = Path(__file__).parent / "data" / "rts.rts"
 RULES_SUFFIX, MAP_SUFFIX = ".rts", ".map"
 
+_REFLECTIVE = REFLECTIVE._replace(settings=(*REFLECTIVE.settings, PATIENCE, MARGIN, NEAR))
+LATTICE = _REFLECTIVE._replace(name="lattice", summary="the reflective player")
 SCRIPTED = tuple(
     PlayerKind(name, f"scripted: {summary}", f"gvgp_games.rts.scripts:{name.title().replace('-', '')}")
     for name, summary in (
@@ -26,7 +28,7 @@ FAMILY = Family(
     "a real-time strategy game of gold, wood, buildings and armies",
     "gvgp_games.rts.game:RtsGame",
     {"rts": BUNDLED},
-    (LATTICE, *STRATEGIES, *SCRIPTED, LEGAL),
+    (LATTICE, _REFLECTIVE, RATIONAL, *STRATEGIES, *SCRIPTED, LEGAL),
     (
         Setting("opponent", "footmen-rush", "the player on the other side"),
         Setting("training", 0, "which random set of the expert's wins to learn from", 0, 10**6, shapes_model=True),

@@ -12,15 +12,14 @@ import numpy as np
 
 from gvgp_games.rts.domain import domain_of, operators_of
 from gvgp_games.rts.facts import Atlas, atlas_from, rules_of, ruleset_from
-from gvgp_games.rts.family import BUNDLED, MAP_SUFFIX, SCRIPTED
+from gvgp_games.rts.family import BUNDLED, LATTICE, MAP_SUFFIX, SCRIPTED
 from gvgp_games.rts.maps import Map, map_of, parse_map
 from gvgp_games.rts.rules import read_rules
+from gvgp_games.rts.yields import measured
 from kb.errors import InputError
 from reasoner.baselines.cases.files import read_recording, write_recordings
-from reasoner.baselines.cases.kinds import LATTICE
 from reasoner.baselines.cases.recording import PRACTISED, SHOWN, Recording, record, recordings_in
 from reasoner.baselines.cases.situation import Vocabulary
-from reasoner.baselines.cases.yields import measured
 from reasoner.domain import Rules
 from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Game, Knowledge, Match, Study
@@ -35,6 +34,8 @@ FIRST_SEED = 1_000_000  # of the games that it learns from, so that none is a ga
 
 class RtsGame(Game):
     """`path` is a rule file, with its maps beside it or else the bundled ones; or one map, for the bundled rules."""
+
+    goals_file = BUNDLED.with_suffix(".goals")
 
     def __init__(self, path: Path, settings: Settings) -> None:
         lone_map = path.suffix.casefold() == MAP_SUFFIX
@@ -106,20 +107,19 @@ class RtsGame(Game):
         return wins
 
     def _practise(self, model: Model, study: Study) -> Model:
-        """Let the lattice planner play, and keep the games that it wins as a further source of cases."""
-        lattice, curve = compile_lattice(self.domain, model), []
-        earlier = study.previous.curve if study.previous else ()
-        kept = recordings_in(study.previous, PRACTISED) if study.previous else []
-        for level, opponent, seed in islice(self._fixtures(study, len(kept)), study.practice):
-            me = PlayerSpec(
-                resolve_name(LATTICE.player), Knowledge(model, lattice), with_defaults({}, LATTICE.settings)
-            )
-            score, wins = self._play("practice", me, level, opponent, seed)
+        """Let the reflective player play, and measure the yields again with the games that it wins."""
+        curve = list(study.previous.curve if study.previous else ())
+        won = recordings_in(study.previous, PRACTISED) if study.previous else []
+        knowledge = Knowledge(model, compile_lattice(self.domain, model))
+        me = PlayerSpec(resolve_name(LATTICE.player), knowledge, with_defaults({}, LATTICE.settings))
+        for played, fixture in enumerate(islice(self._fixtures(study, len(curve)), study.practice), start=1):
+            score, wins = self._play("practice", me, *fixture)
             curve.append(score)
-            kept += wins
-            model = msgspec.structs.replace(model, memory={**model.memory, PRACTISED: msgspec.to_builtins(kept)})
-            study.progress("practising", len(curve), study.practice)
-        return msgspec.structs.replace(model, curve=(*earlier, *curve))
+            won += wins
+            study.progress("practising", played, study.practice)
+        influences = tuple(measured(self.domain.stated, recordings_in(model) + won, Vocabulary(self.domain)))
+        memory = {**model.memory, PRACTISED: msgspec.to_builtins(won)}
+        return msgspec.structs.replace(model, influences=influences, curve=tuple(curve), memory=memory)
 
     def _fixtures(self, study: Study, round_: int = 0) -> Iterator[tuple[int, str, int]]:
         """Yield level, opponent and seed without end: every pairing in random order, then again."""

@@ -14,6 +14,7 @@ from gvgp_games.rts.maps import NEUTRAL
 from gvgp_games.rts.sampling import Sampler, draw, name_of
 from gvgp_games.rts.world import ATTACK, BUILD, CANCEL, FAR, HARVEST, IDLE, MOVE, REPAIR, STAND, TRAIN
 from reasoner.board import Board
+from reasoner.contests import Contests, Reach
 from reasoner.domain import Domain
 from reasoner.game import Match, Options, Progress, Prospects
 from reasoner.sample import Action, Entity, Event, Sample
@@ -164,6 +165,38 @@ class RtsMatch(Match):
     def _lives(self, unit: int, owner: int) -> bool:
         field = self.field
         return 0 <= unit < world.MAX_UNITS and bool(field.hit_points[unit] > 0 and field.owner[unit] == owner)
+
+    def contests(self) -> Contests:
+        """Return the enemies. Intruders are defended by each other, and the rest by all the enemy's armed things."""
+        theirs = self.field.units_of(1 - self.side)
+        intrudes, armed = self._sampler.intruders(), self._sampler.resistance[self.field.kind[theirs]]
+        attack = np.full(len(theirs), self.orders.index(ATTACK) if ATTACK in self.orders else -1)
+        return Contests(attack, theirs, intrudes * 1, np.where(intrudes, armed @ intrudes, armed.sum())).only(
+            attack >= 0
+        )
+
+    def strengths(self, contest: Contests) -> dict[Entity, float]:
+        mine, kinds = self.field.units_of(self.side), self.rules.kinds
+        able = self.operators[contest.types[0]].actors
+        pairs = zip(mine.tolist(), self.field.kind[mine].tolist(), strict=True)
+        return {Entity(UNIT, unit): kinds[kind].strength for unit, kind in pairs if kind in able}
+
+    def strengths_made(self, types: Sequence[int], contest: Contests) -> NDArray[np.floating]:
+        made = (self.operators[number].product if self.orders[number] == TRAIN else -1 for number in types)
+        return np.array([self.rules.kinds[kind].strength if kind >= 0 else 0.0 for kind in made])
+
+    def reach(self, actor: Entity, contests: Contests) -> Reach:
+        kind = self.rules.kinds[self.field.kind[actor.id]]
+        steps = self.field.distances(actor.id, *self._goal(contests.types[0], actor.id, contests.targets))[:, 0]
+        blows = np.ceil(self.field.hit_points[contests.targets] / max(kind.damage, 1))
+        return Reach(np.where(steps < FAR, steps * kind.period, np.inf), blows * kind.period)
+
+    def next_step(self, actor: Entity, contest: Contests) -> Action | None:
+        """Return the attack itself, since an attacker walks to its target."""
+        return Action(int(contest.types[0]), actor, int(contest.targets[0]))
+
+    def site_name(self, site: int) -> str:
+        return "the intruders" if site else "the enemy's base"
 
     def unmet(self, action_type: int, actor: Entity) -> Sequence[str]:
         target = self.operators[action_type].action.target

@@ -12,6 +12,7 @@ from reasoner.board import Board, Look, Mark
 from reasoner.sample import Sample, Table
 
 NEAR = 10  # cells from one of my buildings or workers within which an armed enemy unit intrudes
+WORKER = 0.5  # of its strength: a worker fights back only when it is idle
 
 _GRASS = Look("grass", "#b5cf8e")
 _GROUNDS = (_GRASS, Look("water", "#6ea6d8", "~"), Look("tree", "#2f6b3a", "T"), Look("site", "#b9a47c", "+"), _GRASS)
@@ -30,6 +31,7 @@ class Sampler:
         self._soldier = np.array([kind.soldier for kind in kinds])
         self._strength = np.array([kind.strength for kind in kinds])
         self._army, self._defence = self._strength * self._soldier, self._strength * ~self._mobile
+        self.resistance = self._strength * np.where(self._mobile & ~self._soldier, WORKER, 1)  # by kind
         self._x, self._y = field.world.cells["x"], field.world.cells["y"]
         self._surveyed = (-1, 0, 0)  # the state of the terrain and the sides for which the next three hold
         self._trees, self._barrier, self._reaches = Table(np.zeros(0, np.int64), np.zeros((0, 1), np.float32)), 0, False
@@ -39,7 +41,7 @@ class Sampler:
         mine, theirs, deposits = (field.units_of(owner) for owner in (self.side, 1 - self.side, NEUTRAL))
         my_kinds, their_kinds = field.kind[mine], field.kind[theirs]
         self._survey(mine, theirs)
-        intrudes, strengths = self._intruders(mine, theirs), self._strength[their_kinds]
+        intrudes, strengths = self.intruders(), self._strength[their_kinds]
         counts = np.bincount(my_kinds, minlength=len(self._owned))
         harvested = field.product[mine[field.order[mine] == HARVEST]]
         figures = (
@@ -63,8 +65,10 @@ class Sampler:
         }
         return Sample(tables, {"commands": _all_of(len(mine)), "faces": _all_of(len(theirs))})
 
-    def _intruders(self, mine: Ids, theirs: Ids) -> NDArray[np.bool_]:
+    def intruders(self) -> NDArray[np.bool_]:
+        """Return which of the enemy's things are soldiers near my workers or buildings."""
         field = self.field
+        mine, theirs = field.units_of(self.side), field.units_of(1 - self.side)
         home, there = field.cell[mine[~self._soldier[field.kind[mine]]]], field.cell[theirs, None]
         near = (abs(self._x[there] - self._x[home]) <= NEAR) & (abs(self._y[there] - self._y[home]) <= NEAR)
         intruders: NDArray[np.bool_] = near.any(axis=1) & self._soldier[field.kind[theirs]]

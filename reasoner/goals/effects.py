@@ -1,5 +1,6 @@
 """What actions are predicted to change, and how long they take."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -88,11 +89,16 @@ class Effects:
         seen, tuned = self.state.column(inflow), self.parameters
         return max(float(seen.mean()), TRICKLE / tuned.period) if seen.any() else tuned.newborn_inflow / tuned.period
 
-    def predict(self, actor: Entity, candidates: Candidates, turns_left: int) -> tuple[Prediction, Preview | None]:
-        """Return what an actor's candidates would do, and the preview behind that if there is one."""
+    def predict(
+        self, actor: Entity, candidates: Candidates, turns_left: int, assumed: Collection[Term] = ()
+    ) -> tuple[Prediction, Preview | None]:
+        """Return what an actor's candidates would do, and the preview behind that if there is one.
+
+        The `assumed` propositions are taken to hold, as a plan will see to them first.
+        """
         prediction = self.typical(candidates.types)
         if not self.previews:
-            return self._by_learned_effects(actor, candidates, prediction), None
+            return self._by_learned_effects(actor, candidates, prediction, assumed), None
         preview, tuned = self.previews.preview(actor, Options(candidates.types, candidates.targets)), self.parameters
         if preview.pace:
             self._paces[actor] = preview.pace
@@ -109,12 +115,14 @@ class Effects:
         present = self.state.value(self.actions.inflows[self.paced[action][0]], actor) or 0.0
         return max(present, self._paces.get(actor, 0.0), TRICKLE / self.parameters.period)
 
-    def _by_learned_effects(self, actor: Entity, candidates: Candidates, prediction: Prediction) -> Prediction:
+    def _by_learned_effects(
+        self, actor: Entity, candidates: Candidates, prediction: Prediction, assumed: Collection[Term]
+    ) -> Prediction:
         pairs = zip(candidates.types.tolist(), candidates.targets.tolist(), strict=True)
         for row, (action, target) in enumerate(pairs):
             entities = actor, Entity(self.actions.types[action].target, target)
             for column, influence in enumerate(self._learned[action]):
-                prediction.changes[row, column] *= self._scale(influence, entities)
+                prediction.changes[row, column] *= self._scale(influence, entities, assumed)
             if action in self.paced and (held := self.state.value(self.paced[action][0], actor)) is not None:
                 prediction.turns[row] = max(1, (self.paced[action][1] - held) / self.inflow(actor, action))
         turns = np.maximum(prediction.turns, self._least_turns[candidates.types])
@@ -151,9 +159,13 @@ class Effects:
                 sizes.append((inflow, 0.0))
         return sizes
 
-    def _scale(self, influence: Influence, entities: tuple[Entity, ...]) -> float:
+    def _scale(self, influence: Influence, entities: tuple[Entity, ...], assumed: Collection[Term]) -> float:
         """Return how an effect here compares with its magnitude."""
-        if any(self.state.fails(condition, *entities) for condition in influence.conditions):
+        if any(
+            self.state.fails(condition, *entities)
+            for condition in influence.conditions
+            if condition.terms[0] not in assumed
+        ):
             return 0.0
         present, scale = self.state.value(influence.effect, *entities), 1.0
         if present is not None and influence.effect in self.network.objective.propositions:

@@ -35,6 +35,7 @@ class Objective:
         self.roles = lattice.roles
         self.propositions = set(domain.propositions)
         self.counted = {relation.count: relation.object for relation in domain.relations if relation.count}
+        self.has_conditions = any(policy.where for policy in lattice.policies)  # so weights can differ by actor
         self._priorities = {term: goal.priority for term, goal in self.goals.items() if goal.priority != 1}
         has_wishes = any(self.goals[top].wish for top in self.tops)
         self.wishes = Wishes(self.goals, self.children, match, self.model) if match and has_wishes else None

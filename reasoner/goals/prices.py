@@ -65,6 +65,7 @@ class Valuation:
         self.learned = Effects(self.network) if effects.measured else effects
         self.deadline: float = np.inf  # when the top goal is expected to be achieved, if it is a proposition
         self.demands: Sequence[Demand] = ()
+        self.unpriced: set[Term] = set()  # stocks that a plan shares out, and so gives their worth
         self.orders: dict[Entity, Order] = {}
         self.offers: dict[Term, list[Offer]] = {}  # by stock: those that set its present price
         self.scarce: list[Term] = []  # the stocks of the player's that are about to run out
@@ -183,12 +184,13 @@ class Valuation:
         self.offers = {stock: list(found) for stock, found in self._offers()}
         last = self._tables.get(())
         passed = int(last.rows(self.now)) if last else 0
-        if generations == 1 and last and len(last.full) - passed == -(-turns // tuned.period) + 2:
+        self._prices = {}
+        if generations == 1 and self.offers and last and len(last.full) - passed == -(-turns // tuned.period) + 2:
             values = last._replace(full=last.full[passed:], own=last.own[passed:], solver=solver)
         else:
             values, generations = solver.values(turns, {}, self.demands), tuned.generations
         guesses: dict[Term, Array] = {}
-        for _ in range(generations):
+        for _ in range(generations if self.offers or self.scarce else 0):
             self._prices = self._price_stocks(values) | guesses
             if self.network.measured:  # a first guess does not compound
                 guesses = {stock: self._prices[stock] for stock, found in self.offers.items() if not found[-1].buyer}
@@ -198,7 +200,7 @@ class Valuation:
     def _offers(self) -> Iterator[tuple[Term, Iterable[Offer]]]:
         """Yield each stock's recent purchases or, if it has had none, what the learned effects promise for it."""
         since = self.match.turn - self.parameters.turns(self.parameters.offer_life)
-        for stock in (term for term in self.network.terms if term in self.actions.stocks):
+        for stock in (term for term in self.network.terms if term in self.actions.stocks and term not in self.unpriced):
             if history := self._history.get(stock):
                 recent = [offer for offer in history if offer.turn > since]
                 if recent or stock in self.actions.inflows:

@@ -18,3 +18,6 @@ REFLECTIVE = PlayerKind(
 EXPERIMENTS = Setting(
     "experiments", 10, "games in which a plain learn tries out policies; 0 skips them", 0, 10_000, guides_learning=True
 )
+PATIENCE = Setting("patience", 3000, "turns without progress after which a plan has failed", 1)
+MARGIN = Setting("margin", 1.5, "how many times the resistance a force must be, to attack", 0, 100)
+NEAR = Setting("near", 250, "turns of travel that count as near", 1)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from reasoner.capabilities import Targets, offered
+from reasoner.capabilities import LastingActions, Targets, offered
 from reasoner.domain import IS, Term
 from reasoner.game import Knowledge, Match, Player
 from reasoner.goals.actions import ActionIndex, Candidates, Mask
@@ -55,7 +55,7 @@ class Rational(Player):
         wishes = self.objective.wishes
         self.obedience = wishes and Obedience(wishes, self.prerequisites, self.explainer, self.agenda, self.parameters)
         self.assignments: dict[Entity, Assignment] = {}
-        self._targets = offered(match, Targets)
+        self._targets, self._lasting = offered(match, Targets), offered(match, LastingActions)
         self._ordered: dict[Entity, int] = {}  # the latest action of each actor that has a cost
         self._abilities: dict[Entity, Mask] = {}
 
@@ -65,10 +65,17 @@ class Rational(Player):
 
     def play(self) -> Iterator[Decision]:
         self.begin_turn()
+        yield from self.decide_for_each()
+
+    def is_free(self, actor: Entity) -> bool:
+        """Tell whether an actor is to be decided for. One whose action lasts is left to finish it."""
+        return not (self._lasting and self._lasting.busy(actor))
+
+    def decide_for_each(self) -> Iterator[Decision]:
         yield from self._keep_balances()
         for _ in range(ROUNDS):
             acted = len(self.match.history)
-            for actor in self.agenda.actors():
+            for actor in filter(self.is_free, self.agenda.actors()):
                 for occasion in self.agenda.take(actor):
                     if self.match.outcome is not None:
                         return

@@ -1,29 +1,34 @@
 """The reflective player, which Hinrichs & Forbus (section 4.3) leave as future work."""
 
+from collections.abc import Iterator
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from reasoner.capabilities import Previews, offered
 from reasoner.domain import Term
 from reasoner.game import Knowledge, Match
-from reasoner.goals.actions import Candidates
+from reasoner.goals.actions import Candidates, Mask
 from reasoner.goals.attribution import Attribution
 from reasoner.goals.effects import Effects, Prediction
 from reasoner.goals.explanation import NEGLIGIBLE, Contribution, Ranking, Reason
 from reasoner.goals.network import Array, InfluenceNetwork
 from reasoner.goals.prices import Offer, Order, Use, Valuation
+from reasoner.players.agenda import POLLED
 from reasoner.players.appraisal import Appraisal, Appraiser, PlannedJob
 from reasoner.players.expectations import Expectations
 from reasoner.players.hazards import Hazards
 from reasoner.players.kinds import PREVIEWS
+from reasoner.players.plan_values import PlanValues
+from reasoner.players.plans import Plans
 from reasoner.players.projects import Project, Projects
 from reasoner.players.rational import Rational
 from reasoner.players.supplies import Supplies
 from reasoner.players.wish_prices import WishPrices
 from reasoner.sample import Entity
 from reasoner.settings import Settings
+from reasoner.trace import Decision
 
 HUNCH = 1e-3  # scales a value by level, so that it reads as less than any worth
 
@@ -57,6 +62,9 @@ class Reflective(Rational):
             self.objective.wishes.measured = self.effects.shown
         self._predicted: Prediction | None = None  # of the latest ranking
         self.planned_jobs: dict[Entity, PlannedJob] = {}  # by maker
+        self.plans = Plans(PlanValues(self.effects, self.valuation), settings, self._best_job)
+        self._enlisted: set[Entity] = set()
+        self._in_passing = np.array([bool(kind.target) for kind in self.actions.types]) & ~self.actions.planned
         self._weighed: Weighed | None = None  # None if the latest ranking was by level
         self._aim: tuple[int, float] | None = None  # the action that my chain of prerequisites leads to, and when
         self._next_review = match.turn
@@ -64,6 +72,31 @@ class Reflective(Rational):
 
     def weighs_changes(self) -> bool:
         return self.previews is not None
+
+    def play(self) -> Iterator[Decision]:
+        if self.plans.are_due():
+            self.begin_turn()
+            yield from self.plans.allocate()
+            self._enlisted = self.plans.enlisted()
+            for actor in self._enlisted:
+                self.assignments.pop(actor, None)
+                self.agenda.wake(actor)
+            yield from self.decide_for_each()
+            yield from self.plans.command()
+
+    def is_free(self, actor: Entity) -> bool:
+        return not self.plans.directs(actor) and super().is_free(actor)
+
+    def stats(self) -> dict[str, Any]:
+        return dict(self.plans.campaigns.counts) if self.plans.campaigns else {}
+
+    def _candidates(self, actor: Entity, among: Mask) -> Candidates:
+        return super()._candidates(actor, among & self._in_passing if actor in self._enlisted else among)
+
+    def _best_job(self, actor: Entity) -> float:
+        """Return the most that an actor would be worth if no plan took it."""
+        candidates = super()._candidates(actor, self.agenda.decisions(actor.type).get(POLLED, self.actions.mask([])))
+        return float(self.appraise(actor, candidates).values.max()) if len(candidates.types) else 0.0
 
     def begin_turn(self) -> None:
         super().begin_turn()
@@ -87,7 +120,9 @@ class Reflective(Rational):
         makes = not self.actions.makes.keys().isdisjoint(candidates.types.tolist())
         taken = [*self.taken(), *(job.action for job in self.planned_jobs.values())] if makes else []
         values = self.valuation.values(actor, self.expectations.alarms(actor))
-        return self.appraiser.appraise(actor, candidates, values, taken)
+        appraisal = self.appraiser.appraise(actor, candidates, values, taken)
+        self.plans.add_recruits(actor, appraisal)
+        return appraisal
 
     def rank(self, actor: Entity, candidates: Candidates) -> Ranking:
         if is_paced := bool(self.effects.costs[candidates.types].any()):
@@ -121,6 +156,8 @@ class Reflective(Rational):
 
     def adopt(self, actor: Entity, action: int, row: int) -> None:
         super().adopt(actor, action, row)
+        if action in self.effects.paced:
+            self.plans.note_order(actor, action)
         if self._weighed and action in self.effects.paced:
             appraisal, projects, values = self._weighed
             self._order(actor, appraisal, row, projects.get(row))

@@ -33,10 +33,6 @@ class CaseBase:
     def __len__(self) -> int:
         return sum(map(len, self.by_task.values()))
 
-    def retain(self, case: Case) -> None:
-        self.by_task.setdefault(case.task, []).append(case)
-        self._states[case.task] = self._rows(known.state for known in self.by_task[case.task])
-
     def similarities(self, task: Term, state: State) -> NDArray[np.float64]:
         """Return how like a state that of each of a task's cases is, from 0 to 1."""
         differences = np.abs(self._states[task] - self._rows([state])) / self._scale

@@ -6,17 +6,18 @@ import numpy as np
 
 from reasoner.baselines.cases.acquisition import ACTOR, DISTANCE, HAD, KIND, TARGET, Strategy, acquire
 from reasoner.baselines.cases.case import Case, CaseBase
-from reasoner.baselines.cases.realtime import RealTimePlayer
 from reasoner.baselines.cases.recording import recordings_in
-from reasoner.baselines.cases.situation import Operator, holds
+from reasoner.baselines.cases.situation import Operator, Situation, Vocabulary, holds
+from reasoner.capabilities import LastingActions, required
 from reasoner.domain import Term
-from reasoner.game import Knowledge, Match, Progress
+from reasoner.game import Knowledge, Match, Player, Progress
 from reasoner.plans import Marking, Stage
 from reasoner.sample import Action, Entity
 from reasoner.settings import Settings
 from reasoner.trace import Alternative, Decision
 
 SHOWN_STEPS = 12
+GLANCE = 4  # with no event, the planner thinks once in so many of its turns
 RETRY_PENALTY = 0.05  # similarity that a case loses each time that it is used in vain
 
 Attempt = Literal["started", "needless", "occupied", "waiting", "stuck"]  # occupied: only its own actor is
@@ -59,16 +60,16 @@ class Run:
         return Marking(self.plan.name, tuple((self.plan.steps[n].term.phrase, stage(n)) for n in shown), order)
 
 
-class Planner(RealTimePlayer):
+class Planner(Player):
     """Plays from the cases that its `strategy` cuts from the stored demonstrations. It does not consult the goals."""
 
     strategy: Strategy
-    glance = 4
 
     def __init__(self, match: Match, knowledge: Knowledge | None, settings: Settings, rng: np.random.Generator) -> None:
         super().__init__(match, knowledge, settings, rng)
         assert knowledge
-        vocabulary = self.vocabulary
+        self.vocabulary = vocabulary = Vocabulary(match.domain)
+        self.now, self.lasting = Situation(match, vocabulary), required(match, LastingActions, "a case-based planner")
         cases = [case for shown in recordings_in(knowledge.model) for case in acquire(shown, self.strategy, vocabulary)]
         self.cases = CaseBase(cases, vocabulary.phrases[match.domain.me])
         self.in_vain = {task: np.zeros(len(found)) for task, found in self.cases.by_task.items()}
@@ -76,10 +77,13 @@ class Planner(RealTimePlayer):
         self.root: Run | None = None
         self.decisions: list[Decision] = []
         self.failure = ""
-        self.retrievals = 0
+        self.plays = self.retrievals = self.failures = 0
 
-    def think(self) -> list[Decision]:
-        self.decisions = []
+    def play(self) -> list[Decision]:
+        self.plays += 1
+        if self.plays % GLANCE != 1 and self.match.domain.events and not self.match.events():
+            return []
+        self.now, self.decisions = Situation(self.match, self.vocabulary), []
         if self.root and self._execute(self.root) != "running":
             self.root = None
         if not self.root:
@@ -123,7 +127,7 @@ class Planner(RealTimePlayer):
 
     def _monitor(self, run: Run) -> str:
         """Move the tokens of the actions that have succeeded; return why the plan has failed, if it has."""
-        progress = {step: self.match.progress(actor) for step, actor in run.acting.items()}
+        progress = {step: self.lasting.progress(actor) for step, actor in run.acting.items()}
         ended = [step for step in progress if progress[step] == "succeeded"]
         for step in ended:
             del run.acting[step]
@@ -201,8 +205,8 @@ class Planner(RealTimePlayer):
         held = run.lineage()[-1].holding().union(*(above.acting.values() for above in run.lineage()))
         if run.cast.get(part) in alike:
             alike = [run.cast[part]]
-        free = [actor for actor in alike if actor not in held and self.match.progress(actor) != "running"]
-        return min(free, key=lambda actor: (self.match.busy(actor), actor in run.cast.values()), default=None)
+        free = [actor for actor in alike if actor not in held and self.lasting.progress(actor) != "running"]
+        return min(free, key=lambda actor: (self.lasting.busy(actor), actor in run.cast.values()), default=None)
 
     def _give(self, run: Run, step: int, number: int, actor: Entity, arguments: dict[str, str | float]) -> Attempt:
         operator = self.vocabulary.operators[number]

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from reasoner.baselines.cases.situation import Situation, State, Vocabulary
+from reasoner.capabilities import LastingActions, required
 from reasoner.episode import History, retrace
 from reasoner.game import Match
 from reasoner.model import Model
@@ -69,6 +70,7 @@ def record(name: str, match: Match, histories: Sequence[History]) -> Recording:
 class _Recorder:
     def __init__(self, match: Match) -> None:
         self.match, self.vocabulary = match, Vocabulary(match.domain)
+        self._lasting = required(match, LastingActions, "a recording")
         self.entries: list[Entry] = []
         self._open: dict[Entity, Entry] = {}
         self._known = set(match.actors())
@@ -89,7 +91,7 @@ class _Recorder:
     def follow_up(self) -> None:
         """Note which actions have ended, and what they made."""
         for actor, entry in list(self._open.items()):
-            progress = self.match.progress(actor)
+            progress = self._lasting.progress(actor)
             if progress != "running":
                 del self._open[actor]
             if progress == "succeeded":

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from reasoner.capabilities import Targets, offered
 from reasoner.domain import IS, ActionType, Condition, Domain, Term
 from reasoner.game import Match
 from reasoner.sample import Entity, Sample
@@ -101,7 +102,7 @@ class Situation:
 
     def targets(self, number: int, actor: Entity) -> tuple[NDArray[np.integer], NDArray[np.floating]]:
         """Return an actor's targets for an action type, and how many turns away each is."""
-        if prospects := self.match.prospects(actor, np.array([number]), ()):
+        if (places := offered(self.match, Targets)) and (prospects := places.prospects(actor, np.array([number]), ())):
             return prospects.targets, prospects.turns
         options = self.match.options(actor)
         targets = options.targets[options.types == number]

@@ -17,16 +17,6 @@ from reasoner.baselines.cases.situation import Vocabulary
 KNIGHTS = {"opponent": "knights-rush"}
 
 
-@pytest.fixture(scope="module")
-def school(tmp_path_factory):
-    """A folder with a knowledge base that has learned the game, and its demonstrations as files."""
-    folder = tmp_path_factory.mktemp("school")
-    with Agent(folder / "goalwright.db") as agent:
-        agent.learn("rts")
-        agent.demonstrations("rts", folder / "shown")
-    return folder
-
-
 @pytest.fixture
 def agent(school, tmp_path):
     shutil.copy(school / "goalwright.db", tmp_path)
@@ -64,31 +54,46 @@ def test_it_learns_from_five_games_that_the_expert_won(school):
 
 
 @pytest.mark.parametrize(("level", "opponent"), [(0, "expert"), (3, "footmen-rush"), (4, "archers-rush")])
-def test_lattice_wins_and_traces_each_action_through_plan_and_case_to_a_top_goal(agent, level, opponent):
+def test_lattice_wins_and_traces_each_action_from_its_largest_part_to_a_top_goal(agent, level, opponent):
     episode = agent.play("rts", level=level, seed=5, settings={"opponent": opponent})
-    assert (episode.player, episode.outcome) == ("lattice", "win") and episode.stats["cases kept"] > 0
+    assert (episode.player, episode.outcome) == ("lattice", "win")
     lattice = agent.goals("rts").lattice
-    links = {(link.child, link.parent) for link in lattice.links if link.kind == "subgoal"}
+    links = {(link.child, link.parent) for link in lattice.links if link.kind != "conflict"}
     for decision in agent.archive.decisions(episode.id):
         goals = [lattice.by_name[name] for name in decision.goals]
         assert set(pairwise(goal.term for goal in goals)) <= links and goals[-1].term in lattice.tops
         assert any(decision.action.startswith(means.cause.phrase) for means in goals[0].means)
-        assert decision.notes[0].startswith("plan: ") and decision.notes[1].startswith("case: ")
-        assert any(decision.action.startswith(text) and stage == "running" for text, stage in decision.plan.steps)
+        parts = {name: worth for name, worth in decision.numbers if name in lattice.by_name}
+        assert max(parts, key=parts.get) in decision.goals
+        assert sum(parts.values()) / dict(decision.numbers).get("divided by turns", 1) == pytest.approx(decision.value)
+        assert not decision.action.startswith("attack") or re.match(
+            "plan: (campaign|defence) against", decision.notes[0]
+        )
 
 
-def test_it_adapts_the_experts_knights_to_what_can_be_had(agent):
+def test_lattice_is_the_reflective_player_and_rational_plays_too(agent):
+    lattice, reflective, rational = (
+        decisions(agent, player=name, turns=2500) for name in ("lattice", "reflective", "rational")
+    )
+    assert lattice == reflective != rational and all(one.goals for one in rational)
+    assert rational[0].action.startswith("build town hall")
+
+
+def test_the_game_gives_no_advice_but_instruction_that_can_be_undone_for_good(agent, school):
+    goals = agent.goals("rts")
+    assert {each.source.kind for each in goals.store.model.influences} == {"rule", "demonstration"}
+    (told,) = [change for change in goals.log() if "opposition" in change.sentence]
+    assert told.sentence.startswith("rts.goals: ") and "minimize enemy strength" in goals.lattice.by_name
+    goals.undo(told.id)
+    agent.learn("rts", watch=sorted((school / "shown").iterdir()))
+    assert "minimize enemy strength" not in goals.lattice.by_name and len(goals.log()) == 5
+
+
+def test_it_weighs_the_experts_knights_against_what_they_need(agent):
     first = next(one for one in decisions(agent, turns=6000) if one.action == "train footman")
-    assert "adapted: train footman in place of train knight" in first.notes
-    assert "train knight" in [alternative.action for alternative in first.alternatives]
-
-
-def test_it_reacts_to_intruders_before_its_own_attack_is_due(agent, tmp_path):
-    text = (BUNDLED.parent / "rts_lvl2.map").read_text().replace("peasant = 11 15", "peasant = 11 15\nknight = 5 20")
-    (tmp_path / "raid.map").write_text(text.replace("peasant = 52 16", "peasant = 52 16\nfootman = 18 14"))
-    agent.learn(tmp_path / "raid.map", watch=[next(iter(agent.demonstrations("rts", tmp_path / "shown")))])
-    (attack,) = [one for one in decisions(agent, tmp_path / "raid.map", turns=25) if one.actor.startswith("knight")]
-    assert attack.goals[0] == "minimize player threat" and attack.goals[-1] == "prevent player loses"
+    assert {"train knight", "train archer"} <= {
+        other.action for other in first.alternatives if other.value < first.value
+    }
 
 
 def test_with_every_name_scrambled_play_is_the_same(agent, school, tmp_path):
@@ -134,13 +139,21 @@ def test_with_a_goal_disabled_its_actions_stop(agent, goal, action):
         (("forbid", "train footman"), "archer", "footman"),
         (("unlink", "maximize player strength", "maximize player count of footman"), "archer", "footman"),
         (("link", "achieve player wins", "maximize player count of tower"), "tower", "archer"),
-        (("link", "achieve player wins", "maximize player gold"), "footman", "archer"),
+        (("disable", "maximize player count of barracks"), None, "footman"),
+        (("top", "maximize player gold"), "peasant", "barracks"),
+        (
+            ("balance", "maximize player gold", "maximize player count of footman", "0.9"),
+            "archer",
+            "footman",
+        ),
+        (("tell", "prefer count of archer to count of footman by a factor of 1000 where gold"), "archer", "footman"),
+        (("tell", "prefer count of archer to count of footman by a factor of 1000 where threat"), "footman", "archer"),
     ],
 )
 def test_it_obeys_edits(agent, edit, wanted, unwanted):
-    agent.goals("rts").edit(*edit)
+    agent.goals("rts").tell(edit[1]) if edit[0] == "tell" else agent.goals("rts").edit(*edit)
     things = made(agent)
-    assert wanted in things and unwanted not in things
+    assert (wanted in things or not wanted) and unwanted not in things
 
 
 @pytest.mark.parametrize("player", [kind.name for kind in STRATEGIES])
@@ -160,7 +173,11 @@ def test_demonstrations_survive_export_and_import_and_a_cut_one_is_said_to_be(cl
     assert json.loads(cli("play rts --player cbr-tsml --turns 2000 --json").stdout)["stats"]["cases"] == 1
 
 
-def test_practice_keeps_the_cases_of_games_won(agent, school):
-    before = agent.play("rts", turns=25).stats["cases"]
-    agent.learn("rts", practice=1, watch=sorted((school / "shown").iterdir()))
-    assert agent.play("rts", turns=25).stats["cases"] > before
+def test_practice_measures_the_yields_in_the_games_won(agent, school):
+    def yields():
+        return [each.magnitude for each in agent.goals("rts").store.model.influences if each.source.kind != "rule"]
+
+    agent.learn("rts", watch=(shown := sorted((school / "shown").iterdir())))
+    before = yields()
+    agent.learn("rts", practice=1, watch=shown)
+    assert len(agent.goals("rts").store.model.curve) == 1 and yields()[0] != before[0]

@@ -17,8 +17,7 @@ from reasoner.baselines.cases.acquisition import (
     task_matrix,
     timely,
 )
-from reasoner.baselines.cases.kinds import LATTICE
-from reasoner.baselines.cases.player import LatticePlanner
+from reasoner.baselines.cases.kinds import STRATEGIES
 from reasoner.baselines.cases.recording import SHOWN, Entry, Recording, record
 from reasoner.baselines.cases.situation import Vocabulary
 from reasoner.board import Board
@@ -145,6 +144,9 @@ class Bakery(Match):
         self.has[1 if fails else action.type + 1] = int(not fails)
         return True
 
+    def busy(self, actor):
+        return False
+
     def progress(self, actor):
         return self.last
 
@@ -161,14 +163,14 @@ class Bakery(Match):
 def bake(player, **bakery):
     shown = record("shown", Bakery(), [[(turn, Action(turn, BAKER)) for turn in range(3)]])
     model = Model(BAKERY.stated, memory={SHOWN: msgspec.to_builtins([shown])})
-    me = PlayerSpec(player, Knowledge(model, compile_lattice(BAKERY, model)), with_defaults({}, LATTICE.settings))
+    me = PlayerSpec(player, Knowledge(model, compile_lattice(BAKERY, model)), with_defaults({}, STRATEGIES[0].settings))
     match = Bakery(**bakery)
     decisions = [one for made in turns(seat(match, 0, me)) for one in made]
     assert match.outcome == "win"
     return decisions
 
 
-PLAYERS = [*planner.Planner.__subclasses__(), LatticePlanner]
+PLAYERS = planner.Planner.__subclasses__()
 
 
 @pytest.mark.parametrize("player", PLAYERS)

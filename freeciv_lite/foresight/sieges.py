@@ -1,0 +1,166 @@
+"""Foreign cities as contests: how strongly each is held, and how a unit stands against it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from freeciv_lite.domain.actions import Order, Verb
+from freeciv_lite.domain.terms import UNIT
+from freeciv_lite.sim import combat, war
+from freeciv_lite.sim.simulation import Rows, Simulation
+from freeciv_lite.sim.state import NOBODY
+from reasoner.contests import Contests, Reach
+from reasoner.sample import Action, Entity
+
+POWER = 10  # the engine's attack and defence powers are so many times the ruleset's
+WOUNDS = 0.3  # what the wounds dealt in a lost fight count for, since a fresh defender steps in
+STACK = 2  # units on a tile that are as bad as a step's detour
+SALLY = 0.6  # the chance that a unit which waits beside a city is attacked there
+NEARBY = 3  # moves from a city within which its owner's units in the field are counted as defending it
+EMPTY = 0.1  # of a defender: the resistance of a city that is seen to have none
+
+
+class Sieges:
+    """A contest's target and site are the city's tile.
+
+    A city hides its units, so it is supposed to hold one of the best defender that I could build or have seen. A
+    unit's strength is that defender's defence, times the share of it that one attack is expected to destroy.
+    """
+
+    def __init__(self, sim: Simulation, me: int, orders: Sequence[Order]) -> None:
+        self.sim, self.me, self.orders = sim, me, orders
+        self._type_of = {order.verb: kind for kind, order in enumerate(orders)}
+        types = sim.rules["unit_types"][: sim.tables.n_units]
+        self._besieges = types["attacks"] & types["conquers"]
+        self._toughness = types["defense"] * types["hp"] * types["firepower"] * types["conquers"]
+        self._defender, self._turn = int(types["conquers"].argmax()), -1
+        self._sally = 1  # the strongest attack that I know of
+        self._defences: dict[tuple[int, int], int] = {}  # in this turn, by tile and type of attacker
+
+    def contests(self) -> Contests:
+        sim, is_possible = self.sim, Verb.CONQUER in self._type_of and self._besieges.any()
+        tiles = self._foreign_cities()[: None if is_possible else 0]
+        is_empty = (sim.tiles["seen"][tiles] >> self.me & 1 == 1) & (sim.tiles["occupant"][tiles] == NOBODY)
+        defences = np.array([self._defence(tile, int(self._besieges.argmax())) for tile in tiles.tolist()])
+        abroad = sim.units["tile"][sim.attackers_in_sight(self.me)]
+        nearby = [np.count_nonzero(sim.distances(tile, abroad) <= NEARBY) for tile in tiles.tolist()]
+        resistance = defences / POWER * np.where(is_empty, EMPTY, 1 + np.array(nearby) / 2)
+        return Contests(np.full(len(tiles), self._type_of.get(Verb.CONQUER, 0)), tiles, tiles, resistance)
+
+    def strengths(self, tile: int) -> dict[Entity, float]:
+        mine = self.sim.units_of(self.me)
+        mine = mine[self._besieges[self.sim.units["type"][mine]]]
+        traits = self.sim.units[mine][["type", "veteran", "hp"]].tolist()
+        known = {each: self._strength(tile, *each) for each in set(traits)}
+        return {Entity(UNIT, unit): known[each] for unit, each in zip(mine.tolist(), traits, strict=True)}
+
+    def strengths_made(self, types: Sequence[int], tile: int) -> NDArray[np.floating]:
+        strengths, rules = np.zeros(len(types)), self.sim.rules["unit_types"]
+        for row, (verb, kind) in enumerate(self.orders[each] for each in types):
+            if verb is Verb.BUILD_UNIT and self._besieges[kind]:
+                strengths[row] = self._strength(tile, kind, 0, rules["hp"][kind])
+        return strengths
+
+    def reach(self, actor: Entity, tiles: Rows) -> Reach:
+        """Return the turns to get beside each city. Borders that are closed by a peace are reckoned as open."""
+        sim, record, unit = self.sim, self.sim.players[self.me], actor.id
+        if actor.type != UNIT:
+            unit = sim.stand_in(self.me, int(self._besieges.argmax()), sim.cities["tile"][actor.id])
+        peace, record["peace"] = int(record["peace"]), 0
+        try:
+            turns = self._turns(unit)
+        finally:
+            record["peace"] = peace
+        return Reach(turns[self._beside(tiles)].min(axis=1), np.ones(len(tiles)))
+
+    def next_step(self, unit: int, tile: int) -> Action | None:
+        """Return the conquest or the attack if the unit is beside the city; else this turn's walk towards it."""
+        sim, actor, town = self.sim, Entity(UNIT, unit), self.sim.tiles["city"][tile]
+        if town == NOBODY or not sim.at_war(self.me, sim.cities["owner"][town]):
+            return None
+        if (here := sim.units["tile"][unit]) in (beside := self._beside(tile)):
+            verb = Verb.CONQUER if tile in war.prizes(sim, unit) else Verb.ATTACK
+            return Action(self._type_of[verb], actor, tile) if verb in self._type_of else None
+        turns = self._turns(unit)
+        costs = turns[beside] + 0.5 * (sim.tiles["occupant"][beside] == self.me)  # a stack dies together
+        if costs.min() == np.inf:
+            return None
+        path = [int(beside[costs.argmin()])]
+        while (before := int(sim.tiles["came_from"][path[0]])) != here:
+            path.insert(0, before)
+        if turns[path[-1]] and len(path) > 1:  # with no move left for a blow, it stops out of the garrison's reach
+            path.pop()
+        stop = next((step for step in path if turns[step]), path[-1])
+        if stop not in beside:
+            stop = self._least_crowded(stop, here, turns, path[-1])
+        return Action(self._type_of[Verb.GO_TO], actor, stop)
+
+    def _least_crowded(self, stop: int, here: int, turns: NDArray[np.float64], goal: int) -> int:
+        """Return a tile in the place of a stop on the way, if that holds a stack and another is as good."""
+        sim, near = self.sim, self._beside(stop)
+        near = near[
+            (turns[near] <= turns[stop]) & (near != here) & ~np.isin(near, self._beside(self._foreign_cities()))
+        ]
+        tiles = np.append(stop, near)
+        stacks = [len(sim.units_on(tile)) * (sim.tiles["city"][tile] == NOBODY) for tile in tiles.tolist()]
+        return int(tiles[np.argmin(sim.distances(goal, tiles) + np.array(stacks) / STACK)])
+
+    def _foreign_cities(self) -> Rows:
+        """Return the tiles of those that I know of."""
+        towns = self.sim.cities_of()
+        foreign = (self.sim.cities["known"][towns] >> self.me & 1 == 1) & (self.sim.cities["owner"][towns] != self.me)
+        return self.sim.cities["tile"][towns[foreign]].astype(np.int64)
+
+    def _beside(self, tiles: Any) -> Rows:
+        return np.asarray(self.sim.around[tiles, 1 : 1 + self.sim.rules["n_adjacent"]])
+
+    def _turns(self, unit: int) -> NDArray[np.float64]:
+        """Return by tile when a unit could act there, by a way that passes beside no foreign city.
+
+        The last entry, for what lies off the map, is infinite. The tiles are left with that way in `came_from`.
+        """
+        sim, known = self.sim, self.sim.tiles["known"]
+        direct, safe = np.full((2, len(sim.tiles) + 1), np.inf)
+        reached, when = sim.reachable(unit, len(sim.tiles))
+        direct[reached] = when
+        exposed = self._beside(self._foreign_cities()).ravel()
+        exposed = exposed[(exposed != NOBODY) & (exposed != sim.units["tile"][unit]) & (direct[exposed] < np.inf)]
+        before = known[exposed]
+        known[exposed] = before ^ (before & 1 << self.me)  # a path can end on an unknown tile, but not cross it
+        try:
+            reached, when = sim.reachable(unit, len(sim.tiles))
+        finally:
+            known[exposed] = before
+        safe[reached] = when
+        return np.asarray(np.maximum(direct, safe))
+
+    def _defence(self, tile: int, attacker: int) -> int:
+        """Return the supposed defender's power against a type of unit, with the city's terrain and walls."""
+        sim = self.sim
+        if self._turn != sim.turn:
+            self._turn, self._defences = sim.turn, {}
+            known = [self._defender, *sim.units["type"][sim.enemies_in_sight(self.me)].tolist()]
+            for city in sim.cities_of(self.me)[:1].tolist():
+                known += np.flatnonzero(sim.buildable(city)[: sim.tables.n_units]).tolist()
+            self._sally = max(self._sally, int(sim.rules["unit_types"]["attack"][known].max()))
+            self._defender = max(known, key=lambda kind: self._toughness[kind])
+        if (tile, attacker) not in self._defences:
+            supposed = sim.stand_in(sim.cities["owner"][sim.tiles["city"][tile]], self._defender, tile)
+            self._defences[tile, attacker] = max(combat.defense_power(sim, supposed, attacker), 1)
+        return self._defences[tile, attacker]
+
+    def _strength(self, tile: int, kind: int, veteran: int, hit_points: int) -> float:
+        defence, usual = self._defence(tile, kind), self._defence(tile, int(self._besieges.argmax()))
+        mine, theirs = self.sim.rules["unit_types"][[kind, self._defender]]
+        attack = int(mine["attack"]) * POWER * int(mine["power"][veteran]) // 100
+        to_win = -(-int(theirs["hp"]) // max(int(mine["firepower"]), 1))
+        to_lose = -(-int(hit_points) // max(int(theirs["firepower"]), 1))
+        hits = sum(combat.win_chance(attack, defence, count, to_lose) for count in range(1, to_win + 1))
+        odds = combat.win_chance(attack, defence, to_win, to_lose)
+        share = odds + WOUNDS * (hits / to_win - odds)
+        if mine["move_rate"] < 2 * self.sim.rules["single_move"]:  # it must spend a turn beside the city first
+            falls = combat.win_chance(self._sally, max(int(mine["defense"]), 1), POWER, POWER)
+            share *= 1 - SALLY * falls
+        return float(share * usual / POWER)

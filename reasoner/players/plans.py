@@ -1,0 +1,173 @@
+"""The reflective player's plans for several actors, and what they ask of each other and of the player."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+
+import numpy as np
+
+from reasoner.capabilities import offered
+from reasoner.contests import Contested, Contests
+from reasoner.goals.explanation import Reason
+from reasoner.goals.prices import Use
+from reasoner.goals.values import Demand
+from reasoner.players.appraisal import Appraisal, PlannedJob
+from reasoner.players.budget import Budget, has_shared_stocks
+from reasoner.players.campaigns import Campaigns, Stakes, Tactics
+from reasoner.players.plan_values import PlanValues, Worths
+from reasoner.sample import Action, Entity
+from reasoner.settings import Settings
+from reasoner.trace import Decision
+
+MARGIN = 2.0  # unless the game's family has a setting for it
+PATIENCE = 0.16  # of the span, likewise
+_DRIFT = 2.0  # a demand that has changed by less than this factor stands, so that values need not be solved again
+
+
+class Plans:
+    """Runs whichever of the budget and the campaigns suit a game. `best_job` gives an actor's worth by itself."""
+
+    def __init__(self, values: PlanValues, settings: Settings, best_job: Callable[[Entity], float]) -> None:
+        self.values, self.match, self._best_job = values, values.match, best_job
+        patience = settings.get("patience", values.effects.parameters.turns(PATIENCE))
+        self.tactics = Tactics(settings.get("margin", MARGIN), settings.get("near", 0), patience)
+        self.budget = Budget(values, patience) if has_shared_stocks(self.match) else None
+        self.campaigns = Campaigns(self.match, self, self.tactics) if offered(self.match, Contested) else None
+        if self.budget:
+            values.valuation.unpriced.update(self.budget.stocks)
+        self._thought = self._staked = -np.inf
+        self._stakes: tuple[bytes, Worths, Stakes] | None = None  # with the contests that they are of
+        self._jobs: dict[Entity, tuple[int, float]] = {}  # when each was last asked for its best job, and its worth
+        self._demands: list[Demand] = []
+
+    def are_due(self) -> bool:
+        """Tell whether to think. A game that does not wait has many turns, so then something must have happened."""
+        is_calm = self.match.domain.events and not self.match.events()
+        return not (self.budget and is_calm and self.match.turn < self._thought + self.tactics.review)
+
+    def allocate(self) -> Iterator[Decision]:
+        """Begin a turn: choose the aims, give the budget's orders, and call up the actors that can be spared."""
+        self._thought = self.match.turn
+        if self.campaigns:
+            self.campaigns.review()
+            self._demand()
+        if self.budget:
+            enlisted = self.enlisted()
+            free = [actor for actor in self.match.actors() if actor not in enlisted]
+            yield from self.budget.play(free, *self._waited_for(self.budget.purchases))
+        if self.campaigns:
+            self.campaigns.enlist()
+
+    def command(self) -> Iterable[Decision]:
+        """End a turn with the campaigns' orders."""
+        return self.campaigns.play() if self.campaigns and self.match.outcome is None else ()
+
+    def directs(self, actor: Entity) -> bool:
+        """Tell whether an actor takes all its orders from the plans."""
+        return self.budget is not None and actor.type in self.budget.entities
+
+    def enlisted(self) -> set[Entity]:
+        """Return the actors that a campaign has, and that may only strike by themselves at what is beside them."""
+        return self.campaigns.enlisted() if self.campaigns else set()
+
+    def add_recruits(self, maker: Entity, appraisal: Appraisal) -> None:
+        """Give an actor that a candidate would make the job of joining a campaign, if it has no better one."""
+        types, makes = appraisal.prediction.types.tolist(), self.values.actions.makes
+        if not (self.campaigns and self._stakes and (aim := self.campaigns.neediest)) or makes.keys().isdisjoint(types):
+            return
+        turns, contest = appraisal.prediction.turns, self.campaigns.contests.only([aim.row])
+        shares, prize = self.campaigns.recruits(maker, types, turns), self._stakes[1].prediction.only([aim.row])
+        words = f"to join the campaign against {self.campaigns.field.site_name(aim.site)}"
+        values = appraisal.attribution.values
+        for row in (row for row in np.flatnonzero(shares).tolist() if types[row] in makes):
+            use = Use(prize._replace(changes=prize.changes * shares[row]), float(turns[row]), False, words)
+            worth = use._replace(maker=types[row]).curve(values)[values.rows(self.values.valuation.now)]
+            if worth > appraisal.sequels[row]:
+                appraisal.sequels[row] = worth
+                appraisal.jobs[row] = PlannedJob(Action(int(contest.types[0]), maker, int(contest.targets[0])), use)
+
+    def note_order(self, maker: Entity, action: int) -> None:
+        if self.campaigns:
+            self.campaigns.pledge(maker, action)
+
+    def stakes(self, contests: Contests) -> Stakes:
+        """Return what the contests are worth. That is worked out again when they change, and now and then."""
+        key, turn = contests.targets.tobytes() + contests.sites.tobytes(), self.match.turn
+        if not self._stakes or self._stakes[0] != key or turn >= self._staked + self.tactics.rest:
+            actor = next((each for each in self.match.actors() if each.type != self.values.me.type), None)
+            if not (actor and len(contests.types)):
+                self._stakes = None
+                return Stakes(np.zeros(len(contests.types)), lambda row: Reason((), ()))
+            worths = self.values.at(actor, contests.types, contests.targets, own=False)
+            is_open = [action for action in set(contests.types.tolist()) if not self.values.is_barred(action)]
+            reason = cache(lambda row: self.values.reason(int(contests.types[row]), worths.contributions(row)))
+            self._stakes, self._staked = (
+                (key, worths, Stakes(worths.totals * np.isin(contests.types, is_open), reason)),
+                turn,
+            )
+        return self._stakes[2]
+
+    def averts_harm(self, reason: Reason) -> bool:
+        tops = (self.values.objective.goals[top] for top in self.values.objective.tops)
+        return any(top.name in reason.goals and top.kind in ("prevent", "maintain") for top in tops)
+
+    def is_spare(self, actor: Entity, offer: float, risk: float) -> bool:
+        if self.budget and self.directs(actor):
+            return not self.budget.has_use_for(actor)
+        if (offer := offer - risk * self._replacement(actor)) <= 0:
+            return False
+        if self._jobs.get(actor, (-np.inf, 0))[0] + 2 * self.tactics.rest <= self.match.turn:
+            self._jobs[actor] = self.match.turn, self._best_job(actor)
+        return offer > self._jobs[actor][1]
+
+    def is_bound(self, actor: Entity) -> bool:
+        return self.budget is not None and self.budget.is_buying(actor)
+
+    def permits(self, action: Action) -> bool:
+        return not self.values.is_barred(action.type, action.actor)
+
+    def _replacement(self, actor: Entity) -> float:
+        """Return the worth of the stock that it would take to make another actor of the same kind."""
+        values, index, paced = (
+            self.values.valuation.values(),
+            self.values.effects.network.index,
+            self.values.effects.paced,
+        )
+        for action, kind in self.values.actions.makes.items():
+            if action in paced and paced[action][0] in index and self.values.state.value(kind, actor):
+                return float(
+                    values.full[values.rows(self.values.valuation.now), index[paced[action][0]]] * paced[action][1]
+                )
+        return 0.0
+
+    def _demand(self) -> None:
+        """Give the states that the offensives need, such as being at war, the worth of the aim."""
+        assert self.campaigns
+        demands, aim = [], self.campaigns.neediest
+        is_armed = any(each.members and each.step != "gather" for each in self.campaigns.running.values())
+        if aim and self._stakes and (is_armed or self.budget):
+            main = max(self._stakes[1].contributions(aim.row), key=lambda part: part.worth)
+            words = f"for the campaign against {self.campaigns.field.site_name(aim.site)}"
+            for state in self.values.states_needed(int(self.campaigns.contests.types[aim.row])):
+                parents = self.values.objective.parents[state]
+                if goal := main.goal if main.goal in parents else next(iter(parents), None):
+                    demands.append(Demand(state, main.worth, goal, words))
+        before = {demand.term: demand.worth for demand in self._demands}
+        if before.keys() != {demand.term for demand in demands} or (
+            not self.budget
+            and any(max(new.worth, before[new.term]) > _DRIFT * min(new.worth, before[new.term]) for new in demands)
+        ):
+            valuation = self.values.valuation
+            valuation.demands = [*(each for each in valuation.demands if each not in self._demands), *demands]
+            self._demands = demands
+
+    def _waited_for(self, purchases: list[int]) -> tuple[set[int], dict[int, float]]:
+        """Return the action types that are left to campaigns, and how many of each purchase one of those lacks."""
+        if not self.campaigns:
+            return set(), {}
+        taken, aim = set(self.campaigns.contests.types.tolist()), self.campaigns.neediest
+        if not aim or aim.force >= aim.wanted:
+            return taken, {}
+        made = self.campaigns.field.strengths_made(purchases, self.campaigns.contests.only([aim.row])).tolist()
+        return taken, {
+            each: (aim.wanted - aim.force) / gain for each, gain in zip(purchases, made, strict=True) if gain
+        }
