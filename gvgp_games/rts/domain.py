@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gvgp_games.rts.rules import Kind, Ruleset
+from gvgp_games.rts.synonyms import synonyms
 from reasoner.domain import (
     IS,
     ActionType,
@@ -125,6 +126,7 @@ def domain_of(rules: Ruleset, operators: list[Operator]) -> Domain:
         actions=actions,
         relations=_RELATIONS,
         events=EVENTS,
+        synonyms=synonyms(rules),
         stated=tuple(influence for influence in stated if influence.kind != "action" or influence.cause in offered),
     )
 
