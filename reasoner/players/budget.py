@@ -165,7 +165,7 @@ class Budget:
         """Drop the jobs that have ended, and note what the others will bring."""
         for stock, flow in self.yields.items():
             flow.observe(self.match.turn, self._level(stock), self._level(flow.suppliers))
-        free = set(self._free)
+        free, turn = set(self._free), self.match.turn
         self.jobs = {actor: job for actor, job in self.jobs.items() if actor in free and self._lasting.busy(actor)}
         self.errands = {
             action: actor
@@ -173,11 +173,10 @@ class Budget:
             if actor in self.jobs and self.jobs[actor].type == action and self._lasting.progress(actor) == "running"
         }
         for stock, action in self.supplies.items():
-            if not self._level(self.yields[stock].suppliers) and self._failed.get(action, -1) <= self.match.turn:
-                if self._is_ready(action) and any(
-                    not self.values.nearest(action, each) for each in self._able(action)[:1]
-                ):
-                    self._failed[action] = self.match.turn + self.patience / BATCH  # it has run dry
+            is_unworked = not self._level(self.yields[stock].suppliers) and self._is_ready(action)
+            for actor in self._able(action)[:1] if is_unworked and self._failed.get(action, -1) <= turn else ():
+                if not self.values.nearest(action, actor):  # it has run dry
+                    self._failed[action] = turn + self.patience / BATCH
         self._coming = {}
         for job in self.jobs.values():
             for term, gain in self.gives[job.type].items() if job.type in self.purchases else ():
