@@ -13,6 +13,7 @@ from goalwright.registry import players_of
 from reasoner.domain import Rules
 from reasoner.family import Family
 from reasoner.lattice.difference import Difference
+from reasoner.lattice.gaps import Gaps, gaps
 from reasoner.settings import Setting
 from reasoner.storage.game_store import GameStore
 from reasoner.storage.revisions import Revision
@@ -100,6 +101,7 @@ class Lesson(Struct):
     edition: int
     replaced: int  # the edition that was in force before; 0 if there was none, or nothing has changed
     changes: dict[str, Sequence[Revision]]  # from that one: to the "rules", and to the "influences"
+    gaps: Gaps
 
     @classmethod
     def of(cls, store: GameStore, renewal: Renewal) -> "Lesson":
@@ -111,7 +113,10 @@ class Lesson(Struct):
         idle = [cause for change in store.log() for cause in change.idle]
         notes, changes = [*model.notes, *renewal.notes], {"rules": renewal.rules, "influences": renewal.influences}
         editions = store.edition.number if store.edition else 0, renewal.replaced
-        return cls(store.key, dict(sources), counts, [*model.curve], renewal.lattice, idle, notes, *editions, changes)
+        lacking = gaps(store.domain, model, lattice)
+        return cls(
+            store.key, dict(sources), counts, [*model.curve], renewal.lattice, idle, notes, *editions, changes, lacking
+        )
 
     def curve_table(self) -> Table:
         return Table(f"Practice at {self.game}", ["game", "score"], list(enumerate(self.curve, start=1)), plot="lines")
@@ -134,6 +139,7 @@ class Lesson(Struct):
         elif len(changes := str(self.difference).splitlines()) <= _CHANGES_SHOWN:
             yield from changes
         yield from (f"This edit no longer applies, and stays in the log: {cause}" for cause in self.idle_edits)
+        yield from self.gaps.lines()
 
 
 def changes_in_brief(changes: Mapping[str, Sequence[Revision]], lattice: Difference) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """A VGDL game with its levels. Reading one imports no engine."""
 
 import re
+from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
@@ -17,7 +18,8 @@ from gvgp_games.vgdl.levels import MAX_LEVEL_BYTES, level_facts, level_files, le
 from gvgp_games.vgdl.reader import MAX_BYTES, describe
 from kb.errors import InputError, did_you_mean
 from kb.files import read_text
-from reasoner.domain import Omission, Rules, Source
+from reasoner.arcade.vocabulary import NUMBER, TIME, TOUCHES
+from reasoner.domain import Omission, Rules, Source, Term
 from reasoner.game import Game, Match, Study
 from reasoner.model import Model
 from reasoner.settings import Settings, check, with_defaults
@@ -101,7 +103,17 @@ class VgdlGame(Game):
     def learn(self, study: Study) -> Model:
         if study.watch:
             raise InputError("a VGDL game cannot learn from files")
-        return model_of(self, self.description, study)
+        return replace(model_of(self, self.description, study), exogenous=tuple(self._exogenous()))
+
+    def _exogenous(self) -> Iterator[Term]:
+        """Yield what needs no rule to come about: time, contacts, and the end of sprites that have a lifetime."""
+        yield TIME
+        yield from (term for term in self.domain.propositions if term.predicate == TOUCHES)
+        for name, sprite in self.description.sprites.items():
+            given = sprite.parameters
+            flickers = "limit" in given and not given.get("is_resource")
+            if flickers or given.get("total", 0) > 0 or given.get("timeToLive", -1) >= 0:
+                yield Term(name, NUMBER)
 
 
 def _read(path: Path, settings: Settings) -> Rules:

@@ -176,20 +176,27 @@ class Draft:
             conditions, stated = (*conditions, *action.preconditions, *stocks), self._into.get(enabled, [])
         for condition in (each for each in conditions if not (each.negated or each.passive)):
             for term in condition.terms:
-                if term in self._into and not self._defeats(term, influence.effect):
+                if term in self._into and not self._defeats(term, influence):
                     yield from (lines := [each for each in stated if each.cause == term])
                     if condition.source or not lines:
                         source = condition.source or Source("implicit", f"{influence.cause} needs {condition}")
                         yield Influence("enables", term, enabled, 1, source)
 
-    def _defeats(self, need: Term, parent: Term) -> bool:
-        """Tell whether every way to meet a need works against the goal that it is for, like a war begun to be ended.
+    def _defeats(self, need: Term, served: Influence) -> bool:
+        """Tell whether every way to meet a need takes back what it is for, like a war begun in order to be ended.
 
-        To spend a currency in order to earn more of it is no such case.
+        To spend a currency on something that lasts is no such case; to spend it on an actor that is used up in giving
+        it back, as settlers are who join a city, is.
         """
-        ways = {each.cause for each in self._into[need] if each.sign > 0}
-        harms = {each.cause for each in self.goals[parent].harms}
-        return bool(ways) and ways <= harms and parent not in self._currencies
+        ways, parent = {each.cause for each in self._into[need] if each.sign > 0 and each.kind != "rate"}, served.effect
+        if parent not in self._currencies:
+            return bool(ways) and ways <= {each.cause for each in self.goals[parent].harms}
+        counts = (each.count for each in self.domain.relations if each.count and each.object == need.entity)
+        used_up = any(
+            each.cause == served.cause and each.sign < 0 for count in counts for each in self._into.get(count, ())
+        )
+        costs = [dict(self._actions[way].costs).get(parent, 0) if way in self._actions else 0 for way in ways]
+        return used_up and min(costs, default=0) >= 0.9 * served.magnitude
 
     def _wanted(self, parent: Term, influence: Influence) -> int:
         return 1 if influence.kind == "enables" else influence.sign * self.goals[parent].direction
