@@ -1,7 +1,7 @@
 """What can be seen of a game at one moment, and a demonstration as a series of such moments."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,6 +45,14 @@ class Moment(NamedTuple):
     tried: bool = False  # the actions were the learner's own experiment, not the demonstrator's choice
 
 
+class Replay(NamedTuple):
+    """What it takes to play a demonstration again, and so to experiment in it."""
+
+    start: Callable[[], Any]  # returns the `Match` as it began
+    histories: list[list[tuple[int, Action]]]  # by seat: its actions, with their turns; filled by the last moment
+
+
 class Demonstration(NamedTuple):
     name: str
     moments: Iterable[Moment]
+    replay: Replay | None = None

@@ -43,6 +43,7 @@ _CONQUER = Term(UNIT, "conquer")
 _BY_DEFINITION = (
     (_DECLARE_WAR, Flag.AT_WAR, 1, "a war begins when it is declared"),
     (_DECLARE_WAR, City.THREAT, 1, "only the units of an enemy are a threat"),
+    (_MAKE_PEACE, Flag.AT_WAR, -1, "a war ends when peace is made"),
     (_MAKE_PEACE, City.THREAT, -1, "only the units of an enemy are a threat"),
     (_CONQUER, Player.ENEMY_CITIES, -1, "a conquered city changes hands"),
     (_CONQUER, Player.CITIES, 1, "a conquered city changes hands"),

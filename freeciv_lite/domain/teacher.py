@@ -11,7 +11,7 @@ from freeciv_lite.scripts.warlike import Warlike
 from freeciv_lite.sim import cities
 from freeciv_lite.sim.movement import look
 from freeciv_lite.sim.simulation import Rows, Simulation
-from freeciv_lite.sim.state import GOLD
+from freeciv_lite.sim.state import GOLD, NOBODY
 from reasoner.trace import Decision
 
 CARELESS = 0.4  # the chance a turn that a city's entertainer is sent to the fields
@@ -58,16 +58,30 @@ class General(Warlike):
 
 
 def peace(match: FreecivMatch) -> None:
-    """Set up a grown nation, with units of every civilian kind; traders start far from home."""
+    """Set up a grown nation, with roads and units of every civilian kind; traders start far from home."""
     sim, types = match.sim, match.sim.rules["unit_types"]
     (towns,) = _settle(sim, guarded=0.6)
     places = sim.cities["tile"][towns]
+    sim.cities["history"][towns] = sim.rng.integers(60, size=len(towns))
     for ability, count in (("joins", 6), ("worker", 3), ("trades", 6), ("helps_wonder", 2)):
         able = [unit.id for unit in sim.ruleset.units if types[unit.id][ability] and unit.buildable]
         for home in sim.rng.choice(towns, count).tolist() if able and len(towns) else ():
             there = places[sim.distances(sim.cities[home]["tile"], places).argmax()]
             kind = min(able, key=lambda each: types[each]["cost"])
             sim.add_unit(match.me, kind, there if ability == "trades" else sim.cities[home]["tile"], home)
+    roads = [extra for extra in sim.tables.workable_extras if sim.ruleset.extras[extra].road]
+    land = np.setdiff1d(sim.around[places[::2], : sim.rules["within"][sim.rules["city_radius_sq"]]], NOBODY)
+    for road in roads:  # shares of trade cannot be told apart where there is only 1 or 2 to share
+        sim.tiles["extras"][land[sim.job_times(match.me, int(types["worker"].argmax()), road, land) > 0], road] = True
+    for home in sim.units["home"][sim.units_of(match.me)][-2:].tolist():
+        wonders = (
+            sim.buildable(home)[sim.tables.n_units :]
+            & sim.rules["buildings"]["great_wonder"][: len(sim.ruleset.buildings)]
+            if home != NOBODY
+            else []
+        )
+        if np.any(wonders):
+            sim.cities[home]["item"] = sim.tables.n_units + np.argmax(wonders)
     sim.review(match.me)
 
 
@@ -109,7 +123,6 @@ def _settle(sim: Simulation, guarded: float) -> list[Rows]:
                     sim.add_unit(player, guard, tile, city)
     for record in ("units_built", "units_killed"):  # of the nations' past
         sim.players[record] = sim.rng.integers(40, size=len(players))
-    sim.cities["history"][sim.cities_of()] = sim.rng.integers(60, size=len(sim.cities_of()))
     return [sim.cities_of(player) for player in players]
 
 

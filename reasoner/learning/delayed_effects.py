@@ -9,7 +9,7 @@ from reasoner.learning.action_effects import ActionGroup
 from reasoner.learning.features import flags
 from reasoner.learning.findings import Findings, shown, tidy
 from reasoner.learning.fitting import forward, least_squares
-from reasoner.learning.observations import NO_ROW, Observations, Panel, Values
+from reasoner.learning.observations import NO_ROW, Observations, Panel, Rows, Values
 from reasoner.learning.processes import Process
 
 LEAST_CASES = 8
@@ -21,6 +21,14 @@ def find_delayed_effects(
 ) -> None:
     """Add the effects of actions on each term that no law explains, or on what a stock's rate leaves unexplained."""
     expected = {process.stock: process.expected for process in processes}
+    # What follows from a purchase is the work of whatever it pays for.
+    buying = {
+        each.cause
+        for kind in data.domain.actions
+        for stock, _ in kind.costs
+        for each in findings.into(stock, "action")
+        if each.sign > 0
+    }
     for panel in data.panels.values():
         acting = [
             group
@@ -36,7 +44,10 @@ def find_delayed_effects(
                 for index, size, strength in _regress(doing, change):
                     group = acting[index // 2]
                     lasting = bool(index % 2)
-                    if _is_needed(doing[index], change, size):
+                    if _is_needed(doing[index], change, size) and (
+                        group.kinds[0].term not in buying or term in expected
+                    ):
+                        strength = min(strength, _within_games(doing[index], change, panel.game[panel.turn_ends]))
                         _add(group, term, size, strength, lasting, findings)
 
 
@@ -79,6 +90,17 @@ def _regress(doing: Values, change: Values) -> Iterator[tuple[int, float, float]
         strengths = np.abs(sizes) / (np.sqrt((spread**2).sum(axis=1)) + 1e-9)
         found = zip(support, sizes.tolist(), strengths.tolist(), strict=True)
         yield from (each for each in found if each[0] < len(doing))
+
+
+def _within_games(doing: Values, change: Values, games: Rows) -> float:
+    """Return a link's strength in standard errors, without what only tells one demonstration from another."""
+    doing, change = (each - (np.bincount(games, each) / np.bincount(games).clip(1))[games] for each in (doing, change))
+    return (
+        abs(doing @ change)
+        / (np.linalg.norm(doing * (change - doing * (doing @ change) / (doing @ doing + 1e-9))) + 1e-9)
+        if doing.any()
+        else np.inf
+    )
 
 
 def _is_needed(doing: Values, change: Values, size: float) -> bool:

@@ -5,7 +5,8 @@ its parts. Otherwise an equation goes to the quantity that the rules do not alre
 for an effect changes whenever any of its causes does. A law that would close a loop is sought again without it.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ import numpy as np
 from reasoner.domain import Condition, Influence, InfluenceKind, Relation, Term
 from reasoner.learning.features import FEW_PROPOSITIONS, Features, families, flags
 from reasoner.learning.findings import Findings, shown, tidy
-from reasoner.learning.fitting import Fit, SparseRegression, forward, grain_of, least_squares, surprise
+from reasoner.learning.fitting import ROUNDING, Fit, SparseRegression, forward, grain_of, least_squares, surprise
 from reasoner.learning.observations import NO_ROW, Mask, Observations, Panel, Rows, Values, spread
 
 MOST_ROWS = 1000
@@ -24,21 +25,21 @@ DOUBT = 8.0  # and so costs this many times as much
 MOSTLY = 0.6  # the share of cases that a sum must fit, and the share of variation that an inexact law must explain
 SUSPECT = 0.4  # a sum that fits this many is worth completing, and an inexact law that explains this much, a question
 LEAST_CHANGES = 3
+SURE_CHANGES = 50  # an inexact law from fewer is only a question
 SURE_BITS = 12.0
 
 
 class Cases:
     """Sightings of one entity type at which something had changed, with the features' values and changes."""
 
-    def __init__(self, data: Observations, features: Features) -> None:
+    def __init__(self, data: Observations, features: Features, held_out: bool) -> None:
         self.features, self.panel = features, (panel := features.panel)
         moving = np.array(
             [values for factor, values in features.factors.items() if factor.summed or not factor.relation]
         )
         changed = (moving != moving.take(panel.before, axis=-1)).any(axis=0) if len(moving) else False
-        fresh = np.flatnonzero((panel.before == NO_ROW) | changed)
-        self.flags = flags(data, panel)
-        self.rare = [flag for flag in self.flags if panel[flag].mean() < 1 - EXACT]
+        fresh = np.flatnonzero(((panel.before == NO_ROW) | changed) & (data.held_out[panel.moment] == held_out))
+        self.rare = [flag for flag in flags(data, panel) if panel[flag].mean() < 1 - EXACT]
         rare = (fresh[values[fresh] != 0] for values in moving if np.count_nonzero(values) < len(values) / 10)
         self.rows = np.unique(np.concatenate([spread(fresh, MOST_ROWS), *(spread(rows, RARE_ROWS) for rows in rare)]))
         self.earlier = np.where(panel.before[self.rows] == NO_ROW, self.rows, panel.before[self.rows])
@@ -71,7 +72,9 @@ class EquationDiscovery:
     def __init__(self, data: Observations, features: Mapping[str, Features], findings: Findings) -> None:
         self.data, self.findings = data, findings
         self._derived = {each.effect for each in findings.influences if each.kind == "indirect" and not each.conditions}
-        every = [Cases(data, each) for each in features.values() if each.all]
+        every = [Cases(data, each, held_out=False) for each in features.values() if each.all]
+        self._held_out = {cases.panel.entity: Cases(data, cases.features, held_out=True) for cases in every}
+        self._wiped = cache(partial(_wiped, data))
         responses = [self._response(term, cases) for cases in every for term in data.quantities(cases.panel)]
         changing = (each for each in responses if np.count_nonzero(each.changes) >= LEAST_CHANGES)
         self._responses = sorted(changing, key=lambda each: each.rank)
@@ -80,42 +83,54 @@ class EquationDiscovery:
         """Add the laws of quantities that are sums over related entities. A sum goes to the law that is shortest."""
         found = [(fit, response) for response in self._unexplained() if (fit := self._sum(response))]
         taken = set[tuple[str, int]]()
-        for fit, response in sorted(found, key=lambda each: (-round(each[0].obeyed.mean(), 1), len(each[0].support))):
+        for fit, response in sorted(found, key=lambda each: _shortness(each[0])):
             summed = response.cases.features.summed
             parts = {(response.term.entity, index) for index in fit.support if summed[index]}
-            if taken.isdisjoint(parts) and self._allowed(response)[list(fit.support)].all():
+            if (
+                taken.isdisjoint(parts)
+                and self._allowed(response)[list(fit.support)].all()
+                and self._accept(response, fit)
+            ):
                 taken |= parts
-                self._accept(response, fit)
 
     def find_exact(self) -> None:
         """Add the other laws that hold but for rounding and some exceptions."""
         for response in self._unexplained():
-            fit = self._exact(response)
-            if excuses := list(self._exceptions(response, fit)) if fit else []:
-                raised = (self.data.holds(response.cases.panel, Condition((each.cause,))) for each in excuses)
-                response = response.among(~np.any(list(raised), axis=0)[response.cases.rows[response.clean]])
-                fit = self._exact(response)
-            if fit and len(fit.support) > 1 and fit.obeyed.mean() < PERFECT:
-                fit = self._exact(response._replace(doubt=DOUBT))
-            if fit and fit.obeyed.mean() >= _needed(response, fit):
-                self._accept(response, fit, excuses)
-            elif fit := self._clipped(response):
+            if not (self._try(response, self._portion) or self._try(response, self._exact)) and (
+                fit := self._clipped(response)
+            ):
                 self._accept(response, fit, floored=True)
+
+    def _try(self, response: Response, search: Callable[[Response], Fit | None]) -> bool:
+        """Search, and again without the exceptions that a proposition excuses; tell whether that gave a law."""
+        fit = search(response)
+        if excuses := list(self._exceptions(response, fit)) if fit else []:
+            raised = (self.data.holds(response.cases.panel, Condition((each.cause,))) for each in excuses)
+            response = response.among(~np.any(list(raised), axis=0)[response.cases.rows[response.clean]])
+            fit = search(response)
+        if fit and len(fit.support) > 1 and fit.obeyed.mean() < PERFECT:
+            fit = search(response._replace(doubt=DOUBT))
+        needed = 0.9 if fit and (len(fit.support) > 1 or search == self._portion) else EXACT  # more room for luck
+        return fit is not None and fit.obeyed.mean() >= needed and self._accept(response, fit, excuses)
 
     def find_inexact(self) -> None:
         """Add monotonic influences on the quantities that have no exact law, or ask about them."""
+        chosen = {kind.term.argument for kind in self.data.domain.actions} - {""}
         for response in self._unexplained():
-            if response.changes.min() < 0:  # what never falls is a tally, and no function of what does
+            # What never falls is a tally, and no function of what does; what an action names is set by that action.
+            if response.changes.min() < 0 and response.term.argument not in chosen:
                 self._inexact(response)
 
     def _unexplained(self) -> list[Response]:
-        return [each for each in self._responses if each.term not in self.findings.state | self.findings.solved]
+        done = self.findings.state | self.findings.solved | self.findings.ruled
+        return [each for each in self._responses if each.term not in done]
 
-    def _response(self, term: Term, cases: Cases) -> Response:
+    def _response(self, term: Term, cases: Cases, calm: bool = True) -> Response:
         panel, stated = cases.panel, self.findings.into(term)
         clean = unruled(self.data, self.findings, panel, term, cases.rows, cases.earlier)
         if clean.mean() < 0.25 and any(each.kind == "indirect" and each.conditions for each in stated):
             clean[:] = False  # the rules give its law, and the few cases that they leave could be fitted by luck
+        clean &= ~(calm & self._wiped(panel, term)[[cases.rows, cases.earlier]].any(axis=0))
         levels = panel[term][cases.rows][clean]
         changes = levels - panel[term][cases.earlier][clean]
         grain = grain_of(levels) if len(levels) else 1.0
@@ -151,24 +166,47 @@ class EquationDiscovery:
         return search.best((cases.changes.compress(response.clean, axis=1), changes)), search.null
 
     def _sum(self, response: Response) -> Fit | None:
-        """Return a law that is mostly a sum over related entities, with whatever else it takes."""
+        """Return a law that is mostly a sum over related entities, with whatever else it takes.
+
+        A further term, such as trade from routes, can spoil most values. It leaves most changes alone, so they propose.
+        """
         cases = response.cases
         if not (summed := cases.features.summed & self._allowed(response)).any():
+            return None
+        changes = cases.changes.compress(response.clean, axis=1)
+        moved = (changes != 0) | (response.changes != 0)
+        agreement = summed * (moved & (changes == response.changes)).sum(axis=1) / moved.sum(axis=1).clip(1)
+        if agreement[best := int(agreement.argmax())] >= SUSPECT:
+            errors = response.levels - cases.levels[best, response.clean]
+            fit = self._completed(response, Fit((best,), (1.0,), 0.0, errors, errors == 0, np.inf))
+            if fit.obeyed.mean() >= EXACT:
+                return fit
+        if not _is_promising(response, summed | self._stated(response), 2):
             return None
         fit, null = self._search(response, summed | self._stated(response))
         if len(fit.support) > 1 and fit.obeyed.mean() < EXACT:  # what is missing may not be a sum at all
             fit, null = self._search(response, np.arange(len(summed)) == fit.support[0])
-        if not (summed[list(fit.support)].any() and fit.obeyed.mean() >= SUSPECT and fit.bits <= 0.55 * null.bits):
-            # A further term, such as trade from routes, can spoil most values, but it leaves most changes alone.
-            changes = cases.changes.compress(response.clean, axis=1)
-            moved = (changes != 0) | (response.changes != 0)
-            agreement = summed * (moved & (changes == response.changes)).sum(axis=1) / moved.sum(axis=1).clip(1)
-            if agreement[best := int(agreement.argmax())] < SUSPECT:
-                return None
-            errors = response.levels - cases.levels[best, response.clean]
-            fit = Fit((best,), (1.0,), 0.0, errors, errors == 0, np.inf)
-        fit = self._completed(response, fit)
-        return fit if fit.obeyed.mean() >= MOSTLY else None
+        likely = summed[list(fit.support)].any() and fit.obeyed.mean() >= SUSPECT and fit.bits <= 0.55 * null.bits
+        needed = PERFECT if np.any(np.array(fit.weights) % 1) or len(fit.support) > 2 else MOSTLY
+        if likely and (fit := self._completed(response, fit)).obeyed.mean() >= needed:
+            return fit
+        return self._scaled_sum(response, summed)
+
+    def _scaled_sum(self, response: Response, summed: Mask) -> Fit | None:
+        """Return a law such as 1.5 × (a sum + another term), which holds only to within the rounding."""
+        levels, effect = response.cases.levels.compress(response.clean, axis=1), response.levels
+        centred, wanted = levels - levels.mean(axis=1, keepdims=True), effect - effect.mean()
+        support = forward(centred, wanted, summed, 1, least_gain=MOSTLY).support
+        others = np.flatnonzero(self._allowed(response) & response.cases.features.plain).tolist()
+        for extra in ([], *([each] for each in others)) if support and np.ptp(effect) >= 6 else ():
+            design, obeyed = np.vstack([levels[support + extra], np.ones(len(effect))]), np.ones(len(effect), np.bool_)
+            for slack in (2, 1, 1):  # give up on the exceptions
+                law = least_squares(design, effect, obeyed + 1e-6)
+                obeyed = np.abs(errors := effect - law @ design) < slack
+            close = obeyed.mean() >= MOSTLY and errors[obeyed].var() <= min(0.12, 0.03 * wanted.var())
+            if close and np.ptp(law[:-1]) <= 0.1 * law[0]:
+                return Fit(tuple(support + extra), (tidy(law[0]),) * (len(law) - 1), law[-1], errors, obeyed, np.inf)
+        return None
 
     def _completed(self, response: Response, total: Fit) -> Fit:
         """Return a sum with whatever else explains its exceptions."""
@@ -181,13 +219,38 @@ class EquationDiscovery:
             return total
         return rest._replace(support=total.support + rest.support, weights=total.weights + rest.weights)
 
+    def _portion(self, response: Response) -> Fit | None:
+        """Return the law that a quantity is a share of another, as science is of trade, with what else is stated.
+
+        It comes before other laws, for the parts of a whole would be explained exactly by each other.
+        """
+        features, levels = response.cases.features, response.cases.levels.compress(response.clean, axis=1)
+        if not len(products := np.flatnonzero(self._allowed(response) & (features.whole > 0))):
+            return None
+        stated = np.flatnonzero(self._stated(response))
+        portions = levels[products] / features.whole[products, None]
+        near = np.abs(response.levels - portions) <= ROUNDING
+        best = int(near[:, ~levels[stated].any(axis=0)].sum(axis=1).argmax())
+        rest = response.levels - portions[best]
+        weights = np.array(
+            [np.rint(np.median((rest / np.where(x, x, 1))[x != 0])) if x.any() else 0 for x in levels[stated]]
+        )
+        errors = rest - weights @ levels[stated]
+        obeyed = np.abs(errors) <= ROUNDING
+        # Both factors must matter: no fixed multiple of either may do as well.
+        rows, wanted = response.cases.rows[response.clean][obeyed], (errors + portions[best])[obeyed]
+        alone = (np.vstack([features.factors[each][rows], np.ones(len(rows))]) for each in features.all[products[best]])
+        if obeyed.mean() < SUSPECT or any(
+            np.var(wanted - least_squares(x, wanted) @ x) <= 1.1 * errors[obeyed].var() for x in alone
+        ):
+            return None
+        support = (int(products[best]), *stated[weights != 0].tolist())
+        return Fit(support, (1 / features.whole[support[0]], *weights[weights != 0].tolist()), 0.0, errors, obeyed, 0.0)
+
     def _exact(self, response: Response) -> Fit | None:
-        allowed, whole = self._allowed(response), response.cases.features.whole
+        if not _is_promising(response, allowed := self._allowed(response), 4):
+            return None
         fit, null = self._search(response, allowed)
-        if whole[list(fit.support)].any():
-            if _share_matters(response, fit):
-                return fit
-            fit, null = self._search(response, allowed & (whole == 0))
         return fit if fit.support and fit.obeyed.mean() >= MOSTLY and fit.bits <= 0.5 * null.bits else None
 
     def _clipped(self, response: Response) -> Fit | None:
@@ -210,24 +273,53 @@ class EquationDiscovery:
             allowed[list(fit.support)] = len(fit.support) > 1
         return None
 
-    def _accept(self, response: Response, fit: Fit, excuses: Sequence[Influence] = (), floored: bool = False) -> None:
-        self.findings.solved.add(response.term)
-        features = response.cases.features
-        formula = features.formula(fit.support, fit.weights, fit.constant)
-        formula += ", but never below 0," * floored
-        text = f"{response.term} = {formula} in {fit.obeyed.sum()} of {len(fit.errors)} cases"
-        for influence in influences_of(self.data, features, response.term, fit, "indirect", text):
+    def _accept(self, response: Response, fit: Fit, excuses: Sequence[Influence] = (), floored: bool = False) -> bool:
+        """Add a law if it foresees changes on the held-out turns; tell whether it did."""
+        features, term = response.cases.features, response.term
+        right, changes = self._tested(self._response(term, self._held_out[term.entity]), fit, excuses, floored)
+        tested = f", and it foresaw {right} of {changes} changes on held-out turns"
+        if changes < 2 * LEAST_CHANGES:
+            (right, changes), tested = self._tested(response, fit, excuses, floored), ""
+        points = np.unique(response.cases.levels[list(fit.support)][:, response.clean][:, fit.obeyed], axis=1)
+        fitted = sum(abs(weight) != 1 for weight in fit.weights) + (abs(fit.constant) > 0.45)
+        if right < 0.5 * changes or points.shape[1] <= fitted:  # a line through two points is no discovery
+            return False
+        self.findings.solved.add(term)
+        formula = features.formula(fit.support, fit.weights, fit.constant) + ", but never below 0," * floored
+        text = f"{term} = {formula} in {fit.obeyed.sum()} of {len(fit.errors)} cases{tested}"
+        found = influences_of(self.data, features, term, fit, "indirect", text)
+        for influence in (*found, *self._violations(response, fit, floored), *self._memberships(response, fit)):
             self.findings.add(influence)
-        for influence in (*excuses, *self._memberships(response, fit)):
-            self.findings.add(influence)
+        return True
+
+    def _violations(self, response: Response, fit: Fit, floored: bool) -> Iterator[Influence]:
+        """Yield the exceptions to a law, from all cases, those in which it is wiped out too."""
+        every = self._response(response.term, response.cases, calm=False)
+        law = np.array(fit.weights) @ every.cases.levels[list(fit.support)][:, every.clean] + fit.constant
+        errors = every.levels - (law.clip(0) if floored else law)
+        return self._exceptions(every, fit._replace(errors=errors, obeyed=np.abs(errors) <= _rounding(response, fit)))
+
+    def _tested(self, response: Response, fit: Fit, excuses: Sequence[Influence], floored: bool) -> tuple[int, int]:
+        """Return how many changes a law gets right, and how many there were, in the effect or by the law."""
+        cases, weights = response.cases, np.array(fit.weights)
+        now = weights @ cases.levels[list(fit.support)][:, response.clean] + fit.constant
+        before = now - weights @ cases.changes[list(fit.support)][:, response.clean]
+        now, before = (each.clip(0) if floored else each for each in (now, before))
+        telling = (response.changes != 0) | (np.abs(now - before) >= response.grain)
+        for excuse in excuses:
+            telling &= ~self.data.holds(cases.panel, Condition((excuse.cause,)))[cases.rows[response.clean]]
+        rounding = _rounding(response, fit)
+        right = (np.abs(response.levels - now) <= rounding) & (np.abs(response.changes - now + before) <= rounding)
+        right &= (response.changes == 0) | (response.changes * (now - before) > 0)
+        return int((right & telling).sum()), int(telling.sum())
 
     def _exceptions(self, response: Response, fit: Fit) -> Iterator[Influence]:
         """Yield the propositions, the entity's or mine, under which a law fails, always the same way."""
         data, cases, errors = self.data, response.cases, fit.errors
-        many = {term for family in families(data, data.me) if len(family) > FEW_PROPOSITIONS for term in family}
-        mine = [term for term in data.me.varying if term in data.propositions and term not in many]
         failing, rows = ~fit.obeyed, cases.rows[response.clean]
-        seen = {flag: data.seen_from(cases.panel, flag) for flag in cases.flags + mine} if failing.any() else {}
+        seen = (
+            {flag: data.seen_from(cases.panel, flag) for flag in _switches(data, cases.panel)} if failing.any() else {}
+        )
         raised = {flag: values[rows] > 0 for flag, values in seen.items() if values is not None}
         for flag in sorted(raised, key=lambda flag: -(failing & raised[flag]).sum() / (raised[flag].sum() + 5)):
             failed, others = raised[flag] & failing, failing[~raised[flag]]
@@ -282,9 +374,10 @@ class EquationDiscovery:
         allowed = (
             self._allowed(response) & features.single & ~features.inherited & features.without(self.data.propositions)
         )
+        allowed |= self._allowed(response) & (features.whole > 0)
         known = ~features.without(self.findings.causes(response.term))
         merit = allowed * np.where(known, 2.0, np.where(features.foreign, 0.6 * (not known.any()), 1.0))
-        merit = merit * np.where(features.without(self._derived), 1, 0.95)
+        merit = merit * np.where(features.without(self._derived | self.findings.solved), 1, 0.95)
         support, gains = forward(changes, effect, merit, 6)
         left = 1 - np.cumsum([0, *gains])[:-1]
         count = int(np.cumprod(np.array(gains) >= np.maximum(0.002, np.minimum(0.08, 0.25 * left))).sum())
@@ -297,27 +390,55 @@ class EquationDiscovery:
         formula = features.formula(support, weights.tolist())
         text = f"{response.term} moved with {formula}, which explains {sum(gains):.0%} of {moved.sum()} changes"
         fit = Fit(tuple(support), tuple(weights.tolist()), 0.0, effect, moved, 0.0)
+        test = self._response(response.term, self._held_out[response.term.entity])
+        missed = test.changes - weights @ test.cases.changes[support][:, test.clean]
+        sure = min(sum(gains), led) >= MOSTLY and sum(gains) + led >= 1.5 and moved.sum() >= SURE_CHANGES
         for place, influence in enumerate(influences_of(self.data, features, response.term, fit, "indirect", text)):
-            if min(sum(gains), led) >= MOSTLY and sum(gains) + led >= 1.5:
-                self.findings.add(influence)
+            if sure and missed @ missed <= 0.5 * test.changes @ test.changes:
+                for each in (influence, *self._memberships(response, fit)):
+                    self.findings.add(each)
             elif place < 2 and led >= MOSTLY and influence.cause not in self.findings.causes(response.term):
                 self.findings.ask(influence)
 
 
-def _needed(response: Response, fit: Fit) -> float:
-    """Return the share of cases that a law must fit: more, the more room it has to fit by luck."""
-    if response.cases.features.whole[list(fit.support)].any():
-        return EXACT if np.ptp(response.levels) >= 6 else 0.95  # rounding hides much of a narrow range
-    return 0.9 if len(fit.support) > 1 else EXACT
+def _shortness(fit: Fit) -> tuple[bool, float, int, float]:
+    """Rank laws: the exact before the rounded, then by how often they hold and by their length."""
+    rounded = float(np.abs(fit.errors[fit.obeyed]).mean())
+    return rounded > 1e-3, -round(fit.obeyed.mean(), 1), len(fit.support), rounded
 
 
-def _share_matters(response: Response, fit: Fit) -> bool:
-    """Tell whether a law with a share fits clearly better than it would with some fixed fraction in its place."""
-    features, rows = response.cases.features, response.cases.rows[response.clean][fit.obeyed]
-    fixed = np.array([features.factors[factor][rows] for index in fit.support for factor in features.all[index]])
-    fixed, effect = np.vstack([fixed, np.ones(len(rows))]), response.levels[fit.obeyed]
-    errors = effect - least_squares(fixed, effect) @ fixed
-    return bool(errors.var() > 1.1 * fit.errors[fit.obeyed].var())
+def _rounding(response: Response, fit: Fit) -> float:
+    """Return how far a law may be off: each division can lose nearly 1."""
+    return 0.9 * np.count_nonzero(np.array(fit.weights) % 1) + response.grain / 20
+
+
+def _is_promising(response: Response, allowed: Mask, terms: int) -> bool:
+    """Tell whether a few features go with a quantity's changes, or with their signs, enough to repay a search."""
+    changes = response.cases.changes.compress(response.clean, axis=1)
+    views = ((changes, response.changes), (np.sign(changes), np.sign(response.changes)))
+    return any(sum(forward(causes, effect, allowed, terms).gains) >= SUSPECT for causes, effect in views)
+
+
+def _switches(data: Observations, panel: Panel) -> list[Term]:
+    """Return the propositions, an entity's or mine, that could make an exception to a law."""
+    many = {term for family in families(data, data.me) if len(family) > FEW_PROPOSITIONS for term in family}
+    mine = [term for term in data.me.varying if term in data.propositions and term not in many]
+    return list(dict.fromkeys(flags(data, panel) + mine))
+
+
+def _wiped(data: Observations, panel: Panel, term: Term) -> Mask:
+    """Return the rows in which a proposition holds that wipes out a quantity, as disorder does science.
+
+    Its law is sought on the other rows, for exceptions that are common would hide it.
+    """
+    values, wiped = panel[term], np.zeros(len(panel), np.bool_)
+    fell = panel.steps[(values[panel.steps] <= 0) & (values[panel.before[panel.steps]] > 0)]
+    for flag in _switches(data, panel) if len(fell) >= LEAST_CHANGES else ():
+        if (seen := data.seen_from(panel, flag)) is not None:
+            onsets = np.count_nonzero(seen[fell] > seen[panel.before[fell]])
+            if onsets >= LEAST_CHANGES and np.mean(values[seen > 0] > 0) < 0.25 * np.mean(values[seen == 0] > 0):
+                wiped |= seen > 0
+    return wiped
 
 
 def unruled(data: Observations, findings: Findings, panel: Panel, term: Term, rows: Rows, earlier: Rows) -> Mask:

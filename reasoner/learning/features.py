@@ -61,6 +61,7 @@ class Features:
             1 + 0.1 * self.foreign + 0.1 * ~self.single + 2 * switches
         )  # of naming one, relative to the plainest
         totals = ([shares.get(factor.terms[0], 0) for factor in feature] for feature in self.all)
+        # For a product with a share, such as trade × tax rate: the total that the shares make. Otherwise 0.
         self.whole = np.array([max(each) * (len(each) == 2) * (min(each) == 0) for each in totals], dtype=np.float64)
         self._table = np.array(list(self.factors.values()), dtype=np.float32).reshape(len(self.factors), len(panel))
         index = {factor: number for number, factor in enumerate(self.factors)}
@@ -75,7 +76,7 @@ class Features:
 
     def candidates(self, values: Values, allowed: Mask, bits: Values | float, first: Mask | bool = False) -> Candidates:
         """Return the allowed features for a search, at so many bits for the plainest."""
-        return Candidates(values, np.where(allowed, bits * self.price, np.inf), self.plain | first, self.whole)
+        return Candidates(values, np.where(allowed & (self.whole == 0), bits * self.price, np.inf), self.plain | first)
 
     def without(self, terms: Set[Term]) -> Mask:
         """Return which features involve none of some terms."""

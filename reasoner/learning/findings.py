@@ -25,6 +25,7 @@ class Findings:
         self.questions: list[Influence] = []
         self.state: set[Term] = set()  # quantities that carry over in time, and so are no function of others
         self.solved: set[Term] = set()  # quantities for which an exact law was found
+        self.ruled: set[Term] = set()  # quantities that the rules already account for
         self._into: dict[Term, list[Influence]] = {}
         self._of_action: dict[Term, list[Influence]] = {}
         self._below: dict[Term, set[Term]] = {}

@@ -13,9 +13,8 @@ from reasoner.learning.observations import Mask, Rows, Values
 
 MOST_TERMS = 9
 MOST_DIVISOR = 120
-ROUNDING = 0.75  # how far rounding may move a share of a whole number
-SHARE_BLUR = 0.3  # how much of a share's variance may pass for rounding
-BLUR = 0.003  # and of any other effect's
+ROUNDING = 0.75  # how far rounding may move a part of a whole number
+BLUR = 0.003  # how much of an effect's variance may pass for rounding
 EXCEPTION_BITS = 3.0  # to name a row that a law misses; its error costs more
 FLAW_BITS = 10.0  # to have any exceptions at all
 CORE = 0.7  # the share of cases at which a law mostly holds
@@ -80,7 +79,6 @@ class Candidates(NamedTuple):
     values: Values  # by feature, then by row
     price: Values  # by feature: the bits that naming it costs, infinite if it is barred
     plain: Mask  # by feature: whether it is among those tried alone first
-    whole: Values  # by feature: for a product with a share, the total that the shares make; otherwise 0
 
 
 class SparseRegression:
@@ -90,31 +88,23 @@ class SparseRegression:
         """`trend` marks the rows that are likeliest to be lawful."""
         self._index = np.flatnonzero(np.isfinite(candidates.price))
         self._values, self._price = candidates.values[self._index], candidates.price[self._index]
-        self._plain, self._whole = candidates.plain[self._index], candidates.whole[self._index]
-        self._merit = (1 - 1e-4 * np.minimum(self._price, 100)) * (self._whole == 0)
+        self._plain = candidates.plain[self._index]
+        # Of two features that are in step, the one in the smaller numbers is proposed: the other is a multiple of it.
+        self._merit = 1 - 1e-4 * (np.minimum(self._price, 100) + np.log1p(self._values.std(axis=1)))
         self._effect, self._grain = effect.astype(np.float64), grain
         self._trend = trend if trend is not None and trend.any() else None
         self._fits: dict[frozenset[int], Fit] = {}
         self.null = self._fit(())
 
     def best(self, changes: tuple[Values, Values] | None = None) -> Fit:
-        """Return the law with the shortest description. The features' and the effect's `changes` suggest some.
-
-        A share of one quantity is taken wherever it mostly holds: the parts of a whole obey that but for rounding, and
-        would otherwise be explained exactly by each other.
-        """
+        """Return the law with the shortest description. The features' and the effect's `changes` suggest some."""
         fit = self._shortest(self._copy(), self._proposal(self._plain, self._trend))
-        share = min(map(self._extended, self._shares()), key=_bits, default=self.null)
-        shorter = len(fit.support) <= len(share.support) and fit.bits <= share.bits
-        if share.support and share.obeyed.mean() >= CORE and share.bits <= 0.8 * self.null.bits and not shorter:
-            fit = share
-        else:
-            if not fit.obeyed.all():
-                fit = self._shortest(fit, self._proposal(True, self._trend))
-            if changes and not fit.obeyed.all():
-                fit = self._shortest(fit, forward(changes[0][self._index], changes[1], self._merit, MOST_TERMS).support)
-            if fit.support and 0.3 < fit.obeyed.mean() < 1:  # the worst exceptions may have led the choice astray
-                fit = self._extended(self._shortest(fit, self._proposal(True, np.abs(fit.errors) <= 2 * self._grain)))
+        if not fit.obeyed.all():
+            fit = self._shortest(fit, self._proposal(True, self._trend))
+        if changes and not fit.obeyed.all():
+            fit = self._shortest(fit, forward(changes[0][self._index], changes[1], self._merit, MOST_TERMS).support)
+        if fit.support and 0.3 < fit.obeyed.mean() < 1:  # the worst exceptions may have led the choice astray
+            fit = self._extended(self._shortest(fit, self._proposal(True, np.abs(fit.errors) <= 2 * self._grain)))
         fit = self._plainest(fit)
         return fit._replace(support=tuple(self._index[list(fit.support)].tolist()))
 
@@ -134,12 +124,6 @@ class SparseRegression:
             if abs(weight) != 1 and twins.any():
                 support[term], weights[term] = int(twins.argmax()), float(np.sign(weight))
         return fit._replace(support=tuple(support), weights=tuple(weights))
-
-    def _shares(self) -> list[Fit]:
-        """Return the three products with a share that come nearest by themselves."""
-        products = np.flatnonzero(self._whole)
-        errors = np.abs(self._effect - self._values[products] / self._whole[products, None])
-        return [self._fit([each]) for each in products[(np.minimum(errors, 1) ** 2).sum(axis=1).argsort()[:3]]]
 
     def _proposal(self, among: Mask | bool, rows: Mask | None) -> list[int]:
         values = self._values if rows is None else self._values.compress(rows, axis=1)
@@ -202,16 +186,10 @@ class SparseRegression:
     def _readings(self, support: Rows, weights: Values, values: Values) -> Iterator[Fit]:
         """Yield the laws that measured weights could stand for."""
         exactly = 1e-3 if self._grain == 1 else self._grain / 10
-        neat, wholes = np.array([_round(each) for each in weights]), self._whole[support]
+        neat = np.array([_round(each) for each in weights])
         literal = self._judged(support, neat, self._effect - neat @ values, exactly)
-        yield self.null if wholes.any() else literal
-        if np.count_nonzero(wholes) == 1:
-            shared = np.where(wholes, 1 / np.maximum(wholes, 1e-9), np.rint(weights))
-            errors = self._effect - shared @ values
-            for fit in (self._judged(support, shared, errors, ROUNDING, offset) for offset in (0.0, -0.4)):
-                if fit.obeyed.any() and errors[fit.obeyed].var() < SHARE_BLUR * self._effect[fit.obeyed].var():
-                    yield fit
-        if wholes.any() or (literal.obeyed.mean() > CORE and (neat % 1 == 0).all()):
+        yield literal
+        if literal.obeyed.mean() > CORE and (neat % 1 == 0).all():
             return
         errors = self._effect - weights @ values
         near = np.abs(errors - _median(errors)) <= self._grain
@@ -240,11 +218,9 @@ class SparseRegression:
             weights[term], parts[term] = quotients[best].any() / divisors[best], quotients[best]
         return weights, self._effect - parts.sum(axis=0)
 
-    def _judged(
-        self, support: Rows, weights: Values, errors: Values, within: float, offset: float | None = None
-    ) -> Fit:
+    def _judged(self, support: Rows, weights: Values, errors: Values, within: float) -> Fit:
         support, weights = support[weights != 0], weights[weights != 0]
-        constant = _median(errors) if offset is None else offset
+        constant = _median(errors)
         errors = errors - constant
         obeyed = np.abs(errors) <= within
         missed = np.abs(errors[~obeyed]) / self._grain

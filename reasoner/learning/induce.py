@@ -2,12 +2,17 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from kb.errors import InputError
 from reasoner.domain import Domain
 from reasoner.game import Game, Study
+from reasoner.lattice.compile import compile_lattice
+from reasoner.lattice.gaps import useless_actions
 from reasoner.learning.action_effects import ActionEffects, spans_of
 from reasoner.learning.delayed_effects import find_delayed_effects
 from reasoner.learning.equations import EquationDiscovery
+from reasoner.learning.experiments import Experiments
 from reasoner.learning.features import Features
 from reasoner.learning.findings import Findings
 from reasoner.learning.likelihoods import find_existence, find_likelihoods, standing
@@ -15,12 +20,13 @@ from reasoner.learning.observations import Observations
 from reasoner.learning.processes import find_limits, find_processes, find_rates
 from reasoner.learning.totals import totals
 from reasoner.learning.triggers import plans, triggers
-from reasoner.model import Model
+from reasoner.learning.validation import Validation
+from reasoner.model import Model, Unexplained
 from reasoner.sample import Demonstration
 
 
 def induce(game: Game, study: Study) -> Model:
-    """Return the influences that a game's rules state, with all that its demonstrations show."""
+    """Return the influences that a game's rules state, with all that its demonstrations and experiments show."""
     data = Observations(game.domain, game.demonstrations(study))
     study.progress("inducing", 0, 1)
     model = model_of(data)
@@ -44,6 +50,9 @@ def model_of(data: Observations) -> Model:
         term: sum(data.panels[term.entity][each][0] for each in total.terms) for total in fixed for term in total.terms
     }
     findings.state |= shares.keys() | {relation.count for relation in domain.relations if relation.count}
+    spans = spans_of(data)
+    validation = Validation(data, spans, fixed, findings)
+    findings.ruled = validation.ruled()
     features = {entity: Features(data, panel, shares) for entity, panel in data.panels.items()}
 
     equations = EquationDiscovery(data, features, findings)
@@ -56,18 +65,30 @@ def model_of(data: Observations) -> Model:
     equations.find_inexact()
     find_existence(data, held, findings)
 
-    effects = ActionEffects(data, spans_of(data), findings)
+    effects = ActionEffects(data, spans, findings)
     effects.find()
     find_delayed_effects(data, effects.groups, processes, findings)
-    find_rates(domain, findings)
     find_likelihoods(data, features, held, {limit.bound for limit in limits if limit.bound}, findings)
-    return Model(
+
+    find_rates(domain, findings)
+    model = Model(
         influences=tuple(findings.influences),
         limits=limits,
         triggers=tuple(triggers(data)),
         totals=fixed,
         standing=held,
+        averages=tuple(data.averages()),
+    )
+
+    experiments = Experiments(data, findings)
+    experiments.run(useless_actions(domain, compile_lattice(domain, model)), validation)
+    unexplained = [Unexplained(each.term, each.evidence) for each in validation.surprises()]
+    unexplained += [Unexplained(action, experiments.verdict(action)) for action in experiments.idle_actions()]
+    return replace(
+        model,
+        influences=tuple(findings.influences),
         plans=tuple(plans(data, findings)),
         questions=tuple(findings.questions),
-        averages=tuple(data.averages()),
+        unexplained=tuple(unexplained),
+        notes=tuple(experiments.notes),
     )

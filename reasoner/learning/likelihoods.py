@@ -66,7 +66,8 @@ def find_likelihoods(
     """Add likelihood influences on the propositions that are goals or causes, and that no action simply sets."""
     tops = [top.term for top in data.domain.tops]
     causes = [each.cause for each in findings.influences]
-    busy = {*causes, *findings.state, *bounds}  # a quantity that does nothing else is likelier to be there for this
+    # A quantity that has no other part in the model is likelier to be there for this.
+    busy = {*causes, *findings.state, *findings.ruled, *bounds}
     # What an action chooses, such as a government, is no matter of chance; nor is a state on the way to it.
     choices = {each.effect[:2] for each in findings.influences if each.kind == "action" and each.effect.argument}
     ruled = {each.effect for each in data.domain.stated if each.kind in ("action", "likelihood")}
@@ -79,14 +80,21 @@ def find_likelihoods(
             allowed = candidates.single & ~candidates.inherited
             allowed &= candidates.without(data.propositions | findings.downstream([term]))
             price = np.where(allowed, 3.0 * ~candidates.without(busy) + 10 * candidates.foreign, np.inf)
-            trials = _states(candidates.panel, term)
-            found, explained = _causes(candidates, price, trials)
-            if explained < DECIDED or term in tops:
-                trials = _switches(data, candidates.panel, term, term in held)
-                found = [] if chosen and term not in tops else _causes(candidates, price, trials)[0]
-            for place, (cause, needed) in enumerate(zip(found, SURE_BITS, strict=False)):
-                sure = cause.saved >= needed and (place < 2 or trials.happened.sum() >= EVENTS_FOR_THREE)
-                (findings.add if sure else findings.ask)(_influence(candidates, term, trials, cause, found[0]))
+            present = _states(candidates.panel, term)
+            found, explained = _causes(candidates, price, present)
+            if decided := explained >= DECIDED and term not in tops:
+                _report(candidates, term, present, found, findings)
+            if not chosen or term in tops:
+                before = _switches(data, candidates.panel, term, term in held)
+                found = _causes(candidates, price, before)[0]
+                # What decides it at the moment leaves room only for warnings that have no other part in the model.
+                _report(candidates, term, before, [c for c in found if not (decided and price[c.feature])], findings)
+
+
+def _report(features: Features, term: Term, trials: Trials, found: list[Cause], findings: Findings) -> None:
+    for place, (cause, needed) in enumerate(zip(found, SURE_BITS, strict=False)):
+        sure = cause.saved >= needed and (place < 2 or trials.happened.sum() >= EVENTS_FOR_THREE)
+        (findings.add if sure else findings.ask)(_influence(features, term, trials, cause, found[0]))
 
 
 def _trials(rows: Rows, happened: Mask, direction: int, words: str) -> Trials:
@@ -111,7 +119,7 @@ def _switches(data: Observations, panel: Panel, term: Term, held: bool) -> Trial
 
 
 def _causes(features: Features, price: Values, trials: Trials) -> tuple[list[Cause], float]:
-    """Choose causes one by one, each at a price in bits, any that is free and sure first.
+    """Choose causes one by one, each at a price in bits, first any that is free, sure and not far behind.
 
     Return them, and the share of the uncertainty that they remove.
     """
@@ -126,7 +134,8 @@ def _causes(features: Features, price: Values, trials: Trials) -> tuple[list[Cau
     at_first = bits
     while len(saved) < min(len(SURE_BITS), len(candidates)):
         fits = {i: _logistic(standard[[*saved, i]], trials.happened) for i in candidates if i not in saved}
-        free = [i for i in fits if price[i] == 0 and bits - fits[i][2] >= SURE_BITS[len(saved)]]
+        enough = max(SURE_BITS[len(saved)], (bits - min(fit[2] for fit in fits.values())) / 4)
+        free = [i for i in fits if price[i] == 0 and bits - fits[i][2] >= enough]
         best = min(free or fits, key=lambda index: fits[index][2] + price[index])
         if (saving := bits - fits[best][2] - price[best]) < SUSPECT_BITS:
             break

@@ -16,6 +16,7 @@ Mask = NDArray[np.bool_]
 Values = NDArray[np.floating]
 
 NO_ROW = -1
+HELD_OUT = 0.2  # the share of turns that no equation is fitted to, and on which the model is tested
 CROWD = 64  # of a type that never acts and has more entities than this, only those that take part are kept
 _NO_PAIRS = np.zeros((0, 2), dtype=np.int64)
 
@@ -105,7 +106,9 @@ class Observations:
         self.propositions = frozenset(domain.propositions)
         self.relations = {relation.name: relation for relation in domain.relations}
         self.actors = {kind.term.entity for kind in domain.actions} | {domain.me}
-        games = [game for shown in demonstrations if (game := list(self._thinned(shown.moments)))]
+        watched = [(list(self._thinned(shown.moments)), shown.replay) for shown in demonstrations]
+        games = [game for game, _ in watched if game]
+        self.replays = [replay for _, replay in watched if replay and replay.histories]
         moments = list(chain.from_iterable(games))
         self.games = len(games)
         self.game = np.repeat(np.arange(len(games)), [len(game) for game in games])
@@ -113,6 +116,8 @@ class Observations:
         self.opening = np.diff(self.game, prepend=-1) != 0
         self.last = np.cumsum([len(game) for game in games], dtype=np.intp) - 1  # by game
         self.elapsed = np.where(self.opening, 0, np.diff(self.turn, prepend=0))
+        turns = np.cumsum(self.opening | (self.elapsed > 0))
+        self.held_out = np.random.default_rng(0).random(len(turns) + 1)[turns] < HELD_OUT  # by moment; whole turns
         entities = [domain.me, *(term.entity for term in domain.quantities + domain.propositions), *sorted(self.actors)]
         entities += [end for relation in domain.relations for end in (relation.subject, relation.object)]
         self.panels = {entity: self._panel(entity, moments) for entity in dict.fromkeys(entities)}
@@ -150,7 +155,7 @@ class Observations:
             rows[self.pairs[relation][:, 1]] = self.pairs[relation][:, 0]
         return self._subjects[relation]
 
-    def seen_from(self, panel: Panel, term: Term) -> Values | None:
+    def seen_from(self, panel: Panel, term: Term, through: str = "") -> Values | None:
         """Return a term's value for each row of a panel: its own, mine, or that of the entities related to it."""
         if term in panel.column:
             return panel[term]
@@ -159,7 +164,7 @@ class Observations:
             return None
         if other is self.me and len(other) == len(self.turn):
             return other[term][panel.moment]
-        for relation in self.domain.relations:
+        for relation in [self.relations[through]] if through else self.domain.relations:
             if (relation.subject, relation.object) == (panel.entity, term.entity):
                 return self.summed(relation, other[term])
             if (relation.subject, relation.object) == (term.entity, panel.entity):
@@ -175,7 +180,7 @@ class Observations:
     def holds(self, panel: Panel, condition: Condition) -> Mask:
         """Return where a condition holds."""
         met = np.zeros(len(panel), dtype=np.bool_)
-        for term in condition.terms:
+        for term in filter(self.ever, condition.terms) if condition.least > 0 else condition.terms:
             if (values := self.seen_from(panel, term)) is not None:
                 met |= values >= condition.least
         return met != condition.negated

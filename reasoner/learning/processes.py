@@ -42,10 +42,12 @@ def find_processes(data: Observations, features: Mapping[str, Features], finding
 def _rates(data: Observations, features: Features, findings: Findings) -> Iterator[tuple[float, Term, Fit, str]]:
     """Yield each quantity whose change a turn is a sum of others, with the share of its changes that are so."""
     panel = features.panel
-    rows = spread(panel.turn_ends, MOST_ROWS)
+    rows = spread(panel.turn_ends[~data.held_out[panel.moment[panel.turn_ends]]], MOST_ROWS)
     before, measured = features.at(panel.before[rows]), features.without(data.propositions)
     for term in data.quantities(panel):
         clean = unruled(data, findings, panel, term, rows, panel.before[rows])
+        if np.count_nonzero(panel.change(term, rows[clean])) < 0.3 * np.count_nonzero(panel.change(term, rows)):
+            clean[:] = True  # the turns that the rules leave alone are too few, and too quiet, to show a rate
         change, turns = panel.change(term, rows[clean]), panel.elapsed[rows[clean]].astype(np.float32)
         if term in findings.state | findings.solved or np.count_nonzero(change) < max(6, 0.1 * len(change)):
             continue
@@ -78,7 +80,7 @@ def find_limits(data: Observations, processes: list[Process], findings: Findings
                 trend = f"{'rising' if direction > 0 else 'falling'} {ended.sum()} times"
                 text = f"{stock} stopped {trend}" + (f", on reaching {bound}" if bound else "")
                 yield Limit(stock, direction, event or f"{stock} full", shown(text), bound)
-            if direction > 0:
+            if direction > 0 and (event or bound):
                 _outcomes(data, process, ended, float(np.median(reached[ended])), bound, findings)
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from pkgutil import resolve_name
 
 import numpy as np
@@ -12,7 +13,7 @@ from reasoner.episode import PlayerSpec, seat
 from reasoner.game import Game, Match, Player, Study
 from reasoner.learning.findings import Findings
 from reasoner.players.legal import Legal
-from reasoner.sample import Action, Demonstration, Entity, Event, Moment
+from reasoner.sample import Action, Demonstration, Entity, Event, Moment, Replay
 
 FIRST_SEED = 1_000_000  # far from the seeds that people play
 MOST_TURNS = 1000  # of one demonstration
@@ -22,23 +23,31 @@ ENOUGH_TRIES = 2  # of an action in one demonstration, the instructor's included
 TRY_EVERY = 3  # turns; but not in the first fifth of a game, when a slip costs most
 
 
-def watch_instructor(game: Game, study: Study) -> Iterator[Demonstration]:
-    """Yield a demonstration for each of the game's lessons. In all but the first, the learner also experiments."""
+def watch_instructor(game: Game, study: Study, first_seed: int = FIRST_SEED) -> Iterator[Demonstration]:
+    """Yield a demonstration for each of the game's lessons. In all but the first, the learner also tries things."""
     for number in range(len(game.lessons)):
-        yield Demonstration(f"lesson {number + 1}", _lesson(game, study, number))
+        replay = Replay(partial(_start, game, study, number, first_seed + number), [])
+        yield Demonstration(f"lesson {number + 1}", _lesson(game, study, number, first_seed + number, replay), replay)
 
 
-def _lesson(game: Game, study: Study, number: int) -> Iterator[Moment]:
+def _start(game: Game, study: Study, number: int, seed: int) -> Match:
+    lesson, level = game.lessons[number], game.levels[number % len(game.levels)]
+    match = game.start(level, seed, lesson.turns, {**study.settings, **lesson.settings})
+    if lesson.stage:
+        resolve_name(lesson.stage)(match)
+    return match
+
+
+def _lesson(game: Game, study: Study, number: int, seed: int, replay: Replay) -> Iterator[Moment]:
     study.progress("watching", number, len(game.lessons))
-    lesson, seed = game.lessons[number], FIRST_SEED + number
+    lesson = game.lessons[number]
     settings = {**study.settings, **lesson.settings}
     instructor = resolve_name(named) if (named := lesson.instructor or game.instructor) else Legal
     rival = resolve_name(lesson.opponent) if lesson.opponent else instructor
-    with closing(game.start(game.levels[number % len(game.levels)], seed, lesson.turns, settings)) as match:
-        if lesson.stage:
-            resolve_name(lesson.stage)(match)
+    with closing(replay.start()) as match:
         players = seat(match, seed, PlayerSpec(instructor, None, settings), PlayerSpec(rival, None, settings))
         yield from _moments(players, np.random.default_rng(seed) if number else None)
+        replay.histories.extend(player.match.history for player in players if match.replayable)
 
 
 def topics(domain: Domain) -> list[int]:

@@ -1,19 +1,17 @@
-"""Learning by play: the reflective player settles its questions, then tries out policies one at a time."""
+"""Learning by play: the reflective player tries out policies one at a time."""
 
 from collections import Counter
 from contextlib import closing
-from functools import partial
 from pkgutil import resolve_name
 from statistics import fmean
 
 from msgspec.structs import replace
 
 from reasoner.domain import Source
-from reasoner.episode import History, PlayerSpec, seat, turns
+from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Game, Knowledge, Match, Study
 from reasoner.lattice.compile import compile_lattice
 from reasoner.model import Model, Policy
-from reasoner.players.inquiry import Inquiry
 from reasoner.players.kinds import EXPERIMENTS
 from reasoner.players.legal import Legal
 from reasoner.players.reflective import Reflective
@@ -46,14 +44,11 @@ class Practice:
         self.seeds = [FIRST_SEED + len(model.curve) + number for number in range(SEEDS)]
         self.scores: list[float] = []
         self.use: Counter[str] = Counter()  # how many traces name each goal
-        self.histories: list[History] = []  # these two are of the latest game
-        self.turns = 0
+        self.turns = 0  # of the latest game
 
     def run(self) -> Model:
         """Play all the games and return what was learned."""
         best = [self._play(self.seeds[0], self.model.policies)]
-        if self._settle_questions():
-            best.clear()
         policies, tried = self.model.policies, list(self.model.memory.get(TRIED, []))
         best += [self._play(seed, policies) for seed in self.seeds[len(best) :] if self._games_left]
         for policy in strategies(self.model, self.lattice, self.use, self.turns):
@@ -74,13 +69,6 @@ class Practice:
     @property
     def _games_left(self) -> bool:
         return len(self.scores) < self.games
-
-    def _settle_questions(self) -> bool:
-        """Experiment on the latest game; return whether the model has gained an influence."""
-        known = len(self.model.influences)
-        self.model = Inquiry(partial(self._start, self.seeds[0]), self.histories, self.turns).revise(self.model)
-        self.lattice = compile_lattice(self.game.domain, self.model)
-        return len(self.model.influences) > known
 
     def _trial(self, policies: tuple[Policy, ...], best: list[float]) -> list[float]:
         scores: list[float] = []
@@ -106,6 +94,5 @@ class Practice:
             for decisions in turns(players):
                 self.use.update(goal for decision in decisions for goal in decision.goals)
                 self.turns += 1
-            self.histories = [player.match.history for player in players]
             self.scores.append(float(match.score))
         return self.scores[-1]

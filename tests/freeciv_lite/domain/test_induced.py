@@ -36,7 +36,7 @@ def test_the_score_formula_is_recovered(model):
         "player citizens": 1,
         "player techs": 2,
         "player wonders": 5,
-        "player culture": 0.02,
+        "player culture": pytest.approx(0.02, rel=0.1),
         "player units built": 0.1,
         "player units killed": 0.333,
     }

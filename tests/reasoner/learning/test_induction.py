@@ -30,7 +30,7 @@ def sizes(model, *kinds):
 
 def thinned(game, every, actions):
     """Return the instructor's games as someone who looks in every few turns would see them."""
-    for name, moments in watch_instructor(game, STUDY):
+    for name, moments, _ in watch_instructor(game, STUDY):
         kept, done = [], []
         for moment in moments:
             done += moment.actions
@@ -175,7 +175,7 @@ def test_a_whole_number_law_is_found_exactly_among_decoys_and_exceptions(weights
     rng = np.random.default_rng(seed)
     features = rng.integers(0, 20, (25, 400)).astype(np.float32)
     effect = np.array(weights) @ features[: len(weights)] + 7 * (rng.random(400) < 0.05)
-    fit = SparseRegression(Candidates(features, np.full(25, 20.0), np.ones(25, bool), np.zeros(25)), effect, 1).best()
+    fit = SparseRegression(Candidates(features, np.full(25, 20.0), np.ones(25, bool)), effect, 1).best()
     assert dict(zip(fit.support, fit.weights, strict=True)) == dict(enumerate(weights))
 
 

@@ -1,16 +1,14 @@
-"""Experiments and policy trials on Outposts (see conftest.py)."""
+"""Policy trials on Outposts (see conftest.py)."""
 
 from msgspec.structs import replace
 
-from reasoner.domain import Influence, Source, Term
+from reasoner.domain import Source, Term
 from reasoner.game import Study
-from reasoner.lattice.compile import compile_lattice
 from reasoner.model import Total
 from reasoner.players.practice import TRIED, practise
 from reasoner.players.reflective import Reflective
 
-CAMPS, FAME, STATUES, LEARNING = (Term("guild", name) for name in ("camps", "fame", "statues", "learning"))
-CARVE = Term("camp", "make", "Statue")
+CAMPS, STATUES = Term("guild", "camps"), Term("guild", "statues")
 
 
 def study(experiments, practice=0, previous=None):
@@ -19,21 +17,6 @@ def study(experiments, practice=0, previous=None):
 
 def test_no_experiments_leave_the_model_as_it_is(outposts):
     assert practise(outposts, study(0), outposts.model) == outposts.model
-
-
-def test_an_experiment_confirms_a_true_influence_and_refutes_a_false_one(outposts):
-    (true,) = [each for each in outposts.model.influences if each.cause == CARVE]
-    false = Influence("action", CARVE, LEARNING, 1, Source("demonstration"), delay=4)
-    known = tuple(each for each in outposts.model.influences if each != true)
-    unsure = replace(outposts.model, influences=known, questions=(true, false))
-    assert any(goal.kind == "learn" for goal in compile_lattice(outposts.domain, unsure).goals)
-
-    revised = practise(outposts, study(2), unsure)
-    assert not revised.questions
-    assert [(each.effect, each.source.kind) for each in revised.influences if each.cause == CARVE] == [
-        (STATUES, "experiment")
-    ]
-    assert revised.curve[1] > 5 * revised.curve[0]
 
 
 def misled(model):
