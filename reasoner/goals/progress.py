@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from reasoner.domain import Condition, Domain, Term
+from reasoner.domain import IS, Condition, Domain, Term
 from reasoner.goals.operators import Levels, holds, unknown
 from reasoner.goals.state import StateView
 from reasoner.lattice.structure import Goal
@@ -169,6 +169,10 @@ def influence_on(terms: tuple[Term, ...], domain: Domain, model: Model) -> dict[
     for each in certain:
         if each.effect in terms and each.kind in ("action", "depends") and each.cause not in terms:
             sizes[each.cause] = each.sign * each.magnitude
+            for condition in each.conditions if each.relation and each.sign > 0 else ():  # the kinds that count
+                sizes |= {
+                    term: each.magnitude for term in condition.terms if term.predicate == IS and not condition.negated
+                }
     states = dict(sizes)
     for each in certain:
         if each.kind == "action" and each.sign > 0 and each.effect in states and each.cause not in sizes:

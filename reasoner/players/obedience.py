@@ -45,6 +45,7 @@ class Obedience:
         self.objective, self.parameters = explainer.objective, parameters
         self.orders: dict[Entity, int] = {}  # by actor: the action that it is filling a stock for
         self.means = {progress: self._means(progress) for progress in wishes.all}
+        self.direct = [progress for progress, means in self.means.items() if means and progress.wish.each]
         self._since: dict[tuple[Progress, Entity], int] = {}  # the turn at which an entity first fell short
         self._credit: dict[Progress, float] = defaultdict(lambda: 0.5)  # towards its next turn to go first, or last
         self._done: dict[tuple[Entity, int], int] = {}  # when an actor last took an action for a wish

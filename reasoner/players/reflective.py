@@ -57,7 +57,7 @@ class Reflective(Rational):
         self.projects = Projects(self.appraiser, self.appraise)
         self.expectations = Expectations(self.network, self.hazards.kinds)
         self.orders = self.valuation.orders
-        self.wish_prices = self.objective.wishes and WishPrices(self.objective.wishes, self.network)
+        self.wish_prices = self.obedience and WishPrices(self.obedience.wishes, self.network, self.obedience.direct)
         if self.objective.wishes:
             self.objective.wishes.measured = self.effects.shown
         self._predicted: Prediction | None = None  # of the latest ranking

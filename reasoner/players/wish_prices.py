@@ -1,6 +1,6 @@
 """What a wish for more or less of a quantity is worth in the top goal's units, so that the whole model works for it."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import numpy as np
 
@@ -19,7 +19,8 @@ class WishPrices:
     takes over. A preference has a fixed elasticity. That of a target grows for as long as the target is missed.
     """
 
-    def __init__(self, wishes: Wishes, network: InfluenceNetwork) -> None:
+    def __init__(self, wishes: Wishes, network: InfluenceNetwork, direct: Container[Progress]) -> None:
+        """`direct` are the wishes for each entity that actions meet directly, and that need no price."""
         self.wishes, self.network, self.parameters = wishes, network, network.parameters
         quantities, actions = set(network.actions.domain.quantities), network.actions
         self._priced = [each for each in wishes.all if each.wish.terms and quantities.issuperset(each.wish.terms)]
@@ -27,6 +28,7 @@ class WishPrices:
         wishes.priced = [
             each.goal.term for each in self._priced if amassed.issuperset(each.wish.terms) and not each.wish.actions
         ]
+        self._priced = [each for each in self._priced if each not in direct]
         self._missed_since: dict[Progress, int] = {}
         self._made: tuple[int, list[int], list[Demand]] = (0, [], [])  # the turn, the directions, the demands
 
