@@ -11,7 +11,7 @@ from kb.errors import InputError
 from reasoner.instruction.lexicon import Lexicon
 from reasoner.instruction.sentences import Interpreter
 from reasoner.instruction.syntax import Node, parses
-from reasoner.instruction.words import Misreading, TwoReadings
+from reasoner.instruction.words import Misreading, TwoReadings, stem
 from reasoner.lattice.conflicts import settled
 from reasoner.lattice.edits import Basis, Edit, apply
 from reasoner.lattice.structure import Lattice
@@ -116,8 +116,16 @@ class Reader:
         typed, spellings = sentence[fault.start : fault.end], {one.casefold(): one for one in self.lexicon.vocabulary()}
         is_unknown = typed.casefold() not in spellings
         near = get_close_matches(typed.casefold(), spellings, HINTS, cutoff=0.75) if is_unknown else []
-        for other in (*fault.instead, *(spellings[one] for one in near)):
+        described = self._described_by(typed) if is_unknown and not near else []
+        for other in (*fault.instead, *(spellings[one] for one in near), *described):
             yield sentence[: fault.start] + other + sentence[fault.end :]
+
+    def _described_by(self, word: str) -> list[str]:
+        """Return the few things whose help text in the rules has a word; none if many have."""
+        rules, names = getattr(self.basis, "rules", None), {term.argument for term in self.lexicon.terms}
+        texts = (fact for fact in (rules.facts if rules else ()) if fact.subject in names and " " in str(fact.value))
+        things = {fact.subject: None for fact in texts if stem(word) in map(stem, re.findall(r"\w+", str(fact.value)))}
+        return list(things) if len(things) <= HINTS else []
 
 
 def _cost(parse: Node) -> int:

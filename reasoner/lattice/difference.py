@@ -28,15 +28,16 @@ def difference(before: Lattice, after: Lattice) -> Difference:
         if (old := before.by_term.get(goal.term)) and old is not goal
         for change in _changes(old, goal)
     ]
-    if before.tops != after.tops:
-        changed.insert(0, "top goal: " + ", ".join(after.by_term[top].name for top in after.tops))
+    old_tops, tops = ([top for top in one.tops if not one.by_term[top].wish] for one in (before, after))
+    if old_tops != tops:
+        changed.insert(0, "top goal: " + ", ".join(after.by_term[top].name for top in tops))
     return Difference(tuple(_only_in(after, before)), tuple(_only_in(before, after)), tuple(changed))
 
 
 def _only_in(one: Lattice, other: Lattice) -> Iterator[str]:
     """Yield what `one` has and `other` lacks. A goal stands for its links and tradeoffs too."""
     shared, goals = other.by_term, one.by_term
-    yield from (f"goal {goal.name}" for goal in one.goals if goal.term not in shared)
+    yield from (f"{'wish' if goal.wish else 'goal'} {goal.name}" for goal in one.goals if goal.term not in shared)
     if one.links is not other.links:
         links = {(link.parent, link.child, link.kind) for link in other.links}
         for link in one.links:
