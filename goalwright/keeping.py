@@ -12,6 +12,7 @@ from goalwright.results import Listing, changes_in_brief
 from goalwright.whereabouts import follow_move, ref_to
 from kb.errors import DamageError, InputError
 from kb.games import game_rows
+from reasoner.domain import Rules
 from reasoner.lattice.difference import Difference
 from reasoner.storage.citations import portable
 from reasoner.storage.editions import Edition
@@ -110,10 +111,24 @@ def update(loader: GameLoader, sparql: str) -> Listing[Updated]:
             if not ((version := store.version()) and old and old.is_whole):
                 raise InputError(f"{row.key} is built from its files and not from its facts, so they cannot be changed")
             rules = store.rules(version)
-            game = loader.reader.build(ref_to(identity_in(kb, row)), rules)
+            ref = ref_to(identity_in(kb, row))
+            game = loader.reader.build(ref, rules)
+            if game.rules.omissions:
+                _check_used(loader, ref, store.rules(old), game.rules)
             store.describe(rules, portable(game.domain, version.files))
             if changes := rule_revisions(store.at(old.facts).facts, rules.facts):
                 updated.append(Updated(row.key, changes))
         if not updated:
             raise InputError('the update changes no fact; try its WHERE part with "goalwright query"')
     return updated
+
+
+def _check_used(loader: GameLoader, ref: GameRef, before: Rules, after: Rules) -> None:
+    """Refuse facts that the game would pass over, as it does the rules in a file that it does not simulate."""
+    with suppress(InputError):  # the update may be mending the earlier facts
+        before = loader.reader.build(ref, before).rules
+    had = {(one.kind, one.name): len(one.sources) for one in before.omissions}
+    for one in after.omissions:
+        if len(one.sources) > had.get((one.kind, one.name), -1):
+            cause = "a name is misspelt, or the rule is not simulated"
+            raise InputError(f'the game would ignore this value of the {one.kind} "{one.name}": {cause}')

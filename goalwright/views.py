@@ -1,10 +1,11 @@
 """A lattice, and one goal, as people read them."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Struct
 
+from goalwright.outline import Outline
 from reasoner.domain import Influence, Term
 from reasoner.lattice.difference import Difference
 from reasoner.lattice.structure import Goal, Lattice, Link, Tradeoff
@@ -38,52 +39,6 @@ class GoalEntry(Struct):
         )
         actions = ", ".join(self.actions[:3]) + (f" and {len(self.actions) - 3} more" if self.actions[3:] else "")
         return self.name + "".join(f" [{mark}]" for mark in marks) + (f"  ← {actions}" if actions else "")
-
-
-class Outline(NamedTuple):
-    """A lattice as a tree, by names: each goal stands once, under its parent nearest the top."""
-
-    roots: Sequence[str]
-    children: dict[str, list[str]]  # parents before their children
-
-    @classmethod
-    def of(cls, lattice: Lattice, root: Goal | None = None) -> "Outline":
-        """Return the outline under one goal, or under the top goals and those that have no parent."""
-        parentless = (goal.term for goal in lattice.goals if not lattice.above[goal.term])
-        roots = [root.term] if root else list(dict.fromkeys([*lattice.tops, *parentless]))
-        goals, seen, children = lattice.by_term, set(roots), {}
-        for top in roots:
-            walk = [top]
-            for term in walk:
-                fresh = [link.child for link in lattice.below[term] if link.child not in seen]
-                children[goals[term].name] = [goals[child].name for child in fresh]
-                seen.update(fresh)
-                walk += fresh
-        return cls([goals[term].name for term in roots], children)
-
-    def forks(self) -> dict[str, int]:
-        """Return for each goal how many of those in its branch have subgoals there: how much there is to unfold."""
-        forks: dict[str, int] = {}
-        for name, below in reversed(self.children.items()):
-            forks[name] = bool(below) + sum(map(forks.__getitem__, below))
-        return forks
-
-    def largest_first(self) -> "Outline":
-        """Return the outline with each goal's branches in the order of their `forks`."""
-        size = self.forks().__getitem__
-        return Outline(
-            self.roots, {name: sorted(below, key=size, reverse=True) for name, below in self.children.items()}
-        )
-
-    def way_to(self, name: str) -> list[str]:
-        """Return the names from a root down to a goal; none if it is not in the outline."""
-        if name not in self.children:
-            return []
-        parents = {child: parent for parent, below in self.children.items() for child in below}
-        way = [name]
-        while way[-1] in parents:
-            way.append(parents[way[-1]])
-        return way[::-1]
 
 
 class Tree(Struct, dict=True):

@@ -67,8 +67,10 @@ class RuleEditor:
             if len(parts_of(value)) != 4 or parts_of(value)[:2] != ["thing", game]:
                 raise InputError(f"the value of {predicate} is a number, a text or a gw:Thing of the same game")
         elif isinstance(value, str) and alike and isinstance(other := from_cell(alike[-1].cell), Name):
-            named = name(*parts_of(other)[:3], value)
-            return named if self._places("subject = ?", named) else value
+            usual = name(*parts_of(other)[:3], value)
+            sql = "select distinct subject from facts where predicate = ? and object = ? and game = ? and owner = ?"
+            named = [Name(thing) for (thing,) in self._kb.rows(sql, [LABEL, to_cell(value), game, "things"])]
+            return usual if self._places("subject = ?", usual) else named[0] if len(named) == 1 else value
         elif isinstance(value, float) and value.is_integer() and not (alike and isinstance(alike[-1].cell, float)):
             return int(value)
         return value

@@ -5,7 +5,7 @@ from heapq import heapify, heappop, heappush
 from itertools import pairwise
 
 from goalwright.drawing.svg import Drawing, Edge, Node, caption_and_label
-from goalwright.views import Outline
+from goalwright.outline import Outline
 from reasoner.lattice.structure import Goal, Lattice
 from reasoner.trace import Decision
 

@@ -12,9 +12,10 @@ from goalwright.drawing import lattice as lattices
 from goalwright.drawing.nets import influences_around
 from goalwright.goals import Goals
 from goalwright.importing import import_text
+from goalwright.outline import Outline
 from goalwright.registry import GameRef, families, players_of
 from goalwright.verbs import Verbs
-from goalwright.views import GoalSheet, Outline, in_brief
+from goalwright.views import GoalSheet, in_brief
 from goalwright.web import recording
 from goalwright.web.report import report
 from goalwright.what_if import read_edit

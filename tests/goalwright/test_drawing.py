@@ -5,7 +5,7 @@ import pytest
 
 from goalwright.drawing import lattice as lattices
 from goalwright.drawing import nets
-from goalwright.views import Outline
+from goalwright.outline import Outline
 from reasoner.domain import Aim, Domain, Influence, Source, Term
 from reasoner.lattice.compile import compile_lattice
 from reasoner.model import Model, Total

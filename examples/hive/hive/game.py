@@ -36,6 +36,8 @@ class Hive(Game):
 
     def _build(self, rules: Rules) -> None:
         names = [fact.subject for fact in rules.facts]
+        if not names:
+            raise InputError("a hive needs at least one thing", *rules.files[:1])
         for fact in rules.facts:
             if fact.predicate != "yield" or type(fact.value) is not int or names.count(fact.subject) > 1:
                 raise InputError("a thing has one fact: its yield, a whole number", fact.source.file, fact.source.line)

@@ -57,6 +57,8 @@ def test_freeciv_is_built_from_its_triples_and_follows_one_that_changes(sql, tmp
         built = agent.loader.load(agent.loader.find(mod))
         assert (built.version.facts, built.game.domain) == (read.version.facts, read.game.domain)
         assert story(agent, mod, player="instructor", turns=15) == before
+        with pytest.raises(InputError, match="would ignore"):
+            agent.update(setting("Library", "requires", '"Writting"'))
         agent.update(setting("game.civstyle", "food_cost", 0))
         assert story(agent, mod, player="instructor", turns=15)[0] > before[0]
         assert list(agent.boards(1)) == before[-1]
