@@ -81,9 +81,10 @@ def omissions(ruleset: Ruleset) -> tuple[Omission, ...]:
 def notes(ruleset: Ruleset) -> tuple[str, ...]:
     """Return the slips that were tolerated and the assumptions that were made."""
     found = [f"{slip.place.file.name}:{slip.place.line}: {slip.text}" for slip in ruleset.slips]
-    if sum(e.value for e in ruleset.effects if e.type == "city_build_slots" and not e.reqs) < 1:
+    slots = (effect for effect in ruleset.effects if effect.type == "city_build_slots")
+    if sum(effect.value for effect in slots if not any(req.present for req in effect.reqs)) < 1:
         found.append(
-            "effects.ruleset:1: no City_Build_Slots effect gives every city a build slot, without which a server "
+            "effects.ruleset:1: no City_Build_Slots effect gives a new city a build slot, without which a server "
             "builds no unit; the simulator assumes one"
         )
     return tuple(found)
