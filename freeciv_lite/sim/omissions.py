@@ -12,6 +12,7 @@ from freeciv_lite.ruleset.facts import TEXT
 from freeciv_lite.ruleset.formats import EFFECT_OF_WORK
 from freeciv_lite.ruleset.model import Place, Requirement, Ruleset
 from freeciv_lite.ruleset.reading import file_names
+from freeciv_lite.ruleset.vocabulary import RELATION_KINDS
 from freeciv_lite.sim import flags
 from freeciv_lite.sim.conditions import question
 from freeciv_lite.sim.setup import OURS, Setup
@@ -54,8 +55,9 @@ def omissions(ruleset: Ruleset) -> tuple[Omission, ...]:
     names, asked = file_names(ruleset.files), list(_simulated_requirements(ruleset))
     groups: dict[tuple[str, str], tuple[_Found, list[Source]]] = {}
     for part in (
-        _requirements(ruleset, asked),
+        _requirements(ruleset, asked, of_treaties=False),
         _rules(ruleset),
+        _requirements(ruleset, asked, of_treaties=True),
         _words(ruleset, asked),
         _keys(ruleset),
         _limits(ruleset),
@@ -108,12 +110,13 @@ def _simulated_requirements(ruleset: Ruleset) -> Iterator[tuple[Requirement, boo
     yield from ((req, False) for tech in ruleset.techs for req in tech.research_reqs)
 
 
-def _requirements(ruleset: Ruleset, asked: list[tuple[Requirement, bool]]) -> Iterator[_Found]:
+def _requirements(ruleset: Ruleset, asked: list[tuple[Requirement, bool]], of_treaties: bool) -> Iterator[_Found]:
+    """Yield the requirements that cannot be evaluated. Those on treaties, which most rulesets have, come apart."""
     setup, answerable = Setup.of(ruleset, {}), {}
     for req, _ in asked:
         if (key := (req.kind, req.name, req.range)) not in answerable:
             answerable[key] = req.kind == "outputtype" or question(ruleset, setup, req) is not None
-        if not answerable[key]:
+        if not answerable[key] and (req.kind in RELATION_KINDS) == of_treaties:
             yield _Found("requirement", req.text, req.place, "it counts as absent", req.kind != "ai")
 
 

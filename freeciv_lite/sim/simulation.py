@@ -328,6 +328,7 @@ class Simulation:
         most = self.effect(Effect.MAX_RATES, at)
         record["max_rate"] = min(max(most, 34), 100) if most else 100
         self.refresh(cities)
+        record["culture"] = self.culture(player)
 
     def forget_lost_techs(self) -> None:
         """Note the techs that no living player knows any more."""
