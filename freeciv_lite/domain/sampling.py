@@ -185,7 +185,7 @@ class Sampler:
         sim, words, sheet = self.sim, self.words, self._sheet(CITY, len(towns))
         town = sim.cities.take(towns)
         _fill_economy(sheet, town)
-        sheet[City.SHIELD_COST] = sim.tables.item_costs[town["item"]]
+        sheet[City.SHIELD_COST] = cities.costs(sim, towns)
         sheet.run(words.employs, town["specialists"])
         sheet.run(words.has.values(), town["has"][:, list(words.has)])
         sheet.mark(words.building_unit, town["item"])

@@ -6,7 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from freeciv_lite.real.packets import UNIT_KIND, Packet
-from freeciv_lite.real.position import DIPLOMATIC_STATES, SETTINGS, City, Item, Map, Nation, Position, Unit
+from freeciv_lite.real.position import (
+    DIPLOMATIC_STATES,
+    LAUNCHED,
+    SETTINGS,
+    SHIP_PARTS,
+    City,
+    Item,
+    Map,
+    Nation,
+    Position,
+    Unit,
+)
 from freeciv_lite.real.rules_check import RULE_PACKETS
 from freeciv_lite.real.verdict import Ending
 from freeciv_lite.real.versions import V3_0
@@ -60,6 +71,7 @@ class Mirror:
             Packet.PLAYER_REMOVE: lambda packet: self.position.nations.pop(packet["id"], None),
             Packet.DIPLOMATIC_STATE: self._relation,
             Packet.RESEARCH: self._research,
+            Packet.SHIP: self._ship,
             Packet.COMBAT: self._combat,
             Packet.ENDGAME_PLAYER: self.ending.score,
         }
@@ -175,6 +187,11 @@ class Mirror:
         nation.revolution_ends = packet["revolution_ends"]
         nation.is_ai = bool(packet["flags"] & 1)
         nation.is_barbarian, nation.team = bool(packet["barbarian"]), packet["team"]
+
+    def _ship(self, packet: Values) -> None:
+        if nation := self.position.nations.get(packet["id"]):
+            nation.ship_parts = tuple(packet[part] for part in SHIP_PARTS)
+            nation.ship_launched = packet["state"] >= LAUNCHED
 
     def _relation(self, packet: Values) -> None:
         if packet["player"] == self.position.me and packet["other"] in self.position.nations:

@@ -15,7 +15,7 @@ from freeciv_lite.real.position import Item
 from freeciv_lite.real.replica import ME, Replica
 from freeciv_lite.real.session import Session
 from freeciv_lite.ruleset.model import NOTHING
-from freeciv_lite.sim import geometry, government, orders, units
+from freeciv_lite.sim import geometry, government, orders, space, units
 from freeciv_lite.sim.state import GOLD, NOBODY
 
 CERTAIN = 200  # the server's chances of an action go from 0 to this
@@ -29,6 +29,7 @@ ACTIONS_ON_CITIES = {
     Verb.HELP_BUILD: "help wonder",
     Verb.CONQUER: "conquer",
 }
+STRUCTURAL, FUEL, PROPULSION, HABITATION, LIFE_SUPPORT, SOLAR_PANELS = range(6)  # the places of a spaceship's parts
 TO_CITIZENS = (Verb.FAVOUR, Verb.WORK, Verb.REST, Verb.EMPLOY)
 ACTIVITY_OF_CAUSE = {"irrigation": "irrigate", "mine": "mine", "road": "road", "base": "base"}
 
@@ -42,6 +43,7 @@ class Messenger:
         self.sent, self.rejected = 0, Counter[str]()
         self.version = self.connection.version
         self.sites = [extra.id for extra in self.sim.ruleset.extras if extra.causes & {"base", "hut"}]
+        self.assembled: tuple[int, ...] = (0, 0, 0)  # the parts of my spaceship that have been placed
         self.orders_this_turn = Counter[int]()  # by unit
         self.steps = [(dx, dy) for _, dx, dy in geometry.offsets(self.sim.rules)]  # by column of `around`
         self.senders: dict[Verb, Callable[[int, int, int], bool]] = {
@@ -50,6 +52,7 @@ class Messenger:
             Verb.SHIFT: self._shift,
             Verb.DECLARE_WAR: self._declare_war,
             Verb.MAKE_PEACE: self._make_peace,
+            Verb.LAUNCH: lambda *_: self._as_player(Packet.LAUNCH_SHIP),
             Verb.BUILD_UNIT: lambda city, id, _: self._produce(city, Item(True, id)),
             Verb.BUILD: lambda city, id, _: self._produce(city, Item(False, id)),
             Verb.BUY: lambda city, *_: self._as_city(city, Packet.BUY),
@@ -75,6 +78,7 @@ class Messenger:
         """Go on with journeys and peace talks, at the start of a turn."""
         self.orders_this_turn.clear()
         self._negotiate()
+        self._assemble_ship()
         for unit in self.sim.units_of(ME).tolist():
             record = self.sim.units[unit]
             if record["alive"] and (record["goal"] != NOBODY or record["exploring"]):
@@ -125,6 +129,17 @@ class Messenger:
         rates[choice // 3] -= government.RATE_STEP
         rates[choice % 3] += government.RATE_STEP
         return self._as_player(Packet.SET_RATES, tax=rates[0], luxury=rates[1], science=rates[2])
+
+    def _assemble_ship(self) -> None:
+        """Put a spaceship's new parts in their places. The server would, at the turn's end, but wastes structurals."""
+        structurals, components, modules = parts = self.position.nations[self.position.me].ship_parts
+        if parts != self.assembled:
+            self.assembled = parts
+            places = [(STRUCTURAL, strut) for strut in space.FRAME[:structurals]]
+            places += [(FUEL + each % 2, 1 + each // 2) for each in range(components)]
+            places += [(HABITATION + each % 3, 1 + each // 3) for each in range(modules)]
+            for kind, number in places:  # it passes over those that are in place already
+                self.connection.send(Packet.PLACE_SHIP_PART, kind=kind, number=number)
 
     def _make_peace(self, *_: int) -> bool:
         for enemy in government.enemies(self.sim, ME):

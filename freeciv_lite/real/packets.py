@@ -81,6 +81,9 @@ class Packet(IntEnum):
     CONNECTION = 115
     START_PHASE = 126
     BEGIN_TURN = 128
+    LAUNCH_SHIP = 135
+    PLACE_SHIP_PART = 136
+    SHIP = 137
     UNIT_RULE = 140
     TECH_RULE = 144
     BUILDING_RULE = 150
@@ -168,6 +171,8 @@ LAYOUTS = {
     Packet.CANCEL_PACT: "other:{player} clause:B",
     Packet.CONNECTION: "#id:h used:? ? observer:? player:{player} B user:s s*2",
     Packet.START_PHASE: "phase:h",
+    Packet.PLACE_SHIP_PART: "kind:B number:B",
+    Packet.SHIP: "#id:{player} state:B structurals:B components:B modules:B ...*13",
     Packet.RULESET: """H units:H buildings:H H techs:H extras:H H*9 governments:H H*2 terrains:H specialists:H H*2>=3.1
         s*3 ? title:s s s>=3.1 H<3.2 I>=3.2 H>=3.2""",
     Packet.UNIT_RULE: """id:{rule} s name:s s*6 s>=3.2 unit_class:B build_cost:H pop_cost:B attack:B defense:B
@@ -207,7 +212,16 @@ FORGETS = {
 
 # It forgets all of these when the connection changes its player.
 OF_ONE_VIEW = frozenset(
-    {Packet.TILE, Packet.CITY, Packet.CITIZENS, Packet.FOREIGN_CITY, Packet.UNIT, Packet.FOREIGN_UNIT, Packet.RESEARCH}
+    {
+        Packet.TILE,
+        Packet.CITY,
+        Packet.CITIZENS,
+        Packet.FOREIGN_CITY,
+        Packet.UNIT,
+        Packet.FOREIGN_UNIT,
+        Packet.RESEARCH,
+        Packet.SHIP,
+    }
 )
 
 _FIELD = re.compile(r"(#?)(?:(\w+):)?([\w?().]+)(?:\[(\w+)\])?(?:\*(\d+))?(?:(<|>=)([\d.]+))?")

@@ -21,6 +21,7 @@ SIGNED_NUMBERS = ("techlossforgiveness", "northlatitude", "southlatitude")
 SWITCHES = ("killstack", "killcitizen", "unreachableprotects", "restrictinfra", "savepalace")
 CHOICES = ("revolentype", "borders", "happyborders")
 SETTINGS = frozenset(NUMBERS + SIGNED_NUMBERS + SWITCHES + CHOICES)
+SHIP_PARTS, LAUNCHED = ("structurals", "components", "modules"), 2  # the second is a ship's state
 DIPLOMATIC_STATES = ("armistice", "war", "cease-fire", "peace", "alliance", "never met", "team")
 
 
@@ -119,6 +120,8 @@ class Nation:
     bulbs: int = 0
     units_built: int = 0
     units_killed: int = 0
+    ship_parts: tuple[int, ...] = (0, 0, 0)  # structurals, components, modules
+    ship_launched: bool = False
 
 
 @dataclass(slots=True)

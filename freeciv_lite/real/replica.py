@@ -32,7 +32,6 @@ class Replica:
             raise InputError(f"the game has {len(position.nations)} players; the limit is {MAX_PLAYERS}")
         shape = {
             "players": min(len(position.nations) + LATECOMERS, MAX_PLAYERS),
-            "victories": "",  # the client cannot assemble a spaceship
             "xsize": position.map.width,
             "ysize": position.map.height,
             "topology": "|".join(sorted(position.map.topology)),
@@ -147,6 +146,7 @@ class Replica:
         for number, each in position.nations.items():
             record = sim.players[self._player(number)]
             record["alive"], record["government"] = each.alive, each.government
+            record["ship_parts"], record["launched"] = each.ship_parts, each.ship_launched
             record["knows"] = False
             record["knows"][list(each.techs)] = True
         sim.game["discovered"][list(position.world_techs)] = True
@@ -219,6 +219,8 @@ class Replica:
             return
         for field in ("food_stock", "shield_stock", "founded", "last_built", "history", "was_happy"):
             record[field] = getattr(city, field)
+        if between_turns:  # the server does not tell for how long a city has celebrated
+            record["rapture"] = (record["rapture"] + 1) * (city.was_happy and (old is None or old.was_happy))
         record["item"], record["changed_from"] = self._item(city.item), self._item(city.changed_from)
         record["before_change"], record["did_buy"] = city.shields_before_change, city.bought
         record["kept_shields"], record["caravan_shields"], record["last_shield_surplus"] = city.shield_accounts

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from freeciv_lite.real.position import (
     CHOICES,
     DIPLOMATIC_STATES,
+    LAUNCHED,
     SETTINGS,
+    SHIP_PARTS,
     SIGNED_NUMBERS,
     SWITCHES,
     City,
@@ -23,7 +25,7 @@ from freeciv_lite.real.position import (
 from freeciv_lite.real.savefile import open_save
 from freeciv_lite.ruleset.model import NOTHING, Named, Ruleset
 from freeciv_lite.ruleset.sections import Section, SectionFile
-from freeciv_lite.sim.state import MAX_PLAYERS
+from freeciv_lite.sim.state import MAX_PLAYERS, MAX_SHIP_PARTS
 from kb.errors import InputError, did_you_mean
 
 MAX_TILES = 2**18  # 512 x 512
@@ -236,6 +238,9 @@ class _Reader:
             return nation
         nation.score, nation.gold = score.number("total", 0), section.number("gold")
         nation.units_built, nation.units_killed = score.number("units_built", 0), score.number("units_killed", 0)
+        most = zip(SHIP_PARTS, MAX_SHIP_PARTS, strict=True)
+        nation.ship_parts = tuple(section.number(f"spaceship.{part}", 0, 0, limit) for part, limit in most)
+        nation.ship_launched = section.number("spaceship.state", 0) >= LAUNCHED
         tax, luxury, science = (section.number(f"rates.{rate}", None, 0, 100) for rate in ("tax", "luxury", "science"))
         nation.rates = tax, luxury, science
         if "target_government_name" in section:

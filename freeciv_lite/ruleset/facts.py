@@ -16,7 +16,7 @@ from functools import cache
 from pathlib import Path
 
 from freeciv_lite.ruleset.model import Place, Scalar
-from freeciv_lite.ruleset.sections import Entry, Section, SectionFile, plain
+from freeciv_lite.ruleset.sections import Entry, Section, SectionFile, distinct, plain
 from kb.errors import InputError
 from reasoner.domain import Fact, Source
 
@@ -82,8 +82,7 @@ def facts_of(files: Mapping[str, SectionFile], source_of: Callable[[Place], Sour
     for stem, file in files.items():
         for section in file.sections.values():
             category, subject = _identify(stem, section)
-            if subject.lower() in (known := subjects.setdefault(category, {})):
-                raise section.error("name", f'a second {category} is named "{subject}"')
+            subject = distinct(subject, known := subjects.setdefault(category, {}))
             known[subject.lower()] = subject
             sections.append((category, subject, section))
     subjects["extra"] = subjects.get("resource", {}) | subjects.get("extra", {})  # in 2.6 they are not extras yet

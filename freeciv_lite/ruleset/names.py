@@ -7,7 +7,7 @@ from typing import Any
 
 from freeciv_lite.ruleset.formats import FREECIV21, OLD
 from freeciv_lite.ruleset.model import NOTHING, OUTPUTS, Requirement, Requirements
-from freeciv_lite.ruleset.sections import Section, plain
+from freeciv_lite.ruleset.sections import Section, distinct, plain
 from freeciv_lite.ruleset.vocabulary import ACTIONS, NUMERIC_KINDS, OPEN_KINDS, RANGES, RELATION_KINDS, SPELLINGS, WORDS
 from kb.errors import InputError, did_you_mean
 
@@ -58,8 +58,11 @@ class Catalogue:
             raise InputError(f"more than {MAX_OBJECTS:,} of the kind {self.noun}", *self.sections[MAX_OBJECTS].place)
         for section in self.sections:
             name = plain(section.text("rule_name" if "rule_name" in section else "name"))
-            if not name or name.lower() in self.ids:
-                raise section.error("name", f'a second {self.noun} is named "{name}"' if name else "the name is empty")
+            if not name:
+                raise section.error("name", "the name is empty")
+            if name.lower() in self.ids:
+                cause, name = f'a second {self.noun} is named "{name}"', distinct(name, self.ids)
+                section.slip("name", cause, f'rules that use the name mean the first, and this one is "{name}"')
             self.ids[name.lower()] = len(self.names)
             self.names.append(name)
 

@@ -1,7 +1,8 @@
 """Freeciv's section files, parsed into sections of entries that know where they were written."""
 
+import itertools
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Container, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -28,6 +29,16 @@ def plain(name: str) -> str:
     'Workers'
     """
     return (re.sub(r"^\?[^:]*:", "", name) if name.startswith("?") else name).strip()
+
+
+def distinct(name: str, taken: Container[str]) -> str:
+    """Return a name or, if it is taken in any letter case, the first numbered one that is not.
+
+    >>> distinct("Workers", {"workers"})
+    'Workers (2)'
+    """
+    names = itertools.chain([name], (f"{name} ({number})" for number in itertools.count(2)))
+    return next(each for each in names if each.lower() not in taken)
 
 
 class Entry(NamedTuple):

@@ -48,6 +48,20 @@ _HEAVY_STRUCTURALS = 6
 _COLONISTS = 10_000  # in a habitation module
 
 
+def _frame() -> tuple[int, ...]:
+    """Return the order in which structurals are placed: under one module of each kind, the engines, then the rest."""
+    order: list[int] = []
+    for strut in (*_UNDER_MODULE[:3], *_UNDER_COMPONENT, *_UNDER_MODULE[3:]):
+        start = len(order)
+        while strut >= 0 and strut not in order:
+            order.insert(start, strut)
+            strut = _HANGS_ON[strut]
+    return tuple(order)
+
+
+FRAME = _frame()
+
+
 class Ship(NamedTuple):
     """What a spaceship would do if it were launched as it is."""
 
@@ -62,24 +76,16 @@ class Ship(NamedTuple):
 
 
 def assemble(structurals: int, components: int, modules: int) -> Ship:
-    """Return the ship that some parts make. The frame carries one module of each kind, then the engines, then the rest.
+    """Return the ship that some parts make. A component or a module counts only if the frame reaches it.
 
-    >>> assemble(8, 2, 3), assemble(7, 2, 3).success
-    (Ship(colonists=10000, success=1.0, years=25.454545454545453), 0.0)
+    >>> assemble(8, 2, 3).success, assemble(7, 2, 3).success
+    (1.0, 0.0)
     """
-    fittings = [("module", k) for k in range(min(modules, 3))] + [("component", k) for k in range(components)]
-    frame: set[int] = set()
-    engines, rooms = [0, 0], [0, 0, 0]
-    for kind, place in fittings + [("module", k) for k in range(3, modules)]:
-        needed, strut = set(frame), (_UNDER_MODULE if kind == "module" else _UNDER_COMPONENT)[place]
-        while strut >= 0:
-            needed.add(strut)
-            strut = _HANGS_ON[strut]
-        if len(needed) <= structurals:
-            frame, counts = needed, rooms if kind == "module" else engines
-            counts[place % len(counts)] += 1
-    habitation, life_support, panels = rooms
-    frame.update(sorted(set(range(len(_HANGS_ON))) - frame)[: structurals - len(frame)])
+    frame = FRAME[:structurals]
+    engines = [sum(strut in frame for strut in _UNDER_COMPONENT[kind:components:2]) for kind in range(2)]
+    habitation, life_support, panels = (
+        sum(strut in frame for strut in _UNDER_MODULE[kind:modules:3]) for kind in range(3)
+    )
     mass = sum(200 if strut < _HEAVY_STRUCTURALS else 100 for strut in frame)
     mass += 1600 * (habitation + life_support) + 400 * (panels + sum(engines))
     success = 0.0

@@ -36,7 +36,8 @@ ASKED = """
     Terrain|Grassland|Here Terrain|Hills|Adjacent Terrain|Hills|CAdjacent Terrain|Mountains|City
     TerrainClass|Oceanic|Adjacent TerrainFlag|Starter|Here TerrainAlter|CanMine|Here TerrainAlter|CanIrrigate|Here
     Extra|River|Here Extra|Irrigation|CAdjacent Extra|Mine|City RoadFlag|River|Adjacent
-    CityTile|Center|Here CityTile|Claimed|Adjacent MaxUnitsOnTile|0|Here MaxUnitsOnTile|1|Here MaxUnitsOnTile|0|CAdjacent
+    CityTile|Center|Here CityTile|Claimed|Adjacent MaxUnitsOnTile|0|Here MaxUnitsOnTile|1|Here
+    MaxUnitsOnTile|0|CAdjacent
     DiplRel|War|Player DiplRel|Never met|Player DiplRel|War|Local UnitFlag|NonMil|Local MinVeteran|1|Local
     Specialist|scientist|Local Action|Attack|Local ServerSetting|killstack|World ServerSetting|migration|World
     Topology|Iso|World MinCulture|1|Player AI|Cheating|Player"""

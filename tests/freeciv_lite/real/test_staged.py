@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from freeciv_lite.domain.actions import Verb
 from freeciv_lite.family import SETTINGS
@@ -163,3 +164,29 @@ def test_orders_that_cost_no_moves_are_bounded(tmp_path, monkeypatch, each_serve
         unit = stage.unit("Warriors", here)
         accepted = [stage.match.order(Verb.GO_TO, unit, target=tile) for tile in (there, here) * 30]
         assert accepted == [True] * 40 + [False] * 20
+
+
+def test_a_spaceship_made_cheap_in_the_facts_is_built_launched_and_wins(each_server, tmp_path):
+    rules = game_at(find_ruleset("classic")).rules
+    parts = ("Space Structural", "Space Component", "Space Module")
+    freed = {*parts, *(fact.subject for fact in rules.facts if fact.value == "Enable_Space")}
+    facts = (
+        replace(fact, value=1) if fact.subject in parts and fact.predicate == "build_cost" else fact
+        for fact in rules.facts
+        if not (fact.subject in freed and fact.predicate.startswith("requires"))
+    )
+    game = Freeciv.from_rules(replace(rules, facts=tuple(facts)), {})
+    ids = {building.name: building.id for building in game.ruleset.buildings}
+    with closing(
+        game.start(0, 1, 30, with_defaults({"engine": "server", "saves": str(tmp_path), "patience": 60}, SETTINGS))
+    ) as match:
+        sim = match.sim
+        settler = next(unit for unit in sim.units_of(ME) if sim.type_of(unit)["founds"])
+        assert match.order(Verb.FOUND_CITY, settler, target=sim.units[settler]["tile"])
+        for part in np.repeat(parts, (8, 2, 3)):
+            assert not match.order(Verb.LAUNCH, ME) and match.order(Verb.BUILD, sim.cities_of(ME)[0], ids[part])
+            match.advance()
+        assert match.order(Verb.LAUNCH, ME)
+        while match.outcome is None:
+            match.advance()
+        assert (match.outcome, match.stats()["victory"]) == ("win", "space") and match.score > 100

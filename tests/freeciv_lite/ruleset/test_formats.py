@@ -63,6 +63,8 @@ def test_a_row_of_settings_without_a_value_is_passed_over_with_a_note(modded):
     [
         ("effects", '"Temple", "City"', '"Temple", "Town"', "it is taken as Local"),
         ("units", 'tech_req = "Herding"', 'tech_req = "Herding", "Law"', "the first is used"),
+        ("units", 'name = "Workers"', 'name = "settlers"', 'this one is "settlers (2)"'),
+        ("units", "build_cost = 30", "build_cost = -30", "it is taken as 0"),
         ("game", "food_cost = 2", 'food_cost = "3"', "it is taken as 2"),
         ("game", "food_cost = 2", "food_cost = -1", "it is taken as 0"),
     ],

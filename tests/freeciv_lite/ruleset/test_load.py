@@ -85,7 +85,6 @@ def test_files_saved_on_windows_in_other_letter_case_read_the_same(mod):
         ("effects", '"Growth_Food"', '"Grow_Food"', 'did you mean "growth_food"'),
         ("units", '"Cities", "NonMil"', '"Citys", "NonMil"', 'no flag is named "Citys"'),
         ("units", "build_cost = 30", 'build_cost = "30"', "whole number"),
-        ("units", 'name = "Workers"', 'name = "settlers"', "a second unit"),
         ("game", "+Freeciv-3.0-", "+Freeciv-2.5-", "2.6 to 3.2"),
         ("effects", "[effect_temple]", '*include "mod/none.ruleset"', "is not in"),
         ("effects", "[effect_temple]", '*include "mod/effects.ruleset"', "include cycle"),
