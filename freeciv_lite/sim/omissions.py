@@ -25,6 +25,7 @@ _PRESENTATION = re.compile(
     |graphic\w*|sound\w*|\w*_gfx\w*|gui_type|ui_name\w*|short_name|ruler_\w+|bonus_message|\w+_label|fragment_name\d+
     |popup_tech_help|pop_report_zeroes|category|hidden_by|compat_special|capabilities|alt_dir|ai_better|comment|lock
     |showflag|visiblebyothers|City_Image|Visible_Walls|Gain_Ai_Love|Wonder_Visible|plrcolormode|ec_\w+|traitdistribution
+    |naturaldefense  # which no server acts on either
     |explorer|settlers|defendok|defendgood|ferryboat|hunter
     |\[(datafile|ruledit|wonder_visibility|about|tileset|soundset|musicset|playercolors|teams|extraui)\])""",
     re.VERBOSE | re.IGNORECASE,
