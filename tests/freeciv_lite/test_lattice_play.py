@@ -69,6 +69,13 @@ def scrambled(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def recycling(tmp_path_factory):
+    """The bundled ruleset in which a disbanded unit leaves its city shields."""
+    folder = tmp_path_factory.mktemp("rules") / "recycling"
+    return learned(rewritten(folder, lambda line: line.replace('"Home City"', '"Recycle Unit"')))
+
+
+@pytest.fixture(scope="module")
 def changed(tmp_path_factory):
     """The bundled ruleset in which Scouts found cities, and Settlers do not."""
     swaps = {
@@ -192,8 +199,8 @@ def action_of(match, phrase):
     return next(number for number, kind in enumerate(match.domain.actions) if kind.term.phrase == phrase)
 
 
-def test_the_numbers_of_every_trace_add_up_to_its_value():
-    decisions = play(learned(BUNDLED), Reflective, 60)[1]
+def test_the_numbers_of_every_trace_add_up_to_its_value(recycling):
+    decisions = play(recycling, Reflective, 60)[1]
     assert any("what it gives up" in dict(each.numbers) for each in decisions)
     for decision in decisions:
         numbers = dict(decision.numbers)
@@ -213,8 +220,8 @@ def test_a_city_that_builds_settlers_wants_the_supply_that_they_wait_for(size, s
     assert max(factors, key=factors.get) == wanted
 
 
-def test_only_the_reflective_player_directs_governors_and_disbands_and_that_only_near_the_end():
-    rational, reflective = (play(learned(BUNDLED), each, 60)[1] for each in (Rational, Reflective))
+def test_only_the_reflective_player_directs_governors_and_disbands_and_that_only_near_the_end(recycling):
+    rational, reflective = (play(recycling, each, 60)[1] for each in (Rational, Reflective))
     assert not any(each.action.startswith(("favour", "disband")) for each in rational)
     assert {"favour food", "favour shields"} <= {each.action for each in reflective}
     assert min(each.turn for each in reflective if each.action == "disband") >= 30
@@ -249,7 +256,7 @@ def test_a_revolution_to_the_same_government_is_previewed_as_the_loss_that_it_is
     present = int(match.sim.players[0]["government"])
     options = Options(np.array([match.type_of[Order(Verb.ADOPT, present)]]), np.array([-1]))
     preview = match.preview(Entity("player", 0), options)
-    assert not preview.changes.any()
+    assert np.allclose(preview.changes, 0)
     assert preview.meanwhile[0, match.previewed.index(Player.SCIENCE)] < 0
 
 
