@@ -107,10 +107,10 @@ class GameReader:
             if stored and _is_gone(ref, stored):
                 raise InputError("the game's files have gone, and it cannot be built from what is stored", ref.path)
             game = kind(ref.path, ref.settings)
-        except InputError:
+        except InputError as error:
             if not (stored and stored.is_whole and not all(map(os.path.exists, stored.files))):
                 raise
-            self._say_gone(ref)
+            self._say_gone(ref, "" if _is_gone(ref, stored) else f" ({error})")
             version = stored if keeps_changes else store.put(stored, store.at(stored.as_read))
             return self._remember(ref, self.build(ref, store.rules(version)), version)
         files, facts = game.rules.files, digest_of_rules(portable_rules(game.rules))
@@ -128,7 +128,10 @@ class GameReader:
                 _log.warning('If this is the game that was at %s, "goalwright relink" brings its edits here.', old)
             register(self.kb, ref.identity)
             add_snapshot(self.kb, packed(rules))
-            if keeps_changes and stored and stored.is_whole and stored.facts != stored.as_read:
+            is_changed = keeps_changes and stored and stored.facts != stored.as_read
+            if is_changed and stored and not stored.is_whole:
+                _log.warning("%s is built from its files, so the changes to its facts are dropped.", ref.key)
+            elif is_changed and stored:
                 with suppress(DamageError):
                     rules = self._with_changes(ref, stored, rules)
                     game = self._build_merged(ref, replace(rules, files=version.files))
@@ -166,10 +169,10 @@ class GameReader:
             self._say_gone(ref)
         return not is_gone
 
-    def _say_gone(self, ref: GameRef) -> None:
+    def _say_gone(self, ref: GameRef, cause: str = "") -> None:
         if ref.key not in self._missed:
             self._missed.add(ref.key)
-            _log.warning("Files of %s are missing, so what the knowledge base holds of it is used.", ref.key)
+            _log.warning("Files of %s are missing%s, so what the knowledge base holds of it is used.", ref.key, cause)
 
     def _remember(self, ref: GameRef, game: "Game", version: RulesVersion) -> Loaded:
         self.loaded[ref.key] = Loaded(game, version)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Generic, TypeVar
 
 from msgspec import Struct
@@ -119,7 +120,9 @@ class Lesson(Struct):
         )
 
     def curve_table(self) -> Table:
-        return Table(f"Practice at {self.game}", ["game", "score"], list(enumerate(self.curve, start=1)), plot="lines")
+        return Table(
+            f"Practice at {Path(self.game).name}", ["game", "score"], list(enumerate(self.curve, start=1)), plot="lines"
+        )
 
     def __str__(self) -> str:
         return "\n".join(self._lines())

@@ -38,7 +38,8 @@ def exported(store: GameStore, kind: str, folders: Collection[str]) -> str:
         with store.kb.upkeep(), store.kb.writing():
             store.describe()
     with store.kb.reading():
-        return without_folders(write(store if kind in _WRITERS else store.lattice), folders)
+        given = (store, folders) if kind == "turtle" else (store,) if kind == "text" else (store.lattice,)
+        return without_folders(write(*given), folders)
 
 
 def as_json(lattice: Lattice) -> str:

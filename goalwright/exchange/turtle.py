@@ -3,7 +3,7 @@
 import base64
 import logging
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from functools import cache
@@ -47,7 +47,7 @@ class Exported(NamedTuple):
     goals: list[Described]
 
 
-def as_turtle(store: GameStore) -> str:
+def as_turtle(store: GameStore, folders: Collection[str]) -> str:
     """Return all that it takes to have the same lattice, and the same play, in another knowledge base."""
     graph = Graph("SimpleMemory", bind_namespaces="core")
     graph.bind("gw", GW)
@@ -60,7 +60,7 @@ def as_turtle(store: GameStore) -> str:
         _describe(graph, GW[f"edit/{position:04}"], GW.Edit, about)
     assert store.edition
     rules = store.edition.rules.fingerprint
-    packed = base64.b64encode(zlib.compress(encode(portable(store.model, store.edition.rules.files)))).decode()
+    packed = base64.b64encode(zlib.compress(encode(portable(store.model, folders=folders)))).decode()
     _describe(graph, GW.what_was_learned, GW.Model, {GW.rules: rules, GW.body: packed})
     return _HEADING + graph.serialize(format="turtle")
 

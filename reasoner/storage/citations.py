@@ -21,10 +21,10 @@ _FILE = re.compile(rb'"file":(%s)' % _TEXT)
 _PLACE = re.compile(rb'"file":(%s),"line":(\d+)' % _TEXT)
 
 
-def portable(record: Citing, files: Iterable[str] = ()) -> Citing:
-    """Return a record as it reads back when stored, with no folder in a source, nor that of `files` in a text."""
+def portable(record: Citing, files: Iterable[str] = (), folders: Iterable[str] = ()) -> Citing:
+    """Return a record as it reads back when stored. Sources name no folder, and texts none of these or of `files`."""
     bare = _FILE.sub(lambda found: b'"file":' + _bare(found[1]), encode(record))
-    bare = without_folders(bare.decode(), (str(Path(file).parent) for file in files)).encode()
+    bare = without_folders(bare.decode(), [*folders, *(str(Path(file).parent) for file in files)]).encode()
     return msgspec.json.decode(bare, type=type(record))
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from goalwright import Agent, InputError
+from reasoner.model import Model
 
 
 def shown(agent, game):
@@ -218,3 +219,19 @@ def test_a_setting_for_learning_is_obeyed_by_the_play_that_learns(agent, monkeyp
     assert (studies, caplog.text) == ([{"effort": 0, "size": 1}], "")
     agent.play("hive", settings={"effort": 3})
     assert "effort=3 changes nothing here" in caplog.text
+
+
+def test_a_folder_of_savegames_is_kept_and_watched_again(agent, tmp_path, monkeypatch):
+    def learn(game, study):
+        watched.append((study.settings["seat"], [[file.name for file in path.iterdir()] for path in study.watch]))
+        return Model(game.domain.stated)
+
+    watched = []
+    monkeypatch.setattr("freeciv_lite.game.Freeciv.learn", learn)
+    (saves := tmp_path / "saves").mkdir()
+    for name in ("t1.sav.gz", "diary.txt"):
+        (saves / name).write_text(name)
+    agent.learn("freeciv", {"seat": "Ada"}, watch=[saves])
+    shutil.rmtree(saves)
+    agent.learn("freeciv")
+    assert watched[1] == ("Ada", [["t1.sav.gz"]])

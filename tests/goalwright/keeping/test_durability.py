@@ -43,5 +43,5 @@ def test_kills_lose_no_confirmed_edit_and_damage_nothing(agent):
     logged = [change.edits[0].number for change in agent.goals("hive").log()]
     assert confirmed <= set(logged)
     assert agent.goals("hive").show("keeper bees").priority == logged[-1]
-    assert agent.query('select ?p { ?g gw:term "keeper bees"; gw:priority ?p }') == [{"p": logged[-1]}]
+    assert agent.query('select ?p { ?g gw:term/rdfs:label "keeper bees"; gw:priority ?p }') == [{"p": logged[-1]}]
     assert agent.kb.value("pragma integrity_check") == "ok"
