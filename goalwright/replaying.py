@@ -1,20 +1,18 @@
-"""Looking back at play: an episode's boards, why an action was not taken, and a file of actions."""
+"""Looking back at play: an episode's boards, and why an action was not taken."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from functools import partial
 from itertools import groupby
-from pathlib import Path
-from typing import Any
 
 from goalwright.loader import GameLoader
-from goalwright.match_setup import check_start, painted
+from goalwright.match_setup import painted
 from goalwright.reenacting import game_of, reenact
-from goalwright.registry import GameRef
 from goalwright.results import Listing
 from kb.errors import InputError
-from kb.files import read_text
 from reasoner.board import Board
+from reasoner.capabilities import Plannable, offered
+from reasoner.game import Knowledge
+from reasoner.model import Model
 from reasoner.storage.archive import Archive
 from reasoner.trace import Episode
 from reasoner.why_not import Refusal, WhyNot
@@ -46,31 +44,17 @@ def why_not(loader: GameLoader, episode: Episode, action: str, turn: int | None,
     """Answer for the whole game, or for each actor that the action was open to at one turn."""
     archive = Archive(loader.kb)
     moves, decisions = archive.moves(episode.id), archive.decisions(episode.id)
-    question = WhyNot(game_of(loader, episode).domain, archive.lattice(episode.id), decisions, moves.passes, action)
-    again = partial(reenact, loader, episode, moves)
+    again, lattice = partial(reenact, loader, episode, moves), archive.lattice(episode.id)
+    domain = game_of(loader, episode).domain
+    if turn is not None and not 0 <= turn <= max([episode.steps - 1, *(one.turn for one in decisions[-1:])]):
+        raise InputError(f"episode {episode.id} has no turn {turn}: it took {episode.steps} steps")
+    if lattice and "plans" in episode.stats and offered(next(again()), Plannable):
+        from reasoner.why_not_plan import why_not_step
+
+        knowledge = Knowledge(Model(domain.stated), lattice)
+        return Answers([why_not_step(again, knowledge, episode.settings, decisions, action, turn)])
+    question = WhyNot(domain, lattice, decisions, moves.passes, action)
     if turn is None:
         return Answers(question.over_the_game(again, actor))
-    if not 0 <= turn <= max([episode.steps - 1, *(one.turn for one in decisions[-1:])]):
-        raise InputError(f"episode {episode.id} has no turn {turn}: it took {episode.steps} steps")
     is_enough = moves.boards and question.is_recorded(turn)  # a real server's game cannot be played again
     return Answers(question.at(turn, None if is_enough else again, actor))
-
-
-def replay(loader: GameLoader, ref: GameRef, level: int | None, seed: int, file: Path) -> list[dict[str, Any]]:
-    """Return the first state, and the state after each action of a file, one a turn, until the game ends."""
-    game = loader.load(ref).game
-    level = min(game.levels, default=0) if level is None else level
-    check_start(ref.name, game, level, seed)
-    lines = [(number, line.strip()) for number, line in enumerate(read_text(file).split("\n"), start=1) if line.strip()]
-    with closing(game.start(level, seed, None, ref.settings)) as match:
-        states = [match.state()]
-        for number, line in lines:
-            if match.outcome is not None:
-                break
-            try:
-                match.act(match.parse(line))
-            except InputError as error:
-                raise InputError(error.cause, file, number) from error
-            match.advance()
-            states.append(match.state())
-    return states

@@ -225,11 +225,17 @@ class Verbs:
 
         return boards(self.loader, self.archive.episode(episode))
 
+    def actions(self, episode: int | None = None) -> str:
+        """Return an episode's actions as the text of a file that `replay` reads; for PDDL, a plan."""
+        from goalwright.action_files import actions_text
+
+        return actions_text(self.loader, self.archive.episode(episode))
+
     def replay(
         self, game: GameName, actions: File, level: int | None = None, seed: int = 0, settings: Settings | None = None
     ) -> list[dict[str, Any]]:
         """Return the states that a file of actions, one a line, leads through."""
-        from goalwright.replaying import replay
+        from goalwright.action_files import replay
 
         return replay(self.loader, self.loader.find(game).configured(settings), level, seed, Path(actions))
 

@@ -38,3 +38,4 @@ class Board(Record):
     marks: tuple[Mark, ...] = ()  # drawn in this order
     heat: tuple[float, ...] = ()  # by cell, 0 to 1, such as a belief; may be empty
     gauges: tuple[tuple[str, float], ...] = ()  # figures to show beside the board and to plot over time
+    lines: tuple[str, ...] = ()  # the state in words, where a picture cannot show it

@@ -1,7 +1,7 @@
 """What only some games offer. A match has a capability if it has its members; it need not inherit from anything."""
 
 from collections.abc import Sequence
-from typing import Protocol, TypeVar, cast, runtime_checkable
+from typing import TYPE_CHECKING, Protocol, TypeVar, cast, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,10 @@ from kb.errors import InputError
 from reasoner.domain import Term
 from reasoner.game import Match, Options, Preview, Progress, Prospects
 from reasoner.sample import Action, Entity
+
+if TYPE_CHECKING:
+    from reasoner.search.planning.tables import Ints, State
+    from reasoner.search.planning.task import Task
 
 Capability = TypeVar("Capability")
 
@@ -46,6 +50,28 @@ class LastingActions(Protocol):
 
     def progress(self, actor: Entity) -> Progress:
         """Return how an actor's latest action stands. One that repeats keeps its actor busy after it has succeeded."""
+
+
+@runtime_checkable
+class Copyable(Protocol):
+    """A match that can be played on in private. From this alone the reasoner gets previews and search."""
+
+    def fork(self, rng: np.random.Generator) -> Match:
+        """Return an independent match that holds only what the player knows, and draws all its chance from `rng`."""
+
+
+@runtime_checkable
+class Plannable(Protocol):
+    """A deterministic game of one actor that states its actions as ground operators, and its goal as conditions."""
+
+    task: "Task"
+    now: "State"
+
+    def action(self, operator: int) -> Action:
+        """Return the action that applies an operator. Its target is the operator's number."""
+
+    def look_up(self, text: str) -> tuple["Ints", Sequence[str]]:
+        """Return the operators that some words may mean and, if they mean one step, its preconditions that fail."""
 
 
 def offered(match: Match, capability: type[Capability]) -> Capability | None:

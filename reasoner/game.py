@@ -139,6 +139,10 @@ class Match(ABC):
             return f"{kind.term.phrase} {self.name(Entity(kind.target, action.target))}"
         return kind.term.phrase
 
+    def written(self, action: Action) -> str:
+        """Return an action as a line of a file that `parse` reads."""
+        return self.describe(action)
+
     def parse(self, text: str) -> Action:
         """Return the legal action that `describe` gives these words, for `replay`."""
         actions = {

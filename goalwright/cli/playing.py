@@ -91,14 +91,19 @@ def learn(
 @click.option("--watch", is_flag=True, help="Show the board while it plays.")
 @click.option("--gif", type=FILE, help="Write the episode as an animation.")
 @click.option("--report", type=FILE, help="Write the episode, with its traces, as one HTML file to share.")
+@click.option("--actions", type=FILE, help="Write the actions taken, as replay reads them; for PDDL, the plan.")
 @verb
-def play(agent: "Agent", watch: bool, gif: Path | None, report: Path | None, **arguments: Any) -> object:
+def play(
+    agent: "Agent", watch: bool, gif: Path | None, report: Path | None, actions: Path | None, **arguments: Any
+) -> object:
     """Play one episode, and store it with its traces."""
     from goalwright.outputs import check_outputs, write_output
 
-    check_outputs(agent.loader, gif, report, inputs=arguments["settings"].values())
+    check_outputs(agent.loader, gif, report, actions, inputs=[arguments["game"], *arguments["settings"].values()])
     with _watching() if watch else nullcontext() as show:
         episode = agent.play(watch=show, **arguments)
+    if actions:
+        write_output(agent.loader, actions, agent.actions(episode.id))
     if gif:
         from goalwright.display.gif import animation
 

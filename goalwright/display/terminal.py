@@ -16,6 +16,8 @@ from reasoner.trace import Decision
 SECONDS_A_FRAME = 0.08
 _DECISIONS_SHOWN = 4
 
+_LINES_SHOWN = 16
+
 
 def board_text(board: Board, in_colour: bool) -> Text:
     backgrounds = ground_colours(board)
@@ -32,7 +34,8 @@ def board_text(board: Board, in_colour: bool) -> Text:
         text.append(glyphs, Style(color=colour or None, bgcolor=background, bold=True))
         if at % board.width == 0:
             text.append("\n")
-    return text.append("   ".join(f"{name} {value:g}" for name, value in board.gauges))
+    text.append("   ".join(f"{name} {value:g}" for name, value in board.gauges))
+    return text.append("".join(f"\n{line}" for line in board.lines[:_LINES_SHOWN]))
 
 
 def _covered(start: float, size: float, end: int) -> range:

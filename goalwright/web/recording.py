@@ -38,6 +38,7 @@ class Frame(Struct):
     marks: list[int]
     heat: Sequence[float]
     gauges: Sequence[tuple[str, float]]
+    lines: Sequence[str]
 
 
 class Film(Struct):
@@ -59,7 +60,7 @@ def film(agent: Verbs, episode: int) -> Film:
     try:
         for turn, board in agent.boards(episode):
             parts = looks[tuple(board.looks)], grounds[tuple(board.ground)], [marks[mark] for mark in board.marks]
-            frames.append(Frame(turn, board.width, board.height, *parts, board.heat, board.gauges))
+            frames.append(Frame(turn, board.width, board.height, *parts, board.heat, board.gauges, board.lines))
     except InputError as error:
         return Film([], [], [], [], str(error))
     return Film(frames, list(looks), list(grounds), [astuple(mark) for mark in marks])

@@ -140,6 +140,23 @@ class Explainer:
             place = goals.index(chain[-1])
         return chain
 
+    def extended(self, goal: Term | None, chain: Sequence[Term]) -> list[Term]:
+        """Return a chain with a goal put before it, as when a plan's step gives what a later step needs.
+
+        A plan can come back to a term, as one move serves the next; the chain then goes on from there. Where the
+        lattice has no link for the need, such as that something be false, the shortest way of links joins the chain.
+        """
+        ways = {goal: [goal]} if goal is not None and goal in self.objective.goals else {}
+        for term in (reached := list(ways)):
+            if term in chain:
+                return [*ways[term][:-1], *chain[chain.index(term) :]]
+            parents = self.objective.parents[term]
+            for parent in (*(each for each in chain if each in parents), *parents):
+                if parent not in ways:
+                    ways[parent] = [*ways[term], parent]
+                    reached.append(parent)
+        return list(chain)
+
     def ways_up(self, goal: Term) -> dict[Term, tuple[Term, ...]]:
         """Return the shortest way from a goal to each that it changes by itself, with no action between."""
         if goal not in self._ways:

@@ -11,10 +11,14 @@ PREVIEWS = Setting("previews", True, "use the game's previews where it has them;
 REFLECTIVE = PlayerKind(
     "reflective",
     "weighs actions by the marginal value of goals",
-    "reasoner.players.reflective:Reflective",
+    "reasoner.players.dispatch:reflective",
     (PREVIEWS,),
     uses_lattice=True,
 )
+EFFORT = Setting(
+    "effort", 60.0, "about how many seconds to search for a plan; the work is counted, not timed", 0, 10**6
+)
+POLISH = Setting("polish", 1.0, "about how many seconds to search for a cheaper plan, once there is one", 0, 10**6)
 EXPERIMENTS = Setting(
     "experiments", 10, "games in which a plain learn tries out policies; 0 skips them", 0, 10_000, guides_learning=True
 )

@@ -23,6 +23,7 @@ export class Timeline {
     this.ticks = h("path");
     this.turn = h("output");
     this.gauges = h("div.plots");
+    this.lines = h("pre.state", { hidden: true, tabindex: 0 });
     const ticks = h(
       "svg.ticks",
       { viewBox: "0 0 1000 1", preserveAspectRatio: "none", "aria-hidden": "true" },
@@ -32,6 +33,7 @@ export class Timeline {
       "div.time",
       h("div.transport", { hidden: true }, this.button, h("div.track", this.slider, ticks), this.turn),
       this.gauges,
+      this.lines,
     );
   }
 
@@ -101,6 +103,8 @@ export class Timeline {
     this.slider.value = at;
     this.turn.value = this.slider.ariaValueText = `turn ${figure(this.frame.turn)}`;
     for (const one of this.#plots) one.show(at, this.#share(at));
+    this.lines.hidden = !this.frame.lines.length;
+    this.lines.textContent = this.frame.lines.join("\n");
     this.onframe(this.frame, isUsers);
   }
 }

@@ -1,0 +1,1 @@
+"""PDDL domains as games, with their problems as levels."""

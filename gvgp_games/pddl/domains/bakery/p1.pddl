@@ -1,0 +1,6 @@
+(define (problem breakfast) (:domain bakery)
+  (:objects small large - tray brick - oven)
+  (:init (empty small) (empty large) (= (size small) 2) (= (size large) 4) (= (room brick) 2)
+         (= (grain) 4) (= (flour) 0) (= (logs) 1) (= (loaves) 0) (= (coins) 0) (= (hours) 0))
+  (:goal (>= (loaves) 6))
+  (:metric minimize (hours)))

@@ -1,0 +1,7 @@
+(define (problem market-day) (:domain bakery)
+  (:objects small large long - tray brick clay - oven)
+  (:init (empty small) (empty large) (empty long) (= (size small) 2) (= (size large) 4) (= (size long) 6)
+         (= (room brick) 2) (= (room clay) 1)
+         (= (grain) 4) (= (flour) 0) (= (logs) 1) (= (loaves) 0) (= (coins) 0) (= (hours) 0))
+  (:goal (and (>= (loaves) 10) (>= (coins) 12) (forall (?t - tray) (empty ?t))))
+  (:metric minimize (hours)))
