@@ -139,6 +139,10 @@ class Match(ABC):
             return f"{kind.term.phrase} {self.name(Entity(kind.target, action.target))}"
         return kind.term.phrase
 
+    def types_of(self, action: Action) -> Sequence[int]:
+        """Return the action types that an action counts as: its own, and any wider ones that users can speak of."""
+        return (action.type,)
+
     def written(self, action: Action) -> str:
         """Return an action as a line of a file that `parse` reads."""
         return self.describe(action)

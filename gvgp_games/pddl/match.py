@@ -32,6 +32,7 @@ class PddlMatch(Match):
         super().__init__(domain)
         self.grounding, self.last_turn = grounding, turns or MOST_STEPS
         self._kinds = vocabulary.kinds_in(grounding.problem)
+        self._types = {action.term: number for number, action in enumerate(domain.actions)}
         self._keys = {slot: key for key, slot in grounding.variables.items()}
         self._entities, atoms, variables = self._instances(vocabulary)
         self.task = Task(
@@ -97,6 +98,10 @@ class PddlMatch(Match):
 
     def describe(self, action: Action) -> str:
         return self._operator_name(action.target) if action.target >= 0 else super().describe(action)
+
+    def types_of(self, action: Action) -> Sequence[int]:
+        used = (self._types.get(Term(ME, USE, name)) for name in self.grounding.step(action.target)[1])
+        return action.type, *(number for number in used if number is not None)
 
     def written(self, action: Action) -> str:
         return f"({self.describe(action)})"

@@ -88,8 +88,10 @@ class Constraints:
         if wish.kind == "never":
             operators = self._doing((*wish.actions, *wish.terms))
             if lapsed == FALSE:
-                return self._rule_out(operators, f'the wish "{name}" forbids it')
-            return self._guard(operators, lapsed, name)
+                self._rule_out(operators, f'the wish "{name}" forbids it')
+            else:
+                self._guard(operators, lapsed, name)
+            return
         least = 1.0 if wish.kind == "achieve" else wish.least
         most = 0.0 if wish.kind == "prevent" else wish.most
         if not wish.terms or wish.change:
@@ -110,7 +112,6 @@ class Constraints:
                 self._always.append(self._named(kept, name))
             elif wish.due:
                 self._always.append(self._named(self.formulas.gate([self._before(wish.due), kept], True), name))
-        return None
 
     def _occasion(self, occasion: Occasion) -> tuple[int, int]:
         """Return the condition that a wish is in force, and its opposite."""

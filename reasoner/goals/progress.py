@@ -70,7 +70,7 @@ class Progress:
     def update(self) -> None:
         wish, history = self.wish, self.match.history
         for _, action in history[self._actions_read :]:
-            if action.type in self.types and not wish.terms and self.in_force:
+            if not (wish.terms or self.types.isdisjoint(self.match.types_of(action))) and self.in_force:
                 self._tally[action.actor if wish.each else ALL] += 1
         self._actions_read = len(history)
         if wish.change or self.is_event:

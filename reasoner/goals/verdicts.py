@@ -44,7 +44,7 @@ class Referee:
 
     def _before(self, action: Action) -> None:
         for record in self.records:
-            if action.type in record.progress.types:
+            if not record.progress.types.isdisjoint(self.match.types_of(action)):
                 self.state.forget()
                 record.attempt(action)
 

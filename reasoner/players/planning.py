@@ -152,7 +152,8 @@ class Planning(Player):
             if place in hidden:
                 yield from [f"and so on, through {len(hidden)} more links"] * (place == hidden[0])
                 continue
-            gives = f"{'that step' if place else 'it'} {'works toward' if link.is_variable else 'gives'} {self._about(link)}"
+            verb = "works toward" if link.is_variable else "gives"
+            gives = f"{'that step' if place else 'it'} {verb} {self._about(link)}"
             if link.consumer == len(self.plan):
                 yield f"{gives}, which is a goal"
             else:

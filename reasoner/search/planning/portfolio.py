@@ -1,4 +1,4 @@
-"""Finding a plan by several searches in turn, and then a cheaper one. Effort is counted, not timed, so results repeat."""
+"""Finding a plan by several searches in turn, and then a cheaper one. Work is counted, so results repeat."""
 
 import mmap
 from dataclasses import replace

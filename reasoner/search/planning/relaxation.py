@@ -114,7 +114,7 @@ def _watchers(needs: Rows, usable: Flags, conditions: int) -> Rows:
 
 
 def _implied(formulas: Formulas, conditions: list[int]) -> Iterator[int]:
-    """Yield the sums of comparisons in which a variable cancels. They show what cannot be met by one and the same move."""
+    """Yield the sums of comparisons in which a variable cancels. A move that helps only one part fails the sum."""
     values = [formulas.linear(slot) for each in conditions if (slot := formulas.compared(each)) is not None]
     for one, other in combinations(values[:MOST_IMPLIED], 2):
         total = one.plus(other)
