@@ -17,7 +17,6 @@ from typing import Any
 import click
 import numpy as np
 
-from freeciv_lite.domain.sampling import Sampler
 from freeciv_lite.domain.terms import CITY, PLAYER, City, Player, Tile
 from freeciv_lite.family import FAMILY
 from freeciv_lite.game import Freeciv
@@ -25,6 +24,7 @@ from freeciv_lite.scripts.instructor import Instructor
 from freeciv_lite.sim import turn
 from freeciv_lite.sim.compiling import kernel
 from freeciv_lite.sim.economy import tally
+from freeciv_lite.sim.sampling import Sampler
 from freeciv_lite.sim.simulation import Simulation
 from freeciv_lite.sim.state import FOOD, GOLD, LUXURY, SCIENCE, SHIELD, TRADE, World
 from reasoner.domain import Term

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from freeciv_lite.domain.actions import Order, Verb
-from freeciv_lite.domain.sampling import Sampler
 from freeciv_lite.domain.terms import CITY, PLAYER, TILE, UNIT
 from freeciv_lite.foresight.previews import PREVIEWED, Previewer
 from freeciv_lite.foresight.prospects import Prospector
@@ -17,6 +16,7 @@ from freeciv_lite.foresight.what_if import WhatIf
 from freeciv_lite.picture import picture
 from freeciv_lite.sim import orders, turn
 from freeciv_lite.sim.fog import Fog
+from freeciv_lite.sim.sampling import Sampler
 from freeciv_lite.sim.simulation import Simulation
 from freeciv_lite.sim.state import NOBODY, WORKING
 from reasoner.board import Board

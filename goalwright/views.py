@@ -51,6 +51,9 @@ class Tree(Struct, dict=True):
     roles: list[dict[str, Any]]
     policies: list[str]
     forbidden: list[str]
+    loops: list[
+        dict[str, str]
+    ] = []  # the child serves the parent too, but the link was cut to keep the lattice acyclic
 
     @classmethod
     def of(cls, lattice: Lattice) -> "Tree":
@@ -70,6 +73,11 @@ class Tree(Struct, dict=True):
             ],
             policies=[str(policy) for policy in lattice.policies],
             forbidden=[str(term) for term in lattice.forbidden],
+            loops=[
+                {"parent": names[link.parent], "child": names[link.child]}
+                for link in lattice.links
+                if link.kind == "loop"
+            ],
         )
         vars(tree)["lattice"] = lattice  # beside the fields, so that it is no part of the JSON
         return tree

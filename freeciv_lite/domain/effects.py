@@ -22,8 +22,8 @@ from freeciv_lite.domain.terms import (
     Unit,
     Vocabulary,
 )
+from freeciv_lite.ruleset import effect_types
 from freeciv_lite.ruleset.model import OUTPUTS, Effect, Ruleset
-from freeciv_lite.sim import state
 from reasoner.domain import Condition, Term
 
 TYPICAL_DISTANCE = 6  # of a city from its centre of government
@@ -107,7 +107,7 @@ _ALLOWING = {  # the cause of the extras that each type allows
 def claims(words: Vocabulary, effect: Effect) -> Iterator[Claim]:
     """Yield what an effect would do wherever its requirements held."""
     able = [unit for unit in units_meeting(words.ruleset, effect.reqs) if unit.buildable]
-    for claim in _claims(words, effect) if effect.type.upper() in state.Effect.__members__ else ():
+    for claim in _claims(words, effect) if effect.type.upper() in effect_types.Effect.__members__ else ():
         if claim.case.unit or not any(wanted.kind in OF_UNIT for wanted in effect.reqs):
             yield claim
         elif able and claim.term.entity == UNIT:

@@ -5,7 +5,7 @@ from reasoner.game import Lesson
 from reasoner.settings import Settings
 
 TEACHER, GENERAL, PEACE, WAR = (
-    f"freeciv_lite.domain.teacher:{name}" for name in ("Teacher", "General", "peace", "war")
+    f"freeciv_lite.scripts.teacher:{name}" for name in ("Teacher", "General", "peace", "war")
 )
 
 

@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from freeciv_lite.ruleset.model import Named, Place, Ruleset
-from freeciv_lite.sim.conditions import ship_part
+from freeciv_lite.ruleset.spaceships import ship_part
 from reasoner.domain import IS, Relation, Source, Term
 
 PLAYER, CITY, UNIT, TILE = "player", "city", "unit", "tile"

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from freeciv_lite.domain.sampling import UNIT_REACH_SQ
 from freeciv_lite.domain.terms import UNIT
 from freeciv_lite.sim import cities, state, suppose
+from freeciv_lite.sim.sampling import UNIT_REACH_SQ
 from freeciv_lite.sim.simulation import Rows, Simulation, rows
 from freeciv_lite.sim.state import MAX_CITY_RADIUS_SQ, N_OUTPUTS, NOBODY, blank
 from reasoner.sample import Entity

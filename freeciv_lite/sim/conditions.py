@@ -10,7 +10,6 @@ from kb.errors import InputError
 
 Span = tuple[int, int]
 
-PART_EFFECTS = ("ss_structural", "ss_component", "ss_module")
 """The effects that make a building a part of a spaceship."""
 
 _REACH = {
@@ -188,16 +187,6 @@ def able_units(ruleset: Ruleset, action: str) -> list[int]:
     """Return the unit types that some enabler of an action does not rule out."""
     lists = [enabler.actor_reqs for enabler in ruleset.enablers if enabler.action == action]
     return [unit.id for unit in ruleset.units if any(suits(ruleset, unit, reqs) for reqs in lists)]
-
-
-def ship_part(ruleset: Ruleset, building: Building) -> int:
-    """Return which kind of spaceship part a building is, as a position in `PART_EFFECTS`; or NOBODY."""
-    kinds = (
-        PART_EFFECTS.index(effect.type)
-        for effect in (ruleset.effects if building.genus == "special" else ())
-        if effect.type in PART_EFFECTS and any(r.kind == "building" and r.value == building.id for r in effect.reqs)
-    )
-    return next(kinds, state.NOBODY)
 
 
 def _is_unit(ruleset: Ruleset, unit: UnitType, req: Requirement) -> bool:

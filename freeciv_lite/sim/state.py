@@ -4,11 +4,11 @@ Kernels write `w.cities[c].size`; Python writes `w.cities["size"][c]`. An entity
 never used again, so a row names the same city or unit for a whole game.
 """
 
-from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from freeciv_lite.ruleset.effect_types import Effect as Effect
 from freeciv_lite.sim.flags import (
     ABILITIES,
     BUILDING_FLAGS,
@@ -41,115 +41,6 @@ MAX_RADIUS_SQ, MAX_CITY_RADIUS_SQ = 45, 26
 MAX_AROUND = 145  # the tiles within MAX_RADIUS_SQ
 MAX_SHIP_PARTS = (32, 16, 12)  # structurals, components and modules
 MAX_KINDS = MAX_AROUND + MAX_SPECIALISTS
-
-
-class Effect(IntEnum):
-    """The effect types that are simulated, under their names in rulesets."""
-
-    ACTION_SUCCESS_ACTOR_MOVE_COST = 0
-    ANY_GOVERNMENT = auto()
-    ATTACK_BONUS = auto()
-    BASE_POSSIBLE = auto()
-    BUILDING_BUILD_COST_PCT = auto()
-    BUILDING_BUY_COST_PCT = auto()
-    CAPITAL_CITY = auto()
-    CITY_BUILD_SLOTS = auto()
-    CITY_RADIUS_SQ = auto()
-    CITY_UNHAPPY_SIZE = auto()
-    CITY_VISION_RADIUS_SQ = auto()
-    CIVIL_WAR_CHANCE = auto()
-    COMBAT_ROUNDS = auto()
-    CONQUEST_TECH_PCT = auto()
-    DEFEND_BONUS = auto()
-    EMPIRE_SIZE_BASE = auto()
-    EMPIRE_SIZE_STEP = auto()
-    ENABLE_SPACE = auto()
-    ENEMY_CITIZEN_UNHAPPY_PCT = auto()
-    FANATICS = auto()
-    FORCE_CONTENT = auto()
-    FORTIFY_DEFENSE_BONUS = auto()
-    GIVE_IMM_TECH = auto()
-    GOV_CENTER = auto()
-    GROWTH_FOOD = auto()
-    HAPPINESS_TO_GOLD = auto()
-    HAS_SENATE = auto()
-    HAVE_EMBASSIES = auto()
-    HEALTH_PCT = auto()
-    HISTORY = auto()
-    HP_REGEN = auto()
-    HP_REGEN_2 = auto()
-    HP_REGEN_MIN = auto()
-    IRRIGATION_PCT = auto()
-    IRRIG_POSSIBLE = auto()
-    MAKE_CONTENT = auto()
-    MAKE_CONTENT_MIL = auto()
-    MAKE_CONTENT_MIL_PER = auto()
-    MAKE_HAPPY = auto()
-    MARTIAL_LAW_EACH = auto()
-    MARTIAL_LAW_MAX = auto()
-    MAX_RATES = auto()
-    MAX_TRADE_ROUTES = auto()
-    MINING_PCT = auto()
-    MINING_POSSIBLE = auto()
-    MIN_HP_PCT = auto()
-    MOVE_BONUS = auto()
-    NATIONAL_HISTORY = auto()
-    NATIONAL_PERFORMANCE = auto()
-    NO_ANARCHY = auto()
-    NO_UNHAPPY = auto()
-    OUTPUT_ADD_TILE = auto()
-    OUTPUT_BONUS = auto()
-    OUTPUT_BONUS_2 = auto()
-    OUTPUT_BONUS_ABSOLUTE = auto()
-    OUTPUT_INC_TILE = auto()
-    OUTPUT_INC_TILE_CELEBRATE = auto()
-    OUTPUT_PENALTY_TILE = auto()
-    OUTPUT_PER_TILE = auto()
-    OUTPUT_TILE_PUNISH_PCT = auto()
-    OUTPUT_WASTE = auto()
-    OUTPUT_WASTE_BY_DISTANCE = auto()
-    OUTPUT_WASTE_BY_REL_DISTANCE = auto()
-    OUTPUT_WASTE_PCT = auto()
-    PERFORMANCE = auto()
-    POPCOST_FREE = auto()
-    RAPTURE_GROW = auto()
-    REVEAL_CITIES = auto()
-    REVEAL_MAP = auto()
-    REVOLUTION_UNHAPPINESS = auto()
-    ROAD_POSSIBLE = auto()
-    SHIELD2GOLD_FACTOR = auto()
-    SHRINK_FOOD = auto()
-    SIZE_ADJ = auto()
-    SIZE_UNLIMIT = auto()
-    SLOW_DOWN_TIMELINE = auto()
-    SPECIALIST_OUTPUT = auto()
-    SS_COMPONENT = auto()
-    SS_MODULE = auto()
-    SS_STRUCTURAL = auto()
-    SURPLUS_WASTE_PCT = auto()
-    SURPLUS_WASTE_PCT_BY_REL_DISTANCE = auto()
-    TECH_COST_FACTOR = auto()
-    TECH_PARASITE = auto()
-    TECH_PARASITE_PCT_MAX = auto()
-    TECH_UPKEEP_FREE = auto()
-    TILE_WORKABLE = auto()
-    TRADEROUTE_PCT = auto()
-    TRADE_REVENUE_BONUS = auto()
-    TURN_YEARS = auto()
-    UNHAPPY_FACTOR = auto()
-    UNIT_BUILD_COST_PCT = auto()
-    UNIT_BUY_COST_PCT = auto()
-    UNIT_NO_LOSE_POP = auto()
-    UNIT_REACHABLE = auto()
-    UNIT_RECOVER = auto()
-    UNIT_SHIELD_VALUE_PCT = auto()
-    UNIT_UPKEEP_FREE_PER_CITY = auto()
-    UNIT_VISION_RADIUS_SQ = auto()
-    UPGRADE_UNIT = auto()
-    UPKEEP_FACTOR = auto()
-    UPKEEP_FREE = auto()
-    VETERAN_BUILD = auto()
-    VETERAN_COMBAT = auto()
 
 
 ACTIONS = (

@@ -11,8 +11,9 @@ import numpy as np
 from freeciv_lite.ruleset import model
 from freeciv_lite.ruleset.formats import ALL_MOVES, EFFECT_OF_WORK, FREECIV21, OLD
 from freeciv_lite.ruleset.model import NOTHING, ActionEnabler, Extra, Requirement, Ruleset, Terrain, UnitType
+from freeciv_lite.ruleset.spaceships import ship_part
 from freeciv_lite.sim import flags, state
-from freeciv_lite.sim.conditions import Conditions, Span, able_units, ship_part, suits
+from freeciv_lite.sim.conditions import Conditions, Span, able_units, suits
 from freeciv_lite.sim.geometry import shape_map, southness
 from freeciv_lite.sim.setup import Setup
 from freeciv_lite.sim.state import ACTIONS, ANY_OUTPUT, FOOD, GOLD, MAX_SIZE, RULES, SHIELD, Effect

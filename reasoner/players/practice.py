@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from reasoner.domain import Source
 from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Game, Knowledge, Match, Study
+from reasoner.goals.strategies import strategies
 from reasoner.lattice.compile import compile_lattice
 from reasoner.model import Model, Policy
 from reasoner.players.kinds import EXPERIMENTS
 from reasoner.players.legal import Legal
 from reasoner.players.reflective import Reflective
-from reasoner.players.strategies import strategies
 
 FIRST_SEED = 2_000_000  # far from the seeds that people play, and from those of the demonstrations
 SEEDS = 3

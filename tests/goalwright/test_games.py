@@ -39,7 +39,9 @@ def test_a_disabled_goal_leaves_the_traces_and_undo_brings_the_episode_back(lear
 
     goals, before = learned.goals(game), play()
     tree = goals.tree()
-    links = {(link["child"], link["parent"]) for link in tree.subgoals} | {(top, None) for top in tree.tops}
+    links = {(link["child"], link["parent"]) for link in tree.subgoals + tree.loops} | {
+        (top, None) for top in tree.tops
+    }
     for decision in before:
         assert set(pairwise([*decision.goals, None])) <= links
     leaf = next(decision.goals[0] for decision in before if len(decision.goals) > 1)

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from freeciv_lite.domain.sampling import Sampler
 from freeciv_lite.domain.terms import CITY, PLAYER, TILE, City, Flag
 from freeciv_lite.family import FAMILY
 from freeciv_lite.game import Freeciv
 from freeciv_lite.ruleset.paths import BUNDLED
 from freeciv_lite.scripts.instructor import Instructor
+from freeciv_lite.sim.sampling import Sampler
 from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Study
 from reasoner.lattice.compile import compile_lattice
