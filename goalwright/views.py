@@ -51,9 +51,7 @@ class Tree(Struct, dict=True):
     roles: list[dict[str, Any]]
     policies: list[str]
     forbidden: list[str]
-    loops: list[
-        dict[str, str]
-    ] = []  # the child serves the parent too, but the link was cut to keep the lattice acyclic
+    loops: list[dict[str, str]] = []  # links that serve too, but were cut to keep the lattice acyclic
 
     @classmethod
     def of(cls, lattice: Lattice) -> "Tree":
