@@ -7,13 +7,13 @@ With no arguments it scores two seeds of the bundled ruleset without practice, w
 
 import tempfile
 import time
-from contextlib import ExitStack
 from pathlib import Path
 from pkgutil import resolve_name
 from statistics import fmean
 from unittest.mock import patch
 
 import click
+import numpy as np
 from msgspec.structs import replace
 
 from freeciv_lite.family import FAMILY
@@ -21,26 +21,18 @@ from goalwright import Agent
 from goalwright.registry import find
 from reasoner.domain import Aim, Term
 from reasoner.episode import PlayerSpec, seat, turns
-from reasoner.game import Knowledge
+from reasoner.game import Knowledge, Study
 from reasoner.lattice.compile import compile_lattice
+from reasoner.players import practice
 from reasoner.statistics import mean_interval
 
 PLAYERS = {kind.name: kind.player for kind in FAMILY.players}
 REPUBLIC = Term("player", "knows", "The Republic")
-WITHOUT = {  # each part, and what takes its place
-    "prices of stocks": {"reasoner.players.market.Market.record": lambda *_: None},
-    "prerequisite chains": {"reasoner.players.projects.Projects.best": lambda *_: {}},
-    "coordination": {
-        "freeciv_lite.foresight.prospects.Prospector._claimed": lambda self, *_: self.sim.tiles["known"] < 0
-    },
-    "expectations": {"reasoner.players.expectations.Expectations.check": lambda _: []},
-    "weighing an order's two supplies": {"reasoner.players.supplies.Supplies.factors": lambda *_: {}},
-    "previews that look ahead": {
-        "freeciv_lite.foresight.supposer.AHEAD": 0,
-        "freeciv_lite.foresight.supposer.Supposer.weigh": lambda *_: None,
-    },
-    "previews": {"freeciv_lite.match.FreecivMatch.previewed": ()},
-}
+NO_PRICES = "reasoner.goals.prices.Valuation.record", lambda *_: None
+NO_EXPECTATIONS = "reasoner.players.expectations.Expectations.check", lambda _: []
+SHORT = 60  # turns of a game in an ablation
+WAR = {"length": 80, "opponent": "warlike", "xsize": 20, "ysize": 20}  # so small a map that the script soon attacks
+PRACTICES = 5  # each with its own games, and judged on its own share of the seeds
 
 
 class Bench:
@@ -56,10 +48,13 @@ class Bench:
         goals = agent.goals(ruleset)
         self.knowledge = Knowledge(goals.store.model, goals.lattice)
 
-    def play(self, player, seed, length=100, opponent="instructor", knowledge=None, until=None, **settings):
+    def play(
+        self, player, seed, length=100, opponent="instructor", knowledge=None, until=None, previews=True, **settings
+    ):
         match = self.game.start(0, seed, length, find("freeciv").settings | settings)
         me, rival = (
-            PlayerSpec(resolve_name(PLAYERS[each]), knowledge or self.knowledge, {}) for each in (player, opponent)
+            PlayerSpec(resolve_name(PLAYERS[each]), knowledge or self.knowledge, {"previews": previews})
+            for each in (player, opponent)
         )
         for _ in turns(seat(match, seed, me, rival)):
             if until and until(match):
@@ -108,20 +103,39 @@ def race(bench):
 
 
 def ablation(bench):
-    whole = bench.scores("reflective")
-    print(f"  whole: {mean_interval(whole)}")
+    """Print what each part adds to the score, seed by seed."""
 
-    def report(part, scored):
-        print(f"  without {part}: {mean_interval([less - more for less, more in zip(scored, whole, strict=True)])}")
+    def report(part, whole, without):
+        gains = [more - less for more, less in zip(whole, without, strict=True)]
+        print(f"  {part}: {mean_interval(gains)}, from {fmean(without):.1f}", flush=True)
 
-    for part, stand_ins in WITHOUT.items():
-        with ExitStack() as stack:
-            for name, stand_in in stand_ins.items():
-                stack.enter_context(patch(name, stand_in))
-            report(part, bench.scores("reflective"))
-    model, lattice = bench.knowledge.model, bench.knowledge.lattice
-    if lattice.policies:
-        report("policies", bench.scores("reflective", knowledge=Knowledge(model, replace(lattice, policies=()))))
+    whole = bench.scores("reflective", length=SHORT)
+    with patch(*NO_PRICES):
+        report("prices from its own purchases", whole, bench.scores("reflective", length=SHORT))
+    practised, start = [], bench.game.start
+    for number, seeds in enumerate(np.array_split(bench.seeds, PRACTICES)):
+        with (
+            patch.object(bench.game, "start", lambda level, seed, _, settings: start(level, seed, SHORT, settings)),
+            patch.object(practice, "FIRST_SEED", practice.FIRST_SEED + 100 * number),
+        ):
+            study = Study(find("freeciv").settings | {"experiments": 10}, lambda *_: None)
+            model = practice.practise(bench.game, study, bench.knowledge.model)
+        print(f"    practice {number + 1} kept {[str(policy) for policy in model.policies]}", flush=True)
+        knowledge = Knowledge(model, replace(bench.knowledge.lattice, policies=model.policies))
+        for seed in seeds.tolist():
+            same = whole[bench.seeds.index(seed)]
+            practised.append(
+                bench.play("reflective", seed, SHORT, knowledge=knowledge).score if model.policies else same
+            )
+    report("ten games of practice", practised, whole)
+    at_war = bench.scores("reflective", **WAR)
+    with patch(*NO_EXPECTATIONS):
+        report("expectations, in war", at_war, bench.scores("reflective", **WAR))
+
+
+def unpreviewed(bench):
+    for player in ("rational", "reflective"):
+        print(f"  {player}: {mean_interval(bench.scores(player, length=SHORT, previews=False))}", flush=True)
 
 
 def scaling(bench):
@@ -143,7 +157,7 @@ def scaling(bench):
     print(f"{slow / quick:.1f}x for {many / few:.1f}x")
 
 
-TABLES = {table.__name__: table for table in (scores, duels, race, ablation, scaling)}
+TABLES = {table.__name__: table for table in (scores, duels, race, ablation, unpreviewed, scaling)}
 
 
 @click.command(help=__doc__)

@@ -46,7 +46,7 @@ class Parameters:
     own_order: float = 0.5  # the weight of an entity's own order in what its stock's inflow is worth to it
     most_spread: float = 2.5  # a lasting effect on all my entities reaches at most so many times as many as now
     # Until a previewed purchase sets a price, it is this share of the best promise: for an entity, and for the player.
-    first_guess: tuple[float, float] = (0.12, 0.25)
+    first_guess: tuple[float, float] = (0.08, 0.25)
     newborn_inflow: float = 2.0  # what a new entity is taken to yield, until there is one to measure
 
     # Appraisal

@@ -132,11 +132,14 @@ class Appraiser:
             values.full[values.rows(self.valuation.now), self._index[stock]] / values.solver.weights[self._index[stock]]
         )
         bargain = self.valuation.rate(offer, values) / price if price > 0 else 1.0
-        inflow, factors = self.actions.inflows[stock], self.supplies.factors(actor, action)
-        claims = {stock: own * bargain / (1 - own + own * bargain) if bargain < 0.5 else 1.0}
-        if factors.get(stock) == 0:  # it waits for the other supply
-            claims[self.supplies.second_costs[action][0]] = 1 - 1 / self.parameters.bottleneck
-        return {stock: bargain} | factors | {inflow: factors.get(inflow, 1.0) * (1 - own + own * bargain)}, claims
+        if factors := self.supplies.factors(actor, action):  # which of its two supplies it waits for decides
+            claims = {stock: 1.0}
+            if factors.get(stock) == 0:
+                claims[self.supplies.second_costs[action][0]] = 1 - 1 / self.parameters.bottleneck
+            return {stock: bargain} | factors, claims
+        share = own * bargain / (1 - own + own * bargain)
+        factors = {stock: bargain, self.actions.inflows[stock]: 1 - own + own * bargain}
+        return factors, {stock: share if bargain < 0.5 else 1.0}
 
     def _shortage(self, stock: Term) -> float:
         """Return the share of its price that a gathered stock is worth: the less, the more purchases it would cover."""
