@@ -92,44 +92,49 @@ def relink(kb: KnowledgeBase, old: GameName, new: GameName) -> list[str]:
         raise InputError("the two paths are the same", new)
     if not (keys := _relink(kb, source, target)):
         paths = sorted({place for one in identities(kb) for place in _places(one).values()})
-        raise InputError(f"no stored game lies here; the stored paths are {', '.join(paths) or 'none'}", old)
+        raise InputError(
+            f"no stored game has moved from here to {new}; the stored paths are {', '.join(paths) or 'none'}", old
+        )
     return keys
 
 
 def _relink(kb: KnowledgeBase, old: str, new: str) -> list[str]:
-    def moved(value: str) -> str:
-        return str(new / Path(value).relative_to(old)) if is_path(value) and Path(value).is_relative_to(old) else value
+    """Relink each game that lay at or below `old`, and is now to be found at or below `new`."""
 
-    def with_moves(settings: Values) -> Values:
-        return {name: moved(value) if isinstance(value, str) else value for name, value in settings.items()}
+    def move_of(identity: Identity) -> tuple[str, str] | None:
+        inside = (place for place in _places(identity).values() if Path(place).is_relative_to(old))
+        moves = ((place, str(new / Path(place).relative_to(old))) for place in inside)
+        return next((move for move in moves if _exists(move[1])), None)
 
-    keys, archive = [], Archive(kb)
-    if not any(moved(place) != place for one in identities(kb) for place in _places(one).values()):
+    if not any(map(move_of, identities(kb))):
         return []
     with kb.writing():
-        for identity in identities(kb):
-            pairs = {place: moved(place) for place in _places(identity).values() if moved(place) != place}
-            if not pairs:
-                continue
-            now = replace(identity, name=moved(identity.name), settings=with_moves(identity.settings))
-            if now.name != identity.name and _exists(now.name):
-                found = find(now.name)
-                if identity.family not in ("", found.family.name):
-                    raise InputError(f"this is a {found.family.name} game, and the old one was {identity.family}", new)
-                now = replace(now, name=found.name)
-            now = replace(now, former=tuple(dict.fromkeys([*identity.former, *pairs])))
-            versions, version = _versions(kb, identity), RuleStore(kb, identity.key).sound_version()
-            source, target = next(iter(pairs.items()))
-            rename(
-                kb, identity.key, now, {file: _moved(file, source, target) for one in versions for file in one.files}
+        return [_move(kb, identity, *move) for identity in identities(kb) if (move := move_of(identity))]
+
+
+def _move(kb: KnowledgeBase, identity: Identity, old: str, new: str) -> str:
+    """Put one of the paths that a game is known by in the place of another, and return the game's new key."""
+
+    def relinked(settings: Values) -> Values:
+        return {name: new if value == old else value for name, value in settings.items()}
+
+    now = replace(identity, settings=relinked(identity.settings), former=tuple(dict.fromkeys([*identity.former, old])))
+    if identity.name == old:
+        found = find(new)
+        if identity.family not in ("", found.family.name):
+            raise InputError(
+                f"this game is of the family {found.family.name}, and the old one of {identity.family}", new
             )
-            if version:
-                RuleStore(kb, now.key).describe(RuleStore(kb, now.key).at(version.facts), None)
-            for episode in archive.episodes(identity.name):
-                if _variant_of(episode.settings, identity, identities(kb)):
-                    archive.rewrite(now.key, replace(episode, game=now.name, settings=with_moves(episode.settings)))
-            keys.append(now.key)
-    return keys
+        now = replace(now, name=found.name)
+    files = {file: _moved(file, old, new) for version in _versions(kb, identity) for file in version.files}
+    rename(kb, identity.key, now, files)
+    if version := (rules := RuleStore(kb, now.key)).sound_version():
+        rules.describe(rules.at(version.facts), None)
+    archive, variants = Archive(kb), [one for one in identities(kb) if one.name == identity.name]
+    for episode in archive.episodes(identity.name):
+        if _is_of(episode.settings, identity, variants):
+            archive.rewrite(now.key, replace(episode, game=now.name, settings=relinked(episode.settings)))
+    return now.key
 
 
 def _versions(kb: KnowledgeBase, identity: Identity) -> list[RulesVersion]:
@@ -137,11 +142,9 @@ def _versions(kb: KnowledgeBase, identity: Identity) -> list[RulesVersion]:
     return [*(edition.rules for edition in GameStore(kb, identity.key).editions()), *filter(None, [present])]
 
 
-def _variant_of(settings: Values, identity: Identity, stored: list[Identity]) -> bool:
+def _is_of(settings: Values, identity: Identity, variants: list[Identity]) -> bool:
     """Tell whether an episode with these settings is of this game, and not of a variant with further settings."""
-    others = (
-        one.settings for one in stored if one.name == identity.name and len(one.settings) > len(identity.settings)
-    )
+    others = (one.settings for one in variants if len(one.settings) > len(identity.settings))
     return identity.settings.items() <= settings.items() and not any(one.items() <= settings.items() for one in others)
 
 

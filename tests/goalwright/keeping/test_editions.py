@@ -186,7 +186,7 @@ def test_a_game_that_moved_and_changed_is_relinked_by_one_command(agent, taught,
     assert [agent.goals(moved).show(goal).priority for goal in ("player wood", "player gold")] == [2, 3]
     assert (shown(agent, moved), len(agent.episodes(moved))) == ([("mine", 2)], 2)
     assert agent.query("select (count(distinct ?g) as ?n) { ?s gw:game ?g }") == [{"n": 1}]
-    with pytest.raises(InputError, match="no stored game lies here"):
+    with pytest.raises(InputError, match="no stored game has moved"):
         agent.relink(tmp_path / "elsewhere", moved)
 
 
