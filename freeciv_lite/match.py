@@ -184,6 +184,9 @@ class FreecivMatch(Match):
     def next_step(self, actor: Entity, contest: Contests) -> Action | None:
         return self._sieges.next_step(actor.id, int(contest.targets[0])) if self.can_act(actor) else None
 
+    def rally(self, actor: Entity, contest: Contests) -> Action | None:
+        return self._sieges.rally(actor.id, int(contest.targets[0])) if self.can_act(actor) else None
+
     def site_name(self, site: int) -> str:
         return f"the city at {self.name(Entity(TILE, site))}"
 

@@ -46,4 +46,7 @@ class Contested(Protocol):
     def next_step(self, actor: Entity, contest: Contests) -> Action | None:
         """Return the legal action by which an actor goes towards one contest's target or, if there, strikes at it."""
 
+    def rally(self, actor: Entity, contest: Contests) -> Action | None:
+        """Return the action that takes an actor to my own place nearest a target; None if it is there or on its way."""
+
     def site_name(self, site: int) -> str: ...

@@ -157,6 +157,9 @@ class WhyNot:
             return replace(answer, verdict="forbidden", reason=standing.barred)
         if unlinked := self._unlinked():
             return replace(answer, verdict="no goal", reason=unlinked)
+        waits = [each for each in self._passes if each.actor == name and each.turn < turn and not each.is_barred]
+        if waits and self._type in waits[-1].actions and not any(made.turn >= waits[-1].turn for made in earlier):
+            return replace(answer, reason=f"when it last weighed that, at turn {waits[-1].turn}, {waits[-1].reason}")
         rivals = [made for made in (alike if self._lattice else earlier) if made.turn == turn]
         if rivals:
             return replace(

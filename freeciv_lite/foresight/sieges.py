@@ -97,6 +97,17 @@ class Sieges:
             stop = self._least_crowded(stop, here, turns, path[-1])
         return Action(self._type_of[Verb.GO_TO], actor, stop)
 
+    def rally(self, unit: int, tile: int) -> Action | None:
+        """Return the walk to my city that is nearest to a tile, unless the unit is about as near already."""
+        sim, record = self.sim, self.sim.units[unit]
+        mine = sim.cities["tile"][sim.cities_of(self.me)]
+        if not len(mine) or record["goal"] != NOBODY:
+            return None
+        moves = sim.distances(tile, mine)
+        if record["tile"] in mine[moves <= moves.min() + 1]:
+            return None
+        return Action(self._type_of[Verb.GO_TO], Entity(UNIT, unit), int(mine[moves.argmin()]))
+
     def _least_crowded(self, stop: int, here: int, turns: NDArray[np.float64], goal: int) -> int:
         """Return a tile in the place of a stop on the way, if that holds a stack and another is as good."""
         sim, near = self.sim, self._beside(stop)

@@ -54,6 +54,11 @@ class Field:
     def position(self, cell: int) -> tuple[int, int]:
         return int(cell) % self.width - 1, int(cell) // self.width - 1
 
+    def apart(self, cell: int, others: Ids) -> Ids:
+        """Return how many rows or columns, whichever are more, lie between one cell and each of some others."""
+        rows, columns = np.divmod(others, self.width)
+        return np.asarray(np.maximum(abs(rows - cell // self.width), abs(columns - cell % self.width)))
+
     def units_of(self, owner: int) -> Ids:
         """Return an owner's living units, oldest first."""
         if owner not in self._rosters:

@@ -30,6 +30,7 @@ ORDERS = {
     "build": BUILD,
     "cancel": CANCEL,
 }
+RALLY = 4  # cells from a place at which a force gathers, so as not to block it
 _PROGRESS: tuple[Progress, ...] = ("running", "succeeded", "failed")
 _ENEMY_EVENTS = {world.APPEARED: "enemy appeared", world.DESTROYED: "enemy destroyed"}
 
@@ -41,6 +42,7 @@ class RtsMatch(Match):
         super().__init__(domain)
         self.operators, self.field, self.side, self.rules = operators, field, side, field.rules
         self.orders = [ORDERS[operator.action.term.predicate] for operator in operators]
+        self._mined = [number for number, resource in enumerate(self.rules.resources) if resource.deposit >= 0]
         self._owners = {ATTACK: 1 - side, REPAIR: side, HARVEST: NEUTRAL}  # of each order's targets
         self._rivals = (RtsMatch(domain, operators, field, 1 - side, False),) if first else ()
 
@@ -194,6 +196,22 @@ class RtsMatch(Match):
     def next_step(self, actor: Entity, contest: Contests) -> Action | None:
         """Return the attack itself, since an attacker walks to its target."""
         return Action(int(contest.types[0]), actor, int(contest.targets[0]))
+
+    def rally(self, actor: Entity, contest: Contests) -> Action | None:
+        """Return the move to whichever of my buildings, and the deposits that I work, is nearest to the target."""
+        field, mine = self.field, self.field.units_of(self.side)
+        digs = (field.order[mine] == HARVEST) & np.isin(field.product[mine], self._mined)
+        places = field.cell[
+            np.append(mine[field.world.kinds["mobile"][field.kind[mine]] == 0], field.target[mine[digs]])
+        ]
+        if self.busy(actor) or not len(places):
+            return None
+        place = places[field.apart(field.cell[contest.targets[0]], places).argmin()]
+        if field.apart(field.cell[actor.id], place) <= 2 * RALLY:
+            return None
+        cells, steps = self.targets(move := self.orders.index(MOVE), actor.id)
+        around = field.apart(place, cells) == RALLY
+        return Action(move, actor, int(cells[around][steps[around].argmin()])) if around.any() else None
 
     def site_name(self, site: int) -> str:
         return "the intruders" if site else "the enemy's base"

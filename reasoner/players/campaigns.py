@@ -11,13 +11,13 @@ from typing import Literal, NamedTuple, Protocol, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.capabilities import LastingActions, offered
+from reasoner.capabilities import LastingActions, offered, required
 from reasoner.contests import Contested, Contests
-from reasoner.game import Match
+from reasoner.game import Player
 from reasoner.goals.explanation import Reason
 from reasoner.plans import Marking, Stage
 from reasoner.sample import Action, Entity
-from reasoner.trace import Alternative, Decision
+from reasoner.trace import Alternative, Decision, Pass
 
 Step = Literal["gather", "travel", "besiege", "strike", "hold"]
 STEPS: tuple[Step, ...] = get_args(Step)
@@ -54,6 +54,7 @@ class Stakes(NamedTuple):
 
     values: NDArray[np.floating]  # by contest; 0 if it is barred
     reason: Callable[[int], Reason]
+    daring: float = 1.0  # divides the margin
 
 
 class Staff(Protocol):
@@ -95,6 +96,7 @@ class Campaign:
     rows: dict[int, int] = field(default_factory=dict)  # by target: its place among the known contests
     row: int = 0  # of the target that is worth most
     members: dict[Entity, Member] = field(default_factory=dict)
+    noted: set[Entity] = field(default_factory=set)  # the members whose waiting is on record
     step: Step = "gather"
     resistance: float = 0.0
     wanted: float = 0.0
@@ -110,12 +112,12 @@ class Campaign:
 class Campaigns:
     """Runs a defence wherever a harm is under way, and offensives. One of those at a time gathers its force."""
 
-    def __init__(self, match: Match, staff: Staff, tactics: Tactics) -> None:
-        assert isinstance(match, Contested)
-        self.match, self.field, self.staff, self.tactics = match, match, staff, tactics
+    def __init__(self, player: Player, staff: Staff, tactics: Tactics) -> None:
+        self.match, self.passes, self.staff, self.tactics = player.match, player.passes, staff, tactics
+        self.field = required(self.match, Contested, "a campaign")
         self.running: dict[int, Campaign] = {}  # by site
         self.counts = {"campaigns launched": 0, "campaigns given up": 0}
-        self._lasting = offered(match, LastingActions)
+        self._lasting = offered(self.match, LastingActions)
         self._caution = 1.0
         self._is_harm: dict[int, bool] = {}  # by site
         self._shelved: dict[int, float] = {}  # by site: the turn until which any other aim is preferred
@@ -150,14 +152,19 @@ class Campaigns:
             campaign.lost *= campaign.rows.keys() <= sites[site].keys()  # losses that bought a target are no defeat
             campaign.rows, campaign.row = sites[site], self._best_row(sites[site])
             campaign.resistance = float(self.contests.resistance[campaign.row])
-            campaign.wanted = campaign.resistance * (1 if campaign.defends else self.tactics.margin * self._caution)
+            campaign.wanted = campaign.resistance * (
+                1 if campaign.defends else self.tactics.margin * self._caution / self.stakes.daring
+            )
 
     def play(self) -> Iterator[Decision]:
         """Give the orders of each campaign's step."""
         for campaign in list(self.running.values()):
             if not campaign.defends:
                 self._advance(campaign)
-            if campaign.step != "gather":
+            if campaign.step == "gather":
+                self._note_waiting(campaign)
+                yield from self._gather(campaign)
+            else:
                 for actor in sorted(campaign.members, key=lambda actor: -campaign.members[actor].strength):
                     yield from self._command(campaign, actor)
 
@@ -310,7 +317,9 @@ class Campaigns:
                 return
             campaign.step, campaign.since, campaign.lost = "travel", turn, 0
             self.counts["campaigns launched"] += 1
-        elif force < campaign.resistance or not force or campaign.lost > max(campaign.wanted, force):
+        elif (
+            force < campaign.resistance / self.stakes.daring or not force or campaign.lost > max(campaign.wanted, force)
+        ):
             self._caution = min(self._caution * (CAUTION if campaign.lost else 1), MOST_CAUTION)
             self._give_up(
                 campaign, f"it lost {campaign.lost:.3g} strength, and had {force:.3g} against {campaign.resistance:.3g}"
@@ -326,17 +335,27 @@ class Campaigns:
         campaign.arrival = least if is_committed else full  # those that are exposed do not wait for the margin
         is_there = members[0].turns <= self.tactics.near
         campaign.step = "strike" if campaign.arrival <= self.tactics.near else "besiege" if is_there else "travel"
-        if campaign.step == "strike" or any(member.turns < member.nearest for member in members):
+        if any(member.turns < member.nearest for member in members):
             campaign.since = turn
         elif turn > campaign.since + patience / 2:
             self._shelved[campaign.site] = turn + 2 * patience
-            self._give_up(campaign, f"it came no nearer in {patience / 2:g} turns")
+            self._give_up(campaign, f"it made no progress in {patience / 2:g} turns")
 
     def _give_up(self, campaign: Campaign, cause: str) -> None:
         self._news = f"a campaign against {self.field.site_name(campaign.site)} was given up, as {cause}"
         self.counts["campaigns given up"] += 1
         campaign.step = "gather"
         del self.running[campaign.site]
+
+    def _gather(self, campaign: Campaign) -> Iterator[Decision]:
+        """Bring the members together at the player's own place that is nearest to the aim."""
+        contest = self.contests.only([campaign.row])
+        for actor, member in campaign.members.items():
+            is_due = member.reviewed == self.match.turn and member.target in campaign.rows
+            if is_due and (step := self.field.rally(actor, contest)) and self.staff.permits(step):
+                words = self.match.name(actor), self.match.describe(step)
+                if self.match.act(step):
+                    yield self._trace(campaign, actor, words)
 
     def _command(self, campaign: Campaign, actor: Entity) -> Iterator[Decision]:
         """Send a member on, unless it is ahead of the force. One that is there strikes only with the rest."""
@@ -347,6 +366,7 @@ class Campaigns:
         contest = self.contests.only([campaign.rows[member.target]])
         for _ in range(MOST_BLOWS if campaign.step == "strike" and member.turns <= near else 1):
             if member.sent_to == member.target and self._lasting and self._lasting.busy(actor):
+                campaign.since = self.match.turn if campaign.step == "strike" else campaign.since
                 return
             step = self.field.next_step(actor, contest)
             if not (step and self.staff.permits(step)):
@@ -355,16 +375,28 @@ class Campaigns:
             if not self.match.act(step):
                 return
             member.sent_to = member.target
+            campaign.since = self.match.turn if campaign.step == "strike" else campaign.since
             yield self._trace(campaign, actor, words)
             if step.type == contest.types[0] and not self._lasting:  # it has taken its target
                 self._holders[actor] = self.match.turn + self.tactics.patience / 2
                 self._caution = max(self._caution / CAUTION**0.5, 1.0)
                 return
 
+    def _note_waiting(self, campaign: Campaign) -> None:
+        """Record, for `why-not`, that the members pass up an action which would be legal at any distance."""
+        if self._lasting and campaign.members.keys() != campaign.noted:
+            campaign.noted, kind = set(campaign.members), int(self.contests.types[campaign.row])
+            aim, odds = self.field.site_name(campaign.site), f"{campaign.force:.3g} of {campaign.wanted:.3g}"
+            why = f"the campaign against {aim} was still gathering, with a strength of {odds}"
+            self.passes += (
+                Pass(self.match.turn, self.match.name(each), [kind], [0.0], why) for each in campaign.members
+            )
+
     def _trace(self, campaign: Campaign, actor: Entity, words: tuple[str, str]) -> Decision:
         member, name = campaign.members[actor], self.field.site_name(campaign.site)
         row = campaign.rows[member.target]
-        reason, step = self.stakes.reason(row), "travel" if member.turns > self.tactics.near else campaign.step
+        is_on_its_way = member.turns > self.tactics.near and campaign.step != "gather"
+        reason, step = self.stakes.reason(row), "travel" if is_on_its_way else campaign.step
         title = f"{'defence' if campaign.defends else 'campaign'} against {name}"
         odds = f"strength {campaign.force:.3g} against {campaign.resistance:.3g}"
         why = "a harm under way waits for no odds" if campaign.defends else f"{campaign.wanted:.3g} was wanted"
@@ -377,21 +409,15 @@ class Campaigns:
                 float(self.stakes.values[other] / span),
             )
             for target, span in member.rivals
-            if (other := campaign.rows.get(target)) is not None
+            if step != "gather" and (other := campaign.rows.get(target)) is not None
         )
-        numbers = (*reason.numbers, ("divided by turns", member.span))
-        value, notes = float(self.stakes.values[row] / member.span), tuple(filter(None, notes))
-        return Decision(
-            self.match.turn,
-            *words,
-            reason.goals,
-            alternatives,
-            value,
-            numbers,
-            notes,
-            _marking(title, step),
-            reason.purpose,
+        numbers, value = (
+            (*reason.numbers, ("divided by turns", member.span)),
+            self.stakes.values.item(row) / member.span,
         )
+        purpose = f"{'to gather for' if step == 'gather' else 'in'} the {title}, {reason.purpose}"
+        plan, notes = _marking(title, step), tuple(filter(None, notes))
+        return Decision(self.match.turn, *words, reason.goals, alternatives, value, numbers, notes, plan, purpose)
 
 
 def _marking(title: str, running: Step) -> Marking:

@@ -15,6 +15,8 @@ from reasoner.goals.explanation import Contribution, Reason
 from reasoner.goals.network import Array
 from reasoner.goals.operators import holds
 from reasoner.goals.prices import Valuation
+from reasoner.goals.progress import Progress, seen_at
+from reasoner.lattice.wish import STRONG
 from reasoner.sample import Action, Entity
 
 
@@ -24,6 +26,7 @@ class Worths(NamedTuple):
     prediction: Prediction
     parts: Array  # by action, then by effect
     attribution: Attribution
+    urges: dict[int, tuple[float, tuple[str, ...]]]  # by action: the factor that wishes put on it, and their names
 
     @property
     def totals(self) -> Array:
@@ -52,9 +55,36 @@ class PlanValues:
         self.me = Entity(self.match.domain.me, 0)
         self._targets = offered(self.match, Targets)
 
-    def is_barred(self, action: int, actor: Entity | None = None) -> bool:
-        levels = self.state.seen_by(actor) if actor else self.state.mine
-        return self.actions.types[action].term in self.objective.barred(self.match.turn, levels)
+    def wishes(self) -> list[Progress]:
+        """Return the user's wishes that bear on anything now."""
+        return [each for each in self.objective.wishes.current() if each.applies()] if self.objective.wishes else []
+
+    def is_barred(self, action: int, saved: Collection[Term] = ()) -> bool:
+        """Tell whether an action is barred for all actors, other than by a bound on a stock that can be `saved` up."""
+        term, wishes, levels = self.actions.types[action].term, self.objective.wishes, self.state.mine
+        if term not in self.objective.barred(self.match.turn, levels):
+            return False
+        if not wishes or term in self.objective.always_barred:
+            return True
+        return any(
+            term in wishes.breaking(each, levels) for each in self.wishes() if set(saved).isdisjoint(each.wish.terms)
+        )
+
+    def permits(self, action: Action) -> bool:
+        barred = self.objective.barred(self.match.turn, self.state.seen_by(action.actor))
+        return self.actions.types[action.type].term not in barred and self.urge(action)[0] > 0
+
+    def urge(self, action: Action) -> tuple[float, tuple[str, ...]]:
+        """Return the factor that the wishes which name an action put on its worth at its target, and their names."""
+        factor, names = 1.0, []
+        for progress in self.wishes():
+            if action.type in progress.types and progress.applies(seen_at(self.state, action)):
+                wish, is_short = progress.wish, progress.gap(progress.level(self.state.mine) or 0) > 0
+                strength = wish.strength ** (1 if progress.is_general() else 2)  # a target must outweigh nearer ones
+                factors = {"never": 0, "less": 1 / strength, "more": strength * progress.goal.priority}
+                factor *= factors.get(wish.kind, STRONG if is_short else 1)
+                names.append(progress.goal.name)
+        return factor, tuple(names)
 
     def usual(self, actions: list[int], actor: Entity | None = None) -> Worths:
         """Return the worth of action types by their learned effects, whatever the target."""
@@ -68,7 +98,13 @@ class PlanValues:
         assumed = {term for action in set(types.tolist()) for term in self.states_needed(action)}
         candidates = Candidates(types, targets, np.zeros(len(types)))
         prediction, _ = self.effects.predict(actor, candidates, self.valuation.turns_left, assumed)
-        return self._worths(prediction, actor if own else None)
+        worths = self._worths(prediction, actor if own else None)
+        for row, (action, target) in enumerate(
+            zip(types.tolist(), targets.tolist(), strict=True) if self.wishes() else ()
+        ):
+            worths.urges[row] = self.urge(Action(action, actor, target))
+            worths.parts[row] *= worths.urges[row][0]
+        return worths
 
     def states_needed(self, action: int) -> list[Term]:
         """Return the propositions of the player's that an action or its effects need, and that are goals."""
@@ -119,4 +155,4 @@ class PlanValues:
         values, prediction = self.valuation.values(actor), prediction._replace(turns=np.zeros(len(prediction.types)))
         attribution = Attribution(self.valuation, values, actor or self.me, {})
         attribution.is_deciding = False
-        return Worths(prediction, prediction.parts(values, self.valuation.now), attribution)
+        return Worths(prediction, prediction.parts(values, self.valuation.now), attribution, {})

@@ -1,21 +1,22 @@
 """The reflective player's plans for several actors, and what they ask of each other and of the player."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
+from math import prod
 
 import numpy as np
 
 from reasoner.capabilities import offered
 from reasoner.contests import Contested, Contests
+from reasoner.game import Player
 from reasoner.goals.explanation import Reason
 from reasoner.goals.prices import Use
 from reasoner.goals.values import Demand
+from reasoner.players.allocation import Allocator, has_shared_stocks
 from reasoner.players.appraisal import Appraisal, PlannedJob
-from reasoner.players.budget import Budget, has_shared_stocks
 from reasoner.players.campaigns import Campaigns, Stakes, Tactics
 from reasoner.players.plan_values import PlanValues, Worths
 from reasoner.sample import Action, Entity
-from reasoner.settings import Settings
 from reasoner.trace import Decision
 
 MARGIN = 2.0  # unless the game's family has a setting for it
@@ -24,25 +25,28 @@ _DRIFT = 2.0  # a demand that has changed by less than this factor stands, so th
 
 
 class Plans:
-    """Runs whichever of the budget and the campaigns suit a game. `best_job` gives an actor's worth by itself."""
+    """Runs whichever of the budget and the campaigns suit a game.
 
-    def __init__(self, values: PlanValues, settings: Settings, best_job: Callable[[Entity], float]) -> None:
-        self.values, self.match, self._best_job = values, values.match, best_job
+    `best_job` gives what an actor is worth by itself, which is infinite if a wish holds it where it is.
+    """
+
+    def __init__(self, values: PlanValues, player: Player, best_job: Callable[[Entity], float]) -> None:
+        self.values, self.match, self._best_job, settings = values, values.match, best_job, player.settings
         patience = settings.get("patience", values.effects.parameters.turns(PATIENCE))
         self.tactics = Tactics(settings.get("margin", MARGIN), settings.get("near", 0), patience)
-        self.budget = Budget(values, patience) if has_shared_stocks(self.match) else None
-        self.campaigns = Campaigns(self.match, self, self.tactics) if offered(self.match, Contested) else None
-        if self.budget:
-            values.valuation.unpriced.update(self.budget.stocks)
+        self.allocator = Allocator(values, patience, player.passes) if has_shared_stocks(self.match) else None
+        self.campaigns = Campaigns(player, self, self.tactics) if offered(self.match, Contested) else None
+        if self.allocator:
+            values.valuation.unpriced.update(self.allocator.budget.stocks)
         self._thought = self._staked = -np.inf
         self._stakes: tuple[bytes, Worths, Stakes] | None = None  # with the contests that they are of
         self._jobs: dict[Entity, tuple[int, float]] = {}  # when each was last asked for its best job, and its worth
-        self._demands: list[Demand] = []
+        self.demands: list[Demand] = []
 
     def are_due(self) -> bool:
         """Tell whether to think. A game that does not wait has many turns, so then something must have happened."""
         is_calm = self.match.domain.events and not self.match.events()
-        return not (self.budget and is_calm and self.match.turn < self._thought + self.tactics.review)
+        return not (self.allocator and is_calm and self.match.turn < self._thought + self.tactics.review)
 
     def allocate(self) -> Iterator[Decision]:
         """Begin a turn: choose the aims, give the budget's orders, and call up the actors that can be spared."""
@@ -50,10 +54,10 @@ class Plans:
         if self.campaigns:
             self.campaigns.review()
             self._demand()
-        if self.budget:
+        if self.allocator:
             enlisted = self.enlisted()
             free = [actor for actor in self.match.actors() if actor not in enlisted]
-            yield from self.budget.play(free, *self._waited_for(self.budget.purchases))
+            yield from self.allocator.play(free, *self._waited_for(self.allocator.budget.purchases))
         if self.campaigns:
             self.campaigns.enlist()
 
@@ -63,7 +67,7 @@ class Plans:
 
     def directs(self, actor: Entity) -> bool:
         """Tell whether an actor takes all its orders from the plans."""
-        return self.budget is not None and actor.type in self.budget.entities
+        return self.allocator is not None and actor.type in self.allocator.entities
 
     def enlisted(self) -> set[Entity]:
         """Return the actors that a campaign has, and that may only strike by themselves at what is beside them."""
@@ -76,10 +80,11 @@ class Plans:
             return
         turns, contest = appraisal.prediction.turns, self.campaigns.contests.only([aim.row])
         shares, prize = self.campaigns.recruits(maker, types, turns), self._stakes[1].prediction.only([aim.row])
+        factor, _ = self._stakes[1].urges.get(aim.row, (1.0, ()))
         words = f"to join the campaign against {self.campaigns.field.site_name(aim.site)}"
         values = appraisal.attribution.values
         for row in (row for row in np.flatnonzero(shares).tolist() if types[row] in makes):
-            use = Use(prize._replace(changes=prize.changes * shares[row]), float(turns[row]), False, words)
+            use = Use(prize._replace(changes=prize.changes * shares[row] * factor), float(turns[row]), False, words)
             worth = use._replace(maker=types[row]).curve(values)[values.rows(self.values.valuation.now)]
             if worth > appraisal.sequels[row]:
                 appraisal.sequels[row] = worth
@@ -99,20 +104,28 @@ class Plans:
                 return Stakes(np.zeros(len(contests.types)), lambda row: Reason((), ()))
             worths = self.values.at(actor, contests.types, contests.targets, own=False)
             is_open = [action for action in set(contests.types.tolist()) if not self.values.is_barred(action)]
-            reason = cache(lambda row: self.values.reason(int(contests.types[row]), worths.contributions(row)))
-            self._stakes, self._staked = (
-                (key, worths, Stakes(worths.totals * np.isin(contests.types, is_open), reason)),
-                turn,
-            )
+            stakes = Stakes(worths.totals * np.isin(contests.types, is_open), cache(partial(self._reason, worths)))
+            self._stakes, self._staked = (key, worths, stakes._replace(daring=self._daring(is_open))), turn
         return self._stakes[2]
+
+    def _reason(self, worths: Worths, row: int) -> Reason:
+        reason = self.values.reason(int(worths.prediction.types[row]), worths.contributions(row))
+        wishes = (f"wish: {name}" for name in worths.urges.get(row, (1, ()))[1])
+        return reason._replace(notes=tuple(dict.fromkeys((*wishes, *reason.notes))))
+
+    def _daring(self, actions: list[int]) -> float:
+        """Return how much wishes shrink the margin. A budget buys no more for a higher stake, so only that is left."""
+        wishes = (each.wish for each in self.values.wishes() if each.is_general() and each.types.intersection(actions))
+        signs = {"more": 1, "less": -1}
+        return prod(wish.strength ** (signs.get(wish.kind, 0) / 4) for wish in wishes) if self.allocator else 1.0
 
     def averts_harm(self, reason: Reason) -> bool:
         tops = (self.values.objective.goals[top] for top in self.values.objective.tops)
         return any(top.name in reason.goals and top.kind in ("prevent", "maintain") for top in tops)
 
     def is_spare(self, actor: Entity, offer: float, risk: float) -> bool:
-        if self.budget and self.directs(actor):
-            return not self.budget.has_use_for(actor)
+        if self.allocator and self.directs(actor):
+            return not self.allocator.has_use_for(actor)
         if (offer := offer - risk * self._replacement(actor)) <= 0:
             return False
         if self._jobs.get(actor, (-np.inf, 0))[0] + 2 * self.tactics.rest <= self.match.turn:
@@ -120,23 +133,19 @@ class Plans:
         return offer > self._jobs[actor][1]
 
     def is_bound(self, actor: Entity) -> bool:
-        return self.budget is not None and self.budget.is_buying(actor)
+        return self.allocator is not None and self.allocator.is_buying(actor)
 
     def permits(self, action: Action) -> bool:
-        return not self.values.is_barred(action.type, action.actor)
+        return self.values.permits(action)
 
     def _replacement(self, actor: Entity) -> float:
         """Return the worth of the stock that it would take to make another actor of the same kind."""
-        values, index, paced = (
-            self.values.valuation.values(),
-            self.values.effects.network.index,
-            self.values.effects.paced,
-        )
+        valuation, effects = self.values.valuation, self.values.effects
         for action, kind in self.values.actions.makes.items():
-            if action in paced and paced[action][0] in index and self.values.state.value(kind, actor):
-                return float(
-                    values.full[values.rows(self.values.valuation.now), index[paced[action][0]]] * paced[action][1]
-                )
+            if action in effects.paced and self.values.state.value(kind, actor):
+                (stock, cost), values = effects.paced[action], valuation.values()
+                column = effects.network.index.get(stock)
+                return 0.0 if column is None else cost * float(values.full[values.rows(valuation.now), column])
         return 0.0
 
     def _demand(self) -> None:
@@ -144,21 +153,17 @@ class Plans:
         assert self.campaigns
         demands, aim = [], self.campaigns.neediest
         is_armed = any(each.members and each.step != "gather" for each in self.campaigns.running.values())
-        if aim and self._stakes and (is_armed or self.budget):
+        if aim and self._stakes and (is_armed or self.allocator):
             main = max(self._stakes[1].contributions(aim.row), key=lambda part: part.worth)
             words = f"for the campaign against {self.campaigns.field.site_name(aim.site)}"
             for state in self.values.states_needed(int(self.campaigns.contests.types[aim.row])):
                 parents = self.values.objective.parents[state]
                 if goal := main.goal if main.goal in parents else next(iter(parents), None):
                     demands.append(Demand(state, main.worth, goal, words))
-        before = {demand.term: demand.worth for demand in self._demands}
-        if before.keys() != {demand.term for demand in demands} or (
-            not self.budget
-            and any(max(new.worth, before[new.term]) > _DRIFT * min(new.worth, before[new.term]) for new in demands)
-        ):
-            valuation = self.values.valuation
-            valuation.demands = [*(each for each in valuation.demands if each not in self._demands), *demands]
-            self._demands = demands
+        before = {demand.term: demand.worth for demand in self.demands}
+        has_drifted = (not 1 / _DRIFT < new.worth / before[new.term] < _DRIFT for new in demands)
+        if before.keys() != {demand.term for demand in demands} or any(has_drifted):
+            self.demands = demands
 
     def _waited_for(self, purchases: list[int]) -> tuple[set[int], dict[int, float]]:
         """Return the action types that are left to campaigns, and how many of each purchase one of those lacks."""

@@ -62,7 +62,7 @@ class Reflective(Rational):
             self.objective.wishes.measured = self.effects.shown
         self._predicted: Prediction | None = None  # of the latest ranking
         self.planned_jobs: dict[Entity, PlannedJob] = {}  # by maker
-        self.plans = Plans(PlanValues(self.effects, self.valuation), settings, self._best_job)
+        self.plans = Plans(PlanValues(self.effects, self.valuation), self, self._best_job)
         self._enlisted: set[Entity] = set()
         self._in_passing = np.array([bool(kind.target) for kind in self.actions.types]) & ~self.actions.planned
         self._weighed: Weighed | None = None  # None if the latest ranking was by level
@@ -95,6 +95,8 @@ class Reflective(Rational):
 
     def _best_job(self, actor: Entity) -> float:
         """Return the most that an actor would be worth if no plan took it."""
+        if self.obedience and self.obedience.holds_in_place(actor):
+            return np.inf
         candidates = super()._candidates(actor, self.agenda.decisions(actor.type).get(POLLED, self.actions.mask([])))
         return float(self.appraise(actor, candidates).values.max()) if len(candidates.types) else 0.0
 
@@ -102,8 +104,7 @@ class Reflective(Rational):
         super().begin_turn()
         self.supplies.watch()
         self.hazards.watch()
-        if self.wish_prices:
-            self.valuation.demands = self.wish_prices.demands()
+        self.valuation.demands = [*(self.wish_prices.demands() if self.wish_prices else ()), *self.plans.demands]
         reweighed = self.valuation.update(self.supplies.kept)
         if self.match.turn >= self._next_review:
             self._review()

@@ -62,7 +62,8 @@ def test_lattice_wins_and_traces_each_action_from_its_largest_part_to_a_top_goal
     for decision in agent.archive.decisions(episode.id):
         goals = [lattice.by_name[name] for name in decision.goals]
         assert set(pairwise(goal.term for goal in goals)) <= links and goals[-1].term in lattice.tops
-        assert any(decision.action.startswith(means.cause.phrase) for means in goals[0].means)
+        is_step = decision.action.startswith("move") and "step gather" in decision.notes[0]
+        assert is_step or any(decision.action.startswith(means.cause.phrase) for means in goals[0].means)
         parts = {name: worth for name, worth in decision.numbers if name in lattice.by_name}
         assert max(parts, key=parts.get) in decision.goals
         assert sum(parts.values()) / dict(decision.numbers).get("divided by turns", 1) == pytest.approx(decision.value)
@@ -89,11 +90,35 @@ def test_the_game_gives_no_advice_but_instruction_that_can_be_undone_for_good(ag
     assert "minimize enemy strength" not in goals.lattice.by_name and len(goals.log()) == 5
 
 
-def test_it_weighs_the_experts_knights_against_what_they_need(agent):
-    first = next(one for one in decisions(agent, turns=6000) if one.action == "train footman")
-    assert {"train knight", "train archer"} <= {
-        other.action for other in first.alternatives if other.value < first.value
-    }
+def test_why_not_tells_an_illegal_purchase_from_an_attack_that_waits_for_its_force(agent):
+    played = decisions(agent, level=2, turns=5000, settings={"margin": 20})
+    first = next(one for one in played if one.action == "train footman")
+    assert "train knight" in "".join(first.notes)
+    (knight,) = agent.why_not("train knight", turn=first.turn, actor=first.actor)
+    assert knight.verdict == "illegal" and "count of stable" in knight.reason
+    (attack, *_) = agent.why_not("attack", actor="footman")
+    assert "was still gathering" in attack.reason
+
+
+@pytest.mark.parametrize(
+    ("sentence", "check"),
+    [
+        ("build two towers", lambda done: done("build tower") == 2),
+        ("could you put up a few towers?", lambda done: done("build tower") and done("train footman")),
+        ("keep 4 workers on wood", lambda done: done("harvest wood") >= 4),
+        ("no more than 4 peasants", lambda done: done("train peasant") == 3),
+        ("keep 500 gold in reserve", lambda done: done("train footman")),
+        ("gather wood first", lambda done: done("harvest wood") >= 5),
+        ("don't attack before cycle 12000", lambda done: not done("attack")),
+        ("destroy their town hall", lambda done: done("attack enemy town hall") > 2 * done("attack enemy peasant")),
+    ],
+)
+def test_it_follows_wishes(agent, sentence, check):
+    agent.tell("rts", sentence)
+    episode = agent.play("rts", level=0, turns=6500, settings=KNIGHTS)
+    actions = [one.action for one in agent.archive.decisions(episode.id)]
+    assert check(lambda start: sum(action.startswith(start) for action in actions))
+    assert all(verdict["met"] for verdict in episode.stats["wishes"])
 
 
 def test_with_every_name_scrambled_play_is_the_same(agent, school, tmp_path):
