@@ -132,8 +132,7 @@ def _claims(words: Vocabulary, effect: Effect) -> Iterator[Claim]:
             yield _PER_POINT[kind]._replace(amount=_PER_POINT[kind].amount * value)
         case kind if kind in _SWITCHES:
             yield _SWITCHES[kind]._replace(amount=_SWITCHES[kind].amount * (1 if value > 0 else -1))
-        case kind if kind in _ALLOWING:
-            made = (id for id in words.allows if _ALLOWING[kind] in ruleset.extras[id].causes)
+        case kind if made := [id for id in words.allows if _ALLOWING.get(kind) in ruleset.extras[id].causes]:
             yield from (Claim(words.allows[id], 0.5 if value > 0 else -0.5) for id in made)
         case "empire_size_step" if value > 0:
             yield Claim(City.CONTENTMENT, -1 / value, times=Player.CITIES, driven=True)

@@ -6,64 +6,31 @@ for an effect changes whenever any of its causes does. A law that would close a 
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, partial
-from typing import NamedTuple
 
 import numpy as np
 
 from reasoner.domain import Condition, Influence, InfluenceKind, Relation, Term
-from reasoner.learning.features import FEW_PROPOSITIONS, Features, families, flags
+from reasoner.learning.features import Features
 from reasoner.learning.findings import Findings, shown, tidy
-from reasoner.learning.fitting import ROUNDING, Fit, SparseRegression, forward, grain_of, least_squares, surprise
-from reasoner.learning.observations import NO_ROW, Mask, Observations, Panel, Rows, Values, spread
+from reasoner.learning.fitting import ROUNDING, Fit, SparseRegression, forward, least_squares
+from reasoner.learning.observations import Mask, Observations, Values, spread
+from reasoner.learning.responses import (
+    EXACT,
+    LEAST_CHANGES,
+    RARE_ROWS,
+    Cases,
+    Response,
+    exceptions,
+    response_of,
+    slack_of,
+    tested,
+)
 
-MOST_ROWS = 1000
-RARE_ROWS = 30  # added for each term that is seldom other than 0
-EXACT = 0.8  # the share of cases that an exact law must fit
 PERFECT = 0.985  # in a law that fits fewer, a further term may have been picked to fit some exceptions by luck,
 DOUBT = 8.0  # and so costs this many times as much
 MOSTLY = 0.6  # the share of cases that a sum must fit, and the share of variation that an inexact law must explain
 SUSPECT = 0.4  # a sum that fits this many is worth completing, and an inexact law that explains this much, a question
-LEAST_CHANGES = 3
 SURE_CHANGES = 50  # an inexact law from fewer is only a question
-SURE_BITS = 12.0
-
-
-class Cases:
-    """Sightings of one entity type at which something had changed, with the features' values and changes."""
-
-    def __init__(self, data: Observations, features: Features, held_out: bool) -> None:
-        self.features, self.panel = features, (panel := features.panel)
-        moving = np.array(
-            [values for factor, values in features.factors.items() if factor.summed or not factor.relation]
-        )
-        changed = (moving != moving.take(panel.before, axis=-1)).any(axis=0) if len(moving) else False
-        fresh = np.flatnonzero(((panel.before == NO_ROW) | changed) & (data.held_out[panel.moment] == held_out))
-        self.rare = [flag for flag in flags(data, panel) if panel[flag].mean() < 1 - EXACT]
-        rare = (fresh[values[fresh] != 0] for values in moving if np.count_nonzero(values) < len(values) / 10)
-        self.rows = np.unique(np.concatenate([spread(fresh, MOST_ROWS), *(spread(rows, RARE_ROWS) for rows in rare)]))
-        self.earlier = np.where(panel.before[self.rows] == NO_ROW, self.rows, panel.before[self.rows])
-        self.levels = features.at(self.rows)
-        self.changes = self.levels - features.at(self.earlier)
-
-
-class Response(NamedTuple):
-    """A quantity to explain, on the cases in which no conditional rule is acting on it."""
-
-    term: Term
-    cases: Cases
-    clean: Mask
-    levels: Values
-    changes: Values
-    grain: float
-    rank: tuple[bool, float]  # the lowest has the first claim on an equation
-    doubt: float = 1.0  # multiplies the price of a term
-
-    def among(self, kept: Mask) -> "Response":
-        """Return the response on some of its cases."""
-        clean = self.clean.copy()
-        clean[self.clean] = kept
-        return self._replace(clean=clean, levels=self.levels[kept], changes=self.changes[kept])
 
 
 class EquationDiscovery:
@@ -74,8 +41,11 @@ class EquationDiscovery:
         self._derived = {each.effect for each in findings.influences if each.kind == "indirect" and not each.conditions}
         every = [Cases(data, each, held_out=False) for each in features.values() if each.all]
         self._held_out = {cases.panel.entity: Cases(data, cases.features, held_out=True) for cases in every}
-        self._wiped = cache(partial(_wiped, data))
-        responses = [self._response(term, cases) for cases in every for term in data.quantities(cases.panel)]
+        responses = [
+            response_of(self.data, self.findings, term, cases)
+            for cases in every
+            for term in data.quantities(cases.panel)
+        ]
         changing = (each for each in responses if np.count_nonzero(each.changes) >= LEAST_CHANGES)
         self._responses = sorted(changing, key=lambda each: each.rank)
 
@@ -86,25 +56,21 @@ class EquationDiscovery:
         for fit, response in sorted(found, key=lambda each: _shortness(each[0])):
             summed = response.cases.features.summed
             parts = {(response.term.entity, index) for index in fit.support if summed[index]}
-            if (
-                taken.isdisjoint(parts)
-                and self._allowed(response)[list(fit.support)].all()
-                and self._accept(response, fit)
-            ):
+            free = taken.isdisjoint(parts) and self._allowed(response)[list(fit.support)].all()
+            if free and self._accept(response, fit):
                 taken |= parts
 
     def find_exact(self) -> None:
         """Add the other laws that hold but for rounding and some exceptions."""
         for response in self._unexplained():
-            if not (self._try(response, self._portion) or self._try(response, self._exact)) and (
-                fit := self._clipped(response)
-            ):
+            found = self._try(response, self._portion) or self._try(response, self._exact)
+            if not found and (fit := self._clipped(response)):
                 self._accept(response, fit, floored=True)
 
     def _try(self, response: Response, search: Callable[[Response], Fit | None]) -> bool:
         """Search, and again without the exceptions that a proposition excuses; tell whether that gave a law."""
         fit = search(response)
-        if excuses := list(self._exceptions(response, fit)) if fit else []:
+        if excuses := list(exceptions(self.data, response, fit)) if fit else []:
             raised = (self.data.holds(response.cases.panel, Condition((each.cause,))) for each in excuses)
             response = response.among(~np.any(list(raised), axis=0)[response.cases.rows[response.clean]])
             fit = search(response)
@@ -124,19 +90,6 @@ class EquationDiscovery:
     def _unexplained(self) -> list[Response]:
         done = self.findings.state | self.findings.solved | self.findings.ruled
         return [each for each in self._responses if each.term not in done]
-
-    def _response(self, term: Term, cases: Cases, calm: bool = True) -> Response:
-        panel, stated = cases.panel, self.findings.into(term)
-        clean = unruled(self.data, self.findings, panel, term, cases.rows, cases.earlier)
-        if clean.mean() < 0.25 and any(each.kind == "indirect" and each.conditions for each in stated):
-            clean[:] = False  # the rules give its law, and the few cases that they leave could be fitted by luck
-        clean &= ~(calm & self._wiped(panel, term)[[cases.rows, cases.earlier]].any(axis=0))
-        levels = panel[term][cases.rows][clean]
-        changes = levels - panel[term][cases.earlier][clean]
-        grain = grain_of(levels) if len(levels) else 1.0
-        shares = np.unique(np.rint(changes / grain), return_counts=True)[1] / max(len(changes), 1)
-        variety = float(-shares @ np.log2(shares))
-        return Response(term, cases, clean, levels, changes, grain, (bool(stated), -variety))
 
     def _allowed(self, response: Response) -> Mask:
         """Return the features that could be causes. A rare proposition can only be an exception."""
@@ -161,9 +114,9 @@ class EquationDiscovery:
             changes = changes - (np.array(given.weights) @ cases.changes[list(given.support)])[response.clean]
         stated, derived = self._stated(response), ~cases.features.without(self._derived)
         bits = np.where(stated, 0.2, response.doubt + 0.05 * derived) * max(10, 0.015 * len(levels))
-        candidates = cases.features.candidates(cases.levels.compress(response.clean, axis=1), allowed, bits, stated)
+        candidates = cases.features.candidates(response.causes, allowed, bits, stated)
         search = SparseRegression(candidates, levels, response.grain)
-        return search.best((cases.changes.compress(response.clean, axis=1), changes)), search.null
+        return search.best((response.cause_changes, changes)), search.null
 
     def _sum(self, response: Response) -> Fit | None:
         """Return a law that is mostly a sum over related entities, with whatever else it takes.
@@ -173,7 +126,7 @@ class EquationDiscovery:
         cases = response.cases
         if not (summed := cases.features.summed & self._allowed(response)).any():
             return None
-        changes = cases.changes.compress(response.clean, axis=1)
+        changes = response.cause_changes
         moved = (changes != 0) | (response.changes != 0)
         agreement = summed * (moved & (changes == response.changes)).sum(axis=1) / moved.sum(axis=1).clip(1)
         if agreement[best := int(agreement.argmax())] >= SUSPECT:
@@ -194,7 +147,7 @@ class EquationDiscovery:
 
     def _scaled_sum(self, response: Response, summed: Mask) -> Fit | None:
         """Return a law such as 1.5 × (a sum + another term), which holds only to within the rounding."""
-        levels, effect = response.cases.levels.compress(response.clean, axis=1), response.levels
+        levels, effect = response.causes, response.levels
         centred, wanted = levels - levels.mean(axis=1, keepdims=True), effect - effect.mean()
         support = forward(centred, wanted, summed, 1, least_gain=MOSTLY).support
         others = np.flatnonzero(self._allowed(response) & response.cases.features.plain).tolist()
@@ -224,7 +177,7 @@ class EquationDiscovery:
 
         It comes before other laws, for the parts of a whole would be explained exactly by each other.
         """
-        features, levels = response.cases.features, response.cases.levels.compress(response.clean, axis=1)
+        features, levels = response.cases.features, response.causes
         if not len(products := np.flatnonzero(self._allowed(response) & (features.whole > 0))):
             return None
         stated = np.flatnonzero(self._stated(response))
@@ -264,8 +217,7 @@ class EquationDiscovery:
             fit, _ = self._search(response.among(telling), allowed)
             if not fit.support or fit.obeyed.mean() < MOSTLY:
                 break
-            law = np.array(fit.weights) @ response.cases.levels[list(fit.support)][:, response.clean] + fit.constant
-            errors = response.levels - law.clip(0)
+            errors = response.levels - response.law(fit).clip(0)
             fit = fit._replace(errors=errors, obeyed=np.abs(errors) <= response.grain / 10)
             if fit.obeyed[above].mean() >= EXACT and (~fit.obeyed).sum() <= 0.3 * above.sum():
                 return fit
@@ -276,17 +228,19 @@ class EquationDiscovery:
     def _accept(self, response: Response, fit: Fit, excuses: Sequence[Influence] = (), floored: bool = False) -> bool:
         """Add a law if it foresees changes on the held-out turns; tell whether it did."""
         features, term = response.cases.features, response.term
-        right, changes = self._tested(self._response(term, self._held_out[term.entity]), fit, excuses, floored)
-        tested = f", and it foresaw {right} of {changes} changes on held-out turns"
+        right, changes = tested(
+            self.data, response_of(self.data, self.findings, term, self._held_out[term.entity]), fit, excuses, floored
+        )
+        proof = f", and it foresaw {right} of {changes} changes on held-out turns"
         if changes < 2 * LEAST_CHANGES:
-            (right, changes), tested = self._tested(response, fit, excuses, floored), ""
+            (right, changes), proof = tested(self.data, response, fit, excuses, floored), ""
         points = np.unique(response.cases.levels[list(fit.support)][:, response.clean][:, fit.obeyed], axis=1)
         fitted = sum(abs(weight) != 1 for weight in fit.weights) + (abs(fit.constant) > 0.45)
         if right < 0.5 * changes or points.shape[1] <= fitted:  # a line through two points is no discovery
             return False
         self.findings.solved.add(term)
         formula = features.formula(fit.support, fit.weights, fit.constant) + ", but never below 0," * floored
-        text = f"{term} = {formula} in {fit.obeyed.sum()} of {len(fit.errors)} cases{tested}"
+        text = f"{term} = {formula} in {fit.obeyed.sum()} of {len(fit.errors)} cases{proof}"
         found = influences_of(self.data, features, term, fit, "indirect", text)
         for influence in (*found, *self._violations(response, fit, floored), *self._memberships(response, fit)):
             self.findings.add(influence)
@@ -294,45 +248,11 @@ class EquationDiscovery:
 
     def _violations(self, response: Response, fit: Fit, floored: bool) -> Iterator[Influence]:
         """Yield the exceptions to a law, from all cases, those in which it is wiped out too."""
-        every = self._response(response.term, response.cases, calm=False)
-        law = np.array(fit.weights) @ every.cases.levels[list(fit.support)][:, every.clean] + fit.constant
-        errors = every.levels - (law.clip(0) if floored else law)
-        return self._exceptions(every, fit._replace(errors=errors, obeyed=np.abs(errors) <= _rounding(response, fit)))
-
-    def _tested(self, response: Response, fit: Fit, excuses: Sequence[Influence], floored: bool) -> tuple[int, int]:
-        """Return how many changes a law gets right, and how many there were, in the effect or by the law."""
-        cases, weights = response.cases, np.array(fit.weights)
-        now = weights @ cases.levels[list(fit.support)][:, response.clean] + fit.constant
-        before = now - weights @ cases.changes[list(fit.support)][:, response.clean]
-        now, before = (each.clip(0) if floored else each for each in (now, before))
-        telling = (response.changes != 0) | (np.abs(now - before) >= response.grain)
-        for excuse in excuses:
-            telling &= ~self.data.holds(cases.panel, Condition((excuse.cause,)))[cases.rows[response.clean]]
-        rounding = _rounding(response, fit)
-        right = (np.abs(response.levels - now) <= rounding) & (np.abs(response.changes - now + before) <= rounding)
-        right &= (response.changes == 0) | (response.changes * (now - before) > 0)
-        return int((right & telling).sum()), int(telling.sum())
-
-    def _exceptions(self, response: Response, fit: Fit) -> Iterator[Influence]:
-        """Yield the propositions, the entity's or mine, under which a law fails, always the same way."""
-        data, cases, errors = self.data, response.cases, fit.errors
-        failing, rows = ~fit.obeyed, cases.rows[response.clean]
-        seen = (
-            {flag: data.seen_from(cases.panel, flag) for flag in _switches(data, cases.panel)} if failing.any() else {}
+        every = response_of(self.data, self.findings, response.term, response.cases, calm=False)
+        errors = every.levels - every.law(fit).clip(0 if floored else -np.inf)
+        return exceptions(
+            self.data, every, fit._replace(errors=errors, obeyed=np.abs(errors) <= slack_of(response, fit))
         )
-        raised = {flag: values[rows] > 0 for flag, values in seen.items() if values is not None}
-        for flag in sorted(raised, key=lambda flag: -(failing & raised[flag]).sum() / (raised[flag].sum() + 5)):
-            failed, others = raised[flag] & failing, failing[~raised[flag]]
-            if failed.sum() < LEAST_CHANGES or not len(others) or abs(np.sign(errors[failed]).mean()) < 0.8:
-                continue
-            wiped = bool((response.levels[raised[flag]] <= 0).mean() > 0.9 and errors[failed].mean() < 0)
-            marked = failed.sum() >= max(15, raised[flag].sum() / 2, failing.sum() / 2)
-            if (wiped or marked) and surprise(failed.sum(), raised[flag].sum(), others.mean()) >= SURE_BITS:
-                failing &= ~failed
-                text = f"{response.term} {'fell to 0' if wiped else 'left its law'} in {failed.sum()} cases of {flag}"
-                size, sign = 1.0 if wiped else tidy(errors[raised[flag]].mean()), int(np.sign(errors[failed].sum()))
-                relation = data.join(flag, response.term)
-                yield Influence("depends", flag, response.term, sign, shown(text), relation, size, proportional=wiped)
 
     def _memberships(self, response: Response, fit: Fit) -> Iterator[Influence]:
         """Yield the influences on a sum of whatever sets the number of its parts."""
@@ -368,13 +288,11 @@ class EquationDiscovery:
 
     def _inexact(self, response: Response) -> None:
         """Regress a quantity's changes on those of others, wherever it was not at 0 and so free to move."""
-        cases, features = response.cases, response.cases.features
+        features = response.cases.features
         free = (response.levels != 0) | (response.changes != 0)
-        changes, effect = cases.changes.compress(response.clean, axis=1)[:, free], response.changes[free]
-        allowed = (
-            self._allowed(response) & features.single & ~features.inherited & features.without(self.data.propositions)
-        )
-        allowed |= self._allowed(response) & (features.whole > 0)
+        changes, effect = response.cause_changes[:, free], response.changes[free]
+        simple = features.single & ~features.inherited & features.without(self.data.propositions)
+        allowed = self._allowed(response) & (simple | (features.whole > 0))
         known = ~features.without(self.findings.causes(response.term))
         merit = allowed * np.where(known, 2.0, np.where(features.foreign, 0.6 * (not known.any()), 1.0))
         merit = merit * np.where(features.without(self._derived | self.findings.solved), 1, 0.95)
@@ -390,7 +308,7 @@ class EquationDiscovery:
         formula = features.formula(support, weights.tolist())
         text = f"{response.term} moved with {formula}, which explains {sum(gains):.0%} of {moved.sum()} changes"
         fit = Fit(tuple(support), tuple(weights.tolist()), 0.0, effect, moved, 0.0)
-        test = self._response(response.term, self._held_out[response.term.entity])
+        test = response_of(self.data, self.findings, response.term, self._held_out[response.term.entity])
         missed = test.changes - weights @ test.cases.changes[support][:, test.clean]
         sure = min(sum(gains), led) >= MOSTLY and sum(gains) + led >= 1.5 and moved.sum() >= SURE_CHANGES
         for place, influence in enumerate(influences_of(self.data, features, response.term, fit, "indirect", text)):
@@ -407,52 +325,11 @@ def _shortness(fit: Fit) -> tuple[bool, float, int, float]:
     return rounded > 1e-3, -round(fit.obeyed.mean(), 1), len(fit.support), rounded
 
 
-def _rounding(response: Response, fit: Fit) -> float:
-    """Return how far a law may be off: each division can lose nearly 1."""
-    return 0.9 * np.count_nonzero(np.array(fit.weights) % 1) + response.grain / 20
-
-
 def _is_promising(response: Response, allowed: Mask, terms: int) -> bool:
     """Tell whether a few features go with a quantity's changes, or with their signs, enough to repay a search."""
-    changes = response.cases.changes.compress(response.clean, axis=1)
+    changes = response.cause_changes
     views = ((changes, response.changes), (np.sign(changes), np.sign(response.changes)))
     return any(sum(forward(causes, effect, allowed, terms).gains) >= SUSPECT for causes, effect in views)
-
-
-def _switches(data: Observations, panel: Panel) -> list[Term]:
-    """Return the propositions, an entity's or mine, that could make an exception to a law."""
-    many = {term for family in families(data, data.me) if len(family) > FEW_PROPOSITIONS for term in family}
-    mine = [term for term in data.me.varying if term in data.propositions and term not in many]
-    return list(dict.fromkeys(flags(data, panel) + mine))
-
-
-def _wiped(data: Observations, panel: Panel, term: Term) -> Mask:
-    """Return the rows in which a proposition holds that wipes out a quantity, as disorder does science.
-
-    Its law is sought on the other rows, for exceptions that are common would hide it.
-    """
-    values, wiped = panel[term], np.zeros(len(panel), np.bool_)
-    fell = panel.steps[(values[panel.steps] <= 0) & (values[panel.before[panel.steps]] > 0)]
-    for flag in _switches(data, panel) if len(fell) >= LEAST_CHANGES else ():
-        if (seen := data.seen_from(panel, flag)) is not None:
-            onsets = np.count_nonzero(seen[fell] > seen[panel.before[fell]])
-            if onsets >= LEAST_CHANGES and np.mean(values[seen > 0] > 0) < 0.25 * np.mean(values[seen == 0] > 0):
-                wiped |= seen > 0
-    return wiped
-
-
-def unruled(data: Observations, findings: Findings, panel: Panel, term: Term, rows: Rows, earlier: Rows) -> Mask:
-    """Return the steps in which no conditional rule acts on a term; all, if few are and the rules only scale it."""
-    stated = [each for each in findings.into(term) if each.source.kind != "demonstration"]
-    ruled, given = np.zeros(len(panel), dtype=np.bool_), False
-    for influence in stated:
-        if (influence.kind == "depends" or influence.conditions) and data.ever(influence.cause):
-            acting = Condition((influence.cause,), 1.0 if influence.kind == "depends" else -np.inf)
-            scaled = [Condition((influence.times,), 1e-9)] if influence.times else []
-            acts = np.all([data.holds(panel, each) for each in (acting, *scaled, *influence.conditions)], axis=0)
-            ruled, given = ruled | acts, given or (not influence.proportional and acts.mean() > 0.2)
-    clean = ~(ruled[rows] | ruled[earlier])
-    return clean if given or clean.sum() >= 0.1 * len(clean) else np.ones_like(clean)
 
 
 def influences_of(

@@ -12,6 +12,7 @@ import numpy as np
 from reasoner.learning.observations import Mask, Rows, Values
 
 MOST_TERMS = 9
+MOST_PROPOSED = 16  # a small term is proposed only after several that fit by luck
 MOST_DIVISOR = 120
 ROUNDING = 0.75  # how far rounding may move a part of a whole number
 BLUR = 0.003  # how much of an effect's variance may pass for rounding
@@ -129,7 +130,7 @@ class SparseRegression:
         values = self._values if rows is None else self._values.compress(rows, axis=1)
         effect = self._effect if rows is None else self._effect[rows]
         centred = values - values.mean(axis=1, keepdims=True)
-        return forward(centred, effect - effect.mean(), self._merit * among, MOST_TERMS).support
+        return forward(centred, effect - effect.mean(), self._merit * among, MOST_PROPOSED).support
 
     def _shortest(self, known: Fit, proposal: list[int]) -> Fit:
         """Return the best of a known law and each beginning of a proposal, less any term that does not pay."""
@@ -146,7 +147,7 @@ class SparseRegression:
 
     def _trials(self, proposal: list[int]) -> Iterator[list[int]]:
         """Yield a proposal's beginnings; then, if it fits closely, what is left as its weakest terms go."""
-        yield from (proposal[:count] for count in range(1, len(proposal) + 1))
+        yield from (proposal[:count] for count in range(1, min(len(proposal), MOST_TERMS) + 1))
         left, effect = list(proposal), self._effect - self._effect.mean()
         while len(left) > 2:
             values = self._values[left] - self._values[left].mean(axis=1, keepdims=True, dtype=np.float64)
@@ -155,7 +156,8 @@ class SparseRegression:
             if (effect - weights @ values).var() > 0.05 * effect.var():
                 return
             del left[int(np.argmin(weights**2 / inverse.diagonal()))]
-            yield left
+            if len(left) <= MOST_TERMS:
+                yield left
 
     def _extended(self, fit: Fit) -> Fit:
         """Return a law with whatever plain terms explain its exceptions."""
@@ -198,6 +200,7 @@ class SparseRegression:
                 yield self._judged(support, weights, errors, exactly)
             elif (
                 len(support) == 1
+                and abs(weights[0] - np.rint(weights[0])) > 0.01
                 and literal.obeyed.mean() < 0.5
                 and errors[near].var() <= BLUR * self._effect[near].var()
             ):
@@ -212,9 +215,13 @@ class SparseRegression:
         parts = weights[:, None] * values
         for term in [*small, *small[:-1]]:
             rest = self._effect - parts.sum(axis=0) + parts[term]
-            divisors = np.arange(max(2, int(0.6 / measured[term])), int(1.3 / measured[term]) + 2)
+            divisors = np.arange(max(2, int(0.3 / measured[term])), int(1.5 / measured[term]) + 2)
             quotients = np.floor(values[term] / divisors[:, None])
-            best = (rest - quotients).clip(-2, 2).var(axis=1).argmin()
+            # Between rows that agree in the other divided features, those cannot mislead, however they are rounded.
+            order = np.lexsort([values[term], *values[small[small != term]]])
+            alike = ~np.diff(values[small[small != term]][:, order]).any(axis=0)
+            slips = np.count_nonzero(np.abs(np.diff((rest - quotients)[:, order])[:, alike]) > 1e-6, axis=1)
+            best = (slips * (len(small) > 1) + (rest - quotients).clip(-2, 2).var(axis=1)).argmin()
             weights[term], parts[term] = quotients[best].any() / divisors[best], quotients[best]
         return weights, self._effect - parts.sum(axis=0)
 

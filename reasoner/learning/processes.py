@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from reasoner.domain import Domain, Influence, Term
-from reasoner.learning.equations import EXACT, LEAST_CHANGES, MOST_ROWS, SURE_BITS, influences_of, unruled
+from reasoner.learning.equations import influences_of
 from reasoner.learning.features import Features
 from reasoner.learning.findings import Findings, shown, tidy
 from reasoner.learning.fitting import Fit, SparseRegression, grain_of, surprise
 from reasoner.learning.observations import Mask, Observations, Panel, Rows, Values, spread
+from reasoner.learning.responses import EXACT, LEAST_CHANGES, MOST_ROWS, SURE_BITS, unruled
 from reasoner.model import Limit
 
 STEADY = 0.2  # the share of a stock's changes that its rate must predict; the others are spending and limits

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from reasoner.domain import Term
-from reasoner.learning.equations import SURE_BITS
 from reasoner.learning.findings import Findings, shown
 from reasoner.learning.fitting import surprise
 from reasoner.learning.observations import Observations, TakenAction
+from reasoner.learning.responses import SURE_BITS
 from reasoner.model import Trigger
 from reasoner.plans import Plan, Step
 
