@@ -25,6 +25,7 @@ from reasoner.goals.regression import Regression
 from reasoner.search.category import Category
 
 WINNING = Need((), 1, 1.0)
+_STILL = Category.STATIC, Category.PORTAL
 
 
 def is_contact(operator: Operator) -> bool:
@@ -95,8 +96,24 @@ class Operators:
                 self._expanded.add(operator)
                 operator.needs += self.safeguards(operator)
                 for need in list(operator.needs):
-                    waiting += self.servers.setdefault(need, self.regression.servers(need))
+                    waiting += self.servers_of(need)
                     operator.needs += self._supply(need)
+
+    def servers_of(self, need: Need) -> list[Operator]:
+        """Return the operators that serve a need: those that the avatar has a hand in, if there are any."""
+        if need not in self.servers:
+            servers = self.regression.servers(need)
+            self.servers[need] = [one for one in servers if self._has_a_hand(one, need)] or servers
+        return self.servers[need]
+
+    def _has_a_hand(self, server: Operator, need: Need) -> bool:
+        """It has none in a process, nor in the meeting of two things that stand still."""
+        if not is_contact(server):
+            return server.cause.predicate == PRESS
+        mode, ones, others = self.roles(server)
+        served = {*need.variables}
+        sides = [served.intersection(side.variables) or side.variables for side in (ones, others)]
+        return mode != HERD or any(self.amounts.categories[kind] not in _STILL for side in sides for kind in side)
 
     def roles(self, operator: Operator) -> tuple[int, Need, Need]:
         """Return how the avatar can bring about an operator, the things that are moved, and their targets."""

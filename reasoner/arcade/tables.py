@@ -83,9 +83,8 @@ class Tables:
         for want in (waiting := [Want(WINNING)]):
             if want not in self.servers:
                 if want.gate is None:
-                    self.operators.expand(self.operators.regression.servers(want.need))
-                    found = self.operators.servers.setdefault(want.need, self.operators.regression.servers(want.need))
-                    servers = [self._row(server) for server in found]
+                    self.operators.expand(self.operators.servers_of(want.need))
+                    servers = [self._row(server) for server in self.operators.servers_of(want.need)]
                 else:
                     servers = self._gate_servers[want]
                 self.servers[want] = [row for row in servers if row.operator.cause not in self._barred]

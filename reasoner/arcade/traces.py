@@ -245,21 +245,15 @@ class Tracer:
 
     def _onward_words(self, goal: Term, parent: Term) -> str:
         """Name the thing that a need is for, where the plan has the one lead to the other."""
-        for row in self._plan if goal.predicate != TOUCHES else ():
-            wanted = any(
-                goal in self.worth.goals_over[at] for want in row.wants for at in want.need.variables if not want.gate
-            )
-            leads = parent == row.operator.cause or any(
-                parent in self.worth.goals_over[at] for at in row.operator.effects
-            )
-            if wanted and leads and row.operator.cause.predicate == TOUCHES and goal not in self._targets(row):
-                return f"{_NEEDED} the {row.operator.cause.argument}{self._at(row.place)}"
+        over, direction = self.worth.goals_over, self.objective.goals[goal].direction
+        for row in self._plan:
+            cause, needs = row.operator.cause, (want.need for want in row.wants if not want.gate)
+            is_wanted = any(goal in over[at] for need in needs if need.sign == direction for at in need.variables)
+            is_target = any(goal in over[kind] for kind in self.amounts.named(cause.argument))
+            leads = parent == cause or any(parent in over[at] for at in row.operator.effects)
+            if cause.predicate == TOUCHES and is_wanted and leads and not is_target:
+                return f"{_NEEDED} the {cause.argument}{self._at(row.place)}"
         return ""
-
-    def _targets(self, row: Row) -> list[Term]:
-        return [
-            goal for kind in self.amounts.named(row.operator.cause.argument) for goal in self.worth.goals_over[kind]
-        ]
 
     def _at(self, cell: int) -> str:
         return "" if cell == NOWHERE else " at ({1}, {0})".format(*divmod(cell, self._arena.width))
