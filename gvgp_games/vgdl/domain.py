@@ -83,7 +83,8 @@ def _category(sprite: SpriteType, is_shot: bool) -> Category:
 def sprite_types(description: Description, hidden: bool) -> SpriteTypes:
     """Return the types that can have sprites of their own and, unless hidden, what each name applies to."""
     named = {name for mapping in description.mapping.values() if mapping.line for name in mapping.sprites}
-    named |= {line.parameters.get(key, "") for line in description.interactions for key in ("stype", "stypeTo")} & {
+    making = (line for line in description.interactions if line.effect != "transformToRandomChild")
+    named |= {line.parameters.get(key, "") for line in making for key in ("stype", "stypeTo")} & {
         name for name, sprite in description.sprites.items() if sprite.sprite_class and not sprite.is_avatar
     }
     real = {
@@ -245,7 +246,7 @@ class _Reading:
                 return types.transforming(first, values["stype"]) + second
             case "transformToAll":
                 return types.transforming(values["stype"], values["stypeTo"])
-            case "transformToRandomChild":
+            case "transformToRandomChild" if first != values["stype"]:  # within one family it changes no count
                 return [change for kind in types.kinds(values["stype"]) for change in types.transforming(first, kind)]
             case "cloneSprite":
                 return [change for kind in types.kinds(first) for change in types.making(kind)]

@@ -16,12 +16,13 @@ from reasoner.search.integers import wide
 from reasoner.search.model import Model, implement
 from reasoner.search.novelty import evaluation as asked
 from reasoner.search.novelty.evaluation import EXPLORING, FIRST_ACCOUNT, NOTHING
-from reasoner.search.novelty.terrain import FAR, Terrain, beside, field_from, is_free, spread_pushes
+from reasoner.search.novelty.terrain import FAR, Terrain, beside, distance, focus, is_free, spread_pushes
 from reasoner.search.rng import mix
 from reasoner.search.spatial import NO_KIND, Records
 
 PULL = 0.9  # of standing beside a target, as a share of what touching it brings
 STRANDED = 3.0  # the cost of a thing that must be pushed home and no longer can be
+NEAR = 16.0  # cells within which a threat's distance must be exact
 WAYPOINT = 0.4  # the worth of the place that a stalled avatar explores
 
 AMOUNT = np.dtype(
@@ -40,8 +41,6 @@ CONTACT = np.dtype(
     align=True,
 )
 
-Field = NDArray[np.int16]  # distances, by cell
-
 
 class LatticeEvaluator(NamedTuple):
     """The account of an amount is `FIRST_ACCOUNT` plus its index. Those of the contacts follow, weightiest first."""
@@ -51,8 +50,6 @@ class LatticeEvaluator(NamedTuple):
     contacts: Records  # by two kinds
     shunned: NDArray[np.int64]  # the moving kinds that the avatar must not share a cell with
     pushes: NDArray[np.int16]  # by field and cell
-    scratch: Field
-    knobs: NDArray[np.float64]
     evaluation: Records  # one element
 
 
@@ -84,127 +81,107 @@ def _evaluate(evaluator: LatticeEvaluator, model: Model, slot: int, features: St
     """Of the targets on the way to the win only the strongest pulls. All others add up."""
     graph, result = evaluator.graph, evaluator.evaluation[0]
     outlook = graph.outlooks[_outlook(evaluator, model, slot, features)]
-    field = terrain.fields[field_from(terrain, features.summary[0].cell)]
     result.pull = result.repulsion = result.slope = 0.0
     result.pursuit, result.aim, result.layout, result.threat = NOTHING, NOWHERE, 0, NO_KIND
-    strongest, leader, leader_aim, leader_distance, threats = 0.0, -1, NOWHERE, 0.0, -1
+    strongest, leader, leader_aim, leader_far = 0.0, -1, NOWHERE, 0.0
     for index in range(outlook.size):
         operator = graph.operators[outlook.pursuits[index]]
         if operator.mode == AVOID:
-            threats = outlook.pursuits[index]
+            if result.wary:
+                result.repulsion = -operator.gain * _pressure(evaluator, model, slot, features, terrain, operator)
             continue
         weight = operator.urge if outlook.helpful[index] else operator.gain
         if operator.mode == APPROACH:
-            distance, aim = _nearest(graph, model, slot, features, terrain, operator, field)
-            pull = PULL * weight * closeness(distance)
+            far, aim = _nearest(graph, model, slot, features, terrain, operator)
+            felt = max(far - result.skipped, far / (1 + result.skipped)) if aim == result.far_aim else far
+            pull = PULL * weight * closeness(felt)
         else:
-            share, distance, aim = _delivery(evaluator, model, slot, features, terrain, operator, field)
-            pull = PULL * weight * (0.8 * share + 0.2 * closeness(distance))
+            share, far, aim = _delivery(evaluator, model, slot, features, terrain, operator)
+            pull = PULL * weight * (0.8 * share + 0.2 * closeness(far))
         if aim != NOWHERE and outlook.helpful[index] and operator.mode != PUSH_ALL:
             if pull > strongest:
-                strongest, leader, leader_aim, leader_distance = pull, outlook.pursuits[index], aim, distance
+                strongest, leader, leader_aim, leader_far = pull, outlook.pursuits[index], aim, far
         elif aim != NOWHERE:
             result.pull += pull
-            _consider(result, wide(operator.account), aim, distance, weight)
+            _consider(result, wide(operator.account), aim, far, weight)
     if leader >= 0:
         result.pull += strongest
-        operator = graph.operators[leader]
-        _consider(result, wide(operator.account), leader_aim, leader_distance, operator.urge)
+        _consider(result, wide(graph.operators[leader].account), leader_aim, leader_far, graph.operators[leader].urge)
     if result.waypoint != NOWHERE:
-        result.pull += WAYPOINT * closeness(field[result.waypoint])
-        _consider(result, wide(EXPLORING), wide(result.waypoint), float(field[result.waypoint]), WAYPOINT)
-    if threats >= 0 and result.wary:
-        result.repulsion = _repulsion(evaluator, model, slot, features, terrain, graph.operators[threats], field)
+        focus(terrain, wide(result.waypoint))
+        far = distance(terrain, wide(features.summary[0].cell), wide(result.waypoint), math.inf)
+        result.pull += WAYPOINT * closeness(far)
+        _consider(result, wide(EXPLORING), wide(result.waypoint), far, WAYPOINT)
     return result.held - result.remaining + result.pull - result.repulsion
 
 
 @inlined
-def _consider(result: np.record, account: int, aim: int, distance: float, weight: float) -> None:
+def _consider(result: np.record, account: int, aim: int, far: float, weight: float) -> None:
     """Make a target the aim if a step toward it gains more than a step toward the aim so far."""
-    if weight / (1 + distance) > result["slope"]:
-        result["pursuit"], result["aim"], result["distance"] = account, aim, distance
-        result["slope"] = weight / (1 + distance)
+    if weight / (1 + far) > result["slope"]:
+        result["pursuit"], result["aim"], result["distance"], result["slope"] = account, aim, far, weight / (1 + far)
 
 
 @inlined
 def _nearest(
-    graph: Graph, model: Model, slot: int, features: StateFeatures, terrain: Terrain, operator: np.record, field: Field
+    graph: Graph, model: Model, slot: int, features: StateFeatures, terrain: Terrain, operator: np.record
 ) -> tuple[float, int]:
-    """Return the distance and the cell of an operator's planned target while that is there, else of its nearest."""
-    least, aim, targets = float(FAR), NOWHERE, graph.needs[wide(operator["targets"])]
+    """Return the distance and the cell of an operator's nearest target, or of the one that the plan has chosen."""
+    here, targets = wide(features.summary[0].cell), graph.needs[wide(operator["targets"])]
+    least, aim, stays = float(FAR), NOWHERE, False
     for index in range(targets.first, targets.last):
-        for thing in range(find(model, slot, features, graph.summands[index].amount)):
+        kind = graph.summands[index].amount
+        for thing in range(find(model, slot, features, kind)):
             cell = thing_cell(features, thing)
-            if cell == operator["place"]:
-                return field[cell] + float(terrain.cells[cell].penalty), cell
-            if field[cell] < least and field[cell] + terrain.cells[cell].penalty < least:
-                least, aim = field[cell] + float(terrain.cells[cell].penalty), cell
+            is_chosen = operator["place"] == NOWHERE or operator["place"] == cell
+            far = distance(terrain, here, cell, least) if is_chosen else float(FAR)
+            if far < least and far + terrain.cells[cell].penalty < least:
+                least, aim, stays = far + terrain.cells[cell].penalty, cell, terrain.stands[kind, cell]
+    if stays:
+        focus(terrain, aim)
+        least = distance(terrain, here, aim, math.inf) + terrain.cells[aim].penalty
     return least, aim
 
 
 @inlined
-def _repulsion(
-    evaluator: LatticeEvaluator,
-    model: Model,
-    slot: int,
-    features: StateFeatures,
-    terrain: Terrain,
-    operator: np.record,
-    field: Field,
+def _pressure(
+    evaluator: LatticeEvaluator, model: Model, slot: int, features: StateFeatures, terrain: Terrain, operator: np.record
 ) -> float:
-    """Return how hard the threats press on the avatar, and how little room they leave it.
-
-    Its room is the cells that it would reach before any of them. A dead end has none long before it is fatal.
-    """
-    graph, theirs, knobs = evaluator.graph, evaluator.scratch, evaluator.knobs
-    threats, pressure, nearest, seen = graph.needs[wide(operator["targets"])], 0.0, FAR, 0
+    """Return how hard an operator's targets press on the avatar, all together, and note the kind of the nearest."""
+    graph, here, total, nearest = evaluator.graph, wide(features.summary[0].cell), 0.0, math.inf
+    threats = graph.needs[wide(operator["targets"])]
     for index in range(threats.first, threats.last):
         kind, weight = graph.summands[index].amount, graph.summands[index].factor
         for thing in range(find(model, slot, features, kind)):
-            cell = thing_cell(features, thing)
-            pressure += weight / (1.0 + field[cell]) ** 2
-            if field[cell] < nearest:
-                nearest, evaluator.evaluation[0].threat = field[cell], kind
-            if field[cell] < knobs[1] and len(terrain.fields) == len(field):
-                other = terrain.fields[field_from(terrain, cell)]
-                for at in range(len(theirs)):
-                    theirs[at] = min(theirs[at], other[at]) if seen else other[at]
-                seen += 1
-    room = 0
-    for at in range(len(theirs) if seen else 0):
-        room += field[at] < min(theirs[at], 100)
-    cramped = knobs[0] * max(0.0, 1 - room / knobs[2]) ** 2 if seen else 0.0
-    return -operator["gain"] * (pressure + cramped)
+            far = distance(terrain, here, thing_cell(features, thing), NEAR)
+            total += weight / (1.0 + far) ** 2
+            if far < nearest:
+                nearest, evaluator.evaluation[0].threat = far, kind
+    return total
 
 
 @inner
 def _delivery(
-    evaluator: LatticeEvaluator,
-    model: Model,
-    slot: int,
-    features: StateFeatures,
-    terrain: Terrain,
-    operator: np.record,
-    field: Field,
+    evaluator: LatticeEvaluator, model: Model, slot: int, features: StateFeatures, terrain: Terrain, operator: np.record
 ) -> tuple[float, float, int]:
     """Return how near an operator's movers are to its targets, and the distance and cell to push the next one from."""
     pushes, movers = evaluator.pushes[operator["field"]], evaluator.graph.needs[wide(operator["movers"])]
-    total, best, least, aim = 0.0, 0.0, float(FAR), NOWHERE
+    here, total, best, least, aim = wide(features.summary[0].cell), 0.0, 0.0, float(FAR), NOWHERE
     for index in range(movers.first, movers.last):
         for thing in range(find(model, slot, features, evaluator.graph.summands[index].amount)):
             cell = thing_cell(features, thing)
             near = closeness(pushes[cell] * 4.0) if pushes[cell] < FAR else 0.0
             total, best = total + (near - 1 if pushes[cell] < FAR else -STRANDED), max(best, near)
-            stand = cell
+            stand, steps = cell, distance(terrain, here, cell, least)
             evaluator.evaluation[0].layout += (mix(cell, index) >> 16) * (operator["mode"] != HERD)
             for way in range(4 if operator["mode"] != HERD else 0):
-                ahead, behind = beside(terrain, cell, way), beside(terrain, cell, (way + 2) % 4)
-                onward = ahead != NOWHERE and pushes[ahead] < pushes[cell] and is_free(terrain, behind)
-                if onward and (stand == cell or field[behind] < field[stand]):
-                    stand = behind
-            distance = field[stand] + float(terrain.cells[stand].penalty) + (pushes[cell] == FAR) * 100
-            if distance < least:
-                least, aim = distance, stand if field[stand] else cell
+                ahead, behind = beside(terrain, cell, way), wide(beside(terrain, cell, (way + 2) % 4))
+                if ahead != NOWHERE and pushes[ahead] < pushes[cell] and is_free(terrain, behind):
+                    around = distance(terrain, here, behind, least)
+                    stand, steps = (behind, around) if stand == cell or around < steps else (stand, steps)
+            far = steps + terrain.cells[stand].penalty + (pushes[cell] == FAR) * 100
+            if far < least:
+                least, aim = far, stand if steps else cell
     return total if operator["mode"] == PUSH_ALL else best, least, aim
 
 
@@ -220,7 +197,7 @@ def _lay_push_fields(
                 field[cell] = FAR
             for index in range(targets.first, targets.last):
                 for thing in range(find(model, slot, features, evaluator.graph.summands[index].amount)):
-                    if operator.place in (NOWHERE, thing_cell(features, thing)):
+                    if operator.place == NOWHERE or operator.place == thing_cell(features, thing):
                         field[thing_cell(features, thing)] = 0
             spread_pushes(terrain, field)
 

@@ -24,7 +24,6 @@ from reasoner.search.spatial import Records
 
 OUTLOOKS = 512
 MOST_FIELDS = 8
-KNOBS = np.array([3.0, 15.0, 30.0])
 
 
 class Want(NamedTuple):
@@ -164,8 +163,6 @@ class Tables:
             self._contact_table(),
             np.array(moving, np.int64),
             np.full((operators["field"].max(initial=-1) + 1, cells), FAR, np.int16),
-            np.zeros(cells, np.int16),
-            KNOBS,
             evaluation,
         )
 

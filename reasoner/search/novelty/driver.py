@@ -71,7 +71,7 @@ class SearchDriver:
         explore(model, state, 0)
         weigh_risks(model, state, np.zeros(0), np.zeros(0, RISK), np.zeros(1, TRIAL), 0)
         best_line(state.tree.nodes, -1, self.line, 0, np.zeros(0))
-        flood(state.terrain, 0, 0)
+        flood(state.terrain._replace(fields=state.terrain.fields[:1].copy()), 0, 0)
 
     def aim(self, *, certain: bool, timeless: bool, horizon: int, margin: int, discount: float, small: bool) -> None:
         """Set what kind of search the next ones are. A `small` one lasts a step, and its tables stay in cache."""

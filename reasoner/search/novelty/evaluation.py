@@ -33,6 +33,8 @@ EVALUATION = np.dtype(
         ("slope", "f8"),  # what a step toward it gains
         ("layout", "i8"),  # a hash of where the things to be moved are; 0 if there are none
         ("waypoint", "i4"),  # set by the search: a cell to explore, or NOWHERE
+        ("far_aim", "i4"),  # set by the search: a target so far off that its pull would be too faint to follow,
+        ("skipped", "f8"),  # and the part of the way to it that does not count
         ("wary", "?"),  # set by the search: whether threats repel
     ],
     align=True,

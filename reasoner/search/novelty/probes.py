@@ -86,7 +86,7 @@ def look(model: Model, state: SearchState, slot: int, wandering: bool) -> None:
     for _ in range(8 * wandering):
         place = random_place(model, slot, state.features, state.tree.stream)
         state.evaluator.evaluation[0].waypoint = place
-        if 2 < distance(state.terrain, wide(state.features.summary[0].cell), place) < STEP_COSTS[-1]:
+        if 2 < distance(state.terrain, wide(state.features.summary[0].cell), place, np.inf) < STEP_COSTS[-1]:
             break
     evaluate(state.evaluator, model, slot, state.features, state.terrain)
 

@@ -1,5 +1,6 @@
 """How a rollout picks its actions: along a distance field, or as macro-actions whose length is chosen during play."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -137,7 +138,7 @@ def _cost_by(terrain: Terrain, cell: int, neighbour: int, target: int) -> float:
         return 0.0
     ground, landing = terrain.cells[neighbour].ground, terrain.cells[cell].exits[0]
     if ground and landing != NOWHERE:
-        return 2.0 + distance(terrain, wide(landing), target)
+        return 2.0 + distance(terrain, wide(landing), target, math.inf)
     if STEP_COSTS[ground] == STEP_COSTS[-1]:
         return float(FAR)
-    return STEP_COSTS[ground] + distance(terrain, wide(neighbour), target)
+    return STEP_COSTS[ground] + distance(terrain, wide(neighbour), target, math.inf)

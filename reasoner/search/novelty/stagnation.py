@@ -59,6 +59,7 @@ class Stagnation:
         if fresh:
             cells["penalty"] *= 0.5
             evaluation["waypoint"] = NOWHERE
+        evaluation["skipped"] = 0
         look(model, state, ANCHOR, False)
         aim = int(evaluation["aim"])
         if aim != NOWHERE and aim != evaluation["waypoint"]:

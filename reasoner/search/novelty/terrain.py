@@ -1,5 +1,6 @@
 """Where the avatar can walk, learned from simulated collisions, and the distance fields that follow from it."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from reasoner.jit import inlined, inner, kernel
 from reasoner.search.category import Category
 from reasoner.search.features import ALIVE_AT, NOWHERE, StateFeatures, find, is_avatar, is_shot, thing_cell
+from reasoner.search.integers import wide
 from reasoner.search.model import Model
 from reasoner.search.spatial import Arena, Records
 
@@ -16,6 +18,7 @@ OPEN, AWKWARD, REMOVABLE, SOLID = 0, 1, 2, 3  # what a cell is like
 STEP_COSTS = (1, 3, 10, 200)  # of entering each such cell
 FAR = 30_000
 MOST_DISTANCES = 1 << 23  # kept in all the fields together
+MOST_BLOCKS, TARGET_FIELDS = 128, 16  # on a large map
 MEMORY = 400.0  # collisions with a kind after which the older ones count half
 EXITS = 2  # remembered for each cell from which the avatar has jumped
 
@@ -31,6 +34,9 @@ PASSAGE = np.dtype(
 )
 CELL = np.dtype(
     [
+        ("column", "i4"),
+        ("row", "i4"),
+        ("block", "i4"),  # on a large map
         ("ground", "u1"),
         ("forbidden", "?"),
         ("closed", "?"),  # set by the player: an obstacle stands here that its plan does not open
@@ -43,13 +49,18 @@ CELL = np.dtype(
 
 
 class Terrain(NamedTuple):
-    """The map, and a cache of the distances from the cells that the search has been in."""
+    """The map, and a cache of distance fields.
+
+    A small map has room for a field from every cell. A large one keeps one from a cell of each block, and from the
+    last few targets.
+    """
 
     cells: Records
     passage: Records  # by kind: how touching it has gone
     stands: NDArray[np.bool_]  # by kind and cell: one was there, and stayed, when the map was drawn
     fields: NDArray[np.int16]  # by row and cell
     sources: NDArray[np.int32]  # by row: the cell that its field starts from, or NOWHERE
+    focused: NDArray[np.int64]  # one element: how many targets have had a field
     queues: NDArray[np.int32]  # by ground: cells that wait in Dijkstra's algorithm
     ends: NDArray[np.int64]  # by ground: the head and the tail of its queue
 
@@ -62,13 +73,19 @@ def new_terrain(arena: Arena) -> Terrain:
     grid = np.pad(np.arange(size).reshape(arena.height, arena.width), 1, constant_values=NOWHERE)
     sides = grid[:-2, 1:-1], grid[1:-1, :-2], grid[2:, 1:-1], grid[1:-1, 2:]
     cells["neighbours"] = np.stack(sides, axis=-1).reshape(size, 4)
-    rows = max(1, min(size, MOST_DISTANCES // size))
+    cells["row"], cells["column"] = np.divmod(np.arange(size), arena.width)
+    rows = size
+    if size * size > MOST_DISTANCES:
+        side = math.ceil(math.sqrt(size / min(MOST_BLOCKS, max(MOST_DISTANCES // size, 1))))
+        cells["block"] = cells["row"] // side * -(-arena.width // side) + cells["column"] // side
+        rows = int(cells["block"].max()) + 1 + TARGET_FIELDS
     return Terrain(
         cells,
         np.zeros(len(arena.kinds), PASSAGE),
         np.zeros((len(arena.kinds), size), np.bool_),
         np.full((rows, size), FAR, np.int16),
         np.full(rows, NOWHERE, np.int32),
+        np.zeros(1, np.int64),
         np.zeros((len(STEP_COSTS), size), np.int32),
         np.zeros((len(STEP_COSTS), 2), np.int64),
     )
@@ -145,19 +162,47 @@ def _ground(terrain: Terrain, features: StateFeatures, kind: int) -> int:
 
 
 @inlined
-def field_from(terrain: Terrain, source: int) -> int:
-    """Return the row of `terrain.fields` that holds the cost of reaching each cell, without that of entering it."""
-    row = source if source < len(terrain.sources) else source % len(terrain.sources)
-    if terrain.sources[row] != source:
-        terrain.sources[row] = source
-        flood(terrain, row, source)
-    return row
+def distance(terrain: Terrain, source: int, target: int, limit: float) -> float:
+    """Return the cost of getting from one cell to another, without that of entering it.
+
+    On a large map it is a lower bound, unless `focus` was called on the target: the straight way, or else what the
+    triangle inequality gives with the field of the target's block. From `limit` on, the straight way will do.
+    """
+    if len(terrain.sources) == len(terrain.cells):
+        _fill(terrain, source, source)
+        return float(terrain.fields[source, target])
+    if (row := _target_row(terrain, target)) >= 0:
+        return float(terrain.fields[row, source])
+    one, other = terrain.cells[source], terrain.cells[target]
+    straight = float(abs(one.column - other.column) + abs(one.row - other.row))
+    if straight >= limit:
+        return straight
+    anchor = terrain.sources[other.block]
+    _fill(terrain, wide(other.block), target if anchor == NOWHERE else wide(anchor))
+    return max(straight, float(terrain.fields[other.block, source] - terrain.fields[other.block, target]))
 
 
 @inlined
-def distance(terrain: Terrain, source: int, target: int) -> float:
-    """Return the cost of getting from one cell to another."""
-    return float(terrain.fields[field_from(terrain, source)][target])
+def focus(terrain: Terrain, target: int) -> None:
+    """Make distances to a cell exact. That is worth a field only for a target that stays there."""
+    if len(terrain.sources) != len(terrain.cells) and _target_row(terrain, target) < 0:
+        terrain.focused[0] += 1
+        _fill(terrain, len(terrain.sources) - 1 - terrain.focused[0] % TARGET_FIELDS, target)
+
+
+@inlined
+def _target_row(terrain: Terrain, target: int) -> int:
+    found = -1
+    for row in range(len(terrain.sources) - TARGET_FIELDS, len(terrain.sources)):
+        found = row if terrain.sources[row] == target else found
+    return found
+
+
+@inlined
+def _fill(terrain: Terrain, row: int, source: int) -> None:
+    if terrain.sources[row] != source:
+        terrain.sources[row] = source
+        flood(terrain, row, source)
 
 
 @kernel
