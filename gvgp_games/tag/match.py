@@ -108,9 +108,9 @@ class Chase(Match):
     def places(self, model: Pursuit) -> Places:
         return model.places
 
-    def measure(self, places: Places) -> dict[Term, float]:
-        distance = self._ground.steps[places[:, :1], places[:, 1:]].min(axis=1).mean()
-        return {DISTANCE: float(distance), WAYS_OUT: float(self._ways_out[places[:, RUNNER]].mean())}
+    def measure(self, places: Places) -> dict[Term, NDArray[np.number]]:
+        nearest = self._ground.steps[places[:, :1], places[:, 1:]].min(axis=1)
+        return {DISTANCE: nearest, WAYS_OUT: self._ways_out[places[:, RUNNER]]}
 
     def paint(self, places: Places) -> Sequence[float]:
         x, y = self._ground.cells.T

@@ -30,8 +30,8 @@ NEED = np.dtype(
         ("cell", "i4"),  # only the things in this cell count; NOWHERE if all do
         ("sign", "f8"),  # +1: the sum must reach the bound; -1: fall to it
         ("bound", "f8"),
-        ("unit", "f8"),  # the cost of each unit that is missing, on the way to the win
-        ("worth", "f8"),  # and for its own sake
+        ("unit", "f8"),  # the cost of each unit that is missing
+        ("wished", "?"),  # the user wants it met before the win
         ("served", "?"),
         ("open", "?"),  # this and the rest are results. Whether the way to the win passes through it
         ("missing", "f8"),

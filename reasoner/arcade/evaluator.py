@@ -64,8 +64,9 @@ def _outlook(evaluator: LatticeEvaluator, model: Model, slot: int, features: Sta
     index, held = outlook_of(evaluator.graph, model, slot, features), 0.0
     for at in range(len(features.amounts)):
         held += evaluator.amounts[at].worth * min(features.amounts[at], evaluator.amounts[at].enough)
+    evaluator.evaluation[0].premature = False
     for need in evaluator.graph.needs:
-        held -= need.worth * need.missing
+        evaluator.evaluation[0].premature |= need.wished and need.missing > 0
     evaluator.evaluation[0].remaining, evaluator.evaluation[0].held = evaluator.graph.outlooks[index].remaining, held
     return index
 

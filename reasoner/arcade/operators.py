@@ -1,6 +1,7 @@
 """An arcade game's influences as operators on what a state shows, and the ways to win among them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from math import inf
 
 from reasoner.arcade.cost_to_go import APPROACH, HERD, IDLE, PUSH_ONE
 from reasoner.arcade.vocabulary import (
@@ -78,6 +79,10 @@ class Operators:
         endings = [way for way in influences if way.kind == "limit" and way.effect in sought]
         self.wins = [self._win(way) for way in endings if way.cause != TIME]
         self.waiting_wins = any(way.cause == TIME for way in endings)
+        limits = (
+            way.conditions[0].least for way in objective.model.influences if way.cause == TIME and way.kind == "limit"
+        )
+        self.time_limit = min(limits, default=inf)
         self.to_clear = {need.variables[0]: need for win in self.wins for need in win.needs if _clears(need)}
         self.servers: dict[Need, list[Operator]] = {WINNING: self.wins}
         self._expanded: set[Operator] = set()

@@ -1,7 +1,7 @@
 """Filling the evaluator's arrays from an objective: the ways to win with their landmarks, the targets and threats."""
 
-from collections.abc import Callable, Collection, Iterable
-from math import inf
+from collections.abc import Callable, Iterable
+from math import inf, isclose
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +12,10 @@ from reasoner.arcade.evaluator import AMOUNT, CONTACT, LatticeEvaluator
 from reasoner.arcade.landmarks import Gate, Landmarks
 from reasoner.arcade.operators import WINNING, is_contact
 from reasoner.arcade.vocabulary import HEALTH, ME, TIME, TOUCHES, WON
+from reasoner.arcade.wishes import Asked
 from reasoner.arcade.worth import HINT, Worth
 from reasoner.domain import Term
+from reasoner.goals.objective import Weights
 from reasoner.goals.operators import Need, Operator
 from reasoner.search.category import Category
 from reasoner.search.features import NOWHERE
@@ -24,6 +26,21 @@ from reasoner.search.spatial import Records
 
 OUTLOOKS = 512
 MOST_FIELDS = 8
+BREACH = 5.0  # the cost of a barred contact between other things, which the avatar cannot always prevent
+
+
+class Orders(NamedTuple):
+    """What the user asks for at one moment."""
+
+    weights: Weights
+    barred: dict[Term, str]  # keys and contacts, each with the reason
+    wished: Asked
+
+    def differ(self, others: "Orders") -> bool:
+        """A weight counts as changed once it has moved by a tenth, as that of a fading policy does now and then."""
+        goals = self.weights | others.weights
+        is_alike = all(isclose(self.weights.get(goal, 1), others.weights.get(goal, 1), rel_tol=0.1) for goal in goals)
+        return not is_alike or self[1:] != others[1:]
 
 
 class Want(NamedTuple):
@@ -31,6 +48,7 @@ class Want(NamedTuple):
 
     need: Need
     gate: Gate | None = None
+    is_wished: bool = False
 
 
 class Row(NamedTuple):
@@ -45,11 +63,11 @@ class Tables:
     """An evaluator, and what its numbers stand for. `level` reads an amount of the present state."""
 
     def __init__(
-        self, worth: Worth, landmarks: Landmarks, barred: Collection[Term], level: Callable[[int], float], cells: int
+        self, worth: Worth, landmarks: Landmarks, orders: Orders, level: Callable[[int], float], cells: int
     ) -> None:
         self.worth, self.operators, self.amounts = worth, worth.operators, worth.amounts
-        self._landmarks = landmarks
-        self._barred = {*barred, *(contact for contact, reward in worth.rewards.items() if reward == -inf)}
+        self._landmarks, self._orders = landmarks, orders
+        self._barred = {*orders.barred, *(contact for contact, reward in worth.rewards.items() if reward == -inf)}
         allowed = [operator for operator in self.operators.all if operator.cause not in self._barred]
         self.servers: dict[Want, list[Row]] = {}  # the graph of the ways to win, from its root
         self._gate_servers: dict[Want, list[Row]] = {}
@@ -131,13 +149,20 @@ class Tables:
         elif self.operators.waiting_wins and winning > 0:
             winning *= min(1.0, self.worth.weight(TIME))
         wound = self.worth.of_amount[self.amounts.index[HEALTH]]
-        accounts = FIRST_ACCOUNT + len(self.accounts)
         return Stakes(
-            winning, self.worth.living, wound, self.operators.waiting_wins, bool(self.worth.weights), accounts
+            winning,
+            self.worth.living,
+            wound,
+            self.operators.waiting_wins,
+            is_ranked=bool(self.worth.weights),
+            key_rewards=self._orders.wished.key_rewards,
+            accounts=FIRST_ACCOUNT + len(self.accounts),
         )
 
     def _evaluator(self, cells: int) -> LatticeEvaluator:
         operators, wants = self._operator_table()
+        for need in self._orders.wished.before_winning:
+            self._index(Want(need, is_wished=True))
         places = {row: index for index, row in enumerate(self.rows)}
         services = [(places[row], self.wants[want]) for want in reversed(self.servers) for row in self.servers[want]]
         summands = [summand for want in self.wants for summand in want.need.summands]
@@ -227,7 +252,7 @@ class Tables:
                 unit = self.operators.unit(need) if want in self.servers else 1.0
             unit *= max((self.stakes[row] for row in servers), default=1.0)
             span, cell = (first, first + len(need.summands)), want.gate.cell if want.gate else NOWHERE
-            table.append((*span, cell, need.sign, need.bound, unit, 0.0, bool(servers), False, 0, 0))
+            table.append((*span, cell, need.sign, need.bound, unit, want.is_wished, bool(servers), False, 0, 0))
             first += len(need.summands)
         return np.array(table, rows.NEED)
 
@@ -247,7 +272,9 @@ class Tables:
         for contact, weight in self.worth.weights.items():
             brings = (self.worth.of_effects(row.operator) for row in self.rows if row.operator.cause == contact)
             rewards[contact] = rewards.get(contact, 0.0) - max(1 - weight, 0) * max([0.0, *brings])
-        rewards |= dict.fromkeys(self._barred, -inf)
+        for contact in self._barred:
+            is_mine = self.operators.roles(Operator(contact, []))[0] != HERD
+            rewards[contact] = -inf if is_mine else -BREACH
         accounts = {term: account for account, term in enumerate(self.accounts, FIRST_ACCOUNT)}
         for contact in reversed(accounts | rewards):
             if contact.predicate == TOUCHES:

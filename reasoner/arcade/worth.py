@@ -113,7 +113,12 @@ class Worth:
         elif not self.amounts.of(term) and term not in (WON, LOST):
             self.credit(self.given, [term], parents, worth)
             for way in self.objective.influences:
-                if way.effect == term and way.cause in self.objective.goals and way.cause not in parents:
+                if (
+                    way.effect == term
+                    and way.magnitude
+                    and way.cause in self.objective.goals
+                    and way.cause not in parents
+                ):
                     self._want(way.cause, worth * way.sign * way.magnitude * self.weight(term), [*parents, term], True)
 
     def _weigh_score(self) -> None:
@@ -139,7 +144,7 @@ class Worth:
         """Weigh what serves a goal by no stated amount: room to move, guesses, and the user's own goals."""
         goals = self.objective.goals
         for top in self.objective.tops:
-            if top != SCORE:
+            if top != SCORE and not goals[top].wish:
                 self._want(top, (HINT / 2 if top == ROOM else TOLD) * goals[top].direction, ())
         for way in self.objective.influences:
             worth = way.sign * way.magnitude * self.wanted(way.effect)
@@ -151,9 +156,11 @@ class Worth:
 
     def _weigh_priorities(self) -> None:
         """A weight only multiplies, which would leave a goal that the search takes for granted where it was."""
+        goals = self.objective.goals
         for goal, weight in self.weights.items():
-            if weight > 1 and goal in self.objective.goals and goal not in (SCORE, ALIVE):
-                self._want(goal, min(HINT * (weight - 1), 100) * self.objective.goals[goal].direction / weight, ())
+            if weight > 1 and goal in goals and goal not in (SCORE, ALIVE):
+                wishes = [parent for parent in self.objective.parents[goal] if goals[parent].wish]
+                self._want(goal, min(HINT * (weight - 1), 100) * goals[goal].direction / weight, wishes)
 
     def _weigh_menaces(self) -> None:
         """Make every deadly character that is there to stay cost more than a contact can bring."""

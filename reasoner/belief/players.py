@@ -29,8 +29,8 @@ class PartlySeen(Searchable, Protocol):
     def places(self, model: Model) -> Places:
         """Return a view of the places in every slot."""
 
-    def measure(self, places: Places) -> dict[Term, float]:
-        """Return the mean, over some states, of each quantity that the places fix: the nearest part's."""
+    def measure(self, places: Places) -> dict[Term, NDArray[np.number]]:
+        """Return each quantity that the places fix, by state. That of the other parts is the nearest one's."""
 
     def paint(self, places: Places) -> Sequence[float]:
         """Return a belief as the heat of the board's cells."""

@@ -1,6 +1,9 @@
 """The lattice player under hidden state: each goal adds a part to every action's value over the belief."""
 
+from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +18,19 @@ from reasoner.trace import Alternative, Decision
 
 STEPS_AHEAD = 20
 MOST_PAIRED, MOST_PAIR_STATES = 6, 1_000_000  # beyond these, parts are solved one at a time
+LEAST_AT_RISK = 0.01  # of all reward to come, so that an edited subgoal counts even where all is safe
+WISHED_LEVEL = 0.2  # of all reward to come: the cost of each unit by which a wished level is missed
+WISHED_ACTION = 0.0005  # and the worth of an action that is wished for more often, for each unit of strength
 
 ByAction = NDArray[np.float64]
+
+
+class Part(NamedTuple):
+    """What each action gains for one goal, over the worst action."""
+
+    goal: Term
+    worths: ByAction
+    words: str
 
 
 class QmdpPlayer(BeliefPlayer):
@@ -28,7 +42,7 @@ class QmdpPlayer(BeliefPlayer):
 
     def prepare(self) -> None:
         assert self.knowledge
-        self._objective, factored = Objective(self.match.domain, self.knowledge), self.game.factored
+        self._objective, factored = Objective(self.match.domain, self.knowledge, self.match), self.game.factored
         self._explainer = Explainer(self._objective)
         self._endless = float(factored.rewards.max()) / (1 - factored.discount)
         parts = range(len(factored.kinds))
@@ -41,37 +55,29 @@ class QmdpPlayer(BeliefPlayer):
 
     def decide(self) -> tuple[int, Decision]:
         objective, turn, ending = self._objective, self.match.turn, self.game.ending
-        levels = {objective.domain.tops[0].term: self.match.score, ending: 0.0} | self.game.measure(self.particles())
-        losses, (risks, changes) = self._losses(), self._look_ahead(levels)
-        at_risk = max(float(losses.min()), 0.0)
-        worths = DepthValues(
-            objective, objective.weights(turn, levels.get), share=lambda *link: self._share(at_risk, *link)
-        )
-        parts = self._parts(worths, losses, changes, at_risk)
-        values = sum(parts.values(), np.zeros(len(losses)))
+        levels = {objective.domain.tops[0].term: self.match.score, ending: 0.0}
+        levels |= {term: float(np.mean(values)) for term, values in self.game.measure(self.particles()).items()}
+        losses, (risks, after) = self._losses(), self._look_ahead()
+        at_risk = max(float(losses.min()), LEAST_AT_RISK * self._endless)
+        worths = DepthValues(objective, objective.weights(turn, levels.get), share=partial(self._share, at_risk))
+        parts = [*self._goal_parts(worths, losses, after, at_risk), *self._wish_parts(levels, after)]
+        values = sum((part.worths for part in parts), np.zeros(len(losses)))
         barred = self._barred(risks, objective.barred(turn, levels.get))
         best, *others = np.lexsort((self.rng.random(len(values)), -values, list(map(bool, barred)))).tolist()
-        words = {
-            goal: f"to {objective.name(goal)}, expected to go from {levels[goal]:.3g} to {levels[goal] + by[best]:.3g}"
-            for goal, by in changes.items()
-            if goal in objective.goals
-        }
-        words[ending] = self._safety_words(losses, best, others[0])
-        contributions = [
-            Contribution(goal, float(part[best]), words[goal])
-            for goal, part in parts.items()
-            if goal in objective.goals
-        ]
+        named = [part for part in parts if part.goal in objective.goals]
+        contributions = (Contribution(part.goal, float(part.worths[best]), part.words) for part in named)
         reason = self._explainer.reason(contributions, worths.contributions, turn, levels.get)
         alternatives = tuple(
             Alternative(
                 self.words(action),
-                self._leading(parts, action),
+                self._leading(named, action),
                 float(values[action]),
                 barred[action] or f'its risk of "{ending}" in this step was {risks[action]:.1%}',
             )
             for action in others
         )
+        outlook = f"over the next {STEPS_AHEAD} steps it expects to lose {losses[best]:.3g} of its reward"
+        outlook += f', against {losses[others[0]]:.3g} after "{self.words(others[0])}"'
         return best, Decision(
             turn,
             self.match.name(self.actor),
@@ -80,8 +86,8 @@ class QmdpPlayer(BeliefPlayer):
             alternatives,
             float(values[best]),
             (*reason.numbers, ("risk", risks[best])),
-            (*self.game.whereabouts(self.particles()), *reason.notes),
-            purpose=reason.purpose or "by lot, as no move is better for any goal",
+            (*self.game.whereabouts(self.particles()), outlook, *reason.notes),
+            purpose=reason.purpose or "by lot, as no move that it may make is better for any goal",
         )
 
     def _losses(self) -> ByAction:
@@ -93,35 +99,53 @@ class QmdpPlayer(BeliefPlayer):
         ]
         return np.asarray((self._endless - np.array(believed)).sum(axis=0) / self._memberships)
 
-    def _look_ahead(self, levels: dict[Term, float]) -> tuple[list[float], dict[Term, ByAction]]:
-        """Return each action's risk of ending the game, and its expected change of each measured quantity."""
+    def _look_ahead(self) -> tuple[list[float], dict[Term, NDArray[np.float64]]]:
+        """Return each action's risk of ending the game, and each quantity after it, by action and particle."""
         risks, after, seed = [], [], int(self.rng.integers(2**60))  # every action meets the same luck
         for action in range(len(self.match.domain.actions)):
             risks.append(self.belief.project(self.model, action, seed) / self.belief.size)
             after.append(self.game.measure(self.particles(self.belief.spare)))
-        return risks, {term: np.array([measured[term] for measured in after]) - levels[term] for term in after[0]}
+        return risks, {term: np.array([measured[term] for measured in after], float) for term in after[0]}
 
     def _share(self, at_risk: float, child: Term, parent: Term) -> float:
         """Return the worth of a unit of a goal, for each unit of its parent's. The ending costs what is at risk."""
         size = sum(influence.magnitude for influence in self._objective.parents[child][parent])
         return size * (at_risk if parent == self.game.ending else 1.0)
 
-    def _parts(
-        self, worths: DepthValues, losses: ByAction, changes: dict[Term, ByAction], at_risk: float
-    ) -> dict[Term, ByAction]:
-        """Return each goal's part in each action's value: what the action gains for it, over the worst action."""
-        goals, ending = self._objective.goals, self.game.ending
-        signed = {goal: worth * goals[goal].direction for goal, worth in worths.worth.items()}
-        parts = (
-            {ending: abs(signed[ending]) * _above_worst(losses * np.sign(signed[ending]))} if ending in signed else {}
-        )
-        for term, change in changes.items():
-            learned = (way for way in self._objective.model.influences if (way.cause, way.effect) == (term, ending))
+    def _goal_parts(
+        self, worths: DepthValues, losses: ByAction, after: dict[Term, NDArray[np.float64]], at_risk: float
+    ) -> Iterator[Part]:
+        objective, ending = self._objective, self.game.ending
+        signed = {goal: worth * objective.goals[goal].direction for goal, worth in worths.worth.items()}
+        if ending in signed:
+            words = f'as the move that does most to "{objective.name(ending)}" over the next {STEPS_AHEAD} steps'
+            yield Part(ending, _above_worst(losses * signed[ending]), words)
+        for term, values in after.items():
+            learned = (way for way in objective.model.influences if (way.cause, way.effect) == (term, ending))
             counted = signed.get(ending, 0.0) * at_risk * sum(way.sign * way.magnitude for way in learned)
             if not np.isclose(surplus := signed.get(term, 0.0) - counted, 0.0, atol=1e-12):
-                direction = goals[term].direction if term in goals else np.sign(counted)
-                parts[term] = surplus * direction * _above_worst(change * direction)
-        return parts
+                direction = objective.goals[term].direction if term in objective.goals else np.sign(counted)
+                gains = surplus * direction * _above_worst(values.mean(axis=1) * direction)
+                yield Part(term, gains, f"for {'more' if direction > 0 else 'less'} {term}")
+
+    def _wish_parts(self, levels: dict[Term, float], after: dict[Term, NDArray[np.float64]]) -> Iterator[Part]:
+        """Yield a part for each wished level, by its expected shortfall, and each wish to act more or less often."""
+        wishes, actions = self._objective.wishes, self.match.domain.actions
+        for progress in (one for one in wishes.current() if one.applies(levels.get)) if wishes else ():
+            wish, stake = progress.wish, self._endless * progress.goal.priority
+            if wish.kind == "level" and wish.terms and after.keys() >= {*wish.terms} and not wish.change:
+                values = np.sum([after[term] for term in wish.terms], axis=0)
+                gains = -WISHED_LEVEL * np.abs(values.clip(progress.least, progress.most) - values).mean(axis=1)
+            elif wish.kind in ("more", "less") and wish.actions:
+                gains = (
+                    WISHED_ACTION
+                    * wish.strength
+                    * wish.direction
+                    * np.array([one.term in wish.actions for one in actions])
+                )
+            else:
+                continue
+            yield Part(progress.goal.term, stake * _above_worst(gains), f'for the wish "{progress.goal.name}"')
 
     def _barred(self, risks: list[float], barred: dict[Term, str]) -> list[str]:
         """Return why each action must not be taken, if so. A forbidden ending leaves only the least risky ones."""
@@ -130,18 +154,10 @@ class QmdpPlayer(BeliefPlayer):
         ending = self._objective.unwanted.get(self.game.ending, "")
         return [reason or ending * (risk > least) for risk, reason in zip(risks, reasons, strict=True)]
 
-    def _safety_words(self, losses: ByAction, best: int, runner_up: int) -> str:
-        if self.game.ending not in self._objective.goals:
-            return ""
-        return (
-            f"to {self._objective.name(self.game.ending)}: over the next {STEPS_AHEAD} steps it expects to lose "
-            f'{losses[best]:.3g} of its reward, against {losses[runner_up]:.3g} after "{self.words(runner_up)}"'
-        )
-
-    def _leading(self, parts: dict[Term, ByAction], action: int) -> str:
+    def _leading(self, parts: list[Part], action: int) -> str:
         """Return the name of the goal that an action does most for; empty if it is the worst for all."""
-        goal = max(parts, key=lambda goal: parts[goal][action], default=None)
-        return self._objective.name(goal) if goal and parts[goal][action] > 0 else ""
+        part = max(parts, key=lambda part: part.worths[action], default=None)
+        return self._objective.name(part.goal) if part and part.worths[action] > 0 else ""
 
 
 def _above_worst(gains: ByAction) -> ByAction:

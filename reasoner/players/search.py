@@ -1,7 +1,6 @@
 """The lattice player of arcade games: one avatar, and a search whose evaluator is compiled from the objective."""
 
 import mmap
-from math import isclose
 from typing import Any
 
 import numpy as np
@@ -9,14 +8,15 @@ import numpy as np
 from reasoner.arcade.landmarks import NO_LANDMARKS, Landmarks, find_landmarks, obstacles_of
 from reasoner.arcade.operators import Amounts, Operators
 from reasoner.arcade.player import ArcadePlayer
-from reasoner.arcade.tables import Tables
+from reasoner.arcade.tables import Orders, Tables
 from reasoner.arcade.traces import Tracer, without_goals
 from reasoner.arcade.vocabulary import PRESS, TIME, TOUCHES, SpriteTypes
+from reasoner.arcade.wishes import Asked, WishKeeper
 from reasoner.arcade.worth import Worth
 from reasoner.domain import Influence, Term
 from reasoner.game import Knowledge
 from reasoner.goals.acts import shunned_acts
-from reasoner.goals.objective import Objective, Weights
+from reasoner.goals.objective import Objective
 from reasoner.goals.state import StateView
 from reasoner.learning.collisions.evidence import new_evidence
 from reasoner.learning.collisions.growth import GrowingLattice, blank
@@ -58,7 +58,11 @@ class LatticePlayer(ArcadePlayer):
         self._view, self._uses_lattice = StateView(self.match), self.settings["lattice"]
         stored = self.knowledge if self._uses_lattice else blank(domain)
         self._growing = GrowingLattice(domain, stored, self.amounts.types) if hidden and self._uses_lattice else None
-        self._always_shunned = shunned_acts(Objective(domain, stored), stored, self._is_act)
+        self._told = Objective(
+            domain, stored, self.match
+        )  # its prohibitions and wishes hold before their goals are found
+        self._always_shunned = shunned_acts(self._told, stored, _is_act)
+        self._keeper = self._told.wishes and WishKeeper(self._told.wishes, self._keys(), arena.last_step)
         self._has_grown = self._has_advanced = self._wins = False
         self._starting_calls = self._study_until = 0
         self._adopt(self._growing.knowledge() if self._growing else stored)
@@ -111,9 +115,6 @@ class LatticePlayer(ArcadePlayer):
     def _keys(self) -> list[Term]:
         return [self.match.domain.actions[press.type].term for press in self.presses]
 
-    def _is_act(self, term: Term) -> bool:
-        return term.predicate in (TOUCHES, PRESS)
-
     def _look(self) -> None:
         look(self.driver.model, self.driver.state, PRESENT, False)
         self._present = self.driver.state.features.amounts.tolist()
@@ -134,10 +135,9 @@ class LatticePlayer(ArcadePlayer):
 
         Return whether there is a new evaluator.
         """
-        weights, barred = self._asked()
-        if barred != self._barred or _differ(weights, self._worth.weights):
+        if (orders := self._asked()).differ(self._orders):
             self._deterministic.abandon()
-            self._weigh(weights, barred)
+            self._weigh(orders)
             return True
         if not self._deterministic.can_rethink:
             return False
@@ -152,22 +152,26 @@ class LatticePlayer(ArcadePlayer):
             return True
         return self._ground()
 
-    def _asked(self) -> tuple[Weights, dict[Term, str]]:
-        """Return the goals' weights now, and the keys and contacts that are barred, each with the reason."""
-        turn = self.match.turn
-        return self._objective.weights(turn, self._level), self._shunned | self._objective.barred(turn, self._level)
+    def _asked(self) -> Orders:
+        turn, objective = self.match.turn, self._objective
+        barred = self._shunned | objective.barred(turn, self._level)
+        wished = self._keeper.asked(self._operators, self._level, turn) if self._keeper else Asked()
+        return Orders(
+            objective.weights(turn, self._level), {act: barred[act] for act in filter(_is_act, barred)}, wished
+        )
 
     def _adopt(self, knowledge: Knowledge) -> None:
         """Play by another lattice."""
         self.knowledge, self._has_grown = knowledge, False
         self._objective = Objective(self.match.domain, knowledge)
-        self._shunned = self._always_shunned | shunned_acts(self._objective, knowledge, self._is_act)
-        self._weigh(*self._asked())
+        self._objective.wishes = self._told.wishes
+        self._shunned = self._always_shunned | shunned_acts(self._objective, knowledge, _is_act)
+        self._operators = Operators(self._objective, self.amounts)
+        self._obstacles = obstacles_of(self._objective, self._operators)
+        self._weigh(self._asked())
 
-    def _weigh(self, weights: Weights, barred: dict[Term, str]) -> None:
-        operators = Operators(self._objective, self.amounts)
-        self._worth, self._barred = Worth(self._objective, weights, operators, self._start), barred
-        self._obstacles = obstacles_of(self._objective, operators)
+    def _weigh(self, orders: Orders) -> None:
+        self._orders, self._worth = orders, Worth(self._objective, orders.weights, self._operators, self._start)
         self._grounded_in: object = None
         self._tabulate(NO_LANDMARKS)
 
@@ -182,7 +186,7 @@ class LatticePlayer(ArcadePlayer):
             return False
         self._grounded_in, avatar = situation, int(state.features.summary[0]["cell"])
         things, level = self._things(self.driver.model), self._present.__getitem__
-        landmarks = find_landmarks(self._worth.operators, self._obstacles, things, level, state.terrain, avatar)
+        landmarks = find_landmarks(self._operators, self._obstacles, things, level, state.terrain, avatar)
         if is_new := landmarks != self._landmarks:
             self._tabulate(landmarks)
         return is_new
@@ -194,8 +198,8 @@ class LatticePlayer(ArcadePlayer):
 
     def _tabulate(self, landmarks: Landmarks) -> None:
         self._landmarks, cells = landmarks, self.arena.width * self.arena.height
-        tables = Tables(self._worth, landmarks, self._barred, self._present.__getitem__, cells)
-        reasons = [self._barred.get(key, "") for key in self._keys()]
+        tables = Tables(self._worth, landmarks, self._orders, self._present.__getitem__, cells)
+        reasons = [self._orders.barred.get(key, "") for key in self._keys()]
         self._tracer = Tracer(tables, self.arena, self.actor, self.phrases, reasons)
 
     def _hand_over(self) -> None:
@@ -205,7 +209,7 @@ class LatticePlayer(ArcadePlayer):
         driver.state, driver.stakes = driver.state._replace(evaluator=tables.evaluator), tables.for_search
         driver.stagnation.forget()
         tables.mark(driver.state.terrain)
-        allowed = sum(1 << number for number, key in enumerate(self._keys()) if key not in self._barred)
+        allowed = sum(1 << number for number, key in enumerate(self._keys()) if key not in self._orders.barred)
         driver.search["allowed"] = allowed or 1  # a step has to be made
         driver.redraw()
 
@@ -248,6 +252,5 @@ class LatticePlayer(ArcadePlayer):
         return None
 
 
-def _differ(weights: Weights, others: Weights) -> bool:
-    """Tell whether any weight has moved by a tenth, as that of a fading policy does now and then."""
-    return not all(isclose(weights.get(goal, 1), others.get(goal, 1), rel_tol=0.1) for goal in weights | others)
+def _is_act(term: Term) -> bool:
+    return term.predicate in (TOUCHES, PRESS)

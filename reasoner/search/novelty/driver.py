@@ -33,6 +33,7 @@ class Stakes(NamedTuple):
     wound: float = 0.0  # the cost of losing health
     waiting_wins: bool = False  # so that there is no need to get anywhere
     is_ranked: bool = False  # the user has ranked the goals, so the order in which they are met matters
+    key_rewards: tuple[float, ...] = ()  # by action, if any has one
     accounts: int = FIRST_ACCOUNT  # how many the evaluator has
 
 
@@ -95,6 +96,7 @@ class SearchDriver:
         search["checkpoints"] = max(1, slots * 25 // (25 + added))  # larger states must not take more memory
         search["size"], search["won"], search["crowd"] = 0, False, self._first_things + CROWD
         search["victory"], search["defeat"] = VICTORY * self.stakes.winning, VICTORY * max(-self.stakes.living, 0)
+        search["key_rewards"][: len(self.stakes.key_rewards)] = self.stakes.key_rewards
         search["fears_loss"] = self.stakes.living > 0
         self.searching, search["over"] = True, False
 

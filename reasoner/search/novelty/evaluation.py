@@ -32,6 +32,7 @@ EVALUATION = np.dtype(
         ("distance", "f8"),
         ("slope", "f8"),  # what a step toward it gains
         ("layout", "i8"),  # a hash of where the things to be moved are; 0 if there are none
+        ("premature", "?"),  # whether a win in this state would come too soon
         ("waypoint", "i4"),  # set by the search: a cell to explore, or NOWHERE
         ("far_aim", "i4"),  # set by the search: a target so far off that its pull would be too faint to follow,
         ("skipped", "f8"),  # and the part of the way to it that does not count

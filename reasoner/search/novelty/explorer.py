@@ -66,6 +66,7 @@ SWARM = 16  # things made in one step. Some rules breed without bound, and the g
 THRONG = 500  # things added since the root, at which a line ends: one more step could take a whole budget
 CLOCKED = 32  # calls between two readings of the clock, among states that are not crowded
 MOST_POPS = 4  # of spent nodes from the queues, which take about as long as a call
+PREMATURE = 5.0  # the cost of a win that comes too soon
 STEP_COST = 1e-4  # of every step, so that the shorter of two equal lines wins
 
 
@@ -208,8 +209,8 @@ def _step(model: Model, state: SearchState) -> None:
         return
     change = node.value - tree.nodes[parent].value - state.rollouts.drift[node.depth] + bonus - STEP_COST
     if summary.outcome == WIN:
-        change = max(change, 0.0) + search.victory
-    change += search.defeat * (summary.outcome == LOSS)
+        change = -PREMATURE if evaluation.premature else max(change, 0.0) + search.victory
+    change += search.defeat * (summary.outcome == LOSS) + search.key_rewards[action]
     event = step_account(state.evaluator, features) if node.fresh or bonus else NOTHING
     is_drift = state.rollouts.drift[node.depth] != 0 and event < FIRST_ACCOUNT + len(features.amounts)
     node.event = NOTHING if is_drift else event
@@ -267,7 +268,7 @@ def _settle(model: Model, tree: Tree, rollouts: Rollouts, summary: np.record, in
     """Queue a new node, back up what it proves, and decide how much longer the rollout goes on."""
     search, rollout, node = tree.search[0], rollouts.rollout[0], tree.nodes[index]
     record = offer(tree, index, node.gain if node.final else secured(tree, index))
-    search.won |= record and summary["outcome"] == WIN
+    search.won |= record and summary["outcome"] == WIN and node.gain > tree.nodes[node.parent].gain
     if node.final or node.depth >= search.horizon or summary["things"] > search.things + THRONG:
         node.untried = rollout.patience = 0
         return

@@ -171,7 +171,8 @@ def distance(terrain: Terrain, source: int, target: int, limit: float) -> float:
     if len(terrain.sources) == len(terrain.cells):
         _fill(terrain, source, source)
         return float(terrain.fields[source, target])
-    if (row := _target_row(terrain, target)) >= 0:
+    row = _target_row(terrain, target)
+    if row >= 0:
         return float(terrain.fields[row, source])
     one, other = terrain.cells[source], terrain.cells[target]
     straight = float(abs(one.column - other.column) + abs(one.row - other.row))

@@ -73,6 +73,7 @@ SEARCH = np.dtype(
         ("doubt", "f8"),  # the cost, for each step that a line falls short of the horizon, of not knowing that it lives
         ("discount", "f8"),
         ("victory", "f8"),
+        ("key_rewards", "f8", (16,)),  # by action: the worth of taking it
         ("defeat", "f8"),  # the worth of a loss that is not feared
     ],
     align=True,
