@@ -94,8 +94,8 @@ def _evaluate(evaluator: LatticeEvaluator, model: Model, slot: int, features: St
         weight = operator.urge if outlook.helpful[index] else operator.gain
         if operator.mode == APPROACH:
             far, aim = _nearest(graph, model, slot, features, terrain, operator)
-            felt = max(far - result.skipped, far / (1 + result.skipped)) if aim == result.far_aim else far
-            pull = PULL * weight * closeness(felt)
+            far = max(far - result.skipped, far / (1 + result.skipped)) if aim == result.far_aim else far
+            pull = PULL * weight * closeness(far)
         else:
             share, far, aim = _delivery(evaluator, model, slot, features, terrain, operator)
             pull = PULL * weight * (0.8 * share + 0.2 * closeness(far))

@@ -11,7 +11,7 @@ from reasoner.arcade.cost_to_go import APPROACH, AVOID, HERD, IDLE, PUSH_ALL, PU
 from reasoner.arcade.evaluator import AMOUNT, CONTACT, LatticeEvaluator
 from reasoner.arcade.landmarks import Gate, Landmarks
 from reasoner.arcade.operators import WINNING, is_contact
-from reasoner.arcade.vocabulary import HEALTH, ME, TIME, TOUCHES, WON
+from reasoner.arcade.vocabulary import HEALTH, ME, PRESS, TIME, TOUCHES, WON
 from reasoner.arcade.wishes import Asked
 from reasoner.arcade.worth import HINT, Worth
 from reasoner.domain import Term
@@ -207,8 +207,11 @@ class Tables:
             moves = mode not in (IDLE, APPROACH)
             if not (gain or row in self.stakes) or (moves and fields == MOST_FIELDS):
                 mode, moves = IDLE, False
-            span = len(wants), len(wants) + len(row.wants)
-            wants += map(self._index, row.wants)
+            own = (
+                row.wants if row in self.stakes else [further for want in row.wants for further in self._unkeyed(want)]
+            )
+            span = len(wants), len(wants) + len(own)
+            wants += map(self._index, own)
             things = self._index(Want(movers)), self._index(Want(targets)), row.place, fields if moves else -1
             urge = max(self.stakes.get(row, 0.0) + self.worth.rewards.get(cause, 0.0), 0.0)
             table.append((*span, accounts.get(cause, 0), mode, *things, surcharge, urge, gain, False, 0))
@@ -216,6 +219,12 @@ class Tables:
         if (threats := self._threats()).summands:
             table.append((0, 0, 0, AVOID, 0, self._index(Want(threats)), NOWHERE, -1, 0, 0, -HINT, False, 0))
         return np.array(table, rows.OPERATOR), wants
+
+    def _unkeyed(self, want: Want) -> list[Want]:
+        """Return a need or, if a key meets it, the key's own. Else a target would pull only while a shot is out."""
+        servers = self.operators.regression.servers(want.need)
+        keys = (one for one in servers if one.cause.predicate == PRESS and one.cause not in self._barred)
+        return next((list(map(Want, key.needs)) for key in keys if want.need.sign > 0), [want])
 
     def _roles(self) -> dict[Row, tuple[int, Need, Need]]:
         """All operators that clear the same things by pushing become one pursuit, with all their targets."""
