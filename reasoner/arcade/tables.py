@@ -26,6 +26,7 @@ from reasoner.search.spatial import Records
 
 OUTLOOKS = 512
 MOST_FIELDS = 8
+LEAST_HUNTED = 0.5  # the gain for which a target of a shot is worth leaving the way to the win
 BREACH = 5.0  # the cost of a barred contact between other things, which the avatar cannot always prevent
 
 
@@ -204,12 +205,13 @@ class Tables:
             mode = IDLE if mode == HERD and gain < -1 else mode  # it would do more harm than a contact is worth
             gain = gain if gain > 0.005 and mode != HERD and row.place == NOWHERE else 0.0
             surcharge = 2.0 * self.operators.kills(row.operator) + (mode == HERD)
+            own = list(row.wants)
+            if row not in self.stakes:
+                own = [further for want in row.wants for further in self._unkeyed(want)]
+                gain *= own == list(row.wants) or gain > LEAST_HUNTED or not self.operators.wins
             moves = mode not in (IDLE, APPROACH)
             if not (gain or row in self.stakes) or (moves and fields == MOST_FIELDS):
                 mode, moves = IDLE, False
-            own = (
-                row.wants if row in self.stakes else [further for want in row.wants for further in self._unkeyed(want)]
-            )
             span = len(wants), len(wants) + len(own)
             wants += map(self._index, own)
             things = self._index(Want(movers)), self._index(Want(targets)), row.place, fields if moves else -1

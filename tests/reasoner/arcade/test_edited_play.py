@@ -106,3 +106,56 @@ def test_told_to_lose_it_does(agent, write_game, play):
     game = write_game()
     agent.goals(game).top("achieve game is lost")
     assert play(game)[0].outcome == "loss"
+
+
+@pytest.mark.parametrize(
+    ("game", "sentence"),
+    [
+        ("zelda", "kill all the slimes before you go to the door"),
+        ("zelda", "don't get the key before step 50"),
+        ("aliens", "press USE at most 5 times"),
+        ("boulderdash", "collect 12 gems"),
+        ("tag", "don't go left for the first 10 turns"),
+    ],
+)
+def test_a_wish_is_met(agent, game, sentence):
+    agent.tell(game, sentence)
+    episode = agent.play(game, seed=41, turns=250, settings={} if game == "tag" else {"budget_calls": 300})
+    assert [verdict["met"] for verdict in episode.stats["wishes"]] == [True]
+
+
+def test_an_unmet_target_holds_back_the_win_and_the_trace_names_the_wish(agent, write_game, play):
+    game = write_game(level="w" * 18 + "\nwDkA............cw\n" + "w" * 18)
+    agent.tell(game, "keep the score at least 1")
+    episode, decisions = play(game)
+    assert (episode.outcome, episode.score) == ("win", 1)
+    assert any(note.startswith("wish: ") for decision in decisions for note in decision.notes)
+
+
+def test_a_target_out_of_reach_holds_it_back_only_for_a_while(agent, write_game, play):
+    game = write_game()
+    agent.tell(game, "keep the score at least 5")
+    episode, _ = play(game)
+    assert episode.outcome == "win"
+    assert episode.steps > 75
+
+
+@pytest.mark.parametrize(("game", "action"), [("survivezombies", "press RIGHT"), ("tag", "move right")])
+def test_an_action_that_is_preferred_is_taken_more_often(agent, game, action):
+    def taken():
+        agent.play(game, seed=42, turns=150, settings={} if game == "tag" else {"budget_calls": 300})
+        return sum(decision.action == action for decision in agent.why())
+
+    before = taken()
+    agent.tell(game, "prefer going right")
+    assert taken() > before
+
+
+def test_a_wished_level_keeps_the_runner_from_the_walls(agent):
+    def beside_a_wall():
+        runners = [board.marks[0] for _, board in agent.boards(agent.play("tag", seed=43, turns=120).id)]
+        return sum(bool({mark.x, mark.y} & {0, 9}) for mark in runners) / len(runners)
+
+    before = beside_a_wall()
+    agent.tell("tag", "always have at least 4 ways out")
+    assert beside_a_wall() < before / 2

@@ -80,3 +80,13 @@ def test_it_opens_the_locks_in_order_and_a_step_toward_a_key_names_its_lock(writ
 def test_protection_shields_and_steering_are_influences(agent, write_game, rule, influence):
     game = write_game(KEEP, LEVEL, {"avatar lava > killIfHasLess resource=boots limit=0": rule})
     assert influence in {str(one) for link in agent.goals(game).lattice.links for one in link.evidence}
+
+
+def test_on_a_large_level_it_crosses_to_a_far_key_among_wandering_things(write_game, play):
+    rows = [["w", *"." * 88, "w"] for _ in range(58)]
+    rows[0][1], rows[0][3], rows[57][88], rows[5][5] = "A", "D", "k", "m"
+    for row in rows[:50]:
+        row[45] = "w"
+    moving = {"moss > Immovable": "moss > RandomNPC", "avatar wall >": "moss wall > stepBack\n        avatar wall >"}
+    game = write_game(level="\n".join(["w" * 90, *map("".join, rows), "w" * 90]), replace=moving)
+    assert play(game, turns=500, budget_calls=300)[0].outcome == "win"

@@ -84,3 +84,31 @@ def test_only_a_level_that_was_won_counts_as_solved(write_game, play):
     assert play(write_game())[0].stats["solved"] == 1
     walled_in = write_game(level="wwwwwww\nwAkwD.w\nwwwwwww")
     assert play(walled_in)[0].stats["solved"] == 0
+
+
+def test_why_not_gives_the_reason_in_the_trace(agent, write_game, play):
+    play(write_game(level="wwwwwwwwww\nwtAkDw.m.w\nwwwwwwwwww", replace={"moss > Immovable": "moss > RandomNPC"}))
+    [refusal] = agent.why_not("press LEFT", turn=0)
+    assert "it loses at once, to the trap" in refusal.reason
+
+
+def test_with_the_rules_hidden_why_cites_what_that_episode_found(agent, write_game, play, tmp_path):
+    game = write_game(level="wwwww\nwA.cw\nwwwww")
+    for level in range(1, 6):
+        (tmp_path / f"game_lvl{level}.txt").write_text(
+            "wwwwwww\nwA k Dw\nwwwwwww\n" if level == 5 else "www\nwAw\nwww\n"
+        )
+    play(game, level=5, rules="hidden")
+    assert "achieve seeker touches key" not in agent.goals(game, {"rules": "hidden"}).lattice.by_name
+    first = agent.why()[0]
+    assert first.goals[0] == "achieve seeker touches key"
+    assert "simulated collisions" in first.evidence[0].because[0]
+
+
+def test_with_the_rules_hidden_practice_carries_over_to_the_next_level(agent, write_game, play, tmp_path):
+    game = write_game()
+    (tmp_path / "game_lvl1.txt").write_text("\n".join(["w" * 60, "wDA" + " " * 55 + "kw", "w" * 60]) + "\n")
+    assert "achieve seeker touches key" not in play(game, level=1, rules="hidden", budget_calls=10)[1][20].goals
+    agent.learn(game, settings={"rules": "hidden"}, practice=1)
+    _, decisions = play(game, level=1, turns=1000, rules="hidden", budget_calls=50)
+    assert "achieve seeker touches key" in decisions[20].goals
