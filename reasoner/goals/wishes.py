@@ -67,7 +67,7 @@ class Wishes:
             causes = (term for term, size in progress.sizes.items() if size > 0)
             return dict.fromkeys((*wish.actions, *wish.terms, *causes), f'the wish "{name}" forbids it')
         level = progress.level(levels) if progress.has_target and not progress.is_event else None
-        if level is None or (not wish.change and set(wish.terms) <= set(self.measured)):
+        if level is None or (wish.terms and not wish.change and set(wish.terms) <= set(self.measured)):
             return {}
         steps = {term: size * (wish.change or 1) for term, size in progress.sizes.items()}
         coming = 0.0 if wish.each else sum(max(0, steps.get(term, 0)) * count for term, count in self.ordered.items())

@@ -19,7 +19,7 @@ from reasoner.trace import Alternative, Decision
 STEPS_AHEAD = 20
 MOST_PAIRED, MOST_PAIR_STATES = 6, 1_000_000  # beyond these, parts are solved one at a time
 LEAST_AT_RISK = 0.01  # of all reward to come, so that an edited subgoal counts even where all is safe
-WISHED_LEVEL = 0.2  # of all reward to come: the cost of each unit by which a wished level is missed
+WISHED_LEVEL = 0.03  # of all reward to come: the cost of each unit by which a wished level is missed
 WISHED_ACTION = 0.0005  # and the worth of an action that is wished for more often, for each unit of strength
 
 ByAction = NDArray[np.float64]

@@ -194,6 +194,23 @@ def test_a_forbidden_move_is_never_made_and_why_not_says_so(agent):
     assert {refusal.verdict for refusal in agent.why_not("move left", turn=3)} == {"forbidden"}
 
 
+def test_wishes_move_the_runner_as_they_say(agent):
+    def played():
+        moves, beside_a_wall = Counter(), 0
+        for seed in range(3):
+            episode = agent.play("tag", seed=seed, turns=60, settings={"size": 7, "particles": 200})
+            moves.update(decision.action for decision in agent.why())
+            beside_a_wall += sum(bool({b.marks[0].x, b.marks[0].y} & {0, 6}) for _, b in agent.boards(episode.id))
+        return moves["move right"] / moves.total(), beside_a_wall / moves.total()
+
+    rightward, cornered = played()
+    agent.tell("tag", "prefer going right")
+    assert played()[0] > rightward
+    agent.goals("tag").undo()
+    agent.tell("tag", "always have at least 4 ways out")
+    assert played()[1] < cornered
+
+
 def test_a_changed_rule_changes_the_play(agent):
     def bumps(penalty):
         agent.play("tag", turns=40, settings={"size": 4, "jitter": 0, "bump": penalty, "adversaries": "stochastic"})

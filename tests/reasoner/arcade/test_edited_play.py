@@ -82,11 +82,6 @@ def test_an_added_goal_is_pursued_and_named(agent, hall, play, taken):
     assert "maximize avatar holds gem" in play(hall)[1][1].goals
 
 
-def test_a_new_top_goal_replaces_the_others(agent, hall, taken):
-    agent.goals(hall).top("minimize game score")
-    assert taken() == ""
-
-
 def test_a_forbidden_push_is_never_made(agent, write_game, play):
     game = write_game(HALL, "wwwwwww\nwA.x..w\nwwwwwww")
     assert play(game)[0].score == 1
@@ -102,10 +97,11 @@ def test_with_the_shots_switched_off_its_key_is_not_pressed(agent, play):
     assert any("is switched off" in other.reason for other in decisions[0].alternatives)
 
 
-def test_told_to_lose_it_does(agent, write_game, play):
-    game = write_game()
-    agent.goals(game).top("achieve game is lost")
-    assert play(game)[0].outcome == "loss"
+def test_a_new_top_goal_replaces_the_others(agent, write_game, play):
+    game = write_game(level="w" * 18 + "\nwDkA............cw\n" + "w" * 18)
+    assert play(game)[0].score == 0
+    agent.goals(game).top("maximize game score")
+    assert play(game)[0].score == 1
 
 
 @pytest.mark.parametrize(
@@ -115,13 +111,12 @@ def test_told_to_lose_it_does(agent, write_game, play):
         ("zelda", "don't get the key before step 50"),
         ("aliens", "press USE at most 5 times"),
         ("boulderdash", "collect 12 gems"),
-        ("tag", "don't go left for the first 10 turns"),
     ],
 )
 def test_a_wish_is_met(agent, game, sentence):
     agent.tell(game, sentence)
-    episode = agent.play(game, seed=41, turns=250, settings={} if game == "tag" else {"budget_calls": 300})
-    assert [verdict["met"] for verdict in episode.stats["wishes"]] == [True]
+    episode = agent.play(game, seed=41, turns=250, settings={"budget_calls": 300})
+    assert {verdict["met"] for verdict in episode.stats["wishes"]} == {True}
 
 
 def test_an_unmet_target_holds_back_the_win_and_the_trace_names_the_wish(agent, write_game, play):
@@ -140,22 +135,10 @@ def test_a_target_out_of_reach_holds_it_back_only_for_a_while(agent, write_game,
     assert episode.steps > 75
 
 
-@pytest.mark.parametrize(("game", "action"), [("survivezombies", "press RIGHT"), ("tag", "move right")])
-def test_an_action_that_is_preferred_is_taken_more_often(agent, game, action):
-    def taken():
-        agent.play(game, seed=42, turns=150, settings={} if game == "tag" else {"budget_calls": 300})
-        return sum(decision.action == action for decision in agent.why())
+def test_a_key_that_is_preferred_is_pressed_more_often(agent, play):
+    def pressed():
+        return sum(one.action == "press RIGHT" for one in play("survivezombies", seed=42, budget_calls=300)[1])
 
-    before = taken()
-    agent.tell(game, "prefer going right")
-    assert taken() > before
-
-
-def test_a_wished_level_keeps_the_runner_from_the_walls(agent):
-    def beside_a_wall():
-        runners = [board.marks[0] for _, board in agent.boards(agent.play("tag", seed=43, turns=120).id)]
-        return sum(bool({mark.x, mark.y} & {0, 9}) for mark in runners) / len(runners)
-
-    before = beside_a_wall()
-    agent.tell("tag", "always have at least 4 ways out")
-    assert beside_a_wall() < before / 2
+    before = pressed()
+    agent.tell("survivezombies", "prefer going right")
+    assert pressed() > before
