@@ -319,7 +319,8 @@ class Budget:
             is_short = progress.gap(progress.level(self.values.state.mine) or 0) > 0 or wish.kind == "more"
             if is_short and (stock in wish.terms or self._serves(action, progress)):
                 wished = flow.rate * self.patience * wish.strength / USUAL_STRENGTH
-                reasons.append((Want(action, [self._wished(action, progress, 1.0)]), wished))
+                many = max(progress.least, 1) if flow.suppliers in wish.terms else 1
+                reasons.append((Want(action, [self._wished(action, progress, many)]), wished))
         if own := [part for part in self._parts(action) if part.goal == flow.suppliers and part.worth > 0]:
             reasons.append((Want(action, own, self.patience), flow.rate * self.patience * BATCH))
         want, self.lacking[stock] = max(reasons, key=lambda pair: pair[0].value * max(pair[1], 1), default=(None, 0))
