@@ -118,7 +118,7 @@ class OrdinalValues:
         in view: a prerequisite that is met, or a stock that nothing on order spends on the parent.
         """
         actions, waits = self.actions, self.prerequisites.waits_for
-        paid_for = {goal for action in ordered for goal in actions.served[action]}
+        paid_for = {actions.served[action][0] for action in ordered}
         at_hand = {goal for action, steps in waits.items() if not steps for goal in actions.served[action]}
         lacking, filling = self.prerequisites.lacking(), {*actions.inflows, *actions.inflows.values()}
         closed = {goal for goal in self.objective.goals if self.objective.is_achieved(goal, self.state.mine)}
@@ -256,6 +256,14 @@ class OrdinalValues:
             for state, breadth in self._states.items()
             if action in (steps := self.prerequisites.waits_for.get(state, ()))
         )
+        if self.prerequisites.opens[action]:  # a new kind of actor counts for the entities that only it could create
+            waits, makes = self.prerequisites.waits_for, self.actions.makes
+            at_hand = {
+                each for maker, kind in makes.items() if waits.get(maker) == set() for each in self._usable(kind)
+            }
+            opened = (kind for maker, kind in makes.items() if waits.get(maker) == {action})
+            new = {each for kind in opened for each in self._usable(kind)} - at_hand
+            options += sum(self._offspring(each) for each in new if self.actions.planned[each])
         for goal in self.actions.served[action]:
             if goal in self.actions.abilities:
                 able = self._usable(goal)
