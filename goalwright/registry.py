@@ -80,7 +80,8 @@ def find(game: GameName) -> GameRef:
         return GameRef(*bundled[game.casefold()], {})
     path = Path(os.path.expanduser(game))  # noqa: PTH111  # Path.expanduser raises for an unknown user
     exists = os.path.exists(path)  # noqa: PTH110  # Path.exists raises for an overlong name
-    for family in families() if exists or str(game).replace("-", "").isalnum() else ():  # a family may know a name
+    is_name = str(game).replace("-", "").isalnum() and len(str(game).encode()) < 256  # a family may know it
+    for family in families() if exists or is_name else ():
         if located := family.locate(path.resolve() if exists else path):
             located = located.resolve()
             names = (name for name, own in family.bundled.items() if own.resolve() == located)

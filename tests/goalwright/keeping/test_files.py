@@ -50,6 +50,15 @@ def test_what_a_stored_game_has_read_is_safe_from_any_command_but_an_export_can_
         cli(f"goals {line}")
 
 
+@pytest.mark.parametrize("name", ["x" * 5000, "a\0b.txt", "~no-such-user/cave.txt", "loop.txt"])
+def test_a_name_that_no_file_can_have_is_bad_input(agent, tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    Path("loop.txt").symlink_to("loop.txt")
+    for command in (agent.rules, agent.goals("hive").export, lambda name: agent.relink("old", name)):
+        with pytest.raises(InputError):
+            command(name)
+
+
 def test_a_write_that_fails_midway_leaves_the_earlier_file(tmp_path):
     resource = pytest.importorskip("resource")
     (file := tmp_path / "lattice.txt").write_text("earlier")

@@ -143,3 +143,31 @@ def test_an_episode_that_this_code_would_play_otherwise_says_so(old, monkeypatch
     monkeypatch.setattr("hive.game.Season.score", property(lambda match: match.honey + 1))
     with pytest.raises(InputError, match="code has changed"):
         list(old.boards(1))
+
+
+@pytest.fixture
+def second():
+    """Format 2, with two games whose files have gone."""
+    load(2)
+    with Agent("old.db") as agent:
+        yield agent
+
+
+def test_format_2_has_its_editions_edits_and_episodes(second, monkeypatch):
+    monkeypatch.setattr(second.loader, "_learn", lambda *given: pytest.fail("the stored model was not used"))
+    game, goals = "/games/my.hive", second.goals("/games/my.hive")
+    assert [[str(one) for one in edition.rules] for edition in second.editions(game)] == [[], ["bees: yield 3 to 5"]]
+    assert [(one.replaced_by, one.part_of) for one in goals.log()] == [(2, 0), (0, 0), (0, 2), (0, 2), (0, 0)]
+    assert (goals.show("flowers").priority, goals.tree().forbidden) == (2, ["keeper add mites"])
+    for episode in second.episodes(game):
+        assert dict(second.boards(episode.id))[3].gauges == (("honey", episode.score),)
+        assert second.why(episode.id, turn=2)[0].evidence
+    assert second.query('select ?y { ?t rdfs:label "bees"; rule:yield ?y }') == [{"y": 5}]
+    second.restore(game)
+    assert second.play(game, "greedy", turns=3).score == second.episodes()[0].score
+
+
+def test_format_2_is_learned_again_from_its_facts_and_what_it_watched(second):
+    second.update("delete { ?s rule:hit_points 30 } insert { ?s rule:hit_points 40 } where { ?s rule:hit_points 30 }")
+    assert "its copy of what you had it watch: mine.jsonl" in str(second.learn("/games/my.rts"))
+    assert second.play("/games/my.rts", "legal").steps == 200
