@@ -47,6 +47,10 @@ class Learning:
             model = self._learn(training, watch, training.practice)
             watched = keep_watched(self.store.kb, watch, self.ref.family.watched_in_folder)
             return model, replace(training, watched=watched)
+        if dropped := [
+            f"{k}={v}" for k, v in kept.settings.items() if k not in training.settings and k not in self._guides
+        ]:
+            self.notes.append(f"The last edition was learned with {' '.join(dropped)}, and this one is not.")
         edition = self.edition
         is_unchanged = edition and edition.origin != "imported" and edition.rules.has_same_rules(self.version)
         previous = self.previous if is_unchanged and self._fits else None

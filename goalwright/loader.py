@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from goalwright.reader import GameReader, Loaded, state_of_files
+from goalwright.reader import GameReader, Loaded, passed_over
 from goalwright.registry import GameName, GameRef
 from goalwright.whereabouts import locate, ref_to
 from kb.database import KnowledgeBase
@@ -17,7 +17,7 @@ from reasoner.domain import Fact
 from reasoner.lattice.difference import Difference
 from reasoner.model import Model
 from reasoner.storage.citations import places_in, portable, recited
-from reasoner.storage.editions import RulesVersion, Training, digest_of
+from reasoner.storage.editions import Edition, RulesVersion, Training, digest_of
 from reasoner.storage.game_store import NO_DIFFERENCE, GameStore
 from reasoner.storage.identity import identities
 from reasoner.storage.revisions import Revision, influence_revisions, rule_revisions, say_the_same
@@ -63,12 +63,11 @@ class GameLoader:
         """
         version = self.reader.keep(ref).version if to_play else self.reader.version(ref)
         store = GameStore(self.kb, ref.key)
-        learned = store.edition.rules if store.edition else None
-        if not (learned and learned.has_same_rules(version)) or (to_play and learned.reader != version.reader):
-            with self.kb.upkeep():
-                self._catch_up(ref, store, version, to_play)
-        elif to_play and store.edition:
-            _say_unused(ref, store.edition.training)
+        with self.kb.upkeep():
+            if not (store.edition and self._holds(ref, store, version) and (not to_play or self._fits(ref, store))):
+                self._catch_up(ref, store.edition)
+            elif to_play:
+                _say_unused(ref, store.edition.training)
         return GameStore(self.kb, ref.key)
 
     def learn(self, ref: GameRef, practice: int = 0, watch: Sequence[Path] = (), afresh: bool = False) -> Renewal:
@@ -96,7 +95,7 @@ class GameLoader:
             if not version.is_whole and digest_of(version.files) not in ("", version.digest):
                 raise InputError(f"edition {number} needs its rule files as they were, since its facts are a summary")
             renewal = _renewal(before, wanted.rules.facts, wanted.model)
-            return renewal._replace(lattice=GameStore(self.kb, ref.key).restore(number, state_of_files(version)))
+            return renewal._replace(lattice=GameStore(self.kb, ref.key).restore(number, passed_over(ref, version)))
 
     def edition(self, ref: GameRef, number: int | None = None) -> tuple["Game", GameStore]:
         """Return the game and the store of an edition, by default the one before the present. Nothing is restored."""
@@ -134,29 +133,35 @@ class GameLoader:
         else:
             yield lambda stage, done, steps: None
 
-    def _catch_up(self, ref: GameRef, store: GameStore, version: RulesVersion, to_play: bool) -> None:
-        edition, guides = store.edition, {one.name for one in ref.family.settings if one.guides_learning}
-        if edition and (edition.rules.has_same_rules(version) or self._recite(ref, store, version)):
-            if not to_play:
-                return None
-            from goalwright.learning import speaks_of
+    def _holds(self, ref: GameRef, store: GameStore, version: RulesVersion) -> bool:
+        """Tell whether the edition in force is of these rules."""
+        assert store.edition
+        return store.edition.rules.has_same_rules(version) or self._recite(ref, store, version)
 
-            if speaks_of(store.domain, self.load(ref).game.domain):
-                return store.amend(version)
+    def _fits(self, ref: GameRef, store: GameStore) -> bool:
+        """Tell whether a model can be played by. One that other code learned is checked once."""
+        game, version = self.load(ref)
+        assert store.edition
+        if store.edition.rules.reader == version.reader:
+            return True
+        from goalwright.learning import speaks_of
+
+        if fits := speaks_of(store.domain, game.domain):
+            store.amend(version)
+        return fits
+
+    def _catch_up(self, ref: GameRef, edition: Edition | None) -> None:
+        """Learn for a command that needs a lattice. Of its settings, only those that concern learning count."""
+        guides = {one.name for one in ref.family.settings if one.guides_learning}
         given = (edition.training.settings if edition else {}) | ref.given
         ref = ref._replace(given=ref.shaping | {name: value for name, value in given.items() if name in guides})
         renewal = self._learn(ref, self.load(ref))
         if renewal.replaced:
-            named = [
-                *map(str, renewal.rules[:_REVISIONS_NAMED]),
-                *["and more"] * len(renewal.rules[_REVISIONS_NAMED:][:1]),
-            ]
-            cause = f"its rules have changed ({'; '.join(named)})" if named else "it is now read otherwise"
-            undo = f'"goalwright editions restore" brings back edition {renewal.replaced}.'
-            _log.warning(
-                "%s was learned again, as %s. %s", Path(ref.name).name, cause, " ".join([*renewal.notes, undo])
-            )
-        return None
+            named = "; ".join(map(str, renewal.rules[:_REVISIONS_NAMED]))
+            more = "; and more" * (len(renewal.rules) > _REVISIONS_NAMED)
+            cause = f"its rules have changed ({named}{more})" if named else "its files or its code have changed"
+            said = [*renewal.notes, f'"goalwright editions restore" brings back edition {renewal.replaced}.']
+            _log.warning("%s was learned again, as %s. %s", Path(ref.name).name, cause, " ".join(said))
 
     def _recite(self, ref: GameRef, store: GameStore, version: RulesVersion) -> bool:
         """Keep the model if the rules are the same though their facts differ, and tell whether they are.

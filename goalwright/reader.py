@@ -179,9 +179,10 @@ class GameReader:
         return self.loaded[ref.key]
 
 
-def state_of_files(version: RulesVersion) -> str:
-    """Return what `RulesVersion.passed_over` records of the files as they are now."""
-    return digest_of(version.files) or _SOME_MISSING
+def passed_over(ref: GameRef, version: RulesVersion) -> str:
+    """Return what keeps restored rules in force against the files as they are now: nothing, if the files agree."""
+    digest = digest_of(version.files)
+    return "" if _look(ref, version.files, digest) == version.seen else digest or _SOME_MISSING
 
 
 def _look(ref: GameRef, files: tuple[str, ...], digest: str) -> str:

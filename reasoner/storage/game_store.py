@@ -129,10 +129,10 @@ class GameStore:
         """Put an edition back in force, with its facts. `passed_over` is as in `RulesVersion`."""
         edition, rule_store = self._edition(number), RuleStore(self.kb, self.key)
         present = rule_store.sound_version()
-        if not (present and present.has_same_rules(edition.rules)):
-            is_as_on_disk = present and present.is_whole and present.as_read == edition.rules.as_read
-            version = present if present and is_as_on_disk else replace(edition.rules, passed_over=passed_over)
-            rule_store.put(version, rule_store.at(edition.rules.facts))
+        version = replace(edition.rules, passed_over=passed_over)
+        if present and present.is_whole and present.as_read == version.as_read:  # the files' record stays true
+            version = present if passed_over in ("", present.digest) else replace(present, passed_over=passed_over)
+        rule_store.put(version, rule_store.at(edition.rules.facts))
         return self._put_in_force(edition)
 
     def sound_edition(self) -> Edition | None:

@@ -235,3 +235,13 @@ def test_a_folder_of_savegames_is_kept_and_watched_again(agent, tmp_path, monkey
     shutil.rmtree(saves)
     agent.learn("freeciv")
     assert watched[1] == ("Ada", [["t1.sav.gz"]])
+
+
+def test_an_edition_can_be_restored_over_a_file_with_a_fault(agent, write, tmp_path):
+    mine = write.hive(tmp_path)
+    before = agent.goals(mine).lattice
+    mine.write_text("bees many\n")
+    with pytest.raises(InputError, match=r"my\.hive:1"):
+        agent.goals(mine).tree()
+    agent.restore(mine, 1)
+    assert agent.goals(mine).lattice == before

@@ -21,8 +21,9 @@ EXAMPLES = int(os.environ.get("GOALWRIGHT_EXAMPLES", 4))
 class User(RuleBasedStateMachine):
     """Notes all that it makes, and looks for it after every step. Each step is a command, with an agent of its own."""
 
-    def __init__(self, root, write):
+    def __init__(self, root, write, kills):
         super().__init__()
+        self.kills = kills
         self.root, self.write, self.numbers = Path(tempfile.mkdtemp(dir=root)), write, count(2)
         self.game = write.rts(self.root / "1")
         self.priorities = [{}]  # a stack, with the priorities after each change that stands
@@ -40,7 +41,9 @@ class User(RuleBasedStateMachine):
         if statements is None:
             return self.run(command)
         if child := os.fork():
-            assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) in (0, -signal.SIGKILL)
+            status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+            assert status in (0, -signal.SIGKILL)
+            self.kills.append(status != 0)
             return None
         status, seen = 1, count()
         try:
@@ -59,13 +62,13 @@ class User(RuleBasedStateMachine):
         priorities = {goal: priority for goal in GOALS if (priority := store.lattice.named(goal).priority) != 1}
         return priorities, shown[0] if shown else None, len(store.model.curve)
 
-    kills = st.none() | st.integers(0, 60) | st.integers(60, 9000)
+    moments = st.none() | st.integers(0, 60) | st.integers(60, 9000)
 
-    @rule(kill=kills)
+    @rule(kill=moments)
     def learn(self, kill):
         self.run_or_die(lambda agent: agent.learn(self.game), kill)
 
-    @rule(kill=kills)
+    @rule(kill=moments)
     def watch(self, kill):
         file = self.write.demonstration(self.root / "mine.jsonl", actions := next(self.numbers) % 30 + 1)
         self.run_or_die(lambda agent: agent.learn(self.game, watch=[file]), kill)
@@ -73,12 +76,12 @@ class User(RuleBasedStateMachine):
         if kill is None or self.run(self.stored)[1] == actions:
             self.watched = actions
 
-    @rule(kill=kills)
+    @rule(kill=moments)
     def practise(self, kill):
         self.run_or_die(lambda agent: agent.learn(self.game, practice=1), kill)
         self.practice += kill is None or self.run(self.stored)[2] > self.practice
 
-    @rule(goal=st.sampled_from(GOALS), kill=kills)
+    @rule(goal=st.sampled_from(GOALS), kill=moments)
     def edit(self, goal, kill):
         wanted = self.priorities[-1] | {goal: next(self.numbers)}
         self.run_or_die(lambda agent: agent.goals(self.game).priority(goal, wanted[goal]), kill)
@@ -112,7 +115,7 @@ class User(RuleBasedStateMachine):
         if self.run(lambda agent: agent.learn(self.game, afresh=True)).replaced:
             self.run(lambda agent: agent.restore(self.game))
 
-    @rule(is_comment=st.booleans(), kill=kills)
+    @rule(is_comment=st.booleans(), kill=moments)
     def change_a_rule(self, is_comment, kill):
         self.cost += not is_comment
         text = re.sub(r"(\[unit footman]\ncost = )\d+", rf"\g<1>{self.cost}", self.game.read_text())
@@ -126,7 +129,7 @@ class User(RuleBasedStateMachine):
         update = f"delete {{ ?it rule:damage ?old }} insert {{ ?it rule:damage {self.damage} }} where {{ {where} }}"
         self.run(lambda agent: agent.update(update))
 
-    @rule(kill=kills)
+    @rule(kill=moments)
     def move(self, kill):
         self.game = self.game.parent.rename(self.root / str(next(self.numbers))) / self.game.name
         self.run_or_die(lambda agent: agent.episodes(self.game), kill)
@@ -158,4 +161,7 @@ class User(RuleBasedStateMachine):
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="kills a forked process")
 def test_nothing_that_the_user_made_is_lost(write, tmp_path):
     steps = settings(max_examples=EXAMPLES, stateful_step_count=12)
-    run_state_machine_as_test(lambda: User(tmp_path, write), settings=steps)
+    kills = []
+    run_state_machine_as_test(lambda: User(tmp_path, write, kills), settings=steps)
+    print(f"{sum(kills)} commands were killed")
+    assert any(kills)
