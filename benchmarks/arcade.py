@@ -1,8 +1,10 @@
 """Win rates of the arcade players on GVGAI's own games, beside the published ones.
 
-python benchmarks/arcade.py TABLE... [--levels 0,1,2,3,4] [--ms 10] [--modes read,hidden,off,bare] [--quick]
+python benchmarks/arcade.py TABLE... [--levels 0,1,2,3,4] [--ms 10 | --calls 1000] [--modes read,hidden,off,bare]
 
 TABLE is thesis, grid, physics or physics-ms for the lattice player, or table-ii or thesis-players for the papers'.
+TABLE practice counts the losses on level 4 with the rules hidden, with and without practice on levels 0 to 2. TABLE
+others plays every game in `--folder`, such as RC_RL's. `--every N` takes every Nth game.
 `--levels rotate` plays one level a game, the next for each game in turn. Each episode is printed to stderr.
 """
 
@@ -15,11 +17,12 @@ from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
 
-from goalwright import Agent
+from goalwright import Agent, InputError
 from goalwright.experiments.tables import Table
 from goalwright.papers import continuous_physics, goal_oriented_gvgp
 from goalwright.papers.arcade import game_named, percent_won
 from goalwright.papers.lab import Lab
+from gvgp_games.vgdl.game import load
 
 SHARED = Path(__file__).parents[2] / "shared" / "vgdl"
 MODES = {
@@ -34,6 +37,7 @@ BUDGETS = {
     "grid": {"budget_ms": 10},
     "physics": {"budget_calls": 900},
     "physics-ms": {"budget_ms": 40},
+    "others": {"budget_ms": 10},
 }
 SEED = 100  # tuning used 0
 
@@ -50,10 +54,52 @@ def set_aside(games):
     return sorted(others[: len(games) // 3])
 
 
+def budget_of(table, options):
+    if options.calls:
+        return {"budget_calls": options.calls}
+    return {"budget_ms": options.ms} if options.ms and "budget_ms" in BUDGETS[table] else BUDGETS[table]
+
+
+def practice(lab, options):
+    settings, lost = budget_of("grid", options) | MODES["hidden"], [0, 0]
+    games = list(published(options.shared))[:: options.every]
+    for game in games:
+        path = game_named(lab, game)
+        for practised in range(2):
+            if practised:
+                lab.agent.learn(path, practice=3, settings=MODES["hidden"])
+            outcome = lab.agent.play(path, level=4, seed=SEED, settings=settings).outcome
+            lost[practised] += outcome != "win"
+            print("practice", practised, game, outcome, sep="\t", file=sys.stderr, flush=True)
+    return Table(f"losses on level 4 with {settings}", ["games", "no practice", "practice"], [[len(games), *lost]])
+
+
+def others(lab, options):
+    """Play the games of a folder, one level each: the next for each game in turn."""
+    paths = [
+        path for path in sorted(options.folder.glob("*.txt")) if "_lvl" not in path.stem and "_desc_" not in path.stem
+    ]
+    episodes = {mode: [] for mode in options.modes}
+    for index, path in enumerate(paths[:: options.every]):
+        for mode in options.modes:
+            try:
+                levels = load(path).levels
+                settings = budget_of("others", options) | MODES[mode]
+                episodes[mode].append(
+                    one := lab.agent.play(path, None, levels[index % len(levels)], SEED, None, settings)
+                )
+                print(
+                    "others", mode, path.stem, one.level, one.outcome, one.steps, sep="\t", file=sys.stderr, flush=True
+                )
+            except (InputError, ZeroDivisionError) as error:  # it does not load, or has no level
+                print("others", mode, path.stem, "not played", error, sep="\t", file=sys.stderr, flush=True)
+    rows = [[mode, len(played), percent_won(played)] for mode, played in episodes.items()]
+    return Table(f"{options.folder.name}: % won with {budget_of('others', options)}", ["mode", "games", "won"], rows)
+
+
 def play(lab, table, games, options):
     """Return the lattice player's episodes by mode and game."""
-    timed = options.ms and "budget_ms" in BUDGETS[table]
-    budget, episodes = {"budget_ms": options.ms} if timed else BUDGETS[table], {mode: {} for mode in options.modes}
+    budget, episodes = budget_of(table, options), {mode: {} for mode in options.modes}
     for index, game in enumerate(games):
         levels = [index % 5] if options.levels == ["rotate"] else [int(level) for level in options.levels]
         for mode in options.modes:
@@ -67,10 +113,10 @@ def play(lab, table, games, options):
 
 def win_rates(lab, table, options):
     rates = published(options.shared)
-    games = {"thesis": THESIS, "grid": list(rates)}.get(table, PHYSICS)[:: 10 if options.quick else 1]
+    games = {"thesis": THESIS, "grid": list(rates)}.get(table, PHYSICS)[:: 10 if options.quick else options.every]
     budget, episodes = play(lab, table, games, options)
     groups = {"all": games}
-    if table == "grid" and not options.quick:
+    if table == "grid" and len(games) == len(rates):
         aside = set_aside(games)
         groups |= {"set aside": aside, "tuned on": [game for game in games if game not in aside]}
     rows = []
@@ -88,10 +134,13 @@ def win_rates(lab, table, options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("tables", nargs="+", choices=[*BUDGETS, "table-ii", "thesis-players"])
+    parser.add_argument("tables", nargs="+", choices=[*BUDGETS, "practice", "table-ii", "thesis-players"])
     parser.add_argument("--levels", type=lambda text: text.split(","), default=list("01234"))
     parser.add_argument("--modes", type=lambda text: text.split(","), default=list(MODES))
     parser.add_argument("--ms", type=float, help="in place of a table's own time budget")
+    parser.add_argument("--calls", type=int, help="a budget of calls, in place of any other")
+    parser.add_argument("--every", type=int, default=1)
+    parser.add_argument("--folder", type=Path)
     parser.add_argument("--repeats", type=int, default=1, help="seeds a level, for the papers' players")
     parser.add_argument("--quick", action="store_true", help="every tenth game, one level, rules read")
     parser.add_argument("--shared", type=Path, default=SHARED, help="the folder with games/ and the published rates")
@@ -105,6 +154,8 @@ def main():
                 print(continuous_physics.table_ii(lab, options.repeats), flush=True)
             elif table == "thesis-players":
                 print(goal_oriented_gvgp.wins(lab, options.repeats), flush=True)
+            elif table in ("practice", "others"):
+                print((practice if table == "practice" else others)(lab, options), flush=True)
             else:
                 print(win_rates(lab, table, options), flush=True)
 

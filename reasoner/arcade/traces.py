@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from reasoner.arcade.cost_to_go import APPROACH, HERD, regress
 from reasoner.arcade.operators import WINNING
 from reasoner.arcade.tables import Row, Tables, Want
-from reasoner.arcade.vocabulary import ALIVE, HEALTH, LOST, TIME, TOUCHES, WON
+from reasoner.arcade.vocabulary import ALIVE, HEALTH, LOST, ROOM, SCORE, TIME, TOUCHES, WON
 from reasoner.arcade.worth import Given
 from reasoner.domain import Term
 from reasoner.goals.depths import DepthValues
@@ -28,6 +28,12 @@ from reasoner.trace import Alternative, Decision
 
 LEAST_LEAD = 1e-3  # of the only action with a line that survives
 REST = "the rest of its line"  # the label of the value that lies beyond the first goal
+_AIMS: dict[Term | None, str] = {
+    WON: "on the way to the win",
+    LOST: "so as not to lose",
+    SCORE: "for points",
+    ROOM: "to open the way",
+}
 _NEEDED = "which it needs for"
 _WITHOUT_A_LINE = {
     UNTRIED: "the search did not get to try it",
@@ -110,16 +116,17 @@ class Tracer:
             for key, other in enumerate(values)
             if key != step.action and not step.waits
         ]
+        goals, purpose = (reason.goals, self._purpose(step, reason)) if reason.goals else self._without_gain(step)
         return Decision(
             turn,
             self._actor,
             self._phrases[step.action],
-            reason.goals or self._waiting_for(step),
+            goals,
             tuple(sorted(others, key=lambda other: -other.value)),
             value,
             (*reason.numbers, *[(REST, rest)] * (abs(rest) > 1e-5)),
             (*notes, *reason.notes),
-            purpose=self._purpose(step, reason),
+            purpose=purpose,
         )
 
     def _values(self, step: Step) -> list[float]:
@@ -194,6 +201,7 @@ class Tracer:
                 goal for at in effects for goal in self.worth.goals_over[at] if goals[goal].direction * effects[at] > 0
             ]
             yield from [cause] * (cause in goals and goals[cause].direction > 0)
+            changed = [goal for goal in changed if goal in self._given or row not in self._plan]
             yield from sorted(changed, key=lambda goal: -self._share(cause, goal))
             row = self._plan.get(row)
 
@@ -268,16 +276,24 @@ class Tracer:
         names = ", then ".join(f"the {self._arena.kinds[gate.kind]}{self._at(gate.cell)}" for gate in shut)
         return names and f"{names}, on the way to the {gates[shut[-1]].operator.cause.argument}"
 
-    def _waiting_for(self, step: Step) -> tuple[str, ...]:
-        """A step that gains nothing yet, in a search for a win or on a line that ends in one, serves the win alone."""
-        return (self.objective.name(WON),) if (step.wins or step.waits) and WON in self.objective.goals else ()
+    def _without_gain(self, step: Step) -> tuple[tuple[str, ...], str]:
+        """Return the goal, if any, and the purpose of a step for which no goal has gained anything."""
+        if step.waits or step.wins:
+            top, words = WON, "to give its search time" if step.waits else "on its way to the win"
+        elif step.branches is not None and not (step.branches["prospect"] > DOOMED / 2).any():
+            top, words = LOST, "to last as long as it can, as no line that it found survives"
+        else:
+            return (), "as nothing that it found gains more"
+        return tuple(self.objective.name(goal) for goal in [top] if goal in self.objective.goals), words
 
     def _purpose(self, step: Step, reason: Reason) -> str:
-        first, need, later = reason.purpose.partition(_NEEDED)
+        """Say what the step is for, each further thing that this is needed for, and what it all comes to."""
+        first, need, later = reason.purpose.partition(", and so to ")[0].partition(_NEEDED)
+        top = {self.objective.name(top): top for top in self.objective.tops}.get(reason.goals[-1])
+        aim = _AIMS.get(WON if self._is_planned(reason) else top, f'for the goal "{reason.goals[-1]}"')
         purpose = first + need + later.replace(_NEEDED, "and that for")
-        if step.waits:
-            return "to give its search time" + f"; the best line so far is {purpose}" * bool(purpose)
-        return purpose or ("on its way to the win" if step.wins else "as nothing that it found gains more")
+        purpose += f", {aim}" if reason.goals[1:] and not need else ""
+        return f"to give its search time; the best line so far is {purpose}" if step.waits else purpose
 
     def _goal(self, branches: list[Branch], action: int) -> str:
         parts = self._gains(branches[action]) if branches else []

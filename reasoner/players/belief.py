@@ -63,7 +63,7 @@ class QmdpPlayer(BeliefPlayer):
         parts = [*self._goal_parts(worths, losses, after, at_risk), *self._wish_parts(levels, after)]
         values = sum((part.worths for part in parts), np.zeros(len(losses)))
         barred = self._barred(risks, objective.barred(turn, levels.get))
-        best, *others = np.lexsort((self.rng.random(len(values)), -values, list(map(bool, barred)))).tolist()
+        best, *others = np.lexsort((self.rng.random(len(values)), -values, np.not_equal(barred, ""))).tolist()
         named = [part for part in parts if part.goal in objective.goals]
         contributions = (Contribution(part.goal, float(part.worths[best]), part.words) for part in named)
         reason = self._explainer.reason(contributions, worths.contributions, turn, levels.get)

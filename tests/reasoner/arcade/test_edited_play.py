@@ -76,6 +76,18 @@ def test_what_is_disabled_or_forbidden_is_left_alone(agent, hall, taken, rules, 
     assert taken(rules=rules) == "ggg"
 
 
+@pytest.mark.parametrize(("share", "order"), [(0.99, "ggg"), (0.01, "")])
+def test_a_balance_decides_between_points_and_health(agent, write_game, taken, share, order):
+    thorns = {
+        "stype=wand": "stype=wand healthPoints=9",
+        "    Term": "        avatar gem > subtractHealthPoints\n    Term",
+    }
+    thorns["Timeout"] = "SpriteCounter stype=avatar limit=0 win=False\n        Timeout"
+    game = write_game(HALL, LEVEL.replace("c", "."), thorns)
+    agent.goals(game).balance("maximize game score", "avatar touches gem", share)
+    assert taken() == order
+
+
 def test_an_added_goal_is_pursued_and_named(agent, hall, play, taken):
     agent.goals(hall).add("maximize avatar holds gem")
     assert taken() == "gggccc"
