@@ -47,6 +47,13 @@ def below(number: float) -> float:
 
 def amount_of(*nodes: Node | None) -> Amount:
     """Return what the `amount` before a noun and the `extent` after it say together."""
+    first, last = (*nodes, None, None)[:2]
+    if last and last.has("OR_MORE", "OR_LESS"):  # it follows the noun: "3 ships or more"
+        number = _amount(first) if first else Amount()
+        if number.kind != "number":
+            raise Misreading("this needs a number", last.words)
+        bounds = {"least": None, "most": number.least} if last.has("OR_LESS") else {}
+        return number._replace(kind="bounds", **bounds)  # type: ignore[arg-type]
     amounts = [amount for node in nodes if node and (amount := _amount(node)).kind]
     if len(amounts) > 1 and amounts[0].kind in ("all", "any", "a", amounts[1].kind) and not amounts[0].is_level:
         return amounts[1]

@@ -69,7 +69,7 @@ class Demands:
             raise Misreading("this needs a noun", amount.words)
         entity = context.scope.entity or self.entity_in(noun[:1] if len(noun) > 1 else ())
         if verb.kind == "PROTECT" or (verb.kind == "LOSE" and amount.kind == "fewer"):
-            if context.negated or amount.kind not in ("", "all", "fewer"):
+            if context.negated or amount.kind not in ("", "all", "fewer" if verb.kind == "LOSE" else "more"):
                 raise Misreading("it is unclear what is wanted instead", verb.words)
             verb, amount, context = verb._replace(kind="LOSE"), Amount(), context._replace(negated=True)
         if amount.is_percent:
@@ -88,6 +88,8 @@ class Demands:
             and (left := self.topics.count_of(topic.states))
         ):
             topic = Topic((left,))  # keeping and losing things is about how many are left, not about touching them
+        if verb.kind == "GET" and stemmed(verb.words) == stems("save") and self._is_proposition(topic):
+            raise Misreading("only an amount can be saved up", verb.words)
         if verb.kind == "USE" and not topic.actions and not self._is_proposition(topic):
             raise Misreading("say what to have more of, or what to do", [*verb.words, *noun])
         if verb.kind == "DESTROY" and topic.actions:  # it stands for the action that does it

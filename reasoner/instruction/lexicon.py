@@ -47,7 +47,7 @@ class Sense(NamedTuple):
     entity: frozenset[str]
     predicate: Stems
     name: frozenset[str]
-    participle: str = ""  # the stem of its predicate, if that is a single word such as "fortified"
+    participle: str = ""  # its predicate, if that is a single word such as "fortified"
     is_everyday: bool = False  # it comes from a word list, and not from the term itself
 
     def fit(self, typed: frozenset[str]) -> Fit | None:
@@ -206,9 +206,7 @@ class Lexicon:
     def _suits(self, sense: Sense, phrase: Sequence[Word]) -> bool:
         """Tell "attack" from "attacked", and an action's actor from its object: "build ships" is not "ship build"."""
         texts = [text for word in phrase for text in word.text.casefold().split()]
-        if sense.participle and any(
-            stem(text) == sense.participle and not text.endswith(("ed", "ing")) for text in texts
-        ):
+        if any(stem(text) == stem(sense.participle) and text[-2:] != sense.participle[-2:] for text in texts):
             return False
         actor = sense.entity - {*sense.predicate} - sense.name
         return sense.terms[0] not in self.actions or actor.isdisjoint(map(stem, texts[1:]))
@@ -260,7 +258,9 @@ class Lexicon:
                 if counts := [term for term in self.domain.quantities if term.entity in synonym.means]:
                     yield Sense(tuple(counts), frozenset(stems(synonym.said)), stems(counts[0].predicate), frozenset())
             else:
-                self.idioms[stemmed(bare(synonym.said))] = synonym.means[0]
+                said = bare(synonym.said)
+                self.idioms[tuple(word.text.casefold() for word in said)] = synonym.means[0]
+                self.idioms.setdefault(stemmed(said), synonym.means[0])
 
     def vocabulary(self) -> list[str]:
         """Return all that can be typed, as it is written: the game's names and phrases, then everyday words."""
@@ -277,7 +277,7 @@ def best_pair(ones: Sequence[Term], others: Sequence[Term], me: str = "") -> tup
 
 
 def _sense(terms: Sequence[Term], predicate: str, name: str = "") -> Sense:
-    participle = stem(predicate) if re.fullmatch(r"\w+[^e]ed|\w\w\w+ing", predicate) else ""
+    participle = predicate if re.fullmatch(r"\w+[^e]ed|\w\w\w+ing", predicate) else ""
     return Sense(tuple(terms), frozenset(stems(terms[0].entity)), stems(predicate), frozenset(stems(name)), participle)
 
 

@@ -32,10 +32,6 @@ class Orders:
         request, adjuncts = clause.statement, clause.adjuncts
         moods = {mood.parts[0].name for mood in request.all("mood")} | {part.name for part in request.parts}
         negated = clause.negated or is_negated(request)
-        if {"ALLOW", "ALLOWED"} & moods or (
-            not negated and (adjuncts.is_again or ("LET" in moods and request.has("YOU")))
-        ):
-            return self._permission(clause)
         things = [node for listing in request.all("things") for node in listing.all("thing")]
         is_only = "ONLY" in moods or any(amount.has("ONLY") for thing in things for amount in thing.all("amount"))
         if is_only or adjuncts.is_only or request.has("ONLY"):
@@ -44,6 +40,10 @@ class Orders:
             except Misreading:  # "just" is mere emphasis where there is nothing for it to leave out
                 if adjuncts.is_only or not any(word.text.casefold() == "just" for word in request.words):
                     raise
+        if {"ALLOW", "ALLOWED"} & moods or (
+            not negated and (adjuncts.is_again or ("LET" in moods and request.has("YOU")))
+        ):
+            return self._permission(clause)
         if {"FIRST", "SOON"} & moods:
             adjuncts.due = 0
         wishes = [timed(wish, adjuncts) for wish in self.requests.wishes(request, clause.context)]
@@ -131,6 +131,8 @@ class Orders:
         if is_negated(clause.statement) or clause.negated:
             raise Misreading("two negations leave it unclear what is wanted", clause.statement.words)
         lifted = self.lifted(wishes) or [Edit("allow", (term,)) for one in wishes for term in one.actions or one.terms]
+        if clause.adjuncts.exceptions or clause.statement.has("subject"):
+            raise Misreading("say what is forbidden instead", clause.statement.words)
         return lifted if clause.is_plain else lifted + self._restriction(clause)
 
     def lifted(self, prohibitions: Sequence[Wish]) -> list[Edit]:

@@ -43,7 +43,7 @@ class Priorities:
         edits = []
         for wish in self._wanted(wanted, clause):
             goal = self._present_goal(wish) if clause.is_plain else None
-            if goal and (is_less or statement.has("MATTERS_MORE")):
+            if goal and (is_less or statement.has("MATTERS_MORE", "REFOCUS")):
                 edits.append(Edit("priority", (goal.term,), number=goal.priority * (1 / STEP if is_less else STEP)))
             elif is_less:
                 kind = "less" if wish.direction > 0 else "more"
@@ -141,7 +141,7 @@ class Priorities:
             wish = replace(wish, kind=kind, least=None, change=0, total=False) if wish.kind != "achieve" else wish
             edits += wishing(replace(wish, strength=strength, occasion=occasion))
         for wish in worse * (edits[0].verb not in ("add", "policy") or any(wish.actions for wish in worse)):
-            is_replaced = statement.has("IN_PLACE_OF") and wish.actions and "instead" in _text(statement)
+            is_replaced = wish.actions and "instead" in _text(statement)
             demand: WishKind = "never" if is_replaced else "less" if wish.direction > 0 else "more"
             lesser = Wish(demand, self.source, () if wish.actions else wish.terms, wish.actions, occasion=occasion)
             edits += wishing(lesser if is_replaced else replace(lesser, strength=strength))
@@ -175,6 +175,8 @@ class Priorities:
 
     def _wanted(self, wanted: Node, clause: Clause, verb: Verb = NO_VERB) -> list[Wish]:
         """Return the wishes for some things. A bare quantity is wanted in the direction that the lattice wants it."""
+        if any(node.name == "amount" and node.has("ONLY") for node in wanted.walk()):
+            raise Misreading('it is unclear what "only" leaves out here', wanted.words)
         try:
             wishes = self.requests.wishes(wanted, Context(clause.adjuncts.scope), verb)
         except Misreading:
@@ -202,6 +204,7 @@ class Priorities:
 
     def _goals_about(self, wish: Wish, part: Node) -> list[Goal]:
         states = self._states(wish, part)
+        states += tuple(filter(None, [self.requests.topics.count_of(states)])) * (states[0] not in self.lattice.by_term)
         if goals := [self.lattice.by_term[term] for term in states if term in self.lattice.by_term]:
             return goals
         aim = Aim(self.lexicon.goal_kind(states[0], wish.direction), states[0])

@@ -13,9 +13,14 @@ from reasoner.instruction.topics import OWN, Phrase
 from reasoner.instruction.words import Misreading, stems
 from reasoner.lattice.wish import Wish
 
-NEGATIONS = ("NOT", "STOP", "AVOID", "PREVENT", "FORBIDDEN")
+NEGATIONS = ("NOT", "STOP", "AVOID", "PREVENT", "FORBIDDEN", "NO")
 _PARTICIPLE = ("ed", "t", "en", "wn", "de", "nd", "won")
-_ENDINGS = {"passive": _PARTICIPLE, "PERFECT": _PARTICIPLE, "KEEP_ON": ("ing",)}  # of the verb that follows
+_ENDINGS = {
+    "passive": _PARTICIPLE,
+    "PERFECT": _PARTICIPLE,
+    "KEEP_ON": ("ing",),
+    "NO": ("ing",),
+}  # of the verb that follows
 
 
 class Requests:
@@ -45,9 +50,9 @@ class Requests:
         if not said and ({"AVOID", "PREVENT"} & {*moods}):
             verb = Verb("AVOID")
         if any(extent.has("ALONE") for extent in request.all("extent")):
-            if verb.kind != "HAVE" or context.negated:
+            if verb.kind not in ("HAVE", "PROTECT") or context.negated:
                 raise Misreading("it is unclear what is wanted instead", request.words)
-            verb, context = verb._replace(kind="DESTROY"), context._replace(negated=True)
+            verb, context = verb._replace(kind="LOSE"), context._replace(negated=True)
         if (
             verb.words
             and verb.words[0].text.casefold() in ("is", "are")
@@ -55,6 +60,8 @@ class Requests:
             and request.name != "qualifier"
         ):
             raise Misreading("this has no subject", request.words)
+        if passive and context.negated and verb.kind == "GET":  # by anybody, and not only by the player
+            verb = verb._replace(kind="LOSE")
         subject, extent = request.one("subject"), request.one("extent")
         things = listing.all("thing") if (listing := request.one("things")) else []
         if subject and (scope := self._actors(subject, verb, things)):

@@ -35,6 +35,8 @@ class Interpreter:
             elif part.name == "joint":
                 joint = part
             else:
+                if part.name == "terse" and any(node.name == "verb" for node in parse.parts[0].walk()):
+                    raise Misreading("this needs a comma before it", part.words)
                 part = _as_clause(part)
                 statement, is_parallel = part.parts[0], had_adjunct and part.has("adjunct") and not was_negated
                 negated, had_adjunct = _shares_negation(joint, statement, was_negated, is_parallel), part.has("adjunct")

@@ -112,13 +112,16 @@ class Reader:
         return "\n".join([*lines, *(f"  {hint}" for hint in hints)])
 
     def _mended(self, sentence: str, fault: Misreading) -> Iterator[str]:
-        """Yield the sentence with the words at fault spelt out, or respelt."""
+        """Yield the sentence with the words at fault spelt out or respelt, then without their clause."""
         typed, spellings = sentence[fault.start : fault.end], {one.casefold(): one for one in self.lexicon.vocabulary()}
         is_unknown = typed.casefold() not in spellings
         near = get_close_matches(typed.casefold(), spellings, HINTS, cutoff=0.75) if is_unknown else []
         described = self._described_by(typed) if is_unknown and not near else []
         for other in (*fault.instead, *(spellings[one] for one in near), *described):
             yield sentence[: fault.start] + other + sentence[fault.end :]
+        for comma in re.finditer(r", (?:so |and |but )?", sentence):  # the other clause may be the whole point
+            rest = sentence[comma.end() :] if fault.end <= comma.start() else sentence[: comma.start()]
+            yield from [rest] * (fault.end <= comma.start() or fault.start > comma.start())
 
     def _described_by(self, word: str) -> list[str]:
         """Return the few things whose help text in the rules has a word; none if many have."""
@@ -138,7 +141,7 @@ def _cost(parse: Node) -> int:
         cost += _COSTS.get(node.name, 0) + 5 * (node.name == "verb" and not node.has("phrase"))
         cost += 3 * (node.name == "preference" and node.has("BEATS"))
         cost += 9 * (node.name == "subject" and not node.words[0].classes.isdisjoint(("RAISE", "MAKE", "GET")))
-        cost += 20 * (node.name == "mood" and node.has("KEEP_ON", "PERFECT"))
+        cost += 20 * (node.name == "mood" and node.has("KEEP_ON", "PERFECT", "NO"))
         cost += node.name == ("wanted" if node.has("verb") else "request")
     return cost
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -147,7 +147,7 @@ class GameWords(NamedTuple):
     own: Container[str]  # the stems of its words
     names: Container[Stems]  # which are never taken apart
     spellings: Container[str]  # its names and everyday words in lower case, which are not reworded when written so
-    idioms: Mapping[Stems, str]  # what to read in the place of other everyday words
+    idioms: Mapping[Stems, str]  # what to read in the place of other everyday words, as written and as stems
 
 
 def classified(sentence: str, game: GameWords) -> list[Word]:
@@ -155,7 +155,7 @@ def classified(sentence: str, game: GameWords) -> list[Word]:
     words = bare(sentence, game.names)
     for _ in range(2):  # what replaces an idiom can form another with its neighbours
         words = list(_reworded(words, game))
-    words = list(_grouped(_without_asides(words), game))
+    words = _with_antecedents(list(_grouped(_without_asides(words), game)))
     for word in words:
         if not word.classes:
             raise Misreading(f'"{word.text}" is not a word that I know here', [word])
@@ -192,12 +192,19 @@ def _reworded(words: Sequence[Word], game: GameWords) -> Iterator[Word]:
     at, general = 0, english()
     while at < len(words):
         for span in _spans(words, at):
-            other = game.idioms.get(stemmed(span), general.rewrites.get(_texts(span)))
+            other = game.idioms.get(_texts(span), game.idioms.get(stemmed(span), general.rewrites.get(_texts(span))))
             written = " ".join(_texts(span))
             if written in game.spellings or (stemmed(span) in game.names and (other is None or written.endswith("s"))):
                 yield from span
             elif other is not None:
-                yield from (Word(word.text, span[0].start, span[-1].end) for word in bare(other))
+                replaced = [word.text for word in bare(other)]
+                if (
+                    written.partition(" ")[0].endswith("ing")
+                    and replaced
+                    and stem(replaced[0]) == stem(replaced[0] + "ing")
+                ):
+                    replaced[0] += "ing" * (stemmed(span) in game.idioms and _texts(span) not in game.idioms)
+                yield from (Word(text, span[0].start, span[-1].end) for text in replaced)
             elif len(span) == 1 or general.classes_of(span):
                 yield from span
             else:
@@ -214,8 +221,24 @@ def _without_asides(words: Sequence[Word]) -> list[Word]:
         if is_reason and _QUALIFYING.isdisjoint(texts[at + 1 :]) and not any(map(_number, texts[at:])):
             words = words[:at]
             break
+    ends = (*texts[1:], ",")
+    words = [word for word, after in zip(words, ends, strict=False) if (word.text.casefold(), after) != ("too", ",")]
     inner = (word for at, word in enumerate(words) if word.text != "," or 0 < at < len(words) - 1)
     return [word for before, word in pairwise([None, *inner]) if word.text != "," or (before and before.text != ",")]
+
+
+def _with_antecedents(words: Sequence[Word]) -> list[Word]:
+    """Return the words with "them" or "it" replaced by what an earlier clause names, if it names only one thing."""
+    found: list[Word] = []
+    for before, word in pairwise([None, *words]):
+        is_object = (
+            before is not None and "PRONOUN" in word.classes and before.classes.isdisjoint(("COMMA", "AND", "IF"))
+        )
+        runs = groupby(found[:-1], key=lambda each: each.classes == {"WORD"})
+        nouns = [list(run) for is_noun, run in runs if is_noun] if is_object else []
+        nouns = [noun for noun in nouns if noun[-1] is not found[-2]]  # that is its own verb
+        found += [each._replace(start=word.start, end=word.end) for each in nouns[0]] if len(nouns) == 1 else [word]
+    return found
 
 
 def _grouped(words: Sequence[Word], game: GameWords) -> Iterator[Word]:

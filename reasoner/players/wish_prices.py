@@ -1,6 +1,6 @@
 """What a wish for more or less of a quantity is worth in the top goal's units, so that the whole model works for it."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -19,8 +19,8 @@ class WishPrices:
     takes over. A preference has a fixed elasticity. That of a target grows for as long as the target is missed.
     """
 
-    def __init__(self, wishes: Wishes, network: InfluenceNetwork, direct: Container[Progress]) -> None:
-        """`direct` are the wishes for each entity that actions meet directly, and that need no price."""
+    def __init__(self, wishes: Wishes, network: InfluenceNetwork, direct: Sequence[Progress]) -> None:
+        """`direct` are the wishes for each entity that actions meet directly, and that need a price only to finish in time."""
         self.wishes, self.network, self.parameters = wishes, network, network.parameters
         quantities, actions = set(network.actions.domain.quantities), network.actions
         self._priced = [each for each in wishes.all if each.wish.terms and quantities.issuperset(each.wish.terms)]
@@ -28,7 +28,10 @@ class WishPrices:
         wishes.priced = [
             each.goal.term for each in self._priced if amassed.issuperset(each.wish.terms) and not each.wish.actions
         ]
-        self._priced = [each for each in self._priced if each not in direct]
+        self._direct, self._priced = (
+            direct,
+            [*dict.fromkeys([*self._priced, *(each for each in direct if each.wish.terms)])],
+        )
         self._missed_since: dict[Progress, int] = {}
         self._made: tuple[int, list[int], list[Demand]] = (0, [], [])  # the turn, the directions, the demands
 
@@ -44,7 +47,10 @@ class WishPrices:
     def _direction(self, progress: Progress) -> int:
         """Return the way in which a wish's quantity should move now, seeing where its inflow will soon take it."""
         wish, tuned, state = progress.wish, self.parameters, self.wishes.state
-        if not progress.applies():
+        deadline = min(progress.due or np.inf, self.wishes.match.last_turn or np.inf)
+        if not progress.applies() or (
+            progress in self._direct and self.wishes.match.turn < deadline - tuned.turns(tuned.leeway)
+        ):
             return 0
         if not progress.has_target:
             return wish.direction
