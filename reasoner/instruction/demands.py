@@ -171,6 +171,8 @@ class Demands:
 
     def _pursuit(self, wish: Wish, topic: Topic, verb: Verb, amount: Amount, context: Context, noun: Phrase) -> Wish:
         lexicon, states = self.lexicon, topic.states
+        if amount.kind == "any" and not verb.kind and not context.is_stated:
+            raise Misreading("this needs a verb", noun)
         if amount.kind == "so many" or (context.is_stated and amount.kind in ("more", "fewer")):
             raise Misreading("give a number for this", amount.words)
         lowers = (verb.kind in _LOWERING) != (amount.kind == "fewer" and verb.kind in ("DESTROY", "LOSE"))
