@@ -34,6 +34,8 @@ class Orders:
         negated = clause.negated or is_negated(request)
         things = [node for listing in request.all("things") for node in listing.all("thing")]
         is_only = "ONLY" in moods or any(amount.has("ONLY") for thing in things for amount in thing.all("amount"))
+        if request.parts[-1].name == "ONLY" and not clause.is_introduced:
+            raise Misreading('this "only" belongs to what follows it', request.words)
         if is_only or adjuncts.is_only or request.has("ONLY"):
             try:
                 return self._restriction(clause)
@@ -77,7 +79,7 @@ class Orders:
             raise Misreading('it is unclear what "only" leaves out here', request.words)
         occasion = replace(adjuncts.occasion, where=adjuncts.scope.where + adjuncts.occasion.where)
         wishes = self.requests.wishes(request, Context())
-        if all(wish.kind == "level" and wish.least and wish.least != 1 for wish in wishes):
+        if all(wish.kind == "level" and wish.least and request.numbers for wish in wishes):
             ceilings = (replace(wish, least=None, most=wish.least) for wish in wishes)
             return [edit for wish in ceilings for edit in wishing(timed(wish, adjuncts))]
         barred = self._barring(request, clause._replace(adjuncts=Adjuncts()))
