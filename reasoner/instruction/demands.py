@@ -75,6 +75,9 @@ class Demands:
         if amount.is_percent:
             noun = self._as_share(noun)
         topic = self.topics.of(verb.kind, verb.words, noun, entity, context.negated and not amount.is_level)
+        twins = tuple(term._replace(entity=context.scope.entity) for term in topic.states)
+        if twins and self.lexicon.states.issuperset(twins):  # a wonder is the player's, and also one city's
+            topic = topic._replace(states=twins)
         if (
             topic.is_verb
             and (context.is_in_run or verb.kind in ("MAKE", "BE", "HAVE", "LOSE"))

@@ -20,7 +20,7 @@ class WishPrices:
     """
 
     def __init__(self, wishes: Wishes, network: InfluenceNetwork, direct: Sequence[Progress]) -> None:
-        """`direct` are the wishes for each entity that actions meet directly, and that need a price only to finish in time."""
+        """Actions meet the `direct` wishes for each entity, so those need a price only to finish in time."""
         self.wishes, self.network, self.parameters = wishes, network, network.parameters
         quantities, actions = set(network.actions.domain.quantities), network.actions
         self._priced = [each for each in wishes.all if each.wish.terms and quantities.issuperset(each.wish.terms)]
