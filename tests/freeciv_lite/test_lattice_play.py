@@ -4,8 +4,8 @@ import random
 import re
 import shutil
 from functools import cache
-from itertools import pairwise
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -18,6 +18,7 @@ from freeciv_lite.scripts.instructor import Instructor
 from freeciv_lite.sim import cities, government
 from reasoner.episode import PlayerSpec, retrace, seat, turns
 from reasoner.game import Knowledge, Options, Study
+from reasoner.goals.actions import Candidates
 from reasoner.goals.state import StateView
 from reasoner.lattice.compile import compile_lattice
 from reasoner.lattice.edits import Edit, apply
@@ -127,17 +128,6 @@ def test_a_changed_rule_changes_the_lattice_and_the_play(changed, player):
 def test_a_disabled_goal_stops_its_actions(player, goal, words):
     assert any(words in each.action for each in play(learned(BUNDLED), player)[1])
     assert not any(words in each.action for each in play(learned(BUNDLED), player, disabled=goal)[1])
-
-
-@both
-def test_traces_are_faithful(player):
-    basis = learned(BUNDLED)
-    names = {term: goal.name for term, goal in basis.lattice.by_term.items()}
-    links = {(names[link.child], names[link.parent]) for link in basis.lattice.links if link.kind != "conflict"}
-    decisions = play(basis, player, 12)[1]
-    assert all(set(pairwise(each.goals)) <= links and each.goals[-1] == "maximize player score" for each in decisions)
-    for leaf in {each.goals[0] for each in decisions}:
-        assert f"'{leaf}'" not in repr(play(basis, player, 12, leaf)[1])
 
 
 def test_looking_ahead_leaves_the_game_as_it_is():
@@ -265,3 +255,57 @@ def test_a_long_game_is_not_reckoned_to_compound_for_ever():
     assert player.valuation.turns_left == 100
     player.match.sim.game["turn"] = 201
     assert player.valuation.turns_left == 40
+
+
+def play_edited(player, edit, length):
+    basis = learned(BUNDLED)
+    match = basis.game.start(0, 7, length, ALONE)
+    spec = PlayerSpec(player, Knowledge(basis.model, apply(basis, basis.lattice, edit)), {})
+    return match, [decision for turn in turns(seat(match, 7, spec)) for decision in turn]
+
+
+@both
+@pytest.mark.parametrize("share", [0.4, 0.5])
+def test_a_balance_of_two_rates_is_kept_by_decisions_that_say_so(player, share):
+    match, decisions = play_edited(player, Edit("balance", (Player.SCIENCE_RATE, Player.TAX_RATE), number=share), 10)
+    science, tax = (StateView(match).value(rate) for rate in (Player.SCIENCE_RATE, Player.TAX_RATE))
+    assert science / (science + tax) == pytest.approx(share, abs=0.06)
+    assert "to keep the balance" in next(each.purpose for each in decisions if each.action == "shift science to tax")
+
+
+def test_shields_are_for_what_that_city_is_building_and_a_purchase_is_named():
+    orders, checked = {}, 0
+    for each in play(learned(BUNDLED), Reflective, 40)[1]:
+        verb, _, thing = each.action.partition(" ")
+        if verb == "build":
+            orders[each.actor] = thing
+        elif verb == "buy" or (each.action == "favour shields" and "maximize city shield stock" in each.goals):
+            assert f"for the {orders[each.actor]} that it is building" in each.purpose
+            assert thing in ("shields", orders[each.actor])
+            checked += 1
+    assert checked > 5
+
+
+def test_without_previews_it_plays_from_its_learned_effects():
+    basis = learned(BUNDLED)
+    match = basis.game.start(0, 7, 60, ALONE)
+    with patch.object(type(match), "preview", side_effect=AssertionError):
+        list(turns(seat(match, 7, PlayerSpec(Reflective, Knowledge(basis.model, basis.lattice), {"previews": False}))))
+    assert match.score > 0.8 * play(basis, Rational, 60)[0].score
+
+
+def test_a_defender_counts_only_against_a_threat_and_that_is_remembered_for_a_while():
+    player = after(6)
+    match, city = player.match, next(actor for actor in player.orders if actor.type == "city")
+    soldier = next(unit for unit in match.sim.ruleset.units if unit.attack and unit.buildable and not unit.reqs)
+    build = Candidates(np.array([action_of(match, f"build {soldier.name}")]), np.array([-1]), np.zeros(1))
+
+    def worth(turns_later, threat):
+        match.sim.game["turn"] += turns_later
+        player.state.forget()
+        player.state.column(City.THREAT)[:] = threat
+        player.hazards.watch()
+        parts = player.appraise(city, build).contributions(0)
+        return sum(part.worth for part in parts if part.goal == City.DEFENSE)
+
+    assert [worth(0, 0) > 0, worth(0, 4) > 0, worth(3, 0) > 0, worth(40, 0) > 0] == [False, True, True, False]

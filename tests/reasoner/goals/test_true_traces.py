@@ -1,5 +1,6 @@
 """What every lattice player's traces must hold to, in every family. A game gets these by registering."""
 
+from collections import Counter
 from contextlib import closing
 from itertools import pairwise
 from unittest.mock import patch
@@ -136,3 +137,14 @@ def test_why_not_agrees_with_the_engine_and_the_record(played):
             elif answer.verdict not in ("planned", "outranked"):
                 assert (answer.verdict == "illegal") == (number not in legal), answer
     assert seen & {"chosen", "outranked", "illegal"}
+
+
+def test_the_commonest_action_is_never_taken_once_it_is_forbidden(played):
+    taken = Counter(played.domain.actions[action.type].term for _, action in played.moves.histories[0])
+    ((term, _),) = taken.most_common(1)
+    me = played.setup.me
+    knowledge = me.knowledge._replace(lattice=replace(me.knowledge.lattice, forbidden=(term,)))
+    setup = played.setup._replace(me=me._replace(knowledge=knowledge), turns=played.setup.turns // 2)
+    _, _, moves, error = setup.play(setup.game.levels[0], SEED)
+    assert not error
+    assert term not in {played.domain.actions[action.type].term for _, action in moves.histories[0]}
