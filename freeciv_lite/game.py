@@ -20,6 +20,7 @@ from reasoner.settings import Settings
 
 if TYPE_CHECKING:
     from freeciv_lite.match import FreecivMatch
+    from freeciv_lite.sim.tables import Tables
 
 TURNS = 100
 
@@ -63,6 +64,7 @@ class Freeciv(Game):
         self.domain = domain_of(self.ruleset)
         self.rules = _rules_of(ruleset)
         self.orders = orders_of(self.ruleset)
+        self._tables: dict[Setup, Tables] = {}  # the compiled rules, which experiments ask for again and again
 
     def start(self, level: int, seed: int, turns: int | None, settings: Settings) -> Match:
         if _is_real(settings):
@@ -100,6 +102,11 @@ class Freeciv(Game):
         from freeciv_lite.sim.tables import Tables
 
         chosen = {name: value for name, value in settings.items() if value != AS_RULESET}
-        sim = Simulation(Tables(self.ruleset, Setup.of(self.ruleset, chosen)), seed)
+        if (setup := Setup.of(self.ruleset, chosen)) not in self._tables:
+            self._tables = {
+                **dict(list(self._tables.items())[-len(self.lessons) :]),
+                setup: Tables(self.ruleset, setup),
+            }
+        sim = Simulation(self._tables[setup], seed)
         mapgen.begin(sim)
         return FreecivMatch(self.domain, self.orders, sim, 0, turns)
