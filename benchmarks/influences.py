@@ -125,7 +125,6 @@ KNOBS: dict[Term, Knob] = {
     City.LUXURY: derived("base", LUXURY),
     City.SCIENCE: derived("base", SCIENCE),
     City.ROUTE_TRADE: derived("route_trade", by=4),
-    City.CORRUPTION: derived("waste_level", TRADE, by=40),
     City.FOOD_UPKEEP: derived("usage", FOOD, by=1),
     City.SHIELD_UPKEEP: derived("usage", SHIELD, by=1),
     City.GOLD_UPKEEP: derived("building_upkeep"),
@@ -141,7 +140,8 @@ KNOBS: dict[Term, Knob] = {
     Player.TAX_RATE: stored("players", "rates", GOLD, by=30, offset=100),
     Player.LUXURY_RATE: stored("players", "rates", LUXURY, by=30, offset=100),
 }
-WASTE_KNOBS = {FOOD: City.FOOD_WASTE, SHIELD: City.SHIELD_WASTE}
+# These are turned only where there is such waste: some rulesets have none, and then it influences nothing.
+WASTE_KNOBS = {FOOD: City.FOOD_WASTE, SHIELD: City.SHIELD_WASTE, TRADE: City.CORRUPTION}
 
 
 def positions(game: Freeciv) -> Iterator[tuple[Simulation, bool]]:

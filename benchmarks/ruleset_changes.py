@@ -3,7 +3,7 @@
     python benchmarks/ruleset_changes.py [--first 100] [--count 30] [--no-play]
 
 Each variant has two changes: to a number, a setting or an effect. The default player and the instructor then play the
-same seed for 100 turns, against the instructor.
+same seed for 100 turns, against the instructor. No policies are fitted by practice.
 """
 
 import random
@@ -24,6 +24,7 @@ from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.family import PlayerKind
 from reasoner.game import Knowledge, Study
 from reasoner.lattice.compile import compile_lattice
+from reasoner.learning.induce import induce
 from reasoner.model import Model
 from reasoner.settings import with_defaults
 
@@ -124,7 +125,7 @@ def main(first: int, count: int, play: bool) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             changes = variant(folder := Path(scratch) / "variant", seed)
             game = Freeciv(folder, {})
-        model = game.learn(Study(with_defaults({}, FAMILY.settings), lambda *_: None))
+        model = induce(game, Study(with_defaults({}, FAMILY.settings), lambda *_: None))
         lacking = list(missing(game, model))
         whole += not lacking
         line = f"{seed}: {changes}: " + (f"lacks {', '.join(lacking)}" if lacking else "all found")

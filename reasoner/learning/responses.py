@@ -76,8 +76,9 @@ def response_of(data: Observations, findings: Findings, term: Term, cases: Cases
         clean[:] = False  # the rules give its law, and the few cases that they leave could be fitted by luck
     if calm:
         clean &= ~_wiped(data, panel, term)[[cases.rows, cases.earlier]].any(axis=0)
-    levels = panel[term][cases.rows][clean]
-    changes = levels - panel[term][cases.earlier][clean]
+    values = _before_bonuses(data, findings, panel, term)
+    levels = values[cases.rows][clean]
+    changes = levels - values[cases.earlier][clean]
     grain = grain_of(levels) if len(levels) else 1.0
     shares = np.unique(np.rint(changes / grain), return_counts=True)[1] / max(len(changes), 1)
     variety = float(-shares @ np.log2(shares))
@@ -148,15 +149,34 @@ def _wiped(data: Observations, panel: Panel, term: Term) -> Mask:
     return wiped
 
 
+def _acting(data: Observations, findings: Findings, panel: Panel, term: Term) -> Iterator[tuple[Influence, Mask]]:
+    """Yield each conditional rule on a term, with the rows in which it acts."""
+    for rule in findings.into(term):
+        if (
+            rule.source.kind != "demonstration"
+            and (rule.kind == "depends" or rule.conditions)
+            and data.ever(rule.cause)
+        ):
+            present = Condition((rule.cause,), 1.0 if rule.kind == "depends" else -np.inf)
+            scaled = [Condition((rule.times,), 1e-9)] if rule.times else []
+            yield rule, np.all([data.holds(panel, each) for each in (present, *scaled, *rule.conditions)], axis=0)
+
+
+def _before_bonuses(data: Observations, findings: Findings, panel: Panel, term: Term) -> Values:
+    """Return a quantity as it would be without the percentages that the rules add, for where they hardly ever rest."""
+    bonuses = (
+        rule.magnitude * acts
+        for rule, acts in _acting(data, findings, panel, term)
+        if rule.proportional and rule.sign > 0
+    )
+    values = panel[term] / sum(bonuses, np.ones(len(panel)))
+    return np.asarray(np.ceil(values - 1e-6) if (panel[term] % 1 == 0).all() else values, np.float32)
+
+
 def unruled(data: Observations, findings: Findings, panel: Panel, term: Term, rows: Rows, earlier: Rows) -> Mask:
     """Return the steps in which no conditional rule acts on a term; all, if few are and the rules only scale it."""
-    stated = [each for each in findings.into(term) if each.source.kind != "demonstration"]
     ruled, given = np.zeros(len(panel), dtype=np.bool_), False
-    for influence in stated:
-        if (influence.kind == "depends" or influence.conditions) and data.ever(influence.cause):
-            acting = Condition((influence.cause,), 1.0 if influence.kind == "depends" else -np.inf)
-            scaled = [Condition((influence.times,), 1e-9)] if influence.times else []
-            acts = np.all([data.holds(panel, each) for each in (acting, *scaled, *influence.conditions)], axis=0)
-            ruled, given = ruled | acts, given or (not influence.proportional and acts.mean() > 0.2)
+    for rule, acts in _acting(data, findings, panel, term):
+        ruled, given = ruled | acts, given or (not rule.proportional and acts.mean() > 0.2)
     clean = ~(ruled[rows] | ruled[earlier])
     return clean if given or clean.sum() >= 0.1 * len(clean) else np.ones_like(clean)
