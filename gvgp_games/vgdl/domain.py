@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from msgspec.structs import replace
 
 from gvgp_games.vgdl import description as vgdl
-from gvgp_games.vgdl.description import Description, Interaction, SpriteType, Termination
+from gvgp_games.vgdl.description import Description, Dialect, Interaction, SpriteType, Termination
 from gvgp_games.vgdl.ontology import ACTIONS
 from gvgp_games.vgdl.synonyms import synonyms
 from reasoner.arcade.vocabulary import (
@@ -122,6 +122,7 @@ class _Reading:
         found = [self._ending(termination) for termination in self.description.terminations]
         lines = [part for line in self.description.interactions for part in self._by_resource(line)]
         found += [influence for line in lines for influence in self._of_interaction(line)]
+        found += self._survival_bonus()
         found += [influence for kind in self.types.categories for influence in self._of_sprite(kind)]
         return found + list(self._obstacles({influence.effect for influence in found if influence.sign < 0}))
 
@@ -149,6 +150,14 @@ class _Reading:
         text = " ".join(filter(None, (termination.condition, name, f"limit={limit} win={values['win']}")))
         return ending(values["win"], condition, self._source(text, termination.line))
 
+    def _survival_bonus(self) -> list[Influence]:
+        """Return the score that RC_RL's first Timeout pays at each tick."""
+        timeout = next((one for one in self.description.terminations if one.condition == "Timeout"), None)
+        if not timeout or self.description.dialect is not Dialect.RC_RL:
+            return []
+        bonus = timeout.parameters["scoreChange"]
+        return list(caused(TIME, [Change(SCORE, bonus)], self._source(f"Timeout bonus={bonus:g}", timeout.line)))
+
     def _toward(self, name: str, limit: int) -> Condition:
         """Read a count that must equal a limit: as one that must rise to it, if any rule makes such sprites."""
         kinds = {number(kind) for kind in self.types.kinds(name)}
@@ -171,8 +180,9 @@ class _Reading:
         conditions = self._conditions(line)
         if line.second == vgdl.TIME:
             conditions += tuple(at_least(term, 1) for term in self.types.presence(line.first)[:1])
-        changes = [*self._changes(line, line.effect), Change(SCORE, line.parameters["scoreChange"])]
-        changes = [change._replace(conditions=conditions + change.conditions) for change in changes]
+        changes = [one._replace(conditions=conditions + one.conditions) for one in self._changes(line, line.effect)]
+        always_scores = self.description.dialect is Dialect.RC_RL
+        changes.append(Change(SCORE, line.parameters["scoreChange"], () if always_scores else conditions))
         if self.types.kinds(line.first) and (line.second in (vgdl.EOS, vgdl.TIME) or self.types.kinds(line.second)):
             yield from caused(cause, changes, self._rule(line))
             if line.effect == "shieldFrom" and self.types.is_avatar(line.first):
@@ -189,7 +199,12 @@ class _Reading:
     def _conditions(self, line: Interaction) -> tuple[Condition, ...]:
         """Return what an effect tests, as far as that is the avatar's stock or a count."""
         values, mine, others = line.parameters, self.types.is_avatar(line.first), self.types.is_avatar(line.second)
+        dialect = self.description.dialect
+        if dialect is Dialect.RC_RL and "limit" in values:
+            values = {**values, "limit": values["limit"] - self._gained_first(line)}
         match line.effect:
+            case "collectResource" if dialect is Dialect.RC_RL:  # which takes the sprite even if there is no room
+                return ()
             case "killIfHasMore" | "spawnIfHasMore" if mine:
                 return (at_least(holds(values["resource"]), values["limit"]),)
             case "killIfHasLess" | "spawnIfHasLess" if mine:
@@ -203,16 +218,33 @@ class _Reading:
             case "collectResource" if others and len(resources := self._collected(line)) == 1:
                 return tuple(at_most(holds(name), self.description.resource_limits[name] - 1) for name in resources)
             case "changeResource" if mine and values["value"] > 0:
-                most = self.description.resource_limits[values["resource"]] - values["value"]
+                needed = values["value"] if dialect is Dialect.GVGAI else 1  # the others clamp a gain to the room left
+                most = self.description.resource_limits[values["resource"]] - needed
                 return (at_most(holds(values["resource"]), most),)
             case "transformIfCount":
                 counted = number(values["stypeCount"])
                 return at_least(counted, values["geq"]), at_most(counted, values["leq"])
         return ()
 
+    def _gained_first(self, test: Interaction) -> int:
+        """Return what the same contact gives the avatar before a rule tests it: RC_RL changes resources first."""
+        other = set(self.types.kinds(test.second if self.types.is_avatar(test.first) else test.first))
+        return sum(
+            line.parameters["value"]
+            for line in self.description.interactions
+            if line.effect == "changeResource"
+            and line.parameters["resource"] == test.parameters["resource"]
+            and self.types.is_avatar(line.first)
+            and other
+            and other <= set(self.types.kinds(line.second))
+        )
+
     def _collected(self, line: Interaction) -> dict[str, int]:
         """Return the resources that the first sprite can stand for, with the amount of each."""
         sprites = (self.description.sprites[kind].parameters for kind in self.types.kinds(line.first))
+        if named := line.parameters.get("resource"):  # as RC_RL's dialect allows
+            worth = (values["value"] for values in sprites if "resource_name" in values)
+            return {named: next(worth, line.parameters["value"])}
         return {values["resource_name"][0]: values["value"] for values in sprites if "resource_name" in values}
 
     def _changes(self, line: Interaction, effect: str) -> list[Change]:

@@ -25,3 +25,9 @@ def test_a_game_with_gravity_is_read_and_learned_and_only_play_refuses(shared, c
 def test_play_takes_the_first_level_that_there_is_and_wins(shared, cli, game):
     episode = json.loads(cli(f"play {shared}/cases/{game}.txt --set budget_calls=500 --json").stdout)
     assert (episode["outcome"], episode["steps"]) == ("win", 4)
+
+
+def test_learn_says_when_no_rule_leads_to_the_win(shared, cli):
+    said = cli(f"learn {shared}/cases/unwinnable-unsaid/yard.txt").stdout
+    assert 'no known rule or action lowers "statue count" (yard.txt:12)' in said
+    assert "Nothing leads" not in cli(f"learn {shared}/cases/levels-from-one/shed.txt").stdout

@@ -2,8 +2,10 @@
 
 import pytest
 
+from gvgp_games.vgdl.domain import domain_of
 from gvgp_games.vgdl.game import load
 from kb.errors import InputError
+from reasoner.arcade.vocabulary import ALIVE, SCORE, TIME, at_most, holds
 
 RC = "frame_rate=30"
 
@@ -103,6 +105,17 @@ def test_a_sword_lasts_twenty_ticks_and_an_avatar_turns_as_it_steps(build, play)
     state = play(build("s > OrientedFlicker; avatar > ShootAvatar stype=s", "..A", header=RC), "l!")
     assert ["s" in play(state, keys).sprites() for keys in ("", "." * 20, ".")] == [True, True, False]
     assert state.position == (30, 0)
+
+
+def test_influences_follow_its_order_of_rules_and_its_bonus(build):
+    rules = "avatar p > killIfHasLess resource=m limit=-1; avatar p > changeResource resource=m value=-1"
+    rules += "; k avatar > collectResource resource=m value=2"
+    sprites = "p > Immovable; k > Immovable; m > Resource limit=2"
+    description = build(sprites, "Apk", rules, "Timeout limit=9 win=True bonus=.5", RC).tables.rules
+    ways = {(str(way.cause), str(way.effect)): way for way in domain_of(description, hidden=False).stated}
+    assert ways["avatar touches p", str(ALIVE)].conditions == (at_most(holds("m"), 0),)
+    assert ways["avatar touches k", str(holds("m"))].magnitude == 2
+    assert ways[str(TIME), str(SCORE)].magnitude == 0.5
 
 
 def test_an_effect_that_does_nothing_states_no_influence(shared, play):
