@@ -31,7 +31,7 @@ REPUBLIC = Term("player", "knows", "The Republic")
 NO_PRICES = "reasoner.goals.prices.Valuation.record", lambda *_: None
 NO_EXPECTATIONS = "reasoner.players.expectations.Expectations.check", lambda _: []
 SHORT = 60  # turns of a game in an ablation
-WAR = {"length": 80, "opponent": "warlike", "xsize": 20, "ysize": 20}  # so small a map that the script soon attacks
+WAR = {"length": 50, "opponent": "warlike", "xsize": 16, "ysize": 16}  # so small a map that the script soon attacks
 PRACTICES = 5  # each with its own games, and judged on its own share of the seeds
 
 

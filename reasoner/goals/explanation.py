@@ -70,7 +70,7 @@ class Explainer:
         science is for a road, it begins with the links that lead there. `levels` is the state as the actor meets it;
         what is achieved is read from `state`, if that differs.
         """
-        ranked = sorted((part for part in parts if abs(part.worth) > NEGLIGIBLE), key=lambda part: -part.worth)
+        ranked = sorted((part for part in parts if part.worth), key=lambda part: -part.worth)
         chain = self.chain(ranked[0], contributions, state or levels) if ranked and ranked[0].worth > 0 else []
         goals = self.linked([step.goal for step in chain], effects)
         return Reason(
@@ -82,11 +82,15 @@ class Explainer:
 
     def _purpose(self, chain: list[Contribution]) -> str:
         """Return the end of a trace's sentence: the change, what that is for, and the goal just below the top."""
-        goals, words = self.objective.goals, list(dict.fromkeys(step.words for step in chain if step.words))
+        goals = self.objective.goals
+        kept = next((place for place, step in enumerate(chain) if place and goals[step.goal].kind == "maintain"), None)
+        words = list(dict.fromkeys(step.words for step in chain[:kept] if step.words))
         amounts = [goals[step.goal] for step in chain if step.goal not in self.objective.propositions]
-        if not words and amounts:
-            words.append(f"for {'more' if amounts[0].direction > 0 else 'less'} {amounts[0].term.phrase}")
-        if len(words) == 1 and len(chain) > 1:
+        if amounts and not (chain[0].words or (chain[0].is_price and words)):
+            words.insert(0, f"for {'more' if amounts[0].direction > 0 else 'less'} {amounts[0].term.phrase}")
+        if kept:  # what is protected says more than what that is good for
+            words = [*words[:2], f"and so to {goals[chain[kept].goal].name}"]
+        elif len(words) == 1 and len(chain) > 1 and not words[0].endswith(f" {chain[-1].goal.phrase}"):
             end = goals[chain[-2].goal]
             is_said = len(chain) == 2 or words[0].endswith(end.term.phrase) or end.kind == "achieve"
             words.append(f"and so to {goals[chain[-1].goal].name if is_said else end.name}")

@@ -120,7 +120,7 @@ class OrdinalValues:
         actions, waits = self.actions, self.prerequisites.waits_for
         paid_for = {actions.served[action][0] for action in ordered}
         at_hand = {goal for action, steps in waits.items() if not steps for goal in actions.served[action]}
-        lacking, filling = self.prerequisites.lacking(), {*actions.inflows, *actions.inflows.values()}
+        lacking, filling = self.prerequisites.lacking(), {*actions.stocks, *actions.inflows.values()}
         closed = {goal for goal in self.objective.goals if self.objective.is_achieved(goal, self.state.mine)}
         closed |= {goal for goal, found in actions.providers.items() if waits.keys().isdisjoint(found)}
         closed -= set(self.objective.tops)

@@ -61,6 +61,10 @@ class Projects:
         """Return, for each action type that something waits for, the chain through it that brings most a turn."""
         firsts = {action for action in types if self.prerequisites.opens[action]}
         waiting = {action: steps for action, steps in self.prerequisites.waits_for.items() if steps & firsts}
+        harmed = {first: {harm.effect for harm in self.actions.harms[first]} for first in firsts}
+        for aim, steps in list(waiting.items()):  # no chain does harm in order to mend it, as by a war to make peace
+            if any(self.actions.served[aim][0] in harmed[first] for first in steps & firsts):
+                del waiting[aim]
         if not waiting:
             return {}
         durations, is_race = self._durations(actor, min(firsts)), self.valuation.deadline < np.inf
