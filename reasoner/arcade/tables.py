@@ -280,9 +280,9 @@ class Tables:
                 if self.amounts.is_count(kind) and -1 < change < 0 and row.place == NOWHERE:
                     share = change * self.worth.of_amount[kind] + self.stakes.get(row, 0.0)
                     rewards[row.operator.cause] = rewards.get(row.operator.cause, 0.0) + share
-        for contact, weight in self.worth.weights.items():
-            brings = (self.worth.of_effects(row.operator) for row in self.rows if row.operator.cause == contact)
-            rewards[contact] = rewards.get(contact, 0.0) - max(1 - weight, 0) * max([0.0, *brings])
+        for contact in self.worth.weights:
+            parts = (self.worth.discounted(row.operator) for row in self.rows if row.operator.cause == contact)
+            rewards[contact] = rewards.get(contact, 0.0) - max(parts, key=abs, default=0.0)
         for contact in self._barred:
             is_mine = self.operators.roles(Operator(contact, []))[0] != HERD
             rewards[contact] = -inf if is_mine else -BREACH

@@ -67,8 +67,14 @@ class Worth:
 
     def gain(self, operator: Operator) -> float:
         """Return what one use of an operator brings."""
-        weight = min(1.0, self.weights.get(operator.cause, 1.0))
-        return self.of_effects(operator) * weight + self.rewards.get(operator.cause, 0.0)
+        return self.of_effects(operator) - self.discounted(operator) + self.rewards.get(operator.cause, 0.0)
+
+    def discounted(self, operator: Operator) -> float:
+        """Return the part of an operator's benefit, or of the harm to be prevented, that a weight below 1 takes off."""
+        goal, worth = self.objective.goals.get(operator.cause), self.of_effects(operator)
+        return (
+            worth * max(1 - self.weights.get(operator.cause, 1.0), 0.0) if goal and goal.direction * worth > 0 else 0.0
+        )
 
     def of_effects(self, operator: Operator) -> float:
         """Return the worth of what an operator changes. Of several kinds that it may count, it changes about one."""
