@@ -267,7 +267,12 @@ class Verbs:
 
     def check(self, game: GameName, settings: Settings | None = None) -> Listing[str]:
         """Return what a game gets wrong about the protocol: nothing, if it conforms."""
-        from reasoner.conformance import faults
+        from reasoner.conformance import aimlessness, faults
+        from reasoner.players.kinds import RATIONAL, REFLECTIVE
 
         ref = self.loader.find(game).configured(settings)
-        return Listing(faults(self.loader.load(ref).game, ref.settings))
+        game = self.loader.load(ref).game
+        found = faults(game, ref.settings)
+        if not found and ref.player(None).player in (RATIONAL.player, REFLECTIVE.player):
+            found += aimlessness(game, ref.settings)
+        return Listing(found)

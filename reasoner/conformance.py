@@ -6,6 +6,7 @@ import traceback
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,12 @@ import numpy as np
 
 from kb.errors import InputError
 from reasoner.board import BARE, Board
+from reasoner.capabilities import Copyable, offered
 from reasoner.domain import Domain, Term
 from reasoner.episode import PlayerSpec, retrace, seat, turns
-from reasoner.game import Game, Match
+from reasoner.game import Game, Match, Study
+from reasoner.lattice.compile import compile_lattice
+from reasoner.model import Model
 from reasoner.players.legal import Legal
 from reasoner.sample import Action, Sample
 from reasoner.settings import Settings
@@ -39,6 +43,34 @@ def faults(game: Game, settings: Settings) -> list[str]:
         place = traceback.extract_tb(error.__traceback__)[-1]
         found[f"{place.filename}:{place.lineno}: {place.name} raised {error!r}"] = None
     return list(found)
+
+
+def aimlessness(game: Game, settings: Settings) -> list[str]:
+    """Return the fault that no action serves any goal, if so. It learns the game, unless the rules show a use."""
+
+    def has_means(model: Model) -> bool:
+        return any(goal.means for goal in compile_lattice(game.domain, model).goals)
+
+    if has_means(Model(game.domain.stated)) or has_means(game.learn(Study(settings, lambda *_: None))):
+        return []
+    return [f'no action serves any goal: none was seen to bear on "{game.domain.tops[0].term}", however indirectly']
+
+
+def _fork_faults(match: Match) -> Iterator[str]:
+    """Play a copy to its end, twice with the same chance."""
+    before, ends = _visible(match), []
+    for _ in range(2 if (copyable := offered(match, Copyable)) else 0):
+        assert copyable
+        copy = copyable.fork(np.random.default_rng(SEED))
+        if _visible(copy) != before:
+            yield "a fork does not show the same state as its match"
+        list(islice(turns(seat(copy, SEED, _LEGAL, _LEGAL)), TURNS))
+        ends.append(_visible(copy))
+        if _visible(match) != before:
+            yield "playing a fork changed its match; copy all that changes"
+            return
+    if ends[:1] != ends[1:]:
+        yield "two forks with the same generator went differently; draw a fork's chance from that alone"
 
 
 def _domain_faults(domain: Domain) -> Iterator[str]:
@@ -92,6 +124,8 @@ def _play_faults(game: Game, settings: Settings) -> Iterator[str]:
             visible = [_visible(one) for one in retrace(again, [player.match.history for player in players])]
         if [visible[0], visible[-1]] != seen:
             yield "the same seed and actions gave another episode; draw all chance from the seed, and share no state"
+    with closing(game.start(level, SEED, TURNS, settings)) as match:
+        yield from _fork_faults(match)
     with closing(game.start(level, SEED, TURNS, settings)) as match:
         yield from _option_faults(match)
 

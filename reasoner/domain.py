@@ -88,6 +88,7 @@ class ActionType(Record):
     preconditions: tuple[Condition, ...] = ()
     target: str = ""  # the entity type that it is aimed at, if any
     costs: tuple[tuple[Term, float], ...] = ()  # how much of which stock the rules say that it takes
+    is_group: bool = False  # it is never offered, but names other actions for the user: see `Match.types_of`
 
 
 class Influence(Record):

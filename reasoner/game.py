@@ -97,8 +97,12 @@ class Match(ABC):
     def sample(self) -> Sample:
         """Return the visible value of every term, in arrays that later turns leave alone."""
 
-    @abstractmethod
-    def board(self) -> Board: ...
+    def board(self) -> Board:
+        """Return a picture of the state. By default there is none, and my own terms are shown as gauges."""
+        table = self.sample().tables.get(self.domain.me)
+        values = table.values[0].tolist() if table and len(table.ids) else []
+        gauges = zip((term.phrase for term in self.domain.terms_of(self.domain.me)), values, strict=False)
+        return Board(1, 1, (), gauges=tuple(gauges))
 
     def act(self, action: Action) -> bool:
         """Carry out an action and record it; return whether it was accepted."""
@@ -202,8 +206,7 @@ class Game(ABC):
     lessons: Sequence[Lesson] = (Lesson(),) * 5  # the games that it demonstrates
     goals_file: Path | None = None  # its author's advice, as a `.goals` file: each line becomes an edit in the log
 
-    @abstractmethod
-    def __init__(self, path: Path, settings: Settings) -> None:
+    def __init__(self, path: Path, settings: Settings) -> None:  # noqa: B027
         """Read the rules or raise `InputError`. Of the family's settings, use only those that shape the model."""
 
     @classmethod

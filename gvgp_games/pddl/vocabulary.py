@@ -81,7 +81,7 @@ class Vocabulary:
             tops=(Aim("achieve", SOLVED), Aim("minimize", COST)),
             quantities=(COST, *quantities),
             propositions=(SOLVED, *propositions),
-            actions=(*actions, *(ActionType(Term(ME, USE, name)) for name in names)),
+            actions=(*actions, *(ActionType(Term(ME, USE, name), is_group=True) for name in names)),
             relations=tuple(Relation(f"has {entity}", ME, entity, "that {} plan for") for entity in entities),
             stated=tuple(dict.fromkeys(stated)),
             synonyms=tuple(Synonym(said, (name,)) for said, name in spaced.items() if said != plain(name)),

@@ -58,16 +58,8 @@ class Constraints:
 
     def _from_edits(self) -> None:
         objective, weights = self.objective, self.objective.weights(0)
-        for term, reason in objective.unwanted.items():
+        for term, reason in (objective.idle | objective.unwanted).items():
             self._rule_out(self._doing([term]), reason)
-        changed: dict[Term, set[Term]] = {}
-        for influence in (each for each in objective.model.influences if each.kind == "action"):
-            if influence.effect not in objective.tops:
-                changed.setdefault(influence.cause, set()).add(influence.effect)
-        served = {means.cause for goal in objective.goals.values() for means in goal.means}
-        for action, effects in changed.items():
-            if action not in served and effects & objective.inactive and effects.isdisjoint(objective.goals):
-                self._rule_out(self._doing([action]), "it serves only goals that are switched off")
         for term, weight in weights.items():
             for action in {means.cause for means in objective.goals[term].means} if term in objective.goals else ():
                 self.factors[self._doing([action])] /= weight

@@ -109,6 +109,14 @@ class Objective:
         } | self.unwanted
         return {action.term: barred[action.term] for action in self.domain.actions if action.term in barred}
 
+    @cached_property
+    def idle(self) -> dict[Term, str]:
+        """The actions that serve goals, but only ones that are switched off. A search would find a use for them."""
+        goals = self._lattice.goals
+        served = {means.cause for goal in goals if goal.term in self.goals for means in goal.means}
+        idle = {means.cause for goal in goals for means in goal.means} - served
+        return dict.fromkeys(sorted(idle), "it serves only goals that are switched off")
+
     def barred(self, turn: int, levels: Levels = unknown) -> dict[Term, str]:
         """Return the actions that an actor must not take now, each with the reason that `why-not` gives."""
         wished = self.wishes.barred(levels) if self.wishes else None

@@ -57,7 +57,7 @@ def gaps(domain: Domain, model: Model, lattice: Lattice) -> Gaps:
 def useless_actions(domain: Domain, lattice: Lattice) -> list[Term]:
     """Return the actions that serve no goal."""
     means = {each.cause for goal in lattice.goals for each in goal.means}
-    return [kind.term for kind in domain.actions if kind.term not in means]
+    return [kind.term for kind in domain.actions if kind.term not in means and not kind.is_group]
 
 
 def _dead_end(top: Term, model: Model, lattice: Lattice) -> Source | None:

@@ -15,6 +15,7 @@ REFLECTIVE = PlayerKind(
     (PREVIEWS,),
     uses_lattice=True,
 )
+STEPS = Setting("steps", 60_000, "steps to simulate on copies of the game before the first move", 100, 10**8)
 EFFORT = Setting(
     "effort", 60.0, "about how many seconds to search for a plan; the work is counted, not timed", 0, 10**6
 )

@@ -1,0 +1,161 @@
+"""The reflective player in a game that can be copied: it plays lines out in private, and takes the best."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from reasoner.capabilities import Copyable, required
+from reasoner.domain import Term
+from reasoner.game import Knowledge, Match, Player
+from reasoner.goals.explanation import NEGLIGIBLE, Contribution, Explainer
+from reasoner.goals.objective import Objective
+from reasoner.goals.utility import Utility
+from reasoner.players.kinds import STEPS
+from reasoner.sample import Entity
+from reasoner.search.lines import HORIZON, Edge, Lines, Node
+from reasoner.settings import Settings
+from reasoner.trace import Alternative, Decision, Pass
+
+ROOT_SAMPLES = 96  # of each action that it really has to choose among, where there is chance
+SHARE_A_TURN = 0.02  # of the first search, spent again at each turn where there is chance
+_ALTERNATIVES = 8
+_STEPS_SHOWN = 5
+
+
+class LookAhead(Player):
+    def __init__(self, match: Match, knowledge: Knowledge | None, settings: Settings, rng: np.random.Generator) -> None:
+        super().__init__(match, knowledge, settings, rng)
+        assert knowledge
+        self.game, self.objective = required(match, Copyable, "reflective"), Objective(match.domain, knowledge)
+        self.utility, self.explainer = Utility(self.objective, match), Explainer(self.objective)
+        self._budget, self._steps = settings.get(STEPS.name, STEPS.default), 0
+        self._levels, self._action = self.utility.levels(match), -1
+        self._standings: Any = None
+        self.lines = Lines(self.utility, match.turn, rng)
+
+    def play(self) -> Iterator[Decision]:
+        decided: tuple[Entity, ...] = ()
+        while actor := next((each for each in self.match.actors() if each not in decided), None):
+            root = self._search(decided)
+            edges = sorted(root.edges or (), key=self._value, reverse=True)
+            decided, best = (*decided, actor), edges[0]
+            self._action = best.action.type if best.action else -1
+            if not best.action:
+                self._note_pass(actor, edges)
+            elif (decision := self._decision(actor, root, edges)) and self.match.act(best.action):
+                yield decision
+
+    def stats(self) -> dict[str, Any]:
+        return {"simulated_steps": self._steps + self.lines.steps}
+
+    def _search(self, decided: tuple[Entity, ...]) -> Node:
+        """Return the present state's node, with the values of its actions."""
+        match, levels = self.match, self.utility.levels(self.match)
+        self._standings = self.utility.standings(self._standings, self._action, match.turn, self._levels, levels)
+        self._levels, end = levels, match.last_turn or np.inf
+        if self.lines.last_turn < min(end, match.turn + HORIZON / 2):
+            self._steps += self.lines.steps
+            self.lines = Lines(self.utility, int(min(end, match.turn + HORIZON)), self.rng)
+        lines = self.lines
+        root = lines.node(self.game.fork(self.rng.spawn(1)[0]), decided, levels, self._standings)
+        if not lines.steps or (root.edges is None and not lines.has_chance):
+            lines.grow(root, self._budget if not lines.steps else int(self._budget * SHARE_A_TURN))
+        if lines.has_chance or root.edges is None:
+            stages = [node.stage for edge in lines.expand(root, ROOT_SAMPLES) for node in edge.results]
+            lines.back_up(root.stage, max(stages))
+        return root
+
+    def _value(self, edge: Edge) -> float:
+        """Without chance, only a line that has been played to its end counts."""
+        return round(edge.value if self.lines.has_chance else edge.results[0].proven, 9)
+
+    def _line(self, edge: Edge) -> list[Edge]:
+        """Return the expected line of play from an action on."""
+        line = [edge]
+        while edges := max(line[-1].results, key=lambda node: (bool(node.edges), line[-1].results.count(node))).edges:
+            line.append(max(edges, key=self._value))
+        return line
+
+    def _parts(self, root: Node, edge: Edge) -> list[Contribution]:
+        """Return what each goal's change adds to an action's fitted value, against waiting."""
+        waiting = (root.edges or [edge])[0]
+        acted, waited = (np.mean([node.features for node in each.results], axis=0) for each in (edge, waiting))
+        terms, fit = self.utility.terms, self.lines.layers[edge.results[0].stage].fit
+        columns = [
+            at for at in np.flatnonzero((acted - waited)[: len(terms)]).tolist() if terms[at] in self.objective.goals
+        ]
+        if not fit or edge.results[0].is_end:
+            rewards = self.objective.rewards()
+            return [Contribution(terms[at], rewards.get(terms[at], 0.0) * (acted - waited)[at]) for at in columns]
+        undone = np.tile(acted, (len(columns) + 1, 1))
+        undone[range(len(columns)), columns] = waited[columns]
+        values = fit(undone)
+        change = acted - waited
+        return [
+            Contribution(terms[at], values[-1] - values[row], f"for {change[at]:+.3g} {terms[at].phrase}")
+            for row, at in enumerate(columns)
+        ]
+
+    def _decision(self, actor: Entity, root: Node, edges: list[Edge]) -> Decision:
+        best, match, line = edges[0], self.match, self._line(edges[0])
+        assert best.action
+        course = np.array([root.levels, *(edge.results[0].levels for edge in line)])
+        rises = (np.diff(course, axis=0) * self.utility.directions).clip(0).sum(axis=0) / (
+            np.ptp(course, axis=0) + 1e-9
+        )
+
+        def onward(goal: Term) -> list[Contribution]:
+            """Give a goal's parents their worth by how much the expected line of play advances each."""
+            columns = ((parent, self.utility.column.get(parent)) for parent in self.objective.parents[goal])
+            return [
+                Contribution(parent, 1e-3 + (min(rises[at], 1.0) if at is not None else 0)) for parent, at in columns
+            ]
+
+        parts = self._parts(root, best)
+        reason = self.explainer.reason(parts, onward, match.turn)
+        tops = tuple(self.objective.name(top) for top in self.objective.tops[:1])
+        later = (
+            edge.results[0].match.describe(edge.action) if edge.action else "wait"
+            for edge in line[1 : _STEPS_SHOWN + 1]
+        )
+        notes = [f"expects next: {', '.join(later)}"] * (len(line) > 1)
+        notes.append(f"its value is the worth that it {'expects' if self.lines.has_chance else 'reaches'} in the end")
+        notes += [f"wish: {wish.goal.name}" for wish in self.utility.wishes]
+        others = (
+            Alternative(match.describe(edge.action), self._leading(root, edge), self._shown(edge))
+            for edge in edges[1 : _ALTERNATIVES + 1]
+            if edge.action
+        )
+        return Decision(
+            match.turn,
+            match.name(actor),
+            match.describe(best.action),
+            reason.goals if reason.goals[-1:] and len(reason.goals) + (reason.goals[0] in tops) > 1 else tops,
+            tuple(others),
+            self._shown(best),
+            (*reason.numbers, ("waiting instead", self._shown((root.edges or edges)[0]))),
+            (*notes, *reason.notes),
+            purpose=reason.purpose,
+        )
+
+    def _shown(self, edge: Edge) -> float:
+        """Return an action's value, or the fitted one if no line from it was played to the end."""
+        return float(self._value(edge) if np.isfinite(self._value(edge)) else min(edge.value, self._least(edge)))
+
+    def _least(self, edge: Edge) -> float:
+        stage = self.lines.layers[edge.results[0].stage]
+        return max((node.proven for node in stage.nodes.values()), default=edge.value)
+
+    def _leading(self, root: Node, edge: Edge) -> str:
+        best = max(self._parts(root, edge), key=lambda part: part.worth, default=None)
+        return self.objective.name(best.goal) if best and best.worth > NEGLIGIBLE else ""
+
+    def _note_pass(self, actor: Entity, edges: list[Edge]) -> None:
+        gains = {edge.action.type: self._shown(edge) - self._shown(edges[0]) for edge in reversed(edges) if edge.action}
+        types = sorted(gains, key=gains.__getitem__, reverse=True)
+        if types:
+            values = [min(gains[each], 0.0) for each in types]
+            self.passes.append(
+                Pass(self.match.turn, self.match.name(actor), types, values, "it did no better than waiting")
+            )
