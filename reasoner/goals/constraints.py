@@ -102,7 +102,12 @@ class Constraints:
             self.wished[kept] = term
             if replace(self.given, formulas=self.formulas).derived(self._start).truth[kept]:
                 self._always.append(self._named(kept, name))
-            elif wish.due:
+                continue
+            reached = self.formulas.variable(0.0)  # once the target is reached, it has to be kept
+            self._count(range(self.given.size), self.formulas.gate([applies, bound]), reached, assigns=True)
+            is_early = self._at_least(self.formulas.linear(reached), 0.5, -1)
+            self._always.append(self._named(self.formulas.gate([is_early, kept], True), name))
+            if wish.due:
                 self._always.append(self._named(self.formulas.gate([self._before(wish.due), kept], True), name))
 
     def _occasion(self, occasion: Occasion) -> tuple[int, int]:

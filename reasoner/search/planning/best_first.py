@@ -18,6 +18,7 @@ from reasoner.search.planning.heuristic import (
     WORK,
     Estimate,
     explore,
+    goal_gaps,
     order_plan,
     relaxed_plan,
 )
@@ -28,6 +29,7 @@ from reasoner.search.planning.tables import NONE, Flags, Floats, Ints, Logic, Op
 # The open lists. Those of an odd number hold only preferred operators: the ones in the relaxed plan.
 BY_ESTIMATE, PREFERRED_BY_ESTIMATE, BY_LANDMARKS, PREFERRED_BY_LANDMARKS, BY_NOVELTY, PREFERRED_BY_NOVELTY = range(6)
 BY_RARITY, LISTS = 6, 7
+RELAXED_PLAN, ADDITIVE, GOAL_GAPS = range(3)  # the estimates
 PAUSED, FOUND, EXHAUSTED, FULL = range(4)
 NODES, POOLED, EVALUATED, BEST_ESTIMATE, BEST_LANDMARKS, LAST = range(6)  # in `Search.counts`
 
@@ -51,7 +53,7 @@ class Strategy(NamedTuple):
     lists: int  # a bit for each open list in use
     boost: int = 1000  # extra turns for the preferred lists at each progress
     looks_ahead: bool = False
-    is_additive: bool = False  # the estimate is the sum of the goals' costs, not the relaxed plan's
+    estimate: int = RELAXED_PLAN
     cost_share: float = 0.0  # the weight of the cost so far, beside the estimate; 0 is greedy
     bound: float = np.inf  # only cheaper plans count
 
@@ -102,7 +104,7 @@ def _add_node(problem: Problem, search: Search, parent: int, operator: int) -> i
         search.reached[node, word] = 0 if parent == NONE else search.reached[parent, word]
     for place in range(len(problem.landmarks)):
         search.reached[node, place >> 6] |= np.int64(truth[problem.landmarks[place]]) << (place & 63)
-    search.estimate.counts[WORK] += 100 + len(truth) + 3 * len(search.now.values)
+    search.estimate.counts[WORK] += 300 + 2 * len(truth) + 6 * len(search.now.values)
     return node
 
 
@@ -215,10 +217,13 @@ def _open(problem: Problem, strategy: Strategy, search: Search, node: int) -> in
     """Estimate the state `now`, put its node on the open lists, and return the estimate."""
     rules, estimate, counts = problem.rules, search.estimate, search.counts
     counts[EVALUATED] += 1
-    if not explore(problem.logic, rules, search.weight, search.now, estimate, np.int64(NONE)):
+    if strategy.estimate == GOAL_GAPS:
+        distance = goal_gaps(problem.logic, rules, search.now, estimate)
+    elif explore(problem.logic, rules, search.weight, search.now, estimate, np.int64(NONE)):
+        distance = relaxed_plan(rules, search.weight, search.now, estimate)
+    else:
         return UNREACHED
-    distance = relaxed_plan(rules, search.weight, search.now, estimate)
-    if strategy.is_additive:
+    if strategy.estimate == ADDITIVE:
         distance = 0
         for goal in rules.goals:
             distance = min(distance + estimate.cost[goal], UNREACHED - 1)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from reasoner.jit import inlined, inner, kernel
 from reasoner.search.planning.heap import Heap, pop, push
 from reasoner.search.planning.relaxation import Relaxation
-from reasoner.search.planning.tables import ABOVE_ZERO, NONE, TOLERANCE, Flags, Ints, Logic, State
+from reasoner.search.planning.tables import ABOVE_ZERO, ALL, AT_LEAST_ZERO, NONE, TOLERANCE, Flags, Ints, Logic, State
 
 UNREACHED = 2**30
 MOST_REPEATS = 100_000
@@ -160,6 +160,26 @@ def _need(estimate: Estimate, state: State, condition: int) -> None:
         estimate.is_needed[condition] = True
         estimate.agenda[estimate.counts[NEEDED]] = condition
         estimate.counts[NEEDED] += 1
+
+
+@inner
+def goal_gaps(logic: Logic, rules: Relaxation, state: State, estimate: Estimate) -> int:
+    """Return by how much the goals are missed, with no regard to the operators. It is crude, but very quick."""
+    gaps, parts = estimate.cost, logic.parts
+    for condition in range(len(gaps)):
+        kind, gap = logic.condition_kind[condition], 0 if state.truth[condition] else 1
+        if gap and kind >= ALL:
+            gap = 0 if kind == ALL else UNREACHED - 1
+            for place in range(parts.start[condition], parts.start[condition + 1]):
+                gap = gap + gaps[parts.items[place]] if kind == ALL else min(gap, gaps[parts.items[place]])
+        elif gap and kind >= AT_LEAST_ZERO:
+            gap = _repeats(logic, state, condition, 1.0)
+        gaps[condition] = min(gap, UNREACHED - 1)
+    total = 0
+    for goal in rules.goals:
+        total += gaps[goal]
+    estimate.counts[WORK] += 2 * len(gaps)
+    return min(total, UNREACHED - 1)
 
 
 @inner

@@ -19,6 +19,7 @@ from reasoner.search.planning.task import Task
 WORK_A_SECOND = 5e8  # about, on one core
 SLICE = 10**7
 SEARCH_BYTES = 400 * 2**20  # the most that the states of one search take
+SLACK = 1.3  # a greedy search may pass the best cost by this factor, since its plan is then shortened
 COST_STEPS = 10  # the weight, in estimates, of an operator of the usual cost
 
 _ESTIMATE = 1 << lists.BY_ESTIMATE | 1 << lists.PREFERRED_BY_ESTIMATE
@@ -29,9 +30,18 @@ _RARITY = 1 << lists.BY_RARITY
 FINDERS = (
     Strategy(_ESTIMATE | _LANDMARKS),
     Strategy(_ESTIMATE | _NOVELTY, boost=100, looks_ahead=True),
-    Strategy(_ESTIMATE | _NOVELTY | _RARITY, boost=0, is_additive=True),
+    Strategy(_ESTIMATE | _NOVELTY | _RARITY, boost=0, estimate=lists.ADDITIVE),
+    Strategy(_ESTIMATE | _NOVELTY, boost=0, estimate=lists.GOAL_GAPS),
 )
-COST_SHARES = (0.0, 0.2, 0.5, 1.0)  # of the searches for a cheaper plan: greedy, then ever nearer to A*
+IMPROVERS = (  # greedy ones that go other ways, then ever nearer to A*
+    Strategy(_ESTIMATE | _LANDMARKS),
+    Strategy(1 << lists.BY_LANDMARKS | 1 << lists.PREFERRED_BY_LANDMARKS),
+    Strategy(_ESTIMATE, estimate=lists.ADDITIVE),
+    Strategy(_ESTIMATE | _RARITY, boost=0, looks_ahead=True),
+    Strategy(_ESTIMATE, cost_share=0.2),
+    Strategy(_ESTIMATE, boost=100, cost_share=0.5),
+    Strategy(_ESTIMATE, boost=0, cost_share=1.0),
+)
 
 
 class Result(NamedTuple):
@@ -71,7 +81,7 @@ class Solver:
             strategy, search = running[place := turn % len(running)]
             status = self._advance(strategy, search)
             if status == lists.FOUND:
-                plan = self._shortened(search)
+                plan = self._shortened(search, 0.3)
                 del running, search
                 return Result("solved", self._improved(plan, polish), self._states)
             if status == lists.EXHAUSTED:
@@ -90,17 +100,17 @@ class Solver:
     def _improved(self, plan: list[int], seconds: float) -> list[int]:
         """Restart with the best cost as a bound (Richter, Thayer and Ruml, 2010), each search in its turn."""
         best, slices = self.price(plan), int(seconds * WORK_A_SECOND / SLICE)
-        running = [(share, self._search(self._by_cost)) for share in COST_SHARES] if plan and slices else []
+        running = [(strategy, self._search(self._by_cost)) for strategy in IMPROVERS] if plan and slices else []
         for turn in range(slices if running else 0):
-            share, search = running[place := turn % len(running)]
+            strategy, search = running[place := turn % len(running)]
             bound = float(self.problem.cost[plan].sum()) - 1e-6
-            used = _ESTIMATE | (0 if share else _LANDMARKS)
-            status = self._advance(Strategy(used, 1000 * (share < 0.5), cost_share=share, bound=bound), search)
-            if status == lists.FOUND and (price := self.price(found := self._shortened(search))) < best:
-                plan, best = found, price
+            status = self._advance(strategy._replace(bound=bound * (1 if strategy.cost_share else SLACK)), search)
+            if status == lists.FOUND:
+                found = self._shortened(search, 0.02)
+                best, plan = min((best, plan), (self.price(found), found))
             if status in (lists.EXHAUSTED, lists.FULL):
                 del running[place]
-                if not running or (share and status == lists.EXHAUSTED):  # it has seen every cheaper way
+                if not running or (strategy.cost_share and status == lists.EXHAUSTED):  # it has seen every cheaper way
                     break
         return plan
 
@@ -110,14 +120,14 @@ class Solver:
         self._states += int(search.counts[lists.EVALUATED] - before)
         return status
 
-    def _shortened(self, search: Search) -> list[int]:
+    def _shortened(self, search: Search, seconds: float) -> list[int]:
         steps, node = [], search.counts[lists.LAST]
         while search.parent[node] != NONE:
             steps.append(int(search.operator[node]))
             node = search.parent[node]
         plan, kept, problem = ints(steps[::-1]), np.ones(len(steps), bool), self.problem
         states = (self._start.copy(), self._start.copy(), self._start.copy())
-        most = int(WORK_A_SECOND / (50 + len(self._start.truth) + 3 * len(self._start.values)))
+        most = int(seconds * WORK_A_SECOND / (50 + len(self._start.truth) + 3 * len(self._start.values)))
         eliminate(problem.logic, problem.operators, problem.rules.goals, problem.always, plan, kept, states, most)
         return min(plan[kept].tolist(), plan.tolist(), key=self.price)
 

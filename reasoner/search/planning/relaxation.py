@@ -8,7 +8,7 @@ more need of the rule.
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from reasoner.search.planning.formulas import TRUE, Formulas, Linear
 from reasoner.search.planning.tables import ALL, ANY, NEGATION, NONE, Flags, Ints, Operators, Rows, ints
 
 NESTED_RATES = 2  # how often the need that a rate be positive may bring in another such need
-MOST_IMPLIED = 200  # comparisons in one conjunction whose sums are added
+MOST_IMPLIED = 600  # comparisons that are added to the goals
 
 Change = tuple[tuple[int, int, bool], ...]  # an effect's updates: the variable, the amount, whether it is assigned
 
@@ -116,10 +116,17 @@ def _watchers(needs: Rows, usable: Flags, conditions: int) -> Rows:
 def _implied(formulas: Formulas, conditions: list[int]) -> Iterator[int]:
     """Yield the sums of comparisons in which a variable cancels. A move that helps only one part fails the sum."""
     values = [formulas.linear(slot) for each in conditions if (slot := formulas.compared(each)) is not None]
-    for one, other in combinations(values[:MOST_IMPLIED], 2):
-        total = one.plus(other)
-        if total.terms and len(total.terms) < len({slot for slot, _ in one.terms + other.terms}):
-            yield formulas.comparison(total)
+    known, latest = dict.fromkeys(each.terms for each in values), values
+    most = min(MOST_IMPLIED, 30_000 // max(len(values), 1))  # each is tried with every goal
+    while latest and len(known) < most:
+        sums, latest = ((one.plus(other), one, other) for one, other in product(latest, values)), []
+        for total, one, other in sums:
+            is_simpler = 0 < len(total.terms) <= max(len(one.terms), len(other.terms))
+            cancels = len(total.terms) < len({slot for slot, _ in one.terms + other.terms})
+            if is_simpler and cancels and total.terms not in known and len(known) < most:
+                known[total.terms] = None
+                latest.append(total)
+                yield formulas.comparison(total)
 
 
 def _changes(operators: Operators, rule_of: np.ndarray) -> dict[Change, list[int]]:
