@@ -117,7 +117,8 @@ class WebApi:
             "svg": lattices.drawing(lattice, outline, unfolded, view.selected).svg(standalone=False),
             "view": View(unfolded, focus.name if focus else "", selected.name if selected else ""),
             "sheet": selected and GoalSheet.of(lattice, selected),
-            "tops": [lattice.by_term[top].name for top in lattice.tops],
+            "tops": [lattice.by_term[top].name for top in lattice.tops if not lattice.by_term[top].wish],
+            "wishes": [goal.name for goal in lattice.wishes],
             "counts": {"goals": len(lattice.goals), "active": len(lattice.chains), "tradeoffs": len(lattice.tradeoffs)},
             "policies": [str(policy) for policy in lattice.policies],
             "forbidden": [str(term) for term in lattice.forbidden],
@@ -139,6 +140,9 @@ class WebApi:
 
     def tell(self, game: Game, sentence: str) -> str:
         return str(self._goals(game).tell(sentence))
+
+    def complete(self, game: Game, text: str) -> dict[str, Any]:
+        return self._goals(game).complete(text)._asdict()
 
     def adopt(self, game: Game, edit: str) -> str:
         """Make an edit as it was given to `what_if`."""

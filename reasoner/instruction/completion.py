@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from reasoner.instruction.tell import MAX_LENGTH, Reader, tidied
-from reasoner.instruction.words import Misreading
+from reasoner.instruction.words import Misreading, bare
 
 MOST_SHOWN = 8
 MOST_TRIED = 24
@@ -29,7 +29,13 @@ def completed(text: str, reader: Reader) -> Completion:
         for entry in vocabulary:
             if entry.casefold().startswith(beginning.casefold()) and len(entry) > len(beginning):
                 longer[text[: len(text) - len(beginning)] + entry] = None
-    tried = list(islice(longer, MOST_TRIED))
+    # What the game has a phrase for comes first: "build Settlers" before "build Sailing".
+    tried = sorted(longer, key=lambda each: not _ends_in_a_phrase(each, reader))[:MOST_TRIED]
     whole = list(islice(filter(reader.works, tried), MOST_SHOWN))
     partial = [each for each in tried if each not in whole] if words[-1] else []
     return Completion(understood, (whole + partial)[:MOST_SHOWN])
+
+
+def _ends_in_a_phrase(text: str, reader: Reader) -> bool:
+    words = bare(text)
+    return any(reader.lexicon.could_mean(words[-length:]) for length in range(2, LONGEST_BEGINNING + 2))

@@ -23,7 +23,7 @@ export function goalPanel({ sheet, tops }, { select, focus, rename, search }) {
       h("button.link.quiet", { onclick: () => select(""), "aria-label": "Close the goal" }, "✕"),
     ),
     h("p.soft", sheet.expansion),
-    h("div.fields", state(sheet), tops.includes(name) && h("span.chip", "top goal")),
+    h("div.fields", state(sheet), tops.includes(name) && h("span.chip", "top goal"), sheet.wish && h("span.chip", "your wish")),
     h(
       "div.fields",
       h(
@@ -69,6 +69,7 @@ export function goalPanel({ sheet, tops }, { select, focus, rename, search }) {
     entry("New", { placeholder: "maximize …, prevent …" }, "Add", (goal) => edit("add", goal, name)),
     !tops.includes(name) &&
       sheet.kind !== "learn" &&
+      !sheet.wish &&
       h(
         "div.fields",
         link("Make it the top goal", () => edit("top", `${sheet.kind} ${sheet.term}`)),

@@ -7,7 +7,7 @@ import { entry, folded, quiet, section } from "./panel.js";
 
 const SUFFIXES = { text: "goals", turtle: "ttl", svg: "svg", dot: "dot", graphml: "graphml", json: "json" };
 
-export function latticePanel({ tops, counts, policies, forbidden, roles }, { select }) {
+export function latticePanel({ tops, wishes, counts, policies, forbidden, roles }, { select }) {
   return [
     h("h2", "The lattice"),
     h(
@@ -18,6 +18,13 @@ export function latticePanel({ tops, counts, policies, forbidden, roles }, { sel
     section(tops.length > 1 ? "Top goals" : "Top goal", tops, (name) => link(name, () => select(name))),
     entry("Another", { placeholder: "maximize …, achieve …", "aria-label": "Another top goal" }, "Set", (goal) =>
       edit("top", goal),
+    ),
+    section("Your wishes", wishes, (name) =>
+      h(
+        "div.row",
+        link(name, () => select(name)),
+        quiet("Drop", name, () => edit("remove", name)),
+      ),
     ),
     section("Policies", policies, (policy) => policy),
     section("Never", forbidden, (term) =>

@@ -4,10 +4,11 @@ import { latest, notify } from "./api.js";
 import { app, change, edit, remember } from "./app.js";
 import { Canvas } from "./canvas.js";
 import { goalFinder } from "./choices.js";
-import { byId, fill, h, link, submitting } from "./dom.js";
+import { byId, fill, h, link } from "./dom.js";
 import { goalPanel } from "./goal-panel.js";
 import { latticePanel } from "./lattice-panel.js";
 import { refill } from "./panel.js";
+import "./telling.js";
 
 const UNFOLDED_AT_ONCE = 12;
 const KEYS = { more: "more of", less: "less of", true: "bring about", oval: "has a tradeoff", idle: "not pursued" };
@@ -131,10 +132,3 @@ byId("overview").addEventListener("click", () => {
   view = {};
   draw();
 });
-byId("tell").addEventListener(
-  "submit",
-  submitting((form) => {
-    const sentence = byId("sentence").value;
-    change("tell", { sentence }, () => byId("sentence").value === sentence && form.reset());
-  }),
-);

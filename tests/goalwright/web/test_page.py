@@ -157,3 +157,17 @@ def test_a_report_is_one_file_that_works_without_the_server(cli, page):
     page.get_by_label("Find a decision").fill("clover")
     expect(page.locator(".node.lit").last).to_have_attribute("data-key", f"</script>{HOSTILE}")
     assert page.locator("img").count() == 0
+
+
+def test_a_sentence_is_completed_and_its_wish_can_be_dropped(server, page):
+    page.goto(server.url)
+    expect(goal(page, "maximize keeper honey")).to_be_visible()
+    field = page.get_by_label("Tell the agent")
+    field.press_sequentially("after turn 3 never add be")
+    expect(page.get_by_role("option", name="after turn 3 never add bees")).to_be_visible()
+    field.press("Tab")
+    expect(page.locator("#meaning")).to_have_text("Means: never add bees, from turn 3")
+    field.press("Enter")
+    expect(goal(page, "never add bees, from turn 3")).to_be_visible()
+    page.get_by_role("button", name="Drop").click()
+    expect(goal(page, "never add bees, from turn 3")).to_have_count(0)
