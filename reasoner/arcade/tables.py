@@ -93,7 +93,8 @@ class Tables:
         passage["forbidden"][self._shunned()] = True
         terrain.cells["closed"][list(self._landmarks.closed)] = True
         objective = self.worth.objective
-        for contact in (*objective.inactive, *self.worth.weights):
+        shunned = (term for term, goal in objective.goals.items() if goal.direction < 0)
+        for contact in (*objective.inactive, *shunned):
             if contact.predicate == TOUCHES and amounts.types.is_avatar(contact.entity):
                 passage["fear"][amounts.named(contact.argument)] = self.worth.weight(contact)
 
