@@ -1,6 +1,7 @@
 """A simulated game as a `Board`: the terrain that a player knows, with the cities and units that it can see."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from math import ceil, sqrt
 
 import numpy as np
 
@@ -17,26 +18,35 @@ _PIECES = (
     Look("foreign unit", "#ff5fa2", "x", "triangle"),
 )
 _MY_CITY, _MY_UNIT = 0, 2  # each is followed by its foreign counterpart
-_CITY_SIDE, _UNIT_SIDE = 0.9, 0.6
+_CITY_SIDE, _UNIT_SIDE = 0.9, 0.8
+_GARRISON_HEIGHT = 0.4  # the strip at the foot of a city's tile
+
+Area = tuple[float, float, float, float]  # left, top, width and height, as shares of a tile
 
 
 def picture(sim: Simulation, me: int, name: Callable[[Entity], str]) -> Board:
-    """Return what a player can see. Units in cities are not drawn, and of a stack only the top one is."""
+    """Return what a player can see. Each of its own units has a spot; of a foreign stack, only the top one has."""
     terrains = [Look(each.name, "#{:02x}{:02x}{:02x}".format(*each.color)) for each in sim.ruleset.terrains]
     tiles, record = sim.tiles, sim.players[me]
 
-    def mark(look: int, side: float, entity: Entity, piece: np.void, label: str) -> Mark:
+    def mark(look: int, area: Area, entity: Entity, piece: np.void, label: str) -> Mark:
         y, x = divmod(int(piece["tile"]), sim.setup.xsize)
-        margin, mine = (1 - side) / 2, bool(piece["owner"] == me)
-        return Mark(look + (not mine), x + margin, y + margin, side, side, label, name(entity) if mine else "")
+        (left, top, width, height), mine = area, bool(piece["owner"] == me)
+        return Mark(look + (not mine), x + left, y + top, width, height, label, name(entity) if mine else "")
 
-    cities = [city for city in sim.cities_of().tolist() if sim.cities[city]["known"] >> me & 1]
-    units = tiles["first_unit"][(tiles["seen"] >> me & 1 == 1) & (tiles["city"] == NOBODY)]
+    marks, garrisoned = [], set()
+    for tile in np.flatnonzero((tiles["seen"] >> me & 1 == 1) & (tiles["first_unit"] != NOBODY)).tolist():
+        stack, is_in_city = sim.units_on(tile), tiles[tile]["city"] != NOBODY
+        shown = [unit for unit in stack if sim.units[unit]["owner"] == me] or ([] if is_in_city else stack[:1])
+        garrisoned |= {tile} if shown and is_in_city else set()
+        for unit, area in zip(shown, _spots(len(shown), _GARRISON_HEIGHT if is_in_city else 1), strict=True):
+            initial = sim.ruleset.units[sim.units[unit]["type"]].name[:1]
+            marks.append(mark(_MY_UNIT, area, Entity(UNIT, unit), sim.units[unit], initial))
     sizes = np.where(tiles["seen"][sim.cities["tile"]] >> me & 1, sim.cities["size"].astype(str), "")
-    marks = [mark(_MY_CITY, _CITY_SIDE, Entity(CITY, c), sim.cities[c], str(sizes[c])) for c in cities]
-    for unit in units[units != NOBODY].tolist():
-        initial = sim.ruleset.units[sim.units[unit]["type"]].name[:1]
-        marks.append(mark(_MY_UNIT, _UNIT_SIDE, Entity(UNIT, unit), sim.units[unit], initial))
+    for city in (city for city in sim.cities_of().tolist() if sim.cities[city]["known"] >> me & 1):
+        margin, strip = (1 - _CITY_SIDE) / 2, _GARRISON_HEIGHT * (sim.cities[city]["tile"] in garrisoned)
+        area = margin, margin, _CITY_SIDE, min(_CITY_SIDE, 1 - margin - strip)
+        marks.append(mark(_MY_CITY, area, Entity(CITY, city), sim.cities[city], str(sizes[city])))
     mine = sim.cities_of(me)
     gauges = {
         "cities": len(mine),
@@ -53,3 +63,12 @@ def picture(sim: Simulation, me: int, name: Callable[[Entity], str]) -> Board:
         tuple(marks),
         gauges=tuple((label, float(value)) for label, value in gauges.items()),
     )
+
+
+def _spots(count: int, height: float) -> Iterator[Area]:
+    """Yield `count` squares in rows, which share the lower `height` of a tile."""
+    rows = max(round(sqrt(count * height)), 1)
+    columns = ceil(count / rows)
+    for at in range(count):
+        side, (row, column) = min(1 / columns, height / rows, _UNIT_SIDE), divmod(at, columns)
+        yield (column + 0.5) / columns - side / 2, 1 - height + (row + 0.5) * height / rows - side / 2, side, side

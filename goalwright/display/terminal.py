@@ -39,7 +39,8 @@ def board_text(board: Board, in_colour: bool) -> Text:
 
 
 def _covered(start: float, size: float, end: int) -> range:
-    return range(max(round(start), 0), min(round(start) + max(round(size), 1), end))
+    first = round(start - max(1 - size, 0) / 2)  # a mark smaller than a cell is in the cell of its middle
+    return range(max(first, 0), min(first + max(round(size), 1), end))
 
 
 @contextmanager

@@ -59,6 +59,18 @@ def test_fog_hides_enemies_and_the_unknown(grass):
     assert len(grass.seats[0].board().marks) == 2
 
 
+def test_each_unit_of_a_stack_or_a_garrison_has_its_own_spot_on_the_board(grass):
+    grass.city(5, 5)
+    for x in [5] * 7 + [8] * 5:
+        grass.unit("Warriors", x, 5)
+    marks = grass.seats[0].board().marks
+    assert len({mark.actor for mark in marks}) == 13
+    for mark in marks:
+        x, y = mark.x + mark.width / 2, mark.y + mark.height / 2
+        assert (int(x), int(y)) in ((5, 5), (8, 5))
+        assert [one for one in marks if 0 <= x - one.x <= one.width and 0 <= y - one.y <= one.height] == [mark]
+
+
 def test_an_explorer_maps_its_whole_continent(grass):
     grass.sim.tiles["known"] = 0
     grass.order("EXPLORE", explorer := grass.unit("Explorer", 5, 5))
