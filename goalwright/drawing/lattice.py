@@ -65,7 +65,7 @@ def chain(lattice: Lattice, goals: Sequence[str], beside: int = BESIDE_A_CHAIN) 
         children |= {other: [] for other in others}
         children[name] = [*others[: len(others) // 2], below, *others[len(others) // 2 :]]
     outline = Outline(goals[-1:], children)
-    title, nodes, edges = drawing(lattice, outline, _everything(outline), lit=goals)
+    title, nodes, edges = drawing(lattice, outline, _everything(outline), lit=goals, is_excerpt=True)
     return Drawing(title, nodes, [edge for edge in edges if edge.places])
 
 
@@ -83,12 +83,14 @@ def drawing(
     unfolded: Unfolded,
     revealed: str = "",
     lit: Sequence[str] = (),
+    is_excerpt: bool = False,
 ) -> Drawing:
-    """Draw the unfolded goals, and the way down to a `revealed` one. The outline's links place them.
+    """Draw the unfolded goals, and the ways down to a `revealed` one and a `lit` chain. The outline places them.
 
-    A goal's count of hidden subgoals is of those in the outline or, beside a `lit` chain, in the lattice.
+    A goal's count of hidden subgoals is of those in the outline or, if that is only an excerpt, in the lattice.
     """
-    way, shown = set(outline.way_to(revealed)), list(outline.roots[:MOST_DRAWN])
+    way = {name for end in (revealed, *lit) for name in outline.way_to(end)}
+    shown = list(outline.roots[:MOST_DRAWN])
     parents: dict[str, str] = {}
     for name in shown:
         count = min(unfolded.get(name, 0), MOST_DRAWN - len(shown))
@@ -101,7 +103,7 @@ def drawing(
     for name in shown:
         goal = lattice.by_name[name]
         links = {lattice.by_term[link.child].name: link for link in lattice.below[goal.term]}
-        hidden = sum(child not in at for child in (links if lit else outline.children[name]))
+        hidden = sum(child not in at for child in (links if is_excerpt else outline.children[name]))
         nodes.append(_node(lattice, goal, goal.term in traded, name in lit, hidden))
         for child in dict.fromkeys(child for child in (*outline.children[name], *links) if child in at):
             places = parents.get(child) == name

@@ -1,6 +1,7 @@
 """A graph of labelled boxes as SVG. Every label is escaped here, and nowhere else."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from html import escape
 from importlib.resources import files
@@ -66,7 +67,8 @@ class Drawing(NamedTuple):
         ]
         if standalone:
             parts.append(f'<style>{stylesheet()}</style><rect class="paper" width="100%" height="100%" rx="8"/>')
-        parts += (_edge(edge, boxes) for edge in sorted(self.edges, key=lambda edge: "lit" in edge.classes))
+        columns = _columns(boxes)
+        parts += (_edge(edge, boxes, columns) for edge in sorted(self.edges, key=lambda edge: "lit" in edge.classes))
         parents = {edge.end: edge.start for edge in self.edges if edge.places}
         branching = set(parents.values())
         for at, (node, box) in enumerate(zip(self.nodes, boxes, strict=True)):
@@ -116,17 +118,43 @@ def _cut(label: str) -> str:
     return label if len(label) <= LONGEST_LABEL else label[: LONGEST_LABEL - 1].rstrip() + "…"
 
 
-def _edge(edge: Edge, boxes: Sequence[Box]) -> str:
+def _columns(boxes: Sequence[Box]) -> dict[int, list[Box]]:
+    """Return each column's boxes, from the top down."""
+    columns: dict[int, list[Box]] = {}
+    for box in sorted(boxes, key=lambda box: box.y):
+        columns.setdefault(box.column, []).append(box)
+    return columns
+
+
+def _edge(edge: Edge, boxes: Sequence[Box], columns: dict[int, list[Box]]) -> str:
+    """Join the right side of one box to another. The line turns between columns, and crosses them between boxes."""
     start, end = boxes[edge.start], boxes[edge.end]
-    x = start.x + start.width
-    if end.column > start.column:
-        bend = (end.x - x) / 2
-        curve = f"{x + bend:.0f} {start.y:.0f} {end.x - bend:.0f} {end.y:.0f} {end.x:.0f}"
-    else:  # it swings out, and comes back to the right side of its end
-        curve = f"{x + GAP:.0f} {start.y:.0f} {end.x + end.width + GAP:.0f} {end.y:.0f} {end.x + end.width:.0f}"
-    far = " far" * ("across" in edge.classes and end.column != start.column + 1)  # it would pass behind other boxes
-    ends = f'data-start="{edge.start}" data-end="{edge.end}"'
-    return f'<path class="edge {edge.classes}{far}" {ends} d="M{x:.0f} {start.y:.0f}C{curve} {end.y:.0f}"/>'
+    is_forward = end.column > start.column
+    crossed = range(start.column + 1, end.column) if is_forward else range(start.column, end.column, -1)
+    x, y = start.x + start.width, start.y
+    path = f"M{x:.0f} {y:.0f}"
+    for count, column in enumerate((columns[at] for at in crossed if at in columns), start=1):
+        left, right = column[0].x, column[0].x + column[0].width
+        near, beyond = (left, right) if is_forward else (right, left)
+        lane = _lane(column, start.y + (end.y - start.y) * count / (len(crossed) + 1))
+        path += f"{_turn(x, y, near, lane)}H{beyond:.0f}"
+        x, y = beyond, lane
+    path += _turn(x, y, end.x if is_forward else end.x + end.width, end.y)
+    far = " far" * ("across" in edge.classes and end.column != start.column + 1)
+    return f'<path class="edge {edge.classes}{far}" data-start="{edge.start}" data-end="{edge.end}" d="{path}"/>'
+
+
+def _lane(column: Sequence[Box], y: float) -> float:
+    """Return the height nearest to `y` at which a line passes all the boxes of a column."""
+    at = bisect(column, y, key=lambda box: box.y)
+    nearest = min(column[max(at - 1, 0) : at + 1], key=lambda box: abs(box.y - y)).y
+    return min(y, nearest - ROW / 2) if y < nearest else max(y, nearest + ROW / 2)
+
+
+def _turn(x: float, y: float, to_x: float, to_y: float) -> str:
+    """Return a curve across a gap or, back to the side that it left, one that swings out into the gap."""
+    middle = x + GAP * 0.8 if x == to_x else (x + to_x) / 2
+    return f"C{middle:.0f} {y:.0f} {middle:.0f} {to_y:.0f} {to_x:.0f} {to_y:.0f}"
 
 
 def _opening(node: Node, box: Box, at: int, parent: int | None, standalone: bool) -> str:

@@ -1,3 +1,4 @@
+import re
 from itertools import combinations, pairwise
 from xml.etree import ElementTree
 
@@ -5,6 +6,7 @@ import pytest
 
 from goalwright.drawing import lattice as lattices
 from goalwright.drawing import nets
+from goalwright.drawing.svg import Drawing, Edge, Node
 from goalwright.outline import Outline
 from reasoner.domain import Aim, Domain, Influence, Source, Term
 from reasoner.lattice.compile import compile_lattice
@@ -43,6 +45,18 @@ def test_the_whole_lattice_has_every_goal_and_link_and_no_boxes_overlap(large):
     assert (len(drawing.nodes), len(drawing.edges)) == (500, len(large.links))
     for (_, x, y, width, _), (_, other_x, other_y, other_width, _) in combinations(boxes(drawing), 2):
         assert abs(y - other_y) >= 40 or x + width < other_x or other_x + other_width < x
+
+
+def test_a_link_that_skips_a_column_passes_between_its_boxes():
+    tree = [Edge((child - 1) // 2, child) for child in range(1, 15)]
+    across = [Edge(*ends, "across", False) for leaf in range(7, 15) for ends in ((0, leaf), (leaf, 0))]
+    drawing, crossings = Drawing("", [Node(str(at), "", "") for at in range(15)], tree + across), 0
+    placed = boxes(drawing)
+    for y, x in {*re.findall(r" (\d+)H(\d+)", drawing.svg())}:
+        column = [top for _, left, top, width, _ in placed if float(x) in (left, left + width)]
+        assert column and not any(top <= float(y) <= top + 40 for top in column)
+        crossings += 1
+    assert crossings > 10
 
 
 def test_goals_with_tradeoffs_are_the_ovals(large):
