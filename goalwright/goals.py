@@ -123,6 +123,11 @@ class Goals:
         with self._editing() as store:
             return store.undo(change)
 
+    def redo(self, change: int) -> Difference:
+        """Let a change that was undone count again, by its number in the log."""
+        with self._editing() as store:
+            return store.redo(change)
+
     def log(self) -> Listing[Change]:
         store = self.store
         with self.loader.kb.reading():

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import zip_longest
+from typing import Any
 
 from msgspec import Struct
 
@@ -49,11 +50,19 @@ class WhatIf(Struct):
     seeds: list[Divergence]
     score_change: float  # the mean over the seeds
     understood: list[str]  # of an edit that was given in sentences
+    player: str
+    level: int
+    turns: int | None
+    settings: dict[str, Any]
 
     def __str__(self) -> str:
         mean = [f"The mean score changes by {self.score_change:+.4g}."] * (len(self.seeds) > 1)
         understood = [f"Understood: {words}." for words in self.understood]
-        return "\n".join([*understood, in_brief(self.difference), *map(str, self.seeds), *mean, "Nothing was stored."])
+        limit = f"at most {self.turns} turns" if self.turns else "to the game's end"
+        settings = "".join(f", {name}={value}" for name, value in self.settings.items())
+        played = f"Played by {self.player} on level {self.level}, {limit}{settings}."
+        results = [*map(str, self.seeds), *mean, "Nothing was stored."]
+        return "\n".join([played, *understood, in_brief(self.difference), *results])
 
 
 def what_if(
@@ -66,11 +75,26 @@ def what_if(
     turns: int | None,
     settings: Settings,
 ) -> WhatIf:
+    """Try an edit under the conditions of the game's last episode, as far as no others are given."""
     for last in Archive(loader.kb).episodes(ref.name, last=1):
         played_by = players_of(ref.family).get(last.player)
         if played_by and played_by.uses_lattice and player in (None, last.player):
             player, seeds, turns = last.player, seeds or [last.seed], turns or last.turns
             level, settings = last.level if level is None else level, {**last.settings, **settings}
+    return try_edit(loader, ref, edit, player, level, seeds, turns, settings)
+
+
+def try_edit(
+    loader: GameLoader,
+    ref: GameRef,
+    edit: str,
+    player: str | None,
+    level: int | None,
+    seeds: Sequence[int],
+    turns: int | None,
+    settings: Settings,
+) -> WhatIf:
+    """Try an edit under just these conditions, with the defaults that `play` has."""
     kind = ref.player(player)
     if not kind.uses_lattice:
         raise InputError(f"{kind.name} does not use the lattice, so no edit changes its play")
@@ -82,7 +106,7 @@ def what_if(
     level = min(setup.game.levels, default=0) if level is None else level
     results = _play_both(setup, edited, edits, level, seeds or [0])
     mean = sum(one.score_after - one.score_before for one in results) / len(results)
-    return WhatIf(difference(store.lattice, edited), results, mean, understood)
+    return WhatIf(difference(store.lattice, edited), results, mean, understood, kind.name, level, turns, ref.given)
 
 
 def read_edit(edit: str, store: GameStore) -> tuple[list[Edit], list[str]]:

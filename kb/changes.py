@@ -16,6 +16,6 @@ def logged_changes(kb: KnowledgeBase, game: str) -> list[tuple[int, str, bytes, 
     return kb.rows("select id, made, body, undone from changes where game = ? order by id", [game])
 
 
-def mark_undone(kb: KnowledgeBase, change: int) -> None:
+def mark_undone(kb: KnowledgeBase, change: int, undone: bool = True) -> None:
     with kb.writing() as connection:
-        connection.execute("update changes set undone = 1 where id = ?", [change])
+        connection.execute("update changes set undone = ? where id = ?", [undone, change])

@@ -100,6 +100,16 @@ def undo(agent: "Agent", change: int | None, **game: Any) -> object:
 
 @goals.command()
 @game_argument
+@click.argument("change", type=int)
+@set_option
+@verb
+def redo(agent: "Agent", change: int, **game: Any) -> object:
+    """Let a change that was undone count again, by its number in the log."""
+    return agent.goals(**game).redo(change)
+
+
+@goals.command()
+@game_argument
 @set_option
 @verb
 def diff(agent: "Agent", **game: Any) -> object:

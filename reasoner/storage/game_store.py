@@ -211,6 +211,22 @@ class GameStore:
             return self.restore(number)
         return self._put_lattice(before, self._layered(self.edits()))
 
+    def redo(self, change: int) -> Difference:
+        """Let a change that was undone count again, in its old place in the log. Hold the lock."""
+        log, before = {one.id: one for one in read_log(self.kb, self.id)}, self.lattice
+        if not (change in log and log[change].undone):
+            raise InputError(f"no change {change} is undone in the log")
+        if log[change].edition_before:
+            raise InputError(f"change {change} brought a model with it; import its file again")
+        if (whole := log[change].part_of) and log[whole].undone:
+            raise InputError(f"change {change} is part of change {whole}; redo that one")
+        if later := [one.id for one in log.values() if one.id > change and one.replaces and not one.undone]:
+            raise InputError(f"change {change} would have no effect, as change {later[0]} replaces it")
+        for one in log.values():
+            if change in (one.id, one.part_of):
+                mark_undone(self.kb, one.id, False)
+        return self._put_lattice(before, self._layered(self.edits()))
+
     @cached_property
     def _row(self) -> games.GameRow | None:
         return games.game_row(self.kb, self.key)

@@ -62,6 +62,24 @@ def test_what_if_shows_the_first_difference_and_stores_nothing(cli):
     assert (len(as_json(cli("episodes list --json"))), as_json(cli("goals log hive --json"))) == (1, [])
 
 
+def test_what_if_names_what_it_took_from_the_last_episode(cli):
+    cli("play hive --player greedy --turns 4")
+    assert cli("what-if hive never add bees").stdout.startswith("Played by greedy on level 0, at most 4 turns.")
+
+
+def test_a_change_is_redone_in_its_old_place(cli, agent):
+    for factor in (2, 3):
+        cli(f"goals priority hive 'keeper bees' {factor}")
+    assert "is undone" in cli("goals redo hive 1", 2).stderr
+    for command in ("undo hive 2", "undo hive 1", "redo hive 2", "redo hive 1"):
+        cli(f"goals {command}")
+    assert agent.goals("hive").show("keeper bees").priority == 3
+    cli("goals export hive mine.goals")
+    for command in ("undo hive 1", "undo hive 2", "import hive mine.goals"):
+        cli(f"goals {command}")
+    assert "change 3 replaces it" in cli("goals redo hive 1", 2).stderr
+
+
 def test_a_changed_rule_file_changes_facts_lattice_and_play_and_edits_survive(cli, mine):
     cli("goals priority my.hive 'keeper mites' 5")
     mine.write_text("bees 3\nclover 1\nmites 2\n")
