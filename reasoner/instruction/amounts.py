@@ -48,8 +48,8 @@ def below(number: float) -> float:
 def amount_of(*nodes: Node | None) -> Amount:
     """Return what the `amount` before a noun and the `extent` after it say together."""
     first, last = (*nodes, None, None)[:2]
-    if last and last.has("OR_MORE", "OR_LESS"):  # it follows the noun: "3 ships or more"
-        number = _amount(first) if first else Amount()
+    if last := next((node for node in (first, last) if node and node.has("OR_MORE", "OR_LESS")), None):
+        number = _amount(first) if first else Amount()  # the noun stands between them: "3 ships or more"
         if number.kind != "number":
             raise Misreading("this needs a number", last.words)
         bounds = {"least": None, "most": number.least} if last.has("OR_LESS") else {}

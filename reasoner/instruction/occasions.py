@@ -38,7 +38,7 @@ class AdjunctReader:
 
     def read(self, adjuncts: Sequence[Node]) -> Adjuncts:
         for adjunct in adjuncts:
-            part = adjunct.parts[-1]
+            part = next(part for part in adjunct.parts if part.name != "ONLY")
             self.found.is_only |= adjunct.has("ONLY")
             match part.name:
                 case "time":

@@ -52,7 +52,7 @@ class Requests:
         if any(extent.has("ALONE") for extent in request.all("extent")):
             if verb.kind not in ("HAVE", "PROTECT") or context.negated:
                 raise Misreading("it is unclear what is wanted instead", request.words)
-            verb, context = verb._replace(kind="LOSE"), context._replace(negated=True)
+            verb, context = verb._replace(kind="DESTROY"), context._replace(negated=True)
         if (
             verb.words
             and verb.words[0].text.casefold() in ("is", "are")

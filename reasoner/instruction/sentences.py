@@ -32,6 +32,8 @@ class Interpreter:
         for part in parse.parts:
             if part.name == "opening":
                 opening = part.all("adjunct")
+                if opening[-1].parts[-1].name == "ONLY":
+                    raise Misreading('this "only" belongs to what follows it', part.words)
             elif part.name == "joint":
                 joint = part
             else:

@@ -139,11 +139,12 @@ class Topics:
         if not made:
             senses = self._in_play(Found(senses, found.fit), shunned).senses
             return Found(sorted(senses, key=lambda one: shunned or one.terms[0] not in lexicon.quantities), found.fit)
+        written = " ".join(word.text for word in noun).casefold()
+        made = [one for one in made if one.terms[0].argument.casefold() == written] or made
         makers = (lexicon.actions[action] for one in made for action in lexicon.makers(one.terms))
         needed = {term for action in makers for need in action.preconditions if not need.negated for term in need.terms}
         made = [one for one in made if len(one.terms) > 1 or one.terms[0] not in needed] or made
-        exact = [one for one in made if one.terms[0].argument.casefold() == " ".join(w.text for w in noun).casefold()]
-        if len(made := exact or made) > 1 and found.fit == Fit.NAME and not made[0].is_everyday:
+        if len(made) > 1 and found.fit == Fit.NAME and not made[0].is_everyday:
             raise lexicon.ambiguous([one.terms for one in made], noun)
         if made[0].is_everyday:  # a group can have members of several sorts, such as buildings and wonders
             return Found([made[0]._replace(terms=tuple(term for one in made for term in one.terms))], found.fit)

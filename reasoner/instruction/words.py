@@ -193,7 +193,12 @@ def _reworded(words: Sequence[Word], game: GameWords) -> Iterator[Word]:
     while at < len(words):
         for span in _spans(words, at):
             other = game.idioms.get(_texts(span), game.idioms.get(stemmed(span), general.rewrites.get(_texts(span))))
-            written = " ".join(_texts(span))
+            written, end = " ".join(_texts(span)), at + len(span)
+            overlapping = (
+                name for inner in range(at + 1, end) for name in _spans(words, inner) if inner + len(name) > end
+            )
+            if other is not None and any(stemmed(name) in game.names for name in overlapping):
+                continue  # it would cut a name in two
             if written in game.spellings or (stemmed(span) in game.names and (other is None or written.endswith("s"))):
                 yield from span
             elif other is not None:
@@ -222,7 +227,11 @@ def _without_asides(words: Sequence[Word]) -> list[Word]:
             words = words[:at]
             break
     ends = (*texts[1:], ",")
-    words = [word for word, after in zip(words, ends, strict=False) if (word.text.casefold(), after) != ("too", ",")]
+    words = [
+        word
+        for word, after in zip(words, ends, strict=False)
+        if (word.text.casefold(), after) not in (("too", ","), ("around", ","))
+    ]
     inner = (word for at, word in enumerate(words) if word.text != "," or 0 < at < len(words) - 1)
     return [word for before, word in pairwise([None, *inner]) if word.text != "," or (before and before.text != ",")]
 

@@ -58,6 +58,15 @@ MEANINGS = {
         "know The Republic": "achieve and keep player knows The Republic",
         "switch to Republic": "achieve and keep player governed by Republic",
         "get to Republic as fast as possible": "achieve and keep player governed by Republic, as soon as possible",
+        "build Walls in the capital only": "never build Walls, where not (city has Palace)",
+        "we have too few cities": "have more player cities",
+        "rush The Republic": "achieve and keep player knows The Republic",
+        "I'd like an army of Lancers": "build Lancers more often",
+        "enough with the scouts": 'never take the action "city build Scouts"',
+        "Granaries are useful, build them": "build Granary more often",
+        "until turn 40 only research Writing": (
+            "never research Farming or Copper Working or Tally Marks or Ritual or 35 others, until turn 40"
+        ),
         "build roads": "make Road more often",
         "build more cities": "have more player cities",
         "explore the map": "explore more often",
