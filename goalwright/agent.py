@@ -1,15 +1,17 @@
 """The Python API. Its verbs are the command line's."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from goalwright.registry import GameName
 from goalwright.results import Listing
 from goalwright.verbs import File, Verbs
+from reasoner.settings import Settings
 
 if TYPE_CHECKING:
     from goalwright.experiments.tables import Table
+    from goalwright.review.results import Review
 
 
 class Agent(Verbs):
@@ -30,6 +32,30 @@ class Agent(Verbs):
         from goalwright.web.report import report
 
         write_output(self.loader, Path(file), report(self, self.archive.episode(episode)))
+
+    def review(
+        self,
+        game: GameName,
+        against: GameName | bool = False,
+        report: File | None = None,
+        games: int = 6,
+        levels: Sequence[int] | None = None,
+        turns: int | None = None,
+        settings: Settings | None = None,
+        workers: int | None = None,
+    ) -> "Review":
+        """Tell a designer what the rules do. `against` is another game, or True for this one's previous edition."""
+        from goalwright.outputs import check_outputs, write_output
+        from goalwright.review.report import page
+        from goalwright.review.reviewing import review
+
+        ref = self.loader.find(game)
+        ref, file = ref.configured(settings, ref.player(None)), Path(report) if report else None
+        check_outputs(self.loader, file, inputs=[ref.path, against, *ref.given.values()])
+        result = review(self.loader, ref, against, levels, games, turns, workers)
+        if file:
+            write_output(self.loader, file, page(result))
+        return result
 
     def reproduce(
         self, paper: str, quick: bool = False, workers: int | None = None, originals: File | None = None

@@ -30,3 +30,4 @@ class Family(NamedTuple):
     locate: Callable[[Path], Path | None] = lambda path: None  # the game that a user's path means, if of this family
     rules_of_save: str = ""  # "module:function" from a saved game's path to that of its rules, for `advise`
     watched_in_folder: str = "*"  # the pattern of the files that `learn --watch FOLDER` reads, so that they are kept
+    critic: str = "reasoner.review.critic:Critic"  # "module:Class" that says what can be proved, for `review`

@@ -43,4 +43,5 @@ FAMILY = Family(
     (*PLAYERS, LEGAL),
     SETTINGS,
     lambda path: path if path.is_file() and path.suffix.casefold() in (".txt", ".vgdl") else None,
+    critic="gvgp_games.vgdl.review.critic:VgdlCritic",
 )

@@ -1,0 +1,66 @@
+"""How two games differ in their rules, and in the influences and goals that follow from those."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from reasoner.domain import Domain, Record
+from reasoner.game import Game
+from reasoner.lattice.compile import compile_lattice
+from reasoner.lattice.difference import difference
+from reasoner.lattice.reachability import unreachable
+from reasoner.model import Model
+from reasoner.storage.revisions import Revision, influence_revisions, rule_revisions
+
+
+class Consequences(Record):
+    rules: list[Revision]
+    influences: list[Revision]
+    goals: list[Revision]
+
+
+def consequences(old: Game, old_model: Model, new: Game, new_model: Model) -> Consequences:
+    """Return what differs, free of learning noise.
+
+    Two learnings differ by chance. So both lattices are compiled here from the same learned influences, and each
+    game's own stated ones: whatever differs between them comes from the rules.
+    """
+    shared = _terms(old.domain) & _terms(new.domain)
+    learned = tuple(
+        one
+        for one in new_model.influences
+        if one.source.kind not in ("rule", "implicit") and {one.cause, one.effect} <= shared
+    )
+    seen = dict(old_model.averages)
+    common = replace(new_model, averages=tuple(pair for pair in new_model.averages if pair[0] in seen), questions=())
+    games = (old.domain, new.domain)
+    models = [replace(common, influences=(*domain.stated, *learned), unexplained=()) for domain in games]
+    before, after = map(compile_lattice, games, models)
+    lattices = difference(before, after)
+    goals = [Revision(name.removeprefix("goal "), "new") for name in lattices.added]
+    goals += [Revision(name.removeprefix("goal "), "gone") for name in lattices.removed]
+    goals += [Revision(*line.split(": ", 1)) for line in lattices.changed]
+    was_out, is_out = map(unreachable, games, models)
+    influences = [*influence_revisions(old.domain.stated, new.domain.stated), *_action_revisions(*games)]
+    influences += [Revision(str(term), "now out of reach") for term in is_out if term not in was_out]
+    influences += [Revision(str(term), "now within reach") for term in was_out if term not in is_out and term in shared]
+    return Consequences(rule_revisions(old.rules.facts, new.rules.facts), influences, goals)
+
+
+def _terms(domain: Domain) -> set[object]:
+    return {*domain.quantities, *domain.propositions, *(action.term for action in domain.actions)}
+
+
+def _action_revisions(old: Domain, new: Domain) -> Iterator[Revision]:
+    """Yield the changes in what actions cost and need."""
+    before = {action.term: action for action in old.actions}
+    for action in new.actions:
+        if (was := before.get(action.term)) is None:
+            continue
+        cost, costs = dict(was.costs), dict(action.costs)
+        for stock in cost | costs:
+            if cost.get(stock, 0) != costs.get(stock, 0):
+                yield Revision(str(action.term), f"takes {costs.get(stock, 0):g} {stock}, not {cost.get(stock, 0):g}")
+        needed, needs = (dict.fromkeys(map(str, one.preconditions)) for one in (was, action))
+        yield from (Revision(str(action.term), f"now needs {need}") for need in needs if need not in needed)
+        yield from (Revision(str(action.term), f"no longer needs {need}") for need in needed if need not in needs)

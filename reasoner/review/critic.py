@@ -1,0 +1,56 @@
+"""What a family can prove of its games. The base class knows only the domain and the model, so it serves any game."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from reasoner.domain import Source, Term
+from reasoner.game import Game, Knowledge
+from reasoner.lattice.gaps import useless_actions
+from reasoner.lattice.reachability import unreachable
+from reasoner.review.findings import Finding, found
+
+
+class Critic:
+    """A family names its subclass in `Family.critic`. Every answer must be certain: where in doubt, say nothing."""
+
+    def __init__(self, game: Game, knowledge: Knowledge) -> None:
+        self.game, self.knowledge = game, knowledge
+
+    def findings(self) -> Iterator[Finding]:
+        """Yield what the rules show, with no game played."""
+        yield from self.unreachable()
+        if not self.knowledge.model.exogenous:  # where things happen by themselves, no influence need show a use
+            for action in useless_actions(self.game.domain, self.knowledge.lattice):
+                text = f'"{action}" serves no goal, as far as the model shows'
+                yield found("useless", self.name_of(action), text, self.defined(self.name_of(action)))
+
+    def unreachable(self) -> Iterator[Finding]:
+        """Yield what can never hold or be done, each with the line at which its chain of needs ends."""
+        out = unreachable(self.game.domain, self.knowledge.model)
+        for term, why in sorted(out.items(), key=lambda pair: pair[1].text.count(";")):  # a cause before its effects
+            name = self.name_of(term)
+            yield found("unreachable", name, why.text, why if why.file else self.defined(name))
+
+    def obstacle(self, level: int) -> Source | None:
+        """Return a proof that a level cannot be won, with the line at fault."""
+        return None
+
+    def can_exhaust(self, level: int) -> bool:
+        """Tell whether a level has no chance, and its spatial forward model shows all that bears on winning."""
+        return False
+
+    def subgoals(self, level: int, seed: int, solution: Sequence[str]) -> list[str]:
+        """Return what a solution achieves on its way, in order; nothing if the player's own goals should tell it."""
+        return []
+
+    def name_of(self, term: Term) -> str:
+        """Return the name by which the rules know what a term is about."""
+        return term.argument or term.predicate
+
+    def defined(self, name: str) -> Source | None:
+        """Return where the rules first speak of a named thing."""
+        return self._definitions.get(name.casefold())
+
+    @cached_property
+    def _definitions(self) -> dict[str, Source]:
+        return {fact.subject.casefold(): fact.source for fact in reversed(self.game.rules.facts) if fact.source.file}
