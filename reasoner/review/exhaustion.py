@@ -32,7 +32,8 @@ def exhaust(match: Spatial, most_states: int) -> Exhaustion:
     parents, moves = np.zeros(most_states, np.int32), np.zeros(most_states, np.int8)
     seen = np.zeros(1 << (2 * most_states).bit_length(), np.int64)
     model, resources = match.forward_model(slots + 1), len(match.arena.resources)
-    end, states = _search(model, slots, resources, seen, parents, moves, np.zeros(1, AVATAR))
+    free, held = np.arange(slots, 0, -1, np.int32), np.zeros(most_states, np.int32)
+    end, states = _search(model, resources, free, held, seen, parents, moves, np.zeros(1, AVATAR))
     if end < 0:
         return Exhaustion("unwinnable" if end == _EXHAUSTED else "unknown", states, [])
     actions = []
@@ -45,8 +46,9 @@ def exhaust(match: Spatial, most_states: int) -> Exhaustion:
 @kernel
 def _search(
     model: Model,
-    slots: int,
     resources: int,
+    free: NDArray[np.int32],
+    held: NDArray[np.int32],
     seen: NDArray[np.int64],
     parents: NDArray[np.int32],
     moves: NDArray[np.int8],
@@ -54,16 +56,17 @@ def _search(
 ) -> tuple[int, int]:
     """Return the number of the winning state, or why there is none, and how many states were seen.
 
-    States are numbered as they are found. The queue is a ring of slots, with state n in slot 1 + n % slots.
+    States are numbered as they are found. A queued state n is in slot `held[n]`, and `free` is a stack of the others.
     """
-    copy_state(model, PRESENT, 1)
-    head, tail = 0, 1
+    head, tail, top = 0, 1, len(free) - 2
+    held[0] = free[top + 1]
+    copy_state(model, PRESENT, np.int64(held[0]))
     while head < tail:
-        source = 1 + head % slots
+        source = np.int64(held[head])
         for action in range(action_count(model, source)):
-            if tail == len(parents) or tail - head == slots:
+            if tail == len(parents) or top < 0:
                 return _GAVE_UP, tail
-            target = 1 + tail % slots
+            target = np.int64(free[top])
             copy_state(model, source, target)
             advance(model, target, action)
             parents[tail], moves[tail] = head, action
@@ -73,8 +76,10 @@ def _search(
             if result == TIE:  # the simulation could not go on, so what lies beyond is not known
                 return _GAVE_UP, tail
             if result == ONGOING and _is_new(seen, _key(model, target, resources, avatar)):
-                tail += 1
-        head += 1
+                held[tail] = target
+                tail, top = tail + 1, top - 1
+        head, top = head + 1, top + 1
+        free[top] = source
     return _EXHAUSTED, tail
 
 

@@ -48,7 +48,8 @@ def removes(rule: Interaction) -> tuple[list[str], list[str]]:
         return there + [rule.first] * (effect == "subtractHealthPoints"), [given["stype"]]
     if effect.startswith(("kill", "transform", "collect", "subtractHealth", "teleport")):
         there += [rule.first] * (not effect.startswith("collect") or given.get("killResource", True))
-    return [name for name in there if name not in (EOS, TIME)], [given["stype"]] * (effect == "transformToSingleton")
+    anywhere = [given["stype"]] if effect == "transformToSingleton" else []
+    return [name for name in there if name not in (EOS, TIME)], anywhere
 
 
 def creates(rules: Description, rule: Interaction) -> list[str]:
