@@ -115,7 +115,7 @@ class FreecivCritic(Critic):
                 yield found("useless", tech.name, "it leads to nothing: no other rule names it", rule(tech.place))
 
     def _mighty_units(self) -> Iterator[Finding]:
-        """Yield the units that fight far better for their cost than any of their time, and those that breed citizens."""
+        """Yield the units that fight far better for their cost than any of their time, or that breed citizens."""
         for unit in self._units:
             era = len(self._techs(unit.reqs)) + _ERA
             rivals = [one for one in self._units if one is not unit and len(self._techs(one.reqs)) <= era]

@@ -26,6 +26,10 @@ class LevelReport(Struct):
     win_rates: dict[str, float] = {}  # by weaker player
     traps: list[str] = []  # moves off the solution after which the game goes on, but cannot be won
 
+    def finding(self) -> Finding:
+        """Return an unwinnable level as a finding."""
+        return Finding("unreachable", f"level {self.level}", f"It cannot be won: {self.reason}.", self.file, self.line)
+
     def __str__(self) -> str:
         place = f" ({self.file}:{self.line})" if self.file else ""
         lines = [f"Level {self.level} is {self.verdict}{place}: {self.reason}."]
@@ -105,10 +109,10 @@ class Review(Struct):
         return [kind for kind in kinds if kind in occurring]
 
     def __str__(self) -> str:
-        findings = [
-            line for _, same in groupby(self.findings, lambda one: one.kind) for line in _cut([*map(str, same)])
-        ]
-        parts = [findings or ["Nothing was found in the rules."], map(str, self.levels)]
+        told_below = {one.finding() for one in self.levels}
+        by_kind = groupby((one for one in self.findings if one not in told_below), lambda one: one.kind)
+        findings = [line for _, same in by_kind for line in _cut([*map(str, same)])]
+        parts = [findings if self.findings else ["Nothing was found in the rules."], map(str, self.levels)]
         parts += [self.changes.lines() if self.changes else [], self.notes]
         return "\n\n".join(filter(None, map("\n".join, parts)))
 

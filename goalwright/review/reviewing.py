@@ -31,7 +31,7 @@ def review(
     turns: int | None,
     workers: int | None,
 ) -> Review:
-    """Review the rules as they are. The user's edits of the lattice are left out, since they are no part of the game."""
+    """Review the rules as they are. Verdicts and comparisons leave out the user's edits of the lattice."""
     if not 0 <= games <= MAX_GAMES or games == 1:
         raise InputError(f"the number of games is 0, or from 2 to {MAX_GAMES:,}, not {games}")
     if workers is not None and workers < 1:
@@ -48,6 +48,8 @@ def review(
     result = Review(ref.name, ranked(critic.findings()), notes=list(filter(None, [caveat(setup.game.rules)])))
     if not _has_rivals(setup, levels):
         result.levels = judge_levels(runner, critic, setup, levels, games)
+        lost = (one for one in result.levels if one.verdict == "unwinnable")
+        result.findings = ranked([*result.findings, *(one.finding() for one in lost)])
     elif games:
         study = Study(runner, critic, advised, levels, games)
         result.findings = ranked(study.findings(result.findings))

@@ -106,7 +106,8 @@ class Study:
         return sum(one.chosen[term] for one in self.tallies)
 
     def _use(self, row: Usage) -> str:
-        text = f"It was legal in {row.games_legal} of {len(self.tallies)} games, and chosen in {row.games_chosen or 'none'}"
+        chosen = row.games_chosen or "none"
+        text = f"It was legal in {row.games_legal} of {len(self.tallies)} games, and chosen in {chosen}"
         miss = (
             ""
             if row.miss is None or row.games_chosen
