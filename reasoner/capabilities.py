@@ -73,6 +73,9 @@ class Plannable(Protocol):
     def look_up(self, text: str) -> tuple["Ints", Sequence[str]]:
         """Return the operators that some words may mean and, if they mean one step, its preconditions that fail."""
 
+    def obstacles(self) -> Sequence[str]:
+        """Return why parts of the goal can never hold, where the rules alone show that."""
+
 
 def offered(match: Match, capability: type[Capability]) -> Capability | None:
     """Return a match as a capability, or None if it lacks that."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from gvgp_games.pddl.grounding import Grounding, filled
 from gvgp_games.pddl.lifted import Fluent, Literal
+from gvgp_games.pddl.obstacles import obstacles
 from gvgp_games.pddl.vocabulary import COST, ME, SOLVED, USE, Vocabulary
 from kb.errors import InputError, did_you_mean
 from reasoner.board import Board, Look, Mark
@@ -134,6 +135,9 @@ class PddlMatch(Match):
         unmet = self._unmet(number, dict(zip(schema.parameters, objects, strict=True)))
         is_defined = len(operators) and self.task.after(self.now, int(operators[0])) is not None
         return operators, unmet or ["a value for each function that its effects use"] * (not is_defined)
+
+    def obstacles(self) -> list[str]:
+        return list(obstacles(self.grounding))
 
     def sample(self) -> Sample:
         own = {COST: np.array([self.cost]), SOLVED: np.array([self.outcome == "win"])}

@@ -233,6 +233,13 @@ class Reader:
             raise self._error("timed initial literals are not supported", form)
         elif form.head != "not":  # what is not listed is false anyway
             problem.atoms.setdefault(form.head, []).append(self._literal(form, scope, True).arguments)
+            self._check_types(form, problem.objects)
+
+    def _check_types(self, atom: Form, objects: Parameters) -> None:
+        """Refuse an object of a type that is unrelated to the one declared, as when two arguments are swapped."""
+        for name, wanted in zip(atom[1:], self.predicates[atom.head].values(), strict=True):
+            if not (self.is_a(objects[name], wanted) or self.is_a(wanted, objects[name])):
+                raise self._error(f'in {written(atom)}, "{name}" is no {" or ".join(wanted)}', atom)
 
     def _literal(self, form: Form, scope: Scope, is_positive: bool) -> Literal:
         self._check(form, self.predicates, "predicate")

@@ -18,6 +18,7 @@ from reasoner.players.kinds import EFFORT, POLISH
 from reasoner.search.planning.causes import Link, causal_links, nearest_ways
 from reasoner.search.planning.portfolio import Result, Solver
 from reasoner.search.planning.tables import State
+from reasoner.search.planning.verdict import why_none
 from reasoner.settings import Settings
 from reasoner.trace import Decision
 
@@ -72,11 +73,8 @@ class Planning(Player):
         """Say why a search gave no plan."""
         edits = [*self.constraints.reasons, *(f'the wish "{name}" holds' for name in self.constraints.guards.values())]
         under = f", given that {' and '.join(dict.fromkeys(edits))}" if edits else ""
-        if result.unreachable:
-            return f"nothing can bring about {' or '.join(map(self._words, result.unreachable[:3]))}{under}"
-        if result.verdict == "unsolvable":
-            return f"no sequence of actions reaches the goal{under}: it tried all {result.states:,} states that could"
-        return f"it found none in {result.states:,} states{under}; --set {EFFORT.name}=SECONDS searches longer"
+        longer = f"; --set {EFFORT.name}=SECONDS searches longer" * (result.verdict == "unknown")
+        return why_none(self.game, result, self._words, under) + longer
 
     def stats(self) -> dict[str, Any]:
         return self._figures

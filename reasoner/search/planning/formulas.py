@@ -112,6 +112,10 @@ class Formulas:
         """Return a condition of the tables, also for TRUE and FALSE."""
         return condition if condition >= 0 else self._condition(tables.ALL if condition == TRUE else tables.ANY, ())
 
+    def is_false(self, conditions: Iterable[int]) -> bool:
+        """Tell whether some real conditions include FALSE."""
+        return any(self.conditions[each] == (tables.ANY, ()) for each in conditions)
+
     def logic(self) -> Logic:
         kinds, values = ints([kind for kind, _ in self.slots]), [value for _, value in self.slots]
         return Logic(
