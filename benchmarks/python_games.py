@@ -47,11 +47,25 @@ class Optimum:
 
     def value(self, match):
         if match.outcome:
-            return -(match.turn if match.outcome == "win" else 10**6) if self.is_race else match.score
+            return match.score
         key = repr(match.state())
         if key not in self.values:
             self.values[key] = max(self.after(match, each) for each in (None, *match.options(PLAYER).types.tolist()))
         return self.values[key]
+
+    def fewest_turns(self, match):
+        """Return the length of the shortest win, in a game that has no chance and ignores the turn."""
+        waiting = [match]
+        for match in waiting:
+            for action in match.options(PLAYER).types.tolist():
+                copy = match.fork(None)
+                copy.perform(Action(action, PLAYER))
+                copy.advance()
+                if copy.outcome == "win":
+                    return copy.turn
+                if self.values.setdefault(repr(vars(copy.now)), copy) is copy:
+                    waiting.append(copy)
+        raise ValueError("the game cannot be won")
 
     def after(self, match, action, choices=()):
         copy = match.fork(draws := Scripted(choices))
@@ -63,17 +77,17 @@ class Optimum:
         return fmean(self.after(match, action, (*choices, each)) for each in range(draws.sizes[len(choices)]))
 
 
-def share_of_optimum(game, optimum, spec, seed):
+def share_of_optimum(game, optimum, best, spec, seed):
     match = game.start(0, seed, None, {})
-    best, lost, (player,) = optimum.value(match), 0.0, seat(match, seed, spec)
+    lost, (player,) = 0.0, seat(match, seed, spec)
     while match.outcome is None:
         before, count = match.fork(None), len(match.history)
         list(player.play())
         taken = match.history[-1][1].type if len(match.history) > count else None
-        lost += optimum.value(before) - optimum.after(before, taken)
+        lost += 0 if optimum.is_race else optimum.value(before) - optimum.after(before, taken)
         match.advance()
     if optimum.is_race:
-        return -best / match.turn * (match.outcome == "win")
+        return best / match.turn * (match.outcome == "win")
     return (best - lost) / best if best > 0 else best / (best - lost)
 
 
@@ -87,12 +101,14 @@ def main():
     for file in given.files:
         game = PythonGame(file.resolve(), {})
         model, optimum = game.learn(Study({}, lambda *_: None)), Optimum(game)
-        best = optimum.value(game.start(0, 0, None, {}))
+        best = (optimum.fewest_turns if optimum.is_race else optimum.value)(game.start(0, 0, None, {}))
         ours = PlayerSpec(reflective, Knowledge(model, compile_lattice(game.domain, model)), {})
         began = time.process_time()
-        shares = [share_of_optimum(game, optimum, ours, seed) for seed in range(given.seeds)]
+        shares = [share_of_optimum(game, optimum, best, ours, seed) for seed in range(given.seeds)]
         seconds = (time.process_time() - began) / given.seeds
-        legal = np.mean([share_of_optimum(game, optimum, PlayerSpec(Legal, None, {}), seed) for seed in range(20)])
+        legal = np.mean(
+            [share_of_optimum(game, optimum, best, PlayerSpec(Legal, None, {}), seed) for seed in range(20)]
+        )
         figures = f"{fmean(shares):12.1%}{min(shares):7.0%}{legal:7.0%}{seconds:7.1f}"
         print(f"{file.stem:14}{abs(best):9.4g}{len(optimum.values):9,}{figures}", flush=True)
 

@@ -85,7 +85,9 @@ def _follow(match: Match, line: Line | str) -> Iterator[dict[str, Any]]:
     """Do what a line says, and yield the state after each turn that ends meanwhile."""
     if isinstance(line, str):
         match.act(match.parse(line))
-        line = Line(match.turn + 1)
+        match.advance()
+        yield match.state()
+        return
     if line.turn < match.turn:
         raise InputError(f"turn {line.turn} is over")
     while match.turn < line.turn and match.outcome is None:
@@ -102,3 +104,6 @@ def _follow(match: Match, line: Line | str) -> Iterator[dict[str, Any]]:
             is_done = False
         if not is_done:
             raise InputError(f'"{line.words or line.action}" is not a legal action at turn {match.turn}')
+        if match.outcome is not None:
+            match.advance()
+            yield match.state()

@@ -9,7 +9,7 @@ import numpy as np
 from reasoner.search.planning import best_first as lists
 from reasoner.search.planning.best_first import Problem, Search, Strategy, advance
 from reasoner.search.planning.formulas import TRUE
-from reasoner.search.planning.heuristic import UNREACHED, Estimate, explore
+from reasoner.search.planning.heuristic import UNREACHED, WORK, Estimate, explore
 from reasoner.search.planning.landmarks import find_landmarks
 from reasoner.search.planning.relaxation import relax
 from reasoner.search.planning.shortening import eliminate
@@ -19,6 +19,7 @@ from reasoner.search.planning.task import Task
 WORK_A_SECOND = 5e8  # about, on one core
 SLICE = 10**7
 SEARCH_BYTES = 400 * 2**20  # the most that the states of one search take
+STEP_WORK = 20_000  # what pricing one step of a plan counts as
 SLACK = 1.3  # a greedy search may pass the best cost by this factor, since its plan is then shortened
 COST_STEPS = 10  # the weight, in estimates, of an operator of the usual cost
 
@@ -68,7 +69,7 @@ class Solver:
         self._usual = usual
         landmarks = find_landmarks(logic, rules, self._start, task.size)
         self.problem = Problem(logic, task.operators, rules, costs, always, *landmarks)
-        self._states = 0
+        self._states = self._work = 0
 
     def solve(self, effort: float, polish: float) -> Result:
         """Search for about `effort` seconds at most, and for a cheaper plan for about `polish` seconds more."""
@@ -99,25 +100,30 @@ class Solver:
 
     def _improved(self, plan: list[int], seconds: float) -> list[int]:
         """Restart with the best cost as a bound (Richter, Thayer and Ruml, 2010), each search in its turn."""
-        best, slices = self.price(plan), int(seconds * WORK_A_SECOND / SLICE)
-        running = [(strategy, self._search(self._by_cost)) for strategy in IMPROVERS] if plan and slices else []
-        for turn in range(slices if running else 0):
-            strategy, search = running[place := turn % len(running)]
+        best, until = self.price(plan), self._work + seconds * WORK_A_SECOND
+        running = [(strategy, self._search(self._by_cost)) for strategy in IMPROVERS] if plan and seconds else []
+        while running and self._work < until:
+            place = min(range(len(running)), key=lambda each: running[each][1].estimate.counts[WORK])
+            strategy, search = running[place]
             bound = float(self.problem.cost[plan].sum()) - 1e-6
             status = self._advance(strategy._replace(bound=bound * (1 if strategy.cost_share else SLACK)), search)
             if status == lists.FOUND:
                 found = self._shortened(search, 0.02)
+                effort = STEP_WORK * len(found) + min(SLICE, len(found) ** 2 * len(self._start.truth) / 2)
+                search.estimate.counts[WORK] += int(effort)
+                self._work += int(effort)
                 best, plan = min((best, plan), (self.price(found), found))
             if status in (lists.EXHAUSTED, lists.FULL):
                 del running[place]
-                if not running or (strategy.cost_share and status == lists.EXHAUSTED):  # it has seen every cheaper way
+                if strategy.cost_share and status == lists.EXHAUSTED:  # it has seen every cheaper way
                     break
         return plan
 
     def _advance(self, strategy: Strategy, search: Search) -> int:
-        before = search.counts[lists.EVALUATED]
+        before, worked = search.counts[lists.EVALUATED], search.estimate.counts[WORK]
         status = advance(self.problem, strategy, search, SLICE)
         self._states += int(search.counts[lists.EVALUATED] - before)
+        self._work += int(search.estimate.counts[WORK] - worked)
         return status
 
     def _shortened(self, search: Search, seconds: float) -> list[int]:

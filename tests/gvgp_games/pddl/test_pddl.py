@@ -50,7 +50,8 @@ def test_it_finds_the_cheapest_plan_and_the_plan_replays(planner, tmp_path, game
 
 def test_a_trace_follows_causal_links_along_the_lattice(planner):
     planner.play("bakery", settings=QUICK)
-    links = {(link.child, link.parent) for link in (lattice := planner.goals("bakery").lattice).links}
+    lattice = planner.goals("bakery").lattice
+    links = {(link.child, link.parent) for link in lattice.links}
     for step in planner.why():
         assert step.goals[-1] == "achieve planner reaches the goal" and "(loaves) >= 6" in step.purpose
         assert set(pairwise(lattice.by_name[name].term for name in step.goals)) <= links
