@@ -36,7 +36,8 @@ def _chain(grounding: Grounding, clause: Clause, objects: dict[str, str], passed
     if lacks:
         schema, given, lack = lacks[0]
         others = f" (one of {len(ways)} ways)" * (len(ways) > 1)
-        yield f'it takes "{schema.name}"{others}, which needs {filled(lack, given)} [{grounding.reader.file}:{lack.line}]'
+        place = f"{grounding.reader.file}:{lack.line}"
+        yield f'it takes "{schema.name}"{others}, which needs {filled(lack, given)} [{place}]'
         if _is_never(grounding, schema, given, [lack]):
             yield from _chain(grounding, lack, given, (*passed, text))
 
