@@ -74,6 +74,7 @@ def traces(agent: Verbs, episode: Episode) -> dict[str, Any]:
             "turn": one.turn,
             "actor": one.actor,
             "action": one.action,
+            "purpose": one.purpose,
             "chain": chains[one.goals, one.evidence],
             "value": one.value,
             "numbers": one.numbers,

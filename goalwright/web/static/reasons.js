@@ -12,6 +12,7 @@ export function reasons(decision, { chains, links }, { openGoal, whyNot }) {
   return [
     h("p.soft.small", `At turn ${figure(decision.turn)}, ${decision.actor} chose`),
     h("h2", decision.action),
+    Boolean(decision.purpose) && h("p", `${decision.purpose}.`),
     decision.notes.length > 0 &&
       h(
         "ul.notes.small.soft",
