@@ -35,7 +35,9 @@ class Attribution:
                 before = found.get(self.network.terms[term], (0.0, 0.0))
                 found[self.network.terms[term]] = before[0] + change, before[1] + part
         return [
-            Contribution(goal, part, self._change(goal, change), partial(self.given, goal, row, prediction.is_measured))
+            Contribution(
+                goal, part, self._change(goal, change), partial(self._changed, goal, row, prediction.is_measured)
+            )
             for goal, (change, part) in found.items()
         ]
 
@@ -61,6 +63,12 @@ class Attribution:
             return self.parts(prediction, prediction.parts(self.values, start)[0], start)
 
         return self.thing(int(prediction.types[0]), worth, use.words, parts)
+
+    def _changed(self, goal: Term, row: int, own: bool) -> Iterator[Contribution]:
+        """Yield what gave worth to an action's own change. What it adds to its actor's stock goes to that order."""
+        if goal in self.claims and goal in self.actions.inflows:
+            return self._bought(self.valuation.orders[self.actor].offer, 1.0)
+        return self.given(goal, row, own)
 
     def given(self, goal: Term, row: int, own: bool) -> Iterator[Contribution]:
         """Yield what gave a goal its worth: its parents along the links, or what set its price."""

@@ -242,7 +242,7 @@ class Valuation:
 
     def _price(self, offers: list[Offer], values: Values) -> Array:
         """Return what purchases have brought for each unit on average, or the most that one promises."""
-        brought = np.maximum([sum(use.curve(values) for use in offer.uses) for offer in offers], 0)
+        brought = np.array([sum(use.curve(values) for use in offer.uses) for offer in offers]).clip(0)
         amounts, latest = np.array([offer.amount for offer in offers]), offers[-1]
         price: Array = brought.sum(axis=0) / amounts.sum() if latest.buyer else (brought.T / amounts).max(axis=1)
         if latest.bonus:

@@ -48,8 +48,10 @@ class Hazards:
         Where an actor `is_posted` already, the entity's present guard includes what it gives.
         """
         shown, changes = self.effects.shown, prediction.changes
-        for hazard in (hazard for hazard in self.kinds if hazard.guard in shown):
-            met = changes[:, shown.index(hazard.guard)]  # type: ignore[arg-type]
+        for hazard in self.kinds:
+            if hazard.guard is None or hazard.guard not in shown:
+                continue
+            met = changes[:, shown.index(hazard.guard)]
             if hazard.cause in shown:
                 raised = changes[:, shown.index(hazard.cause)]
                 met -= np.where(raised > 0, self.parameters.exposure * raised, raised)

@@ -149,17 +149,23 @@ class Rational(Player):
         if ranking is None or ranking.values.max() <= 0:
             if occasion.verb == POLLED:
                 self.agenda.rest(actor)
-            return ranking and self._pass(actor, candidates, ranking, "nothing was worth more than carrying on")
+            if ranking:
+                self._pass(actor, candidates, ranking, "nothing was worth more than carrying on")
+            return None
         best = int(ranking.values.argmax())
         action = Action(int(candidates.types[best]), actor, int(candidates.targets[best]))
         approach = self.actions.approaches.get(action.type) if candidates.travel[best] > 0 else None
-        step = action._replace(type=approach.step) if approach else action
-        if not approach and actor.type in self.agenda.assigned and not (step := self._legal(action)):  # type: ignore[assignment]
+        step: Action | None = action._replace(type=approach.step) if approach else action
+        if not approach and actor.type in self.agenda.assigned:
+            step = self._legal(action)
+        if step is None:
             self.agenda.rest(actor, POSTED_REST)
-            return self._pass(actor, candidates, ranking, "it was best left where it stood")
+            self._pass(actor, candidates, ranking, "it was best left where it stood")
+            return None
         name, text, reason = self.match.name(actor), self.match.describe(step), ranking.reason(best)
         if not self.match.act(step):
-            return self._pass(actor, candidates, ranking, f'the game refused "{text}"')
+            self._pass(actor, candidates, ranking, f'the game refused "{text}"')
+            return None
         if occasion.verb != BALANCE:
             self.adopt(actor, action.type, best)
         others = (row for kind, row in self._best_of_each(candidates, ranking).items() if kind != action.type)
@@ -202,7 +208,8 @@ class Rational(Player):
             among &= ~self.balances.moving(-1)
         if actor.type in self.agenda.assigned:
             among &= self._able(actor)
-            prospects = self._targets and self._targets.prospects(actor, np.flatnonzero(among), self.taken())
+            if self._targets:
+                prospects = self._targets.prospects(actor, np.flatnonzero(among), self.taken())
         options = self.match.options_among(actor, among if prospects is None else among & ~self.actions.planned)
         here = Candidates(options.types, options.targets, np.zeros(len(options.types)))
         return here if prospects is None else Candidates._make(map(np.concatenate, zip(here, prospects, strict=True)))
