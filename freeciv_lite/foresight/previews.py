@@ -189,7 +189,12 @@ class Previewer:
             changes[THREAT] = -odds * sum(sim.type_of(each)["attack"] for each in fallen)
             changes[[KILLS, UNITS, DEFENSE]] = odds * len(fallen), odds - 1, (odds - 1) * strength
         elif verb is Verb.CONQUER:
-            changes[suppose.SIZE] = sim.cities["size"][town] - 1
+            changes[suppose.SIZE] = size = sim.cities["size"][town] - 1
+            if len(mine := sim.cities_of(self.me)):  # its yields are hidden, so it is taken to be like my own
+                sizes, surplus = sim.cities["size"][mine], sim.cities["surplus"][mine].clip(0).mean(axis=0)
+                like = min(size / sizes.mean(), 1)
+                changes[PAID_FROM] += like * surplus[UPKEEP]
+                changes[suppose.BULBS] += like * surplus[SCIENCE]
         elif verb is Verb.HELP_BUILD:
             changes[SHIELD_STOCK] = rule["cost"]
         elif verb is Verb.JOIN_CITY:

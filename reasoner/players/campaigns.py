@@ -25,6 +25,7 @@ STEPS: tuple[Step, ...] = get_args(Step)
 LOYALTY = 1.25  # how much better another target or aim must be, for a change to it
 CAUTION, MOST_CAUTION = 1.25, 2.5  # each defeat multiplies the force wanted by the first, up to the second
 RESERVE = 2.0  # recruits are wanted up to so many times one aim's force, to hold it and go on
+FURTHER_AIMS = 2.0  # that an actor which is sure to survive is expected to serve
 STRAGGLERS = 0.1  # the share of a force that is not waited for
 FEEBLE = 0.3  # an actor with less than this share of the strongest one's strength is not called up
 TINY = 1e-9
@@ -156,11 +157,9 @@ class Campaigns:
                 1 if campaign.defends else self.tactics.margin * self._caution / self.stakes.daring
             )
 
-    def play(self) -> Iterator[Decision]:
-        """Give the orders of each campaign's step."""
-        for campaign in list(self.running.values()):
-            if not campaign.defends:
-                self._advance(campaign)
+    def play(self, striking: bool) -> Iterator[Decision]:
+        """Give the orders of the campaigns that are striking, or else of the others."""
+        for campaign in [each for each in self.running.values() if (each.step == "strike") == striking]:
             if campaign.step == "gather":
                 self._note_waiting(campaign)
                 yield from self._gather(campaign)
@@ -187,8 +186,9 @@ class Campaigns:
         if not (strengths := self.field.strengths_made(types, contest)).any():
             return np.zeros(len(types))
         delays = turns + self.field.reach(maker, contest).turns[0]
+        shares = np.array([_share(campaign, strength)[0] for strength in strengths.tolist()])
         counts = (self.match.turn + delays < (self.match.last_turn or np.inf)) & (strengths >= FEEBLE * strengths.max())
-        return np.asarray(np.minimum(strengths / campaign.wanted, 1) * counts * 0.5 ** (delays / self.tactics.patience))
+        return np.asarray(shares * counts * 0.5 ** (delays / self.tactics.patience))
 
     def pledge(self, maker: Entity, action: int) -> None:
         """Count on what a maker has begun."""
@@ -228,7 +228,10 @@ class Campaigns:
         return np.asarray(np.min([np.full(len(contests.sites), np.inf), *reaches], axis=0))
 
     def enlist(self) -> None:
-        """Put each actor in the campaign where it does most for its time. Each is thought over only now and then."""
+        """Put each actor in the campaign where it does most for its time. Each is thought over only now and then.
+
+        Then each offensive moves on to the step that its force allows.
+        """
         turn, strengths = self.match.turn, {}
         for campaign in self.running.values():
             found = self.field.strengths(self.contests.only([campaign.row]))
@@ -265,6 +268,8 @@ class Campaigns:
                 campaign.members[actor] = member
             else:
                 self._passed_over[actor] = turn
+        for campaign in [each for each in self.running.values() if not each.defends]:
+            self._advance(campaign)
 
     def _open_to(self, present: Campaign | None, campaigns: list[Campaign]) -> list[Campaign]:
         """Return the campaigns that an actor may join. One that has set out changes only for a defence, and a force
@@ -282,7 +287,7 @@ class Campaigns:
 
         One that has a better job is had only by a defence that is outmatched, and only if it is near.
         """
-        share, risk = strength / max(campaign.wanted, strength), 1 - strength / max(campaign.resistance, strength)
+        share, risk = _share(campaign, strength)
         has_set_out = old is not None and campaign.step != "gather" and not campaign.defends
         is_spare = has_set_out or self.staff.is_spare(actor, share * self.stakes.values[campaign.row], risk)
         is_needed = campaign.defends and campaign.force < campaign.resistance and not self.staff.is_bound(actor)
@@ -321,9 +326,8 @@ class Campaigns:
             force < campaign.resistance / self.stakes.daring or not force or campaign.lost > max(campaign.wanted, force)
         ):
             self._caution = min(self._caution * (CAUTION if campaign.lost else 1), MOST_CAUTION)
-            self._give_up(
-                campaign, f"it lost {campaign.lost:.3g} strength, and had {force:.3g} against {campaign.resistance:.3g}"
-            )
+            losses = f"it had lost a strength of {campaign.lost:.3g}, and " * bool(campaign.lost)
+            self._give_up(campaign, f"{losses}it had only {force:.3g} left against {campaign.resistance:.3g}")
             return
         members = sorted(campaign.members.values(), key=lambda member: member.turns)
         turns, sums = [member.turns for member in members], np.cumsum([member.strength for member in members])
@@ -398,26 +402,38 @@ class Campaigns:
         is_on_its_way = member.turns > self.tactics.near and campaign.step != "gather"
         reason, step = self.stakes.reason(row), "travel" if is_on_its_way else campaign.step
         title = f"{'defence' if campaign.defends else 'campaign'} against {name}"
-        odds = f"strength {campaign.force:.3g} against {campaign.resistance:.3g}"
-        why = "a harm under way waits for no odds" if campaign.defends else f"{campaign.wanted:.3g} was wanted"
-        notes = (f"plan: {title}, step {step}", f"{odds}; {why}", *reason.notes, self._news * (not campaign.defends))
+        why = "a harm under way waits for no odds" if campaign.defends else f"it wanted {campaign.wanted:.3g}"
+        against = f"against {campaign.resistance:.3g}; {why}" if campaign.resistance else "and nothing resists it"
+        notes: tuple[str, ...] = (
+            f"plan: {title}, step {step}",
+            f"the force has a strength of {campaign.force:.3g} {against}",
+        )
+        notes += (*reason.notes, self._news * (not campaign.defends))
         self._news *= campaign.defends
+        value = self.stakes.values.item(row) / member.span
         alternatives = tuple(
             Alternative(
                 self.match.describe(Action(int(self.contests.types[other]), actor, target)),
                 self.stakes.reason(other).goals[0],
                 float(self.stakes.values[other] / span),
+                "it keeps to its target unless another is much better" * bool(self.stakes.values[other] / span > value),
             )
             for target, span in member.rivals
             if step != "gather" and (other := campaign.rows.get(target)) is not None
         )
-        numbers, value = (
-            (*reason.numbers, ("divided by turns", member.span)),
-            self.stakes.values.item(row) / member.span,
-        )
+        numbers = (*reason.numbers, ("divided by turns", member.span))
         purpose = f"{'to gather for' if step == 'gather' else 'in'} the {title}, {reason.purpose}"
         plan, notes = _marking(title, step), tuple(filter(None, notes))
         return Decision(self.match.turn, *words, reason.goals, alternatives, value, numbers, notes, plan, purpose)
+
+
+def _share(campaign: Campaign, strength: float) -> tuple[float, float]:
+    """Return the share of an aim's worth that is due to an actor, and the chance that the actor is lost.
+
+    One that survives goes on to further aims.
+    """
+    risk = 1 - strength / max(campaign.resistance, strength, TINY)
+    return strength / max(campaign.wanted, strength, TINY) * (1 + FURTHER_AIMS * (1 - risk)), risk
 
 
 def _marking(title: str, running: Step) -> Marking:

@@ -49,7 +49,7 @@ class Plans:
         return not (self.allocator and is_calm and self.match.turn < self._thought + self.tactics.review)
 
     def allocate(self) -> Iterator[Decision]:
-        """Begin a turn: choose the aims, give the budget's orders, and call up the actors that can be spared."""
+        """Begin a turn: choose the aims, give the budget's orders, call up the actors that can be spared, and strike."""
         self._thought = self.match.turn
         if self.campaigns:
             self.campaigns.review()
@@ -60,10 +60,11 @@ class Plans:
             yield from self.allocator.play(free, *self._waited_for(self.allocator.budget.purchases))
         if self.campaigns:
             self.campaigns.enlist()
+            yield from self.campaigns.play(striking=True)
 
     def command(self) -> Iterable[Decision]:
-        """End a turn with the campaigns' orders."""
-        return self.campaigns.play() if self.campaigns and self.match.outcome is None else ()
+        """End a turn with the marches, so that an actor can first strike by itself at what is beside it."""
+        return self.campaigns.play(striking=False) if self.campaigns and self.match.outcome is None else ()
 
     def directs(self, actor: Entity) -> bool:
         """Tell whether an actor takes all its orders from the plans."""

@@ -20,6 +20,7 @@ from reasoner.episode import PlayerSpec, retrace, seat, turns
 from reasoner.game import Knowledge, Options, Study
 from reasoner.goals.actions import Candidates
 from reasoner.goals.state import StateView
+from reasoner.lattice.commands import read_command
 from reasoner.lattice.compile import compile_lattice
 from reasoner.lattice.edits import Edit, apply
 from reasoner.players.legal import Legal
@@ -309,3 +310,33 @@ def test_a_defender_counts_only_against_a_threat_and_that_is_remembered_for_a_wh
         return sum(part.worth for part in parts if part.goal == City.DEFENSE)
 
     assert [worth(0, 0) > 0, worth(0, 4) > 0, worth(3, 0) > 0, worth(40, 0) > 0] == [False, True, True, False]
+
+
+def war(game, length, *edits):
+    """Return a short game against the instructor on a small map, and my decisions."""
+    basis, match = learned(BUNDLED), game.start(0, 3, length, {"players": 2, "xsize": 18, "ysize": 18})
+    lattice = basis.lattice
+    for words in edits:
+        for edit in read_command(words, basis, lattice):
+            lattice = apply(basis, lattice, edit)
+    players = seat(
+        match, 3, PlayerSpec(Reflective, Knowledge(basis.model, lattice), {}), PlayerSpec(Instructor, None, {})
+    )
+    return match, [decision for turn in turns(players) for decision in turn]
+
+
+def test_with_overwhelming_soldiers_it_campaigns_unasked_and_each_step_names_its_plan(tmp_path):
+    game = Freeciv(rewritten(tmp_path / "giants", lambda line: re.sub(r"^(attack\s*=) 1\b", r"\1 30", line)), {})
+    steps = [each for each in war(game, 60)[1] if each.plan]
+    assert {"go", "conquer"} <= {each.action.split()[0] for each in steps}
+    assert all(each.notes[0].startswith("plan: campaign against the city at") for each in steps)
+    assert all(each.goals[-1] == "maximize player score" for each in steps)
+    assert not [each for each in war(game, 60, ["forbid", "conquer"])[1] if each.plan]
+
+
+def test_told_to_take_the_enemys_cities_it_does():
+    goal, game = "minimize player enemy cities", learned(BUNDLED).game
+    match, decisions = war(game, 80, ["add", goal], ["priority", goal, "100"])
+    taken = [each for each in decisions if each.action.startswith("conquer")]
+    assert len(taken) >= 3 and all(goal in each.goals for each in taken)
+    assert any("to join the campaign" in each.purpose for each in decisions if each.action.startswith("build"))
