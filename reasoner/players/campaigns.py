@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from reasoner.capabilities import LastingActions, offered, required
 from reasoner.contests import Contested, Contests
 from reasoner.game import Player
-from reasoner.goals.explanation import Reason
+from reasoner.goals.explanation import NEGLIGIBLE, Reason
 from reasoner.plans import Marking, Stage
 from reasoner.sample import Action, Entity
 from reasoner.trace import Alternative, Decision, Pass
@@ -138,7 +138,7 @@ class Campaigns:
         turn, self.contests = self.match.turn, self.field.contests()
         self.stakes = self.staff.stakes(self.contests)
         sites: dict[int, dict[int, int]] = {}
-        for row in np.flatnonzero(self.stakes.values > 0).tolist():
+        for row in np.flatnonzero(self.stakes.values > 100 * NEGLIGIBLE).tolist():
             sites.setdefault(int(self.contests.sites[row]), {})[int(self.contests.targets[row])] = row
         self.running = {site: campaign for site, campaign in self.running.items() if site in sites}
         self._pledged = {maker: made for maker, made in self._pledged.items() if made[1] > turn}
