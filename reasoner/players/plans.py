@@ -49,7 +49,7 @@ class Plans:
         return not (self.allocator and is_calm and self.match.turn < self._thought + self.tactics.review)
 
     def allocate(self) -> Iterator[Decision]:
-        """Begin a turn: choose the aims, give the budget's orders, call up the actors that can be spared, and strike."""
+        """Begin a turn: choose the aims, give the budget's orders, call up spare actors, and strike."""
         self._thought = self.match.turn
         if self.campaigns:
             self.campaigns.review()

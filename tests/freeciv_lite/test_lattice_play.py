@@ -336,7 +336,7 @@ def test_with_overwhelming_soldiers_it_campaigns_unasked_and_each_step_names_its
 
 def test_told_to_take_the_enemys_cities_it_does():
     goal, game = "minimize player enemy cities", learned(BUNDLED).game
-    match, decisions = war(game, 80, ["add", goal], ["priority", goal, "100"])
+    _, decisions = war(game, 80, ["add", goal], ["priority", goal, "100"])
     taken = [each for each in decisions if each.action.startswith("conquer")]
     assert len(taken) >= 3 and all(goal in each.goals for each in taken)
     assert any("to join the campaign" in each.purpose for each in decisions if each.action.startswith("build"))
