@@ -7,6 +7,7 @@ from statistics import median
 
 from freeciv_lite.domain.terms import rule
 from freeciv_lite.game import Freeciv
+from freeciv_lite.ruleset.facts import TEXT
 from freeciv_lite.ruleset.model import NOTHING, Building, Effect, Requirement, Requirements, UnitType
 from reasoner.review.critic import Critic
 from reasoner.review.findings import Finding, found
@@ -35,8 +36,11 @@ class FreecivCritic(Critic):
     def _out(self) -> dict[str, Finding]:
         """What nobody can ever have, by name."""
         ruleset = self.game.ruleset
-        out = {one.subject: one for one in reversed(list(self.unreachable()))}
-        out = dict(reversed(out.items()))
+        out: dict[str, Finding] = {}
+        for one in self.unreachable():
+            out.setdefault(one.subject, one)
+        given = {(one.file, one.line) for one in out.values() if self._is_given(one.subject)}
+        out = {name: one for name, one in out.items() if (one.file, one.line) not in given}
         for unit in ruleset.units:
             if unit.flags & {"nobuild", "barbarianonly"} or unit.roles & {"barbarianleader", "king"}:
                 out.pop(unit.name, None)  # such units are handed out, and are meant not to be built
@@ -49,6 +53,17 @@ class FreecivCritic(Critic):
             if clash := _clash(thing.reqs):
                 out.setdefault(thing.name, found("unreachable", thing.name, clash[1], rule(clash[0].place)))
         return out
+
+    @cached_property
+    def _scripts(self) -> str:
+        texts = (fact for fact in self.game.ruleset.facts if fact.category == TEXT and fact.subject.endswith(".lua"))
+        return " ".join(str(fact.value) for fact in texts).casefold()
+
+    def _is_given(self, name: str) -> bool:
+        """Tell whether a tech is one that players start with, or that a script may hand out."""
+        ruleset = self.game.ruleset
+        first = {ruleset.techs[id].name for id in ruleset.parameters.init_techs}
+        return name in first or f'tech_type("{name.casefold()}")' in self._scripts
 
     @cached_property
     def _units(self) -> list[UnitType]:
@@ -96,11 +111,10 @@ class FreecivCritic(Critic):
         }
         live = [fact for fact in ruleset.facts if not (fact.category == "effect" and fact.subject in idle)]
         used = {str(fact.value).casefold() for fact in live if fact.subject != fact.value and fact.refers_to}
-        scripts = " ".join(str(fact.value) for fact in ruleset.facts if fact.source.file.endswith(".lua")).casefold()
         flagged = any(fact.predicate.endswith("buildingflag") for fact in ruleset.facts)
 
         def is_unused(name: str) -> bool:
-            return name.casefold() not in used and f'"{name.casefold()}"' not in scripts
+            return name.casefold() not in used and f'"{name.casefold()}"' not in self._scripts
 
         for building in ruleset.buildings:
             if is_unused(building.name) and not (building.flags if flagged else building.flags & {"gold"}):

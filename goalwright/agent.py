@@ -45,16 +45,17 @@ class Agent(Verbs):
         workers: int | None = None,
     ) -> "Review":
         """Tell a designer what the rules do. `against` is another game, or True for this one's previous edition."""
-        from goalwright.outputs import check_outputs, write_output
+        from goalwright.outputs import check_outputs, folders_of, write_output
         from goalwright.review.report import page
         from goalwright.review.reviewing import review
+        from kb.files import without_folders
 
         ref = self.loader.find(game)
         ref, file = ref.configured(settings, ref.player(None)), Path(report) if report else None
         check_outputs(self.loader, file, inputs=[ref.path, against, *ref.given.values()])
         result = review(self.loader, ref, against, levels, games, turns, workers)
         if file:
-            write_output(self.loader, file, page(result))
+            write_output(self.loader, file, without_folders(page(result), folders_of(self.loader)))
         return result
 
     def reproduce(

@@ -49,7 +49,11 @@ class VgdlCritic(Critic):
         if not levels or self.rules.unsimulated:
             return
         fired = [self.rules.interactions[at] for at in sorted(set().union(*(one.fired for one in levels)))]
+        stocks = {one.parameters.get(key) for one in self.rules.interactions for key in ("resource", "heldResource")}
+        stocks |= {name for one in self.rules.sprites.values() for name in one.parameters.get("ammo", ())}
         for name, sprite in self.rules.sprites.items():
+            if name in stocks:  # such a line may be there only to give a resource its limit
+                continue
             if sprite.line and sprite.is_leaf and not any(one.exists(name) for one in levels):
                 why = why_absent(levels[0], name)
                 yield found("unreachable", name, f"it appears in no level: {why.text}", why)

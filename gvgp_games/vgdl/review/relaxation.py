@@ -132,7 +132,7 @@ class Relaxation:
                 return cap
             for kind in self.present(rule.first) if effect.startswith("collect") else ():
                 own = self.rules.sprites[kind].parameters
-                if (own.get("resource_name") or kind) != resource:
+                if resource not in own.get("resource_name", ()):
                     continue
                 if kind in self.made or not given["killResource"]:
                     return cap
