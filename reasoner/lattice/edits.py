@@ -118,9 +118,18 @@ def _instruction(edit: Edit, parent: Goal, child: Aim) -> Influence:
 
 
 def _top(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
+    """Compile the lattice under another top goal.
+
+    A count that only actions raise, such as that of kills, gives no worth to the economy that makes the actors. The
+    game's own top goals then stay on behind it.
+    """
     aim = Aim(edit.kind, _known(basis, edit.terms[0]))
     compiled = compile_lattice(basis.domain, basis.model, [aim])
     _check_served(basis, compiled, aim, lattice)
+    kinds = {influence.kind for link in compiled.below[aim.term] for influence in link.evidence}
+    if aim.kind == "maximize" and kinds == {"enables"}:
+        others = (top for top in basis.domain.tops if top.term != aim.term)
+        return compile_lattice(basis.domain, basis.model, [aim, *others])
     return compiled
 
 
