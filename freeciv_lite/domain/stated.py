@@ -153,6 +153,9 @@ def _of_choices(words: Vocabulary, clauses: list[Clause]) -> Iterator[Influence]
         if any(need.terms == (Flag.CENTRE,) and not need.negated for need in needs):
             # A centre's free irrigation ends when it is irrigated, which is no reason against irrigating.
             needs = tuple(need for need in needs if not (need.negated and need.terms[0].entity == TILE))
+        if len(needs) == 1 and needs[0].terms == (City.SIZE,) != (claim.term,) and not claim.times:
+            a_citizen = claim.amount / max(needs[0].least, 1) * (-1 if needs[0].negated else 1)  # on the way to MinSize
+            yield _influence("indirect", City.SIZE, Clause(claim._replace(amount=a_citizen), (), source))
         for need in needs:
             for cause in (term for term in need.terms if term in choices and need not in claim.where):
                 others = tuple(other for other in needs if other is not need)

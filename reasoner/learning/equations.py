@@ -63,8 +63,9 @@ class EquationDiscovery:
     def find_exact(self) -> None:
         """Add the other laws that hold but for rounding and some exceptions."""
         for response in self._unexplained():
-            found = self._try(response, self._portion) or self._try(response, self._exact)
-            if not found and (fit := self._clipped(response)):
+            self._try(response, self._portion)
+        for response in self._unexplained():
+            if not self._try(response, self._exact) and (fit := self._clipped(response)):
                 self._accept(response, fit, floored=True)
 
     def _try(self, response: Response, search: Callable[[Response], Fit | None]) -> bool:
@@ -152,13 +153,10 @@ class EquationDiscovery:
         support = forward(centred, wanted, summed, 1, least_gain=MOSTLY).support
         others = np.flatnonzero(self._allowed(response) & response.cases.features.plain).tolist()
         for extra in ([], *([each] for each in others)) if support and np.ptp(effect) >= 6 else ():
-            design, obeyed = np.vstack([levels[support + extra], np.ones(len(effect))]), np.ones(len(effect), np.bool_)
-            for slack in (2, 1, 1):  # give up on the exceptions
-                law = least_squares(design, effect, obeyed + 1e-6)
-                obeyed = np.abs(errors := effect - law @ design) < slack
-            close = obeyed.mean() >= MOSTLY and errors[obeyed].var() <= min(0.12, 0.03 * wanted.var())
-            if close and np.ptp(law[:-1]) <= 0.1 * law[0]:
-                return Fit(tuple(support + extra), (tidy(law[0]),) * (len(law) - 1), law[-1], errors, obeyed, np.inf)
+            fit = _rounded(response, support + extra)
+            close = fit.obeyed.mean() >= MOSTLY and fit.errors[fit.obeyed].var() <= min(0.12, 0.03 * wanted.var())
+            if close and np.ptp(fit.weights) <= 0.1 * fit.weights[0]:
+                return fit
         return None
 
     def _completed(self, response: Response, total: Fit) -> Fit:
@@ -177,28 +175,34 @@ class EquationDiscovery:
 
         It comes before other laws, for the parts of a whole would be explained exactly by each other.
         """
-        features, levels = response.cases.features, response.causes
+        features, levels, effect = response.cases.features, response.causes, response.levels
         if not len(products := np.flatnonzero(self._allowed(response) & (features.whole > 0))):
             return None
-        stated = np.flatnonzero(self._stated(response))
+        stated = [each for each in np.flatnonzero(self._stated(response)).tolist() if levels[each].any()]
+        plain = ~levels[stated].any(axis=0)  # the cases in which the share is all that there is
         portions = levels[products] / features.whole[products, None]
-        near = np.abs(response.levels - portions) <= ROUNDING
-        best = int(near[:, ~levels[stated].any(axis=0)].sum(axis=1).argmax())
-        rest = response.levels - portions[best]
-        weights = np.array(
-            [np.rint(np.median((rest / np.where(x, x, 1))[x != 0])) if x.any() else 0 for x in levels[stated]]
-        )
-        errors = rest - weights @ levels[stated]
-        obeyed = np.abs(errors) <= ROUNDING
-        # Both factors must matter: no fixed multiple of either may do as well.
-        rows, wanted = response.cases.rows[response.clean][obeyed], (errors + portions[best])[obeyed]
-        alone = (np.vstack([features.factors[each][rows], np.ones(len(rows))]) for each in features.all[products[best]])
-        if obeyed.mean() < SUSPECT or any(
-            np.var(wanted - least_squares(x, wanted) @ x) <= 1.1 * errors[obeyed].var() for x in alone
-        ):
+        best = int((np.abs(effect - portions) <= ROUNDING)[:, plain].sum(axis=1).argmax())
+        rest = effect - portions[best]
+        extras = [float(np.rint(np.median(rest[x != 0] / x[x != 0]))) for x in levels[stated]]
+        errors = rest - np.array(extras) @ levels[stated]
+        weights = (1 / features.whole[products[best]], *extras)
+        fits = [Fit((int(products[best]), *stated), weights, 0.0, errors, np.abs(errors) <= ROUNDING, 0.0)]
+        centred = portions[:, plain] - portions[:, plain].sum(axis=1, keepdims=True) / max(plain.sum(), 1)
+        if scaled := forward(centred, effect[plain], np.ones(len(products)), 1, least_gain=0.1).support:
+            # A bonus that always applies, such as 30% less science, scales the share.
+            fits.append(_rounded(response, [int(products[scaled[0]]), *stated]))
+        fit = fits[-1] if fits[-1].obeyed.mean() > fits[0].obeyed.mean() + 0.15 else fits[0]
+        if fit.obeyed.mean() < SUSPECT:
             return None
-        support = (int(products[best]), *stated[weights != 0].tolist())
-        return Fit(support, (1 / features.whole[support[0]], *weights[weights != 0].tolist()), 0.0, errors, obeyed, 0.0)
+        # Both factors must matter: no fixed multiple of either may do as well.
+        wanted = (fit.errors + fit.weights[0] * levels[fit.support[0]])[fit.obeyed]
+        rows = response.cases.rows[response.clean][fit.obeyed]
+        for factor in features.all[fit.support[0]]:
+            alone = np.vstack([features.factors[factor][rows], np.ones(len(rows))])
+            if np.var(wanted - least_squares(alone, wanted) @ alone) <= 1.1 * fit.errors[fit.obeyed].var():
+                return None
+        kept = [place for place, weight in enumerate(fit.weights) if weight]
+        return fit._replace(support=tuple(fit.support[i] for i in kept), weights=tuple(fit.weights[i] for i in kept))
 
     def _exact(self, response: Response) -> Fit | None:
         if not _is_promising(response, allowed := self._allowed(response), 4):
@@ -317,6 +321,18 @@ class EquationDiscovery:
                     self.findings.add(each)
             elif place < 2 and led >= MOSTLY and influence.cause not in self.findings.causes(response.term):
                 self.findings.ask(influence)
+
+
+def _rounded(response: Response, support: list[int]) -> Fit:
+    """Return the least-squares law on some features, which counts as right where it is less than 1 off."""
+    design, obeyed = (
+        np.vstack([response.causes[support], np.ones(len(response.levels))]),
+        response.clean[response.clean],
+    )
+    for slack in (2, 1, 1):  # give up on the exceptions
+        law = least_squares(design, response.levels, obeyed + 1e-6)
+        obeyed = np.abs(errors := response.levels - law @ design) < slack
+    return Fit(tuple(support), tuple(law[:-1].tolist()), float(law[-1]), errors, obeyed, np.inf)
 
 
 def _shortness(fit: Fit) -> tuple[bool, float, int, float]:

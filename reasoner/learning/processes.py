@@ -57,6 +57,12 @@ def _rates(data: Observations, features: Features, findings: Findings) -> Iterat
         trend = change * np.sign(np.sign(change).sum() or 1) >= 0
         search = SparseRegression(candidates, change, grain_of(change), trend)
         fit = search.best()
+        whole = [
+            each for each, weight in zip(fit.support, fit.weights, strict=True) if measured[each] and not weight % 1
+        ]
+        if 0 < len(whole) < len(fit.support) and fit.obeyed.mean() < EXACT:  # the rest was fitted to exceptions by luck
+            price = np.where(np.isin(np.arange(len(allowed)), whole), candidates.price, np.inf)
+            fit = SparseRegression(candidates._replace(price=price), change, grain_of(change), trend).best()
         share, by_chance = (float(each.obeyed[change != 0].mean()) for each in (fit, search.null))
         simple = measured[list(fit.support)].all() and not np.any(np.array(fit.weights) % 1)
         needed = max(STEADY if simple else EXACT, by_chance + 0.1)

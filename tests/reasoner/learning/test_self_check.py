@@ -120,3 +120,17 @@ def test_a_law_outlives_exceptions_whether_rare_or_common(share):
         "it b raises it output",
         "it on strike lowers it output",
     }
+
+
+@pytest.mark.parametrize("bonus", [0.7, 1, 1.5])
+def test_a_share_is_found_under_a_bonus_that_always_applies(bonus):
+    rng = np.random.default_rng(6)
+    trade, rate = rng.integers(2, 20, 400), 10 * rng.integers(2, 9, 400)
+    science = np.rint(trade * rate / 100)
+    model, _ = series(
+        "science, gold, trade, lab rate, tax rate", [science * bonus // 1, trade - science, trade, rate, 100 - rate]
+    )
+    assert {str(each.cause) for each in model.influences if each.effect == term("it/science")} == {
+        "it trade",
+        "it lab rate",
+    }
