@@ -81,15 +81,15 @@ def drawing(
     lattice: Lattice,
     outline: Outline,
     unfolded: Unfolded,
-    revealed: str = "",
+    revealed: Sequence[str] = (),
     lit: Sequence[str] = (),
     is_excerpt: bool = False,
 ) -> Drawing:
-    """Draw the unfolded goals, and the ways down to a `revealed` one and a `lit` chain. The outline places them.
+    """Draw the unfolded goals, and the ways down to `revealed` and `lit` ones. The outline's links place them.
 
     A goal's count of hidden subgoals is of those in the outline or, if that is only an excerpt, in the lattice.
     """
-    way = {name for end in (revealed, *lit) for name in outline.way_to(end)}
+    way = {name for end in (*revealed, *lit) for name in outline.way_to(end)}
     shown = list(outline.roots[:MOST_DRAWN])
     parents: dict[str, str] = {}
     for name in shown:

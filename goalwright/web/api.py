@@ -1,8 +1,8 @@
 """What the page can ask. Each call is a verb of the Python API, with the drawing that shows its result."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +10,23 @@ from msgspec import Struct
 
 from goalwright.drawing import lattice as lattices
 from goalwright.drawing.nets import influences_around
-from goalwright.goals import Goals
 from goalwright.importing import import_text
 from goalwright.outline import Outline
-from goalwright.registry import GameRef, families, players_of
+from goalwright.reenacting import ref_of
+from goalwright.registry import HUMAN, GameRef, families, players_of
 from goalwright.verbs import Verbs
 from goalwright.views import GoalSheet, in_brief
 from goalwright.web import recording
+from goalwright.web.editing import KeptGoals, Made
 from goalwright.web.report import report
-from goalwright.what_if import read_edit
+from goalwright.what_if import read_edit, try_edit
 from kb.errors import InputError
+from reasoner.domain import Influence
+from reasoner.lattice.edits import Edit
 from reasoner.lattice.structure import Goal, Lattice, plain
 from reasoner.storage.game_store import GameStore
 from reasoner.storage.identity import identities
+from reasoner.trace import Episode
 from reasoner.wording import in_words
 
 MOST_FOUND = 40
@@ -44,40 +48,16 @@ class View(Struct, frozen=True):
     unfolded: dict[str, int] | None = None  # None: a first view
     focus: str = ""  # the goal that is drawn as the root
     selected: str = ""
+    revealed: str = ""  # a goal that is drawn though its branch is folded
 
 
 class Match(Struct, frozen=True):
     """What the forms for playing hold."""
 
     player: str | None = None
-    level: int = 0
+    level: int | None = None
     turns: int | None = None
     settings: Values = {}
-
-
-class KeptGoals(Goals):
-    """Goals that keep what they have read for as long as nobody else writes to the knowledge base."""
-
-    _kept: tuple[object, GameStore] | None = None
-
-    @property
-    def store(self) -> GameStore:
-        fresh, version = self.loader.store(self.ref), self._version()
-        if not (self._kept and self._kept[0] == version):
-            self._kept = version, fresh
-        return self._kept[1]
-
-    @contextmanager
-    def _editing(self) -> Iterator[GameStore]:
-        self.loader.store(self.ref)  # any learning is done before the lock is taken
-        with self.loader.kb.writing():
-            store, self._kept = self.store, None
-            yield store
-            version = self._version()
-        self._kept = version, store
-
-    def _version(self) -> object:
-        return self.loader.kb.value("pragma data_version"), self.loader.kb.value("select total_changes()")
 
 
 class WebApi:
@@ -90,14 +70,18 @@ class WebApi:
         self._played: tuple[int, Lattice | None] = (0, None)
 
     def games(self) -> dict[str, Any]:
-        """List the games that have been learned, then the other bundled ones, and choose the one to open."""
+        """List the games that have been learned, then the played and the bundled ones, and choose the one to open."""
         kb = self._agent.kb
         learned = [Game(one.name, one.settings) for one in identities(kb) if GameStore(kb, one.key).sound_edition()]
-        named = [self._first_game, *(one.game for one in self._agent.episodes(last=1))]
-        bundled = [name for family in families() for name in family.bundled]
-        others = [Game(name) for name in dict.fromkeys([*named, *bundled]) if name and Game(name) not in learned]
-        listed = [{"game": game, "learned": game in learned} for game in learned + others]
-        first = next(filter(None, named), learned[0].name if learned else None)
+        episodes = self._agent.episodes()
+        distinct = {(one.game, str(one.settings)): one for one in episodes}
+        others = [Game(self._first_game)] if self._first_game else []
+        others += map(self._game_of, episodes[-1:])
+        first = next(iter(others + learned), None)
+        others += map(self._game_of, distinct.values())
+        others += (Game(name) for family in families() for name in family.bundled)
+        unique = [game for at, game in enumerate(others) if game not in learned + others[:at]]
+        listed = [{"game": game, "learned": game in learned} for game in learned + unique]
         kinds = [{"summary": family.summary, "games": list(family.bundled)} for family in families()]
         return {"kb": kb.path.name, "games": listed, "first": first, "families": kinds}
 
@@ -113,10 +97,13 @@ class WebApi:
         if focus and selected and selected.name not in outline.children:
             focus, outline = None, self._outline(lattice, None)
         unfolded = lattices.overview(outline) if view.unfolded is None else view.unfolded
+        lit = lattice.chains.get(selected.term, ()) if selected else ()
+        drawing = lattices.drawing(lattice, outline, unfolded, (view.selected, view.revealed), lit)
         return {
-            "svg": lattices.drawing(lattice, outline, unfolded, view.selected).svg(standalone=False),
-            "view": View(unfolded, focus.name if focus else "", selected.name if selected else ""),
+            "svg": drawing.svg(standalone=False),
+            "view": View(unfolded, focus.name if focus else "", selected.name if selected else "", view.revealed),
             "sheet": selected and GoalSheet.of(lattice, selected),
+            "bans": selected and {side: _bans(lattice, getattr(selected, side)) for side in ("means", "harms")},
             "tops": [lattice.by_term[top].name for top in lattice.tops if not lattice.by_term[top].wish],
             "wishes": [goal.name for goal in lattice.wishes],
             "counts": {"goals": len(lattice.goals), "active": len(lattice.chains), "tradeoffs": len(lattice.tradeoffs)},
@@ -135,21 +122,33 @@ class WebApi:
                     break
         return sorted(found, key=lambda entry: (bool(entry["action"]), len(entry["name"])))[:MOST_FOUND]
 
-    def edit(self, game: Game, words: list[str]) -> str:
-        return in_brief(self._goals(game).edit(*words))
+    def edit(self, game: Game, words: list[str]) -> Made:
+        return self._goals(game).made(lambda goals: in_brief(goals.edit(*words)))
 
-    def tell(self, game: Game, sentence: str) -> str:
-        return str(self._goals(game).tell(sentence))
+    def tell(self, game: Game, sentence: str) -> Made:
+        return self._goals(game).made(lambda goals: str(goals.tell(sentence)))
 
     def complete(self, game: Game, text: str) -> dict[str, Any]:
         return self._goals(game).complete(text)._asdict()
 
-    def adopt(self, game: Game, edit: str) -> str:
-        """Make an edit as it was given to `what_if`."""
-        return in_brief(self._goals(game).change(lambda store: read_edit(edit, store)[0], edit))
+    def stamp(self, game: Game) -> str:
+        return self._goals(game).stamp()
 
-    def undo(self, game: Game, change: int | None = None) -> str:
-        return in_brief(self._goals(game).undo(change))
+    def adopt(self, game: Game, edit: str, stamp: str) -> Made:
+        """Make an edit as it was given to `what_if`, if the lattice is still the one that it was tried on."""
+
+        def read(store: GameStore) -> list[Edit]:
+            if self.stamp(game) != stamp:
+                raise InputError("the lattice has changed since this edit was tried; play both again")
+            return read_edit(edit, store)[0]
+
+        return self._goals(game).made(lambda goals: in_brief(goals.change(read, edit)))
+
+    def undo(self, game: Game, change: int | None = None) -> Made:
+        return self._goals(game).made(lambda goals: f"Undone.\n{in_brief(goals.undo(change))}")
+
+    def redo(self, game: Game, change: int) -> Made:
+        return self._goals(game).made(lambda goals: f"Redone.\n{in_brief(goals.redo(change))}")
 
     def log(self, game: Game) -> list[dict[str, Any]]:
         return [
@@ -169,9 +168,10 @@ class WebApi:
     def export(self, game: Game, format: str) -> str:
         return self._goals(game).export(format=format)
 
-    def upload(self, game: Game, name: str, text: str) -> str:
+    def upload(self, game: Game, name: str, text: str) -> Made:
         """Import a file that the page has read. Its name only tells the format."""
-        return str(import_text(self._agent.loader, self._ref(game), text.replace("\r\n", "\n"), Path(name)))
+        text = text.replace("\r\n", "\n")
+        return self._goals(game).made(lambda goals: str(import_text(goals.loader, goals.ref, text, Path(name))))
 
     def influences(self, game: Game, term: str = "") -> dict[str, Any]:
         """List the model's terms, and draw and cite the influences around one, by default a top goal's."""
@@ -194,15 +194,21 @@ class WebApi:
         }
 
     def episodes(self, game: Game) -> list[dict[str, Any]]:
-        fields = ("id", "player", "level", "seed", "outcome", "score", "turns")
-        return [{field: getattr(one, field) for field in fields} for one in self._agent.episodes(game.name)[::-1]]
+        """List the episodes that belong to a game's lattice, newest first, each with the settings that it adds."""
+        ref, fields = self._ref(game), ("id", "player", "level", "seed", "outcome", "score", "turns")
+        return [
+            {field: getattr(one, field) for field in fields}
+            | {"settings": {name: value for name, value in one.settings.items() if name not in ref.shaping}}
+            for one in self._agent.episodes(game.name)[::-1]
+            if ref._replace(given=one.settings).shaping == ref.shaping
+        ]
+
+    def game_of(self, id: int) -> Game:
+        return self._game_of(self._agent.archive.episode(id))
 
     def play(self, game: Game, match: Match, seed: int) -> int:
-        if (match.player or "").casefold() == "human":
-            raise InputError('a human plays in a terminal, with "goalwright play --player human"')
-        return self._agent.play(
-            game.name, match.player, match.level, seed, match.turns, game.settings | match.settings
-        ).id
+        settings = self._match_ref(game, match).given
+        return self._agent.play(game.name, match.player, match.level, seed, match.turns, settings).id
 
     def episode(self, id: int) -> dict[str, Any]:
         return recording.traces(self._agent, self._agent.archive.episode(id))
@@ -219,13 +225,19 @@ class WebApi:
     def report(self, id: int) -> str:
         return report(self._agent, self._agent.archive.episode(id))
 
-    def why_not(self, id: int, action: str, turn: int) -> list[str]:
+    def why_not(self, id: int, action: str, turn: int, actor: str | None = None) -> list[str]:
+        """Answer for one actor or, if the action is for actors of another kind, for those."""
+        with suppress(InputError):
+            return [str(refusal) for refusal in self._agent.why_not(action, id, turn, actor)]
         return [str(refusal) for refusal in self._agent.why_not(action, id, turn)]
 
     def what_if(self, game: Game, edit: str, match: Match, seeds: list[int]) -> dict[str, Any]:
-        settings = game.settings | match.settings
-        result = self._agent.what_if(game.name, edit, match.player, match.level, seeds, match.turns, settings)
-        return {"result": result, "difference": in_brief(result.difference)}
+        """Try an edit under just what the form holds. Its settings can name another lattice than the open one."""
+        ref = self._match_ref(game, match)
+        tried = Game(ref.name, ref.shaping)
+        stamp = KeptGoals(self._agent.loader, ref).stamp()
+        result = try_edit(self._agent.loader, ref, edit, match.player, match.level, seeds, match.turns, ref.given)
+        return {"result": result, "difference": in_brief(result.difference), "game": tried, "stamp": stamp}
 
     def query(self, sparql: str) -> dict[str, Any]:
         from goalwright.web.querying import ask_briefly
@@ -244,9 +256,30 @@ class WebApi:
     def _ref(self, game: Game) -> GameRef:
         return self._agent.loader.find(game.name).configured(game.settings)
 
-    def _goals(self, game: Game) -> Goals:
+    def _match_ref(self, game: Game, match: Match) -> GameRef:
+        """Return the game with a form's settings. No seat is for a human, who would wait at the server's terminal."""
+        ref = self._ref(game)
+        kind = ref.player(match.player)
+        ref = ref.configured(game.settings | match.settings, kind)
+        if HUMAN.name in (kind.name, ref.settings.get("opponent", "").casefold()):
+            raise InputError('a human plays in a terminal, with "goalwright play --player human"')
+        return ref
+
+    def _game_of(self, episode: Episode) -> Game:
+        with suppress(InputError):  # nothing else is left of its game
+            return Game(episode.game, ref_of(self._agent.loader, episode).shaping)
+        return Game(episode.game)
+
+    def _goals(self, game: Game) -> KeptGoals:
         ref = self._ref(game)
         return self._kept.setdefault(ref.key, KeptGoals(self._agent.loader, ref))
+
+
+def _bans(lattice: Lattice, acts: Sequence[Influence]) -> list[list[str]]:
+    """Return for each action what forbids it: a prohibition, or wishes that hold at some times or places."""
+    wishes = ((goal.name, goal.wish) for goal in lattice.wishes if goal.enabled)
+    banned = [(name, wish.actions) for name, wish in wishes if wish and wish.kind == "never"]
+    return [[name for name, terms in [("forbidden", lattice.forbidden), *banned] if act.cause in terms] for act in acts]
 
 
 CALLS = frozenset(name for name in vars(WebApi) if not name.startswith("_"))

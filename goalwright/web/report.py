@@ -29,7 +29,7 @@ _PAGE = """\
 <style>{styles}</style>
 <script type="importmap">{modules}</script>
 <body>
-<header class="bar"><h1 class="brand">goalwright</h1><p>{summary}</p></header>
+<header class="bar"><h1 class="brand">goalwright</h1><p>{title}</p></header>
 <main id="viewer"><noscript>The board and the traces need JavaScript.</noscript></main>
 <script id="recording" type="application/gzip">{recording}</script>
 <script type="module">import "report.js";</script>
@@ -47,7 +47,6 @@ def report(agent: Verbs, episode: Episode) -> str:
     content = without_folders(content.decode(), folders).encode()
     return _PAGE.format(
         title=escape(f"{shared.player} on {shared.game}"),
-        summary=escape(str(shared)),
         styles=stylesheet() + _static("base.css") + _static("viewer.css"),
         modules=json.dumps({"imports": _modules("report.js")}),
         recording=base64.b64encode(gzip.compress(content, 6, mtime=0)).decode(),

@@ -66,7 +66,7 @@ def test_goals_with_tradeoffs_are_the_ovals(large):
 
 def test_a_revealed_goal_comes_with_its_way_up_and_nothing_else(large):
     outline = Outline.of(large)
-    drawing = lattices.drawing(large, outline, {}, "maximize plant stock 499")
+    drawing = lattices.drawing(large, outline, {}, ["maximize plant stock 499"])
     assert [node.key for node in drawing.nodes][::-1] == list(large.chains[Term("plant", "stock 499")])
 
 

@@ -1,8 +1,10 @@
 // Drawing any game's board: ground, heat, and marks, with a ring around the actor in question.
 
+import { Camera } from "./camera.js";
 import { fill, h } from "./dom.js";
+import { clamp, zoomButtons } from "./panning.js";
 
-const LARGEST_CELL = 56;
+const REACH = 10; // how many pixels a click may miss an actor by
 const OUTLINES = {
   square: (pen, x, y, width, height) => pen.rect(x, y, width, height),
   circle: (pen, x, y, width, height) =>
@@ -21,16 +23,19 @@ export class Board {
   #film = null;
   #frame = null;
   #actor = "";
-  #place = { left: 0, top: 0, cell: 1 };
+  #newcomers = []; // the marks of actors that decide in this turn, but come into being only during it
+  #cell = 1; // in the canvas's own pixels
 
   /** `onchoose(actor)` is called when an actor is clicked. */
   constructor(onchoose) {
     this.canvas = h("canvas", {
       role: "img",
+      tabindex: 0,
       "aria-label": "The board",
       onpointermove: (event) => (this.canvas.title = this.#describe(event)),
-      onclick: (event) => onchoose(this.#marksAt(event).findLast((mark) => mark.actor)?.actor),
+      onclick: (event) => this.camera.wasDragged || onchoose(this.#actorAt(event)),
     });
+    this.camera = new Camera(this.canvas, () => this.#paint());
     this.stage = h("div.stage", h("p.empty", "Replaying the episode…"));
     this.legend = h("div.looks");
     this.element = h("div.board", this.stage, this.legend);
@@ -49,11 +54,23 @@ export class Board {
       actor,
     }));
     this.#film = { ...film, marks };
-    return fill(this.stage, this.canvas);
+    this.camera.fit(usedPart(this.#film));
+    const buttons = zoomButtons(
+      (factor) => this.#zoomOnActor(factor),
+      () => this.camera.fit(),
+    );
+    return fill(this.stage, this.canvas, buttons);
   }
 
-  show(frame, actor) {
+  /** Show a frame with a ring around `actor`. Those `deciding` that it lacks are drawn faintly, from the next frame. */
+  show(frame, actor, deciding) {
+    const { frames, marks: all } = this.#film;
+    const actors = (one) => one?.marks.map((mark) => all[mark]).filter((mark) => mark.actor) ?? [];
+    const present = new Set(actors(frame).map((mark) => mark.actor));
+    const next = actors(frames[frames.indexOf(frame) + 1]);
+    this.#newcomers = next.filter((mark) => deciding.has(mark.actor) && !present.has(mark.actor));
     [this.#frame, this.#actor] = [frame, actor];
+    this.#followActor();
     this.#paint();
     const { looks, ground, marks } = this.#parts();
     const used = [...new Set([...marks.map((mark) => mark.look), ...ground])]
@@ -70,41 +87,55 @@ export class Board {
     );
   }
 
+  #ringed() {
+    return this.#parts().marks.filter((mark) => mark.actor && mark.actor === this.#actor);
+  }
+
+  #followActor() {
+    const [mark] = this.#ringed();
+    if (mark) this.camera.follow(mark.x + mark.width / 2, mark.y + mark.height / 2);
+  }
+
+  #zoomOnActor(factor) {
+    this.camera.zoom(factor);
+    this.#followActor();
+  }
+
   #parts() {
     const [film, frame] = [this.#film, this.#frame];
     return {
       looks: film.looks[frame.looks],
       ground: film.grounds[frame.ground],
-      marks: frame.marks.map((mark) => film.marks[mark]),
+      marks: [...frame.marks.map((mark) => film.marks[mark]), ...this.#newcomers],
     };
   }
 
   #paint() {
-    if (!this.#frame) return;
+    if (!this.#frame || !this.stage.clientWidth) return;
     const { width, height } = this.#frame;
     const canvas = Object.assign(this.canvas, {
       width: this.stage.clientWidth * devicePixelRatio,
       height: this.stage.clientHeight * devicePixelRatio,
     });
-    const cell = Math.min(canvas.width / width, canvas.height / height, LARGEST_CELL * devicePixelRatio);
-    const [left, top] = [
-      Math.round((canvas.width - cell * width) / 2),
-      Math.round((canvas.height - cell * height) / 2),
-    ];
+    const { left, top } = this.camera.place;
+    const cell = (this.#cell = this.camera.place.cell * devicePixelRatio);
     const pen = canvas.getContext("2d");
     const { looks, ground, marks } = this.#parts();
-    this.#place = { left, top, cell };
-    pen.translate(left, top);
+    pen.translate(Math.round(left * devicePixelRatio), Math.round(top * devicePixelRatio));
     pen.roundRect(0, 0, cell * width, cell * height, 4);
     pen.clip();
     this.#paintGround(pen, looks, ground);
-    for (const mark of marks) this.#paintMark(pen, mark, looks[mark.look]);
-    for (const mark of marks) if (mark.actor && mark.actor === this.#actor) this.#paintRing(pen, mark);
+    for (const mark of marks) {
+      pen.globalAlpha = this.#newcomers.includes(mark) ? 0.6 : 1;
+      this.#paintMark(pen, mark, looks[mark.look]);
+    }
+    pen.globalAlpha = 1;
+    for (const mark of this.#ringed()) this.#paintRing(pen, mark);
   }
 
   #paintGround(pen, looks, ground) {
     const { width, height, heat } = this.#frame;
-    const edge = (cells) => Math.round(cells * this.#place.cell);
+    const edge = (cells) => Math.round(cells * this.#cell);
     const paintCell = (at, colour, opacity) => {
       const [x, y] = [at % width, Math.floor(at / width)];
       Object.assign(pen, { fillStyle: colour, globalAlpha: opacity });
@@ -118,7 +149,7 @@ export class Board {
   }
 
   #paintMark(pen, { x, y, width, height, label }, { shape = "square", colour }) {
-    const { cell } = this.#place;
+    const cell = this.#cell;
     Object.assign(pen, { fillStyle: colour, strokeStyle: this.#film.background, lineWidth: Math.min(cell / 14, 1.5) });
     pen.beginPath();
     OUTLINES[shape](pen, x * cell, y * cell, width * cell, height * cell);
@@ -136,7 +167,7 @@ export class Board {
   }
 
   #paintRing(pen, { x, y, width, height }) {
-    const { cell } = this.#place;
+    const cell = this.#cell;
     pen.beginPath();
     pen.arc((x + width / 2) * cell, (y + height / 2) * cell, Math.max(width, height) * cell * 0.72 + 3, 0, 2 * Math.PI);
     for (const [strokeStyle, thickness] of [
@@ -148,8 +179,18 @@ export class Board {
   }
 
   #cellAt({ offsetX, offsetY }) {
-    const { left, top, cell } = this.#place;
-    return [(offsetX * devicePixelRatio - left) / cell, (offsetY * devicePixelRatio - top) / cell];
+    const { left, top, cell } = this.camera.place;
+    return [(offsetX - left) / cell, (offsetY - top) / cell];
+  }
+
+  /** Return the actor under the pointer or within reach of it; of several, the one whose middle is nearest. */
+  #actorAt(event) {
+    const [[x, y], reach] = [this.#cellAt(event), REACH / this.camera.place.cell];
+    const offsets = (mark) => [Math.abs(mark.x + mark.width / 2 - x), Math.abs(mark.y + mark.height / 2 - y)];
+    const miss = (mark) => Math.max(offsets(mark)[0] - mark.width / 2, offsets(mark)[1] - mark.height / 2, 0);
+    const near = this.#parts().marks.filter((mark) => mark.actor && miss(mark) <= reach);
+    const offCentre = (mark) => Math.hypot(...offsets(mark));
+    return near.sort((one, other) => miss(one) - miss(other) || offCentre(one) - offCentre(other))[0]?.actor;
   }
 
   #marksAt(event) {
@@ -168,6 +209,24 @@ export class Board {
     const belief = heat[y * width + x] && `belief or danger ${heat[y * width + x]}`;
     return `(${x}, ${y}) ${[...things, looks[ground[y * width + x]]?.name, belief].filter(Boolean).join(", ")}`;
   }
+}
+
+/** Return the part of the board on which anything is drawn in the course of an episode. */
+function usedPart({ frames, grounds, marks }) {
+  const { width, height, ground } = frames.at(-1);
+  const whole = { left: 0, top: 0, right: width, bottom: height };
+  if (!grounds[ground].length || frames.some((frame) => frame.heat.length)) return whole;
+  const cells = grounds[ground].flatMap((look, at) =>
+    look < 0 ? [] : { x: at % width, y: Math.floor(at / width), width: 1, height: 1 },
+  );
+  const part = { left: width, top: height, right: 0, bottom: 0 };
+  for (const one of [...cells, ...marks]) {
+    part.left = clamp(one.x, 0, part.left);
+    part.top = clamp(one.y, 0, part.top);
+    part.right = clamp(one.x + one.width, part.right, width);
+    part.bottom = clamp(one.y + one.height, part.bottom, height);
+  }
+  return part.left < part.right && part.top < part.bottom ? part : whole;
 }
 
 function swatch({ colour, shape = "square" }, label) {

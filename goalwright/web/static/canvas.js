@@ -1,10 +1,9 @@
 // A drawing from the server that can be panned, zoomed, and walked through by keyboard.
 
-import { h } from "./dom.js";
+import { clamp, followDrag, wheelZoom, zoomButtons } from "./panning.js";
 
 const READABLE = 0.72; // the smallest scale that is chosen unasked
 const EDGE = 28;
-const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
 export class Canvas {
   #x = 0;
@@ -12,20 +11,19 @@ export class Canvas {
   #scale = 1;
   #svg = null;
   #wasDragged = false;
+  #whenSeen = []; // the placings that were asked for while the canvas was hidden, and so had no size
 
   /** `onchoose(key)` is called for a node, and `onfold(key, open)` to show more or none of its branches. */
   constructor(element, { onchoose, onfold } = {}) {
     Object.assign(this, { element, onchoose, onfold });
-    const button = (words, label, onclick) => h("button", { "aria-label": label, title: label, onclick }, words);
     element.classList.add("canvas");
     element.append(
-      h(
-        "div.zoom",
-        button("−", "Zoom out", () => this.#zoom(0.8)),
-        button("+", "Zoom in", () => this.#zoom(1.25)),
-        button("Fit", "Fit the whole drawing", () => this.fit(0.03)),
+      zoomButtons(
+        (factor) => this.#zoom(factor),
+        () => this.fit(0.03),
       ),
     );
+    new ResizeObserver(() => this.#whenSeen.splice(0).forEach((place) => place())).observe(element);
     element.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     element.addEventListener("pointerdown", (event) => this.#drag(event));
     element.addEventListener("click", (event) => this.#click(event));
@@ -60,6 +58,7 @@ export class Canvas {
   fit(least = READABLE) {
     if (!this.#svg) return;
     const { clientWidth } = this.element;
+    if (!clientWidth) return void (this.#whenSeen = [() => this.fit(least)]);
     const clientHeight = this.element.querySelector(".legend-keys")?.offsetTop || this.element.clientHeight;
     const [width, height] = [this.#svg.width.baseVal.value, this.#svg.height.baseVal.value];
     this.#scale = clamp(Math.min(clientWidth / width, clientHeight / height), least, 1.1);
@@ -72,6 +71,7 @@ export class Canvas {
   /** Pan as little as it takes to show these nodes; the last has the last word. */
   reveal(...nodes) {
     const { clientWidth, clientHeight } = this.element;
+    if (!clientWidth) return void this.#whenSeen.push(() => this.reveal(...nodes));
     const shift = (near, far, size) => (near < EDGE ? EDGE - near : Math.min(size - EDGE - far, 0));
     for (const node of nodes.filter(Boolean)) {
       const box = this.#box(node);
@@ -138,25 +138,17 @@ export class Canvas {
     event.preventDefault();
     const frame = this.element.getBoundingClientRect();
     if (event.ctrlKey || event.metaKey) {
-      this.#zoom(Math.exp(-clamp(event.deltaY, -25, 25) / 100), event.clientX - frame.left, event.clientY - frame.top);
+      this.#zoom(wheelZoom(event), event.clientX - frame.left, event.clientY - frame.top);
     } else if (event.shiftKey) this.#move(-event.deltaX - event.deltaY, 0);
     else this.#move(-event.deltaX, -event.deltaY);
   }
 
   #drag(start) {
-    if (start.button) return;
-    const done = new AbortController();
-    let last = start;
     this.#wasDragged = false;
-    const follow = (event) => {
-      this.#wasDragged ||= Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > 4;
-      if (!this.#wasDragged) return;
-      this.#move(event.clientX - last.clientX, event.clientY - last.clientY);
-      last = event;
-    };
-    addEventListener("pointermove", follow, { signal: done.signal });
-    for (const end of ["pointerup", "pointercancel"])
-      addEventListener(end, () => done.abort(), { signal: done.signal });
+    followDrag(start, (right, down) => {
+      this.#wasDragged = true;
+      this.#move(right, down);
+    });
   }
 
   #click(event) {

@@ -63,6 +63,7 @@ export function goalFinder(label, search, onchoose) {
     field.setAttribute("aria-expanded", isOpen);
     offer(list, found, found[at], render, choose);
     if (!found.length) fill(list, h("li.soft", "No goal or action has these words."));
+    if (isOpen) list.scrollIntoView({ block: "nearest" });
   }
   function choose(goal) {
     if (!goal) return;

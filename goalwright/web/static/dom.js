@@ -34,6 +34,9 @@ export function figure(number) {
   return number.toLocaleString("en", digits);
 }
 
+/** Return a number with all its digits, less the noise of binary fractions. */
+export const inFull = (number) => String(Number.isInteger(number) ? number : Number(number.toPrecision(15)));
+
 export const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Show an influence as the server cites it, "words [source]", with the source on a line of its own. */
@@ -49,7 +52,7 @@ export function table(columns, rows) {
     h(
       isNumber[at] ? `${tag}.number` : tag,
       {},
-      typeof value === "number" ? figure(value) : typeof value === "boolean" ? String(value) : value,
+      typeof value === "number" ? inFull(value) : typeof value === "boolean" ? String(value) : value,
     );
   return h(
     "table",
@@ -61,12 +64,16 @@ export function table(columns, rows) {
   );
 }
 
-export function hasWords(text, typed) {
-  const folded = text.toLowerCase();
-  return typed
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => folded.includes(word));
+/** Return a test for texts that have all the typed words. A number is whole, and follows the word typed before it. */
+export function havingWords(typed) {
+  const patterns = (typed.match(/\S+(\s+\d\S*)*/g) ?? []).map((phrase) => {
+    const pattern = phrase
+      .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+      .replace(/\d+/g, "(?<!\\d)$&(?!\\d)")
+      .replace(/\s+/g, "[ (,]+");
+    return new RegExp(pattern, "i");
+  });
+  return (text) => patterns.every((pattern) => pattern.test(text));
 }
 
 /** Tell whether a key press is meant for the page as a whole, and not for a field. */

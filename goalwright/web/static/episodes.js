@@ -1,8 +1,9 @@
 // The episodes view: playing, choosing a stored episode, and saving it as a report.
 
-import { call, latest, waiting } from "./api.js";
-import { app, go, remember } from "./app.js";
-import { byId, download, figure, fill, h, submitting } from "./dom.js";
+import { call, latest, problem, waiting } from "./api.js";
+import { app, go, labelOf, remember, route, shortened, visit } from "./app.js";
+import { conditions, result } from "./conditions.js";
+import { byId, download, fill, h, link, submitting } from "./dom.js";
 import { MatchFields } from "./match.js";
 import { Viewer } from "./viewer.js";
 
@@ -22,14 +23,17 @@ export async function show({ id = open }) {
   turnTo(Number(id) || null);
   fields.offerPlayers();
   const episodes = await ask("episodes", { game: app.game });
-  const chosen = episodes.find((episode) => episode.id === open) ?? episodes[0];
-  turnTo(chosen?.id ?? null);
+  const chosen = open ? episodes.find((episode) => episode.id === open) : episodes[0];
+  turnTo(chosen?.id ?? open);
   fill(
     byId("episode"),
+    !chosen && h("option", { hidden: true }, "Choose an episode"),
     episodes.map((episode) => h("option", { value: episode.id, selected: episode === chosen }, summary(episode))),
   );
-  byId("episode").hidden = byId("report").hidden = !chosen;
-  if (!chosen)
+  byId("episode").hidden = !episodes.length;
+  byId("report").hidden = !chosen;
+  if (!chosen && open) await sayWhere(open);
+  else if (!chosen)
     fill(
       byId("viewer"),
       h("p.empty", "No episode of this game is stored yet. Play one, and every decision will say why it was made."),
@@ -39,8 +43,19 @@ export async function show({ id = open }) {
 
 export const onKey = (key) => viewer?.onKey(key);
 
-function summary({ id, player, level, seed, outcome, score }) {
-  return `${id} · ${player}, level ${level}, seed ${seed} · ${outcome}, score ${figure(score)}`;
+const summary = (episode) => `${episode.id} · ${result(episode)} · ${conditions(episode)}`;
+
+/** Say why an episode that the address names is not in the list. */
+async function sayWhere(id) {
+  const where = await ask("game_of", { id }).then(
+    (game) => [
+      `Episode ${id} is of another game. `,
+      link(`Open it in ${shortened(labelOf(game))}`, () => go("episodes", { game: labelOf(game), id })),
+    ],
+    problem,
+  );
+  close();
+  fill(byId("viewer"), h("div.empty", where));
 }
 
 /** Note which episode is wanted, and take any other out of the viewer. */
@@ -62,11 +77,14 @@ async function view(id) {
     film: () => call("boards", { id }),
     drawing: (chain) => call("chain", { id, goals: traces.chains[chain].goals }),
     openGoal: (goal) => go("lattice", { goal }),
-    whyNot: (action, turn) => waiting("Asking…", call("why_not", { id, action, turn })),
+    whyNot: (action, turn, actor) => waiting("Asking…", call("why_not", { id, action, turn, actor })),
   });
 }
 
-byId("episode").addEventListener("change", (event) => show({ id: event.target.value }));
+byId("episode").addEventListener("change", ({ target: { value: id } }) => {
+  visit("episodes", { id });
+  show({ id });
+});
 byId("report").addEventListener("click", async (event) => {
   const id = open;
   download(`episode-${id}.html`, await waiting("Writing the report…", call("report", { id }), event.target));
@@ -80,6 +98,11 @@ byId("play").addEventListener(
       call("play", { game, match: fields.match(), seed: fields.seeds()[0] }),
       fields.button,
     );
-    if (game.name === app.game.name) await show({ id });
+    const label = labelOf(await call("game_of", { id })); // the settings can name another lattice
+    if (labelOf(game) !== app.label) return;
+    if (label === app.label) {
+      visit("episodes", { id });
+      await show({ id });
+    } else if (route().view === "episodes") go("episodes", { game: label, id });
   }),
 );

@@ -5,7 +5,9 @@ import { goalFinder } from "./choices.js";
 import { cited, h, link } from "./dom.js";
 import { entry, folded, quiet, section, send } from "./panel.js";
 
-export function goalPanel({ sheet, tops }, { select, focus, rename, search }) {
+const SETTLING_MS = 900; // a slider that is moved by key is one edit, made when it has rested so long or is left
+
+export function goalPanel({ sheet, tops, bans }, { select, focus, rename, search }) {
   const { name } = sheet;
   const ofKind = (links, isConflict) => links.filter((one) => (one.kind === "conflict") === isConflict);
   const neighbour = (unlink) => (one) => [
@@ -16,6 +18,13 @@ export function goalPanel({ sheet, tops }, { select, focus, rename, search }) {
     ),
     evidence(one.evidence),
   ];
+  const actions = (heading, side) =>
+    section(
+      heading,
+      sheet[side].map((text, at) => [bans[side][at].map((ban) => h("span.chip.bad", ban)), cited(text)]),
+      (action) => action,
+      3,
+    );
   return [
     h(
       "div.row",
@@ -47,7 +56,8 @@ export function goalPanel({ sheet, tops }, { select, focus, rename, search }) {
       edit("priority", name, factor),
     ),
     entry("Name", { value: name }, "Rename", (next) => rename(name, next)),
-    section("Actions for it", sheet.means, cited, 3),
+    section("Its chain to the top", sheet.chain.slice(1), (goal) => link(goal, () => select(goal))),
+    actions("Actions for it", "means"),
     section(
       "Serves",
       ofKind(sheet.parents, false),
@@ -62,7 +72,7 @@ export function goalPanel({ sheet, tops }, { select, focus, rename, search }) {
     ),
     section("Works against", ofKind(sheet.parents, true), neighbour()),
     section("Hindered by", ofKind(sheet.subgoals, true), neighbour()),
-    section("Actions against it", sheet.harms, cited, 3),
+    actions("Actions against it", "harms"),
     section("Roles that serve it", sheet.roles, (role) => role, 3),
     h("h3", "Give it a subgoal"),
     goalFinder("Link a goal of the lattice", search, (child) => edit("link", name, child)),
@@ -94,6 +104,12 @@ function tradeoff({ goals, extent, pace, balance }, name, select) {
   const other = goals.find((goal) => goal !== name);
   const share = Math.round(100 * (goals[0] === name ? balance : 1 - balance));
   const output = h("output", `${share} : ${100 - share}`);
+  let settling = null;
+  function settle() {
+    if (!settling) return;
+    settling = clearTimeout(settling);
+    send(slider, (percent) => edit("balance", name, other, percent / 100));
+  }
   const slider = h("input", {
     type: "range",
     min: 5,
@@ -102,7 +118,9 @@ function tradeoff({ goals, extent, pace, balance }, name, select) {
     value: share,
     "aria-label": `Share of this goal against ${other}`,
     oninput: () => (output.value = `${slider.value} : ${100 - slider.value}`),
-    onchange: () => send(slider, (percent) => edit("balance", name, other, percent / 100)),
+    onchange: () => (clearTimeout(settling), (settling = setTimeout(settle, SETTLING_MS))),
+    onpointerup: () => setTimeout(settle),
+    onblur: settle,
   });
   return [
     h(

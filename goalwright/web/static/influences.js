@@ -1,15 +1,15 @@
 // The influence model, one term at a time: its causes, its effects, and where each was learned.
 
 import { latest } from "./api.js";
-import { app, go, remember } from "./app.js";
+import { app, go, remember, visit } from "./app.js";
 import { Canvas } from "./canvas.js";
 import { listbox, offer } from "./choices.js";
-import { byId, figure, fill, h, hasWords, table } from "./dom.js";
+import { byId, figure, fill, h, havingWords, table } from "./dom.js";
 
 const MOST_LISTED = 500;
 
 const ask = latest();
-const canvas = new Canvas(byId("influence-canvas"), { onchoose: (term) => show({ term }) });
+const canvas = new Canvas(byId("influence-canvas"), { onchoose: follow });
 const filter = byId("term-filter");
 const list = listbox(byId("terms"), filter, step);
 let model = null;
@@ -42,14 +42,22 @@ function row({ words, influence: { kind, magnitude = 1, proportional, delay, sou
   ];
 }
 
-const listed = () => model?.terms.filter(([term]) => hasWords(term, filter.value)) ?? [];
+function follow(term) {
+  visit("influences", { term });
+  return show({ term });
+}
+
+function listed() {
+  const matches = havingWords(filter.value);
+  return model?.terms.filter(([term]) => matches(term)) ?? [];
+}
 
 function listTerms() {
   const terms = listed();
   const at = terms.findIndex(([term]) => term === model.term);
   const first = Math.max(at - MOST_LISTED + 50, 0);
   const render = ([term, count]) => h("div.row", term, h("span.soft.small.number", count));
-  offer(list, terms.slice(first, first + MOST_LISTED), terms[at], render, ([term]) => show({ term }));
+  offer(list, terms.slice(first, first + MOST_LISTED), terms[at], render, ([term]) => follow(term));
 }
 
 function step(by) {
@@ -63,6 +71,6 @@ list.ariaLabel = "Terms";
 filter.addEventListener("input", listTerms);
 filter.addEventListener(
   "keydown",
-  (event) => event.key === "Enter" && listed().length && show({ term: listed()[0][0] }),
+  (event) => event.key === "Enter" && listed().length && follow(listed()[0][0]),
 );
 byId("term-goal").addEventListener("click", () => go("lattice", { goal: model?.goal }));

@@ -1,7 +1,7 @@
 // The lattice as a whole: its top goals, policies and prohibitions, the log of edits, and files.
 
 import { call, waiting } from "./api.js";
-import { app, change, edit, undo } from "./app.js";
+import { app, change, edit, redo, undo } from "./app.js";
 import { download, figure, fill, h, link } from "./dom.js";
 import { entry, folded, quiet, section } from "./panel.js";
 
@@ -46,7 +46,11 @@ function log() {
   const holder = h("div", { id: "log" });
   const render = ({ id, what, undone, replaced, idle }) => [
     undone || replaced
-      ? h("div.row", h("span.undone", what), replaced && h("span.small", "replaced by an import"))
+      ? h(
+          "div.row",
+          h("span.undone", what),
+          replaced ? h("span.small", "replaced by an import") : quiet("Redo", what, () => redo(id)),
+        )
       : h("div.row", h("span", what), quiet("Undo", what, () => undo(id))),
     idle.map((cause) => h("p.small.bad", `No longer applies: ${cause}`)),
   ];

@@ -1,7 +1,7 @@
 // The lattice view: the drawing, with search, folding and focus, and the line for instructions.
 
 import { latest, notify } from "./api.js";
-import { app, change, edit, remember } from "./app.js";
+import { app, change, edit, remember, visit } from "./app.js";
 import { Canvas } from "./canvas.js";
 import { goalFinder } from "./choices.js";
 import { byId, fill, h, link } from "./dom.js";
@@ -27,19 +27,21 @@ export function reset() {
   fill(byId("panel"));
 }
 
-export async function show({ goal = view.selected }) {
+export async function show({ isWhole, goal = isWhole ? "" : view.selected, focus, revealed }) {
   const isNew = goal && goal !== view.selected;
-  view = { ...view, selected: goal ?? "" };
-  await draw(isNew ? goal : (shown && view.selected) || shown?.tops[0]);
+  const root = focus ?? (isWhole ? "" : (view.focus ?? ""));
+  const isRefocused = root !== (view.focus ?? "");
+  view = { ...(isRefocused ? { focus: root } : view), selected: goal ?? "", ...(revealed && { revealed }) };
+  await draw(isRefocused ? undefined : isNew ? goal : (shown && view.selected) || shown?.tops[0]);
   if (isNew && !view.selected) notify(`The lattice no longer has a goal named "${goal}".`, { refused: true });
-  else if (isNew) canvas.reveal(canvas.node(goal));
+  else if (isNew || revealed) canvas.reveal(canvas.node(revealed || goal));
 }
 
-export function onKey(key) {
+export function onKey(key, isRepeat) {
   const sheet = shown?.sheet;
   const action = {
     t: () => byId("sentence").focus(),
-    d: sheet && (() => edit(sheet.enabled ? "disable" : "enable", sheet.name)),
+    d: sheet && (() => isRepeat || edit(sheet.enabled ? "disable" : "enable", sheet.name)),
     f:
       (sheet || view.focus) &&
       (() => focus(view.focus && view.focus === (sheet?.name ?? view.focus) ? "" : sheet.name)),
@@ -49,9 +51,11 @@ export function onKey(key) {
   return Boolean(action);
 }
 
+const place = () => ({ goal: view.selected, focus: view.focus });
+
 async function draw(anchor) {
   const before = shown;
-  remember("lattice", { goal: view.selected });
+  remember("lattice", place());
   shown = await ask("lattice", { game: app.game, view });
   if (before && String(before.tops) !== String(shown.tops) && view.unfolded) {
     view = { selected: view.selected };
@@ -62,7 +66,7 @@ async function draw(anchor) {
   canvas.show(shown.svg, { anchor, selected: view.selected });
   fill(byId("trail"), view.focus && [h("span.soft", "Below"), h("b", view.focus), link("Show all", () => focus(""))]);
   showPanel(before?.sheet?.name === shown.sheet?.name);
-  remember("lattice", { goal: view.selected });
+  remember("lattice", place());
 }
 
 /** Fill the panel. If it is of the same goal, the user's work in it goes on. */
@@ -78,6 +82,7 @@ function showPanel(isSame) {
 async function select(name) {
   const anchor = canvas.node(name) ? name : canvas.node(view.selected) ? view.selected : shown?.tops[0];
   view = { ...view, selected: name, unfolded: view.unfolded && { ...view.unfolded, ...keptOpen(name) } };
+  visit("lattice", place());
   await draw(anchor);
   canvas.reveal(canvas.node(name));
 }
@@ -91,12 +96,14 @@ async function fold(name, open) {
   const count = open ? (view.unfolded?.[name] ?? 0) + UNFOLDED_AT_ONCE : 0;
   const hidesSelection = !open && canvas.isBelow(canvas.node(view.selected), canvas.node(name));
   view = { ...view, unfolded: { ...view.unfolded, [name]: count }, selected: hidesSelection ? name : view.selected };
+  if (!open) view.revealed = "";
   await draw(name);
   canvas.reveal(...canvas.branches(canvas.node(name)), canvas.node(name));
 }
 
 async function focus(name) {
   view = { focus: name, selected: view.selected };
+  visit("lattice", place());
   await draw();
   canvas.reveal(canvas.node(view.selected));
 }
@@ -111,7 +118,7 @@ async function rename(name, next) {
       focus: follow(view.focus),
     };
     if (shown?.sheet) shown.sheet.name = follow(shown.sheet.name);
-    remember("lattice", { goal: view.selected });
+    remember("lattice", place());
   });
 }
 
@@ -130,5 +137,6 @@ canvas.element.append(
 fill(byId("find"), goalFinder("Find a goal or an action", search, find));
 byId("overview").addEventListener("click", () => {
   view = {};
+  visit("lattice", place());
   draw();
 });

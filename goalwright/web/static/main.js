@@ -1,7 +1,7 @@
 // The page: choosing a game and a view, and the keys that work everywhere.
 
 import { Outdated, Refusal, call, dismiss, notify, waiting } from "./api.js";
-import { address, app, go, route, undo } from "./app.js";
+import { address, app, go, labelOf, offerUndoAndRedo, redo, route, shortened, undo } from "./app.js";
 import { byId, fill, h, isShortcut } from "./dom.js";
 import * as episodes from "./episodes.js";
 import * as influences from "./influences.js";
@@ -11,12 +11,6 @@ import * as whatIf from "./what-if.js";
 
 const views = { lattice, influences, episodes, "what-if": whatIf, query };
 const games = new Map();
-
-function labelOf({ name, settings }) {
-  return [name, ...Object.entries(settings).map(([key, value]) => `${key}=${value}`)].join(" ");
-}
-
-const shortened = (label) => label.replace(/^\S*[\\/]/, "");
 
 function listGames(listing) {
   for (const entry of listing.games) games.set(labelOf(entry.game), { ...entry, ...games.get(labelOf(entry.game)) });
@@ -60,22 +54,28 @@ async function learn(entry) {
   listGames(await call("games"));
 }
 
-async function refresh() {
+/** Draw the view that the address names. `news` is what an edit wants shown in it. */
+async function refresh(news = {}) {
+  if (route().game && !games.has(route().game)) listGames(await call("games"));
   const place = route();
+  if (place.game && !games.has(place.game)) {
+    notify(`This knowledge base has no game "${place.game}".`, { refused: true });
+    history.replaceState(null, "", address(place.view));
+  }
   const label = games.has(place.game) ? place.game : app.label;
   const name = Object.hasOwn(views, place.view) ? place.view : "lattice";
   if (label !== app.label) for (const view of Object.values(views)) view.reset?.();
   const entry = games.get(label);
   Object.assign(app, { label, game: entry?.game });
   byId("game").value = label;
-  byId("undo").disabled = !entry;
+  offerUndoAndRedo();
   if (entry && !entry.learned && name !== "query") {
     display("learning");
     await (entry.learning ??= learn(entry));
     return refresh();
   }
   display(entry || name === "query" ? name : "welcome");
-  if (entry) await views[name].show?.(route());
+  if (entry) await views[name].show?.({ ...route(), ...news });
 }
 
 function onKey(event) {
@@ -84,15 +84,24 @@ function onKey(event) {
   if (event.defaultPrevented || !isShortcut(event)) return;
   const tab = Object.keys(views)[Number(event.key) - 1];
   if (event.ctrlKey || event.metaKey) {
-    if (event.key !== "z" || !app.game) return;
-    undo();
+    if (event.key.toLowerCase() !== "z" || !app.game) return;
+    if (!event.repeat) (event.shiftKey ? redo : undo)();
   } else if (tab) go(tab);
   else if (event.key === "?") byId("keys").togglePopover();
   else if (event.key === "/") byId(view)?.querySelector("input[type=search], .wide, textarea")?.focus();
-  else if (!views[view]?.onKey?.(event.key)) return;
+  else if (!views[view]?.onKey?.(event.key, event.repeat)) return;
   event.preventDefault();
 }
 
+/** The second click of a double click would repeat an edit, or hit the button that has taken the first one's place. */
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !event.target.closest("button:not(.zoom *)")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+addEventListener("click", ignoreSecondClick, { capture: true });
+addEventListener("submit", dismiss, { capture: true });
 addEventListener("unhandledrejection", (event) => {
   if (event.reason instanceof Outdated) return event.preventDefault();
   notify(event.reason.message, { refused: true });
@@ -101,13 +110,13 @@ addEventListener("unhandledrejection", (event) => {
 addEventListener("hashchange", () => (dismiss(), refresh()));
 addEventListener("keydown", onKey);
 byId("undo").addEventListener("click", () => undo());
+byId("redo").addEventListener("click", () => redo());
 byId("game").addEventListener("change", (event) => go(route().view, { game: event.target.value }));
 document.addEventListener("visibilitychange", () => document.hidden || refresh()); // a terminal may have made edits
 
 app.refresh = refresh;
 call("games").then((listing) => {
-  const named = listing.games.filter((entry) => entry.game.name === listing.first);
   listGames(listing);
-  app.label = named.length ? labelOf(named[0].game) : "";
+  app.label = listing.first ? labelOf(listing.first) : "";
   return refresh();
 });

@@ -24,17 +24,17 @@ export function reasons(decision, { chains, links }, { openGoal, whyNot }) {
       decision.numbers.map(number),
     ],
     decision.alternatives.length > 0 && [h("h3", "Rather than"), h("ul", decision.alternatives.map(alternative))],
-    whyNot && [h("h3", "Why not…"), whyNotForm(decision.turn, whyNot)],
+    whyNot && [h("h3", "Why not…"), whyNotForm(decision, whyNot)],
   ];
 }
 
-function whyNotForm(turn, whyNot) {
+function whyNotForm({ turn, actor }, whyNot) {
   const field = h("input", { required: true, placeholder: "another action", "aria-label": "Why not this action?" });
   const answers = h("ul.small", { "aria-live": "polite" });
   let lastAsked;
   async function ask() {
     const asked = (lastAsked = field.value);
-    const said = await whyNot(asked, turn).then(
+    const said = await whyNot(asked, turn, actor).then(
       (lines) => lines.map((line) => h("li", line)),
       (error) => h("li.bad", error.message),
     );

@@ -41,6 +41,11 @@ export class Timeline {
     return this.#frames[this.slider.valueAsNumber];
   }
 
+  /** The turn of the frame after the one in sight. */
+  get nextTurn() {
+    return this.#frames[this.slider.valueAsNumber + 1]?.turn ?? Infinity;
+  }
+
   load(frames) {
     this.#frames = frames;
     this.slider.max = frames.length - 1;

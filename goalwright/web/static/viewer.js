@@ -3,7 +3,8 @@
 import { Board } from "./board.js";
 import { Canvas } from "./canvas.js";
 import { listbox, offer } from "./choices.js";
-import { counted, figure, fill, h, hasWords } from "./dom.js";
+import { about } from "./conditions.js";
+import { counted, figure, fill, h, havingWords } from "./dom.js";
 import { reasons } from "./reasons.js";
 import { Timeline } from "./timeline.js";
 
@@ -37,6 +38,7 @@ export class Viewer {
       holder,
       h(
         "div.viewer",
+        about(traces.episode),
         this.board.element,
         this.timeline.element,
         h("div.decisions", this.filter, this.count, this.list),
@@ -62,7 +64,10 @@ export class Viewer {
   }
 
   step(by) {
-    const next = this.matching[this.matching.indexOf(this.chosen) + by];
+    const { matching, chosen } = this;
+    const turn = this.timeline.frame?.turn;
+    const nearest = () => (by > 0 ? matching.find((one) => one.turn > turn) : matching.findLast((one) => one.turn < turn));
+    const next = chosen ? matching[matching.indexOf(chosen) + by] : nearest();
     if (next) this.choose(next);
   }
 
@@ -81,8 +86,9 @@ export class Viewer {
   #refilter() {
     const { decisions, chains } = this.traces;
     const typed = this.filter.value.trim();
-    const words = (one) => `${one.actor} ${one.action} ${chains[one.chain].goals.join(" ")}`;
-    this.matching = typed ? decisions.filter((one) => hasWords(words(one), typed)) : decisions;
+    const matches = havingWords(typed);
+    const words = (one) => [one.actor, one.action, ...chains[one.chain].goals].join("\n");
+    this.matching = typed ? decisions.filter((one) => matches(words(one))) : decisions;
     this.count.textContent =
       (typed ? `${figure(this.matching.length)} of ` : "") + counted(decisions.length, "decision");
     this.timeline.mark(this.matching.map((decision) => decision.turn));
@@ -90,24 +96,38 @@ export class Viewer {
     this.choose(this.matching.includes(this.chosen) ? this.chosen : this.matching[0]);
   }
 
-  /** When the user moves in time, the first decision of the latest turn that has any is chosen. */
+  /** When the user moves in time, the first decision that was made on the board in sight is chosen, if one was. */
   #onFrame(frame, isUsers) {
-    if (isUsers) {
-      const turn = this.matching.findLast((one) => one.turn <= frame.turn)?.turn;
-      if (turn !== undefined && turn !== this.chosen?.turn) this.#show(this.matching.find((one) => one.turn === turn));
-    }
-    this.board.show(frame, this.chosen?.actor);
+    const isNow = (one) => one.turn >= frame.turn && one.turn < this.timeline.nextTurn;
+    if (isUsers && !(this.chosen && isNow(this.chosen))) this.#show(this.matching.find(isNow));
+    this.board.show(frame, this.chosen?.actor, new Set(this.traces.decisions.filter(isNow).map((one) => one.actor)));
   }
 
+  /** Choose an actor's latest decision so far, or else its first. A filter that hides them all is dropped. */
   #chooseActor(actor) {
-    const own = this.matching.filter((one) => one.actor === actor);
-    const decision = own.findLast((one) => one.turn <= this.timeline.frame.turn) ?? own[0];
-    if (decision) this.choose(decision);
+    const { nextTurn } = this.timeline;
+    const isOwn = (one) => one.actor === actor;
+    if (!actor) return;
+    if (!this.traces.decisions.some(isOwn)) return this.#show(undefined, `${actor} made no decision.`);
+    if (!this.matching.some(isOwn)) {
+      this.filter.value = "";
+      this.#refilter();
+    }
+    const own = this.matching.filter(isOwn);
+    this.choose(own.findLast((one) => one.turn < nextTurn) ?? own[0]);
   }
 
-  #show(decision) {
+  #whyNone() {
+    const which = this.filter.value ? "decision with these words" : "decision";
+    if (this.matching.length) return `No ${which} was made at turn ${this.timeline.frame.turn}.`;
+    const none = this.filter.value ? "No decision has these words." : "This player leaves no traces.";
+    return this.traces.episode.stats.error ?? none;
+  }
+
+  #show(decision, whyNone) {
     this.chosen = decision;
-    const at = this.matching.indexOf(decision);
+    const turn = this.timeline.frame?.turn;
+    const at = decision ? this.matching.indexOf(decision) : this.matching.findLastIndex((one) => one.turn <= turn);
     if (at < this.#first + 5 || at >= this.#first + LISTED - 15) this.#first = Math.max(at - LISTED / 2, 0);
     const render = (one) => [
       h("div.row", h("span", one.actor), h("span.number", `turn ${figure(one.turn)}`)),
@@ -116,10 +136,8 @@ export class Viewer {
     offer(this.list, this.matching.slice(this.#first, this.#first + LISTED), decision, render, (one) =>
       this.choose(one),
     );
-    const nothing =
-      this.traces.episode.stats.error ??
-      (this.filter.value ? "No decision has these words." : "This player leaves no traces.");
-    fill(this.why, decision ? reasons(decision, this.traces, this.source) : h("p.empty", nothing)).scrollTop = 0;
+    const why = decision ? reasons(decision, this.traces, this.source) : h("p.empty", whyNone ?? this.#whyNone());
+    fill(this.why, why).scrollTop = 0;
     this.#showPath();
   }
 

@@ -1,49 +1,77 @@
 // What an edit would change: the score, and the first decision that differs, seed by seed.
 
 import { latest, problem, waiting } from "./api.js";
-import { app, change, remember } from "./app.js";
-import { byId, counted, figure, fill, h, submitting, table } from "./dom.js";
+import { app, change, labelOf, remember, shortened } from "./app.js";
+import { conditions } from "./conditions.js";
+import { byId, counted, figure, fill, h, inFull, submitting, table } from "./dom.js";
 import { MatchFields } from "./match.js";
 
-const ask = latest();
+const [ask, askStamp, askEpisodes] = [latest(), latest(), latest()];
 const fields = new MatchFields(byId("supposal-fields"), "Play both", true);
 const signed = (number) =>
-  h(number > 0 ? "b.good" : number < 0 ? "b.bad" : "b", (number > 0 ? "+" : "") + figure(number));
+  h(number > 0 ? "b.good" : number < 0 ? "b.bad" : "b", (number > 0 ? "+" : "") + inFull(Number(number.toFixed(9))));
+let tried = null; // of the result that is shown: its game, the stamp of that lattice, and its parts that go out of date
 
 export function reset() {
-  ask.drop();
+  for (const one of [ask, askStamp, askEpisodes]) one.drop();
   fields.reset();
   byId("supposed").value = "";
-  fill(byId("outcome"));
+  showOutcome();
 }
 
 export async function show({ edit }) {
   if (edit) {
     ask.drop();
     byId("supposed").value = edit;
-    fill(byId("outcome"));
+    showOutcome();
     remember("what-if");
     fields.button.focus();
   }
-  await fields.offerPlayers();
+  await Promise.all([checkDate(), suggest()]);
+}
+
+async function suggest() {
+  const [episodes] = await Promise.all([askEpisodes("episodes", { game: app.game }), fields.offerPlayers()]);
+  fields.suggest(episodes);
+}
+
+function showOutcome(...parts) {
+  tried = null;
+  askStamp.drop();
+  fill(byId("outcome"), parts);
+}
+
+/** Mark the result as out of date, and take its edit off offer, while its lattice is not as it was. */
+async function checkDate() {
+  if (!tried) return;
+  const isCurrent = (await askStamp("stamp", { game: tried.game })) === tried.stamp;
+  [tried.warning.hidden, tried.button.hidden] = [isCurrent, !isCurrent];
 }
 
 async function suppose() {
   const edit = byId("supposed").value;
   try {
     const asked = ask("what_if", { game: app.game, edit, match: fields.match(), seeds: fields.seeds() });
-    fill(byId("outcome"), outcome(edit, await waiting("Playing both…", asked, fields.button)));
+    const answer = await waiting("Playing both…", asked, fields.button);
+    const { game, stamp } = answer;
+    const keep = () => change("adopt", { game, edit, stamp }, () => tried?.button === button && showOutcome()).finally(checkDate);
+    const button = h("button", { onclick: keep }, "Make this edit");
+    const warning = h("p.bad", { hidden: true }, "Out of date: the lattice has changed since this was played.");
+    showOutcome(outcome(answer, button, warning));
+    tried = { game, stamp, button, warning };
   } catch (error) {
-    fill(byId("outcome"), problem(error));
+    showOutcome(problem(error));
   }
+  await checkDate();
 }
 
-function outcome(edit, { result, difference }) {
+function outcome({ result, difference, game }, button, warning) {
   const differing = result.seeds.filter((seed) => seed.before || seed.after).length;
-  const keep = () => change("adopt", { edit }, () => cards.forEach((card) => card.remove()));
-  const cards = [
+  const isOpen = labelOf(game) === app.label;
+  return [
     h(
       "div.card.padded",
+      warning,
       h(
         "div.row",
         h(
@@ -52,8 +80,10 @@ function outcome(edit, { result, difference }) {
           signed(result.score_change),
           `. Play differs on ${differing} of ${counted(result.seeds.length, "seed")}.`,
         ),
-        h("button", { onclick: keep }, "Make this edit"),
+        button,
       ),
+      h("p", `Played by ${conditions(result)}.`),
+      !isOpen && h("p", `These settings have a lattice of their own, which the edit is for: ${shortened(labelOf(game))}.`),
       h("pre.soft", [...result.understood.map((words) => `Understood: ${words}.`), difference].join("\n")),
     ),
     h(
@@ -64,7 +94,6 @@ function outcome(edit, { result, difference }) {
       ),
     ),
   ];
-  return cards;
 }
 
 function row({ seed, score_before, score_after, before, after }) {

@@ -76,7 +76,7 @@ def page(chromium):
     from playwright.sync_api import expect
 
     expect.set_options(timeout=60_000)
-    page, faults = chromium.new_page(viewport={"width": 1440, "height": 900}), []
+    page, faults = chromium.new_page(viewport={"width": 1280, "height": 800}), []
     own = ("http://127.0.0.1:", "data:", "blob:", "file:")
     page.set_default_timeout(60_000)
     page.on("pageerror", lambda error: faults.append(error.stack))

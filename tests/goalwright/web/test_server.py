@@ -53,6 +53,12 @@ def test_only_the_pages_files_are_served_and_no_other_site_may_frame_them(server
         ("lattice", '{"game": {"name": "hiev"}, "view": {}}', "did you mean"),
         ("episode", '{"id": 99999999999999999999}', "no episode"),
         ("play", '{"game": {"name": "hive"}, "match": {"player": "Human"}, "seed": 0}', "in a terminal"),
+        (
+            "play",
+            '{"game": {"name": "rts"}, "match": {"settings": {"opponent": " Human"}}, "seed": 0}',
+            "in a terminal",
+        ),
+        ("adopt", '{"game": {"name": "hive"}, "edit": "never add bees", "stamp": "old"}', "has changed since"),
         ("query", '{"sparql": "DELETE WHERE { ?s ?p ?o }"}', "can only read"),
     ],
 )
@@ -77,7 +83,7 @@ def test_the_page_and_another_writer_lose_none_of_each_others_edits(server, agen
         answers = pool.map(through_the_page, range(2, 42))
         for factor in range(2, 42):
             agent.goals("hive").priority("keeper clover", factor)
-        assert all(answer.startswith("~ maximize keeper bees") for answer in answers)
+        assert all(answer["said"].startswith("~ maximize keeper bees") for answer in answers)
     through_the_page(50)
     agent.goals("hive").disable("keeper mites")
     through_the_page(60)
