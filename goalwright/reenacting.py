@@ -38,7 +38,8 @@ def reenact(loader: GameLoader, episode: Episode, moves: Moves) -> Iterator[Matc
     if moves.boards or episode.outcome == "failure":
         raise InputError(f"episode {episode.id} cannot be played again from its seed and actions")
     game, ref = game_of(loader, episode), ref_of(loader, episode)
-    if moves.reader != reader_of(ref):
+    unkept = [one.name for one in ref.family.settings if one.is_file and not one.shapes_model]
+    if moves.reader != reader_of(ref) or any(map(episode.settings.get, unkept)):
         _check_repeats(game, ref, episode, moves)
     return _retraced(game, ref, episode, moves)
 
@@ -60,5 +61,5 @@ def _check_repeats(game: Game, ref: GameRef, episode: Episode, moves: Moves) -> 
     except (LookupError, ValueError):  # an action that the game no longer has
         repeats = False
     if not repeats:
-        cause = "the game's code has changed since, and its actions now lead elsewhere"
+        cause = "the game's code has changed since, or a file that it was given, and its actions now lead elsewhere"
         raise InputError(f'episode {episode.id} cannot be played again: {cause}. "why" still explains it')

@@ -135,8 +135,8 @@ class SimpleGame(Game):
 
     def _moves(self) -> Iterator[Move]:
         for name in dict.fromkeys(name for kind in reversed(type(self).__mro__) for name in vars(kind)):
-            method = getattr(self, name, None)
-            cost, when, choices = getattr(method, "declared", (None, None, ()))
+            method: Any = getattr(self, name, None)
+            cost, when, choices = getattr(method, "declared", ({}, None, ()))
             for arguments in choices:
                 source, stocks = self.source_of(method), cost(*arguments) if callable(cost) else cost
                 for stock in (stock for stock in stocks if not isinstance(self.state.get(stock), Real)):
@@ -144,7 +144,7 @@ class SimpleGame(Game):
                     raise InputError(cause, self.path, source.line)
                 parts = (part for each in arguments for part in (each if isinstance(each, tuple) else (each,)))
                 term = Term(PLAYER.type, name.replace("_", " "), " ".join(map(str, parts)).replace("_", " "))
-                yield Move(term, method, arguments, tuple(stocks.items()), when, source)  # type: ignore[arg-type]
+                yield Move(term, method, arguments, tuple(stocks.items()), when, source)
 
     def source_of(self, function: Any) -> Source:
         code = inspect.unwrap(function).__code__

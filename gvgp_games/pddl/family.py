@@ -34,4 +34,5 @@ FAMILY = Family(
     players=(REFLECTIVE._replace(summary="plans within what the lattice allows", settings=(EFFORT, POLISH)),),
     settings=(Setting("problem", "", "a problem file, in place of the level", is_list=True, is_file=True),),
     locate=locate,
+    critic="gvgp_games.pddl.critic:PddlCritic",
 )

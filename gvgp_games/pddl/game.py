@@ -85,8 +85,15 @@ class PddlGame(Game):
         return Model(self.domain.stated)
 
     def start(self, level: int, seed: int, turns: int | None, settings: Settings) -> Match:
+        grounding = self.grounding(level, settings.get("problem", ""))
+        from gvgp_games.pddl.match import PddlMatch
+
+        return PddlMatch(self.domain, self.vocabulary, grounding, turns)
+
+    def grounding(self, level: int, given: str = "") -> Grounding:
+        """Return the tables of a level or, if a file is given, of the problem in that."""
         paths = {Path(file).name: file for file in self.rules.files}
-        if not (given := settings.get("problem")) and not self.problems:
+        if not given and not self.problems:
             raise InputError("no problem lies beside this domain; name one with --set problem=FILE", self.reader.file)
         name = Path(given).name if given else list(self.problems)[level]
         is_stored = not given or paths.get(name) == given
@@ -96,6 +103,4 @@ class PddlGame(Game):
                 self._grounded = facts, Grounding(self.reader, self._problem(facts))
         except InputError as error:
             raise InputError(error.cause, given or paths.get(name, name), error.line) from None
-        from gvgp_games.pddl.match import PddlMatch
-
-        return PddlMatch(self.domain, self.vocabulary, self._grounded[1], turns)
+        return self._grounded[1]

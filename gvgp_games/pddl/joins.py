@@ -163,7 +163,7 @@ class Relations:
                 columns[name] = column
                 fits &= self.members(variables[name])[column] if name in variables else True
         found = Bindings(len(rows), columns).only(np.flatnonzero(fits))
-        return found, {name: np.count_nonzero(np.bincount(column)) for name, column in found.columns.items()}
+        return found, {name: int(np.count_nonzero(np.bincount(column))) for name, column in found.columns.items()}
 
     def _join(self, left: Bindings, right: Bindings, most: int) -> Bindings:
         shared = [name for name in right.columns if name in left.columns]

@@ -137,7 +137,7 @@ class PddlMatch(Match):
         return operators, unmet or ["a value for each function that its effects use"] * (not is_defined)
 
     def obstacles(self) -> list[str]:
-        return list(obstacles(self.grounding))
+        return [each.text for each in obstacles(self.grounding)]
 
     def sample(self) -> Sample:
         own = {COST: np.array([self.cost]), SOLVED: np.array([self.outcome == "win"])}
@@ -206,7 +206,8 @@ class PddlMatch(Match):
 
     def _action_types(self) -> dict[Term, Ints]:
         grounding, types = self.grounding, {}
-        users, used = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+        users: list[np.ndarray] = [ints([])]
+        used: list[np.ndarray] = [ints([])]
         for schema, bound, first in zip(
             grounding.reader.schemas, grounding.bindings, grounding.first_operator, strict=False
         ):

@@ -8,16 +8,17 @@ import numpy as np
 from gvgp_games.pddl.grounding import Grounding, filled
 from gvgp_games.pddl.joins import Bindings, TooLarge
 from gvgp_games.pddl.lifted import Clause, Junction, Literal, Schema
+from reasoner.domain import Source
 
 LONGEST_CHAIN = 5
 
 
-def obstacles(grounding: Grounding) -> Iterator[str]:
+def obstacles(grounding: Grounding) -> Iterator[Source]:
     """Yield a sentence for each part of the goal that grounding has shown to be out of reach."""
     for clause, conditions in grounding.goals:
         if grounding.formulas.is_false(conditions):
-            place = f"{grounding.problem.file}:{clause.line}"
-            yield ": ".join([f"the goal {clause.text} [{place}] can never hold", *_chain(grounding, clause, {}, ())])
+            text = ": ".join([f"the goal {clause.text} can never hold", *_chain(grounding, clause, {}, ())])
+            yield Source("rule", text, grounding.problem.file, clause.line)
 
 
 def _chain(grounding: Grounding, clause: Clause, objects: dict[str, str], passed: tuple[str, ...]) -> Iterator[str]:
@@ -32,7 +33,7 @@ def _chain(grounding: Grounding, clause: Clause, objects: dict[str, str], passed
     ]
     if not ways:
         yield "it does not hold at first, and no action adds it"
-    lacks = [(schema, given, lack) for schema, given in ways if (lack := _first_unmet(grounding, schema, given))]
+    lacks = [(schema, given, lack) for schema, given in ways if (lack := first_unmet(grounding, schema, given))]
     if lacks:
         schema, given, lack = lacks[0]
         others = f" (one of {len(ways)} ways)" * (len(ways) > 1)
@@ -54,7 +55,7 @@ def _adding(grounding: Grounding, schema: Schema, name: str, arguments: list[str
                 yield given
 
 
-def _first_unmet(grounding: Grounding, schema: Schema, given: dict[str, str]) -> Clause | None:
+def first_unmet(grounding: Grounding, schema: Schema, given: dict[str, str]) -> Clause | None:
     """Return a precondition that never holds or, failing that, the first that cannot hold with those before it."""
     clauses = schema.clauses
     alone = (each for each in clauses if _is_never(grounding, schema, given, [each]))

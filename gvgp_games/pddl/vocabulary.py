@@ -19,7 +19,18 @@ from gvgp_games.pddl.lifted import (
     mentions,
 )
 from gvgp_games.pddl.reader import Reader
-from reasoner.domain import ActionType, Aim, Condition, Domain, Influence, Relation, Source, Synonym, Term
+from reasoner.domain import (
+    ActionType,
+    Aim,
+    Condition,
+    Domain,
+    Influence,
+    InfluenceKind,
+    Relation,
+    Source,
+    Synonym,
+    Term,
+)
 from reasoner.lattice.structure import plain
 
 ME = "planner"
@@ -42,7 +53,7 @@ class Vocabulary:
         for schema in reader.schemas:
             for effect in schema.effects:
                 kinds = self._kinds(schema, effect)
-                for each in (*effect.literals, *(update.fluent for update in effect.updates)):
+                for each, *_ in _changes(effect):
                     changed.setdefault((type(each), each.name), []).append([kinds[a][0] for a in each.arguments])
         changed.pop((Fluent, STEPS), None)
         taken = {str(SOLVED), str(COST), *(f"{ME} {schema.name}" for schema in reader.schemas)}
@@ -112,7 +123,7 @@ class Vocabulary:
                     for cause, way, mention in (*tested, *fed) if sign > 0 or isinstance(changed, Fluent) else ():
                         if cause != term and (mention not in needs or self._is_traded(cause, term)):
                             why = self._source(f"{schema.name} depends on {_text(mention)}", mention.line)
-                            kind = "depends" if isinstance(mention, Literal) else "indirect"
+                            kind: InfluenceKind = "depends" if isinstance(mention, Literal) else "indirect"
                             yield Influence(kind, cause, term, way * sign, why, magnitude=0.1)
 
     def _is_traded(self, need: Term, effect: Term) -> bool:

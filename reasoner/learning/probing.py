@@ -1,9 +1,10 @@
 """Influences by experiment, in a game whose state can be set: change one value, and see what else differs."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -147,7 +148,7 @@ class _Probes:
             state[name][key] = level
         return state
 
-    def _change(self, rule: Rule, state: State, luck: dict) -> np.ndarray | None:
+    def _change(self, rule: Rule, state: State, luck: Mapping[str, Any]) -> np.ndarray | None:
         """Return what a rule adds to each column, with the same luck each time; None if it cannot be applied."""
         self.chance.bit_generator.state, after = luck, state.copy(self.chance)
         try:

@@ -18,7 +18,7 @@ from reasoner.settings import Settings
 from reasoner.trace import Alternative, Decision, Pass
 
 ROOT_SAMPLES = 96  # of each action that it really has to choose among, where there is chance
-SHARE_A_TURN = 0.02  # of the first search, spent again at each turn where there is chance
+SHARE_A_TURN = 0.02  # of the first search, for a state that a game without chance was not expected to reach
 _ALTERNATIVES = 8
 _STEPS_SHOWN = 5
 

@@ -18,10 +18,10 @@ from reasoner.players.kinds import EFFORT, POLISH
 from reasoner.search.planning.causes import Link, causal_links, nearest_ways
 from reasoner.search.planning.portfolio import Result, Solver
 from reasoner.search.planning.tables import State
-from reasoner.search.planning.verdict import why_none
 from reasoner.settings import Settings
 from reasoner.trace import Decision
 
+_GOALS_NAMED = 3
 _LINKS_SHOWN = 5
 _STEPS_DRAWN = 12
 
@@ -73,8 +73,14 @@ class Planning(Player):
         """Say why a search gave no plan."""
         edits = [*self.constraints.reasons, *(f'the wish "{name}" holds' for name in self.constraints.guards.values())]
         under = f", given that {' and '.join(dict.fromkeys(edits))}" if edits else ""
-        longer = f"; --set {EFFORT.name}=SECONDS searches longer" * (result.verdict == "unknown")
-        return why_none(self.game, result, self._words, under) + longer
+        if result.unreachable and (obstacles := self.game.obstacles()):
+            return "; and ".join(obstacles[:_GOALS_NAMED])
+        if result.unreachable:
+            goals = " or ".join(map(self._words, result.unreachable[:_GOALS_NAMED]))
+            return f"nothing can bring about {goals}{under}"
+        if result.verdict == "unsolvable":
+            return f"every way leads to a dead end{under}: it tried {result.states:,} states, and none is left"
+        return f"none was found in {result.states:,} states{under}; --set {EFFORT.name}=SECONDS searches longer"
 
     def stats(self) -> dict[str, Any]:
         return self._figures

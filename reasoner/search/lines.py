@@ -79,7 +79,7 @@ class Lines:
         layer = self.layers.get(stage) or self.layers.setdefault(stage, Layer())
         identity = levels.tobytes(), repr(shown), decided, standings
         if not (node := layer.nodes.get(identity)):
-            parts = [levels, *standings, _text_features(shown)]
+            parts: list[Any] = [levels, *standings, _text_features(shown)]
             is_end = match.outcome is not None or match.turn >= self.last_turn
             node = Node(match, stage, decided, levels, standings, np.concatenate(parts), identity, is_end)
             layer.nodes[identity] = node

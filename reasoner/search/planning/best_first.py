@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.jit import inlined, inner, kernel
+from reasoner.search.integers import wide
 from reasoner.search.planning.heap import pop, push
 from reasoner.search.planning.heuristic import (
     PLAN_LENGTH,
@@ -82,7 +83,7 @@ class Search(NamedTuple):
 
 @inlined
 def _mix(seed: int, value: int) -> int:
-    mixed = (np.int64(seed) ^ np.int64(value)) * _MIXER
+    mixed = (wide(seed) ^ wide(value)) * _MIXER
     return (mixed ^ (mixed >> 29)) + 1
 
 
@@ -96,14 +97,14 @@ def _add_node(problem: Problem, search: Search, parent: int, operator: int) -> i
     for word in range(search.atoms.shape[1]):
         bits = 0
         for atom in range(64 * word, min(64 * word + 64, problem.logic.atoms)):
-            bits |= np.int64(truth[atom]) << (atom & 63)
+            bits |= wide(truth[atom]) << (atom & 63)
         search.atoms[node, word] = bits
     for place in range(len(problem.rules.kept)):
         search.values[node, place] = search.now.values[problem.rules.kept[place]]
     for word in range(search.reached.shape[1]):
         search.reached[node, word] = 0 if parent == NONE else search.reached[parent, word]
     for place in range(len(problem.landmarks)):
-        search.reached[node, place >> 6] |= np.int64(truth[problem.landmarks[place]]) << (place & 63)
+        search.reached[node, place >> 6] |= wide(truth[problem.landmarks[place]]) << (place & 63)
     search.estimate.counts[WORK] += 300 + 2 * len(truth) + 6 * len(search.now.values)
     return node
 
@@ -124,7 +125,7 @@ def _is_new(search: Search, node: int, reopens: bool) -> bool:
     for word in range(search.atoms.shape[1]):
         code = _mix(code, search.atoms[node, word])
     for place in range(search.values.shape[1]):
-        code = _mix(code, np.float64(search.values[node, place]).view(np.int64) >> 20)
+        code = _mix(code, wide(np.float64(search.values[node, place]).view(np.int64)) >> 20)
     cell = _mix(code, 0) & (len(search.table) - 1)
     while search.table[cell]:
         other, is_same = search.table[cell] - 1, True
@@ -169,7 +170,7 @@ def _novelty(problem: Problem, search: Search, progress: int) -> int:
         else:
             variable = problem.rules.kept[atom - problem.logic.atoms]
             value = search.now.values[variable]
-            coarse = np.float64(value).view(np.int64) >> 49  # the sign, the exponent and three more bits
+            coarse = wide(np.float64(value).view(np.int64)) >> 49  # the sign, the exponent and three more bits
             feature, is_fresh = _mix(_mix(2, atom), coarse), value != search.other.values[variable]
         features[count] = feature
         if is_fresh:
@@ -219,7 +220,7 @@ def _open(problem: Problem, strategy: Strategy, search: Search, node: int) -> in
     counts[EVALUATED] += 1
     if strategy.estimate == GOAL_GAPS:
         distance = goal_gaps(problem.logic, rules, search.now, estimate)
-    elif explore(problem.logic, rules, search.weight, search.now, estimate, np.int64(NONE)):
+    elif explore(problem.logic, rules, search.weight, search.now, estimate, wide(NONE)):
         distance = relaxed_plan(rules, search.weight, search.now, estimate)
     else:
         return UNREACHED
@@ -291,7 +292,7 @@ def _look_ahead(problem: Problem, search: Search, node: int) -> int:
                 continue
             first = achievers.start[purpose]
             for each in range(first, achievers.start[purpose + 1] if is_stuck else first + 1):
-                operator = np.int64(achievers.items[each] if is_stuck else planned)
+                operator = wide(achievers.items[each] if is_stuck else planned)
                 estimate.counts[WORK] += 3
                 while estimate.uses[planned] and not search.now.truth[purpose] and _step(problem, search, operator):
                     node = _add_node(problem, search, node, operator)
@@ -320,7 +321,7 @@ def _take(search: Search) -> tuple[int, int]:
         if place < search.cursor[node, 2 - chosen % 2]:
             search.cursor[node, 0] += 1
             search.turns[chosen] += 1
-            return node, np.int64(search.pool[place])
+            return node, wide(search.pool[place])
         pop(search.lists[chosen])
 
 
@@ -333,7 +334,7 @@ def advance(problem: Problem, strategy: Strategy, search: Search, work: int) -> 
             return FULL
         if counts[NODES] + _LONGEST_LOOKAHEAD + 2 > len(search.parent):
             return FULL
-        parent = operator = np.int64(NONE)
+        parent = operator = wide(NONE)
         if counts[NODES]:
             parent, operator = _take(search)
             if parent == NONE:
@@ -344,7 +345,7 @@ def advance(problem: Problem, strategy: Strategy, search: Search, work: int) -> 
             if not _step(problem, search, operator):
                 continue
         node = _add_node(problem, search, parent, operator)
-        first, previous = node, np.int64(UNREACHED)
+        first, previous = node, wide(UNREACHED)
         while _is_new(search, node, strategy.cost_share > 0):
             if _is_goal(problem, search.now.truth):
                 counts[LAST] = node

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.jit import inlined, inner, kernel
+from reasoner.search.integers import wide
 from reasoner.search.planning.heap import Heap, pop, push
 from reasoner.search.planning.relaxation import Relaxation
 from reasoner.search.planning.tables import ABOVE_ZERO, ALL, AT_LEAST_ZERO, NONE, TOLERANCE, Flags, Ints, Logic, State
@@ -58,7 +59,7 @@ def _offer(estimate: Estimate, condition: int, cost: int, rule: int, repeats: in
     cost = min(cost, UNREACHED - 1)
     if cost < estimate.cost[condition]:
         estimate.cost[condition], estimate.supporter[condition], estimate.repeats[condition] = cost, rule, repeats
-        push(estimate.heap, (np.int64(cost) << 32) | condition)
+        push(estimate.heap, (wide(cost) << 32) | condition)
         estimate.counts[WORK] += 12
 
 
@@ -73,7 +74,7 @@ def _repeats(logic: Logic, state: State, comparison: int, rate: float) -> int:
 
 @inlined
 def _fire(logic: Logic, rules: Relaxation, weight: Ints, state: State, estimate: Estimate, rule: int) -> None:
-    operator, spent = rules.operator[rule], np.int64(estimate.spent[rule])
+    operator, spent = rules.operator[rule], wide(estimate.spent[rule])
     each = 0 if operator == NONE else weight[operator]
     for place in range(rules.gives.start[rule], rules.gives.start[rule + 1]):
         _offer(estimate, rules.gives.items[place], spent + each, rule, 1)
@@ -147,7 +148,7 @@ def relaxed_plan(rules: Relaxation, weight: Ints, state: State, estimate: Estima
             if not estimate.uses[operator]:
                 estimate.plan[length] = operator
                 length += 1
-            total += (repeats - estimate.uses[operator]) * np.int64(weight[operator])
+            total += (repeats - estimate.uses[operator]) * wide(weight[operator])
             estimate.uses[operator], estimate.purpose[operator] = repeats, condition
     estimate.counts[PLAN_LENGTH] = length
     estimate.counts[WORK] += 10 * done
@@ -189,6 +190,6 @@ def order_plan(estimate: Estimate) -> None:
     estimate.heap[0] = 0
     for place in range(length):
         soon = estimate.spent[estimate.supporter[estimate.purpose[plan[place]]]]
-        push(estimate.heap, (np.int64(soon) << 32) | plan[place])
+        push(estimate.heap, (wide(soon) << 32) | plan[place])
     for place in range(length):
         plan[place] = pop(estimate.heap) & 0xFFFFFFFF

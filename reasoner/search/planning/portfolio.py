@@ -13,13 +13,14 @@ from reasoner.search.planning.heuristic import UNREACHED, WORK, Estimate, explor
 from reasoner.search.planning.landmarks import find_landmarks
 from reasoner.search.planning.relaxation import relax
 from reasoner.search.planning.shortening import eliminate
-from reasoner.search.planning.tables import NONE, Flags, Floats, State, ints
+from reasoner.search.planning.tables import NONE, Flags, Floats, Ints, State, ints
 from reasoner.search.planning.task import Task
 
 WORK_A_SECOND = 5e8  # about, on one core
 SLICE = 10**7
-SEARCH_BYTES = 400 * 2**20  # the most that the states of one search take
+SEARCH_BYTES = 256 * 2**20  # the most that the states of one search take
 STEP_WORK = 20_000  # what pricing one step of a plan counts as
+RESTART = 2 * 10**6  # the work that setting up a search counts as
 SLACK = 1.3  # a greedy search may pass the best cost by this factor, since its plan is then shortened
 COST_STEPS = 10  # the weight, in estimates, of an operator of the usual cost
 
@@ -102,6 +103,7 @@ class Solver:
         """Restart with the best cost as a bound (Richter, Thayer and Ruml, 2010), each search in its turn."""
         best, until = self.price(plan), self._work + seconds * WORK_A_SECOND
         running = [(strategy, self._search(self._by_cost)) for strategy in IMPROVERS] if plan and seconds else []
+        rng = np.random.default_rng(0)
         while running and self._work < until:
             place = min(range(len(running)), key=lambda each: running[each][1].estimate.counts[WORK])
             strategy, search = running[place]
@@ -113,11 +115,19 @@ class Solver:
                 search.estimate.counts[WORK] += int(effort)
                 self._work += int(effort)
                 best, plan = min((best, plan), (self.price(found), found))
+                if not strategy.cost_share:  # going on would find much the same plan again
+                    running[place] = strategy, self._search(self._shaken(rng), search.estimate.counts[WORK] + RESTART)
+                    self._work += RESTART
             if status in (lists.EXHAUSTED, lists.FULL):
                 del running[place]
                 if strategy.cost_share and status == lists.EXHAUSTED:  # it has seen every cheaper way
                     break
         return plan
+
+    def _shaken(self, rng: np.random.Generator) -> Ints:
+        """Return weights between costs and steps, with noise, so that a greedy search goes another way."""
+        blend = self._by_cost + rng.choice([0, 0.5, 2]) * COST_STEPS * self._by_steps
+        return ints(np.ceil(blend * rng.uniform(1, rng.choice([1.1, 1.5]), len(blend))))
 
     def _advance(self, strategy: Strategy, search: Search) -> int:
         before, worked = search.counts[lists.EVALUATED], search.estimate.counts[WORK]
@@ -137,13 +147,15 @@ class Solver:
         eliminate(problem.logic, problem.operators, problem.rules.goals, problem.always, plan, kept, states, most)
         return min(plan[kept].tolist(), plan.tolist(), key=self.price)
 
-    def _search(self, weight: np.ndarray) -> Search:
+    def _search(self, weight: Ints, work: int = 0) -> Search:
         """Return an empty search. Its arrays are large, but take no memory until they are written to."""
         problem, rules = self.problem, self.problem.rules
         widths = (problem.logic.atoms + 63) // 64, len(rules.kept), (len(problem.landmarks) + 63) // 64
         nodes = max(20_000, min(2 ** (lists.NODE_BITS - 1), SEARCH_BYTES // (8 * sum(widths) + 80)))
         counts = np.zeros(6, np.int64)
         counts[[lists.BEST_ESTIMATE, lists.BEST_LANDMARKS]] = UNREACHED
+        estimate = Estimate.blank(rules, self.task.size)
+        estimate.counts[WORK] = work
         return Search(
             weight=weight,
             atoms=_zeros((nodes, widths[0]), np.int64),
@@ -163,11 +175,13 @@ class Solver:
             counts=counts,
             now=self._start.copy(),
             other=self._start.copy(),
-            estimate=Estimate.blank(rules, self.task.size),
+            estimate=estimate,
         )
 
 
 def _zeros(shape: tuple[int, ...], kind: type) -> np.ndarray:
     """Return zeros in pages of their own. NumPy would ask for huge pages, and clear megabytes at the first write."""
     count = int(np.prod(shape))
-    return np.frombuffer(mmap.mmap(-1, max(count, 1) * np.dtype(kind).itemsize), kind, count).reshape(shape)
+    return np.frombuffer(
+        mmap.mmap(-1, max(count, 1) * np.dtype(kind).itemsize, access=mmap.ACCESS_COPY), kind, count
+    ).reshape(shape)

@@ -56,7 +56,7 @@ def relax(formulas: Formulas, operators: Operators, goals: list[int], usable: Fl
             helps.append((rule, comparison, rate))
     helping, helped, rates = ints(helps).reshape(-1, 3).T
     extra_effects, extra_needs = ints(list(extra)).reshape(-1, 2).T
-    sources = np.append(effects, extra_effects)
+    sources = ints(np.append(effects, extra_effects))
 
     count = len(formulas.conditions)
     negation = np.full(count, NONE)

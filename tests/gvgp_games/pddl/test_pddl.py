@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from goalwright import Agent, InputError
 from gvgp_games.pddl.family import FAMILY
 from gvgp_games.pddl.game import PddlGame
-from reasoner.search.planning.verdict import solvability
 
 QUICK = {"polish": 0.2}
 COURIERS = FAMILY.bundled["couriers"].parent
@@ -99,20 +98,45 @@ def test_why_not_gives_the_failed_precondition_or_the_cost(planner):
     assert (dearer.verdict, dearer.margin) == ("outranked", 3)
 
 
-def test_an_unsolvable_problem_names_the_need_that_nothing_supplies(tmp_path):
+def test_an_unsolvable_problem_names_the_need_that_nothing_supplies(planner, tmp_path):
     file = changed(tmp_path, "p1.pddl", "(road birch cedar)", "")
     file.with_name("p1.pddl").write_text(file.with_name("p1.pddl").read_text().replace("(road dale cedar)", ""))
-    verdict, _, reason = solvability(match_of(file))
-    assert (
-        verdict == "unwinnable" and "(at parcel2 cedar)" in reason and "(road ?from cedar) [domain.pddl:17]" in reason
-    )
+    (level,) = planner.review(file, levels=[0], workers=1).levels
+    assert level.verdict == "unwinnable" and "(at parcel2 cedar)" in level.reason
+    assert "(road ?from cedar) [domain.pddl:17]" in level.reason
 
 
-def test_goals_that_exclude_each_other_are_shown_unsolvable_by_search(tmp_path):
-    assert (
-        solvability(match_of(changed(tmp_path, "p1.pddl", "(at parcel2 cedar)", "(at parcel1 ash)"))).verdict
-        == "unwinnable"
-    )
+def test_goals_that_exclude_each_other_are_shown_unsolvable_by_search(planner, tmp_path):
+    file = changed(tmp_path, "p1.pddl", "(at parcel2 cedar)", "(at parcel1 ash)")
+    assert planner.play(file).stats["verdict"] == "unsolvable"
+
+
+def test_review_finds_an_action_that_no_problem_allows(planner, tmp_path):
+    file = changed(tmp_path, "domain.pddl", "(sells-passes ?t) (not", "(road ?t ?t) (not")
+    review = planner.review(file, workers=1)
+    assert [(one.kind, one.subject, one.line) for one in review.findings] == [("unreachable", "buy-pass", 34)]
+    assert [level.verdict for level in review.levels] == ["winnable"] * 2
+
+
+@pytest.mark.parametrize(
+    ("domain", "problem", "outcome"),
+    [
+        ("(:predicates (p))", "(:goal (p))", "loss"),
+        ("(:predicates (p))", "(:init (p)) (:goal (and))", "win"),
+        (
+            "(:types t) (:predicates (p ?x - t)) (:action a :parameters (?x - t) :effect (p ?x))",
+            "(:goal (exists (?x - t) (p ?x)))",
+            "loss",
+        ),
+        (
+            "(:functions (x)) (:action set :effect (assign (x) 0.1)) (:action add :effect (increase x 0.1))",
+            "(:goal (= (x) 0.3)) (:metric maximize (- (total-time)))",
+            "win",
+        ),
+    ],
+)
+def test_an_empty_or_odd_task_is_played(planner, tmp_path, domain, problem, outcome):
+    assert planner.play(write(tmp_path, domain, problem), settings=QUICK).outcome == outcome
 
 
 @pytest.mark.parametrize(
@@ -154,12 +178,12 @@ def test_effects_read_the_state_before_and_an_add_beats_a_delete(tmp_path):
     assert {"(x) = 2", "(y) = 1", "(p)"} <= set(match.state()["facts"]) and "(q)" not in match.state()["facts"]
 
 
-def test_it_plans_through_rates_products_and_derived_predicates(tmp_path):
+def test_it_plans_through_rates_products_and_derived_predicates(planner, tmp_path):
     domain = """(:predicates (far)) (:functions (x) (rate)) (:derived (far) (= (* (x) (x)) 900))
         (:action faster :precondition (< (rate) 5) :effect (increase (rate) 1))
         (:action go :effect (increase (x) (rate)))"""
-    found = solvability(match_of(write(tmp_path, domain, "(:init (= (x) 0) (= (rate) 0)) (:goal (far))")))
-    assert found.verdict == "winnable" and len(found.solution) == 11
+    episode = planner.play(write(tmp_path, domain, "(:init (= (x) 0) (= (rate) 0)) (:goal (far))"), settings=QUICK)
+    assert (episode.outcome, episode.steps) == ("win", 11)
 
 
 OBJECTS = ("a", "b")
