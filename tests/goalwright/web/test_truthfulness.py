@@ -44,13 +44,13 @@ def test_what_if_promises_what_play_gives_until_the_lattice_changes(server, page
     assert standing(agent) == [1, 3]
 
 
-def test_settings_with_a_lattice_of_their_own_have_their_own_edits_and_episodes(server, agent):
-    tag, small = {"name": "tag"}, {"turns": 2, "settings": {"board": "ring.edges"}}
-    (agent.kb.path.parent / "ring.edges").write_text("".join(f"{at} {(at + 1) % 8}\n" for at in range(8)))
-    edit = 'priority "runner ways out" 3'
+def test_settings_with_a_lattice_of_their_own_have_their_own_edits_and_episodes(server, agent, tmp_path):
+    tag, small = {"name": "tag"}, {"turns": 2, "settings": {"board": str(tmp_path / "ring.edges")}}
+    (tmp_path / "ring.edges").write_text("".join(f"{at} {(at + 1) % 8}\n" for at in range(8)))
+    edit = 'priority "runner is caught" 3'
     tried = server.call("what_if", game=tag, edit=edit, match=small, seeds=[0])
     server.call("adopt", game=tried["game"], edit=edit, stamp=tried["stamp"])
-    assert agent.goals("tag", small["settings"]).show("runner ways out").priority == 3
+    assert agent.goals("tag", small["settings"]).show("runner is caught").priority == 3
     played = server.call("play", game=tag, match=small, seed=0)
     assert server.call("game_of", id=played) == tried["game"]
     assert [len(server.call("episodes", game=game)) for game in (tag, tried["game"])] == [0, 1]
