@@ -1,5 +1,6 @@
 """Everyday words for a VGDL game: a fixed list, and phrases made from its sprites' names and categories."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -26,6 +27,8 @@ def _from_rules(types: SpriteTypes, propositions: Sequence[Term]) -> Iterator[Sy
         elif category != Category.AVATAR:
             yield from (Synonym(f"{name} {word}", (f"the {name}",)) for word in ("alive", "standing", "remaining"))
             yield from (Synonym(f"{word} {name}", (f"the {name}",)) for word in ("falling", "moving"))
+        if (spaced := re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", name)) != name:  # "gate B" for "gateB"
+            yield Synonym(spaced.casefold(), (f"the {name}",))
     for category, sayings in _GROUPS.items():
         if members := tuple(name for name in categories if categories[name] == category):
             taken = {spelling for name in categories for spelling in (f"{name}s", f"{name[:-1]}ies")}

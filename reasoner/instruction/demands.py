@@ -33,6 +33,7 @@ class Context(NamedTuple):
     is_stated: bool = False  # it tells how things stand, after "if", and asks for nothing
     subject: Phrase = ()  # the noun that "that" or "with" is about
     about: str = ""  # the entity type that the clause's condition speaks of
+    is_mentioned: bool = False  # it is only named, as in "ore matters", and not asked for
     is_in_run: bool = False  # it is listed after a negation, without "or": a verb there starts a clause of its own
 
 
@@ -75,6 +76,9 @@ class Demands:
         if amount.is_percent:
             noun = self._as_share(noun)
         topic = self.topics.of(verb.kind, verb.words, noun, entity, context.negated and not amount.is_level)
+        topic = self._checked(topic, verb, amount, context, [*verb.words, *noun])
+        if topic.where and not topic.states and verb.kind == "AVOID":
+            verb = verb._replace(kind=OWN)
         twins = tuple(term._replace(entity=context.scope.entity) for term in topic.states)
         if twins and self.lexicon.states.issuperset(twins):  # a wonder is the player's, and also one city's
             topic = topic._replace(states=twins)
@@ -112,6 +116,30 @@ class Demands:
         entity = (wish.terms or wish.actions)[0].entity
         is_each = wish.kind in ("level", "achieve", "prevent") and not wish.total and entity in self.lexicon.several
         return replace(wish, each=entity) if is_each else wish
+
+    def _checked(self, topic: Topic, verb: Verb, amount: Amount, context: Context, words: Phrase) -> Topic:
+        """Return a topic as a request means it, or refuse one whose words would be taken for something else."""
+        lexicon, state = self.lexicon, next(iter(topic.states), None)
+        if stemmed(verb.words) == stems("leave") and verb.kind == "HAVE" and not amount.is_level:
+            raise Misreading('say how many to leave, or to leave it "alone"', words)
+        if len(topic.actions) == len(lexicon.actions) > 1 and not context.negated:
+            raise Misreading("this names every action that there is", words)
+        if state is None or state not in lexicon.propositions:
+            return topic
+        if state not in lexicon.results and not context.is_stated:  # "be loading ore" is "load ore"
+            doings = {(stems(term.predicate), term.argument) for term in topic.states}
+            return Topic(
+                actions=tuple(one for one in lexicon.actions if (stems(one.predicate), one.argument) in doings)
+            )
+        if state.predicate == IS and state.entity not in lexicon.actors and not context.is_stated:
+            return self.topics.of("DESTROY", verb.words, words[len(verb.words) :]) if verb.kind == "AVOID" else topic
+        left, goal = self.topics.count_of(topic.states), lexicon.lattice.by_term.get(state)
+        if left and verb.kind == "BE" and context.is_stated:  # "there is a key"
+            return Topic((left,))
+        is_bare = not (verb.kind or amount.kind or context.negated or context.is_stated or context.is_mentioned)
+        if left and is_bare and (goal is None or goal.direction < 0):
+            raise Misreading("say what to do with these, such as get, avoid or kill them", words)
+        return topic
 
     def _as_share(self, noun: Phrase) -> Phrase:
         """Return the words for the share of a fixed total that a percentage of something means, if there is one."""
@@ -184,8 +212,8 @@ class Demands:
         if lowers or (amount.kind == "fewer" and verb.kind not in ("DESTROY", "LOSE")):
             if verb.kind == "DESTROY" and amount.kind == "a":
                 return replace(wish, kind="level", least=1.0, change=-1, total=self._is_proposition(topic))
-            if self._is_proposition(topic) and not topic.actions:
-                return replace(wish, kind="prevent")
+            if self._is_proposition(topic) and (not topic.actions or states[0].entity == lexicon.me):
+                return replace(wish, kind="prevent", actions=())
             is_all = amount.kind == "all" or context.is_stated
             return replace(wish, kind="level", most=0.0) if is_all else replace(wish, kind="less")
         if amount.kind == "all" and len(states) > 1 and topic.is_made:
@@ -219,6 +247,10 @@ class Demands:
             return replace(wish, total=wish.total and wish.terms[0].predicate == IS)
         if entity == self.lexicon.me:
             return wish
+        able = [{*need.terms} for kind in kinds for need in kind.preconditions if need.terms[0][:2] == (entity, IS)]
+        named = {term for test in context.scope.where for term in test.terms if term.predicate == IS}
+        if named and able and all(named.isdisjoint(some) for some in able):
+            raise Misreading("these cannot do that anyway", words)
         if not context.is_stated and kinds and entity in (kinds[0].term.entity, kinds[0].target):
             if wish.kind == "level" and entity == kinds[0].term.entity and (wish.change or not wish.terms):
                 return replace(wish, terms=(), change=0, total=False)

@@ -33,7 +33,11 @@ class Orders:
         moods = {mood.parts[0].name for mood in request.all("mood")} | {part.name for part in request.parts}
         negated = clause.negated or is_negated(request)
         things = [node for listing in request.all("things") for node in listing.all("thing")]
-        is_only = "ONLY" in moods or any(amount.has("ONLY") for thing in things for amount in thing.all("amount"))
+        is_only = (
+            any(subject.parts[0].has("ONLY") for subject in request.all("subject"))
+            or "ONLY" in moods
+            or any(amount.has("ONLY") for thing in things for amount in thing.all("amount"))
+        )
         if request.parts[-1].name == "ONLY" and not clause.is_introduced:
             raise Misreading('this "only" belongs to what follows it', request.words)
         if is_only or adjuncts.is_only or request.has("ONLY"):

@@ -178,9 +178,9 @@ class Priorities:
         if any(node.name == "amount" and node.has("ONLY") for node in wanted.walk()):
             raise Misreading('it is unclear what "only" leaves out here', wanted.words)
         try:
-            wishes = self.requests.wishes(wanted, Context(clause.adjuncts.scope), verb)
+            wishes = self.requests.wishes(wanted, Context(clause.adjuncts.scope, is_mentioned=True), verb)
         except Misreading:
-            wishes = self.requests.wishes(wanted, Context(clause.adjuncts.scope))
+            wishes = self.requests.wishes(wanted, Context(clause.adjuncts.scope, is_mentioned=True))
         is_bare = (
             not any(node.name in ("verb", "amount", "extent", "AVOID") for node in wanted.walk()) and not verb.kind
         )

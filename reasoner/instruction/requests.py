@@ -150,7 +150,7 @@ class Requests:
         context = context._replace(negated=context.negated != (amount.kind == "no"))
         if verb.kind in ("BE", "FALL", "RAISE") and not things:
             moved = Verb("RAISE") if not extent and verb.kind == "BE" else verb
-            if not extent and stems(verb.words[0].text)[0] in ("be", "stay", "remain"):
+            if not extent and stems(verb.words[0].text)[0] not in stems("grow rise climb fall drop shrink increase"):
                 raise Misreading("this needs an ending", verb.words)
             yield self.demands.wish(moved, noun, amount_of(extent), extent, context)
         elif verb.kind == OWN and len(things) <= 1 and not any(thing.has("amount", "qualifier") for thing in things):

@@ -230,7 +230,7 @@ def _without_asides(words: Sequence[Word]) -> list[Word]:
     words = [
         word
         for word, after in zip(words, ends, strict=False)
-        if (word.text.casefold(), after) not in (("too", ","), ("around", ","))
+        if (word.text.casefold(), after) not in (("too", ","), ("around", ","), ("there", ","))
     ]
     inner = (word for at, word in enumerate(words) if word.text != "," or 0 < at < len(words) - 1)
     return [word for before, word in pairwise([None, *inner]) if word.text != "," or (before and before.text != ",")]

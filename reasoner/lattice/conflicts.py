@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from math import inf
 
-from reasoner.domain import Source, Term
+from reasoner.domain import IS, Source, Term
 from reasoner.lattice.edits import Basis, Edit
 from reasoner.lattice.structure import Lattice
 from reasoner.lattice.wish import Occasion, Wish
@@ -59,6 +59,11 @@ def _overlap(one: Occasion, other: Occasion) -> bool:
             for a in first.where
             for b in second.where
         )
+        kinds = [
+            [{*test.terms} for test in each.where if test.terms[0].predicate == IS and not test.negated]
+            for each in (first, second)
+        ]
+        opposed |= any(a.isdisjoint(b) and next(iter(a))[0] == next(iter(b))[0] for a in kinds[0] for b in kinds[1])
         if is_over or opposed or (first.before and first.before == second.after):
             return False
     return True

@@ -202,7 +202,8 @@ def _wish(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
             lattice = replace(lattice, links=(*lattice.links, Link(name, aim.term, (reason,), "conflict")))
         else:
             lattice = _posted(basis, lattice, aim, reason)
-            if wish.direction and len(wish.terms) == 1:
+            is_share = any(aim.term in total.terms for total in basis.model.totals)  # raising another lowers it
+            if wish.direction and len(wish.terms) == 1 and not (is_share and wish.direction < 0):
                 _check_served(basis, lattice, aim, before)
     return _with_unique_names(lattice)
 

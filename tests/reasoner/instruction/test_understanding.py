@@ -67,6 +67,7 @@ MEANINGS = {
         "until turn 40 only research Writing": (
             "never research Farming or Copper Working or Tally Marks or Ritual or 35 others, until turn 40"
         ),
+        "get out of Chiefdom": "end and prevent player governed by Chiefdom",
         "build roads": "make Road more often",
         "build more cities": "have more player cities",
         "explore the map": "explore more often",
