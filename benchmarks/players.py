@@ -2,7 +2,7 @@
 
 python benchmarks/players.py scores freeciv classic civ2civ3 --seeds 101-120
 python benchmarks/players.py duels classic --seeds 101-120
-With no arguments it scores two seeds of the bundled ruleset without practice, which takes under 40 s.
+With no arguments it scores two seeds of the bundled ruleset, which takes under 40 s.
 """
 
 import tempfile

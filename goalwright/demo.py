@@ -25,7 +25,7 @@ def story(agent: "Verbs") -> Iterator[str]:
 
     ref = find(GAME)
     if not GameStore(agent.kb, ref.key).edition:
-        agent.learn(GAME, {"experiments": 0})
+        agent.learn(GAME)
     store = agent.loader.store(ref)
     lesson = str(Lesson.of(store, Renewal(NO_DIFFERENCE))).splitlines()[:2]
     examples = {(one.source.kind, one.kind): one for one in reversed(store.model.influences)}

@@ -25,7 +25,7 @@ LATE_TURN = 150
 def reproduce(lab: Lab) -> list[Table]:
     """Play each player on the bundled ruleset, count the legal actions, and time the fetching of subgoals."""
     seeds, length = (range(5), 60) if lab.quick else (range(10), 100)
-    lab.agent.learn(GAME, {"experiments": 0} if lab.quick else {})
+    lab.agent.learn(GAME)
     rows = []
     for player, said in IN_THE_PAPER.items():
         episodes = lab.run(GAME, player, seeds, turns=length)

@@ -24,7 +24,7 @@ TRIED = "policies tried"  # the topic in `Model.memory`
 
 
 def practise(game: Game, study: Study, model: Model) -> Model:
-    """Return a model improved by a plain learn's experiments and `study.practice` further games.
+    """Return a model with the policies that won in the setting `experiments`, plus `study.practice`, games.
 
     Further practice goes on from the stored model's policies and curve.
     """
