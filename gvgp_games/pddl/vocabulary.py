@@ -86,7 +86,6 @@ class Vocabulary:
         stated += list(self._of_goals(problems, stated, actions, propositions))
         names = list(dict.fromkeys(name for problem in problems for name in problem.objects))[:MOST_NAMED]
         entities = dict.fromkeys(term.entity for term in quantities + propositions if term.entity != ME)
-        spaced = {re.sub(r"[-_ ]+", " ", re.sub(r"(?<=[a-z])(?=\d)", " ", name)): name for name in names}
         return Domain(
             me=ME,
             tops=(Aim("achieve", SOLVED), Aim("minimize", COST)),
@@ -95,7 +94,7 @@ class Vocabulary:
             actions=(*actions, *(ActionType(Term(ME, USE, name), is_group=True) for name in names)),
             relations=tuple(Relation(f"has {entity}", ME, entity, "that {} plan for") for entity in entities),
             stated=tuple(dict.fromkeys(stated)),
-            synonyms=tuple(Synonym(said, (name,)) for said, name in spaced.items() if said != plain(name)),
+            synonyms=tuple(_synonyms(names)),
         )
 
     def _needs(self, schema: Schema) -> Iterator[Condition]:
@@ -143,7 +142,7 @@ class Vocabulary:
             for clause in problem.goal:
                 for term, way, _ in self._read(clause.formula, kinds):
                     asked.setdefault(
-                        (term, way), Source("rule", f"a goal is {clause.text[:80]}", problem.file, clause.line)
+                        (term, way), Source("rule", f"goals such as {clause.text[:80]}", problem.file, clause.line)
                     )
         edges = [(each.effect, each.cause) for each in stated if each.sign > 0 or each.effect not in propositions]
         edges += [(action.term, term) for action in actions for need in action.preconditions for term in need.terms]
@@ -198,6 +197,16 @@ class Vocabulary:
 
     def _source(self, text: str, line: int) -> Source:
         return Source("rule", text, self.reader.file, line)
+
+
+def _synonyms(names: Sequence[str]) -> Iterator[Synonym]:
+    """Yield "truck 2" for "truck2", and the short ways to speak of using an object."""
+    for place, name in enumerate(names):
+        spaced = plain(re.sub(r"(?<=[a-z])(?=\d)", " ", name))
+        yield from [Synonym(spaced, (name,))] * (spaced != plain(name))
+        for said in dict.fromkeys((name, spaced)) if place < MOST_NAMED // 5 else ():
+            yield Synonym(f"avoid {said}", (f"never {USE} {name}",))
+            yield Synonym(f"prefer {said}", (f"{USE} {name} more often",))
 
 
 def _changes(effect: Effect) -> Iterator[tuple[Literal | Fluent, int, float, list[tuple[Fluent, int]]]]:

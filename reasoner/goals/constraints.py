@@ -61,11 +61,13 @@ class Constraints:
         for term, reason in (objective.idle | objective.unwanted).items():
             self._rule_out(self._doing([term]), reason)
         for term, weight in weights.items():
-            for action in {means.cause for means in objective.goals[term].means} if term in objective.goals else ():
-                self.factors[self._doing([action])] /= weight
-            for action in {harm.cause for harm in objective.goals[term].harms} if term in objective.goals else ():
-                is_also_served = any(means.cause == action for means in objective.goals[term].means)
-                self.factors[self._doing([action])] *= 1.0 if is_also_served else weight
+            if term in objective.tops and term in objective.propositions:  # every step serves it
+                self.factors /= weight
+            elif goal := objective.goals.get(term):
+                serving = {means.cause for means in goal.means}
+                spending = set() if term in objective.propositions else {harm.cause for harm in goal.harms}
+                self.factors[self._doing(serving)] /= weight
+                self.factors[self._doing(spending - serving)] *= weight
 
     def _from_wish(self, term: Term, name: str) -> None:
         wish = self.objective.goals[term].wish

@@ -78,24 +78,32 @@ class LookAhead(Player):
         return line
 
     def _parts(self, root: Node, edge: Edge) -> list[Contribution]:
-        """Return what each goal's change adds to an action's fitted value, against waiting."""
+        """Return what each goal's change adds to an action's fitted value, against waiting.
+
+        A fit to few states can have a slope of the wrong sign. Such a part is left out, and is no reason.
+        """
         waiting = (root.edges or [edge])[0]
         acted, waited = (np.mean([node.features for node in each.results], axis=0) for each in (edge, waiting))
         terms, fit = self.utility.terms, self.lines.layers[edge.results[0].stage].fit
-        columns = [
-            at for at in np.flatnonzero((acted - waited)[: len(terms)]).tolist() if terms[at] in self.objective.goals
-        ]
-        if not fit or edge.results[0].is_end:
-            rewards = self.objective.rewards()
-            return [Contribution(terms[at], rewards.get(terms[at], 0.0) * (acted - waited)[at]) for at in columns]
-        undone = np.tile(acted, (len(columns) + 1, 1))
-        undone[range(len(columns)), columns] = waited[columns]
-        values = fit(undone)
-        change = acted - waited
+        change = (acted - waited)[: len(terms)]
+        columns = np.flatnonzero(change * self.utility.directions)
+        if fit and not edge.results[0].is_end:
+            undone = np.tile(acted, (len(columns) + 1, 1))
+            undone[range(len(columns)), columns] = waited[columns]
+            values = fit(undone)
+            worths = values[-1] - values[:-1]
+        else:
+            worths = change[columns] * [self.objective.rewards().get(terms[at], 0.0) for at in columns]
         return [
-            Contribution(terms[at], values[-1] - values[row], f"for {change[at]:+.3g} {terms[at].phrase}")
-            for row, at in enumerate(columns)
+            Contribution(terms[at], worth, self._change_in_words(terms[at], change[at]))
+            for at, worth in zip(columns.tolist(), worths.tolist(), strict=True)
+            if worth * change[at] * self.utility.directions[at] > 0
         ]
+
+    def _change_in_words(self, term: Term, change: float) -> str:
+        if term in self.objective.propositions:
+            return f'to {"bring about" if change > 0 else "end"} "{term.phrase}"'
+        return f"for {change:+.3g} {term.phrase}"
 
     def _decision(self, actor: Entity, root: Node, edges: list[Edge]) -> Decision:
         best, match, line = edges[0], self.match, self._line(edges[0])
@@ -120,10 +128,11 @@ class LookAhead(Player):
             for edge in line[1 : _STEPS_SHOWN + 1]
         )
         notes = [f"expects next: {', '.join(later)}"] * (len(line) > 1)
-        notes.append(f"its value is the worth that it {'expects' if self.lines.has_chance else 'reaches'} in the end")
+        worth = "the worth that it expects" if self.lines.has_chance else "the worth of the best line found"
+        notes.append(f"an action's value is {worth} after it")
         notes += [f"wish: {wish.goal.name}" for wish in self.utility.wishes]
         others = (
-            Alternative(match.describe(edge.action), self._leading(root, edge), self._shown(edge))
+            Alternative(match.describe(edge.action), self._leading(root, edge), self._shown(edge, best))
             for edge in edges[1 : _ALTERNATIVES + 1]
             if edge.action
         )
@@ -133,26 +142,26 @@ class LookAhead(Player):
             match.describe(best.action),
             reason.goals if reason.goals[-1:] and len(reason.goals) + (reason.goals[0] in tops) > 1 else tops,
             tuple(others),
-            self._shown(best),
-            (*reason.numbers, ("waiting instead", self._shown((root.edges or edges)[0]))),
+            self._value(best),
+            (*reason.numbers, ("waiting instead", self._shown((root.edges or edges)[0], best))),
             (*notes, *reason.notes),
             purpose=reason.purpose,
         )
 
-    def _shown(self, edge: Edge) -> float:
-        """Return an action's value, or the fitted one if no line from it was played to the end."""
-        return float(self._value(edge) if np.isfinite(self._value(edge)) else min(edge.value, self._least(edge)))
-
-    def _least(self, edge: Edge) -> float:
-        stage = self.lines.layers[edge.results[0].stage]
-        return max((node.proven for node in stage.nodes.values()), default=edge.value)
+    def _shown(self, edge: Edge, best: Edge) -> float:
+        """Return an action's value or, if no line from it was played to the end, its fitted one up to the best's."""
+        return float(self._value(edge) if np.isfinite(self._value(edge)) else min(edge.value, self._value(best)))
 
     def _leading(self, root: Node, edge: Edge) -> str:
         best = max(self._parts(root, edge), key=lambda part: part.worth, default=None)
         return self.objective.name(best.goal) if best and best.worth > NEGLIGIBLE else ""
 
     def _note_pass(self, actor: Entity, edges: list[Edge]) -> None:
-        gains = {edge.action.type: self._shown(edge) - self._shown(edges[0]) for edge in reversed(edges) if edge.action}
+        gains = {
+            edge.action.type: self._shown(edge, edges[0]) - self._value(edges[0])
+            for edge in reversed(edges)
+            if edge.action
+        }
         types = sorted(gains, key=gains.__getitem__, reverse=True)
         if types:
             values = [min(gains[each], 0.0) for each in types]

@@ -43,6 +43,7 @@ class Planning(Player):
         self._step, self._first_turn = 0, match.turn
         self._links: list[list[Link]] = []
         self._ways: list[Link | None] = []
+        self._to_go: list[float] = []  # by step: the cost from there on, as the edits weigh it
         self._chains: list[list[Term]] = []
         self._figures: dict[str, Any] = {"plans": 0, "states": 0}
         for warning in self.constraints.unheeded:
@@ -97,6 +98,8 @@ class Planning(Player):
             self._figures["reason"] = self.failure(result) if top in self.objective.goals else off
             _log.warning("There is no plan: %s.", self._figures["reason"])
             return
+        costs = np.nan_to_num(np.diff([state.values[self.task.metric] for state in self.states]))
+        self._to_go = np.cumsum((costs * self.constraints.factors[self.plan])[::-1])[::-1].tolist()
         self._links = causal_links(self.task, self.plan, self.states)
         self._ways = nearest_ways(self._links)
         terms = {
@@ -129,7 +132,7 @@ class Planning(Player):
             self.match.name(self.game.action(self.plan[step]).actor),
             self.task.operator_name(self.plan[step]),
             tuple(map(self.objective.name, chain or self._chains[-1])),
-            value=metric[0] - metric[2],
+            value=-self._to_go[step],
             numbers=tuple(numbers),
             notes=tuple(notes),
             plan=self._marking(step),

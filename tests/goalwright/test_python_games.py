@@ -76,6 +76,57 @@ def test_a_mistake_gets_its_place_and_cause(own, tmp_path, old, new, line, cause
     assert (str(caught.value.file), caught.value.line) == (str(file), line) and cause in caught.value.cause
 
 
+TWO_ACTORS = """
+import copy
+import numpy as np
+from reasoner.domain import ActionType, Aim, Domain, Term
+from reasoner.game import Game, Match, Options
+from reasoner.sample import Entity, Sample, Table
+
+ORE, DEPTH = Term("camp", "ore"), Term("camp", "depth")
+
+class Camp(Game):
+    actions = (ActionType(Term("miner", "dig")), ActionType(Term("miner", "haul")))
+    domain = Domain("camp", (Aim("maximize", ORE),), (ORE, DEPTH), actions)
+
+    def start(self, level, seed, turns, settings):
+        shift = Shift(self.domain)
+        shift.last_turn = turns or 6
+        return shift
+
+class Shift(Match):
+    turn = score = depth = 0
+    outcome = property(lambda self: "tie" if self.turn == self.last_turn else None)
+
+    def actors(self):
+        return [Entity("miner", 0), Entity("miner", 1)]
+
+    def options(self, actor):
+        return Options(np.arange(2), np.full(2, -1))
+
+    def perform(self, action):
+        self.score, self.depth = self.score + action.type * self.depth, self.depth + 1 - action.type
+        return True
+
+    def advance(self):
+        self.turn += 1
+
+    def sample(self):
+        return Sample({"camp": Table(np.array([0]), np.array([[self.score, self.depth]], np.float32))}, {})
+
+    def fork(self, rng):
+        other = copy.copy(self)
+        other.history = []
+        return other
+"""
+
+
+def test_the_full_protocol_with_a_fork_gets_look_ahead_for_several_actors(own, tmp_path):
+    (file := tmp_path / "camp.py").write_text(TWO_ACTORS)
+    assert own.check(file) == []
+    assert own.play(file).score == 6 * 6
+
+
 def test_a_worker_needs_no_file(tmp_path):
     sent = pickle.dumps(PythonGame(file := changed(tmp_path, "turns = 24", "turns = 7"), {}))
     file.unlink()

@@ -67,7 +67,7 @@ class Solver:
         costs = (costs / usual + 1e-3) * factors * COST_STEPS  # among plans of one cost, the shorter is better
         self._by_cost = ints(np.clip(np.rint(costs), 0, 10**5) + 1)
         self._by_steps = ints(np.clip(np.rint(factors / factors.min(initial=1.0)), 1, 100))
-        self._usual = usual
+        self._usual, self._rng = usual, np.random.default_rng(0)
         landmarks = find_landmarks(logic, rules, self._start, task.size)
         self.problem = Problem(logic, task.operators, rules, costs, always, *landmarks)
         self._states = self._work = 0
@@ -88,10 +88,8 @@ class Solver:
                 return Result("solved", self._improved(plan, polish), self._states)
             if status == lists.EXHAUSTED:
                 return Result("unsolvable", [], self._states)
-            if status == lists.FULL:
-                del running[place]
-                if not running:
-                    break
+            if status == lists.FULL:  # it has no more room, so it begins again and goes another way
+                running[place] = strategy, self._search(self._shaken())
         return Result("unknown", [], self._states)
 
     def price(self, plan: list[int]) -> float:
@@ -103,7 +101,6 @@ class Solver:
         """Restart with the best cost as a bound (Richter, Thayer and Ruml, 2010), each search in its turn."""
         best, until = self.price(plan), self._work + seconds * WORK_A_SECOND
         running = [(strategy, self._search(self._by_cost)) for strategy in IMPROVERS] if plan and seconds else []
-        rng = np.random.default_rng(0)
         while running and self._work < until:
             place = min(range(len(running)), key=lambda each: running[each][1].estimate.counts[WORK])
             strategy, search = running[place]
@@ -116,7 +113,7 @@ class Solver:
                 self._work += int(effort)
                 best, plan = min((best, plan), (self.price(found), found))
                 if not strategy.cost_share:  # going on would find much the same plan again
-                    running[place] = strategy, self._search(self._shaken(rng), search.estimate.counts[WORK] + RESTART)
+                    running[place] = strategy, self._search(self._shaken(), search.estimate.counts[WORK] + RESTART)
                     self._work += RESTART
             if status in (lists.EXHAUSTED, lists.FULL):
                 del running[place]
@@ -124,8 +121,9 @@ class Solver:
                     break
         return plan
 
-    def _shaken(self, rng: np.random.Generator) -> Ints:
+    def _shaken(self) -> Ints:
         """Return weights between costs and steps, with noise, so that a greedy search goes another way."""
+        rng = self._rng
         blend = self._by_cost + rng.choice([0, 0.5, 2]) * COST_STEPS * self._by_steps
         return ints(np.ceil(blend * rng.uniform(1, rng.choice([1.1, 1.5]), len(blend))))
 
