@@ -12,6 +12,7 @@ from goalwright.drawing import lattice as lattices
 from goalwright.drawing.nets import influences_around
 from goalwright.importing import import_text
 from goalwright.outline import Outline
+from goalwright.outputs import folders_of
 from goalwright.reenacting import ref_of
 from goalwright.registry import HUMAN, GameRef, families, players_of
 from goalwright.verbs import Verbs
@@ -21,6 +22,7 @@ from goalwright.web.editing import KeptGoals, Made
 from goalwright.web.report import report
 from goalwright.what_if import read_edit, try_edit
 from kb.errors import InputError
+from kb.files import without_folders
 from reasoner.domain import Influence
 from reasoner.lattice.edits import Edit
 from reasoner.lattice.structure import Goal, Lattice, plain
@@ -224,6 +226,15 @@ class WebApi:
 
     def report(self, id: int) -> str:
         return report(self._agent, self._agent.archive.episode(id))
+
+    def review(self, game: Game) -> str:
+        """Return the quick review of a game's rules, for which no game is played, as a page."""
+        from goalwright.review.report import page
+        from goalwright.review.reviewing import review
+
+        loader = self._agent.loader
+        result = review(loader, self._ref(game), against=False, levels=None, games=0, turns=None, workers=1)
+        return without_folders(page(result), folders_of(loader))
 
     def why_not(self, id: int, action: str, turn: int, actor: str | None = None) -> list[str]:
         """Answer for one actor or, if the action is for actors of another kind, for those."""

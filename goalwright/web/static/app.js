@@ -17,7 +17,8 @@ export const shortened = (label) => label.replace(/(^|(?<==))[^=]*[\\/]/g, "");
 /** Return what the address says. It `isWhole` if a view wrote it; a link leaves the rest of a view as it was. */
 export function route() {
   const [view, query] = location.hash.slice(1).split("?");
-  return { ...Object.fromEntries(new URLSearchParams(query)), view: view || "lattice", isWhole: history.state === true };
+  const place = Object.fromEntries(new URLSearchParams(query));
+  return { ...place, view: view || "lattice", isWhole: history.state === true };
 }
 
 export function address(view, place = {}) {

@@ -21,10 +21,11 @@ export function about(episode) {
   const verdict = ({ wish, met, note }) =>
     h("li", h(met ? "span.chip.good" : "span.chip.bad", met ? "met" : "missed"), ` ${wish}: `, h("span.soft", note));
   const missedFirst = (episode.stats.wishes ?? []).toSorted((one, other) => one.met - other.met);
+  const steps = counted(episode.steps, "step");
   return h(
     "div.about",
     { tabindex: 0, role: "region", "aria-label": "The episode" },
-    h("p", h("b", result(episode)), ` after ${counted(episode.steps, "step")} · `, h("span.soft", conditions(episode))),
+    h("p", h("b", result(episode)), ` after ${steps} · `, h("span.soft", conditions(episode))),
     missedFirst.length > 0 && h("ul", { "aria-label": "Wishes" }, missedFirst.map(verdict)),
   );
 }

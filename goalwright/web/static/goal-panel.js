@@ -32,7 +32,12 @@ export function goalPanel({ sheet, tops, bans }, { select, focus, rename, search
       h("button.link.quiet", { onclick: () => select(""), "aria-label": "Close the goal" }, "✕"),
     ),
     h("p.soft", sheet.expansion),
-    h("div.fields", state(sheet), tops.includes(name) && h("span.chip", "top goal"), sheet.wish && h("span.chip", "your wish")),
+    h(
+      "div.fields",
+      state(sheet),
+      tops.includes(name) && h("span.chip", "top goal"),
+      sheet.wish && h("span.chip", "your wish"),
+    ),
     h(
       "div.fields",
       h(

@@ -82,9 +82,13 @@ function files() {
     Object.keys(SUFFIXES).map((name) => h("option", name)),
   );
   const chooser = h("input", { type: "file", hidden: true, onchange: upload });
+  const stem = app.game.name.match(/([^\\/.]+)[^\\/]*$/)[1];
+  async function review({ target }) {
+    download(`${stem}-review.html`, await waiting("Reviewing…", call("review", { game: app.game }), target));
+  }
   async function save() {
     const text = await waiting("Exporting…", call("export", { game: app.game, format: format.value }));
-    download(`${app.game.name.match(/([^\\/.]+)[^\\/]*$/)[1]}.${SUFFIXES[format.value]}`, text);
+    download(`${stem}.${SUFFIXES[format.value]}`, text);
   }
   async function upload() {
     const [file] = chooser.files;
@@ -97,6 +101,7 @@ function files() {
     format,
     h("button", { onclick: save }, "Export"),
     h("button", { onclick: () => chooser.click() }, "Import…"),
+    h("button", { onclick: review, title: "What in the rules is unreachable or useless, as an HTML file" }, "Review"),
     chooser,
   );
 }

@@ -15,7 +15,7 @@ export function zoomButtons(zoom, fit) {
   );
 }
 
-/** From the press `start` until its release, call `move(right, down)`, once the pointer has gone too far for a click. */
+/** From the press `start` until its release, call `move(right, down)`, once it has gone too far for a click. */
 export function followDrag(start, move) {
   if (start.button) return;
   const done = new AbortController();

@@ -66,8 +66,8 @@ export class Viewer {
   step(by) {
     const { matching, chosen } = this;
     const turn = this.timeline.frame?.turn;
-    const nearest = () => (by > 0 ? matching.find((one) => one.turn > turn) : matching.findLast((one) => one.turn < turn));
-    const next = chosen ? matching[matching.indexOf(chosen) + by] : nearest();
+    const nearest = by > 0 ? matching.find((one) => one.turn >= turn) : matching.findLast((one) => one.turn < turn);
+    const next = chosen ? matching[matching.indexOf(chosen) + by] : nearest;
     if (next) this.choose(next);
   }
 
@@ -108,7 +108,10 @@ export class Viewer {
     const { nextTurn } = this.timeline;
     const isOwn = (one) => one.actor === actor;
     if (!actor) return;
-    if (!this.traces.decisions.some(isOwn)) return this.#show(undefined, `${actor} made no decision.`);
+    if (!this.traces.decisions.some(isOwn)) {
+      this.#show(undefined, `${actor} made no decision.`);
+      return this.timeline.seekTurn(this.timeline.frame.turn); // which takes the ring off the last actor
+    }
     if (!this.matching.some(isOwn)) {
       this.filter.value = "";
       this.#refilter();

@@ -8,9 +8,12 @@ import { MatchFields } from "./match.js";
 
 const [ask, askStamp, askEpisodes] = [latest(), latest(), latest()];
 const fields = new MatchFields(byId("supposal-fields"), "Play both", true);
-const signed = (number) =>
-  h(number > 0 ? "b.good" : number < 0 ? "b.bad" : "b", (number > 0 ? "+" : "") + inFull(Number(number.toFixed(9))));
 let tried = null; // of the result that is shown: its game, the stamp of that lattice, and its parts that go out of date
+
+function signed(change, decimals = 9) {
+  const number = Number(change.toFixed(decimals));
+  return h(number > 0 ? "b.good" : number < 0 ? "b.bad" : "b", (number > 0 ? "+" : "") + inFull(number));
+}
 
 export function reset() {
   for (const one of [ask, askStamp, askEpisodes]) one.drop();
@@ -54,7 +57,8 @@ async function suppose() {
     const asked = ask("what_if", { game: app.game, edit, match: fields.match(), seeds: fields.seeds() });
     const answer = await waiting("Playing both…", asked, fields.button);
     const { game, stamp } = answer;
-    const keep = () => change("adopt", { game, edit, stamp }, () => tried?.button === button && showOutcome()).finally(checkDate);
+    const clear = () => tried?.button === button && showOutcome();
+    const keep = () => change("adopt", { game, edit, stamp }, clear).finally(checkDate);
     const button = h("button", { onclick: keep }, "Make this edit");
     const warning = h("p.bad", { hidden: true }, "Out of date: the lattice has changed since this was played.");
     showOutcome(outcome(answer, button, warning));
@@ -67,7 +71,7 @@ async function suppose() {
 
 function outcome({ result, difference, game }, button, warning) {
   const differing = result.seeds.filter((seed) => seed.before || seed.after).length;
-  const isOpen = labelOf(game) === app.label;
+  const other = labelOf(game) !== app.label && shortened(labelOf(game));
   return [
     h(
       "div.card.padded",
@@ -77,13 +81,13 @@ function outcome({ result, difference, game }, button, warning) {
         h(
           "p.verdict",
           "The mean score changes by ",
-          signed(result.score_change),
+          signed(result.score_change, 4),
           `. Play differs on ${differing} of ${counted(result.seeds.length, "seed")}.`,
         ),
         button,
       ),
       h("p", `Played by ${conditions(result)}.`),
-      !isOpen && h("p", `These settings have a lattice of their own, which the edit is for: ${shortened(labelOf(game))}.`),
+      other && h("p", `These settings have a lattice of their own, which the edit is for: ${other}.`),
       h("pre.soft", [...result.understood.map((words) => `Understood: ${words}.`), difference].join("\n")),
     ),
     h(

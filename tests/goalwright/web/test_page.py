@@ -115,6 +115,9 @@ def test_the_panel_renames_links_and_exports_and_a_name_stays_text(server, page,
     with page.expect_download() as download:
         button(page, "Export").click()
     assert Path(download.value.path()).read_text() == agent.goals("hive").export()
+    with page.expect_download() as download:
+        button(page, "Review").click()
+    assert "Review of hive" in Path(download.value.path()).read_text()
     page.locator("input[type=file]").set_input_files(
         {"name": "my.goals", "mimeType": "text/plain", "buffer": b'disable "keeper mites"\r\n'}
     )
