@@ -88,6 +88,14 @@ class SimpleGame(Game):
     goal: ClassVar[str | tuple[str, ...]] = ""  # such as "maximize coins" or "achieve has key"; the first counts most
     state: ClassVar[Mapping[str, Any]] = {}  # the first values. Numbers and truths, also in lists and dicts, are terms
     turns: ClassVar[int] = 30
+    _actions: ClassVar[dict[str, Any]] = {}
+
+    def __init_subclass__(cls) -> None:
+        """Collect the actions. One may have any name, even "start" or "learn", since it hides no method of ours."""
+        own = {name: value for name, value in vars(cls).items() if hasattr(value, "declared")}
+        cls._actions = cls._actions | own
+        for name in own.keys() & dir(SimpleGame):
+            delattr(cls, name)
 
     def setup(self, state: Any) -> None:
         """Change the first state, as by `state.level` or `state.rng`."""
@@ -134,9 +142,8 @@ class SimpleGame(Game):
         self.rules = Rules((str(path),), tuple(facts), {"values": len(self.state), "actions": len(self.moves)})
 
     def _moves(self) -> Iterator[Move]:
-        for name in dict.fromkeys(name for kind in reversed(type(self).__mro__) for name in vars(kind)):
-            method: Any = getattr(self, name, None)
-            cost, when, choices = getattr(method, "declared", ({}, None, ()))
+        for name, function in self._actions.items():
+            method, (cost, when, choices) = function.__get__(self), function.declared
             for arguments in choices:
                 source, stocks = self.source_of(method), cost(*arguments) if callable(cost) else cost
                 for stock in (stock for stock in stocks if not isinstance(self.state.get(stock), Real)):
@@ -286,10 +293,14 @@ def blaming(file: Path) -> Iterator[None]:
 
 
 def _copied(value: Any) -> Any:
-    is_flat = type(value) in (list, set, dict) and all(
-        type(each) in _FIXED for each in (value.values() if type(value) is dict else value)
-    )
-    return value.copy() if is_flat else deepcopy(value)
+    """Return a copy with plain numbers for NumPy's, which its generator draws, so that equal states look equal."""
+    if isinstance(value, np.generic):
+        return value.item()
+    if type(value) is dict:
+        return {key: each if type(each) in _FIXED else _copied(each) for key, each in value.items()}
+    if type(value) in (list, set):
+        return type(value)([each if type(each) in _FIXED else _copied(each) for each in value])
+    return deepcopy(value)
 
 
 def _numbers(value: Any) -> list[tuple[Any, Any]]:

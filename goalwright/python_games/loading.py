@@ -1,5 +1,6 @@
 """Running a user's Python file, and standing in for the game that it defines."""
 
+import ast
 import inspect
 import sys
 from collections.abc import Iterable
@@ -20,6 +21,9 @@ from reasoner.model import Model
 from reasoner.sample import Demonstration
 from reasoner.settings import Settings
 from reasoner.simple import blaming
+
+_ONE_GAME = "the file should define one subclass of SimpleGame or Game"
+_OUR_PACKAGES = ("reasoner", "gvgp_games", "freeciv_lite")
 
 
 class PythonGame(Game):
@@ -62,6 +66,8 @@ class PythonGame(Game):
 
 def _run(path: Path, source: str) -> ModuleType:
     """Run a file as the module of its own name, unless that would hide another. It can import the files beside it."""
+    if not _may_define_a_game(tree := ast.parse(source, str(path)), path.parent):
+        raise InputError(f"{_ONE_GAME}; it has no such class, so it was not run", path)
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
     known = sys.modules.get(path.stem)
@@ -70,8 +76,17 @@ def _run(path: Path, source: str) -> ModuleType:
     name = path.stem if origin == str(path) else f"game_{sha256(bytes(path)).hexdigest()[:12]}"
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
-    exec(compile(source, str(path), "exec"), vars(module))
+    exec(compile(tree, str(path), "exec"), vars(module))
     return module
+
+
+def _may_define_a_game(tree: ast.Module, folder: Path) -> bool:
+    """Tell a game from some other script, which a slip or somebody else's knowledge base must not set going."""
+    nodes = list(ast.walk(tree))
+    modules = [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
+    modules += [each.name for node in nodes if isinstance(node, ast.Import) for each in node.names]
+    has_source = any(name.split(".")[0] in _OUR_PACKAGES or (folder / f"{name}.py").is_file() for name in modules)
+    return has_source and any(isinstance(node, ast.ClassDef) and node.bases for node in nodes)
 
 
 def _imported_beside(module: ModuleType, folder: Path) -> list[str]:
@@ -90,7 +105,7 @@ def _game_class(module: ModuleType, path: Path) -> type[Game]:
     last = [each for each in own if not any(other is not each and issubclass(other, each) for other in own)]
     if len(last) != 1:
         found = ", ".join(each.__name__ for each in last) or "none"
-        raise InputError(f"the file should define one subclass of SimpleGame or Game, but defines {found}", path)
+        raise InputError(f"{_ONE_GAME}, but defines {found}", path)
     if missing := sorted(last[0].__abstractmethods__):
         raise InputError(f"{last[0].__name__} lacks {' and '.join(missing)}", path)
     return last[0]

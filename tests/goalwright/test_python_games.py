@@ -127,6 +127,21 @@ def test_the_full_protocol_with_a_fork_gets_look_ahead_for_several_actors(own, t
     assert own.play(file).score == 6 * 6
 
 
+def test_an_action_may_have_the_name_of_a_method_and_use_numpy_s_numbers(own, tmp_path):
+    file = changed(
+        tmp_path, "chop(self, s):\n        s.logs += 2", "start(self, s):\n        s.logs += s.rng.integers(2, 4)"
+    )
+    assert own.play(file, turns=6, settings={"steps": 500}).score > 0
+    assert own.why()[0].action == "start" and own.check(file) == []
+
+
+def test_a_script_that_is_no_game_is_not_run(own, tmp_path):
+    (tmp_path / "script.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    with pytest.raises(InputError, match="was not run"):
+        own.play(tmp_path / "script.py")
+    assert not (tmp_path / "ran").exists()
+
+
 def test_a_worker_needs_no_file(tmp_path):
     sent = pickle.dumps(PythonGame(file := changed(tmp_path, "turns = 24", "turns = 7"), {}))
     file.unlink()
