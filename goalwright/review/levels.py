@@ -1,5 +1,6 @@
 """A verdict on each level. A win is replayed before it is reported, and a loss alone proves nothing."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import groupby
@@ -10,6 +11,7 @@ from goalwright.registry import players_of
 from goalwright.review.results import LevelReport
 from goalwright.review.running import Runner
 from kb.errors import InputError
+from reasoner.capabilities import Plannable, offered
 from reasoner.episode import retrace
 from reasoner.game import Match
 from reasoner.review.critic import Critic
@@ -19,6 +21,7 @@ STATES = 400_000  # that the search of a level may visit
 WEAKER = ("legal", "one-step")  # the players whose win rates measure difficulty, where a family has them
 PLANNING_SECONDS = 5.0
 
+_RETRY_STEPS = 500  # the default player tries other seeds until it has taken so many steps
 _TRAP_STATES, _TRAP_SEARCHES, _TRAPS = 3000, 120, 3
 
 
@@ -33,16 +36,18 @@ class Judge(NamedTuple):
     def __call__(self, level: int) -> tuple[LevelReport, Recording | None]:
         try:
             report = self.proved(level)
-            if report.verdict == "unwinnable" or not self.games:
+            if report.verdict == "unwinnable" or not self.games or offered(self._start(level, 0), Plannable):
                 return report, None
             return self._played(report)
         except InputError as error:
             return LevelReport(level, "unknown", f"it cannot be played: {error}"), None
 
     def proved(self, level: int) -> LevelReport:
-        """Return what the relaxation, or a search of all states, shows."""
+        """Return what a relaxation, a planner or a search of all states shows."""
         if why := self.critic.obstacle(level):
             return LevelReport(level, "unwinnable", why.text, file=why.file, line=why.line)
+        if plannable := offered(self._start(level, 0), Plannable):
+            return self._planned(level, plannable)
         if not self.critic.can_exhaust(level):
             return LevelReport(level, "unknown", "nobody played it")
         from reasoner.review.exhaustion import exhaust
@@ -56,19 +61,29 @@ class Judge(NamedTuple):
             return LevelReport(level, "unknown", f"nobody played it, and it has more than {states:,} states")
         return self._won(level, 0, solution, f"the shortest solution has {len(solution)} steps")
 
+    def _planned(self, level: int, problem: Plannable) -> LevelReport:
+        from reasoner.search.planning.verdict import solvability
+
+        verdict, solution, reason = solvability(problem, self.setup.given.get("effort", PLANNING_SECONDS))
+        if verdict != "winnable":
+            file, line = next(iter(re.findall(r"([^\s(]+):(\d+)", reason)[-1:]), ("", 0))
+            return LevelReport(level, verdict, reason, file=file, line=int(line))
+        if self._after(level, solution).outcome != "win":
+            return LevelReport(level, "unknown", "a plan was found, but it does not replay to a win")
+        return self._won(level, 0, solution, f"a plan of {len(solution)} steps solves it")
+
     def _played(self, report: LevelReport) -> tuple[LevelReport, Recording | None]:
         level, recording = report.level, None
         tries = {one.player: [one.play(level, seed) for seed in range(self.games)] for one in self.weaker}
         if report.verdict == "unknown":
-            best = self.setup.play(level, 0)
-            report, recording = (
-                self._from_play([best, *(one for games in tries.values() for one in games)]),
-                best.packed(),
-            )
-        if report.verdict != "unwinnable":
-            report.win_rates = {
-                name: sum(one.episode.outcome == "win" for one in games) / self.games for name, games in tries.items()
-            }
+            own = [self.setup.play(level, 0)]
+            while own[-1].episode.outcome == "loss" and len(own) < self.games and _steps(own) < _RETRY_STEPS:
+                own.append(self.setup.play(level, len(own)))
+            report = self._from_play([*own, *(one for games in tries.values() for one in games)])
+            recording = own[-1].packed()
+        report.win_rates = {
+            name: sum(one.episode.outcome == "win" for one in games) / self.games for name, games in tries.items()
+        }
         if report.solution and self.critic.can_exhaust(level):
             report.traps = list(self._traps(level, report.solution))
         return report, recording
@@ -86,8 +101,6 @@ class Judge(NamedTuple):
                 served = (decision.goals[0] for decision in played.decisions if decision.goals)
                 report.subgoals = report.subgoals or [goal for goal, _ in groupby(served)]
                 return report
-        if first.stats.get("verdict") == "unsolvable":  # a planner's proof
-            return LevelReport(first.level, "unwinnable", first.stats["reason"])
         cause = next((f" ({first.stats[key]})" for key in ("error", "reason", "cause") if key in first.stats), "")
         ending = f"{first.player}'s game ended in a {first.outcome} after {first.steps} steps{cause}"
         return LevelReport(first.level, "unknown", f"{ending}, which does not prove that it cannot be won")
@@ -131,6 +144,10 @@ class Judge(NamedTuple):
                 yield f'"{move}" at step {step + 1}'
 
 
+def _steps(games: Sequence[Played]) -> int:
+    return sum(one.episode.steps for one in games)
+
+
 def judge_levels(
     runner: Runner, critic: Critic, setup: MatchSetup, levels: Sequence[int], games: int
 ) -> list[LevelReport]:
@@ -139,11 +156,8 @@ def judge_levels(
     weaker = [
         prepare(runner.loader, runner.ref, kinds[name], setup.turns)
         for name in WEAKER
-        if name in kinds and name != setup.player and "effort" not in setup.me.settings
+        if name in kinds and name != setup.player
     ]
-    if "effort" in setup.me.settings and "effort" not in setup.given:
-        quick = {**setup.me.settings, "effort": PLANNING_SECONDS, "polish": 0.0}
-        setup = setup._replace(me=setup.me._replace(settings=quick))
     reports = []
     for report, recording in runner.map(
         "judging levels", Judge(critic, setup, weaker, games), [(one,) for one in levels]

@@ -64,7 +64,7 @@ class Trial(Struct):
     """Paired games with an item, and with the item forbidden."""
 
     subject: str
-    strategy: str  # what the player was told in both
+    strategy: str  # what the player was told
     games: int
     score_without: float
     gain: Interval  # in score

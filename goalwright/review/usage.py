@@ -64,7 +64,7 @@ class Study:
     def __init__(self, runner: Runner, critic: Critic, setup: MatchSetup, levels: Sequence[int], games: int) -> None:
         self.runner, self.critic, self.setup = runner, critic, setup
         self.starts = list(zip(cycle(levels), range(games)))
-        actions = enumerate(setup.game.domain.actions)
+        actions = ((at, one) for at, one in enumerate(setup.game.domain.actions) if not one.is_group)
         self.items = {one.term: at for at, one in actions if one.term.argument and critic.defined(one.term.argument)}
         self.tallies = self._play("playing", setup)
         self.trials: list[Trial] = []
@@ -91,13 +91,13 @@ class Study:
         findings = []
         for one in known:
             if one.kind == "dominant" and one.subject in terms and len(self.trials) < MOST_TRIALS:
-                one = self._tried(one, terms[one.subject]) or one
+                one = self._tried(one, terms[one.subject], self._strategies(terms[one.subject])) or one
             elif one.kind == "never-chosen" and one.subject in rows:
                 one = replace(one, evidence=self._use(rows[one.subject]))
             findings.append(one)
         if not self.trials and (favourite := self._favourite()):
             suspect = Finding("dominant", favourite.argument, "Much of the score depends on it.")
-            if (proved := self._tried(suspect, favourite)) and _is_decisive(self.trials[-1]):
+            if (proved := self._tried(suspect, favourite, [""])) and _is_decisive(self.trials[-1]):
                 source = self.critic.defined(favourite.argument)
                 findings.append(replace(proved, file=source.file, line=source.line) if source else proved)
         return [*findings, *self._neglected(rows)]
@@ -133,13 +133,12 @@ class Study:
         others = [term for term in self.items if spent[term] and term.argument not in essential]
         return max(others, key=spent.__getitem__, default=None)
 
-    def _tried(self, finding: Finding, item: Term) -> Finding | None:
-        """Add what paired games show. Where the default player passes an item by, both sides are told to use it."""
-        strategies = [""] if self._times(item) and not self._is_armed(item) else self._strategies(item)
+    def _tried(self, finding: Finding, item: Term, strategies: Sequence[str]) -> Finding | None:
+        """Add what paired games show under the first strategy that the game understands. An empty one is plain play."""
         for strategy in strategies:
             with suppress(InputError):  # a game need not understand a strategy
-                urged = self._edits(strategy)
-                side = self._edited([*urged, *(self._edits(item.phrase) if strategy else ())])
+                urged = [] if strategy == item.phrase else self._edits(strategy)
+                side = self._edited([*urged, *self._edits(strategy and item.phrase)])
                 other = self._edited([*urged, Edit("forbid", (item,))])
                 using = self._play(f"playing with {item.argument}", side) if strategy else self.tallies
                 without = self._play(f"playing without {item.argument}", other)
@@ -160,7 +159,8 @@ class Study:
         )
 
     def _strategies(self, item: Term) -> list[str]:
-        return ["attack the enemy"] * self._is_armed(item) + ["maximize score", ""]
+        """Return what to tell a player that would not show an item's worth by itself."""
+        return ["attack the enemy", ""] if self._is_armed(item) else [""] if self._times(item) else [item.phrase, ""]
 
     def _edits(self, sentence: str) -> list[Edit]:
         store = self.runner.loader.store(self.runner.ref)

@@ -19,8 +19,10 @@ class Critic:
     def findings(self) -> Iterator[Finding]:
         """Yield what the rules show, with no game played."""
         yield from self.unreachable()
-        if not self.knowledge.model.exogenous:  # where things happen by themselves, no influence need show a use
-            for action in useless_actions(self.game.domain, self.knowledge.lattice):
+        idle, actions = useless_actions(self.game.domain, self.knowledge.lattice), self.game.domain.actions
+        # Where things happen by themselves, or a search picks every move, an action's use need show in no influence.
+        if not self.knowledge.model.exogenous and len(idle) < sum(not one.is_group for one in actions):
+            for action in idle:
                 text = f'"{action}" serves no goal, as far as the model shows'
                 yield found("useless", self.name_of(action), text, self.defined(self.name_of(action)))
 
