@@ -164,6 +164,7 @@ class Verbs:
         settings: Settings | None = None,
         workers: int | None = None,
         scheduler: str | None = None,
+        by_level: bool = False,
     ) -> "Comparison":
         """Play every game with every player, level and seed. A setting that is given a list is swept."""
         from goalwright.experiments.comparison import Comparison
@@ -173,7 +174,9 @@ class Verbs:
         games = [games] if isinstance(games, str | PathLike) else games
         names: Sequence[str | None] = players.split(",") if isinstance(players, str) else players or [None]
         entered = entries(self.loader, games, names, settings or {}, turns)
-        return Comparison(Sweep(self.loader, entered, levels, seeds).run(workers, scheduler))
+        comparison = Comparison(Sweep(self.loader, entered, levels, seeds).run(workers, scheduler))
+        comparison.by_level = by_level
+        return comparison
 
     def why(
         self, episode: int | None = None, turn: int | None = None, actor: str | None = None, action: str | None = None

@@ -65,6 +65,7 @@ class Episode(Struct, frozen=True, kw_only=True):
     def __str__(self) -> str:
         where = f"{self.game}, level {self.level}, seed {self.seed}"
         result = f"{self.outcome}, score {self.score:g} after {self.steps} steps, in {self.seconds:.2f} s"
+        result += f"\n  Lost because {self.stats['cause']}." if "cause" in self.stats else ""
         verdicts = self.stats.get("wishes", ())
         wishes = (f'\n  {"met" if one["met"] else "MISSED"}: "{one["wish"]}": {one["note"]}' for one in verdicts)
         return f"Episode {self.id}: {self.player} on {where}: {result}" + "".join(wishes)

@@ -22,6 +22,7 @@ filter_option = click.option("--game", help="Only this game's episodes.")
 @click.option("--players", default="", help="Such as legal,rational; the others are tested against the first.")
 @click.option("--seeds", type=Numbers(), default="0-9", show_default=True)
 @click.option("--levels", type=Numbers(), help="By default each game's first.")
+@click.option("--by-level", is_flag=True, help="Give each level rows of its own.")
 @turns_option
 @sweep_option
 @workers_option
@@ -44,6 +45,7 @@ def compare(
         check_plot(plot)
     comparison = agent.compare(players=[name.strip() for name in players.split(",") if name.strip()], **arguments)
     shared = Comparison(shareable(comparison, folders_of(agent.loader)) if csv or plot or report else ())
+    shared.by_level = comparison.by_level
     if csv:
         write_output(agent.loader, csv, episodes_csv(shared))
     if plot:

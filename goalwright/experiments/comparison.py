@@ -17,11 +17,14 @@ _NOTE = "Brackets hold 95% confidence intervals. A difference is in score, from 
 class Comparison(list[Episode]):
     """The episodes of a sweep. It prints as their table."""
 
+    by_level = False  # whether the table has rows for each level
+
     def table(self) -> Table:
         groups: dict[str, dict[tuple[str, str], list[Episode]]] = {}
         for episode in self:
             settings = " ".join(f"{name}={value}" for name, value in episode.settings.items())
-            groups.setdefault(episode.game, {}).setdefault((episode.player, settings), []).append(episode)
+            game = f"{episode.game}, level {episode.level}" if self.by_level else episode.game
+            groups.setdefault(game, {}).setdefault((episode.player, settings), []).append(episode)
         short = len({Path(game).name for game in groups}) == len(groups)
         rows = [
             [Path(game).name if short else game, *label, *_figures(episodes, next(iter(players.values())))]

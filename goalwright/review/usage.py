@@ -118,11 +118,13 @@ class Study:
     def _neglected(self, rows: dict[str, Usage]) -> Iterator[Finding]:
         chances = {term: fmean(one.legal[term] for one in self.tallies) for term in self.items}
         costly = {action.term for action in self.setup.game.domain.actions if action.costs}
+        episode = None
         for term in sorted(self.items, key=lambda term: -chances[term]):
             if term in costly and chances[term] >= _OFTEN and not (row := rows[term.argument]).times_chosen:
-                text = f'{self.setup.player} never chose "{term.phrase}"'
+                text = f'the player never chose "{term.phrase}"'
                 finding = found("never-chosen", term.argument, text, self.critic.defined(term.argument))
-                yield replace(finding, evidence=self._use(row))
+                episode = episode or self._kept(self.setup, 0)
+                yield replace(finding, evidence=self._use(row), episode=episode)
 
     def _favourite(self) -> Term | None:
         """Return the item on which most was spent, among those that the game can be played without."""
@@ -148,7 +150,9 @@ class Study:
                 told = f'Told to "{strategy}", the' if strategy else "The"
                 figures = f"{gain:+.1f} with it, over {trial.score_without:.1f} with it forbidden"
                 evidence = f"{told} player scores {figures} ({trial.games} paired games, 95% interval)."
-                return replace(finding, evidence=evidence)
+                best = max(range(len(using)), key=lambda at: using[at].score - without[at].score)
+                is_reported = finding.file or _is_decisive(trial)
+                return replace(finding, evidence=evidence, episode=self._kept(side, best) if is_reported else None)
         return None
 
     def _is_armed(self, item: Term) -> bool:
@@ -173,6 +177,10 @@ class Study:
         model, _, standing = self.setup.me.knowledge
         knowledge = Knowledge(model, self.runner.loader.store(self.runner.ref).trial(edits), (*standing, *edits))
         return self.setup._replace(me=self.setup.me._replace(knowledge=knowledge))
+
+    def _kept(self, setup: MatchSetup, game: int) -> int:
+        """Play one of the games again with its traces, store it, and return its number."""
+        return self.runner.keep(setup, setup.play(*self.starts[game]).packed()).id
 
     def _play(self, stage: str, setup: MatchSetup) -> list[Tally]:
         return self.runner.map(stage, tally, [(setup, self.items, level, seed) for level, seed in self.starts])

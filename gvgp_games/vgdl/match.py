@@ -13,6 +13,7 @@ from gvgp_games.vgdl.drawing import Painter
 from gvgp_games.vgdl.engine.model import Model, reseed
 from gvgp_games.vgdl.engine.slots import new_model
 from gvgp_games.vgdl.ontology import ACTIONS, DIRECTIONS, MAX_TICKS
+from gvgp_games.vgdl.review.losses import cause_of_loss
 from gvgp_games.vgdl.sampling import sample_of
 from gvgp_games.vgdl.state import GameState
 from kb.errors import InputError, did_you_mean
@@ -116,7 +117,8 @@ class VgdlMatch(Match):
         return line | {"resources": state.resources, "health": state.health, "sprites": changed}
 
     def stats(self) -> dict[str, Any]:
-        return {"sprites_refused": self._state.refused} if self._state.refused else {}
+        refused = {"sprites_refused": self._state.refused} if self._state.refused else {}
+        return refused | ({"cause": cause_of_loss(self._state)} if self.outcome == "loss" else {})
 
     def forward_model(self, slots: int = 2) -> Model:
         """Return a model with the present state in its first slot, and a random stream that is not the game's."""

@@ -1,1 +1,1 @@
-"""What can be proved of a VGDL game and its levels without playing them."""
+"""What can be proved of a VGDL game and its levels, and why a game was lost."""

@@ -1,0 +1,56 @@
+"""What `review` reads from a ruleset, with no game played."""
+
+import pytest
+
+from freeciv_lite.review import FreecivCritic
+from reasoner.game import Knowledge
+from reasoner.model import Model
+from reasoner.review.changes import consequences
+from reasoner.review.findings import ranked
+
+
+def findings(mod):
+    game = mod.game()
+    found = ranked(FreecivCritic(game, Knowledge(Model(game.domain.stated), None)).findings())
+    return {(one.kind, one.subject, one.line) for one in found}
+
+
+def test_the_bundled_ruleset_has_only_its_last_tech_to_report(modded):
+    assert [finding[:2] for finding in findings(modded)] == [("useless", "Experiment")]
+
+
+def test_an_unreachable_tech_takes_its_government_with_it(modded):
+    line = modded.replace("techs", 'req1 = "Law"\nreq2 = "Ritual"', 'req1 = "Never"\nreq2 = "Ritual"')
+    assert {("unreachable", "Kingship", line), ("unreachable", "Kingdom", line)} <= findings(modded)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kind"),
+    [
+        ("attack = 5\ndefense = 2", "attack = 60\ndefense = 2", "dominant"),
+        ("build_cost = 45", "build_cost = 1", "dominant"),
+        ("build_cost = 45", "build_cost = 900", "never-chosen"),
+    ],
+)
+def test_a_figure_out_of_scale_is_found(modded, old, new, kind):
+    line = modded.replace("units", old, new)
+    assert (kind, "Lancers", line) in findings(modded)
+
+
+def test_a_building_without_effects_is_useless(modded):
+    modded.remove_sections("effects", '"Theatre"')
+    assert ("useless", "Theatre") in {finding[:2] for finding in findings(modded)}
+
+
+def test_an_effect_that_needs_two_governments_is_dead(modded):
+    line = modded.effect("Make_Content", 1, '"Gov", "Kingdom", "Player"', '"Gov", "Republic", "Player"')
+    assert [(kind, at) for kind, _, at in findings(modded) if kind == "dead-rule"] == [("dead-rule", line + 5)]
+
+
+def test_one_changed_rule_is_named_with_its_consequence_and_nothing_else(modded):
+    old = modded.game()
+    modded.replace("units", "build_cost = 45", "build_cost = 40")
+    new = modded.game()
+    changes = consequences(old, Model(old.domain.stated), new, Model(new.domain.stated))
+    assert list(map(str, changes.rules)) == ["Lancers: build_cost 45 to 40"]
+    assert [one.subject for one in changes.influences] == ["city build Lancers"] and not changes.goals

@@ -1,0 +1,131 @@
+"""`review` on small games whose faults are known."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from goalwright import InputError
+from gvgp_games.rts.family import BUNDLED as RTS
+from gvgp_games.rts.game import RtsGame
+from gvgp_games.rts.review import RtsCritic
+from reasoner.game import Knowledge
+from reasoner.model import Model
+
+RULES = """BasicGame
+    SpriteSet
+        exit > Door
+        gem > Resource limit=5
+        lava > Immovable
+        crate > Passive
+        avatar > MovingAvatar
+    InteractionSet
+        avatar wall > stepBack
+        gem avatar > collectResource
+        exit avatar > killIfOtherHasMore resource=gem limit=2
+        avatar lava > killSprite
+        crate avatar > bounceForward
+        crate wall crate > undoAll
+    TerminationSet
+        SpriteCounter stype=exit win=True
+        SpriteCounter stype=avatar win=False
+    LevelMapping
+        E > exit
+        g > gem
+        L > lava
+        c > crate
+"""
+OPEN = "wAggE.Lcw"
+
+
+def write(folder, *rows, rules=RULES, name="cave"):
+    """Write a game whose levels are corridors."""
+    for number, row in enumerate(rows):
+        Path(folder, f"{name}_lvl{number}.txt").write_text(
+            "\n".join(["w" * len(row), row.replace(".", " "), "w" * len(row)])
+        )
+    Path(folder, f"{name}.txt").write_text(rules)
+    return Path(folder, f"{name}.txt")
+
+
+def test_each_level_gets_the_verdict_that_can_be_proved(agent, tmp_path):
+    game = write(tmp_path, OPEN, "wAggwEw", "wAggLEw", "wAgEwgw", "wAggEwcw", "wAgEcgw")
+    levels = agent.review(game, games=0, workers=1).levels
+    assert [one.verdict for one in levels[:5]] == ["winnable", "unwinnable", "unwinnable", "unwinnable", "winnable"]
+    assert (levels[1].file, levels[1].line) == ("cave_lvl1.txt", 2) and "can never meet" in levels[1].reason
+    assert (levels[3].line, levels[3].reason.endswith("needs 2 of gem, and only 1 can be had")) == (11, True)
+    assert levels[5].verdict == "unwinnable" and "states" in levels[5].reason  # the crate comes to rest on the gem
+    assert levels[0].subgoals == ["avatar touches gem 2 times, by tick 2", "avatar touches exit at tick 3"]
+    (file := tmp_path / "solution").write_text("\n".join(levels[0].solution))
+    assert len(levels[0].solution) == 3 and agent.replay(game, file)[-1]["outcome"] == "win"
+
+
+def test_a_shield_is_a_way_through(agent, tmp_path):
+    rules = RULES.replace("avatar lava >", "avatar gem > shieldFrom stype=lava ftype=killSprite\n        avatar lava >")
+    rules = (
+        rules.replace("        gem avatar > collectResource\n", "").replace("limit=2", "limit=0")
+        + "        b > lava gem\n"
+    )
+    assert agent.review(write(tmp_path, "wAbEw", rules=rules), games=0, workers=1).levels[0].verdict == "winnable"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kind", "subject", "line"),
+    [
+        ("limit=5", "limit=1", "dead-rule", "exit avatar killIfOtherHasMore", 11),
+        ("limit=5", "limit=1", "unreachable", "level 0", 4),
+        ("wall > stepBack", "wall > stepBack scoreChange=1", "dominant", "avatar wall stepBack", 9),
+        ("L > lava", "L > wall", "unreachable", "lava", 5),
+        (
+            "crate avatar > b",
+            "crate avatar > killSprite\n        crate avatar > b",
+            "dead-rule",
+            "crate avatar bounceForward",
+            14,
+        ),
+    ],
+)
+def test_a_fault_is_found_with_its_line(agent, tmp_path, old, new, kind, subject, line):
+    findings = agent.review(write(tmp_path, "wLAggEc.w", rules=RULES.replace(old, new)), games=0, workers=1).findings
+    assert (kind, subject, line) in [(one.kind, one.subject, one.line) for one in findings]
+
+
+def test_the_command_compares_reports_and_fails(cli, tmp_path):
+    write(tmp_path, "wLAggEc.w")
+    write(tmp_path, "wLAggEc.w", rules=RULES.replace("limit=2", "limit=3"), name="<b>hard")
+    assert "Nothing was found" in cli("review cave.txt --games 2 --workers 1 --fail-on unwinnable,dead-rule").stdout
+    line = "review <b>hard.txt --against cave.txt --games 0 --workers 1 --json --report r.html --fail-on unwinnable"
+    changes = json.loads(cli(line, status=1).stdout)["changes"]
+    assert changes["rules"] == [{"subject": "exit avatar killIfOtherHasMore", "text": "limit 2 to 3"}]
+    assert changes["levels"] == [{"subject": "level 0", "text": "now unwinnable"}]
+    page = (tmp_path / "r.html").read_text()
+    assert "limit 2 to 3" in page and "<b>" not in page and str(tmp_path) not in page
+    assert "no earlier edition" in cli("review cave.txt --against", status=2).stderr
+    assert "is not one of" in cli("review cave.txt --fail-on boring", status=2).stderr
+    cli("review cave.txt --games 0 --report cave_lvl0.txt", status=2)
+
+
+def test_games_of_two_families_do_not_compare(agent):
+    with pytest.raises(InputError, match="does not compare"):
+        agent.review("zelda", against="tag", games=0)
+
+
+def test_a_loss_names_its_cause_and_compare_has_a_row_for_each_level(agent, tmp_path):
+    game = write(tmp_path, "wLALEw", "wLALEw")
+    comparison = agent.compare(game, ["legal"], seeds=[0], levels=[0, 1], workers=1, by_level=True)
+    assert [row[0] for row in comparison.table().rows] == ["cave.txt, level 0", "cave.txt, level 1"]
+    assert "count of avatar came to 0 (cave.txt:17), as avatar touched lava" in str(comparison[0])
+
+
+def test_a_planning_problem_is_solved(agent):
+    (level,) = agent.review("couriers", levels=[0], workers=1).levels
+    assert level.verdict == "winnable" and level.solution
+
+
+def test_an_overpowered_soldier_is_found(tmp_path):
+    text = RTS.read_text()
+    (file := tmp_path / "war.rts").write_text(text.replace("damage = 6\n", "damage = 900\n", 1))
+    game = RtsGame(file, {})
+    findings = list(RtsCritic(game, Knowledge(Model(game.domain.stated), None)).findings())
+    line = text[: text.index("damage = 6\n")].count("\n") + 1
+    assert [(one.subject, one.line) for one in findings if one.kind == "dominant"] == [("footman", line)]
