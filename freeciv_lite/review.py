@@ -25,7 +25,7 @@ class FreecivCritic(Critic):
 
     def findings(self) -> Iterator[Finding]:
         yield from self._out.values()
-        yield from self._dead_rules()
+        yield from sorted(self._dead_rules(), key=lambda one: "out of reach" in one.text)  # mere consequences last
         yield from self._useless()
         yield from self._mighty_units()
         yield from self._prices()

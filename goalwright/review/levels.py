@@ -1,6 +1,5 @@
 """A verdict on each level. A win is replayed before it is reported, and a loss alone proves nothing."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import groupby
@@ -11,7 +10,6 @@ from goalwright.registry import players_of
 from goalwright.review.results import LevelReport
 from goalwright.review.running import Runner
 from kb.errors import InputError
-from reasoner.capabilities import Plannable, offered
 from reasoner.episode import retrace
 from reasoner.game import Match
 from reasoner.review.critic import Critic
@@ -36,18 +34,16 @@ class Judge(NamedTuple):
     def __call__(self, level: int) -> tuple[LevelReport, Recording | None]:
         try:
             report = self.proved(level)
-            if report.verdict == "unwinnable" or not self.games or offered(self._start(level, 0), Plannable):
+            if report.verdict == "unwinnable" or not self.games:
                 return report, None
             return self._played(report)
         except InputError as error:
             return LevelReport(level, "unknown", f"it cannot be played: {error}"), None
 
     def proved(self, level: int) -> LevelReport:
-        """Return what a relaxation, a planner or a search of all states shows."""
+        """Return what a relaxation or a search of all states shows."""
         if why := self.critic.obstacle(level):
             return LevelReport(level, "unwinnable", why.text, file=why.file, line=why.line)
-        if plannable := offered(self._start(level, 0), Plannable):
-            return self._planned(level, plannable)
         if not self.critic.can_exhaust(level):
             return LevelReport(level, "unknown", "nobody played it")
         from reasoner.review.exhaustion import exhaust
@@ -60,17 +56,6 @@ class Judge(NamedTuple):
         if verdict == "unknown" or self._after(level, solution).outcome != "win":
             return LevelReport(level, "unknown", f"nobody played it, and it has more than {states:,} states")
         return self._won(level, 0, solution, f"the shortest solution has {len(solution)} steps")
-
-    def _planned(self, level: int, problem: Plannable) -> LevelReport:
-        from reasoner.search.planning.verdict import solvability
-
-        verdict, solution, reason = solvability(problem, self.setup.given.get("effort", PLANNING_SECONDS))
-        if verdict != "winnable":
-            file, line = next(iter(re.findall(r"([^\s(]+):(\d+)", reason)[-1:]), ("", 0))
-            return LevelReport(level, verdict, reason, file=file, line=int(line))
-        if self._after(level, solution).outcome != "win":
-            return LevelReport(level, "unknown", "a plan was found, but it does not replay to a win")
-        return self._won(level, 0, solution, f"a plan of {len(solution)} steps solves it")
 
     def _played(self, report: LevelReport) -> tuple[LevelReport, Recording | None]:
         level, recording = report.level, None
@@ -101,6 +86,8 @@ class Judge(NamedTuple):
                 served = (decision.goals[0] for decision in played.decisions if decision.goals)
                 report.subgoals = report.subgoals or [goal for goal, _ in groupby(served)]
                 return report
+        if first.stats.get("verdict") == "unsolvable":  # a planner's proof
+            return LevelReport(first.level, "unwinnable", first.stats["reason"])
         cause = next((f" ({first.stats[key]})" for key in ("error", "reason", "cause") if key in first.stats), "")
         ending = f"{first.player}'s game ended in a {first.outcome} after {first.steps} steps{cause}"
         return LevelReport(first.level, "unknown", f"{ending}, which does not prove that it cannot be won")
@@ -153,6 +140,9 @@ def judge_levels(
 ) -> list[LevelReport]:
     """Return a report on each level, and store the default player's games."""
     kinds = players_of(runner.ref.family)
+    if "effort" in setup.me.settings:  # a planner: any plan will do, and a second search would be the same
+        quick = {**setup.me.settings, "effort": PLANNING_SECONDS, "polish": 0.0, **setup.given}
+        setup, kinds, games = setup._replace(me=setup.me._replace(settings=quick)), {}, min(games, 1)
     weaker = [
         prepare(runner.loader, runner.ref, kinds[name], setup.turns)
         for name in WEAKER

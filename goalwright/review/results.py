@@ -1,6 +1,6 @@
 """What `review` returns, and how it prints."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Literal
 
@@ -111,10 +111,22 @@ class Review(Struct):
     def __str__(self) -> str:
         told_below = {one.finding() for one in self.levels}
         by_kind = groupby((one for one in self.findings if one not in told_below), lambda one: one.kind)
-        findings = [line for _, same in by_kind for line in _cut([*map(str, same)])]
+        findings = [line for _, same in by_kind for line in _cut([*_by_line(same)])]
         parts = [findings if self.findings else ["Nothing was found in the rules."], map(str, self.levels)]
         parts += [self.changes.lines() if self.changes else [], self.notes]
         return "\n\n".join(filter(None, map("\n".join, parts)))
+
+
+def _by_line(findings: Iterable[Finding]) -> Iterator[str]:
+    """Yield a line for each finding, where all that one line of the rules puts out of reach counts as one."""
+    groups: dict[object, list[Finding]] = {}
+    for one in findings:
+        groups.setdefault((one.file, one.line) if one.kind == "unreachable" and one.file else one, []).append(one)
+    for first, *others in groups.values():
+        names = ", ".join(one.subject for one in others[:_SHOWN]) + f" and {len(others) - _SHOWN} more" * (
+            len(others) > _SHOWN
+        )
+        yield f"{first} With it: {names}." if others else str(first)
 
 
 def _cut(lines: list[str], indent: str = "") -> list[str]:

@@ -111,7 +111,7 @@ class Study:
         miss = (
             ""
             if row.miss is None or row.games_chosen
-            else f"; at best it was worth {row.miss:.0%} less than the choice"
+            else f"; at best it was worth {row.miss:.1%} less than the choice"
         )
         return f"{text}{miss}."
 
@@ -150,6 +150,7 @@ class Study:
                 told = f'Told to "{strategy}", the' if strategy else "The"
                 figures = f"{gain:+.1f} with it, over {trial.score_without:.1f} with it forbidden"
                 evidence = f"{told} player scores {figures} ({trial.games} paired games, 95% interval)."
+                evidence += " So these games do not bear it out." * (not gain.low > 0)
                 best = max(range(len(using)), key=lambda at: using[at].score - without[at].score)
                 is_reported = finding.file or _is_decisive(trial)
                 return replace(finding, evidence=evidence, episode=self._kept(side, best) if is_reported else None)

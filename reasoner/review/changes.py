@@ -9,6 +9,7 @@ from reasoner.game import Game
 from reasoner.lattice.compile import compile_lattice
 from reasoner.lattice.difference import difference
 from reasoner.lattice.reachability import unreachable
+from reasoner.lattice.structure import Lattice
 from reasoner.model import Model
 from reasoner.storage.revisions import Revision, influence_revisions, rule_revisions
 
@@ -36,15 +37,31 @@ def consequences(old: Game, old_model: Model, new: Game, new_model: Model) -> Co
     games = (old.domain, new.domain)
     models = [replace(common, influences=(*domain.stated, *learned), unexplained=()) for domain in games]
     before, after = map(compile_lattice, games, models)
-    lattices = difference(before, after)
-    goals = [Revision(name.removeprefix("goal "), "new") for name in lattices.added]
-    goals += [Revision(name.removeprefix("goal "), "gone") for name in lattices.removed]
-    goals += [Revision(*line.split(": ", 1)) for line in lattices.changed]
     was_out, is_out = map(unreachable, games, models)
-    influences = [*influence_revisions(old.domain.stated, new.domain.stated), *_action_revisions(*games)]
+    influences = [*_action_revisions(*games), *influence_revisions(old.domain.stated, new.domain.stated)]
     influences += [Revision(str(term), "now out of reach") for term in is_out if term not in was_out]
     influences += [Revision(str(term), "now within reach") for term in was_out if term not in is_out and term in shared]
-    return Consequences(rule_revisions(old.rules.facts, new.rules.facts), influences, goals)
+    rules = rule_revisions(old.rules.facts, new.rules.facts)
+
+    def nearest_first(revisions: list[Revision]) -> list[Revision]:
+        return sorted(revisions, key=lambda one: not any(rule.subject in one.subject for rule in rules))
+
+    return Consequences(rules, nearest_first(influences), nearest_first(_goal_revisions(before, after)))
+
+
+def _goal_revisions(before: Lattice, after: Lattice) -> list[Revision]:
+    """Return the goals that are new, gone or changed, and what newly serves what. A link's kind does not count."""
+    revisions = []
+    for one, other, word, verb in ((after, before, "new", "now"), (before, after, "gone", "no longer")):
+        revisions += [Revision(goal.name, word) for goal in one.goals if goal.term not in other.by_term]
+        pairs = {(link.parent, link.child) for link in other.links}
+        revisions += [
+            Revision(one.by_term[link.child].name, f'{verb} serves "{one.by_term[link.parent].name}"')
+            for link in one.links
+            if (link.parent, link.child) not in pairs and link.parent in other.by_term and link.child in other.by_term
+        ]
+    changes = (line.split(": ", 1) for line in difference(before, after).changed)
+    return revisions + [Revision(name, text) for name, text in changes if not text.startswith("renamed")]
 
 
 def _terms(domain: Domain) -> set[object]:

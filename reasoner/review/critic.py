@@ -29,8 +29,13 @@ class Critic:
     def unreachable(self) -> Iterator[Finding]:
         """Yield what can never hold or be done, each with the line at which its chain of needs ends."""
         out = unreachable(self.game.domain, self.knowledge.model)
-        for term, why in sorted(out.items(), key=lambda pair: pair[1].text.count(";")):  # a cause before its effects
-            name = self.name_of(term)
+        lines = {(fact.subject, fact.source.file, fact.source.line) for fact in self.game.rules.facts}
+
+        def remoteness(term: Term) -> tuple[bool, int]:
+            return (self.name_of(term), out[term].file, out[term].line) not in lines, out[term].text.count(";")
+
+        for term in sorted(out, key=remoteness):  # a cause before its effects
+            name, why = self.name_of(term), out[term]
             yield found("unreachable", name, why.text, why if why.file else self.defined(name))
 
     def obstacle(self, level: int) -> Source | None:

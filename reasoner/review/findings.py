@@ -31,10 +31,14 @@ def found(kind: Kind, subject: str, text: str, source: Source | None) -> Finding
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    """Return the first finding of each kind, subject and line, by kind. What is unreachable gets no other finding."""
+    """Return the first finding of each kind, subject and line, by kind.
+
+    What is unreachable gets no other finding, and that a player passes by what is dominant is left to its evidence.
+    """
     first: dict[tuple[str, str, int], Finding] = {}
     for one in findings:
         first.setdefault((one.kind, one.subject, one.line if one.kind == "dead-rule" else 0), one)
     gone = {one.subject for one in first.values() if one.kind == "unreachable"}
     kept = (one for one in first.values() if one.kind == "unreachable" or one.subject not in gone)
+    kept = (one for one in kept if one.kind != "never-chosen" or ("dominant", one.subject, 0) not in first)
     return sorted(kept, key=lambda one: KINDS.index(one.kind))

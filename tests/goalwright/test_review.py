@@ -49,12 +49,12 @@ def write(folder, *rows, rules=RULES, name="cave"):
 
 
 def test_each_level_gets_the_verdict_that_can_be_proved(agent, tmp_path):
-    game = write(tmp_path, OPEN, "wAggwEw", "wAggLEw", "wAgEwgw", "wAggEwcw", "wAgEcgw")
+    game = write(tmp_path, OPEN, "wAggwEw", "wAggLEw", "wAgEwgw", "wAggEwcw", "wAgEccgw")
     levels = agent.review(game, games=0, workers=1).levels
     assert [one.verdict for one in levels[:5]] == ["winnable", "unwinnable", "unwinnable", "unwinnable", "winnable"]
     assert (levels[1].file, levels[1].line) == ("cave_lvl1.txt", 2) and "can never meet" in levels[1].reason
     assert (levels[3].line, levels[3].reason.endswith("needs 2 of gem, and only 1 can be had")) == (11, True)
-    assert levels[5].verdict == "unwinnable" and "states" in levels[5].reason  # the crate comes to rest on the gem
+    assert levels[5].verdict == "unwinnable" and "states" in levels[5].reason  # one crate cannot push another
     assert levels[0].subgoals == ["avatar touches gem 2 times, by tick 2", "avatar touches exit at tick 3"]
     (file := tmp_path / "solution").write_text("\n".join(levels[0].solution))
     assert len(levels[0].solution) == 3 and agent.replay(game, file)[-1]["outcome"] == "win"
