@@ -23,7 +23,7 @@ export class Board {
   #film = null;
   #frame = null;
   #actor = "";
-  #newcomers = []; // the marks of actors that decide in this turn, but come into being only during it
+  #passing = []; // the marks of actors that decide in this turn, but come into being or vanish during it
   #cell = 1; // in the canvas's own pixels
 
   /** `onchoose(actor)` is called when an actor is clicked. */
@@ -62,13 +62,14 @@ export class Board {
     return fill(this.stage, this.canvas, buttons);
   }
 
-  /** Show a frame with a ring around `actor`. Those `deciding` that it lacks are drawn faintly, from the next frame. */
+  /** Show a frame, and ring `actor`. Those `deciding` that it lacks are drawn faintly, from a frame beside it. */
   show(frame, actor, deciding) {
     const { frames, marks: all } = this.#film;
     const actors = (one) => one?.marks.map((mark) => all[mark]).filter((mark) => mark.actor) ?? [];
     const present = new Set(actors(frame).map((mark) => mark.actor));
-    const next = actors(frames[frames.indexOf(frame) + 1]);
-    this.#newcomers = next.filter((mark) => deciding.has(mark.actor) && !present.has(mark.actor));
+    const at = frames.indexOf(frame);
+    const beside = new Map([...actors(frames[at - 1]), ...actors(frames[at + 1])].map((mark) => [mark.actor, mark]));
+    this.#passing = [...beside.values()].filter((mark) => deciding.has(mark.actor) && !present.has(mark.actor));
     [this.#frame, this.#actor] = [frame, actor];
     this.#followActor();
     this.#paint();
@@ -106,7 +107,7 @@ export class Board {
     return {
       looks: film.looks[frame.looks],
       ground: film.grounds[frame.ground],
-      marks: [...frame.marks.map((mark) => film.marks[mark]), ...this.#newcomers],
+      marks: [...frame.marks.map((mark) => film.marks[mark]), ...this.#passing],
     };
   }
 
@@ -126,7 +127,7 @@ export class Board {
     pen.clip();
     this.#paintGround(pen, looks, ground);
     for (const mark of marks) {
-      pen.globalAlpha = this.#newcomers.includes(mark) ? 0.6 : 1;
+      pen.globalAlpha = this.#passing.includes(mark) ? 0.6 : 1;
       this.#paintMark(pen, mark, looks[mark.look]);
     }
     pen.globalAlpha = 1;
