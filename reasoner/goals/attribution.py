@@ -100,10 +100,9 @@ class Attribution:
             rate, (share, best) = self.valuation.rate(offer, self.values), shares.get(offer.action, (0.0, offer))
             if offer.buyer:
                 is_open = offer.buyer in orders and orders[offer.buyer].action == offer.action
-                shares[offer.action] = (
-                    share + rate * offer.amount,
-                    offer if is_open else on_order.get(offer.action, offer),
-                )
+                running = offer if is_open else on_order.get(offer.action, offer)
+                named = running if self.valuation.rate(running, self.values) > 0 else offer
+                shares[offer.action] = share + rate * offer.amount, named
             else:
                 shares[offer.action] = (rate, offer) if rate >= share else (share, best)
         if offers and (bonus := offers[-1].bonus) and offers[-1].until > self.valuation.match.turn:

@@ -101,6 +101,8 @@ def test_no_chain_passes_through_a_goal_that_is_achieved(played):
 def test_lowering_a_goal_on_the_chain_lowers_the_actions_value(played):
     if played.setup.me.settings.get("iterations") is not None or "budget_ms" in played.setup.me.settings:
         pytest.skip("a search's values in one state are compared in tests/reasoner/arcade")
+    if "polish" in played.setup.me.settings:
+        pytest.skip("a planner's value is the cost still to go, which no priority scales")
     lowered = []
     for match in played.at_some_turns(3):
         before = played.values(match)
