@@ -78,6 +78,8 @@ def _amount(node: Node) -> Amount:
         raise Misreading("there are two comparisons here", level.words)
     if level.has("MORE"):
         amount = amount._replace(preposition="BY")
+    if node.name == "extent" and level.words[0].text.casefold() == "up to":  # "get the crew up to 5"
+        sides = []
     match sides:
         case ["LEAST" | "OR_MORE"]:
             return amount

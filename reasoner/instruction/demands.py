@@ -9,7 +9,7 @@ from reasoner.instruction.amounts import Amount
 from reasoner.instruction.lexicon import Lexicon
 from reasoner.instruction.syntax import Node
 from reasoner.instruction.topics import OWN, Phrase, Topic, Topics
-from reasoner.instruction.words import Misreading, stemmed, stems
+from reasoner.instruction.words import Misreading, TwoReadings, stemmed, stems
 from reasoner.lattice.wish import Occasion, Wish
 
 _LOWERING = ("LOWER", "FALL", "DESTROY", "LOSE", "LIMIT")
@@ -134,8 +134,22 @@ class Demands:
         if state.predicate == IS and state.entity not in lexicon.actors and not context.is_stated:
             return self.topics.of("DESTROY", verb.words, words[len(verb.words) :]) if verb.kind == "AVOID" else topic
         left, goal = self.topics.count_of(topic.states), lexicon.lattice.by_term.get(state)
-        if left and verb.kind == "BE" and context.is_stated:  # "there is a key"
+        if left and stemmed(verb.words) == ("be",):  # "there is a key"
             return Topic((left,))
+        harmful = (each for each in lexicon.lattice.goals if each.kind == "prevent" and each.term[:2] == state[:2])
+        if (
+            left
+            and verb.kind == "GET"
+            and not context.negated
+            and (
+                goal.direction < 0
+                if goal
+                else any(harmful) and left in lexicon.lattice.by_term and lexicon.lattice.by_term[left].direction < 0
+            )
+        ):
+            raise TwoReadings(
+                'this could mean to touch them, which does harm, or to kill them: say "touch" or "kill"', words
+            )
         is_bare = not (verb.kind or amount.kind or context.negated or context.is_stated or context.is_mentioned)
         if left and is_bare and (goal is None or goal.direction < 0):
             raise Misreading("say what to do with these, such as get, avoid or kill them", words)

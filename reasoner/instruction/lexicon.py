@@ -208,6 +208,13 @@ class Lexicon:
         texts = [text for word in phrase for text in word.text.casefold().split()]
         if any(stem(text) == stem(sense.participle) and text[-2:] != sense.participle[-2:] for text in texts):
             return False
+        if (
+            sense.terms[0].argument
+            and not sense.is_everyday
+            and "ing" not in sense.terms[0].argument
+            and any(text.endswith("ing") and stem(text) in sense.name - {*sense.predicate} for text in texts)
+        ):
+            return False  # "blasting" is no thing called "blast"
         actor = sense.entity - {*sense.predicate} - sense.name
         return sense.terms[0] not in self.actions or actor.isdisjoint(map(stem, texts[1:]))
 

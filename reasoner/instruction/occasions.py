@@ -130,7 +130,9 @@ class AdjunctReader:
         if not request.has("verb"):
             with suppress(Misreading):
                 return self.requests.conditions(request, Context(), verb_of(self.statement))
-        elif verb_of(request).kind in ("HAVE", "GET") and not request.has("things", "subject"):
+        elif (
+            verb_of(request).kind in ("HAVE", "GET") and request.has("extent") and not request.has("things", "subject")
+        ):
             return self.requests.conditions(request, Context(subject=self.statement.words[-1:]))
         return self.requests.conditions(request, Context())
 

@@ -82,6 +82,8 @@ class Orders:
         if clause.negated or is_negated(request) or adjuncts.first_of or adjuncts.purposes or adjuncts.exceptions:
             raise Misreading('it is unclear what "only" leaves out here', request.words)
         occasion = replace(adjuncts.occasion, where=adjuncts.scope.where + adjuncts.occasion.where)
+        if request.has("subject") and occasion == Occasion() and any(mood.has("ONLY") for mood in request.all("mood")):
+            raise Misreading("say what these should never do", request.words)
         wishes = self.requests.wishes(request, Context())
         if all(wish.kind == "level" and wish.least and request.numbers for wish in wishes):
             ceilings = (replace(wish, least=None, most=wish.least) for wish in wishes)

@@ -129,7 +129,7 @@ class Priorities:
         better, worse = self._wanted(sides[0], clause), self._wanted(sides[1], clause, verb)
         if any((wish.kind == "level" and wish.least != 1) or wish.kind == "never" for wish in better + worse):
             raise Misreading("a preference is between two things, without amounts", statement.words)
-        numbers = [number for part in statement.all("times", "multiple") for number in part.numbers]
+        numbers = [part.numbers[0] / ((*part.numbers, 1)[1] or 1) for part in statement.all("times", "multiple")]
         degree = {"STRONGLY": STRONG, "SLIGHTLY": SLIGHT}.get("".join(d.parts[0].name for d in statement.all("degree")))
         strength = (*numbers, degree or (STRONG if statement.has("IN_PLACE_OF") else USUAL_STRENGTH))[0]
         occasion = replace(adjuncts.occasion, where=adjuncts.scope.where + adjuncts.occasion.where)

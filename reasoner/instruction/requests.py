@@ -40,6 +40,8 @@ class Requests:
         if passive := request.one("passive"):  # "the ore is loaded" is "load the ore"
             thing = request.all("subject")[0]._replace(name="thing")
             request = request._replace(parts=(*passive.parts, Node("things", (thing,), thing.words)))
+        if context.is_stated and "ALLOW" in moods:
+            raise Misreading("a condition is about what is so, and not about what is possible", request.words)
         if "WASTE" in moods and not negations:
             raise Misreading("say what to have more of, and not what to pay with", request.words)
         said = request.one("verb")
@@ -116,6 +118,7 @@ class Requests:
             topic = self.topics.of("BE", (), noun)
             entity = topic.states[0].entity if topic.states else lexicon.me
             is_named = {*stems(entity)} <= {each for word in noun for each in stems(word.text)}
+            is_named &= bool(extent) or any(one.is_everyday for one in lexicon.find(noun, lexicon.states).senses)
             if entity == lexicon.me or not (is_named or topic.states[0] in lexicon.propositions):
                 raise Misreading("this names no kind of entity", noun)
             wish = self.demands.wish(
@@ -136,6 +139,13 @@ class Requests:
             if subject.has("extent", "qualifier"):
                 raise
             return None
+        is_a_thing = self.lexicon.find(subject.all("phrase")[0].words, self.lexicon.states).fit == Fit.NAME
+        if (
+            is_a_thing
+            and not any(test.terms[0].predicate == IS for test in scope.where)
+            and not self.lexicon.entity(subject.words[-1:])
+        ):
+            return None  # "a sail" is no actor, although ships that have one are
         if verb.kind in ("BE", "FALL", "RAISE") and not things:
             return None
         return scope if verb.kind != "BE" or not scope.where or subject.has("extent", "qualifier") else None

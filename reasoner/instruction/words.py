@@ -202,13 +202,14 @@ def _reworded(words: Sequence[Word], game: GameWords) -> Iterator[Word]:
             if written in game.spellings or (stemmed(span) in game.names and (other is None or written.endswith("s"))):
                 yield from span
             elif other is not None:
-                replaced = [word.text for word in bare(other)]
-                if (
-                    written.partition(" ")[0].endswith("ing")
-                    and replaced
-                    and stem(replaced[0]) == stem(replaced[0] + "ing")
-                ):
-                    replaced[0] += "ing" * (stemmed(span) in game.idioms and _texts(span) not in game.idioms)
+                replaced, is_inflected = [word.text for word in bare(other)], _texts(span) not in game.idioms
+                if is_inflected and stemmed(span) in game.idioms and span[0].text.endswith("ing") and replaced:
+                    is_verb = (stem(replaced[0]) in game.own or (stem(replaced[0]),) in general.verbs) and stems(
+                        replaced[0]
+                    ) not in game.names
+                    replaced[0] += "ing" * (
+                        is_verb and stem(replaced[0] + "ing") == stem(replaced[0])
+                    )  # it stays a gerund
                 yield from (Word(text, span[0].start, span[-1].end) for text in replaced)
             elif len(span) == 1 or general.classes_of(span):
                 yield from span

@@ -68,6 +68,7 @@ MEANINGS = {
             "never research Farming or Copper Working or Tally Marks or Ritual or 35 others, until turn 40"
         ),
         "get out of Chiefdom": "end and prevent player governed by Chiefdom",
+        "build neither Barracks nor Walls": 'never take the action "city build Barracks or Walls"',
         "build roads": "make Road more often",
         "build more cities": "have more player cities",
         "explore the map": "explore more often",
@@ -92,6 +93,8 @@ MEANINGS = {
         "kill at least two slimes": "lower slime count by at least 2",
         "leave the bats alone": "never lower bat count",
         "don't use the sword": 'never take the action "avatar press USE"',
+        "there should never be more than 2 bats": "keep bat count at most 2",
+        "get your health up to 5": "keep avatar health at least 5",
         "hold fire until turn 20": "never press USE, until turn 20",
     },
     "boulderdash": {"watch out for falling rocks": 'never bring about "avatar touches rock"'},
