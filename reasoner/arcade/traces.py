@@ -26,7 +26,7 @@ from reasoner.search.novelty.tree import DOOMED
 from reasoner.search.spatial import NO_KIND, Arena
 from reasoner.trace import Alternative, Decision
 
-LEAST_LEAD = 1e-3  # of the only action with a line that survives
+LEAST_LEAD = 1e-3  # the worth of an action that ties with the others, or is the only one to survive
 REST = "the rest of its line"  # the label of the value that lies beyond the first goal
 _AIMS: dict[Term | None, str] = {
     WON: "on the way to the win",
@@ -59,12 +59,8 @@ class Tracer:
 
     def __init__(self, tables: Tables, arena: Arena, actor: str, phrases: Sequence[str], barred: Sequence[str]) -> None:
         """`phrases` and `barred` are by action: its words, and why it must not be taken, if so."""
-        self.tables, self.worth, self.objective, self.amounts = (
-            tables,
-            tables.worth,
-            tables.worth.objective,
-            tables.amounts,
-        )
+        self.tables, self.worth = tables, tables.worth
+        self.objective, self.amounts = tables.worth.objective, tables.amounts
         self._arena, self._actor, self._phrases, self._barred = arena, actor, phrases, barred
         self._explainer = Explainer(self.objective)
         self._missing, self._threat, self._pursuit, self._aim = b"", NO_KIND, NOTHING, NOWHERE
@@ -99,10 +95,8 @@ class Tracer:
 
     def decision(self, step: Step, turn: int, levels: Levels) -> Decision:
         """Return a step's trace. Its numbers add up to its value."""
-        values, branches = (
-            self._values(step),
-            [] if step.branches is None else list(map(Branch._make, step.branches.tolist())),
-        )
+        branches = [] if step.branches is None else list(map(Branch._make, step.branches.tolist()))
+        values = self._values(step)
         parts, notes = self._parts(step, branches, values), [step.note]
         reason = self._explainer.reason(parts, self._contributions, turn, levels)
         value = values[step.action] if values else 0.0
@@ -155,12 +149,13 @@ class Tracer:
             parts = self._safety(VICTORY * stakes.living * len(fatal) / len(branches), fatal[0]) if prospects else []
         elif stakes.waiting_wins:
             parts = self._first([TIME, WON], VICTORY * stakes.winning / self._arena.last_step, "to outlast the clock")
-        elif prospects and (lead := max(branches[action].prospect - min(prospects), LEAST_LEAD)) > 0:
+        elif branches[action].prospect in prospects:
+            lead = max(branches[action].prospect - min(prospects), LEAST_LEAD)
             parts = [
                 one._replace(words=f"as the best way it found {one.words}")
                 for one in self._booked(self._pursuit, lead, 0, self._aim)
             ]
-            values[:] = [value - min(prospects) * (value > DOOMED / 2) for value in values]
+            values[:] = [value + (lead - branches[action].prospect) * (value > DOOMED / 2) for value in values]
             return parts
         values[:] = [value + sum(part.worth for part in parts) * (value > DOOMED / 2) for value in values]
         return parts
