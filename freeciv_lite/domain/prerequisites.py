@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from freeciv_lite.domain.requirements import units_meeting
 from freeciv_lite.domain.terms import CITY, PLAYER, UNIT, City, Player, Vocabulary, rule
-from freeciv_lite.ruleset.model import NOTHING, Requirements, Ruleset, UnitType
+from freeciv_lite.ruleset.model import NOTHING, Building, Government, Requirements, Ruleset, UnitType
 from reasoner.domain import Condition, Influence, Source, Term
 
 ENABLERS = {  # by the verb of a unit's action: its name in the action enablers
@@ -76,8 +76,13 @@ def never(words: Vocabulary) -> Iterator[Condition]:
         flags = sorted(unit.flags & {"nobuild", "barbarianonly"})
         source = rule(unit.place_of("flags"), f"flag {flags[0]}") if flags else rule(unit.place_of("tech_req"), "Never")
         yield Condition((words.unit_is[unit.id],), source=source)
-    needy = [((words.has.get(each.id), words.has_wonder.get(each.id)), each) for each in ruleset.buildings]
-    for terms, thing in (*needy, *(((words.governed[each.id],), each) for each in ruleset.governments)):
-        for wanted in thing.reqs:
-            if (wanted.kind, wanted.value, wanted.name.lower(), wanted.present) == ("tech", NOTHING, "never", True):
-                yield Condition(tuple(filter(None, terms)), source=rule(wanted.place, f"{thing.name} needs Never"))
+    for building in ruleset.buildings:
+        yield from _needing_never(building, words.has.get(building.id), words.has_wonder.get(building.id))
+    for government in ruleset.governments:
+        yield from _needing_never(government, words.governed[government.id])
+
+
+def _needing_never(thing: Building | Government, *terms: Term | None) -> Iterator[Condition]:
+    for wanted in thing.reqs:
+        if (wanted.kind, wanted.value, wanted.name.lower(), wanted.present) == ("tech", NOTHING, "never", True):
+            yield Condition(tuple(filter(None, terms)), source=rule(wanted.place, f"{thing.name} needs Never"))
