@@ -47,7 +47,7 @@ _BY_DEFINITION = (
     (_MAKE_PEACE, City.THREAT, -1, "only the units of an enemy are a threat"),
     (_CONQUER, Player.ENEMY_CITIES, -1, "a conquered city changes hands"),
     (_CONQUER, Player.CITIES, 1, "a conquered city changes hands"),
-    (Term(UNIT, "fortify"), City.GARRISON, 1, "a unit that fortifies in a city stays in its garrison"),
+    (Term(UNIT, "fortify"), City.GARRISON, 1, "a military unit that fortifies in a city stays in its garrison"),
 )
 
 
@@ -76,7 +76,7 @@ def stated_influences(words: Vocabulary, actions: Collection[ActionType]) -> tup
         *_of_governors(),
         *_of_disbanding(words),
         *_of_spaceships(words),
-        *_by_definition(),
+        *_by_definition(words),
         *enabling(words),
     )
     possible = {None, *(kind.term for kind in actions)}
@@ -87,11 +87,12 @@ def stated_influences(words: Vocabulary, actions: Collection[ActionType]) -> tup
     )
 
 
-def _by_definition() -> Iterator[Influence]:
+def _by_definition(words: Vocabulary) -> Iterator[Influence]:
     for action, effect, amount, why in _BY_DEFINITION:
         influence = _plain("action", action, effect, amount, Source("implicit", why))
         if effect == City.GARRISON:
-            yield replace(influence, relation=SHELTERS.name)
+            soldiers = tuple(words.unit_is[unit.id] for unit in words.ruleset.units if "nonmil" not in unit.flags)
+            yield replace(influence, relation=SHELTERS.name, conditions=(Condition(soldiers, passive=True),))
         else:
             yield replace(influence, delay=float(action == _MAKE_PEACE))
 

@@ -146,7 +146,8 @@ def _check_served(basis: Basis, lattice: Lattice, aim: Aim, before: Lattice) -> 
     # Players find their own way to some states, such as touching a thing, although no action is known to lead there.
     led = {each.effect.predicate for each in basis.model.influences if each.kind == "action"}
     unled = {term.predicate for term in (*basis.model.exogenous, *before.by_term) if term.argument} - led
-    if unled.isdisjoint(term.predicate for term in below):
+    is_steered = not any(action.preconditions for action in basis.domain.actions)
+    if not is_steered or unled.isdisjoint(term.predicate for term in below):
         verbs = ("lowers", "raises") if aim.term in basis.domain.quantities else ("ends", "brings about")
         raise InputError(f'nothing that the agent knows how to do {verbs[direction_of(aim.kind) > 0]} "{aim.term}"')
 

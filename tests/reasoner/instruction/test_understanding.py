@@ -94,9 +94,9 @@ MEANINGS = {
         "leave the bats alone": "never lower bat count",
         "don't use the sword": 'never take the action "avatar press USE"',
         "there should never be more than 2 bats": "keep bat count at most 2",
-        "get your health up to 5": "keep avatar health at least 5",
         "hold fire until turn 20": "never press USE, until turn 20",
     },
+    "survivezombies": {"get your health up to 5": "keep avatar health at least 5"},
     "boulderdash": {"watch out for falling rocks": 'never bring about "avatar touches rock"'},
     "butterflies": {
         "keep at least 2 mushrooms alive": "keep mushroom count at least 2",
@@ -201,8 +201,8 @@ def test_wishes_that_conflict_are_pointed_out_when_the_second_is_made(pupil, fir
         ("never build Temples quietly", ['"quietly" is not a word']),
         ("don't never build Temples", ["two negations"]),
         (
-            "the top goal is to be coastal",
-            ['nothing that the agent knows how to do brings about "city is coastal"'],
+            "the top goal is tile terrain Hills",
+            ['nothing that the agent knows how to do brings about "tile terrain Hills"'],
         ),
         ("", ["no sentence"]),
         ("gold " * 50, ["at most 40 words"]),
