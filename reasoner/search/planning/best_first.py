@@ -54,6 +54,7 @@ class Strategy(NamedTuple):
     lists: int  # a bit for each open list in use
     boost: int = 1000  # extra turns for the preferred lists at each progress
     looks_ahead: bool = False
+    stocks_up: bool = False  # looking ahead, it gets all that the later steps use up, not enough for one
     estimate: int = RELAXED_PLAN
     cost_share: float = 0.0  # the weight of the cost so far, beside the estimate; 0 is greedy
     bound: float = np.inf  # only cheaper plans count
@@ -275,13 +276,13 @@ def _is_goal(problem: Problem, truth: Flags) -> bool:
 
 
 @inner
-def _look_ahead(problem: Problem, search: Search, node: int) -> int:
+def _look_ahead(problem: Problem, search: Search, node: int, stocks_up: bool) -> int:
     """Take as much of the relaxed plan as can be taken, and return the last node.
 
     When none of it applies, another operator that serves the same purpose stands in.
     """
     estimate, achievers, start = search.estimate, problem.rules.achievers, search.counts[NODES]
-    order_plan(estimate)
+    order_plan(problem.rules, estimate, stocks_up)
     is_stuck = False
     while True:
         before = node
@@ -294,7 +295,9 @@ def _look_ahead(problem: Problem, search: Search, node: int) -> int:
             for each in range(first, achievers.start[purpose + 1] if is_stuck else first + 1):
                 operator = wide(achievers.items[each] if is_stuck else planned)
                 estimate.counts[WORK] += 3
-                while estimate.uses[planned] and not search.now.truth[purpose] and _step(problem, search, operator):
+                while estimate.uses[planned] and (estimate.demand[purpose] > 1 or not search.now.truth[purpose]):
+                    if not _step(problem, search, operator):
+                        break
                     node = _add_node(problem, search, node, operator)
                     estimate.uses[planned] -= 1
                     if node - start >= _LONGEST_LOOKAHEAD or _is_goal(problem, search.now.truth):
@@ -355,7 +358,7 @@ def advance(problem: Problem, strategy: Strategy, search: Search, work: int) -> 
             has_room &= counts[POOLED] + len(problem.cost) <= len(search.pool)
             if not (strategy.looks_ahead and distance < previous and has_room):
                 break
-            node, previous = _look_ahead(problem, search, node), distance
+            node, previous = _look_ahead(problem, search, node, strategy.stocks_up), distance
             if node <= first or search.cost[node] >= strategy.bound:  # a single step is left to the open lists
                 break
         counts[NODES] = first  # the nodes after the last one opened lead nowhere new

@@ -23,6 +23,7 @@ class Estimate(NamedTuple):
     supporter: Ints  # by condition: the rule that reaches it most cheaply
     repeats: Ints  # by condition: how often that rule is used
     is_needed: Flags  # by condition: the relaxed plan makes it true
+    demand: Ints  # by needed condition, after `order_plan`: how often the relaxed plan uses it up
     waiting: Ints  # by rule: how many of its needs are not reached
     spent: Ints  # by rule: the cost of those that are
     heap: Heap
@@ -40,6 +41,7 @@ class Estimate(NamedTuple):
             supporter=np.zeros(conditions, np.int32),
             repeats=np.zeros(conditions, np.int32),
             is_needed=np.zeros(conditions, bool),
+            demand=np.zeros(conditions, np.int32),
             waiting=np.zeros(count, np.int32),
             spent=np.zeros(count, np.int32),
             heap=np.zeros(len(rules.gives.items) + len(rules.helps.items) + 2, np.int64),
@@ -184,9 +186,17 @@ def goal_gaps(logic: Logic, rules: Relaxation, state: State, estimate: Estimate)
 
 
 @inner
-def order_plan(estimate: Estimate) -> None:
-    """Sort the relaxed plan by how soon each operator can begin."""
+def order_plan(rules: Relaxation, estimate: Estimate, stocks_up: bool) -> None:
+    """Sort the relaxed plan by how soon each operator can begin. With `stocks_up`, supply all that it uses up."""
     plan, length = estimate.plan, estimate.counts[PLAN_LENGTH]
+    for place in range(estimate.counts[NEEDED]):
+        estimate.demand[estimate.agenda[place]] = 0
+    for place in range(length if stocks_up else 0):  # an operator stands before those that supply it
+        operator = plan[place]
+        estimate.uses[operator] = max(estimate.uses[operator], estimate.demand[estimate.purpose[operator]])
+        for each in range(rules.drains.start[operator], rules.drains.start[operator + 1]):
+            need = rules.drains.items[each]
+            estimate.demand[need] = min(estimate.demand[need] + estimate.uses[operator], MOST_REPEATS)
     estimate.heap[0] = 0
     for place in range(length):
         soon = estimate.spent[estimate.supporter[estimate.purpose[plan[place]]]]

@@ -34,12 +34,14 @@ FINDERS = (
     Strategy(_ESTIMATE | _NOVELTY, boost=100, looks_ahead=True),
     Strategy(_ESTIMATE | _NOVELTY | _RARITY, boost=0, estimate=lists.ADDITIVE),
     Strategy(_ESTIMATE | _NOVELTY, boost=0, estimate=lists.GOAL_GAPS),
+    Strategy(_ESTIMATE | _NOVELTY, boost=100, looks_ahead=True, stocks_up=True),
 )
 IMPROVERS = (  # greedy ones that go other ways, then ever nearer to A*
     Strategy(_ESTIMATE | _LANDMARKS),
     Strategy(1 << lists.BY_LANDMARKS | 1 << lists.PREFERRED_BY_LANDMARKS),
     Strategy(_ESTIMATE, estimate=lists.ADDITIVE),
     Strategy(_ESTIMATE | _RARITY, boost=0, looks_ahead=True),
+    Strategy(_ESTIMATE | _LANDMARKS, boost=100, looks_ahead=True, stocks_up=True),
     Strategy(_ESTIMATE, cost_share=0.2),
     Strategy(_ESTIMATE, boost=100, cost_share=0.5),
     Strategy(_ESTIMATE, boost=0, cost_share=1.0),
@@ -78,7 +80,7 @@ class Solver:
         estimate = Estimate.blank(rules, self.task.size)
         if not explore(logic, rules, self._by_steps, self._start, estimate, NONE):
             return Result("unsolvable", [], 1, tuple(g for g in self.task.goals if estimate.cost[g] == UNREACHED))
-        running = [(strategy, self._search(self._by_steps)) for strategy in FINDERS]
+        running = [(strategy, self._search(self._by_steps)) for strategy in self._fitting(FINDERS)]
         for turn in range(max(1, int(effort * WORK_A_SECOND / SLICE))):
             strategy, search = running[place := turn % len(running)]
             status = self._advance(strategy, search)
@@ -100,7 +102,11 @@ class Solver:
     def _improved(self, plan: list[int], seconds: float) -> list[int]:
         """Restart with the best cost as a bound (Richter, Thayer and Ruml, 2010), each search in its turn."""
         best, until = self.price(plan), self._work + seconds * WORK_A_SECOND
-        running = [(strategy, self._search(self._by_cost)) for strategy in IMPROVERS] if plan and seconds else []
+        running = (
+            [(strategy, self._search(self._by_cost)) for strategy in self._fitting(IMPROVERS)]
+            if plan and seconds
+            else []
+        )
         while running and self._work < until:
             place = min(range(len(running)), key=lambda each: running[each][1].estimate.counts[WORK])
             strategy, search = running[place]
@@ -120,6 +126,9 @@ class Solver:
                 if strategy.cost_share and status == lists.EXHAUSTED:  # it has seen every cheaper way
                     break
         return plan
+
+    def _fitting(self, strategies: tuple[Strategy, ...]) -> list[Strategy]:
+        return [each for each in strategies if len(self.problem.rules.drains.items) or not each.stocks_up]
 
     def _shaken(self) -> Ints:
         """Return weights between costs and steps, with noise, so that a greedy search goes another way."""

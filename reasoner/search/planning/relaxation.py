@@ -31,6 +31,7 @@ class Relaxation(NamedTuple):
     gives: Rows  # by rule: the conditions that one use makes true
     helps: Rows  # by rule: the comparisons that it moves toward being true
     rate: Ints  # by item of `helps`: the slot that says by how much
+    drains: Rows  # by operator: the comparisons that it needs and uses up
     achievers: Rows  # by condition: the operators that give or help it
     watchers: Rows  # by condition, then for none: the operators to test when it holds. Each is in one row
     goals: Ints
@@ -92,6 +93,7 @@ def relax(formulas: Formulas, operators: Operators, goals: list[int], usable: Fl
         gives,
         Rows.paired(helping, helped, rules),
         Rows.paired(helping, rates, rules).items,
+        _drains(formulas, operators, changes, owner),
         _joined(count, (gives.items, operator[gives.owners()]), (helped, operator[helping])),
         _watchers(operators.needs, usable, count),
         ints(goals),
@@ -103,6 +105,24 @@ def relax(formulas: Formulas, operators: Operators, goals: list[int], usable: Fl
 def _joined(count: int, *pairs: tuple[np.ndarray, np.ndarray]) -> Rows:
     rows, items = (np.concatenate(each).astype(np.int32) for each in zip(*pairs, strict=True))
     return Rows.paired(rows[items != NONE], items[items != NONE], count)
+
+
+def _drains(formulas: Formulas, operators: Operators, changes: dict[Change, list[int]], owner: Ints) -> Rows:
+    compared = [formulas.compared(each) for each in range(len(formulas.conditions))]
+    tests = np.zeros(len(operators.effects), bool)
+    tests[operators.needs.owners()[np.array([each is not None for each in compared], bool)[operators.needs.items]]] = (
+        True
+    )
+    pairs = []
+    for change, effects in changes.items():
+        falls = {variable: formulas.linear(amount) for variable, amount, assigns in change if not assigns}
+        for operator in owner[effects][tests[owner[effects]]].tolist():
+            for need in (each for each in operators.needs.row(operator) if compared[each] is not None):
+                terms = formulas.linear(compared[need] or 0).terms
+                if sum(weight * falls[slot].constant for slot, weight in terms if slot in falls) < 0:
+                    pairs.append((operator, need))
+    users, needs = ints(pairs).reshape(-1, 2).T
+    return Rows.paired(users, needs, len(operators.effects) - 1)
 
 
 def _watchers(needs: Rows, usable: Flags, conditions: int) -> Rows:
