@@ -139,10 +139,11 @@ def _check_served(basis: Basis, lattice: Lattice, aim: Aim, before: Lattice) -> 
         raise InputError(f'"{aim.term}" cannot be reached [{why}]')
     for term in (below := [aim.term]):
         old, goal = before.by_term.get(term), lattice.by_term[term]
-        is_a_circumstance = term in basis.domain.propositions and not lattice.below[term]
+        is_a_circumstance = term in basis.domain.propositions and not before.below.get(term)
         if goal.means or (old and old.direction == goal.direction and not is_a_circumstance):
             return
-        below += [link.child for link in lattice.below[term] if link.child not in below]
+        subgoals = (link.child for link in lattice.below[term] if lattice.by_term[link.child].kind != "learn")
+        below += [child for child in subgoals if child not in below]
     # Players find their own way to some states, such as touching a thing, although no action is known to lead there.
     led = {each.effect.predicate for each in basis.model.influences if each.kind == "action"}
     unled = {term.predicate for term in (*basis.model.exogenous, *before.by_term) if term.argument} - led

@@ -223,7 +223,7 @@ class Obedience:
         means = [action for action in means if self.actions.types[action].term.entity == progress.wish.each]
         if not (progress.wish.each and progress.least > 0 and means and last) or progress.wish.occasion.where:
             return
-        needed = progress.least * min(self._turns_for(action, None) for action in means) * self.parameters.safety**0.5
+        needed = progress.least * min(self._turns_for(action, None) for action in means) * self.parameters.safety
         if self.match.turn + needed >= last:
             counts = {term for term, entity in self.objective.counted.items() if entity == progress.wish.each}
             for each in self.actions.model.influences:

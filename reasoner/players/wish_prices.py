@@ -49,7 +49,7 @@ class WishPrices:
         wish, tuned, state = progress.wish, self.parameters, self.wishes.state
         deadline = min(progress.due or np.inf, self.wishes.match.last_turn or np.inf)
         if not progress.applies() or (
-            progress in self._direct and self.wishes.match.turn < deadline - tuned.turns(tuned.leeway)
+            progress in self._direct and self.wishes.match.turn < deadline - tuned.turns(tuned.soon)
         ):
             return 0
         if not progress.has_target:

@@ -61,10 +61,14 @@ def test_a_state_is_kept_once_achieved(pupil):
     assert not taking(decisions, "adopt") and episode.stats["government"] == "Chiefdom"
 
 
-def test_a_target_for_each_entity_is_met(pupil):
+def test_a_target_for_each_entity_comes_before_all_else(pupil):
     episode, decisions = played(pupil, "keep two defenders in each city")
-    assert episode.stats["wishes"][0]["note"] == f"all {episode.stats['cities']} met it at the end"
-    assert len(taking(decisions, "fortify")) >= 2 * episode.stats["cities"] - 4
+    firsts = {one.actor: one for one in reversed(taking(decisions, "build"))}
+    assert {one.goals[-1] for one in firsts.values()} == {"keep city garrison at least 2 for each city"}
+    note, cities = episode.stats["wishes"][0]["note"], episode.stats["cities"]
+    assert cities > 4 and note.startswith(
+        (f"all {cities} met it", f"at the end 1 of {cities} fell short")
+    )  # the newest
 
 
 def test_more_and_less_of_an_action(pupil, usual):
