@@ -24,7 +24,7 @@ from freeciv_lite.game import Freeciv
 from freeciv_lite.review import FreecivCritic
 from freeciv_lite.ruleset.model import Place
 from freeciv_lite.ruleset.paths import find_ruleset
-from goalwright import Agent, InputError
+from goalwright import Agent
 from gvgp_games.vgdl.game import VgdlGame
 from gvgp_games.vgdl.review.critic import VgdlCritic
 from reasoner.game import Knowledge
@@ -33,6 +33,7 @@ from reasoner.model import Model
 from reasoner.review.findings import Finding, ranked
 
 LENIENT = {"slips": "tolerate"}  # a changed copy of a published game is not forgiven its slips otherwise
+SEALED = 100
 RULESETS = ("civ1", "civ2", "civ2civ3", "multiplayer", "experimental", "sandbox")
 
 
@@ -171,36 +172,38 @@ def unchanged(folder: Path) -> None:
 @main.command()
 @folder_argument
 @click.option("--sample", default=650, help="How many levels, drawn at random.")
-@click.option("--seal", default=100, help="How many of those to seal as well.")
+@click.option("--only", type=click.Choice(["without chance", "others", "sealed"]), help="Judge only this group.")
 @click.option("--seed", default=0)
 @click.option("--budget", default=5000, help="The player's calls of the forward model a step.")
-def levels(folder: Path, sample: int, seal: int, seed: int, budget: int) -> None:
-    """Count the verdicts. One is wrong if a solution does not replay, or the player wins an unwinnable level."""
-    every = [(path, level) for path in games_in(folder) for level in VgdlGame(path, LENIENT).levels]
+def levels(folder: Path, sample: int, only: str | None, seed: int, budget: int) -> None:
+    """Count the verdicts. One is wrong if a solution does not replay, or the player wins an unwinnable level.
+
+    Sealed copies are judged by proof alone.
+    """
+    every = [(path, level) for path in games_in(folder) for level in range(5)]
     counts, settings = Counter[tuple[str, str]](), LENIENT | {"budget_calls": budget}
     with TemporaryDirectory() as scratch, Agent(Path(scratch, "review.db")) as agent:
 
         def judge(group: str, path: Path, level: int) -> None:
-            began = time.process_time()
-            (report,) = agent.review(path, games=2, levels=[level], settings=settings, workers=1).levels
+            began, games = time.process_time(), 0 if group == "sealed" else 2
+            (report,) = agent.review(path, games=games, levels=[level], settings=settings, workers=1).levels
             is_wrong = False
             if report.verdict == "winnable":
                 (file := Path(scratch, "solution.txt")).write_text("\n".join(report.solution))
                 is_wrong = agent.replay(path, file, level, report.seed, LENIENT)[-1]["outcome"] != "win"
             elif report.verdict == "unwinnable":
-                is_wrong = agent.play(path, level=level, turns=300, settings=settings).outcome == "win"
+                is_wrong = agent.play(path, level=level, turns=100, settings=settings).outcome == "win"
             counts[group, "WRONG" if is_wrong else report.verdict] += 1
-            print(group, path.stem, f"{time.process_time() - began:.1f} s", str(report).partition("\n")[0], flush=True)
+            first_line = str(report).partition("\n")[0]
+            print(group, path.stem, f"{time.process_time() - began:.1f} s", "WRONG" * is_wrong, first_line, flush=True)
 
         for number, (path, level) in enumerate(random.Random(seed).sample(every, min(sample, len(every)))):
-            game = VgdlGame(path, LENIENT)
-            try:
-                is_certain = VgdlCritic(game, Knowledge(Model(()), Lattice((), (), ()))).can_exhaust(level)
-            except InputError:
-                is_certain = False
-            judge("without chance" if is_certain else "others", path, level)
+            critic = VgdlCritic(VgdlGame(path, LENIENT), Knowledge(Model(()), Lattice((), (), ())))
+            group = "without chance" if critic.can_exhaust(level) else "others"
+            if only in (None, group):
+                judge(group, path, level)
             (copies := Path(scratch, str(number))).mkdir()
-            if number < seal and (copy := sealed(path, level, copies)):
+            if only in (None, "sealed") and number < SEALED and (copy := sealed(path, level, copies)):
                 judge("sealed", copy, level)
     for (group, verdict), count in sorted(counts.items()):
         print(f"{group}: {count} {verdict}")

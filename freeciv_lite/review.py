@@ -8,7 +8,8 @@ from statistics import median
 from freeciv_lite.domain.terms import rule
 from freeciv_lite.game import Freeciv
 from freeciv_lite.ruleset.facts import TEXT
-from freeciv_lite.ruleset.model import NOTHING, Building, Effect, Requirement, Requirements, UnitType
+from freeciv_lite.ruleset.model import NOTHING, Building, Effect, Government, Requirement, Requirements, UnitType
+from reasoner.domain import Source
 from reasoner.review.critic import Critic
 from reasoner.review.findings import Finding, found
 
@@ -30,6 +31,7 @@ class FreecivCritic(Critic):
         yield from self._mighty_units()
         yield from self._prices()
         yield from self._mighty_effects()
+        yield from self._refunds()
         yield from self._outclassed()
 
     @cached_property
@@ -49,7 +51,8 @@ class FreecivCritic(Critic):
                     f"it can never be built: it is obsolete by {successor.name}, which needs nothing that it does not"
                 )
                 out.setdefault(unit.name, found("unreachable", unit.name, text, rule(unit.place_of("obsolete_by"))))
-        for thing in (*ruleset.buildings, *ruleset.units, *ruleset.governments):
+        things: list[Building | UnitType | Government] = [*ruleset.buildings, *ruleset.units, *ruleset.governments]
+        for thing in things:
             if clash := _clash(thing.reqs):
                 out.setdefault(thing.name, found("unreachable", thing.name, clash[1], rule(clash[0].place)))
         return out
@@ -182,13 +185,29 @@ class FreecivCritic(Critic):
         for effect in self.game.ruleset.effects:
             if effect.type.startswith("output_") and not any(word in effect.type for word in ("waste", "pen", "pct")):
                 by_type.setdefault(effect.type, []).append(effect)
-        lines = {(fact.subject, fact.predicate): fact.source for fact in self.game.ruleset.facts}
         for effects in by_type.values():
             top, *rest = sorted(effects, key=lambda one: -one.value)
             giver = next((one.name for one in top.reqs if one.kind == "building" and one.present), None)
             if giver and len(rest) > 2 and top.value > OUT_OF_SCALE * rest[0].value > 0:
                 text = f"its {top.type} of {top.value} is {top.value / rest[0].value:.1f} times the next greatest"
-                yield found("dominant", giver, text, lines.get((top.name.strip("[]"), "value"), rule(top.place)))
+                yield found("dominant", giver, text, self._value_of(top))
+
+    def _refunds(self) -> Iterator[Finding]:
+        """Yield the effects by which a unit gives back more shields than it cost, whatever else applies."""
+        effects = [effect for effect in self.game.ruleset.effects if effect.type == "unit_shield_value_pct"]
+        losses = sum(effect.value for effect in effects if effect.value < 0)
+        for effect in effects:
+            if (gain := effect.value + losses) > 0 and not self._why_dead(effect.reqs):
+                text = (
+                    f"a unit gives back {100 + gain}% of its cost or more, so building units makes shields from nothing"
+                )
+                yield found("dominant", effect.name.strip("[]"), text, self._value_of(effect))
+
+    def _value_of(self, effect: Effect) -> Source:
+        """Return the line that has an effect's value."""
+        key = ("effect", effect.name.strip("[]"), "value")
+        facts = (fact for fact in self.game.ruleset.facts if (fact.category, fact.subject, fact.predicate) == key)
+        return next((fact.source for fact in facts), rule(effect.place))
 
     def _outclassed(self) -> Iterator[Finding]:
         """Yield the units that another beats in every respect, for as long as they can be built."""

@@ -13,6 +13,7 @@ from kb.errors import InputError
 from reasoner.episode import retrace
 from reasoner.game import Match
 from reasoner.review.critic import Critic
+from reasoner.sample import Action, Entity
 from reasoner.storage.archive import Recording
 
 STATES = 400_000  # that the search of a level may visit
@@ -31,7 +32,7 @@ class Judge(NamedTuple):
     weaker: Sequence[MatchSetup]
     games: int  # for each weaker player; with 0, nobody plays
 
-    def __call__(self, level: int) -> tuple[LevelReport, Recording | None]:
+    def judge(self, level: int) -> tuple[LevelReport, Recording | None]:
         try:
             report = self.proved(level)
             if report.verdict == "unwinnable" or not self.games:
@@ -45,7 +46,7 @@ class Judge(NamedTuple):
         if why := self.critic.obstacle(level):
             return LevelReport(level, "unwinnable", why.text, file=why.file, line=why.line)
         if not self.critic.can_exhaust(level):
-            return LevelReport(level, "unknown", "nobody played it")
+            return LevelReport(level, "unknown", "no proof was found, and with --games 0 it is not played")
         from reasoner.review.exhaustion import exhaust
 
         match = self._after(level, [])
@@ -54,7 +55,7 @@ class Judge(NamedTuple):
             return LevelReport(level, verdict, f"none of the {states:,} states that can be reached leads to a win")
         solution = [match.written(match.press(number)) for number in actions]
         if verdict == "unknown" or self._after(level, solution).outcome != "win":
-            return LevelReport(level, "unknown", f"nobody played it, and it has more than {states:,} states")
+            return LevelReport(level, "unknown", f"the search stopped at {states:,} states, and it was not played")
         return self._won(level, 0, solution, f"the shortest solution has {len(solution)} steps")
 
     def _played(self, report: LevelReport) -> tuple[LevelReport, Recording | None]:
@@ -100,7 +101,8 @@ class Judge(NamedTuple):
         lines: list[str] = []
         with closing(self._start(played.episode.level, played.episode.seed)) as match:
             match.forewarn = lambda action: lines.append(match.written(action))
-            for _ in retrace(match, played.moves.histories):
+            mine = [(turn, Action(kind, Entity(*actor), aim)) for turn, (kind, actor, aim) in played.moves.histories[0]]
+            for _ in retrace(match, [mine]):
                 pass
         return lines
 
@@ -149,9 +151,8 @@ def judge_levels(
         if name in kinds and name != setup.player
     ]
     reports = []
-    for report, recording in runner.map(
-        "judging levels", Judge(critic, setup, weaker, games), [(one,) for one in levels]
-    ):
+    judge = Judge(critic, setup, weaker, games).judge
+    for report, recording in runner.map("judging levels", judge, [(one,) for one in levels]):
         report.episode = runner.keep(setup, recording).id if recording else None
         reports.append(report)
     return reports

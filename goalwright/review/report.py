@@ -5,9 +5,9 @@ from pathlib import Path
 
 from goalwright.experiments.tables import Table, as_report
 from goalwright.review.results import Changes, Review
-from reasoner.statistics import rate_interval
+from reasoner.statistics import Interval
 
-_PLOTTED = 25  # items
+_PLOTTED = 15  # items
 
 
 def page(review: Review) -> str:
@@ -16,10 +16,14 @@ def page(review: Review) -> str:
 
 def _tables(review: Review) -> Iterator[Table]:
     rows = [
-        [one.kind, one.subject, _place(one.file, one.line), f"{one.text} {one.evidence}"] for one in review.findings
+        [one.kind, one.subject, _place(one.file, one.line), one.text, one.evidence, one.episode]
+        for one in review.findings
     ]
     yield Table(
-        "Findings", ["kind", "subject", "where", "why"], rows or [["", "", "", "None."]], " ".join(review.notes)
+        "Findings",
+        ["kind", "subject", "where", "why", "in play", "episode"],
+        rows or [["", "", "", "None.", "", ""]],
+        " ".join(review.notes),
     )
     if review.changes:
         yield from _changes(review.changes)
@@ -39,10 +43,8 @@ def _tables(review: Review) -> Iterator[Table]:
     trials = [[one.subject, one.strategy, one.gain, one.score_without, one.games] for one in review.trials]
     columns = ["item", "told", "gain in score", "score with it forbidden", "paired games"]
     yield Table("What an item is worth", columns, trials, plot="intervals")
-    chosen = [[one.action, rate_interval(one.games_chosen, one.games_legal)] for one in review.usage[:_PLOTTED]]
-    yield Table(
-        "The items chosen most", ["action", "share of the games in which it was legal"], chosen, plot="intervals"
-    )
+    chosen = [[one.action, one.per_game] for one in review.usage[:_PLOTTED]]
+    yield Table("The items chosen most", ["action", "times a game"], chosen, plot="intervals")
     usage = [
         [
             one.action,
@@ -66,8 +68,8 @@ def _changes(changes: Changes) -> Iterator[Table]:
         f"Against {changes.against}", ["in", "subject", "change"], rows or [["", "", "The rules are the same."]]
     )
     if changes.score and changes.wins:
-        paired = [[f"{changes.games} paired games", changes.score, changes.wins]]
-        yield Table("The difference in play", ["new less old", "score", "share of wins"], paired, plot="intervals")
+        paired = [[f"{changes.games} paired games", changes.score, Interval(*(100 * share for share in changes.wins))]]
+        yield Table("The difference in play", ["new less old", "score", "wins %"], paired, plot="intervals")
 
 
 def _place(file: str, line: int) -> str:

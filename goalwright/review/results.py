@@ -57,6 +57,7 @@ class Usage(Struct):
     games_legal: int
     games_chosen: int
     times_chosen: int
+    per_game: Interval
     miss: float | None  # the least share of the chosen action's value by which it lost, if it was ever a runner-up
 
 

@@ -79,7 +79,7 @@ def _level_revisions(result: Review, old: Judge) -> tuple[list[Revision], set[in
     """Return the levels that are proved unwinnable in one game only, and all that are in either."""
     revisions, hopeless = [], set()
     for now in (one for one in result.levels if one.level in old.setup.game.levels):
-        was = old(now.level)[0]
+        was = old.judge(now.level)[0]
         if "unwinnable" in (was.verdict, now.verdict):
             hopeless.add(now.level)
             if was.verdict != now.verdict:

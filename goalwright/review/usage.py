@@ -77,7 +77,8 @@ class Study:
                 str(term),
                 sum(one.legal[term] > 0 or one.chosen[term] > 0 for one in self.tallies),
                 sum(one.chosen[term] > 0 for one in self.tallies),
-                sum(one.chosen[term] for one in self.tallies),
+                self._times(term),
+                mean_interval([one.chosen[term] for one in self.tallies]),
                 min((one.misses[term] for one in self.tallies if term in one.misses), default=None),
             )
             for term in self.items

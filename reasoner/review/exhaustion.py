@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.jit import inner, kernel
+from reasoner.search.integers import wide
 from reasoner.search.model import ONGOING, PRESENT, TIE, WIN, Model, action_count, advance, copy_state, outcome
 from reasoner.search.spatial import AVATAR, Records, Spatial, fingerprint, holding, observe_avatar
 
@@ -32,7 +33,7 @@ def exhaust(match: Spatial, most_states: int) -> Exhaustion:
     parents, moves = np.zeros(most_states, np.int32), np.zeros(most_states, np.int8)
     seen = np.zeros(1 << (2 * most_states).bit_length(), np.int64)
     model, resources = match.forward_model(slots + 1), len(match.arena.resources)
-    free, held = np.arange(slots, 0, -1, np.int32), np.zeros(most_states, np.int32)
+    free, held = np.arange(slots, 0, -1, dtype=np.int32), np.zeros(most_states, np.int32)
     end, states = _search(model, resources, free, held, seen, parents, moves, np.zeros(1, AVATAR))
     if end < 0:
         return Exhaustion("unwinnable" if end == _EXHAUSTED else "unknown", states, [])
@@ -60,13 +61,13 @@ def _search(
     """
     head, tail, top = 0, 1, len(free) - 2
     held[0] = free[top + 1]
-    copy_state(model, PRESENT, np.int64(held[0]))
+    copy_state(model, PRESENT, wide(held[0]))
     while head < tail:
-        source = np.int64(held[head])
+        source = wide(held[head])
         for action in range(action_count(model, source)):
             if tail == len(parents) or top < 0:
                 return _GAVE_UP, tail
-            target = np.int64(free[top])
+            target = wide(free[top])
             copy_state(model, source, target)
             advance(model, target, action)
             parents[tail], moves[tail] = head, action

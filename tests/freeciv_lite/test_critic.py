@@ -54,3 +54,8 @@ def test_one_changed_rule_is_named_with_its_consequence_and_nothing_else(modded)
     changes = consequences(old, Model(old.domain.stated), new, Model(new.domain.stated))
     assert list(map(str, changes.rules)) == ["Lancers: build_cost 45 to 40"]
     assert [one.subject for one in changes.influences] == ["city build Lancers"] and not changes.goals
+
+
+def test_a_refund_above_the_price_is_a_loop(modded):
+    line = modded.effect("Unit_Shield_Value_Pct", 80)
+    assert [at for kind, _, at in findings(modded) if kind == "dominant"] == [line + 2]

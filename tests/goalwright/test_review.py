@@ -7,10 +7,6 @@ import pytest
 
 from goalwright import InputError
 from gvgp_games.rts.family import BUNDLED as RTS
-from gvgp_games.rts.game import RtsGame
-from gvgp_games.rts.review import RtsCritic
-from reasoner.game import Knowledge
-from reasoner.model import Model
 
 RULES = """BasicGame
     SpriteSet
@@ -122,10 +118,11 @@ def test_a_planning_problem_is_solved(agent):
     assert level.verdict == "winnable" and level.solution
 
 
-def test_an_overpowered_soldier_is_found(tmp_path):
+def test_an_overpowered_soldier_is_found_and_tried_in_paired_games(agent, tmp_path):
     text = RTS.read_text()
     (file := tmp_path / "war.rts").write_text(text.replace("damage = 6\n", "damage = 900\n", 1))
-    game = RtsGame(file, {})
-    findings = list(RtsCritic(game, Knowledge(Model(game.domain.stated), None)).findings())
-    line = text[: text.index("damage = 6\n")].count("\n") + 1
-    assert [(one.subject, one.line) for one in findings if one.kind == "dominant"] == [("footman", line)]
+    review = agent.review(file, games=2, levels=[2], turns=4000, workers=1)
+    first, line = review.findings[0], text[: text.index("damage = 6\n")].count("\n") + 1
+    assert (first.kind, first.subject, first.line) == ("dominant", "footman", line)
+    assert "2 paired games" in first.evidence and agent.why(first.episode)
+    assert [trial.subject for trial in review.trials] == ["footman"] and review.usage[0].times_chosen

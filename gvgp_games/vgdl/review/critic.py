@@ -132,6 +132,8 @@ class VgdlCritic(Critic):
         holder = rule.second if effect.startswith("collect") else rule.first if effect == "changeResource" else None
         if holder and not all(sprites[kind].is_avatar for kind in self._of(holder) if relaxed.exists(kind)):
             return False
+        if rule.parameters.get("forceOrientation") and not all(sprites[k].is_avatar for k in self._of(rule.first)):
+            return False
         if effect in ("killIfFrontal", "killIfNotFrontal", "killIfSlow", "killIfFast", "attractGaze", "align"):
             return False  # they read orientations, which the model shows only where they bear on moving or shooting
         return effect not in SHOVES or all(
