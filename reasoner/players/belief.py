@@ -97,7 +97,8 @@ class QmdpPlayer(BeliefPlayer):
             q[(mine, slice(None), *(others[part] for part in group))].mean(axis=0, dtype=np.float64)
             for q, group in zip(self._q, self._groups, strict=True)
         ]
-        return np.asarray((self._endless - np.array(believed)).sum(axis=0) / self._memberships)
+        losses = (self._endless - np.array(believed)).sum(axis=0) / self._memberships
+        return np.asarray(losses.round(9) + 0.0)  # no rounding noise, and no negative zero
 
     def _look_ahead(self) -> tuple[list[float], dict[Term, NDArray[np.float64]]]:
         """Return each action's risk of ending the game, and each quantity after it, by action and particle."""
