@@ -30,7 +30,7 @@ ORDERS = {
     "build": BUILD,
     "cancel": CANCEL,
 }
-RALLY = 4  # cells from a place at which a force gathers, so as not to block it
+RALLY = 2  # cells from a place at which a force gathers, so as not to block it
 _PROGRESS: tuple[Progress, ...] = ("running", "succeeded", "failed")
 _ENEMY_EVENTS = {world.APPEARED: "enemy appeared", world.DESTROYED: "enemy destroyed"}
 

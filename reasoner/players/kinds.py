@@ -22,5 +22,5 @@ EFFORT = Setting(
 POLISH = Setting("polish", 1.0, "about how many seconds to search for a cheaper plan, once there is one", 0, 10**6)
 EXPERIMENTS = Setting("experiments", 0, "games in which learn tries out policies", 0, 10_000, guides_learning=True)
 PATIENCE = Setting("patience", 3000, "turns without progress after which a plan has failed", 1)
-MARGIN = Setting("margin", 1.5, "how many times the resistance a force must be, to attack", 0, 100)
+MARGIN = Setting("margin", 2.5, "how many times the resistance a force must be, to attack", 0, 100)
 NEAR = Setting("near", 250, "turns of travel that count as near", 1)
