@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from itertools import groupby, pairwise
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -233,14 +233,16 @@ def _without_asides(words: Sequence[Word]) -> list[Word]:
         for word, after in zip(words, ends, strict=False)
         if (word.text.casefold(), after) not in (("too", ","), ("around", ","), ("there", ","))
     ]
-    inner = (word for at, word in enumerate(words) if word.text != "," or 0 < at < len(words) - 1)
-    return [word for before, word in pairwise([None, *inner]) if word.text != "," or (before and before.text != ",")]
+    kept = [
+        word for word, after in zip(words, (*_texts(words)[1:], ","), strict=False) if (word.text, after) != (",", ",")
+    ]
+    return kept[1:] if _texts(kept[:1]) == (",",) else kept
 
 
 def _with_antecedents(words: Sequence[Word]) -> list[Word]:
     """Return the words with "them" or "it" replaced by what an earlier clause names, if it names only one thing."""
     found: list[Word] = []
-    for before, word in pairwise([None, *words]):
+    for before, word in zip([None, *words], words, strict=False):
         is_object = (
             before is not None and "PRONOUN" in word.classes and before.classes.isdisjoint(("COMMA", "AND", "IF"))
         )

@@ -276,7 +276,7 @@ class Obedience:
 
     def _held_back(self, actor: Entity, candidates: Candidates, values: Array) -> dict[int, str]:
         """Let an action that is wanted less often win only a share of the decisions that it would."""
-        refusals = {}
+        refusals: dict[int, str] = {}
         for progress in self.wishes.current():
             rows = self._rows(progress, "less", actor, candidates)
             if int(values.argmax()) in rows and values.max() > 0:
