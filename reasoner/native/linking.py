@@ -6,6 +6,7 @@ from typing import Any
 import numba
 from numba.core import cgutils, types
 from numba.core.compiler import Compiler
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
 
@@ -67,11 +68,15 @@ def once(dispatcher: Any) -> Any:
     """Make a dispatcher compile for its first call alone, with every whole number taken as an int64."""
     compile_for = dispatcher.compile
 
+    @global_compiler_lock
     def compile_widened(signature: tuple[Any, ...]) -> Any:
+        widened = tuple(map(_widened, signature))
+        if widened in dispatcher.overloads:  # another thread compiled it while this one waited for the lock
+            return dispatcher.overloads[widened].entry_point
         collecting = gc.isenabled()
         gc.disable()  # the compiler makes many objects and little garbage
         try:
-            entry = compile_for(tuple(map(_widened, signature)))
+            entry = compile_for(widened)
         finally:
             if collecting:
                 gc.enable()

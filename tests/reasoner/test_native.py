@@ -107,3 +107,14 @@ def test_the_checked_mode_stops_a_bad_index_and_a_link_to_nowhere(run):
 
 def test_importing_the_engines_leaves_numba_as_it_was(run):
     assert run(UNTOUCHED) == ["True"]
+
+
+def test_threads_that_make_a_kernels_first_call_together_all_get_its_answer(run):
+    script = """
+from concurrent.futures import ThreadPoolExecutor
+import numba
+from reasoner.native.linking import once
+
+print(*ThreadPoolExecutor(3).map(once(numba.njit(lambda x: 2 * x)), [1, 2, 3]))
+"""
+    assert run(script) == ["2", "4", "6"]
