@@ -29,9 +29,7 @@ from reasoner.statistics import mean_interval
 PLAYERS = {kind.name: kind.player for kind in FAMILY.players}
 REPUBLIC = Term("player", "knows", "The Republic")
 NO_PRICES = "reasoner.goals.prices.Valuation.record", lambda *_: None
-NO_EXPECTATIONS = "reasoner.players.expectations.Expectations.check", lambda _: []
 SHORT = 60  # turns of a game in an ablation
-WAR = {"length": 50, "opponent": "warlike", "xsize": 16, "ysize": 16}  # so small a map that the script soon attacks
 PRACTICES = 5  # each with its own games, and judged on its own share of the seeds
 
 
@@ -128,9 +126,6 @@ def ablation(bench):
                 bench.play("reflective", seed, SHORT, knowledge=knowledge).score if model.policies else same
             )
     report("ten games of practice", practised, whole)
-    at_war = bench.scores("reflective", **WAR)
-    with patch(*NO_EXPECTATIONS):
-        report("expectations, in war", at_war, bench.scores("reflective", **WAR))
 
 
 def unpreviewed(bench):

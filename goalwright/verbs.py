@@ -274,8 +274,8 @@ class Verbs:
         from reasoner.players.kinds import RATIONAL, REFLECTIVE
 
         ref = self.loader.find(game).configured(settings)
-        game = self.loader.load(ref).game
-        found = faults(game, ref.settings)
+        loaded = self.loader.load(ref).game
+        found = faults(loaded, ref.settings)
         if not found and ref.player(None).player in (RATIONAL.player, REFLECTIVE.player):
-            found += aimlessness(game, ref.settings)
+            found += aimlessness(loaded, ref.settings)
         return Listing(found)

@@ -18,7 +18,7 @@ class Contests(NamedTuple):
     resistance: NDArray[np.floating]  # the strength of those defenders
 
     def only(self, chosen: NDArray[np.bool_] | NDArray[np.integer] | list[int]) -> "Contests":
-        return Contests(*(column[chosen] for column in self))
+        return Contests._make(column[chosen] for column in self)
 
 
 class Reach(NamedTuple):

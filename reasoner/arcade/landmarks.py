@@ -102,7 +102,7 @@ def find_landmarks(
         grounds[things[list(shut)].any(axis=0)] = SOLID
         route_to = route_finder(terrain, grounds, avatar)
         for operator in targets.keys() - routes.keys():
-            if (route := route_to(things[targets[operator]].any(axis=0))) is not None:
+            if (route := route_to(np.asarray(things[targets[operator]].any(axis=0)))) is not None:
                 gates = (Gate(kind, cell, one) for cell in route for kind, one in opened.items() if things[kind, cell])
                 routes[operator] = tuple(gates)[:MOST_GATES]
         within_reach = [operator for operator in operators.all if operator in routes or operator not in targets]

@@ -95,7 +95,8 @@ def _sources(root: str) -> list[str]:
 @cache
 def _read(module: ModuleType, file: str) -> tuple[str, list[str]]:
     """Return a module's text, and the names that may be those of modules which it imports."""
-    text, names = Path(file).read_text(encoding="utf-8"), []
+    text = Path(file).read_text(encoding="utf-8")
+    names: list[str] = []
     for indent, source, imported in _IMPORT.findall(text):
         words = re.findall(r"[\w.]+", imported)
         if indent and not any(word.partition(".")[0] in vars(module) for word in words):

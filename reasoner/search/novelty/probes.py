@@ -134,7 +134,7 @@ def _try_escape(model: Model, state: SearchState, trial: np.record, risk: np.rec
     barred = step_reward(state.evaluator, model, slot, features, state.terrain) == -np.inf
     if barred or (is_lost(features) and state.tree.search[0].fears_loss):
         risk["threat"], trial["passed"] = last_touched(features), 0
-        trial["fear"] = 1.0 if barred or risk["threat"] == NO_KIND else state.terrain.passage[risk["threat"]].fear
+        trial["fear"] = 1.0 if barred or risk["threat"] == NO_KIND else state.terrain.passage[risk["threat"]]["fear"]
         while depth >= 0 and not untried[depth]:
             depth -= 1
     elif depth == 0 or trial["passed"] == trial["streams"]:
