@@ -219,8 +219,6 @@ def measure(game: Freeciv) -> Signs:
         mine, sampler = position.cities_of(ME), Sampler(position, game.domain, ME)
         wasted = {term: output for output, term in WASTE_KNOBS.items() if position.cities["waste"][mine, output].any()}
         knobs = KNOBS | {term: derived("waste_level", output, by=40) for term, output in wasted.items()}
-        if not any(effect.type == "max_trade_routes" for effect in game.ruleset.effects):
-            del knobs[City.ROUTE_TRADE]  # no city of this ruleset can have any
         for cause, knob in knobs.items():
             sizes = position.cities["size"][mine] ** 2
             cities = (
