@@ -13,7 +13,7 @@ from goalwright.registry import GameName, GameRef
 from goalwright.whereabouts import locate, ref_to
 from kb.database import KnowledgeBase
 from kb.errors import DamageError, InputError
-from reasoner.domain import Fact
+from reasoner.domain import Fact, Synonym
 from reasoner.lattice.difference import Difference
 from reasoner.model import Model
 from reasoner.storage.citations import places_in, portable, recited
@@ -68,7 +68,7 @@ class GameLoader:
                 self._catch_up(ref, store.edition)
             elif to_play:
                 _say_unused(ref, store.edition.training)
-        return GameStore(self.kb, ref.key)
+        return GameStore(self.kb, ref.key, synonyms=lambda: self._synonyms(ref))
 
     def learn(self, ref: GameRef, practice: int = 0, watch: Sequence[Path] = (), afresh: bool = False) -> Renewal:
         """Read the files and learn. Unless `afresh`, earlier demonstrations, practice and changed facts are kept."""
@@ -132,6 +132,11 @@ class GameLoader:
                 yield report
         else:
             yield lambda stage, done, steps: None
+
+    def _synonyms(self, ref: GameRef) -> tuple[Synonym, ...]:
+        with suppress(InputError):  # a plug-in's files may have gone
+            return self.load(ref).game.domain.synonyms
+        return ()
 
     def _holds(self, ref: GameRef, store: GameStore, version: RulesVersion) -> bool:
         """Tell whether the edition in force is of these rules."""

@@ -1,6 +1,6 @@
 """One game's editions and edits in the knowledge base, and the lattice that they make."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
@@ -14,7 +14,7 @@ from kb.database import KnowledgeBase
 from kb.errors import DamageError, InputError, damaged_game
 from kb.facts import has_facts, replace_facts
 from kb.snapshots import add_snapshot, read_snapshot
-from reasoner.domain import Domain, Rules
+from reasoner.domain import Domain, Rules, Synonym
 from reasoner.lattice.compile import compile_lattice
 from reasoner.lattice.difference import Difference, difference
 from reasoner.lattice.edits import Edit, apply, layer
@@ -39,8 +39,15 @@ class GameStore:
     It is of the edition in force. Given the `number` of another, it shows that one under today's edits, to be read.
     """
 
-    def __init__(self, kb: KnowledgeBase, key: str, number: int | None = None) -> None:
-        self.kb, self.key, self._number = kb, key, number
+    def __init__(
+        self,
+        kb: KnowledgeBase,
+        key: str,
+        number: int | None = None,
+        synonyms: Callable[[], tuple[Synonym, ...]] = tuple,
+    ) -> None:
+        """`synonyms` gives the everyday words of a game that was learned before it had any."""
+        self.kb, self.key, self._number, self._synonyms = kb, key, number, synonyms
 
     @property
     def id(self) -> str:
@@ -71,7 +78,8 @@ class GameStore:
 
     @cached_property
     def domain(self) -> Domain:
-        return self._snapshot(self._learned_edition().domain, Domain, "domain")
+        domain = self._snapshot(self._learned_edition().domain, Domain, "domain")
+        return domain if domain.synonyms else replace(domain, synonyms=self._synonyms())
 
     @cached_property
     def model(self) -> Model:

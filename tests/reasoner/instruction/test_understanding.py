@@ -3,6 +3,7 @@ from functools import cache
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from kb.errors import InputError
 from reasoner.domain import Source, Term
@@ -237,3 +238,11 @@ def test_any_text_is_followed_or_refused(reader, text):
         assert reader("freeciv").meaning(text).understood
     except Misreading as fault:
         assert reader("freeciv").report(text, fault).startswith("column")
+
+
+def test_a_game_that_was_learned_without_everyday_words_gets_today_s(agent, monkeypatch):
+    game = agent.loader.load(agent.loader.find("tag")).game
+    with monkeypatch.context() as patch:
+        patch.setattr(game, "domain", replace(game.domain, synonyms=()))
+        agent.learn("tag")
+    assert agent.tell("tag", "avoid dead ends").understood == ["keep runner ways out at least 2"]
