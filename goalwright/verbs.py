@@ -277,5 +277,5 @@ class Verbs:
         loaded = self.loader.load(ref).game
         found = faults(loaded, ref.settings)
         if not found and ref.player(None).player in (RATIONAL.player, REFLECTIVE.player):
-            found += aimlessness(loaded, ref.settings)
+            found += aimlessness(loaded, self.loader.store(ref).learned)
         return Listing(found)

@@ -17,9 +17,8 @@ from reasoner.board import BARE, Board
 from reasoner.capabilities import Copyable, offered
 from reasoner.domain import Domain, Term
 from reasoner.episode import PlayerSpec, retrace, seat, turns
-from reasoner.game import Game, Match, Study
-from reasoner.lattice.compile import compile_lattice
-from reasoner.model import Model
+from reasoner.game import Game, Match
+from reasoner.lattice.structure import Lattice
 from reasoner.players.legal import Legal
 from reasoner.sample import Action, Sample
 from reasoner.settings import Settings
@@ -45,13 +44,9 @@ def faults(game: Game, settings: Settings) -> list[str]:
     return list(found)
 
 
-def aimlessness(game: Game, settings: Settings) -> list[str]:
-    """Return the fault that no action serves any goal, if so. It learns the game, unless the rules show a use."""
-
-    def has_means(model: Model) -> bool:
-        return any(goal.means for goal in compile_lattice(game.domain, model).goals)
-
-    if has_means(Model(game.domain.stated)) or has_means(game.learn(Study(settings, lambda *_: None))):
+def aimlessness(game: Game, lattice: Lattice) -> list[str]:
+    """Return the fault that no action serves any goal of a game's learned lattice, if so."""
+    if any(goal.means for goal in lattice.goals):
         return []
     return [f'no action serves any goal: none was seen to bear on "{game.domain.tops[0].term}", however indirectly']
 
