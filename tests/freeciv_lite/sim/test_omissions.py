@@ -75,7 +75,7 @@ def test_all_that_counts_as_simulated_is_used_by_the_simulator():
     """Reading a key or naming a flag takes it off the list, so nothing may be read and then left unused."""
     declaring = ("flags.py", "omissions.py", "state.py")
     sources = [path.read_text() for path in PACKAGE.glob("sim/*.py") if path.name not in declaring]
-    loaders = [(PACKAGE / f"ruleset/{name}.py").read_text() for name in ("techs", "formats")]
+    loaders = [(PACKAGE / f"ruleset/{name}.py").read_text() for name in ("techs", "formats", "spaceships")]
     used = set(re.findall(r"\w+", "".join(sources + loaders)))
     records = (
         model.Parameters,
