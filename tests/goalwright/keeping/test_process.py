@@ -60,7 +60,14 @@ def test_a_comparison_that_is_stopped_leaves_nothing_running(agent, tmp_path, st
     line = [*PROGRAM, "compare", "hive", "--players", "legal", "--seeds", "0-99999", "--workers", "2"]
     settings = os.environ | {"TMPDIR": str(temporary), "JOBLIB_TEMP_FOLDER": str(temporary)}
     with (tmp_path / "said").open("w") as said:
-        process = subprocess.Popen(line, cwd=tmp_path, stderr=said, env=settings, start_new_session=True)
+        process = subprocess.Popen(
+            line,
+            cwd=tmp_path,
+            stderr=said,
+            env=settings,
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits it ignored
+        )
     try:
         soon(lambda: agent.episodes(last=1))
         (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)  # a terminal's Ctrl-C reaches them all
