@@ -66,6 +66,10 @@ class Freeciv(Game):
         self.orders = orders_of(self.ruleset)
         self._tables: dict[Setup, Tables] = {}  # the compiled rules, which experiments ask for again and again
 
+    def __getstate__(self) -> dict[str, object]:
+        """Leave out the compiled rules: the kernels crash on a record that has been through pickle."""
+        return {**vars(self), "_tables": {}}
+
     def start(self, level: int, seed: int, turns: int | None, settings: Settings) -> Match:
         if _is_real(settings):
             from freeciv_lite.real import engine

@@ -59,3 +59,10 @@ def test_the_check_names_what_a_game_gets_wrong(monkeypatch):
     found = "\n".join(faults(Hive(FAMILY.bundled["hive"], {}), {}))
     assert "the same seed and actions gave another episode" in found
     assert 'does not start with "add' in found
+
+
+@pytest.mark.parametrize("game", ["freeciv", "tag", "hive"])
+def test_a_game_that_has_been_played_goes_on_to_other_processes(learned, game):
+    learned.play(game, turns=5)
+    alone, shared = (learned.review(game, games=2, turns=5, workers=workers) for workers in (1, 2))
+    assert [one.kind for one in shared.findings] == [one.kind for one in alone.findings]
