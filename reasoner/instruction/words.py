@@ -158,6 +158,9 @@ def classified(sentence: str, game: GameWords) -> list[Word]:
     words = _with_antecedents(list(_grouped(_without_asides(words), game)))
     for word in words:
         if not word.classes:
+            typed = sentence[word.start : word.end]
+            if word.text.casefold() not in typed.casefold():  # the word stands in for an idiom
+                raise Misreading(f'"{typed}" is not something that this game has', [word])
             raise Misreading(f'"{word.text}" is not a word that I know here', [word])
     return words
 
