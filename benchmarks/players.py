@@ -29,7 +29,9 @@ from reasoner.statistics import mean_interval
 PLAYERS = {kind.name: kind.player for kind in FAMILY.players}
 REPUBLIC = Term("player", "knows", "The Republic")
 NO_PRICES = "reasoner.goals.prices.Valuation.record", lambda *_: None
+NO_EXPECTATIONS = "reasoner.players.expectations.Expectations.check", lambda _: []
 SHORT = 60  # turns of a game in an ablation
+WAR = {"length": 50, "opponent": "warlike", "xsize": 16, "ysize": 16}  # so small a map that the script soon attacks
 PRACTICES = 5  # each with its own games, and judged on its own share of the seeds
 
 
@@ -126,6 +128,10 @@ def ablation(bench):
                 bench.play("reflective", seed, SHORT, knowledge=knowledge).score if model.policies else same
             )
     report("ten games of practice", practised, whole)
+    for name, how in (("in war", WAR), ("in a whole game", {})):
+        watchful = bench.scores("reflective", **how)
+        with patch(*NO_EXPECTATIONS):
+            report(f"expectations, {name}", watchful, bench.scores("reflective", **how))
 
 
 def unpreviewed(bench):

@@ -29,7 +29,7 @@ class Decision(Struct, frozen=True, gc=False):
     alternatives: tuple[Alternative, ...] = ()  # best first
     value: float = 0.0
     numbers: tuple[tuple[str, float], ...] = ()  # the labelled parts of `value`, and other figures that counted
-    notes: tuple[str, ...] = ()  # the trigger, plan, case, policy or wish behind it, in plain words
+    notes: tuple[str, ...] = ()  # the trigger, plan, case, policy or failed expectation behind it, in plain words
     plan: Marking | None = None  # the plan that it is a step of
     purpose: str = ""  # ends the sentence "It chose this ...": "for +2 shields, for the Settlers that it is building"
 

@@ -19,6 +19,7 @@ class Gradients(NamedTuple):
 
     at_once: Array
     per_turn: Array
+    guarding: Array  # per turn too, but only for an entity in danger
 
 
 class InfluenceNetwork:
@@ -57,7 +58,7 @@ class InfluenceNetwork:
         for number, edge in enumerate(self.edges):
             if self.guards(edge):  # the player counts a measured guard only as far as it meets a hazard
                 self._sizes[number] = max(edge.magnitude, parameters.least_danger / parameters.period)
-                self._sizes[number] *= edge.cause in measured
+                self._gradual[number] += edge.cause not in measured
         factors = [[] if self.guards(edge) else self._factors_of(edge) for edge in self.edges]
         self._factors = list(dict.fromkeys(factor for each in factors for factor in each))
         numbers, width = {factor: n for n, factor in enumerate(self._factors)}, max(map(len, factors), default=0)
@@ -74,7 +75,7 @@ class InfluenceNetwork:
         factors = np.array([*(self._measure(factor, means, spread, kept) for factor in self._factors), 1.0])
         sizes = self._sizes * factors[self._factor_numbers].prod(axis=1)
         sizes[[number for number, stock in self._limits if stock in priced]] = 0
-        matrices = np.zeros((2, len(self.terms), self.inner))
+        matrices = np.zeros((3, len(self.terms), self.inner))
         np.add.at(matrices, (self._gradual, self._causes, self._effects), sizes)
         return Gradients(*matrices)
 

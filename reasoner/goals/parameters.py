@@ -25,6 +25,7 @@ class Parameters:
     soon: float = 0.25  # a standing choice that a plan will replace within this time is worth that much less
     leeway: float = 0.14  # added to when the top goal is expected, as growth must first be paid for
     last_call: float = 0.07  # before the end, from which an order may come too late to make good its second cost
+    patience: float = 0.08  # for which a stalled process gets extra weight
 
     # Periods
     grace: int = 4  # by which an order may be late before it is thought over
@@ -71,6 +72,7 @@ class Parameters:
     forgotten: float = 0.5  # the least hazard that is remembered
     margin: float = 1.0  # the guard that is wanted for each unit of hazard
     exposure: float = 0.3  # the share of a hazard that counts against making an entity in its reach
+    alarm: float = 4.0  # the strength of the preference for a goal whose expectation has failed
 
     # Wishes
     wish_patience: float = 0.35  # the share of the span for which an entity may put off what is wanted of each

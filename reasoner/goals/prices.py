@@ -10,7 +10,7 @@ from reasoner.domain import Term
 from reasoner.goals.effects import Effects, Prediction
 from reasoner.goals.explanation import Contribution, Explainer
 from reasoner.goals.network import Array
-from reasoner.goals.objective import Weights
+from reasoner.goals.objective import Weights, preferring
 from reasoner.goals.prerequisites import Prerequisites
 from reasoner.goals.values import BackwardPass, Demand, Values
 from reasoner.sample import Entity
@@ -116,13 +116,18 @@ class Valuation:
             self._solve(kept, 1)
         return reweighed
 
-    def values(self, actor: Entity | None = None) -> Values:
-        """Return the values for the player, or under the weights that hold for one actor."""
+    def values(self, actor: Entity | None = None, alarms: Iterable[Term] = ()) -> Values:
+        """Return the values for the player, or for an actor, with more weight on the goals that alarm it."""
         weights = self.objective.weights(self.match.turn, self.state.seen_by(actor)) if actor else self._present
+        for goal in (alarms := tuple(alarms)):
+            weights = preferring(weights, goal, None, self.parameters.alarm)
         key = () if weights == self._present else (*weights.items(), None)
         if key not in self._tables:
             main = self._tables[()]
-            solver = BackwardPass(self.network, main.solver.gradients, weights, self.explainer)
+            gradients = main.solver.gradients
+            if not self.network.endangered.isdisjoint(alarms):
+                gradients = gradients._replace(per_turn=gradients.per_turn + gradients.guarding)
+            solver = BackwardPass(self.network, gradients, weights, self.explainer)
             self._tables[key] = solver.values((len(main.full) - 2) * solver.period, self._prices, main.demands)
         return self._tables[key]
 

@@ -17,6 +17,7 @@ from reasoner.goals.network import Array, InfluenceNetwork
 from reasoner.goals.prices import Offer, Order, Use, Valuation
 from reasoner.players.agenda import POLLED
 from reasoner.players.appraisal import Appraisal, Appraiser, PlannedJob
+from reasoner.players.expectations import Expectations
 from reasoner.players.hazards import Hazards
 from reasoner.players.kinds import PREVIEWS
 from reasoner.players.plan_values import PlanValues
@@ -54,6 +55,7 @@ class Reflective(Rational):
         self.supplies, self.hazards = Supplies(self.effects), Hazards(self.effects)
         self.appraiser = Appraiser(self.effects, self.valuation, self.supplies, self.hazards)
         self.projects = Projects(self.appraiser, self.appraise)
+        self.expectations = Expectations(self.network, self.hazards.kinds)
         self.orders = self.valuation.orders
         self.wish_prices = self.obedience and WishPrices(self.obedience.wishes, self.network, self.obedience.direct)
         if self.objective.wishes:
@@ -108,13 +110,17 @@ class Reflective(Rational):
             self._review()
         if reweighed:
             self._reprice()
+        for failure in self.expectations.check():
+            self.agenda.reopen(failure.entity, failure.text)
+        for actor in self.expectations.bystanders():
+            self.agenda.wake(actor)
         self._chase_orders()
 
     def appraise(self, actor: Entity, candidates: Candidates) -> Appraisal:
         """Appraise candidates under the weights that hold for an actor. A maker leaves out the jobs that are taken."""
         makes = not self.actions.makes.keys().isdisjoint(candidates.types.tolist())
         taken = [*self.taken(), *(job.action for job in self.planned_jobs.values())] if makes else []
-        values = self.valuation.values(actor)
+        values = self.valuation.values(actor, self.expectations.alarms(actor))
         appraisal = self.appraiser.appraise(actor, candidates, values, taken)
         self.plans.add_recruits(actor, appraisal)
         return appraisal

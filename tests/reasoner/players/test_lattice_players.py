@@ -150,6 +150,12 @@ def test_makers_plan_together_and_make_no_more_than_there_is_use_for(outposts):
     assert "meant to pitch plot 1" in starting(decisions, "make")[0].notes[-1]
 
 
+def test_a_failed_expectation_is_traced_to_its_cause(outposts):
+    _, decisions = outposts.play(Reflective, storm=20)
+    (noticed,) = [each for each in decisions if (each.turn, each.actor) == (20, "camp 0")]
+    assert noticed.notes[0].endswith("but camp felling fell from 4 to 0, as camp trees fell from 2 to 0")
+
+
 def test_a_policy_is_named_in_the_traces_that_it_bears_on(outposts):
     policy = Policy(STATUES, CAMPS, Source("experiment"), 2, since=30)
     _, decisions = outposts.play(Reflective, model=replace(outposts.model, policies=(policy,)))
