@@ -2,7 +2,7 @@
 
 A guild's fame counts its camps and statues. A camp gathers timber and spends it on a statue or on a scout, who can
 walk to a free plot and pitch a new camp. The guild's lore buys crafts, and one chain of them opens the charter that
-doubles all timber.
+doubles all timber. From `storm` on, camp 0 gathers nothing.
 """
 
 import numpy as np
@@ -96,7 +96,7 @@ class Outposts(Game):
         pass
 
     def start(self, level, seed, turns, settings):
-        return Season(turns or 40, settings.get("scouts", 0))
+        return Season(turns or 40, settings.get("storm", np.inf), settings.get("scouts", 0))
 
     def play(self, player, lattice=None, model=MODEL, length=40, **settings):
         """Return the finished match and all its decisions."""
@@ -106,9 +106,9 @@ class Outposts(Game):
 
 
 class Season(Match):
-    def __init__(self, length, scouts):
+    def __init__(self, length, storm, scouts):
         super().__init__(DOMAIN)
-        self.last_turn, self.day, self.statues, self.lore = length, 0, 0, 0
+        self.last_turn, self.storm, self.day, self.statues, self.lore = length, storm, 0, 0, 0
         self.true, self.studying, self.happened = set(), None, []
         self.timber, self.making = {0: 0.0}, {}  # by the camp's plot
         self.rovers, self.goals, self.born = dict.fromkeys(range(scouts), 0), {}, scouts
@@ -122,7 +122,7 @@ class Season(Match):
         return len(self.timber) + self.statues + crafts
 
     def trees(self, camp):
-        return 2
+        return 0 if camp == 0 and self.day >= self.storm else 2
 
     def felling(self, camp):
         return self.trees(camp) * (2 if CHARTER in self.true else 1)
