@@ -9,7 +9,7 @@ from reasoner.domain import Term
 from reasoner.instruction.clauses import Clause, begun, is_negated, timed
 from reasoner.instruction.demands import Context, Verb
 from reasoner.instruction.occasions import Adjuncts, other_occasions
-from reasoner.instruction.requests import Requests, verb_of
+from reasoner.instruction.requests import ClauseReader, verb_of
 from reasoner.instruction.syntax import Node
 from reasoner.instruction.words import Misreading, TwoReadings
 from reasoner.lattice.edits import Edit, wishing
@@ -17,16 +17,8 @@ from reasoner.lattice.structure import Goal
 from reasoner.lattice.wish import Occasion, Wish
 
 
-class Orders:
-    """Each method raises `Misreading` if its clause means nothing."""
-
-    def __init__(self, requests: Requests) -> None:
-        self.requests, self.lexicon, self.lattice, self.source = (
-            requests,
-            requests.lexicon,
-            requests.lexicon.lattice,
-            requests.source,
-        )
+class Orders(ClauseReader):
+    """Reads requests, restrictions and permissions."""
 
     def request(self, clause: Clause) -> list[Edit]:
         request, adjuncts = clause.statement, clause.adjuncts

@@ -11,7 +11,7 @@ from reasoner.instruction.demands import NO_VERB, Context, Verb
 from reasoner.instruction.lexicon import Fit, best_pair
 from reasoner.instruction.occasions import Adjuncts
 from reasoner.instruction.orders import Orders
-from reasoner.instruction.requests import Requests, verb_of
+from reasoner.instruction.requests import ClauseReader, verb_of
 from reasoner.instruction.syntax import Node
 from reasoner.instruction.words import Misreading, stems
 from reasoner.lattice.edits import Edit, wishing
@@ -24,16 +24,8 @@ STEP = 2.0  # the factor that "more important" and "less important" stand for
 SLIGHT = 2.0
 
 
-class Priorities:
-    """Each method raises `Misreading` if its clause means nothing."""
-
-    def __init__(self, requests: Requests) -> None:
-        self.requests, self.lexicon, self.lattice, self.source = (
-            requests,
-            requests.lexicon,
-            requests.lexicon.lattice,
-            requests.source,
-        )
+class Priorities(ClauseReader):
+    """Reads statements about goals."""
 
     def focus(self, clause: Clause) -> list[Edit]:
         statement, wanted = clause.statement, clause.statement.all("wanted")[0]

@@ -244,3 +244,11 @@ def _either(wishes: Sequence[Wish], request: Node) -> Wish:
         raise Misreading("choose one of these", request.words)
     terms, actions = (sum((getattr(wish, field) for wish in wishes), ()) for field in ("terms", "actions"))
     return replace(wishes[0], terms=terms, actions=actions)
+
+
+class ClauseReader:
+    """Turns clauses into edits. Each method raises `Misreading` if its clause means nothing."""
+
+    def __init__(self, requests: Requests) -> None:
+        self.requests, self.source = requests, requests.source
+        self.lexicon, self.lattice = requests.lexicon, requests.lexicon.lattice
