@@ -216,9 +216,10 @@ def _game_class(ref: GameRef) -> "type[Game]":
 
 
 def _builds(kind: "type[Game]") -> bool:
-    """Tell whether a class has its own `from_rules`, and no subclass reads files in a way that it does not know."""
-    nearest = next(base for base in kind.__mro__ if vars(base).keys() & {"from_rules", "__init__"})
-    return "from_rules" in vars(nearest) and nearest.__module__ != "reasoner.game"
+    """Tell whether a class is built from facts, and no subclass reads files in a way that it does not know."""
+    builders = {"from_rules", "build_from"}
+    nearest = next(base for base in kind.__mro__ if vars(base).keys() & {*builders, "__init__"})
+    return not builders.isdisjoint(vars(nearest)) and nearest.__module__ != "reasoner.game"
 
 
 def reader_of(ref: GameRef) -> str:

@@ -212,7 +212,15 @@ class Game(ABC):
     @classmethod
     def from_rules(cls, rules: Rules, settings: Settings) -> Self | None:
         """Return the game that these facts describe, without opening a file; None if it can only be read from files."""
-        return None
+        if cls.build_from is Game.build_from:
+            return None
+        game = cls.__new__(cls)
+        game.build_from(rules, settings)
+        return game
+
+    def build_from(self, rules: Rules, settings: Settings) -> None:
+        """Set the game up from its facts alone, or raise `InputError`. A game that has this gets `from_rules`."""
+        raise NotImplementedError
 
     @abstractmethod
     def start(self, level: int, seed: int, turns: int | None, settings: Settings) -> Match:

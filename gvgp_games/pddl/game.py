@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from typing import Self
 
 from gvgp_games.pddl.facts import domain_facts, files_beside, problem_facts
 from gvgp_games.pddl.grounding import Grounding
@@ -32,17 +31,11 @@ class PddlGame(Game):
                 facts += own
                 files.append(file)
         try:
-            self._build(Rules(tuple(map(str, files)), tuple(facts), {}))
+            self.build_from(Rules(tuple(map(str, files)), tuple(facts), {}), settings)
         except InputError as error:  # facts name a file without its folder
             raise InputError(error.cause, path, error.line) from None
 
-    @classmethod
-    def from_rules(cls, rules: Rules, settings: Settings) -> Self:
-        game = cls.__new__(cls)
-        game._build(rules)
-        return game
-
-    def _build(self, rules: Rules) -> None:
+    def build_from(self, rules: Rules, settings: Settings) -> None:
         self.reader = reader = Reader(rules.facts)
         self.vocabulary = Vocabulary(reader)
         self._grounded: tuple[list[Fact], Grounding] | None = None  # the last problem that was played

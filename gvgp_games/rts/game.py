@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import islice, product
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Self
 
 import msgspec
 import numpy as np
@@ -46,15 +45,9 @@ class RtsGame(Game):
         for written in (*atlas.played.values(), *schooling.values()):
             map_of(written, ruleset)  # only what is well formed can become a fact
         notes = () if beside else (f"no {path.stem}_lvl0{MAP_SUFFIX} lies beside the rules: the bundled maps are used",)
-        self._build(rules_of(ruleset, atlas, notes))
+        self.build_from(rules_of(ruleset, atlas, notes), settings)
 
-    @classmethod
-    def from_rules(cls, rules: Rules, settings: Settings) -> Self:
-        game = cls.__new__(cls)
-        game._build(rules)
-        return game
-
-    def _build(self, rules: Rules) -> None:
+    def build_from(self, rules: Rules, settings: Settings) -> None:
         self.rules, self.ruleset = rules, ruleset_from(rules.facts)
         atlas = atlas_from(rules.facts, self.ruleset)
         self.maps = {level: map_of(written, self.ruleset) for level, written in atlas.played.items()}

@@ -3,7 +3,6 @@
 from functools import lru_cache
 from itertools import product
 from pathlib import Path
-from typing import Self
 
 from msgspec.structs import replace
 
@@ -26,21 +25,15 @@ class Tag(Game):
 
     def __init__(self, path: Path, settings: Settings) -> None:
         if not settings["board"]:
-            self._build(Rules((), (_SQUARE,), {}), settings)
+            self.build_from(Rules((), (_SQUARE,), {}), settings)
             return
         file = Path(settings["board"]).expanduser().absolute()
         try:
-            self._build(read_board(file), settings)
+            self.build_from(read_board(file), settings)
         except InputError as error:  # facts name a file without its folder
             raise InputError(error.cause, file, error.line) from None
 
-    @classmethod
-    def from_rules(cls, rules: Rules, settings: Settings) -> Self:
-        game = cls.__new__(cls)
-        game._build(rules, settings)
-        return game
-
-    def _build(self, rules: Rules, settings: Settings) -> None:
+    def build_from(self, rules: Rules, settings: Settings) -> None:
         is_square = any(fact.category == _SQUARE.category for fact in rules.facts)
         if is_square and [(fact.predicate, fact.value) for fact in rules.facts] != [("shape", "square")]:
             raise InputError("the square grid has no facts to change; --set board=FILE gives another board")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -36,17 +36,12 @@ class VgdlGame(Game):
         settings = with_defaults(settings, SETTINGS)
         rules = _read(path, settings)
         try:
-            self._build(rules, settings)
+            self.build_from(rules, settings)
         except InputError as error:  # facts name a file without its folder
             raise InputError(error.cause, path.with_name(str(error.file or path.name)), error.line) from None
 
-    @classmethod
-    def from_rules(cls, rules: Rules, settings: Settings) -> Self:
-        game = cls.__new__(cls)
-        game._build(rules, with_defaults(settings, SETTINGS))
-        return game
-
-    def _build(self, rules: Rules, settings: Settings) -> None:
+    def build_from(self, rules: Rules, settings: Settings) -> None:
+        settings = with_defaults(settings, SETTINGS)
         tolerate, self.hidden = settings["slips"] == "tolerate", settings["rules"] == "hidden"
         self.description = description = describe(rules.facts, tolerate)
         self.layouts = levels_of(rules.facts, description, tolerate)

@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 
@@ -26,15 +25,9 @@ class Hive(Game):
                 facts[found[1]] = Fact("thing", found[1], "yield", int(found[2]), Source("rule", "", path.name, number))
             elif line.strip():
                 raise InputError("write a thing's name and its yield of honey", path, number)
-        self._build(Rules((str(path),), tuple(facts.values()), {"things": len(facts)}))
+        self.build_from(Rules((str(path),), tuple(facts.values()), {"things": len(facts)}), settings)
 
-    @classmethod
-    def from_rules(cls, rules: Rules, settings: Settings) -> Self:
-        game = cls.__new__(cls)
-        game._build(rules)
-        return game
-
-    def _build(self, rules: Rules) -> None:
+    def build_from(self, rules: Rules, settings: Settings) -> None:
         names = [fact.subject for fact in rules.facts]
         if not names:
             raise InputError("a hive needs at least one thing", *rules.files[:1])

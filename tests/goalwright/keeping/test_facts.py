@@ -13,7 +13,6 @@ from goalwright import Agent, InputError
 from kb.store import dataset
 from kb.vocabulary import PREFIXES, Statement, from_cell, to_cell
 from reasoner.domain import Fact, Source
-from reasoner.game import Game
 from reasoner.storage.revisions import merge
 from reasoner.storage.rule_facts import facts_of, triples_of
 
@@ -147,8 +146,11 @@ def test_an_update_outlives_a_change_to_the_file_unless_that_is_to_the_same_valu
 
 
 def test_a_plug_in_that_only_reads_files_works_and_says_what_it_cannot_do(agent, write, tmp_path, monkeypatch):
-    monkeypatch.delattr(Hive, "from_rules")
-    assert Hive.from_rules.__func__ is Game.from_rules.__func__
+    class OfFilesOnly(Hive):
+        def __init__(self, path, settings):
+            super().__init__(path, settings)
+
+    monkeypatch.setattr("hive.game.Hive", OfFilesOnly)
     mine = write.hive(tmp_path)
     before = story(agent, mine)
     agent.goals(mine).disable("keeper mites")

@@ -95,7 +95,7 @@ def test_no_shared_file_names_a_folder(cli, agent, write, tmp_path, monkeypatch)
         game.rules = replace(game.rules, facts=facts, notes=(f"{path}:1: a slip",))
 
     monkeypatch.setattr(Hive, "__init__", read)
-    monkeypatch.delattr(Hive, "from_rules")
+    monkeypatch.setattr("goalwright.reader._builds", lambda kind: False)
     monkeypatch.setattr(Season, "stats", lambda match: {"savegame": "/elsewhere/secret saves/last.sav"})
     mine, twin = write.hive(tmp_path / "secret plans"), write.hive(tmp_path / "secret copy")
     rts, board = write.rts(mine.parent), write.board(mine.parent)
