@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from goalwright.loader import GameLoader
@@ -96,7 +97,7 @@ class Goals:
     def change(self, read: Callable[[GameStore], Sequence[Edit]], sentence: str = "") -> Difference:
         """Make the edits that `read` returns as one change, or none of them. Nobody else writes meanwhile."""
         with self._editing() as store:
-            return store.commit(read(store), sentence)
+            return self._commit(store, read(store), sentence)
 
     def tell(self, instruction: str) -> Told:
         """Follow sentences such as "never load Ore", as one change. Asking for what is so already logs nothing."""
@@ -105,7 +106,7 @@ class Goals:
         with self._editing() as store:
             meanings = read_instruction(instruction, store, store.trial)
             edits = [edit for meaning in meanings for edit in meaning.edits]
-            changed = store.commit(edits, tidied(instruction)) if edits else Difference((), (), ())
+            changed = self._commit(store, edits, tidied(instruction)) if edits else Difference((), (), ())
             return Told(
                 [one.understood for one in meanings], changed, [note for one in meanings for note in one.conflicts]
             )
@@ -163,6 +164,13 @@ class Goals:
         from goalwright.importing import import_text
 
         return import_text(self.loader, self.ref, read_text(Path(file)), Path(file), format)
+
+    def _commit(self, store: GameStore, edits: Sequence[Edit], sentence: str) -> Difference:
+        """Make edits, unless the game's players could not follow one of them."""
+        for edit in edits if self.ref.family.objection else ():
+            if cause := resolve_name(self.ref.family.objection)(edit, store.domain):
+                raise InputError(f"the player of this game cannot follow the edit {edit}: {cause}")
+        return store.commit(edits, sentence)
 
     @contextmanager
     def _editing(self) -> Iterator[GameStore]:

@@ -31,3 +31,4 @@ class Family(NamedTuple):
     rules_of_save: str = ""  # "module:function" from a saved game's path to that of its rules, for `advise`
     watched_in_folder: str = "*"  # the pattern of the files that `learn --watch FOLDER` reads, so that they are kept
     critic: str = "reasoner.review.critic:Critic"  # "module:Class" that says what can be proved, for `review`
+    objection: str = ""  # "module:function" from an edit and the domain to why the players cannot follow it, if so

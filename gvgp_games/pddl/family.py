@@ -35,4 +35,5 @@ FAMILY = Family(
     settings=(Setting("problem", "", "a problem file, in place of the level", is_list=True, is_file=True),),
     locate=locate,
     critic="gvgp_games.pddl.critic:PddlCritic",
+    objection="reasoner.goals.plannable:objection",
 )

@@ -11,16 +11,13 @@ import numpy as np
 
 from reasoner.domain import Condition, Term
 from reasoner.goals.objective import Objective
+from reasoner.goals.plannable import objection_to_wish
 from reasoner.lattice.wish import Occasion, Wish
 from reasoner.search.planning.formulas import FALSE, TRUE, Linear
 from reasoner.search.planning.tables import Ints, Operators, Rows, State, ints
 from reasoner.search.planning.task import Task
 
 ONE = Linear(1.0)
-
-
-class Unplannable(Exception):
-    """A wish that conditions cannot express, with the cause."""
 
 
 class Constraints:
@@ -31,17 +28,14 @@ class Constraints:
         self.factors = np.ones(given.size)  # on each operator's cost
         self.wished: dict[int, Term] = {}  # the conditions that wishes add to the goals, with the wish's goal
         self.guards: dict[int, str] = {}  # the conditions that wishes add to operators or to every state, by name
-        self.unheeded: list[str] = []
         self._always: list[int] = []
         self._needs: list[tuple[int, int]] = []  # operator, condition
         self._effects: list[tuple[int, int, int, int, bool]] = []  # operator, condition, variable, amount, assigns
         self._clocks: dict[float, int] = {}
         self._from_edits()
-        for goal in (goal for goal in objective.goals.values() if goal.wish):
-            try:
-                self._from_wish(goal.term, goal.name)
-            except Unplannable as cause:
-                self.unheeded.append(f'the plan does not follow the wish "{goal.name}": {cause}')
+        for goal in objective.goals.values():
+            if goal.wish and not objection_to_wish(goal.wish, objective.domain):
+                self._from_wish(goal.wish, goal.term, goal.name)
         self.usable = np.ones(given.size, bool)
         for operators in self.reasons.values():
             self.usable[operators] = False
@@ -69,12 +63,8 @@ class Constraints:
                 self.factors[self._doing(serving)] /= weight
                 self.factors[self._doing(spending - serving)] *= weight
 
-    def _from_wish(self, term: Term, name: str) -> None:
-        wish = self.objective.goals[term].wish
-        assert wish
+    def _from_wish(self, wish: Wish, term: Term, name: str) -> None:
         if wish.kind in ("more", "less"):
-            if wish.occasion != Occasion():
-                raise Unplannable("a step's cost cannot depend on when it is taken")
             operators = self._doing(wish.actions) if wish.actions else self._raising(wish.terms)
             self.factors[operators] *= wish.strength**-wish.direction
             return
@@ -135,8 +125,6 @@ class Constraints:
 
     def _before(self, turn: float, sign: int = 1) -> int:
         """Return the condition that it is before a turn or, with the sign -1, that it no longer is."""
-        if turn < 1:
-            raise Unplannable("a plan has no fixed length to take a share of, so give the number of a turn")
         if is_new := turn not in self._clocks:
             self._clocks[turn] = self.formulas.variable(0.0)
         clock = self.formulas.linear(self._clocks[turn])
@@ -161,17 +149,13 @@ class Constraints:
         if not all(term in self.given.atoms for term in terms):
             return formulas.gate(self._at_least(total, bound, sign) for total in self._sums(terms, bool(each)))
         groups = self._by_entity([self.given.atoms[term] for term in terms], bool(each))
-        if sign > 0 and bound <= 1:
+        if sign > 0:
             return formulas.gate(formulas.gate(atoms, True) for atoms in groups) if bound > 0 else TRUE
-        if sign < 0 and bound < 1:
-            return formulas.gate(formulas.negation(atom) for atoms in groups for atom in atoms)
-        raise Unplannable("it cannot count for how many things something holds")
+        return formulas.gate(formulas.negation(atom) for atoms in groups for atom in atoms)
 
     def _sums(self, terms: Sequence[Term], each: bool) -> list[Linear]:
         if all(term in self.objective.tops and term not in self.objective.propositions for term in terms):
             return [self.formulas.linear(self.given.metric)]
-        if unknown := [term for term in terms if term not in self.given.variables]:
-            raise Unplannable(f'"{unknown[0]}" is no variable of the problem')
         groups = self._by_entity([self.given.variables[term] for term in terms], each)
         return [Linear(0.0, tuple((slot, 1.0) for slot in sorted(slots))) for slots in groups if slots]
 
@@ -187,8 +171,6 @@ class Constraints:
     def _tally(self, wish: Wish, applies: int) -> Linear:
         """Return a new variable that adds up a wish's actions, or the rises or falls of its terms."""
         formulas, operators, counter = self.formulas, self.given.operators, self.formulas.variable(0.0)
-        if wish.each and wish.each != self.objective.domain.me and wish.most != 0:
-            raise Unplannable("it cannot keep a count for each thing")
         self._count(self._doing(wish.actions or wish.terms, wish.change or 1).tolist(), applies, counter)
         counted = [self.given.variables[term].items for term in wish.terms if term in self.given.variables]
         effects = operators.updates.owners()

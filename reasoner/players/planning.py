@@ -13,6 +13,7 @@ from reasoner.game import Knowledge, Match, Player
 from reasoner.goals.constraints import Constraints
 from reasoner.goals.explanation import Explainer
 from reasoner.goals.objective import Objective
+from reasoner.goals.plannable import objection
 from reasoner.plans import Marking, Stage
 from reasoner.players.kinds import EFFORT, POLISH
 from reasoner.search.planning.causes import Link, causal_links, nearest_ways
@@ -46,8 +47,9 @@ class Planning(Player):
         self._to_go: list[float] = []  # by step: the cost from there on, as the edits weigh it
         self._chains: list[list[Term]] = []
         self._figures: dict[str, Any] = {"plans": 0, "states": 0}
-        for warning in self.constraints.unheeded:
-            _log.warning("%s.", warning[0].upper() + warning[1:])
+        for edit in knowledge.edits:  # such an edit is refused when it is made, but a whole file of them is imported
+            if cause := objection(edit, match.domain):
+                _log.warning("The plan does not follow the edit %s: %s.", edit, cause)
 
     def play(self) -> Iterator[Decision]:
         expected, now = self.states[self._step], self.game.now

@@ -78,6 +78,30 @@ def test_a_sentence_changes_the_plan(planner, game, sentence, is_obeyed):
     assert all(wish["met"] is not False for wish in episode.stats["wishes"])
 
 
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["tell", "drive less often after turn 3"], "cannot depend on the turn"),
+        (["tell", "prefer truck has-pass to parcel in truck until turn 3"], "cannot depend on the turn"),
+        (["tell", "never drive late in the game"], "no fixed length"),
+        (["top", "achieve truck has-pass"], "each problem's own goal"),
+        (["link", "achieve parcel in truck", "achieve truck has-pass"], "knows all that each step does"),
+    ],
+)
+def test_an_edit_that_no_plan_can_follow_is_refused_when_it_is_made(planner, words, cause):
+    goals = planner.goals("couriers")
+    with pytest.raises(InputError, match=cause):
+        goals.tell(words[1]) if words[0] == "tell" else goals.edit(*words)
+    assert not goals.log()
+
+
+def test_an_imported_edit_that_no_plan_can_follow_is_warned_of(planner, tmp_path, caplog):
+    (file := tmp_path / "mine.goals").write_text('tell "drive less often after turn 3"')
+    planner.goals("couriers").import_(file)
+    assert planner.play("couriers", settings=QUICK).outcome == "win"
+    assert "does not follow the edit" in caplog.text
+
+
 def test_a_priority_makes_a_goal_s_steps_cheaper(planner):
     planner.goals("couriers").priority("achieve truck has-pass", 5)
     planner.play("couriers", settings=QUICK)
