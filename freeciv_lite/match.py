@@ -31,6 +31,7 @@ class FreecivMatch(Match):
     """The game as player `me` sees it. Entities go by their rows in the simulation, tiles by their numbers."""
 
     previewed = PREVIEWED
+    is_plain_data = True
 
     def __init__(self, domain: Domain, known_orders: Sequence[Order], sim: Simulation, me: int, turns: int) -> None:
         super().__init__(domain)
@@ -130,6 +131,9 @@ class FreecivMatch(Match):
 
     def advance(self) -> None:
         turn.advance(self.sim)
+
+    def reseed(self, seed: int) -> None:
+        self.sim.rng = np.random.default_rng([seed, self.sim.turn, len("freeciv")])
 
     def events(self) -> Sequence[Event]:
         return self.sim.events[self.me]

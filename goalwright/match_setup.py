@@ -1,29 +1,31 @@
 """A game and its players, ready to be played anywhere: a setup needs neither the knowledge base nor any file."""
 
+import logging
 import time
 import traceback
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-import numpy as np
 from msgspec.structs import replace
 
 from goalwright.loader import GameLoader
+from goalwright.omissions import caveat
 from goalwright.registry import GameRef, players_of
+from goalwright.run import Observer, Run, Watching
 from kb.episodes import Snapshots
 from kb.errors import InputError, did_you_mean
 from reasoner.board import Board
-from reasoner.episode import PlayerSpec, seat, turns
+from reasoner.episode import PlayerSpec
 from reasoner.family import PlayerKind
-from reasoner.game import Game, Knowledge, Player
-from reasoner.goals.verdicts import Referee
+from reasoner.game import Game, Knowledge, Match, Player
 from reasoner.settings import Settings, with_defaults
 from reasoner.storage.archive import Archive, Moves, Recording
 from reasoner.storage.editions import RulesVersion
+from reasoner.storage.game_store import GameStore
 from reasoner.trace import Decision, Episode
 
 MAX_SEED = 2**63 - 1
@@ -54,47 +56,75 @@ class MatchSetup(NamedTuple):
     player: str
     me: PlayerSpec
     opponent: PlayerSpec | str  # or why there is none
+    model: str = ""  # the digest of the player's model
 
     def check(self, level: int, seed: int) -> None:
         check_start(self.name, self.game, level, seed)
 
     def play(self, level: int, seed: int, watch: Watch | None = None) -> Played:
         """Play one episode. Bad input is raised before it starts; a fault on the way ends it as a failure."""
+        began, fault = time.perf_counter(), None
+        run, observer = self.start(level, seed), Watching(watch) if watch else Observer()
+        with closing(run.match):
+            try:
+                while not run.is_over:
+                    run.step(observer)
+            except Exception as error:
+                fault = error
+            return self.result(run, level, time.perf_counter() - began, fault)
+
+    def start(self, level: int, seed: int) -> Run:
+        """Begin an episode. The caller closes its match."""
         self.check(level, seed)
-        began = time.perf_counter()
-        with closing(self.game.start(level, seed, self.turns, self.settings)) as match:
+        return self.seated(self.game.start(level, seed, self.turns, self.settings), seed)
+
+    def seated(self, match: Match, seed: int) -> Run:
+        """Seat the players at a match, as it stands."""
+        with ExitStack() as on_refusal:
+            on_refusal.callback(match.close)
             if isinstance(self.opponent, str) and match.rivals():
                 raise InputError(self.opponent)
-            players = seat(match, seed, self.me, None if isinstance(self.opponent, str) else self.opponent)
-            decisions: list[Decision] = []
-            moves = Moves(
-                self.rules.fingerprint,
-                tuple(one.match.history for one in players),
-                {},
-                {},
-                self.rules.reader,
-                passes=players[0].passes,
-            )
-            first, fault = match.turn, None
-            try:
-                referee = Referee(match, self.me.knowledge)
-                for made in turns(players):
-                    referee.observe()
-                    decisions += made
-                    _observe(players[0], made, moves, watch)
-                _observe(players[0], [], moves, watch)
-                stats = {**match.stats(), **players[0].stats(), **referee.stats()}
-            except Exception as error:
-                fault, stats = error, _described(error)
-            result = self._episode(level, seed, stats)
-            outcome = "failure" if fault else match.outcome
-            seconds = round(time.perf_counter() - began, 4)
-            result = replace(
-                result, outcome=outcome, score=float(match.score), steps=match.turn - first, seconds=seconds
-            )
-            if (grown := players[0].knowledge) and grown is not self.me.knowledge:
-                moves = replace(moves, lattice=grown.lattice)
-            return Played(result, decisions, moves, fault)
+            run = Run(match, seed, self.me, None if isinstance(self.opponent, str) else self.opponent)
+            on_refusal.pop_all()
+        return run
+
+    def result(self, run: Run, level: int, seconds: float, fault: Exception | None = None) -> Played:
+        """Return the record of a run that has ended, or that a fault has cut short."""
+        match, me = run.match, run.players[0]
+        try:
+            stats = _described(fault) if fault else run.stats()
+        except Exception as error:
+            fault, stats = error, _described(error)
+        episode = replace(
+            self._episode(level, run.seed, stats),
+            outcome="failure" if fault else match.outcome,
+            score=float(match.score),
+            steps=match.turn - run.first_turn,
+            seconds=round(seconds, 4),
+        )
+        moves = Moves(
+            self.rules.fingerprint,
+            tuple(one.match.history for one in run.players),
+            run.heat,
+            run.boards,
+            self.rules.reader,
+            me.knowledge.lattice if me.knowledge and me.knowledge is not run.knowledge else None,
+            [*run.passes, *me.passes],
+            self.model,
+            self.me.knowledge.edits if self.me.knowledge else (),
+            tuple(run.interventions),
+        )
+        return Played(episode, run.decisions, moves, fault)
+
+    def store(self, archive: Archive, key: str, played: Played) -> Episode:
+        """Store an episode of the game that is filed under `key`. If it failed, its error is then raised."""
+        recording = played.packed()
+        with archive.kb.writing():
+            episode = archive.add(key, recording, self.snapshots(archive))
+        if played.error:
+            played.error.add_note(f"What was played is kept as episode {episode.id}.")
+            raise played.error
+        return episode
 
     def snapshots(self, archive: Archive) -> Snapshots:
         """Store the lattice that its episodes are played by, and return what each of them refers to."""
@@ -140,7 +170,22 @@ def prepare(loader: GameLoader, ref: GameRef, kind: PlayerKind, turn_limit: int 
     unknown = f'{ref.name} has no player "{rival}"{did_you_mean(rival, kinds) or "; use " + ", ".join(kinds)}'
     opponent = spec(kinds[rival], {}, edited=False) if rival in kinds else unknown
     me = spec(kind, ref.given, edited=True)
-    return MatchSetup(ref.name, game, version, ref.settings, ref.given, turn_limit, kind.name, me, opponent)
+    model = edition.model if me.knowledge and (edition := GameStore(loader.kb, ref.key).edition) else ""
+    return MatchSetup(ref.name, game, version, ref.settings, ref.given, turn_limit, kind.name, me, opponent, model)
+
+
+def prepare_episode(
+    loader: GameLoader, ref: GameRef, kind: PlayerKind, level: int | None, seed: int, turn_limit: int | None
+) -> tuple[MatchSetup, int]:
+    """Return the setup and the level of one episode that is to be stored. Bad input is refused before any learning."""
+    loader.kb.check_writable()
+    game = loader.load(ref).game
+    level = min(game.levels, default=0) if level is None else level
+    check_start(ref.name, game, level, seed)
+    setup = prepare(loader, ref, kind, turn_limit)
+    if line := caveat(setup.game.rules):
+        logging.getLogger("goalwright").warning("%s", line)
+    return setup, level
 
 
 def check_start(name: str, game: Game, level: int, seed: int) -> None:
@@ -151,21 +196,6 @@ def check_start(name: str, game: Game, level: int, seed: int) -> None:
         raise InputError(f"{name} has no level {level}; its levels are {', '.join(map(str, game.levels))}")
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"a seed is from 0 to {MAX_SEED}, not {seed}")
-
-
-def _observe(player: Player, made: Sequence[Decision], moves: Moves, watch: Watch | None) -> None:
-    match = player.match
-    if len(heat := player.heat()):
-        moves.heat[match.turn] = np.round(heat, 3).tolist()
-    if not match.replayable:
-        moves.boards[match.turn] = match.board()
-    if watch:
-        watch(painted(match.board(), moves, match.turn), made)
-
-
-def painted(board: Board, moves: Moves, turn: int) -> Board:
-    """Return a board with what the player painted on it at that turn."""
-    return replace(board, heat=tuple(moves.heat[turn])) if turn in moves.heat else board
 
 
 def _create(player: str, *arguments: Any) -> Player:

@@ -6,7 +6,7 @@ from html import escape
 from msgspec.structs import astuple
 
 from goalwright.results import Listing
-from reasoner.explain import Explanation
+from reasoner.explain import Explanation, Lattices
 from reasoner.lattice.structure import Lattice
 
 _TRACES_DRAWN = 5
@@ -29,10 +29,10 @@ class Traces(Listing[Explanation]):
     """The decisions that `why` was asked about."""
 
     @classmethod
-    def of(cls, explanations: Iterable[Explanation], lattice: Lattice | None) -> "Traces":
+    def of(cls, explanations: Iterable[Explanation], lattices: Lattices) -> "Traces":
         traces = cls(Trace(*astuple(explanation)) for explanation in explanations)
         for trace in traces:
-            vars(trace)["lattice"] = lattice
+            vars(trace)["lattice"] = lattices.at(trace.turn)
         return traces
 
     def _repr_html_(self) -> str:

@@ -9,7 +9,7 @@ from goalwright.reader import reader_of
 from goalwright.registry import GameRef
 from kb.episodes import snapshots_of
 from kb.errors import InputError
-from reasoner.episode import retrace
+from reasoner.episode import History, retrace
 from reasoner.game import Game, Match
 from reasoner.sample import Action, Entity
 from reasoner.storage.archive import Archive, Moves
@@ -41,21 +41,25 @@ def reenact(loader: GameLoader, episode: Episode, moves: Moves) -> Iterator[Matc
     unkept = [one.name for one in ref.family.settings if one.is_file and not one.shapes_model]
     if moves.reader != reader_of(ref) or any(map(episode.settings.get, unkept)):
         _check_repeats(game, ref, episode, moves)
-    return _retraced(game, ref, episode, moves)
+    return retraced(game, ref, episode, moves)
 
 
-def _retraced(game: Game, ref: GameRef, episode: Episode, moves: Moves) -> Iterator[Match]:
-    histories = [
+def retraced(game: Game, ref: GameRef, episode: Episode, moves: Moves) -> Iterator[Match]:
+    """Do as `reenact` does, for an episode that is known to repeat."""
+    with closing(game.start(episode.level, episode.seed, episode.turns, ref.settings)) as match:
+        yield from retrace(match, histories_of(moves))
+
+
+def histories_of(moves: Moves) -> list[History]:
+    return [
         [(turn, Action(kind, Entity(*actor), target)) for turn, (kind, actor, target) in history]
         for history in moves.histories
     ]
-    with closing(game.start(episode.level, episode.seed, episode.turns, ref.settings)) as match:
-        yield from retrace(match, histories)
 
 
 def _check_repeats(game: Game, ref: GameRef, episode: Episode, moves: Moves) -> None:
     """Refuse an episode that other code played, unless this code takes the same actions to the same end."""
-    ends = ((match.outcome, match.score, len(match.history)) for match in _retraced(game, ref, episode, moves))
+    ends = ((match.outcome, match.score, len(match.history)) for match in retraced(game, ref, episode, moves))
     try:
         repeats = deque(ends, maxlen=1)[0] == (episode.outcome, episode.score, len(moves.histories[0]))
     except (LookupError, ValueError):  # an action that the game no longer has

@@ -5,7 +5,6 @@ from functools import partial
 from itertools import groupby
 
 from goalwright.loader import GameLoader
-from goalwright.match_setup import painted
 from goalwright.reenacting import game_of, reenact
 from goalwright.results import Listing
 from kb.errors import InputError
@@ -24,7 +23,7 @@ def boards(loader: GameLoader, episode: Episode) -> Iterator[tuple[int, Board]]:
     """Yield each turn of a stored episode with its board."""
     moves = Archive(loader.kb).moves(episode.id)
     for turn, board in moves.boards.items() or ((one.turn, one.board()) for one in reenact(loader, episode, moves)):
-        yield turn, painted(board, moves, turn)
+        yield turn, board.painted(moves.heat.get(turn, ()))
 
 
 class Answers(Listing[Refusal]):
@@ -44,7 +43,7 @@ def why_not(loader: GameLoader, episode: Episode, action: str, turn: int | None,
     """Answer for the whole game, or for each actor that the action was open to at one turn."""
     archive = Archive(loader.kb)
     moves, decisions = archive.moves(episode.id), archive.decisions(episode.id)
-    again, lattice = partial(reenact, loader, episode, moves), archive.lattice(episode.id)
+    again, lattice = partial(reenact, loader, episode, moves), archive.lattices(episode.id).at(turn or 0)
     domain = game_of(loader, episode).domain
     if turn is not None and not 0 <= turn <= max([episode.steps - 1, *(one.turn for one in decisions[-1:])]):
         raise InputError(f"episode {episode.id} has no turn {turn}: it took {episode.steps} steps")

@@ -1,6 +1,5 @@
 """The verbs of the Python API that need nothing built on top of them. `Agent` adds the rest."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
@@ -15,7 +14,7 @@ from goalwright.results import Lesson, Listing, Offer, Reading
 from goalwright.views import Told
 from kb.database import KnowledgeBase
 from kb.errors import InputError
-from reasoner.explain import Explanation, explain
+from reasoner.explain import Explanation
 from reasoner.lattice.structure import plain
 from reasoner.settings import Settings
 from reasoner.storage.archive import Archive
@@ -24,6 +23,9 @@ from reasoner.storage.migration import migrate
 from reasoner.trace import Episode
 
 if TYPE_CHECKING:  # the verbs that simulate import these when they are called
+    from goalwright.debugging.live import Live
+    from goalwright.debugging.story import Story
+    from goalwright.debugging.worth_log import Values
     from goalwright.experiments.comparison import Comparison
     from goalwright.keeping import EditionEntry, Restored, Updated
     from goalwright.match_setup import Watch
@@ -133,26 +135,13 @@ class Verbs:
         watch: "Watch | None" = None,
     ) -> Episode:
         """Play one episode and store it with its traces. `watch` is called with each turn's board and decisions."""
-        from goalwright.match_setup import check_start, prepare
+        from goalwright.match_setup import prepare_episode
 
         ref = self.loader.find(game)
         kind = ref.player(player)
-        self.kb.check_writable()
         ref = ref.configured(settings, kind)
-        rules = self.loader.load(ref).game
-        level = min(rules.levels, default=0) if level is None else level
-        check_start(ref.name, rules, level, seed)
-        setup = prepare(self.loader, ref, kind, turns)
-        if line := caveat(setup.game.rules):
-            logging.getLogger("goalwright").warning("%s", line)
-        played = setup.play(level, seed, watch)
-        recording = played.packed()
-        with self.kb.writing():
-            episode = self.archive.add(ref.key, recording, setup.snapshots(self.archive))
-        if played.error:
-            played.error.add_note(f"What was played is kept as episode {episode.id}.")
-            raise played.error
-        return episode
+        setup, level = prepare_episode(self.loader, ref, kind, level, seed, turns)
+        return setup.store(self.archive, ref.key, setup.play(level, seed, watch))
 
     def compare(
         self,
@@ -184,7 +173,7 @@ class Verbs:
         """Explain the decisions of an episode, by default the last: all, or those of a turn, an actor or an action."""
         with self.kb.reading():
             stored = self.archive.episode(episode)
-            decisions, lattice = self.archive.decisions(stored.id), self.archive.lattice(stored.id)
+            decisions, lattices = self.archive.decisions(stored.id), self.archive.lattices(stored.id)
         if turn is not None and not 0 <= turn <= max([stored.steps, *(one.turn for one in decisions[-1:])]):
             raise InputError(f"episode {stored.id} has no turn {turn}: it took {stored.steps} steps")
         asked = (
@@ -194,7 +183,7 @@ class Verbs:
             and (actor is None or f" {plain(actor)} " in f" {plain(one.actor)} ")
             and (action is None or f" {plain(action)} " in f" {plain(one.action)} ")
         )
-        return Traces.of(explain(asked, lattice), lattice)
+        return Traces.of(lattices.explain(asked), lattices)
 
     def why_not(
         self, action: str, episode: int | None = None, turn: int | None = None, actor: str | None = None
@@ -203,6 +192,25 @@ class Verbs:
         from goalwright.replaying import why_not
 
         return why_not(self.loader, self.archive.episode(episode), action, turn, actor)
+
+    def try_action(
+        self,
+        action: str,
+        episode: int | None = None,
+        turn: int | None = None,
+        actor: str | None = None,
+        nth: int | None = None,
+        seeds: Sequence[int] = (),
+        ahead: int | None = None,
+    ) -> "WhatIf":
+        """Force an action in an episode, play on with and without it, and store nothing. This is `why-not --try`.
+
+        It takes the place of the actor's `nth` decision in that turn, by default the one that it competes with. The
+        turn and the actor are by default those of the first answer of `why_not`.
+        """
+        from goalwright.debugging.asking import try_action
+
+        return try_action(self.loader, self.archive.episode(episode), action, turn, actor, nth, seeds, ahead)
 
     def what_if(
         self,
@@ -213,14 +221,52 @@ class Verbs:
         seeds: Sequence[int] = (),
         turns: int | None = None,
         settings: Settings | None = None,
+        turn: int | None = None,
+        episode: int | None = None,
+        ahead: int | None = None,
     ) -> "WhatIf":
         """Play the same seeds with and without an edit, such as `disable "GOAL"`, and store nothing.
 
         What is not given is taken from the game's last episode, if its player uses the lattice and is the one asked.
+        With `turn`, both branch from that turn of an episode, by default the game's last, for at most `ahead` turns.
         """
+        from goalwright.debugging.asking import try_edit_at
         from goalwright.what_if import what_if
 
-        return what_if(self.loader, self.loader.find(game), edit, player, level, seeds, turns, settings or {})
+        ref = self.loader.find(game)
+        if turn is None and episode is None and ahead is None:
+            return what_if(self.loader, ref, edit, player, level, seeds, turns, settings or {})
+        if player or level is not None or turns or settings:
+            raise InputError("a branch is played as its episode was: give no player, level, turns or settings")
+        return try_edit_at(self.loader, ref, episode, turn or 0, edit, seeds, ahead)
+
+    def values(self, turn: int, episode: int | None = None, actor: str | None = None) -> "Values":
+        """Return each goal's worth, and each link's share of it, as they were for the first decision of a turn."""
+        from goalwright.debugging.asking import values_at
+
+        return values_at(self.loader, self.archive.episode(episode), turn, actor)
+
+    def story(self, episode: int | None = None) -> "Story":
+        """Tell an episode in brief: its phases, the goals that it spent most on, its plans and its turning points."""
+        from goalwright.debugging.story import story
+
+        return story(self.loader, self.archive.episode(episode))
+
+    def live(
+        self,
+        game: GameName,
+        player: str | None = None,
+        level: int | None = None,
+        seed: int = 0,
+        turns: int | None = None,
+        settings: Settings | None = None,
+    ) -> "Live":
+        """Begin an episode that is played only as far as it is asked to, and that follows edits as they are made."""
+        from goalwright.debugging.live import Live
+
+        ref = self.loader.find(game)
+        kind = ref.player(player)
+        return Live(self.loader, ref.configured(settings, kind), kind, level, seed, turns)
 
     def boards(self, episode: int | None = None) -> "Iterator[tuple[int, Board]]":
         """Yield each turn of an episode with its board."""

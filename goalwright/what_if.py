@@ -1,18 +1,19 @@
 """What an edit would change: the same seeds, played by the lattice and by an edited copy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import zip_longest
-from typing import Any
+from itertools import islice, zip_longest
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from goalwright.forcing import is_forced
 from goalwright.loader import GameLoader
 from goalwright.match_setup import MatchSetup, prepare
 from goalwright.registry import GameRef, players_of
 from goalwright.views import in_brief
 from kb.errors import InputError
-from reasoner.explain import Explanation, explain
+from reasoner.explain import Explanation, Lattices
 from reasoner.game import Knowledge
 from reasoner.instruction.tell import read_instruction
 from reasoner.lattice.commands import USAGE, read_command, split_words
@@ -24,28 +25,80 @@ from reasoner.storage.archive import Archive
 from reasoner.storage.game_store import GameStore
 from reasoner.trace import Decision
 
+MOST_DIFFERENCES = 12  # that are kept of each seed
+_DIFFERENCES_SHOWN = 3
+
+
+class Future(NamedTuple):
+    """What one way of playing came to."""
+
+    score: float
+    outcome: str | None  # None if it was stopped before the end
+    decisions: Sequence[Decision]
+    lattices: Lattices
+
+
+class Differing(Struct):
+    """What one actor did at one turn, in each future. None where it made no decision to set beside the other."""
+
+    before: Explanation | None
+    after: Explanation | None
+
+    def __str__(self) -> str:
+        either = self.before or self.after
+        assert either
+        before, after = (f'"{one.action}"' if one else "no decision" for one in (self.before, self.after))
+        return f"turn {either.turn}, {either.actor}: {before} becomes {after}"
+
 
 class Divergence(Struct):
-    """One seed, played without an edit and with it."""
+    """One seed, played without a change and with it."""
 
     seed: int
     score_before: float
     score_after: float
     before: Explanation | None  # the first decision that differs; None where there was none to set beside the other
     after: Explanation | None
+    outcome_before: str | None
+    outcome_after: str | None
+    differences: list[Differing]  # the first few, beginning with that one
+
+    @classmethod
+    def of(cls, seed: int, before: Future, after: Future) -> "Divergence":
+        differences = list(islice(differing(before, after), MOST_DIFFERENCES))
+        first, scores = next(iter(differences), Differing(None, None)), (float(before.score), float(after.score))
+        return cls(seed, *scores, first.before, first.after, before.outcome, after.outcome, differences)
 
     def __str__(self) -> str:
-        if not (self.before or self.after):
+        if not self.differences:
             return f"Seed {self.seed}: every decision is the same, and the score stays {self.score_before:g}."
         change = f"{self.score_before:g} to {self.score_after:g} ({self.score_after - self.score_before:+g})"
-        first = [str(one or "no further decision").partition("\n")[0] for one in (self.before, self.after)]
+        if self.outcome_before != self.outcome_after:
+            change += f", and the outcome from {self.outcome_before or 'open'} to {self.outcome_after or 'open'}"
+        first = [str(one or "no decision").partition("\n")[0] for one in (self.before, self.after)]
         return (
             f"Seed {self.seed}: the score goes from {change}. The first decision that differs:\n"
-            f"  without the edit: {first[0]}\n  with it:          {first[1]}"
-        )
+            f"  without the change: {first[0]}\n  with it:            {first[1]}"
+        ) + "".join(f"\n  Then at {later}." for later in self.differences[1:_DIFFERENCES_SHOWN])
+
+
+def differing(before: Future, after: Future) -> Iterator[Differing]:
+    """Yield the decisions that differ, in their order. Each actor's of one turn are set beside its own."""
+    turns: dict[int, dict[str, tuple[list[Decision], list[Decision]]]] = {}
+    for side, future in enumerate((before, after)):
+        for decision in future.decisions:
+            turns.setdefault(decision.turn, {}).setdefault(decision.actor, ([], []))[side].append(decision)
+    for turn in sorted(turns):
+        pairs = [pair for own in turns[turn].values() for pair in zip_longest(*own)]
+        for one, other in sorted(pairs, key=lambda pair: not any(map(is_forced, filter(None, pair)))):
+            if (one and one.action) != (other and other.action):
+                sides = ((one, before), (other, after))
+                yield Differing(*(future.lattices.explain([made])[0] if made else None for made, future in sides))
 
 
 class WhatIf(Struct):
+    """Two ways of playing the same seeds, from the start or from one turn of an episode."""
+
     difference: Difference
     seeds: list[Divergence]
     score_change: float  # the mean over the seeds
@@ -54,15 +107,29 @@ class WhatIf(Struct):
     level: int
     turns: int | None
     settings: dict[str, Any]
+    episode: int | None = None  # that both branch from,
+    turn: int | None = None  # at this turn,
+    ahead: int | None = None  # for so many turns at most
+    forced: str = ""  # the action that is forced, in place of an edit
+    notes: list[str] = []
+
+    @classmethod
+    def of(cls, difference: Difference, seeds: Sequence[Divergence], **conditions: Any) -> "WhatIf":
+        mean = sum(one.score_after - one.score_before for one in seeds) / max(len(seeds), 1)
+        return cls(difference, list(seeds), mean, **conditions)
 
     def __str__(self) -> str:
         mean = [f"The mean score changes by {self.score_change:+.4g}."] * (len(self.seeds) > 1)
         understood = [f"Understood: {words}." for words in self.understood]
         limit = f"at most {self.turns} turns" if self.turns else "to the game's end"
         settings = "".join(f", {name}={value}" for name, value in self.settings.items())
-        played = f"Played by {self.player} on level {self.level}, {limit}{settings}."
-        results = [*map(str, self.seeds), *mean, "Nothing was stored."]
-        return "\n".join([played, *understood, in_brief(self.difference), *results])
+        played = [f"Played by {self.player} on level {self.level}, {limit}{settings}."]
+        if self.episode:
+            ahead = f", and stop after {self.ahead} turn{'s' * (self.ahead != 1)}" if self.ahead else ""
+            played.append(f"Both futures branch from episode {self.episode} at turn {self.turn}{ahead}.")
+        change = f"In the second, {self.forced}." if self.forced else in_brief(self.difference)
+        results = [*map(str, self.seeds), *mean, *self.notes, "Nothing was stored."]
+        return "\n".join([*played, *understood, change, *results])
 
 
 def what_if(
@@ -105,8 +172,8 @@ def try_edit(
     setup = prepare(loader, ref, kind, turns)
     level = min(setup.game.levels, default=0) if level is None else level
     results = _play_both(setup, edited, edits, level, seeds or [0])
-    mean = sum(one.score_after - one.score_before for one in results) / len(results)
-    return WhatIf(difference(store.lattice, edited), results, mean, understood, kind.name, level, turns, ref.given)
+    conditions = {"player": kind.name, "level": level, "turns": turns, "settings": ref.given}
+    return WhatIf.of(difference(store.lattice, edited), results, understood=understood, **conditions)
 
 
 def read_edit(edit: str, store: GameStore) -> tuple[list[Edit], list[str]]:
@@ -137,15 +204,11 @@ def _play_both(
     changed = setup._replace(me=setup.me._replace(knowledge=Knowledge(model, edited, (*standing, *edits))))
     results = []
     for seed in seeds:
-        before, after = setup.play(level, seed), changed.play(level, seed)
-        if error := before.error or after.error:
-            raise error
-        pairs = zip_longest(before.decisions, after.decisions)
-        one, other = next(((a, b) for a, b in pairs if _choice(a) != _choice(b)), (None, None))
-        first = [explain([made], by)[0] if made else None for made, by in ((one, lattice), (other, edited))]
-        results.append(Divergence(seed, before.episode.score, after.episode.score, *first))
+        futures = []
+        for each, by in ((setup, lattice), (changed, edited)):
+            episode, decisions, moves, error = each.play(level, seed)
+            if error:
+                raise error
+            futures.append(Future(episode.score, episode.outcome, decisions, Lattices({0: moves.lattice or by})))
+        results.append(Divergence.of(seed, *futures))
     return results
-
-
-def _choice(decision: Decision | None) -> object:
-    return decision and (decision.turn, decision.actor, decision.action)

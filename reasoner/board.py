@@ -1,6 +1,9 @@
 """A picture of a game state. Games fill it in; the terminal, the GIF writer and the web page draw it."""
 
+from collections.abc import Sequence
 from typing import Literal
+
+from msgspec.structs import replace
 
 from reasoner.domain import Record
 
@@ -39,3 +42,7 @@ class Board(Record):
     heat: tuple[float, ...] = ()  # by cell, 0 to 1, such as a belief; may be empty
     gauges: tuple[tuple[str, float], ...] = ()  # figures to show beside the board and to plot over time
     lines: tuple[str, ...] = ()  # the state in words, where a picture cannot show it
+
+    def painted(self, heat: Sequence[float]) -> "Board":
+        """Return the board with what a player painted on it, if it did."""
+        return replace(self, heat=tuple(heat)) if heat else self

@@ -61,6 +61,14 @@ class Copyable(Protocol):
 
 
 @runtime_checkable
+class Reseedable(Protocol):
+    """A match with chance in it, so that one position can be played on several times. It is not for players."""
+
+    def reseed(self, seed: int) -> None:
+        """Draw all further chance from another stream."""
+
+
+@runtime_checkable
 class Plannable(Protocol):
     """A deterministic game of one actor that states its actions as ground operators, and its goal as conditions."""
 

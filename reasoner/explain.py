@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from msgspec.structs import asdict
 
@@ -79,6 +79,22 @@ def explain(decisions: Iterable[Decision], lattice: Lattice | None) -> list[Expl
 
     chain = cache(lambda goals: tuple(evidence(child, parent) for child, parent in pairwise(goals)))
     return [Explanation(**asdict(decision), evidence=chain(decision.goals)) for decision in decisions]
+
+
+class Lattices(dict[int, Lattice | None]):
+    """The lattices of an episode, by the turn from which each was in force. The first is of turn 0."""
+
+    def since(self, turn: int) -> int:
+        """Return the turn at which the lattice of some turn came into force."""
+        return max((start for start in self if start <= turn), default=0)
+
+    def at(self, turn: int) -> Lattice | None:
+        return self[self.since(turn)]
+
+    def explain(self, decisions: Iterable[Decision]) -> list[Explanation]:
+        """Explain each decision by the lattice of its turn."""
+        spells = groupby(decisions, lambda decision: self.since(decision.turn))
+        return [explained for since, made in spells for explained in explain(made, self[since])]
 
 
 def _quoted(text: str) -> str:

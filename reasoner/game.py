@@ -17,6 +17,7 @@ from reasoner.model import Model
 from reasoner.sample import Action, Demonstration, Entity, Event, Sample
 from reasoner.settings import Settings
 from reasoner.trace import Decision, Outcome, Pass
+from reasoner.worths import GoalWorths
 
 if TYPE_CHECKING:
     from reasoner.lattice.edits import Edit
@@ -56,6 +57,8 @@ class Match(ABC):
     """
 
     replayable = True  # the seed and the actions fix the episode; if not, its boards are stored
+    is_plain_data = False  # its state is all in Python's objects and NumPy's arrays, so a copy of those is exact
+    first_turn: int | None = None  # the runner sets it, for a player that is seated later
     last_turn: int | None = None  # the value of `turn` at which the game ends at the latest, if players are told
 
     def __init__(self, domain: Domain) -> None:
@@ -63,6 +66,7 @@ class Match(ABC):
         self.history: list[tuple[int, Action]] = []  # the accepted actions, with their turns
         self.watcher: Callable[[Action], None] | None = None  # called after each of them
         self.forewarn: Callable[[Action], None] | None = None  # called before each action is tried
+        self.intercept: Callable[[Action], bool | None] | None = None  # answers for `act`, unless it returns None
 
     @property
     @abstractmethod
@@ -106,6 +110,8 @@ class Match(ABC):
 
     def act(self, action: Action) -> bool:
         """Carry out an action and record it; return whether it was accepted."""
+        if self.intercept and (answer := self.intercept(action)) is not None:
+            return answer
         if self.forewarn:
             self.forewarn(action)
         if not self.perform(action):
@@ -273,3 +279,25 @@ class Player(ABC):
     def stats(self) -> dict[str, Any]:
         """Return the player's own figures for the episode, as JSON values."""
         return {}
+
+    # For a user who watches, and steps in. A player works without any of these.
+
+    def worths(self) -> GoalWorths | None:
+        """Return the worths that the decision just yielded was computed from, if it keeps one for each goal."""
+        return None
+
+    def surprises(self) -> Sequence[str] | None:
+        """Return the expectations that have failed in this turn, in words; None if it has none that could."""
+        return None
+
+    def revised(self, knowledge: Knowledge) -> Self:
+        """Return the player that goes on from this turn by an edited lattice. By default it starts afresh."""
+        return type(self)(self.match, knowledge, self.settings, self.rng)
+
+    def pursue(self, actor: Entity, action_type: int) -> Decision | None:
+        """Take an action that the user forces, or set out for the best place for it. None leaves it to the caller."""
+        return None
+
+    def overruled(self, action: Action) -> None:
+        """Take note that the user has carried out this action, in place of the one that it chose."""
+        return

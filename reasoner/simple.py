@@ -200,6 +200,9 @@ class SimpleMatch(Match):
         other._has_acted, other._outcome = self._has_acted, self._outcome
         return other
 
+    def reseed(self, seed: int) -> None:
+        self.now.rng = np.random.default_rng(seed)
+
     def actors(self) -> list[Entity]:
         return [] if self._has_acted else [PLAYER]
 

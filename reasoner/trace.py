@@ -66,6 +66,9 @@ class Episode(Struct, frozen=True, kw_only=True):
         where = f"{self.game}, level {self.level}, seed {self.seed}"
         result = f"{self.outcome}, score {self.score:g} after {self.steps} steps, in {self.seconds:.2f} s"
         result += f"\n  Lost because {self.stats['cause']}." if "cause" in self.stats else ""
+        steps_in = self.stats.get("interventions", ())
+        result += f"\n  You stepped in at {steps_in[0]}" if steps_in else ""
+        result += f", and {len(steps_in) - 1} more time{'s' * (len(steps_in) > 2)}" if steps_in[1:] else ""
         verdicts = self.stats.get("wishes", ())
         wishes = (f'\n  {"met" if one["met"] else "MISSED"}: "{one["wish"]}": {one["note"]}' for one in verdicts)
         return f"Episode {self.id}: {self.player} on {where}: {result}" + "".join(wishes)

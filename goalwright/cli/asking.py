@@ -24,6 +24,7 @@ commands = click.Group()
 
 turn_option = click.option("--turn", type=int, help="Only this turn.")
 actor_option = click.option("--actor", help="Only this actor, as traces name it.")
+ahead_option = click.option("--ahead", type=int, help="Stop both futures so many turns after they branch.")
 
 
 @commands.command()
@@ -49,14 +50,42 @@ def why(agent: "Agent", **arguments: Any) -> object:
     return "\n\n".join([*map(str, decisions[:_DECISIONS_SHOWN]), more])
 
 
+@commands.command()
+@click.argument("episode", type=int, required=False)
+@verb
+def story(agent: "Agent", episode: int | None) -> object:
+    """Tell an episode in brief, by default the last: its phases, goals, plans and turning points."""
+    return agent.story(episode)
+
+
+@commands.command()
+@click.argument("episode", type=int, required=False)
+@click.option("--turn", type=int, required=True, help="The turn of the decision.")
+@click.option("--actor", help="Whose decision; by default the turn's first.")
+@verb
+def values(agent: "Agent", **arguments: Any) -> object:
+    """Show what each goal was worth at a decision, and where that came from."""
+    return agent.values(**arguments)
+
+
 @commands.command("why-not")
 @click.argument("action")
 @click.option("--episode", type=int, help="By default the last.")
 @turn_option
 @actor_option
+@click.option("--try", "tries", is_flag=True, help="Force the action, and play on with and without it.")
+@click.option("--nth", type=int, help="With --try: in place of the actor's first, second, … decision in that turn.")
+@click.option("--seeds", "--seed", type=Numbers(), help="With --try: such as 0-4; by default the episode's.")
+@ahead_option
 @verb
-def why_not(agent: "Agent", **arguments: Any) -> object:
-    """Say why an action was not taken."""
+def why_not(
+    agent: "Agent", tries: bool, nth: int | None, seeds: list[int] | None, ahead: int | None, **arguments: Any
+) -> object:
+    """Say why an action was not taken, or try what would have come of it."""
+    if tries:
+        return agent.try_action(nth=nth, seeds=seeds or (), ahead=ahead, **arguments)
+    if (nth, seeds, ahead) != (None, None, None):
+        raise click.UsageError("--nth, --seeds and --ahead go with --try")
     return agent.why_not(**arguments)
 
 
@@ -68,6 +97,9 @@ def why_not(agent: "Agent", **arguments: Any) -> object:
 @click.option("--seeds", "--seed", type=Numbers(), help="Such as 0-4.")
 @turns_option
 @set_option
+@click.option("--turn", type=int, help="Make the edit at this turn of an episode, and play on from there.")
+@click.option("--episode", type=int, help="The episode to branch from; by default the game's last.")
+@ahead_option
 @verb
 def what_if(agent: "Agent", edit: tuple[str, ...], seeds: list[int] | None, **arguments: Any) -> object:
     """Play the same seeds with and without an edit, and store nothing.

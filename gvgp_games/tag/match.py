@@ -73,6 +73,9 @@ class Chase(Match):
         self._utility += DISCOUNT**self._turn * (float(self._real.status[PRESENT]["reward"]) - before)
         self._turn += 1
 
+    def reseed(self, seed: int) -> None:
+        self._real.streams[PRESENT] = new_stream(seed)
+
     def sample(self) -> Sample:
         runner, *others = self._visible()
         seen = np.flatnonzero(np.array(others) != UNSEEN)

@@ -74,6 +74,9 @@ class VgdlMatch(Match):
             self._last_action, self._pressed = self._pressed or ACTIONS[0], None
             self._state.advance(self._last_action)
 
+    def reseed(self, seed: int) -> None:
+        self._state.seed(seed)
+
     def follow(self, state: GameState) -> None:
         """Take on a state of this level that was played elsewhere, in place of `advance`."""
         self._state, self._pressed = state, None

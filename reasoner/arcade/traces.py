@@ -25,6 +25,7 @@ from reasoner.search.novelty.lines import FORBIDDEN, LOSES, REPEATS, SURVIVES, U
 from reasoner.search.novelty.tree import DOOMED
 from reasoner.search.spatial import NO_KIND, Arena
 from reasoner.trace import Alternative, Decision
+from reasoner.worths import GoalWorths
 
 LEAST_LEAD = 1e-3  # the worth of an action that ties with the others, or is the only one to survive
 REST = "the rest of its line"  # the label of the value that lies beyond the first goal
@@ -122,6 +123,20 @@ class Tracer:
             (*notes, *reason.notes),
             purpose=purpose,
         )
+
+    def worths(self) -> GoalWorths:
+        """Return what the evaluator's tables and the present way to the win pass down to each goal."""
+
+        def given(goal: Term) -> list[tuple[Term, float]]:
+            parents = self._given.get(goal, {}) | self.worth.given.get(goal, {})
+            return [(parent, self._share(goal, parent)) for parent in parents]
+
+        def worth(goal: Term) -> float | None:
+            return max(
+                (share * self.objective.goals[goal].direction for _, share in given(goal)), key=abs, default=None
+            )
+
+        return GoalWorths(self, "the most that a goal above it passes down to a unit of it", worth, given)
 
     def _values(self, step: Step) -> list[float]:
         """Return each action's value. Waiting for a search is worth the best line that it has found so far."""

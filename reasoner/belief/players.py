@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Any, Protocol, cast
+from typing import Any, Protocol, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,6 +65,15 @@ class BeliefPlayer(Player):
         self._last, decision = self.decide()
         self.match.act(Action(self._last, self.actor))
         yield decision
+
+    def revised(self, knowledge: Knowledge) -> Self:
+        """Keep the belief, which a new player could not get back."""
+        self.knowledge = knowledge
+        self.prepare()
+        return self
+
+    def overruled(self, action: Action) -> None:
+        self._last = action.type
 
     def particles(self, first: int | None = None) -> Places:
         first = self.belief.first if first is None else first

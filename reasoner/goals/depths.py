@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from reasoner.domain import Term
 from reasoner.goals.explanation import Contribution
 from reasoner.goals.objective import Objective, Weights
+from reasoner.worths import GoalWorths
 
 DECAY = 0.5
 SIDE_SHARE = 1e-4  # what a goal's other parents add: only enough to break ties
@@ -38,6 +39,9 @@ class DepthValues:
                         self.depth[child] = self.depth[goal] + 1
                         reached.append(child)
                     self._given.setdefault(child, {})[goal] = share(child, goal) * self.worth[goal]
+
+    def shown(self, meaning: str) -> GoalWorths:
+        return GoalWorths(self, meaning, self.worth.get, lambda goal: self._given.get(goal, {}).items())
 
     def contributions(self, goal: Term) -> Iterator[Contribution]:
         return (Contribution(parent, worth) for parent, worth in self._given.get(goal, {}).items())

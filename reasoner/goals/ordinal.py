@@ -16,6 +16,7 @@ from reasoner.goals.objective import Weights
 from reasoner.goals.parameters import Parameters
 from reasoner.goals.prerequisites import Prerequisites
 from reasoner.sample import Action, Entity
+from reasoner.worths import GoalWorths
 
 TIE = 1e-6  # the weight of what only breaks ties: nearness, then cheapness
 _OPTIONS_NAMED = 3
@@ -87,6 +88,11 @@ class OrdinalValues:
 
         return Ranking(values, lambda row: found[types[row]].goals[0] if types[row] in found else None, reason)
 
+    def shown(self) -> GoalWorths:
+        """Return the worths of the latest ranking."""
+        shown = self._depths.shown("half that of the best goal that it serves, times its weight")
+        return shown._replace(unreachable=self.prerequisites.out_of_reach)
+
     def _purpose(self, action: int, way: Connection, chain: tuple[str, ...]) -> str:
         """Name the goal whose level gave the value, the one below the top, and the options that broke the tie."""
         goal, opened = self.objective.name(way.goals[-1]), self._opened(action)
@@ -122,7 +128,7 @@ class OrdinalValues:
         at_hand = {goal for action, steps in waits.items() if not steps for goal in actions.served[action]}
         lacking, filling = self.prerequisites.lacking(), {*actions.stocks, *actions.inflows.values()}
         closed = {goal for goal in self.objective.goals if self.objective.is_achieved(goal, self.state.mine)}
-        closed |= {goal for goal, found in actions.providers.items() if waits.keys().isdisjoint(found)}
+        closed |= self.prerequisites.out_of_reach()
         closed -= set(self.objective.tops)
 
         def is_live(child: Term, parent: Term) -> bool:

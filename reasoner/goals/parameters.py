@@ -88,7 +88,8 @@ class Parameters:
         """Return the parameters for a match that is about to be played."""
         delays = (each.delay for each in model.influences if each.kind == "action" and each.delay > 0)
         period = max(1, int(min(delays, default=1)))
-        length = PERIODS * period if match.last_turn is None else match.last_turn - match.turn
+        first = match.turn if match.first_turn is None else match.first_turn
+        length = PERIODS * period if match.last_turn is None else match.last_turn - first
         period = min(period, max(1, length // PERIODS))
         return cls(span=max(1, min(length, PERIODS * period)), period=period)
 

@@ -75,6 +75,10 @@ class Prerequisites:
             operator = plan[operator].enables
         return terms
 
+    def out_of_reach(self) -> set[Term]:
+        """Return the goals that only actions bring about, of which none can still become legal."""
+        return {goal for goal, found in self.actions.providers.items() if self.waits_for.keys().isdisjoint(found)}
+
     def lacking(self) -> set[tuple[Term, Term]]:
         """Return each term that some plan lacks, paired with each goal that the action which needs it serves."""
         links = {(step.provides, step.enables.cause) for plan in self._plans.values() for step in plan.values()}

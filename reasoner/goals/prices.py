@@ -143,7 +143,8 @@ class Valuation:
 
     def worth(self, use: Use, values: Values) -> float:
         """Return what a use brings if it is decided on now."""
-        if (key := (id(use), id(values))) not in self._curves:
+        kept = self._curves.get(key := (id(use), id(values)))
+        if not (kept and kept[1] is use and kept[2] is values):  # a copy of the player has the keys of the original
             self._curves[key] = use.curve(values), use, values  # holding both keeps their ids their own
         return float(self._curves[key][0][values.rows(self.now)])
 

@@ -20,6 +20,7 @@ from reasoner.domain import Term
 from reasoner.goals.explanation import Explainer
 from reasoner.goals.network import Array, Gradients, InfluenceNetwork
 from reasoner.goals.objective import Weights
+from reasoner.worths import GoalWorths
 
 IMPATIENCE = 0.002  # a period: of two equal gains, the sooner is better
 GREATEST = 1e12  # no priority can make a loop overflow
@@ -59,6 +60,22 @@ class Values(NamedTuple):
             worth = table.item(row, parent) if at_once else self.later.item(row, parent)
             if worth and not (own and at_once and not solver.unmeasured[parent]):
                 yield network.terms[parent], sign * size * worth, at_once
+
+    def shown(self, turns: int) -> GoalWorths:
+        """Return the row for some turns from the start."""
+        row, index = self.rows(turns), self.solver.network.index
+
+        def given(goal: Term) -> Iterator[tuple[Term, float]]:
+            yield from ((parent, worth) for parent, worth, _ in self.given(goal, row, False))
+            yield from ((demand.goal, abs(demand.worth)) for demand in self.demands if demand.term == goal)
+
+        return GoalWorths(
+            self,
+            "what one more unit of it, from this turn on, adds to the top goal",
+            lambda goal: self.full.item(row, index[goal]) if goal in index else None,
+            given,
+            [stock for stock, rows in self.priced.items() if rows[row]],
+        )
 
 
 class BackwardPass:

@@ -15,6 +15,7 @@ from reasoner.goals.depths import DepthValues
 from reasoner.goals.explanation import Contribution, Explainer
 from reasoner.goals.objective import Objective
 from reasoner.trace import Alternative, Decision
+from reasoner.worths import GoalWorths
 
 STEPS_AHEAD = 20
 MOST_PAIRED, MOST_PAIR_STATES = 6, 1_000_000  # beyond these, parts are solved one at a time
@@ -60,6 +61,7 @@ class QmdpPlayer(BeliefPlayer):
         losses, (risks, after) = self._losses(), self._look_ahead()
         at_risk = max(float(losses.min()), LEAST_AT_RISK * self._endless)
         worths = DepthValues(objective, objective.weights(turn, levels.get), share=partial(self._share, at_risk))
+        self._worths = worths
         parts = [*self._goal_parts(worths, losses, after, at_risk), *self._wish_parts(levels, after)]
         values = sum((part.worths for part in parts), np.zeros(len(losses)))
         barred = self._barred(risks, objective.barred(turn, levels.get))
@@ -89,6 +91,9 @@ class QmdpPlayer(BeliefPlayer):
             (*self.game.whereabouts(self.particles()), outlook, *reason.notes),
             purpose=reason.purpose or "by lot, as no move that it may make is better for any goal",
         )
+
+    def worths(self) -> GoalWorths:
+        return self._worths.shown("what one more unit of it is worth in reward, as the game now stands")
 
     def _losses(self) -> ByAction:
         """Return the reward that each action is expected to lose, against a game that never ends."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from msgspec.structs import replace
@@ -20,10 +20,12 @@ from reasoner.goals.parameters import Parameters
 from reasoner.goals.prerequisites import Prerequisites
 from reasoner.goals.state import StateView
 from reasoner.players.agenda import POLLED, Agenda, Occasion
+from reasoner.players.handover import pass_on_duties
 from reasoner.players.obedience import Obedience
 from reasoner.sample import Action, Entity
 from reasoner.settings import Settings
 from reasoner.trace import Alternative, Decision, Pass
+from reasoner.worths import GoalWorths
 
 ROUNDS = 3  # acting makes more decisions due within a turn: an actor arrives, or a new one appears
 BALANCE = "balance"  # the decision that keeps shares in proportion
@@ -117,6 +119,22 @@ class Rational(Player):
     def taken(self) -> list[Action]:
         """Return the actions that actors are on their way to, which no other should go for."""
         return [assignment.action for assignment in self.assignments.values()]
+
+    def worths(self) -> GoalWorths | None:
+        return self.ordinal.shown()
+
+    def revised(self, knowledge: Knowledge) -> Self:
+        pass_on_duties(self, heir := super().revised(knowledge))
+        return heir
+
+    def pursue(self, actor: Entity, action_type: int) -> Decision | None:
+        self.assignments.pop(actor, None)
+        if not any(among[action_type] for among in self.agenda.decisions(actor.type).values()):
+            return None
+        return self._decide(actor, Occasion(POLLED, self.actions.mask([action_type]), ""))
+
+    def overruled(self, action: Action) -> None:
+        self.assignments.pop(action.actor, None)
 
     def _keep_balances(self) -> Iterator[Decision]:
         """Shift the player's shares until they are as near the balances in force as the game allows."""

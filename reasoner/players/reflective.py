@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from reasoner.goals.prices import Offer, Order, Use, Valuation
 from reasoner.players.agenda import POLLED
 from reasoner.players.appraisal import Appraisal, Appraiser, PlannedJob
 from reasoner.players.expectations import Expectations
+from reasoner.players.handover import pass_on_prices
 from reasoner.players.hazards import Hazards
 from reasoner.players.kinds import PREVIEWS
 from reasoner.players.plan_values import PlanValues
@@ -26,9 +27,10 @@ from reasoner.players.projects import Project, Projects
 from reasoner.players.rational import Rational
 from reasoner.players.supplies import Supplies
 from reasoner.players.wish_prices import WishPrices
-from reasoner.sample import Entity
+from reasoner.sample import Action, Entity
 from reasoner.settings import Settings
 from reasoner.trace import Decision
+from reasoner.worths import GoalWorths
 
 HUNCH = 1e-3  # scales a value by level, so that it reads as less than any worth
 
@@ -66,6 +68,7 @@ class Reflective(Rational):
         self._enlisted: set[Entity] = set()
         self._in_passing = np.array([bool(kind.target) for kind in self.actions.types]) & ~self.actions.planned
         self._weighed: Weighed | None = None  # None if the latest ranking was by level
+        self._is_ranking = False  # the decisions now being made come from `rank`, and not from a plan
         self._aim: tuple[int, float] | None = None  # the action that my chain of prerequisites leads to, and when
         self._next_review = match.turn
         self._has_prices = not self.previews  # without previews, a purchase tells no more than the learned effects
@@ -76,12 +79,15 @@ class Reflective(Rational):
     def play(self) -> Iterator[Decision]:
         if self.plans.are_due():
             self.begin_turn()
+            self._is_ranking = False
             yield from self.plans.allocate()
             self._enlisted = self.plans.enlisted()
             for actor in self._enlisted:
                 self.assignments.pop(actor, None)
                 self.agenda.wake(actor)
+            self._is_ranking = True
             yield from self.decide_for_each()
+            self._is_ranking = False
             yield from self.plans.command()
 
     def is_free(self, actor: Entity) -> bool:
@@ -89,6 +95,26 @@ class Reflective(Rational):
 
     def stats(self) -> dict[str, Any]:
         return dict(self.plans.campaigns.counts) if self.plans.campaigns else {}
+
+    def worths(self) -> GoalWorths | None:
+        if self._is_ranking and not self._weighed:
+            return super().worths()
+        values = self._weighed.appraisal.attribution.values if self._is_ranking and self._weighed else None
+        shown = (values or self.valuation.values()).shown(self.valuation.now)
+        return shown._replace(unreachable=self.prerequisites.out_of_reach)
+
+    def surprises(self) -> list[str]:
+        failures = (each for each in self.expectations.standing.values() if each.turn == self.match.turn)
+        return [f"{self.match.name(each.entity)}: {each.text}" for each in failures]
+
+    def revised(self, knowledge: Knowledge) -> Self:
+        pass_on_prices(self, heir := super().revised(knowledge))
+        return heir
+
+    def overruled(self, action: Action) -> None:
+        super().overruled(action)
+        if action.type in self.effects.paced:
+            self.orders.pop(action.actor, None)
 
     def _candidates(self, actor: Entity, among: Mask) -> Candidates:
         return super()._candidates(actor, among & self._in_passing if actor in self._enlisted else among)

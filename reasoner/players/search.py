@@ -33,6 +33,7 @@ from reasoner.search.novelty.stochastic import StochasticPlanner
 from reasoner.search.novelty.terrain import SOLID, new_terrain
 from reasoner.search.novelty.tree import ANCHOR, DEEPEST, FIRST_KEPT, RECENT, SPARE, new_tree
 from reasoner.trace import Decision
+from reasoner.worths import GoalWorths
 
 STATE_MEMORY = 128 << 20  # bytes for the states that the search keeps
 MOST_SLOTS = 16_384
@@ -98,6 +99,9 @@ class LatticePlayer(ArcadePlayer):
         self._wins = step.wins
         decision = self._tracer.decision(step, turn, self._shown)
         return step.action, decision if self._uses_lattice else without_goals(decision)
+
+    def worths(self) -> GoalWorths | None:
+        return self._tracer.worths() if self._uses_lattice else None
 
     def induce(self) -> list[Influence]:
         """Return the influences that this episode's simulations support."""

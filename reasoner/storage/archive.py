@@ -14,12 +14,27 @@ from kb.facts import replace_facts
 from kb.snapshots import add_snapshot, pack, read_snapshot
 from reasoner.board import Board
 from reasoner.domain import Record
+from reasoner.explain import Lattices
+from reasoner.lattice.edits import Edit
 from reasoner.lattice.structure import Lattice
 from reasoner.storage.encoding import decode, encode
 from reasoner.storage.statements import Describer
 from reasoner.trace import Decision, Episode, Pass
 
 Move = tuple[int, tuple[int, tuple[str, int], int]]  # a turn and an action, as `Match.history` has them
+
+
+class Intervention(Record):
+    """What the user did at one turn of an episode: put another lattice in force, or force an action."""
+
+    turn: int
+    lattice: Lattice | None = None  # in force from the start of the turn
+    edits: tuple[Edit, ...] = ()  # all those that made it
+    words: str = ""  # what was changed in it
+    actor: str = ""
+    action: str = ""  # in words; empty if the actor is left to its choice
+    after: int = 0  # so many of the actor's actions in this turn come first. It takes the place of the next, if any
+    seed: int | None = None  # of all chance from here on, if not the episode's
 
 
 class Moves(Record):
@@ -32,6 +47,9 @@ class Moves(Record):
     reader: str = ""  # the mark of the code that it was played by
     lattice: Lattice | None = None  # the one that the player grew in this episode, if it did
     passes: Sequence[Pass] = ()  # the player's rankings that led to no action
+    model: str = ""  # the digest of the model that it was played by
+    edits: tuple[Edit, ...] = ()  # those that made the lattice that it began with
+    interventions: tuple[Intervention, ...] = ()
 
 
 class Recording(NamedTuple):
@@ -96,9 +114,17 @@ class Archive:
         return decode(self.kb, episodes.recorded(self.kb, id, "moves"), Moves, damaged_episode(id))
 
     def lattice(self, id: int) -> Lattice | None:
-        """Return the lattice that an episode was played by, if its player uses one."""
-        if grown := self.moves(id).lattice:
-            return grown
+        """Return the lattice that explains an episode, up to any edit that was made in it."""
+        return self.moves(id).lattice or self.first_lattice(id)
+
+    def lattices(self, id: int) -> Lattices:
+        """Return the lattices that explain an episode, each from the turn at which it came into force."""
+        moves = self.moves(id)
+        revised = {one.turn: one.lattice for one in moves.interventions if one.lattice and not moves.lattice}
+        return Lattices({0: moves.lattice or self.first_lattice(id)} | revised)
+
+    def first_lattice(self, id: int) -> Lattice | None:
+        """Return the lattice that an episode's player was given at the start, if it uses one."""
         digest, what = episodes.snapshots_of(self.kb, id).lattice, damaged_episode(id)
         return decode(self.kb, read_snapshot(self.kb, digest, what), Lattice, what) if digest else None
 

@@ -6,7 +6,6 @@ import pytest
 from hive import FAMILY
 from hive.game import Hive, Season
 
-from goalwright import Agent
 from goalwright.registry import families
 from reasoner.conformance import faults
 
@@ -16,10 +15,9 @@ TURNS = {"rts": 3000}
 
 
 @pytest.fixture(scope="module")
-def learned(tmp_path_factory):
-    with Agent(tmp_path_factory.mktemp("games") / "kb.db") as agent:
-        agent.learn("freeciv", {"experiments": 0})
-        yield agent
+def learned(learned):
+    learned.goals("freeciv", {"experiments": 0}).tree()
+    return learned
 
 
 def test_every_family_is_registered():
