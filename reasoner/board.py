@@ -29,6 +29,16 @@ class Mark(Record):
     height: float = 1.0
     label: str = ""  # a character or two, drawn on it
     actor: str = ""  # its name in traces, if it is an actor
+    note: str = ""  # what else can be seen of it, such as a stranger's kind or what a city is building
+    count: int = 1  # how many it stands for, as the top one of a stack does
+
+
+class Overlay(Record):
+    """Something that lies on some cells: a way that joins them, a border round them, a patch on each, or a shade."""
+
+    look: int
+    kind: Literal["way", "border", "patch", "shade"]
+    cells: tuple[int, ...]
 
 
 class Board(Record):
@@ -42,6 +52,8 @@ class Board(Record):
     heat: tuple[float, ...] = ()  # by cell, 0 to 1, such as a belief; may be empty
     gauges: tuple[tuple[str, float], ...] = ()  # figures to show beside the board and to plot over time
     lines: tuple[str, ...] = ()  # the state in words, where a picture cannot show it
+    overlays: tuple[Overlay, ...] = ()  # drawn in this order, between the ground and the marks
+    grid: Literal["square", "iso", "hex", "iso-hex"] = "square"  # in all but the first, odd rows are half a cell right
 
     def painted(self, heat: Sequence[float]) -> "Board":
         """Return the board with what a player painted on it, if it did."""

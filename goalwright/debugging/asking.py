@@ -64,7 +64,7 @@ def values_at(loader: GameLoader, episode: Episode, turn: int, actor: str | None
     number, decision = min(own, key=lambda entry: abs(entry[1].turn - turn))
     if decision.turn != turn:
         raise InputError(f"no such decision was made at turn {turn}; the nearest is at turn {decision.turn}")
-    while rerun.turn <= turn and rerun.departs_at is None:
+    while rerun.turn <= turn and rerun.departs_at is None and not rerun.is_done:
         rerun.advance()
     if rerun.departs_at is not None:
         raise InputError(f"the worths cannot be told: {rerun.departure}")

@@ -93,8 +93,9 @@ class Branch:
         first = yield from self.rerun.at(self.turn)
         second = self.rerun.copied(first) or (yield from self.rerun.at(self.turn))
         chance, self._is_taken_over = None if seed == self.rerun.episode.seed else seed, first.is_taken_over
-        first.intervene(replace(self.change.control, seed=chance))
-        second.intervene(replace(self.change.made, seed=chance))
+        self.turn = first.match.turn  # in a game that does not wait, the players act only at some turns
+        first.intervene(replace(self.change.control, turn=self.turn, seed=chance))
+        second.intervene(replace(self.change.made, turn=self.turn, seed=chance))
         return first, second
 
     def _has_ended(self, run: Run) -> bool:

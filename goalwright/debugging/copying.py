@@ -31,7 +31,7 @@ def _is_constant(kind: type) -> bool:
 
 
 def _all_constant(items: Iterable[Any]) -> bool:
-    return all(map(_is_constant, set(map(type, items))))  # type: ignore[arg-type]
+    return all(map(_is_constant, set(map(type, items))))
 
 
 def parts_of(*roots: object) -> dict[int, object]:

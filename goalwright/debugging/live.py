@@ -46,7 +46,7 @@ class Live:
         self.log = WorthLog(self.run.match)
         self.episode: Episode | None = None  # once it is stored
         self._advice: tuple[Action | None, Decision | None] | None = None  # of this turn, if it has been asked for
-        self._seconds = 0.0
+        self._seconds, self._last_played = 0.0, self.turn
         self._fault: Exception | None = None
 
     @property
@@ -74,7 +74,7 @@ class Live:
 
     def why(self, turn: int | None = None) -> list[Explanation]:
         """Explain the decisions of a turn, by default the last that was played."""
-        turn = self.turn - 1 if turn is None else turn
+        turn = self._last_played if turn is None else turn
         return self.lattices.explain(decision for decision in self.run.decisions if decision.turn == turn)
 
     def values(self, decision: int = -1) -> Values:
@@ -156,7 +156,7 @@ class Live:
     def _step(self) -> None:
         if self.is_over:
             raise InputError("the game is over")
-        advice, self._advice = self._advice, None
+        advice, self._advice, self._last_played = self._advice, None, self.turn
         try:
             with self._timed():
                 if advice:

@@ -25,7 +25,7 @@ def phase_starts(turns: Sequence[int], topics: Sequence[str]) -> list[int]:
     starts = np.unique(distinct[np.linspace(0, len(distinct), MOST_BINS, endpoint=False).astype(int)])
     common = {topic: at for at, (topic, _) in enumerate(Counter(topics).most_common(MOST_TOPICS))}
     counts = np.zeros((len(starts), len(common) + 1))
-    np.add.at(counts, (starts.searchsorted(turns, "right") - 1, [common.get(one, -1) for one in topics]), 1)
+    np.add.at(counts, (starts.searchsorted(turns, "right") - 1, np.array([common.get(one, -1) for one in topics])), 1)
     sizes = counts.sum(axis=1, keepdims=True)
     counts *= np.sqrt(sizes.mean() / sizes)  # or a crowded end would take all the phases from a sparse beginning
     before = np.vstack([np.zeros(counts.shape[1]), counts.cumsum(axis=0)])

@@ -58,10 +58,7 @@ class Rerun:
         self._checkpoints: list[Run] = []
         self._played_for, self._interval = 0.0, SECONDS_BETWEEN_CHECKPOINTS
         self.turn, self.last_turn = self._run.first_turn, self._run.first_turn + episode.steps
-
-    @property
-    def is_done(self) -> bool:
-        return self.turn >= self.last_turn
+        self.is_done = self._run.is_over
 
     @property
     def departure(self) -> str:
@@ -72,33 +69,37 @@ class Rerun:
         )
 
     def advance(self) -> None:
-        """Go on by one turn."""
+        """Go on to the next turn at which the players act."""
         if self.departs_at is None:
             began, count = time.thread_time(), len(self._run.decisions)
             if self._repeats_turn(self._run, self.log):
-                self._played_for += time.thread_time() - began
+                self.turn, self._played_for = self._run.match.turn, self._played_for + time.thread_time() - began
+                self.is_done = self._run.is_over
                 self._leave_checkpoint()
-            else:
-                self.departs_at = self.turn
-                self._followed = dropwhile(lambda match: match.turn <= self.turn, self._retraced())
-                if self.log:
-                    self.log.forget(count)
-        if self.departs_at is not None and self.log and (match := next(self._followed, None)):
-            self.log.turn_begins(match)
-        self.turn += 1
+                return
+            self.departs_at = self.turn
+            self._followed = dropwhile(lambda match: match.turn <= self.turn, self._retraced())
+            if self.log:
+                self.log.forget(count)
+        if match := next(self._followed, None):
+            self.turn = match.turn
+            if self.log:
+                self.log.turn_begins(match)
+        self.is_done = match is None
 
     def at(self, turn: int) -> Generator[int, None, Run]:
-        """Return a run of its own at the start of a turn. Meanwhile, yield each turn that is played to get there."""
-        while self._run.match.is_plain_data and self.departs_at is None and self.turn < turn:
+        """Return a run of its own at a turn, or the next at which the players act. Yield those played to get there."""
+        while self._run.match.is_plain_data and self.departs_at is None and self.turn < turn and not self.is_done:
             yield self.turn
             self.advance()
         if self.departs_at is None or turn <= self.departs_at:
             kept = [*self._checkpoints, *[self._run] * (self.departs_at is None)]
             latest = next((run for run in reversed(kept) if run.match.turn <= turn), None)
-            run = (latest and self.copied(latest)) or self._begin()
-            while run.match.turn < turn and self._repeats_turn(run):
+            run, repeats = (latest and self.copied(latest)) or self._begin(), True
+            while repeats and run.match.turn < turn and not run.is_over:
                 yield run.match.turn
-            if run.match.turn == turn and self._agrees(run):
+                repeats = self._repeats_turn(run)
+            if repeats:
                 return self._cut(run)
         return self._cut(self._taken_over(turn))
 
@@ -142,7 +143,7 @@ class Rerun:
         turn, count = run.match.turn, len(run.decisions)
         for player, recorded in zip(run.players, self.moves.histories, strict=False):
             taken = player.match.history
-            latest = next((at for at in range(len(taken), 0, -1) if taken[at - 1][0] < turn - 1), 0)
+            latest = next((at for at in range(len(taken), 0, -1) if taken[at - 1][0] < taken[-1][0]), 0)
             is_all = len(recorded) == len(taken) or (len(recorded) > len(taken) and recorded[len(taken)][0] >= turn)
             if not is_all or taken[latest:] != list(recorded[latest : len(taken)]):
                 return False
@@ -160,7 +161,7 @@ class Rerun:
         """Return a run in which new players take over the recorded position."""
         match = self.setup.game.start(self.episode.level, self.episode.seed, self.episode.turns, self.setup.settings)
         match.first_turn = match.turn
-        next(each for each in retrace(match, histories_of(self.moves)) if each.turn >= turn)
+        next(each for each in retrace(match, histories_of(self.moves)) if each.turn >= turn or each.outcome)
         setup = self.setup._replace(me=self.setup.me._replace(knowledge=self.knowledge_at(turn)))
         run = setup.seated(match, self.episode.seed)
         run.decisions = [decision for decision in self.decisions if decision.turn < turn]

@@ -119,11 +119,13 @@ def _happenings(loader: GameLoader, episode: Episode, moves: Moves) -> Happening
 
     for turn, board in moves.boards.items():
         read(turn, board.gauges)
+    previous = 0
     with suppress(InputError):
         for match in reenact(loader, episode, moves):
             read(match.turn, [("score", match.score), *match.board().gauges])
             for event in match.events():
-                events.setdefault(event.name, []).append((max(match.turn - 1, 0), match.name(event.entity)))
+                events.setdefault(event.name, []).append((previous, match.name(event.entity)))
+            previous = match.turn
     repeats = [name for name in gauges if name != "score" and gauges[name] == gauges.get("score")]
     return Happenings({name: levels for name, levels in gauges.items() if name not in repeats}, events)
 

@@ -45,7 +45,7 @@ def turning_points(
     )
     points = list(islice(filter(None, chain.from_iterable(zip_longest(*kinds))), MOST_POINTS - 1))
     cause = episode.stats.get("cause") or episode.stats.get("error") or episode.stats.get("reason")
-    last = max(max(seen.gauges.get("score", ()), default=episode.steps) - 1, 0)
+    last = [max(episode.steps - 1, 0), *list(seen.gauges.get("score", ()))[-2:-1]][-1]
     points.append(TurningPoint(last, f"It ends in a {episode.outcome}" + f": {cause}" * bool(cause)))
     turns = [decision.turn for decision in decisions]
     for point in points:

@@ -4,6 +4,7 @@ All that follows from the lattice is built anew. What is not passed on here is f
 """
 
 from collections import deque
+from collections.abc import Mapping
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
@@ -84,7 +85,7 @@ def pass_on_prices(old: "Reflective", new: "Reflective") -> None:
         allocator.jobs = {actor: job for actor, job in allocator.jobs.items() if _may(new, actor, job.type)}
 
 
-def _pass_on(memory: dict[str, tuple[str, ...]], old: "Rational", new: "Rational") -> None:
+def _pass_on(memory: Mapping[str, tuple[str, ...]], old: "Rational", new: "Rational") -> None:
     for part, names in memory.items():
         giver, taker = attrgetter(part)(old), attrgetter(part)(new)
         for name in names if giver and taker else ():

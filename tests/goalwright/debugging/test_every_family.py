@@ -59,7 +59,7 @@ def test_an_edit_made_live_gives_what_a_branch_promised_and_the_episode_replays(
     assert edited.stats["interventions"][0].startswith(f"turn {made.turn}: ")
 
     learned.goals(case.game).undo()
-    assert len(list(learned.boards(edited.id))) == edited.steps + 1
+    assert list(learned.boards(edited.id))[-1] == (edited.steps, live.board().painted(live.run.heat.get(live.turn, ())))
     again = Rerun(learned.loader, edited, keeps_notes=True)
     while not again.is_done:
         again.advance()
