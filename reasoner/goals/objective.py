@@ -82,6 +82,18 @@ class Objective:
             weights[goal] = weights.get(goal, 1.0) * factor
         return weights
 
+    @cached_property
+    def weighed_goals(self) -> set[Term]:
+        """The goals whose weight a priority or a policy sets, at any time."""
+        named = (term for policy in self._lattice.policies for term in (policy.prefer, policy.over))
+        return {*self._priorities, *named} & self.goals.keys()
+
+    @cached_property
+    def told_subgoals(self) -> list[Term]:
+        """The goals that the user has said serve another, apart from wishes."""
+        told = (link for link in self.links if any(each.source.kind == "instruction" for each in link.evidence))
+        return [link.child for link in told if link.kind != "conflict" and not self.goals[link.parent].wish]
+
     def policies(self, turn: int, levels: Levels = unknown) -> list[Policy]:
         """Return the policies and balances in force. One with a condition holds only where that is seen to."""
         timely = (policy for policy in self._lattice.policies if policy.factor(turn) != 1)

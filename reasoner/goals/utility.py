@@ -1,6 +1,7 @@
 """What the edited lattice makes of a whole line of play: the actions that it may take, and the worth of its end."""
 
 from collections.abc import Sequence
+from math import log2
 from typing import NamedTuple
 
 import numpy as np
@@ -8,14 +9,16 @@ from numpy.typing import NDArray
 
 from reasoner.domain import Condition, Term
 from reasoner.game import Match
-from reasoner.goals.objective import Objective
+from reasoner.goals.objective import Objective, Weights
 from reasoner.goals.progress import Progress, progress_of
 from reasoner.goals.state import StateView
 
 Array = NDArray[np.floating]
 
 WISH_WORTH = 2.0  # of a wish with a target, in spans of the top goal: more than anything that could be gained instead
-PRIORITY_WORTH = 0.15  # of the whole span of a subgoal whose priority is doubled, in the same unit
+PRIORITY_WORTH = 0.15  # of the most that can be gained of a subgoal whose priority is doubled, in the same unit
+TOLD_WEIGHT = 2.0  # of a goal that the user has linked, since the search knows by itself what serves the top
+LEAST_WEIGHT = 2.0**-10
 HASTE = 0.3  # what a turn saved adds to a goal that is achieved, summed over the game
 
 
@@ -29,7 +32,16 @@ class Standing(NamedTuple):
     is_broken: bool = False
 
 
-Standings = tuple[Standing, ...]
+class Emphasis(NamedTuple):
+    """What a line of play has gained of a goal that an edit weighs. Gains count, since a stock is spent by the end."""
+
+    gained: float = 0.0
+    weighed: float = 0.0  # each gain times what the edits made of the goal at that moment
+
+
+class Standings(NamedTuple):
+    wishes: tuple[Standing, ...]
+    emphases: tuple[Emphasis, ...]
 
 
 class Utility:
@@ -44,7 +56,10 @@ class Utility:
         self.directions = np.array([objective.goals[t].direction if t in objective.goals else 0 for t in self.terms])
         reasons = objective.idle | objective.always_barred
         self._barred = {at: reasons[each.term] for at, each in enumerate(domain.actions) if each.term in reasons}
-        self._first_turn, self._last_turn = match.turn, match.last_turn
+        self._last_turn, self._rewards = match.last_turn, objective.rewards()
+        self._told = dict.fromkeys(objective.told_subgoals, TOLD_WEIGHT)
+        self._weighed = [term for term in self.terms if term in objective.weighed_goals or term in self._told]
+        self.is_path_dependent = bool(self.wishes or self._weighed)
 
     def levels(self, match: Match) -> Array:
         tables = match.sample().tables
@@ -54,16 +69,33 @@ class Utility:
     def barred(self, turn: int, levels: Array, standings: Standings) -> dict[int, str]:
         """Return the action types that must not be taken, with the reasons."""
         barred = self._barred
-        for wish, standing in zip(self.wishes, standings, strict=True):
+        for wish, standing in zip(self.wishes, standings.wishes, strict=True):
             is_spent = not wish.wish.terms and standing.tally + 1 > wish.most
             if (wish.wish.kind == "never" or is_spent) and self._applies(wish, standing, turn, levels):
                 barred = barred | dict.fromkeys(wish.types, f'the wish "{wish.goal.name}" forbids it')
         return barred
 
     def standings(self, before: Standings | None, action: int, turn: int, old: Array, new: Array) -> Standings:
-        """Return how the wishes stand after an action of some type, or after waiting (-1). None is the start."""
-        pairs = zip(self.wishes, before or [Standing()] * len(self.wishes), strict=True)
-        return tuple(self._standing(wish, standing, action, turn, old, new) for wish, standing in pairs)
+        """Return how the edits stand after an action of some type, or after waiting (-1). None is the start."""
+        before = before or Standings((Standing(),) * len(self.wishes), (Emphasis(),) * len(self._weighed))
+        wishes = zip(self.wishes, before.wishes, strict=True)
+        weights = self._weights(turn - 1, old) if self._weighed else {}
+        emphases = zip(self._weighed, before.emphases, (new - old)[self._columns(self._weighed)].tolist(), strict=True)
+        return Standings(
+            tuple(self._standing(wish, standing, action, turn, old, new) for wish, standing in wishes),
+            tuple(self._emphasis(goal, was, change, weights.get(goal, 1.0)) for goal, was, change in emphases),
+        )
+
+    def _weights(self, turn: int, levels: Array) -> Weights:
+        weights = self.objective.weights(turn, dict(zip(self.terms, levels.tolist(), strict=True)).get)
+        return weights | {goal: factor * weights.get(goal, 1.0) for goal, factor in self._told.items()}
+
+    def _emphasis(self, goal: Term, was: Emphasis, change: float, weight: float) -> Emphasis:
+        """Add one step's change. A loss counts for a top goal, and where a line could make one just to mend it."""
+        direction, is_top = self.objective.goals[goal].direction, goal in self._rewards
+        gain = change * direction if is_top or (direction < 0 and weight > 1) else max(change * direction, 0.0)
+        factor = weight - 1 if is_top else PRIORITY_WORTH * log2(max(weight, LEAST_WEIGHT))
+        return Emphasis(round(was.gained + gain, 9), round(was.weighed + gain * factor, 9))
 
     def worth(
         self, levels: Array, standings: Sequence[Standings], turns: Array, are_lost: Array, first: Array
@@ -74,19 +106,21 @@ class Utility:
         """
         objective, spans = self.objective, np.ptp(np.vstack([levels, first]), axis=0)
         spans[spans == 0] = 1
-        rewards = {self.column[term]: reward for term, reward in objective.rewards().items() if term in self.column}
+        rewards = {self.column[term]: reward for term, reward in self._rewards.items() if term in self.column}
         unit, factors = spans[next(iter(rewards))] if rewards else 1.0, np.zeros(len(self.terms))
         factors[list(rewards)] = list(rewards.values())
-        for term, weight in objective.weights(self._first_turn).items():
-            if term in objective.goals and (column := self.column.get(term)) is not None:
-                more = factors[column] * (weight - 1) or PRIORITY_WORTH * np.log2(weight) * self.directions[column]
-                factors[column] += more
         worth = levels @ (factors * unit / spans)
+        for place, column in enumerate(self._columns(self._weighed)):
+            gained, weighed = np.array([each.emphases[place] for each in standings]).T
+            if column in rewards:  # its weight multiplies the lead over the worst end
+                worth += abs(factors[column]) * unit / spans[column] * (weighed - weighed[gained.argmin()])
+            else:
+                worth += unit * weighed / (np.abs(gained).max() or 1)
         if objective.tops and objective.goals[objective.tops[0]].kind == "achieve" and objective.tops[0] in self.column:
             saved = 1 - turns / (self._last_turn or turns.max() + 1)
             worth += HASTE / 10 ** (2 * (len(rewards) > 1)) * saved * (levels[:, self.column[objective.tops[0]]] > 0)
         for place, wish in enumerate(self.wishes):
-            own = np.array([each[place] for each in standings], float).reshape(-1, len(Standing._fields))
+            own = np.array([each.wishes[place] for each in standings], float).reshape(-1, len(Standing._fields))
             worth += unit * wish.goal.priority * self._wished(wish, own, levels)
         return np.where(are_lost, min(worth.min(), first @ (factors * unit / spans)) - 1e-3 * unit, worth)
 

@@ -79,7 +79,7 @@ class Lines:
         layer = self.layers.get(stage) or self.layers.setdefault(stage, Layer())
         identity = levels.tobytes(), repr(shown), decided, standings
         if not (node := layer.nodes.get(identity)):
-            parts: list[Any] = [levels, *standings, _text_features(shown)]
+            parts: list[Any] = [levels, *standings.wishes, *standings.emphases, _text_features(shown)]
             is_end = match.outcome is not None or match.turn >= self.last_turn
             node = Node(match, stage, decided, levels, standings, np.concatenate(parts), identity, is_end)
             layer.nodes[identity] = node
@@ -157,7 +157,7 @@ class Lines:
                 decided = ()
             self.steps += 1
             levels, standings = self.utility.levels(copy), node.standings
-            if standings:
+            if self.utility.is_path_dependent:
                 standings = self.utility.standings(
                     standings, action.type if action else -1, copy.turn, node.levels, levels
                 )
