@@ -13,9 +13,9 @@ from reasoner.episode import seat
 from reasoner.explain import Explanation, explain
 from reasoner.settings import Settings
 from reasoner.trace import Decision
+from reasoner.wording import some_of
 
 _SHOWN = 10
-_SHOWN_ALIKE = 3
 
 
 class Advice(Listing[Explanation]):
@@ -27,10 +27,9 @@ class Advice(Listing[Explanation]):
             alike.setdefault((each.action.partition(" (")[0], each.goals[:1]), []).append(each)
         lines = []
         for rank, (first, *others) in enumerate(list(alike.values())[:_SHOWN], start=1):
-            named = ", ".join(other.actor for other in others[:_SHOWN_ALIKE])
-            more = f" and {len(others) - _SHOWN_ALIKE} more" * (len(others) > _SHOWN_ALIKE)
+            likewise = f" Likewise {some_of([other.actor for other in others])}." if others else ""
             lines.append(f"{rank:2}. {first.actor}: {first.action}, {first.purpose or '; '.join(first.notes)}.")
-            lines.append(f"    Its value is {first.value:.3g}." + f" Likewise {named}{more}." * bool(others))
+            lines.append(f"    Its value is {first.value:.3g}.{likewise}")
         return "\n".join(
             [*(lines or ["Carry on."]), f"--json has all {len(self)} orders, with their goals and evidence."]
         )

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
+from msgspec.structs import replace
+
 from goalwright.loader import GameLoader
 from goalwright.reenacting import game_of, reenact
 from goalwright.results import Listing
@@ -15,6 +17,7 @@ from reasoner.model import Model
 from reasoner.storage.archive import Archive
 from reasoner.trace import Episode
 from reasoner.why_not import Refusal, WhyNot
+from reasoner.wording import some_of
 
 _ANSWERS_SHOWN = 4
 
@@ -27,14 +30,17 @@ def boards(loader: GameLoader, episode: Episode) -> Iterator[tuple[int, Board]]:
 
 
 class Answers(Listing[Refusal]):
-    """The answers of `why-not`. As text, those with one verdict are cut short."""
+    """The answers of `why-not`. As text, actors with the same answer share a line, and a long list is cut short."""
 
     def __str__(self) -> str:
         lines = []
         for verdict, group in groupby(self, lambda answer: answer.verdict):
-            answers = list(group)
-            more = len(answers) - _ANSWERS_SHOWN
-            lines += [*map(str, answers[:_ANSWERS_SHOWN])]
+            alike: dict[Refusal, list[str]] = {}
+            for answer in group:
+                alike.setdefault(replace(answer, actor=""), []).append(answer.actor)
+            shown = list(alike.items())[:_ANSWERS_SHOWN]
+            more = sum(map(len, alike.values())) - sum(len(actors) for _, actors in shown)
+            lines += [str(replace(answer, actor=some_of(actors))) for answer, actors in shown]
             lines += [f'And {more} more with the verdict "{verdict}": choose with --actor, or use --json.'] * (more > 0)
         return "\n".join(lines)
 

@@ -1,15 +1,15 @@
 """Traces in plain sentences, with the evidence for each link."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby, pairwise
 
 from msgspec.structs import asdict
 
-from reasoner.domain import Record
+from reasoner.domain import Influence, Record
 from reasoner.lattice.structure import Lattice
 from reasoner.trace import Alternative, Decision
-from reasoner.wording import cited
+from reasoner.wording import in_words
 
 _SHOWN_INFLUENCES = 2
 _SHOWN_ALTERNATIVES = 5
@@ -56,6 +56,8 @@ class Explanation(Decision, frozen=True):
 
 def lost_by(other: Alternative, decision: Decision) -> str:
     """Say why an alternative lost."""
+    if not other.is_valued:
+        return other.reason
     margin = decision.value - other.value
     serves = f"it serves {_quoted(other.goal)}" if other.goal else ""
     value = f"its value was {other.value:.4g}" + (f", lower by {margin:.3g}" if margin > 0 else "")
@@ -66,15 +68,20 @@ def explain(decisions: Iterable[Decision], lattice: Lattice | None) -> list[Expl
     """Attach to each decision the evidence that the lattice it was made by holds for its chain."""
 
     names = {goal.term: goal.name for goal in lattice.goals} if lattice else {}
-    links = {(names[link.child], names[link.parent]): link.evidence for link in lattice.links} if lattice else {}
+    served = (link for link in (lattice.links if lattice else ()) if link.kind != "conflict")
+    links = {(names[link.child], names[link.parent]): link.evidence for link in served}
 
     @cache
     def evidence(child: str, parent: str) -> Evidence:
         if not lattice:
             return Evidence(child, parent, ())
-        influences = links.get((child, parent), ())
-        more = len(influences) - _SHOWN_INFLUENCES
-        shown = [cited(influence, lattice) for influence in influences[:_SHOWN_INFLUENCES]]
+        sources: dict[str, dict[str, None]] = {}  # by sentence
+        for influence in _telling(links.get((child, parent), ()), lattice):
+            sources.setdefault(in_words(influence, lattice), {})[f"[{influence.source}]"] = None
+        more = len(sources) - _SHOWN_INFLUENCES
+        shown = [" ".join([words, *list(cited)[:_SHOWN_INFLUENCES]]) for words, cited in sources.items()][
+            :_SHOWN_INFLUENCES
+        ]
         return Evidence(child, parent, (*shown, *[f"and {more} more like these"] * (more > 0)))
 
     chain = cache(lambda goals: tuple(evidence(child, parent) for child, parent in pairwise(goals)))
@@ -95,6 +102,16 @@ class Lattices(dict[int, Lattice | None]):
         """Explain each decision by the lattice of its turn."""
         spells = groupby(decisions, lambda decision: self.since(decision.turn))
         return [explained for since, made in spells for explained in explain(made, self[since])]
+
+
+def _telling(influences: Sequence[Influence], lattice: Lattice) -> Sequence[Influence]:
+    """Return those of a link's influences that show how it serves: not exceptions, nor mere conditions."""
+
+    def serves(each: Influence) -> bool:
+        ends = [lattice.by_term[term].direction for term in (each.cause, each.effect) if term in lattice.by_term]
+        return len(ends) < 2 or (each.kind != "enables" and each.sign * ends[0] * ends[1] > 0)
+
+    return list(filter(serves, influences)) or influences
 
 
 def _quoted(text: str) -> str:

@@ -17,6 +17,7 @@ class Alternative(Record):
     goal: str  # the goal that it would have served best; empty if it serves none
     value: float
     reason: str = ""  # why it lost, when that is not its lower value
+    is_valued: bool = True  # if not, `value` only puts it last
 
 
 class Decision(Struct, frozen=True, gc=False):

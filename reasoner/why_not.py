@@ -11,7 +11,7 @@ from kb.errors import InputError, did_you_mean
 from reasoner.domain import IS, Condition, Domain, Record
 from reasoner.explain import lost_by
 from reasoner.game import Knowledge, Match
-from reasoner.goals.objective import Objective
+from reasoner.goals.objective import Objective, names_effect
 from reasoner.goals.operators import holds
 from reasoner.goals.state import StateView
 from reasoner.lattice.naming import read_term
@@ -70,6 +70,9 @@ class WhyNot:
             self._exact = plain(asked)
         self._kind = domain.actions[self._type]
         self._phrase = plain(self._kind.term.phrase)
+        self._target = self._exact  # the words that name it, if the question has one
+        for phrase in self._read(asked) if self._exact else ():
+            self._target = self._target.removeprefix(phrase).removesuffix(f" to {phrase}").strip()
         self._text = asked.strip() if self._exact else self._kind.term.phrase
         acts = tuple(act for goal in lattice.goals for act in goal.means + goal.harms) if lattice else ()
         self._objective = lattice and Objective(domain, Knowledge(Model(acts), lattice))
@@ -86,8 +89,8 @@ class WhyNot:
             return _ranked([_summary(answers) for answers in by_verdict.values()])
         turn, was_legal = self._first_chance(replay, actor)
         first, *_ = self.at(turn, replay, actor)
-        always = "It was never weighed in this game" if was_legal else "It was never legal in this game"
-        return [replace(first, reason=f"{first.reason}. {always}")]
+        never = "legal" if not was_legal else "among the best targets" if self._target else "weighed"
+        return [replace(first, reason=f"{first.reason}. It was never {never} in this game")]
 
     def at(self, turn: int, replay: Replay | None, actor: str | None = None) -> list[Refusal]:
         """Answer for each actor that could have taken it at a turn. Without a replay, only the record can."""
@@ -95,21 +98,22 @@ class WhyNot:
         for answer in _ranked([answer for _, answer in self._recorded(turn)]):
             answers.setdefault(answer.actor, answer)
         standings, present = self._standings(turn, replay) if replay else ({}, [])
-        is_able = any(standing.is_able for standing in standings.values())
+        answers |= {name: plan for name in present if name not in answers and (plan := self._planned(turn, name))}
+        is_able = bool(answers) or any(standing.is_able for standing in standings.values())
         for name in present:
             standing, recorded = standings.get(name), answers.get(name)
-            if recorded and recorded.verdict == "outranked" and standing and standing.barred:
+            has_lost = recorded is not None and recorded.verdict == "outranked"
+            is_asked = actor or (standing and (standing.is_able or not is_able))
+            if recorded and has_lost and standing and standing.barred:
                 answers[name] = replace(recorded, verdict="forbidden", reason=standing.barred, margin=None)
-            elif recorded and self._exact and recorded.verdict == "outranked" and standing and not standing.is_legal:
+            elif (has_lost and self._exact and standing and not standing.is_legal) or (not recorded and is_asked):
                 answers[name] = self._inferred(turn, name, standing)
-            elif not recorded:
-                answer = self._inferred(turn, name, standing)
-                if actor or answer.verdict == "planned" or (standing and (standing.is_able or not is_able)):
-                    answers[name] = answer
         found, entity = [answer for name, answer in answers.items() if _is_named(name, actor)], self._kind.term.entity
         if actor and not found:
             raise InputError(f'no {entity} "{actor}" could act at turn {turn}{did_you_mean(actor, present)}')
-        return _ranked(found) or [Refusal(turn, "the player", self._text, "illegal", f"it had no {entity} free to act")]
+        return _ranked(found) or [
+            Refusal(turn, "the player", self._text, "illegal", f"it had no {entity} that could act")
+        ]
 
     def is_recorded(self, turn: int) -> bool:
         return any(self._recorded(turn))
@@ -118,25 +122,42 @@ class WhyNot:
         """Yield what the record says, each with the share of the winner's value by which the action fell short."""
         for made in (made for made in self._decisions if turn in (None, made.turn)):
             answer, read = Refusal(made.turn, made.actor, self._text, "chosen", _purpose(made)), self._read(made.action)
-            if self._phrase in read and self._exact and not f"{plain(made.action)} ".startswith(f"{self._exact} "):
-                yield 1.0, replace(answer, verdict="outranked", reason=f'it preferred "{made.action}"')
-            elif read[:1] == (self._phrase,) or (self._phrase in read and self._exact):
-                yield 0.0, answer
-            elif self._phrase in read:
-                yield 0.0, replace(answer, verdict="planned", reason=f'it is the plan behind "{made.action}"')
-            elif other := next((one for one in made.alternatives if self._phrase in self._read(one.action)), None):
-                reason, margin = f'"{made.action}" outranked it; {lost_by(other, made)}', made.value - other.value
-                shortfall = margin / abs(made.value) if made.value else margin
+            alike = [one for one in made.alternatives if self._phrase in self._read(one.action)]
+            if self._phrase in read and self._has_target(made.action):
+                is_plan = read[0] != self._read(self._text)[0] and len(read) > 1
+                planned = replace(answer, verdict="planned", reason=f'it is the plan behind "{made.action}"')
+                yield 0.0, planned if is_plan else answer
+            elif other := next((one for one in alike if self._has_target(one.action)), None):
+                margin = made.value - other.value if other.is_valued else None
+                shortfall = np.inf if margin is None else margin / (abs(made.value) or 1)
+                reason = f'"{made.action}" outranked it; {lost_by(other, made)}'
                 yield shortfall, replace(answer, verdict="outranked", reason=reason, margin=margin)
+            elif turn is not None and (self._phrase in read or alike):  # the record has only the best few targets
+                even = "" if self._phrase in read else f' even to "{alike[0].action}" at its best target'
+                yield np.inf, replace(answer, verdict="outranked", reason=f'it preferred "{made.action}"{even}')
         for passed in (passed for passed in self._passes if turn in (None, passed.turn)):
             if self._type in passed.actions and passed.is_barred:
                 yield 0.0, Refusal(passed.turn, passed.actor, self._text, "forbidden", passed.refusals[self._type])
-            elif self._type in passed.actions:
+            elif self._type in passed.actions and not (self._target and turn is None):
                 value, best = passed.values[passed.actions.index(self._type)], max(passed.values[0], 0.0)
                 if value < best or value <= 0:
                     reason = f"{passed.refusals.get(self._type, passed.reason)}; its value was {value:.4g}"
                     answer = Refusal(passed.turn, passed.actor, self._text, "outranked", reason, best - value)
                     yield 1 + best - value, answer
+
+    def _has_target(self, text: str) -> bool:
+        """Tell whether an action's text has the target that was asked about, or none was."""
+        return not self._target or f" {self._target} " in f" {plain(text)} "
+
+    def _planned(self, turn: int, name: str) -> Refusal | None:
+        """Answer for an actor that was on its way to take the action, if at another target."""
+        last = next((made for made in reversed(self._decisions) if made.actor == name and made.turn <= turn), None)
+        if not last or self._phrase not in self._read(last.action)[1:]:
+            return None
+        order = f'"{last.action}", chosen at turn {last.turn}'
+        if self._has_target(last.action):
+            return Refusal(turn, name, self._text, "planned", f"it is the plan behind {order}")
+        return Refusal(turn, name, self._text, "not due", f"it was busy with {order}")
 
     def _inferred(self, turn: int, name: str, standing: Standing | None) -> Refusal:
         """Answer for an actor whose record of a turn does not mention the action."""
@@ -144,9 +165,6 @@ class WhyNot:
         verb = plain(self._kind.term.predicate)
         alike = [made for made in earlier if any(phrase.startswith(verb) for phrase in self._read(made.action))]
         answer = Refusal(turn, name, self._text, "not due", "")
-        if earlier and self._phrase in self._read(earlier[-1].action)[1:]:
-            reason = f'it is the plan behind "{earlier[-1].action}", chosen at turn {earlier[-1].turn}'
-            return replace(answer, verdict="planned", reason=reason)
         if not standing:
             busy = f' with "{earlier[-1].action}", chosen at turn {earlier[-1].turn}' if earlier else ""
             return replace(answer, reason=f"it was busy{busy}")
@@ -168,7 +186,8 @@ class WhyNot:
         if alike:
             last = f'it last decided what to {verb} at turn {alike[-1].turn}, and chose "{alike[-1].action}"'
             return replace(answer, reason=f"that was not up for decision; {last}")
-        return replace(answer, reason="that was not up for decision")
+        order = f'; its last order was "{earlier[-1].action}", at turn {earlier[-1].turn}' if earlier else ""
+        return replace(answer, reason=f"that was not up for decision{order}")
 
     def _unlinked(self) -> str:
         """Say why the lattice gives no reason for the action, unless it does or links no action at all."""
@@ -237,7 +256,19 @@ class WhyNot:
         is_able = not any(isinstance(each, Condition) and each.terms[0].predicate == IS for each in unmet)
         costs = (Condition((stock,), amount) for stock, amount in self._kind.costs)
         unmet = [*match.unmet(self._type, actor)] or unmet or [each for each in costs if holds(each, levels) is False]
-        return Standing(False, " and ".join(map(_needed, unmet)), is_able, barred)
+        return Standing(False, " and ".join(map(self._needed, unmet)), is_able, barred)
+
+    def _needed(self, condition: Condition | str) -> str:
+        """Return an unmet condition in words, with the action that would meet it if there is just one."""
+        if isinstance(condition, str):
+            return condition
+        is_amount = condition.terms[0] in self._domain.quantities
+        amount = f" at least {condition.least:g}" * (is_amount or condition.least != 1)
+        text = f'"{listed(condition.terms)}{amount}"' + " to be false" * condition.negated
+        goals = (self._lattice.by_term.get(term) for term in condition.terms) if self._lattice else ()
+        means = {each.cause.phrase for goal in goals if goal for each in goal.means if names_effect(each)}
+        text += f', from "{min(means)}"' if len(means) == 1 and not condition.negated else ""
+        return f"{text} [{condition.source}]" if condition.source else text
 
     def _phrases_in(self, text: str) -> tuple[str, ...]:
         """Return the phrase that an action's text begins with and, if it is a step such as "go to", its purpose."""
@@ -253,7 +284,8 @@ def _summary(answers: list[tuple[float, Refusal]]) -> Refusal:
     if len(answers) == 1:
         return closest
     turns = [answer.turn for _, answer in answers]
-    span = f"{len(answers):,} times from turn {min(turns)} to turn {max(turns)}"
+    when = f"from turn {min(turns)} to turn {max(turns)}" if min(turns) < max(turns) else "in that turn"
+    span = f"{len(answers):,} times {when}"
     told = (
         f"It lost {span}, and came nearest here" if closest.verdict == "outranked" else f"That was the first of {span}"
     )
@@ -272,11 +304,3 @@ def _purpose(decision: Decision) -> str:
     return decision.purpose or (
         f'it served "{decision.goals[0]}"' if decision.goals else f"its value was {decision.value:.4g}"
     )
-
-
-def _needed(condition: Condition | str) -> str:
-    if isinstance(condition, str):
-        return condition
-    amount = f" at least {condition.least:g}" * (condition.least != 1)
-    text = f'"{listed(condition.terms)}{amount}"' + " to be false" * condition.negated
-    return f"{text} [{condition.source}]" if condition.source else text

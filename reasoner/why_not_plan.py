@@ -63,9 +63,14 @@ def why_not_step(
             )
             unmet_counts.append(-1)
         if not names:
-            needs = f"it needs {' and '.join(unmet)}" if unmet else "no step of that kind had all its preconditions"
+            if not unmet and len(operators):  # the question could mean several steps, so answer for the nearest
+                needs, now = player.game.task.operators.needs, player.game.now
+                lacking = np.bincount(needs.owners(), ~now.truth[needs.items].astype(bool), task.size)
+                nearest = task.operator_name(int(operators[lacking[operators].argmin()]))
+                answer, unmet = replace(answer, action=nearest), player.game.look_up(nearest)[1]
+            cause = f"it needs {' and '.join(unmet)}" if unmet else "no such step can ever have all its preconditions"
             never = ". It was legal at no turn of the plan" * (turn is None)
-            answers.append(replace(answer, reason=f"it was illegal, as {needs}{never}"))
+            answers.append(replace(answer, reason=f"it was illegal, as {cause}{never}"))
             unmet_counts.append(len(unmet))
     if not chances:
         return (

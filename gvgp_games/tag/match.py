@@ -122,14 +122,17 @@ class Chase(Match):
         return list(np.sqrt(heat.ravel().clip(max=1)).round(2).tolist())
 
     def whereabouts(self, places: Places) -> Sequence[str]:
-        notes = []
+        beliefs = []
         for number, column in enumerate(places[:, 1:].T):
             shares = np.bincount(column) / len(column)
             likeliest = [place for place in np.argsort(-shares, kind="stable")[:_PLACES_NAMED] if shares[place]]
             where = ", ".join(f"{self._ground.names[place]} {shares[place]:.0%}" for place in likeliest)
             who = self.name(Entity("adversary", number))
-            notes.append(f"from {self._ground.names[places[0, RUNNER]]}, it believed {who} at {where}")
-        return notes
+            seen = self._visible()[1 + number]
+            beliefs.append(
+                f"believed {who} at {where}" if seen == UNSEEN else f"saw {who} at {self._ground.names[seen]}"
+            )
+        return [f"from {self._ground.names[places[0, RUNNER]]}, it {'; it '.join(beliefs)}"]
 
     def _visible(self) -> NDArray[np.int32]:
         places = self._real.places[PRESENT].copy()

@@ -27,7 +27,7 @@ from reasoner.search.spatial import NO_KIND, Arena
 from reasoner.trace import Alternative, Decision
 from reasoner.worths import GoalWorths
 
-LEAST_LEAD = 1e-3  # the worth of an action that ties with the others, or is the only one to survive
+LEAST_LEAD = 1e-3  # of its goal's worth: that of an action that ties with the others, or is the only one to survive
 REST = "the rest of its line"  # the label of the value that lies beyond the first goal
 _AIMS: dict[Term | None, str] = {
     WON: "on the way to the win",
@@ -35,6 +35,7 @@ _AIMS: dict[Term | None, str] = {
     SCORE: "for points",
     ROOM: "to open the way",
 }
+_WALKS = ("to reach", "to get nearer", "to push", "to drive", "to explore")  # how the words for a walk begin
 _NEEDED = "which it needs for"
 _WITHOUT_A_LINE = {
     UNTRIED: "the search did not get to try it",
@@ -107,7 +108,13 @@ class Tracer:
         if self._plan and self._is_planned(reason) and (gates := self._gates()):
             notes.append(f"its plan opens {gates}")
         others = [
-            Alternative(self._phrases[key], self._goal(branches, key), other, self._lost_for(step, branches, key))
+            Alternative(
+                self._phrases[key],
+                self._goal(branches, key),
+                other,
+                self._lost_for(step, branches, key),
+                other > DOOMED / 2,
+            )
             for key, other in enumerate(values)
             if key != step.action and not step.waits
         ]
@@ -165,11 +172,10 @@ class Tracer:
         elif stakes.waiting_wins:
             parts = self._first([TIME, WON], VICTORY * stakes.winning / self._arena.last_step, "to outlast the clock")
         elif branches[action].prospect in prospects:
-            lead = max(branches[action].prospect - min(prospects), LEAST_LEAD)
-            parts = [
-                one._replace(words=f"as the best way it found {one.words}")
-                for one in self._booked(self._pursuit, lead, 0, self._aim)
-            ]
+            lead, parts = branches[action].prospect - min(prospects), self._booked(self._pursuit, 0, 0, self._aim)
+            how = "as the best way it found" if lead > 0 else "as no worse than any other way it found"
+            lead = max([lead, *(LEAST_LEAD * self._by_depth.worth.get(one.goal, 1.0) for one in parts)])
+            parts = [one._replace(worth=lead, words=f"{how} {one.words}") for one in parts]
             values[:] = [value + (lead - branches[action].prospect) * (value > DOOMED / 2) for value in values]
             return parts
         values[:] = [value + sum(part.worth for part in parts) * (value > DOOMED / 2) for value in values]
@@ -302,7 +308,12 @@ class Tracer:
         top = {self.objective.name(top): top for top in self.objective.tops}.get(reason.goals[-1])
         aim = _AIMS.get(WON if self._is_planned(reason) else top, f'for the goal "{reason.goals[-1]}"')
         purpose = first + need + later.replace(_NEEDED, "and that for")
+        is_healing = HEALTH in self.objective.goals and self.objective.name(HEALTH) in reason.goals[1:]
+        aim = f"for health, {aim}" if is_healing and reason.goals[0].startswith("achieve") else aim
         purpose += f", {aim}" if reason.goals[1:] and not need else ""
+        is_still = self._arena.directions[step.action] == (0, 0) and any(map(any, self._arena.directions))
+        if is_still and not step.waits and first.startswith(_WALKS) and not first.rstrip(", ").endswith(" now"):
+            return f"for now, and then {purpose}"
         return f"to give its search time; the best line so far is {purpose}" if step.waits else purpose
 
     def _goal(self, branches: list[Branch], action: int) -> str:
@@ -316,7 +327,7 @@ class Tracer:
         if status == LOSES:
             return "it loses at once" + (f", to the {self._arena.kinds[threat]}" if threat != NO_KIND else "")
         risk = "" if step.risks is None else self._risk(step, action)
-        doomed = "no line after it was found to survive" if prospect < DOOMED / 2 else ""
+        doomed = "no line that it tried after this was shown to be safe" if prospect < DOOMED / 2 else ""
         return _WITHOUT_A_LINE[status] if status == FORBIDDEN else risk or _WITHOUT_A_LINE.get(status, doomed)
 
     def _risk(self, step: Step, action: int) -> str:

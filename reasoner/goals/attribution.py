@@ -10,7 +10,7 @@ from reasoner.goals.network import Array
 from reasoner.goals.prices import Offer, Use, Valuation
 from reasoner.goals.values import Values
 from reasoner.sample import Entity
-from reasoner.wording import ongoing
+from reasoner.wording import for_change, ongoing
 
 
 class Attribution:
@@ -124,7 +124,12 @@ class Attribution:
         if self.objective.is_achieved(thing, self.valuation.state.mine):  # the next purchase is taken to be as good
             yield from (part._replace(worth=worth, words="", is_price=True) for part in onward() if part.worth > 0)
         else:
-            yield Contribution(thing, worth, self._purchase(offer), onward, is_price=True)
+            yield Contribution(thing, worth, self._purchase(offer), onward, True, self._is_anothers(offer))
+
+    def _is_anothers(self, offer: Offer) -> bool:
+        """Tell whether an offer is paid from a stock that this decision need not add to."""
+        is_own = offer.buyer == self.actor and self.is_deciding
+        return offer.buyer is not None and offer.buyer.type != self.actions.domain.me and not is_own
 
     def _purchase(self, offer: Offer) -> str:
         term, match = self.actions.types[offer.action].term, self.valuation.match
@@ -133,10 +138,9 @@ class Attribution:
             return f"to spend on {ongoing(term.predicate)} {term.argument}".rstrip()
         if offer.buyer.type == match.domain.me:
             return f"for {ongoing(term.predicate)} {term.argument}"
-        who = "it" if offer.buyer == self.actor and self.is_deciding else match.name(offer.buyer)
-        return f"for the {term.argument} that {who} is {ongoing(term.predicate)}"
+        if self._is_anothers(offer):
+            return f"worth most for {ongoing(term.predicate)} {term.argument} (as {match.name(offer.buyer)} is)"
+        return f"for the {term.argument} that it is {ongoing(term.predicate)}"
 
     def _change(self, goal: Term, change: float) -> str:
-        if goal in self.objective.propositions:
-            return ""
-        return f"for {float(f'{change:.2g}'):+g} {goal.phrase}"
+        return "" if goal in self.objective.propositions else for_change(change, goal.phrase)

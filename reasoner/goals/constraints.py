@@ -61,7 +61,7 @@ class Constraints:
                 serving = {means.cause for means in goal.means}
                 spending = set() if term in objective.propositions else {harm.cause for harm in goal.harms}
                 self.factors[self._doing(serving)] /= weight
-                self.factors[self._doing(spending - serving)] *= weight
+                self.factors[self._doing(spending - serving)] *= max(weight, 1.0)
 
     def _from_wish(self, wish: Wish, term: Term, name: str) -> None:
         if wish.kind in ("more", "less"):

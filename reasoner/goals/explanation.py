@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.domain import Term
+from reasoner.domain import Influence, Term
 from reasoner.goals.objective import Objective
-from reasoner.goals.operators import Levels, unknown
+from reasoner.goals.operators import Levels, holds, unknown
 
 NEGLIGIBLE = 1e-9
 
@@ -23,6 +23,7 @@ class Contribution(NamedTuple):
     words: str = ""  # the entity and the thing, for the trace's sentence: "for the Settlers that city 3 is building"
     onward: "Onward | None" = None  # what gave `goal` its worth here, if not as usual
     is_price: bool = False  # the worth came from spending a stock on `goal`
+    is_example: bool = False  # that purchase is another actor's, and only shows what the stock is worth
 
 
 Onward = Callable[[], Iterable[Contribution]]
@@ -46,6 +47,7 @@ class Ranking(NamedTuple):
     goal: Callable[[int], Term | None]  # the goal that gives a candidate most
     reason: Callable[[int], Reason]
     refusals: Mapping[int, str] = {}  # why a candidate was ruled out, whatever it would bring
+    harm: Callable[[int], Term | None] = lambda row: None  # the goal that a candidate costs most
 
 
 class Explainer:
@@ -72,19 +74,25 @@ class Explainer:
         """
         ranked = sorted((part for part in parts if part.worth), key=lambda part: -part.worth)
         chain = self.chain(ranked[0], contributions, state or levels) if ranked and ranked[0].worth > 0 else []
-        goals = self.linked([step.goal for step in chain], effects)
+        lead = self._lead([step.goal for step in chain], effects, state or levels)
+        goals = self.linked([step.goal for step in chain], lead)
+        averted = (f"to {self.objective.name(goal)}" for goal in lead if self.objective.goals[goal].kind == "prevent")
         return Reason(
             tuple(map(self.objective.name, goals)),
             tuple((self.objective.name(part.goal), float(part.worth)) for part in ranked),
             tuple(self.objective.notes(goals, turn, levels)),
-            self._purpose(chain),
+            ", ".join(filter(None, (next(averted, ""), self._purpose(chain)))),
         )
 
     def _purpose(self, chain: list[Contribution]) -> str:
         """Return the end of a trace's sentence: the change, what that is for, and the goal just below the top."""
         goals = self.objective.goals
         kept = next((place for place, step in enumerate(chain) if place and goals[step.goal].kind == "maintain"), None)
-        words = list(dict.fromkeys(step.words for step in chain[:kept] if step.words))
+        worded = [step for step in chain[:kept] if step.words]
+        example = next((place for place, step in enumerate(worded) if step.is_example), None)
+        if example is not None:  # what another's purchase is for is no purpose of this action
+            worded = worded[: example + (not example or not worded[example - 1].is_price)]
+        words = list(dict.fromkeys(step.words for step in worded))
         amounts = [goals[step.goal] for step in chain if step.goal not in self.objective.propositions]
         if amounts and not (chain[0].words or (chain[0].is_price and words)):
             words.insert(0, f"for {'more' if amounts[0].direction > 0 else 'less'} {amounts[0].term.phrase}")
@@ -93,6 +101,7 @@ class Explainer:
         elif len(words) == 1 and len(chain) > 1 and not words[0].endswith(f" {chain[-1].goal.phrase}"):
             end = goals[chain[-2].goal]
             is_said = len(chain) == 2 or words[0].endswith(end.term.phrase) or end.kind == "achieve"
+            is_said |= chain[-1].goal in self.objective.propositions  # to win says more than any amount
             words.append(f"and so to {goals[chain[-1].goal].name if is_said else end.name}")
         return ", ".join(words[:3])
 
@@ -122,15 +131,30 @@ class Explainer:
                     heappush(queue, (further, share * parent.worth / most, -next(order), [*chain, parent]))
         return [first]
 
-    def linked(self, goals: Sequence[Term], effects: Sequence[Term] = ()) -> list[Term]:
-        """Return a chain in which each goal is linked to the next, and that begins at one of `effects` if it can.
+    def _lead(self, goals: Sequence[Term], effects: Sequence[Term], levels: Levels) -> Sequence[Term]:
+        """Return the goals by which one of an action's own `effects` changes the first of `goals`, if that is known.
 
-        A preview measures a sum and not its parts, so a chain can skip from "has Irrigation" to "food surplus". The
-        links between are filled in. A count of entities stands for all that a new one yields, so it joins the chain
-        at the first goal that its links lead to. A thing that was only the means of reaching the next goal drops out.
+        A preview measures a sum and not its parts, so it skips from "has Irrigation" to "food surplus". What it shows
+        happens at once, so the way between takes no turns, and has no link that is seen to be idle in this state.
         """
-        ways = (self.ways_up(effect).get(goals[0]) for effect in effects if goals)
-        chain = list(next((way for way in ways if way and set(way[:-1]).isdisjoint(goals)), goals[:1]))
+        for effect in effects if goals else ():
+            way = self.ways_up(effect).get(goals[0], ())
+            evidence = (self.objective.parents[child][parent] for child, parent in pairwise(way))
+            if (
+                way
+                and set(way[:-1]).isdisjoint(goals)
+                and all(any(_acts(one, levels) for one in link) for link in evidence)
+            ):
+                return way[:-1]
+        return ()
+
+    def linked(self, goals: Sequence[Term], lead: Sequence[Term] = ()) -> list[Term]:
+        """Return a chain that begins with `lead`, and in which each goal is linked to the next.
+
+        A count of entities stands for all that a new one yields, so it joins the chain at the first goal that its
+        links lead to. A thing that was only the means of reaching the next goal drops out.
+        """
+        chain = [*lead, *goals[:1]]
         parents, place = self.objective.parents, 0
         while place < len(goals) - 1:
             here, later = goals[place], goals[place + 1 :]
@@ -171,6 +195,16 @@ class Explainer:
                         ways[parent] = (*ways[term], parent)
                         reached.append(parent)
         return self._ways[goal]
+
+
+def _acts(influence: Influence, levels: Levels) -> bool:
+    """Tell whether an influence can change its effect at once, as far as a state shows."""
+    is_idle = any(holds(condition, levels) is False for condition in influence.conditions)
+    return (
+        influence.kind not in ("direct", "limit")
+        and not is_idle
+        and not (influence.times and levels(influence.times) == 0)
+    )
 
 
 def given_by(parents: Mapping[Term, Mapping[Term, float]]) -> Contributions:

@@ -12,14 +12,14 @@ from reasoner.domain import Influence, Term
 from reasoner.goals.actions import Candidates, Mask
 from reasoner.goals.depths import DepthValues
 from reasoner.goals.explanation import Explainer, Ranking, Reason, along
-from reasoner.goals.objective import Weights
+from reasoner.goals.objective import Weights, names_effect
 from reasoner.goals.parameters import Parameters
 from reasoner.goals.prerequisites import Prerequisites
 from reasoner.sample import Action, Entity
+from reasoner.wording import some_of
 from reasoner.worths import GoalWorths
 
 TIE = 1e-6  # the weight of what only breaks ties: nearness, then cheapness
-_OPTIONS_NAMED = 3
 
 
 class Connection(NamedTuple):
@@ -61,6 +61,14 @@ class OrdinalValues:
         self._unconditional = DepthValues(self.objective, {})
         self._by_themselves = DepthValues(self.objective, {}, lambda *link: not self._is_through_action(*link)).depth
         self._wanted = {entity: self._wanted_of(entity) for entity in set(self._target_types.tolist()) - {""}}
+        mine = {stock for stock in self.actions.inflows if stock.entity == self.actions.domain.me}
+        self._prices = [  # what an action takes at once of a stock of mine that something fills
+            (action, need)
+            for action, kind in enumerate(self.actions.types)
+            for need in kind.preconditions
+            if need.terms[0] in mine.intersection(dict(kind.costs))
+        ]
+        self._kinds = {goal.name: goal.kind for goal in self.objective.goals.values()}
         self._weights: Weights = {}
         self._depths, self._situation = self._unconditional, object()
         self._nowhere = self.actions.mask([])
@@ -95,11 +103,13 @@ class OrdinalValues:
 
     def _purpose(self, action: int, way: Connection, chain: tuple[str, ...]) -> str:
         """Name the goal whose level gave the value, the one below the top, and the options that broke the tie."""
-        goal, opened = self.objective.name(way.goals[-1]), self._opened(action)
-        named = ", ".join(self.actions.phrases[each] for each in opened[:_OPTIONS_NAMED])
-        more = f" and {len(opened) - _OPTIONS_NAMED} more" * (len(opened) > _OPTIONS_NAMED)
-        serves = f"to {goal}" if opened or goal in chain[-2:] else f"to {goal}, and so to {chain[-2]}"
-        return serves + f", and to open the way to {named}{more}" * bool(opened)
+        goal, opened, kinds = self.objective.name(way.goals[-1]), self._opened(action), self._kinds
+        if len(way.goals) == 1 and names_effect(way.means) and chain[1:] and not opened:
+            goal = chain[1]  # that "make Road" is to have a road goes without saying
+        end = next((name for name in chain if kinds[name] == "maintain"), chain[max(len(chain) - 2, 0)])
+        serves = f"to {goal}" if opened or goal in (end, *chain[-2:]) else f"to {goal}, and so to {end}"
+        named = [self.actions.phrases[each] for each in opened]
+        return f"{serves}, and to open the way to {some_of(named)}" if named else serves
 
     def _opened(self, action: int) -> list[int]:
         """Return the actions that count among its options, the nearest first."""
@@ -112,16 +122,22 @@ class OrdinalValues:
     def _value_goals(self, actor: Entity, ordered: Collection[int]) -> None:
         """Work out the goals' depths again, if the weights, the prerequisites or the things on order have changed."""
         self._weights = self.objective.weights(self.state.match.turn, self.state.seen_by(actor))
-        situation = self._weights, self.prerequisites.waits_for, set(ordered)
+        short = self._shortages()
+        situation = self._weights, self.prerequisites.waits_for, set(ordered), short
         if situation != self._situation:
             self._situation = situation
-            self._depths = DepthValues(self.objective, self._weights, self._liveness(ordered))
+            self._depths = DepthValues(self.objective, self._weights, self._liveness(ordered, short))
 
-    def _liveness(self, ordered: Collection[int]) -> Callable[[Term, Term], bool]:
+    def _shortages(self) -> set[tuple[Term, Term]]:
+        """Return each of my stocks that is too small to pay at once for a possible action, with that action's goal."""
+        unpaid = (pair for pair in self._prices if self.prerequisites.possible[pair[0]] and self.state.fails(pair[1]))
+        return {(price.terms[0], self.actions.served[action][0]) for action, price in unpaid}
+
+    def _liveness(self, ordered: Collection[int], short: set[tuple[Term, Term]]) -> Callable[[Term, Term], bool]:
         """Return the test of whether a link counts now.
 
         It does not if its goals are achieved or out of reach, or if it is a condition of an action that is not
-        in view: a prerequisite that is met, or a stock that nothing on order spends on the parent.
+        in view: a prerequisite that is met, or a stock that is neither spent on the parent nor too small for it.
         """
         actions, waits = self.actions, self.prerequisites.waits_for
         paid_for = {actions.served[action][0] for action in ordered}
@@ -134,7 +150,7 @@ class OrdinalValues:
         def is_live(child: Term, parent: Term) -> bool:
             if child in closed:
                 return False
-            if not self._is_through_action(child, parent):
+            if not self._is_through_action(child, parent) or (child, parent) in short:
                 return True
             if child in self.prerequisites.variables:
                 return (child, parent) in lacking

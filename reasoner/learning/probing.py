@@ -32,7 +32,7 @@ def probe(game: SimpleGame) -> Model:
         changes, slopes, gates = probes.trials(
             rule, max(8, min(STATES, MOST_TRIALS // (2 * len(terms) * (len(rules) + 1))))
         )
-        name = action.phrase if action else "the end of a turn"
+        name = f'"{action.phrase}"' if action else "the end of a turn"
 
         def found(kind: InfluenceKind, cause: Term, effect: int, size: float, text: str, at: Source = source) -> None:
             if size and cause != terms[effect]:
@@ -45,7 +45,7 @@ def probe(game: SimpleGame) -> Model:
             found("action", action, effect, _usual(sizes), text)  # type: ignore[arg-type]
             for cause, ways in gates.items() if _usual(sizes) > 0 or terms[effect] in _wanted_low(game) else ():
                 size = CONDITION_SIZE * np.sign(_usual(ways)) * np.sign(_usual(sizes))
-                found("indirect", terms[cause], effect, float(size), f"whether one can {name} depends on it")
+                found("indirect", terms[cause], effect, float(size), f"whether {name} is allowed depends on it")
         for (cause, effect), sizes in slopes.items():
             found(
                 "indirect" if action else "direct",

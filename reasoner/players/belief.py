@@ -74,12 +74,12 @@ class QmdpPlayer(BeliefPlayer):
                 self.words(action),
                 self._leading(named, action),
                 float(values[action]),
-                barred[action] or f'its risk of "{ending}" in this step was {risks[action]:.1%}',
+                barred[action] or self._outlook(losses[action], risks[action]),
             )
             for action in others
         )
-        outlook = f"over the next {STEPS_AHEAD} steps it expects to lose {losses[best]:.3g} of its reward"
-        outlook += f', against {losses[others[0]]:.3g} after "{self.words(others[0])}"'
+        changes = (f"{term} {levels[term]:.2g} to {np.mean(values[best]):.2g}" for term, values in after.items())
+        outlook = self._outlook(losses[best], risks[best]), f"on average this move takes {' and '.join(changes)}"
         return best, Decision(
             turn,
             self.match.name(self.actor),
@@ -88,12 +88,16 @@ class QmdpPlayer(BeliefPlayer):
             alternatives,
             float(values[best]),
             (*reason.numbers, ("risk", risks[best])),
-            (*self.game.whereabouts(self.particles()), outlook, *reason.notes),
+            (*self.game.whereabouts(self.particles()), *outlook, *reason.notes),
             purpose=reason.purpose or "by lot, as no move that it may make is better for any goal",
         )
 
     def worths(self) -> GoalWorths:
         return self._worths.shown("what one more unit of it is worth in reward, as the game now stands")
+
+    def _outlook(self, loss: float, risk: float) -> str:
+        at_once = f", with a risk of {risk:.1%} in this very step" * (risk > 0)
+        return f'it would expect to lose {loss:.3g} of its reward to "{self.game.ending}"{at_once}'
 
     def _losses(self) -> ByAction:
         """Return the reward that each action is expected to lose, against a game that never ends."""
@@ -124,7 +128,7 @@ class QmdpPlayer(BeliefPlayer):
         objective, ending = self._objective, self.game.ending
         signed = {goal: worth * objective.goals[goal].direction for goal, worth in worths.worth.items()}
         if ending in signed:
-            words = f'as the move that does most to "{objective.name(ending)}" over the next {STEPS_AHEAD} steps'
+            words = f"as the safest move over the next {STEPS_AHEAD} steps"
             yield Part(ending, _above_worst(losses * signed[ending]), words)
         for term, values in after.items():
             learned = (way for way in objective.model.influences if (way.cause, way.effect) == (term, ending))

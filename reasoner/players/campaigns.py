@@ -402,7 +402,7 @@ class Campaigns:
         is_on_its_way = member.turns > self.tactics.near and campaign.step != "gather"
         reason, step = self.stakes.reason(row), "travel" if is_on_its_way else campaign.step
         title = f"{'defence' if campaign.defends else 'campaign'} against {name}"
-        why = "a harm under way waits for no odds" if campaign.defends else f"it wanted {campaign.wanted:.3g}"
+        why = "a defence waits for no better odds" if campaign.defends else f"it sets out with {campaign.wanted:.3g}"
         against = f"against {campaign.resistance:.3g}; {why}" if campaign.resistance else "and nothing resists it"
         notes: tuple[str, ...] = (
             f"plan: {title}, step {step}",
@@ -422,7 +422,7 @@ class Campaigns:
             if step != "gather" and (other := campaign.rows.get(target)) is not None
         )
         numbers = (*reason.numbers, ("divided by turns", member.span))
-        purpose = f"{'to gather for' if step == 'gather' else 'in'} the {title}, {reason.purpose}"
+        purpose = f"{'to gather for' if step == 'gather' else 'in'} the {title}, which is {reason.purpose}"
         plan, notes = _marking(title, step), tuple(filter(None, notes))
         return Decision(self.match.turn, *words, reason.goals, alternatives, value, numbers, notes, plan, purpose)
 

@@ -8,19 +8,19 @@ import numpy as np
 from reasoner.capabilities import Copyable, required
 from reasoner.domain import Term
 from reasoner.game import Knowledge, Match, Player
-from reasoner.goals.explanation import NEGLIGIBLE, Contribution, Explainer
+from reasoner.goals.explanation import NEGLIGIBLE, Contribution, Explainer, Reason
 from reasoner.goals.objective import Objective
 from reasoner.goals.utility import Utility
+from reasoner.players.expected_line import ExpectedLine
 from reasoner.players.kinds import STEPS
 from reasoner.sample import Entity
 from reasoner.search.lines import HORIZON, Edge, Lines, Node
 from reasoner.settings import Settings
 from reasoner.trace import Alternative, Decision, Pass
+from reasoner.wording import for_change
 
 ROOT_SAMPLES = 96  # of each action that it really has to choose among, where there is chance
 SHARE_A_TURN = 0.02  # of the first search, for a state that a game without chance was not expected to reach
-_ALTERNATIVES = 8
-_STEPS_SHOWN = 5
 
 
 class LookAhead(Player):
@@ -70,12 +70,15 @@ class LookAhead(Player):
         """Without chance, only a line that has been played to its end counts."""
         return round(edge.value if self.lines.has_chance else edge.results[0].proven, 9)
 
-    def _line(self, edge: Edge) -> list[Edge]:
-        """Return the expected line of play from an action on."""
-        line = [edge]
-        while edges := max(line[-1].results, key=lambda node: (bool(node.edges), line[-1].results.count(node))).edges:
-            line.append(max(edges, key=self._value))
-        return line
+    def _line(self, root: Node, first: Edge) -> ExpectedLine:
+        """Return the expected line of play from an action on. Of chance's results, it takes the likeliest."""
+        edges, nodes = [first], []
+        while True:
+            results = edges[-1].results
+            nodes.append(max(results, key=lambda node: (bool(node.edges), results.count(node))))
+            if not (onward := nodes[-1].edges):
+                return ExpectedLine(self.utility, root, edges, nodes)
+            edges.append(max(onward, key=self._value))
 
     def _parts(self, root: Node, edge: Edge) -> list[Contribution]:
         """Return what each goal's change adds to an action's fitted value, against waiting.
@@ -103,50 +106,44 @@ class LookAhead(Player):
     def _change_in_words(self, term: Term, change: float) -> str:
         if term in self.objective.propositions:
             return f'to {"bring about" if change > 0 else "end"} "{term.phrase}"'
-        return f"for {change:+.3g} {term.phrase}"
+        return for_change(change, term.phrase) + " on average" * bool(self.lines.has_chance and change % 1)
 
     def _decision(self, actor: Entity, root: Node, edges: list[Edge]) -> Decision:
-        best, match, line = edges[0], self.match, self._line(edges[0])
+        best, match = edges[0], self.match
         assert best.action
-        course = np.array([root.levels, *(edge.results[0].levels for edge in line)])
-        rises = (np.diff(course, axis=0) * self.utility.directions).clip(0).sum(axis=0) / (
-            np.ptp(course, axis=0) + 1e-9
-        )
-
-        def onward(goal: Term) -> list[Contribution]:
-            """Give a goal's parents their worth by how much the expected line of play advances each."""
-            columns = ((parent, self.utility.column.get(parent)) for parent in self.objective.parents[goal])
-            return [
-                Contribution(parent, 1e-3 + (min(rises[at], 1.0) if at is not None else 0)) for parent, at in columns
-            ]
-
-        parts = self._parts(root, best)
-        reason = self.explainer.reason(parts, onward, match.turn)
-        tops = tuple(self.objective.name(top) for top in self.objective.tops[:1])
-        later = (
-            edge.results[0].match.describe(edge.action) if edge.action else "wait"
-            for edge in line[1 : _STEPS_SHOWN + 1]
-        )
-        notes = [f"expects next: {', '.join(later)}"] * (len(line) > 1)
-        worth = "the worth that it expects" if self.lines.has_chance else "the worth of the best line found"
-        notes.append(f"an action's value is {worth} after it")
-        notes += [f"wish: {wish.goal.name}" for wish in self.utility.wishes]
+        line = self._line(root, best)
+        levels = dict(zip(self.utility.terms, root.levels.tolist(), strict=True)).get
+        parts = [part._replace(onward=line.after(part.goal, 0)) for part in self._parts(root, best)]
+        reason = self.explainer.reason(parts, lambda goal: (), match.turn, levels)
+        if not self._reaches_top(reason):  # no fitted slope tells what it is for, but the line itself may
+            gains = (
+                Contribution(term, 1.0, self._change_in_words(term, change), line.after(term, 0))
+                for term, change in line.gains(0)
+            )
+            found = (self.explainer.reason([gain], lambda goal: (), match.turn, levels) for gain in gains)
+            tops = tuple(map(self.objective.name, self.objective.tops[:1]))
+            vague = Reason(tops, (), purpose=f"as the next step of the best line that it found, {line.ending()}")
+            reason = next(filter(self._reaches_top, found), vague)._replace(numbers=())
+        notes = [*line.notes(self.lines.has_chance), *(f"wish: {wish.goal.name}" for wish in self.utility.wishes)]
         others = (
             Alternative(match.describe(edge.action), self._leading(root, edge), self._shown(edge, best))
-            for edge in edges[1 : _ALTERNATIVES + 1]
+            for edge in edges[1:]
             if edge.action
         )
         return Decision(
             match.turn,
             match.name(actor),
             match.describe(best.action),
-            reason.goals if reason.goals[-1:] and len(reason.goals) + (reason.goals[0] in tops) > 1 else tops,
+            reason.goals,
             tuple(others),
             self._value(best),
             (*reason.numbers, ("waiting instead", self._shown((root.edges or edges)[0], best))),
             (*notes, *reason.notes),
             purpose=reason.purpose,
         )
+
+    def _reaches_top(self, reason: Reason) -> bool:
+        return any(self.objective.name(top) in reason.goals[-1:] for top in self.objective.tops)
 
     def _shown(self, edge: Edge, best: Edge) -> float:
         """Return an action's value or, if no line from it was played to the end, its fitted one up to the best's."""

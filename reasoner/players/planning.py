@@ -138,7 +138,7 @@ class Planning(Player):
             numbers=tuple(numbers),
             notes=tuple(notes),
             plan=self._marking(step),
-            purpose=self._purpose(way),
+            purpose=self._purpose(step, way),
         )
 
     def _way(self, step: int) -> list[Link]:
@@ -149,11 +149,16 @@ class Planning(Player):
             step = link.consumer
         return way
 
-    def _purpose(self, way: Sequence[Link]) -> str:
+    def _purpose(self, step: int, way: Sequence[Link]) -> str:
+        """Name what a step gives, the first step of another kind that this leads to, and the goal at the end."""
         if not way:
             return "so that the steps after it are not ruled out"
         goal = f"the goal {self._about(way[-1])}"
-        return f"for {goal}" if len(way) == 1 else f"for {self._about(way[0])}, and so for {goal}"
+        if len(way) == 1:
+            return f"for {goal}"
+        kind, later = self.game.action(self.plan[step]).type, [self.plan[link.consumer] for link in way[:-1]]
+        milestone = next((each for each in later if self.game.action(each).type != kind), later[-1])
+        return f'for {self._about(way[0])}, on the way to "{self.task.operator_name(milestone)}" and {goal}'
 
     def _said(self, way: Sequence[Link]) -> Iterator[str]:
         hidden = range(_LINKS_SHOWN - 1, len(way) - 1) if len(way) > _LINKS_SHOWN + 1 else range(0)

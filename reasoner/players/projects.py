@@ -14,6 +14,7 @@ from reasoner.goals.prerequisites import Steps
 from reasoner.goals.prices import Offer, Use
 from reasoner.players.appraisal import Appraisal, Appraiser
 from reasoner.sample import Entity
+from reasoner.wording import ongoing
 
 
 class Project(NamedTuple):
@@ -95,7 +96,8 @@ class Projects:
         """Return what a project is for: its causal links, then what its aim brings."""
         links, aim = self.prerequisites.causal_links(project.first, project.aim), project.aim
         steps = sum(self.prerequisites.uses(aim).values())
-        words = f"as the {f'first of {steps} steps' if steps > 1 else 'last step'} towards {self.actions.phrases[aim]}"
+        place = f"first of {steps} steps" if steps > 1 else "last step"
+        words = f"as the {place} towards {ongoing(self.actions.phrases[aim])}"
         if not project.opened:
             typical = (self.effects.typical(np.array([step])) for step in (project.first, aim))
             uses = [Use(each._replace(turns=np.zeros(1))) for each in typical]

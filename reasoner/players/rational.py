@@ -70,8 +70,8 @@ class Rational(Player):
         yield from self.decide_for_each()
 
     def is_free(self, actor: Entity) -> bool:
-        """Tell whether an actor is to be decided for. One whose action lasts is left to finish it."""
-        return not (self._lasting and self._lasting.busy(actor))
+        """Tell whether an actor is to be decided for. One whose action lasts finishes it, or one round of it."""
+        return not (self._lasting and self._lasting.busy(actor) and self._lasting.progress(actor) != "succeeded")
 
     def decide_for_each(self) -> Iterator[Decision]:
         yield from self._keep_balances()
@@ -209,7 +209,7 @@ class Rational(Player):
         """Record a ranking that led to no action, for `why-not`."""
         rows = self._best_of_each(candidates, ranking)
         values = ranking.values[list(rows.values())].tolist()
-        refusals = {kind: ranking.refusals[row] for kind, row in rows.items() if row in ranking.refusals}
+        refusals = {kind: cause for kind, row in rows.items() if (cause := self._against(ranking, row))}
         self.passes.append(Pass(self.match.turn, self.match.name(actor), list(rows), values, why, refusals))
 
     def _candidates(self, actor: Entity, among: Mask) -> Candidates:
@@ -283,9 +283,14 @@ class Rational(Player):
             best.setdefault(action, row)
         return best
 
+    def _against(self, ranking: Ranking, row: int) -> str:
+        """Return why a candidate was ruled out or would do harm, if so."""
+        harm = ranking.harm(row) if ranking.values.item(row) < 0 else None
+        return ranking.refusals.get(row, f'it would cost more than it brings, most in "{harm}"' if harm else "")
+
     def _alternative(self, candidates: Candidates, ranking: Ranking, row: int) -> Alternative:
         value, goal = ranking.values.item(row), ranking.goal(row)
-        reason = ranking.refusals.get(row, "" if value > 0 else "it would gain nothing here")
+        reason = self._against(ranking, row) or ("" if value > 0 else "it would gain nothing here")
         return Alternative(
             self.actions.phrases[candidates.types[row]], self.objective.name(goal) if goal else "", value, reason
         )

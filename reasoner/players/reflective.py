@@ -179,7 +179,12 @@ class Reflective(Rational):
                 self.network.terms[appraisal.prediction.terms[row, leading[row]]] if largest[row] > NEGLIGIBLE else None
             )
 
-        return Ranking(values, goal, lambda row: self._reason(actor, weighed, row), refusals)
+        def harm(row: int) -> Term | None:
+            column = appraisal.parts[row].argmin()
+            is_main = -appraisal.parts[row, column] > max(appraisal.forgone[row], NEGLIGIBLE)
+            return self.network.terms[appraisal.prediction.terms[row, column]] if is_main else None
+
+        return Ranking(values, goal, lambda row: self._reason(actor, weighed, row), refusals, harm)
 
     def adopt(self, actor: Entity, action: int, row: int) -> None:
         super().adopt(actor, action, row)
@@ -355,7 +360,7 @@ class Reflective(Rational):
         for actor, order in list(self.orders.items()):
             term = self.actions.types[order.action].term
             if self.match.turn > order.due:
-                self.agenda.reopen(actor, f"expected to {term.phrase} by turn {order.due}", term.predicate)
+                self.agenda.reopen(actor, f"it had expected to {term.phrase} by turn {order.due}", term.predicate)
                 del self.orders[actor]
                 self.planned_jobs.pop(actor, None)
             elif actor.type == me and self._has_prices and not had_prices:

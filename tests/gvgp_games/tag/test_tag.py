@@ -1,4 +1,5 @@
 import csv
+import re
 from collections import Counter
 from contextlib import suppress
 from itertools import pairwise
@@ -151,8 +152,9 @@ def test_a_trace_adds_up_and_holds_the_belief_and_each_risk(agent):
         numbers = dict(decision.numbers)
         assert 0 <= numbers.pop("risk") <= 1
         assert sum(numbers.values()) == pytest.approx(decision.value)
-        assert "believed chase 1 at" in decision.notes[0]
-        assert all(other.value <= decision.value and "risk" in other.reason for other in decision.alternatives)
+        assert re.search(r"believed chase 1 at \(\d, \d\) \d+%|saw chase 1 at \(\d, \d\)$", decision.notes[0])
+        assert all(other.value <= decision.value and "to lose" in other.reason for other in decision.alternatives)
+    assert "saw" in agent.why(turn=0)[0].notes[0]
     assert max(next(agent.boards())[1].heat) == 1
 
 
