@@ -21,6 +21,8 @@ def objection(edit: "Edit", domain: Domain) -> str:
         return _FIXED_COSTS * bool(policy.where or policy.since or policy.until is not None)
     if edit.verb == "top":
         return _OWN_GOAL * (edit.terms[0] != domain.tops[0].term)
+    if edit.verb == "remove" and edit.terms[0] in domain.quantities + domain.propositions:  # a wish can be removed
+        return "it takes whatever step leads to the problem's goal; disable the goal to rule its steps out"
     return {"add": _OWN_GOAL, "link": _KNOWN_EFFECTS, "influence": _KNOWN_EFFECTS}.get(edit.verb, "")
 
 

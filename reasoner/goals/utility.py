@@ -92,6 +92,8 @@ class Utility:
 
     def _emphasis(self, goal: Term, was: Emphasis, change: float, weight: float) -> Emphasis:
         """Add one step's change. A loss counts for a top goal, and where a line could make one just to mend it."""
+        if weight == 1:
+            return was
         direction, is_top = self.objective.goals[goal].direction, goal in self._rewards
         gain = change * direction if is_top or (direction < 0 and weight > 1) else max(change * direction, 0.0)
         factor = weight - 1 if is_top else PRIORITY_WORTH * log2(max(weight, LEAST_WEIGHT))
