@@ -72,5 +72,5 @@ FAMILY = Family(
     _locate,
     rules_of_save="freeciv_lite.real.savefile:ruleset_of_save",
     watched_in_folder="*.sav*",
-    critic="freeciv_lite.review:FreecivCritic",
+    critic="freeciv_lite.review.critic:FreecivCritic",
 )

@@ -235,4 +235,12 @@ class FreecivMatch(Match):
             "government": sim.ruleset.governments[record["government"]].name,
             **{field: int(record[field]) for field in ("gold", "units_built", "units_killed", "units_lost")},
             **({"victory": victory} if self.outcome in ("win", "loss") and (victory := self._victory()) else {}),
+            **({"cause": self._cause_of_loss()} if self.outcome == "loss" else {}),
         }
+
+    def _cause_of_loss(self) -> str:
+        if not self.sim.players["alive"][self.me]:
+            return f"its nation was destroyed by turn {self.turn}"
+        if self._victory() == "space":
+            return "a rival's spaceship arrived first"
+        return f"a rival led by {self._best_rival_score()} points to {self.score:g} at the end, turn {self.turn}"

@@ -3,8 +3,8 @@
 Where one actor takes one action a turn, a line is that action in words. Otherwise each line is a JSON object.
 """
 
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +16,9 @@ from goalwright.reenacting import reenact
 from goalwright.registry import GameRef
 from kb.errors import InputError, did_you_mean
 from kb.files import read_text
-from reasoner.game import Match
+from reasoner.game import Game, Match
 from reasoner.sample import Action, Entity
+from reasoner.settings import Settings
 from reasoner.storage.archive import Archive
 from reasoner.trace import Episode
 
@@ -36,8 +37,13 @@ class Line(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
 
 def actions_text(loader: GameLoader, episode: Episode) -> str:
     """Return a stored episode's actions as `replay` reads them."""
-    lines: list[Line] = []
     matches = reenact(loader, episode, Archive(loader.kb).moves(episode.id))
+    return "".join(f"{line}\n" for line in action_lines(matches, episode.turns))
+
+
+def action_lines(matches: Iterator[Match], limit: int | None) -> list[str]:
+    """Return the lines for an episode, given its match at the start of each turn and at its end."""
+    lines: list[Line] = []
     match = next(matches)
     first = match.turn
     for seat, view in enumerate([match, *match.rivals()]):
@@ -52,8 +58,8 @@ def actions_text(loader: GameLoader, episode: Episode) -> str:
         lines
     ) + 1
     if is_each_turn and len({(line.seat, line.actor, line.action.split()[0]) for line in lines}) <= 1:
-        return "".join(f"{line.words}\n" for line in lines)
-    return msgspec.json.Encoder().encode_lines([*lines, Line(last, limit=episode.turns)]).decode()
+        return [line.words for line in lines]
+    return [msgspec.json.encode(line).decode() for line in (*lines, Line(last, limit=limit))]
 
 
 def replay(loader: GameLoader, ref: GameRef, level: int | None, seed: int, file: Path) -> list[dict[str, Any]]:
@@ -61,17 +67,28 @@ def replay(loader: GameLoader, ref: GameRef, level: int | None, seed: int, file:
     game = loader.load(ref).game
     level = min(game.levels, default=0) if level is None else level
     check_start(ref.name, game, level, seed)
-    texts = enumerate(map(str.strip, read_text(file).split("\n")), start=1)
-    lines = [(number, _read(text, file, number)) for number, text in texts if text and not text.startswith(";")]
-    limit = next((line.limit for _, line in lines if isinstance(line, Line) and line.limit), None)
-    with closing(game.start(level, seed, limit, ref.settings)) as match:
-        states = [match.state()]
-        for number, line in lines:
-            try:
-                states += _follow(match, line) if match.outcome is None else ()
-            except InputError as error:
-                raise InputError(error.cause, file, number) from error
+    states: list[dict[str, Any]] = []
+    with ExitStack() as stack:
+        for match in followed(game, ref.settings, level, seed, read_text(file).split("\n"), file):
+            if not states:
+                stack.callback(match.close)
+            states.append(match.state())
     return states
+
+
+def followed(
+    game: Game, settings: Settings, level: int, seed: int, texts: Iterable[str], file: Path
+) -> Iterator[Match]:
+    """Yield a new match, and yield it again after each turn of some lines of actions. The caller closes it."""
+    numbered = enumerate(map(str.strip, texts), start=1)
+    lines = [(number, _read(text, file, number)) for number, text in numbered if text and not text.startswith(";")]
+    limit = next((line.limit for _, line in lines if isinstance(line, Line) and line.limit), None)
+    yield (match := game.start(level, seed, limit, settings))
+    for number, line in lines:
+        try:
+            yield from _follow(match, line) if match.outcome is None else ()
+        except InputError as error:
+            raise InputError(error.cause, file, number) from error
 
 
 def _read(text: str, file: Path, number: int) -> Line | str:
@@ -81,18 +98,18 @@ def _read(text: str, file: Path, number: int) -> Line | str:
         raise InputError(f"this is not an action as play --actions writes it: {error}", file, number) from None
 
 
-def _follow(match: Match, line: Line | str) -> Iterator[dict[str, Any]]:
-    """Do what a line says, and yield the state after each turn that ends meanwhile."""
+def _follow(match: Match, line: Line | str) -> Iterator[Match]:
+    """Do what a line says, and yield the match after each turn that ends meanwhile."""
     if isinstance(line, str):
         match.act(match.parse(line))
         match.advance()
-        yield match.state()
+        yield match
         return
     if line.turn < match.turn:
         raise InputError(f"turn {line.turn} is over")
     while match.turn < line.turn and match.outcome is None:
         match.advance()
-        yield match.state()
+        yield match
     if line.action and match.outcome is None:
         types = {str(action.term): (number, action) for number, action in enumerate(match.domain.actions)}
         if line.action not in types:
@@ -106,4 +123,4 @@ def _follow(match: Match, line: Line | str) -> Iterator[dict[str, Any]]:
             raise InputError(f'"{line.words or line.action}" is not a legal action at turn {match.turn}')
         if match.outcome is not None:
             match.advance()
-            yield match.state()
+            yield match

@@ -43,6 +43,7 @@ class Agent(Verbs):
         turns: int | None = None,
         settings: Settings | None = None,
         workers: int | None = None,
+        effort: float = 3.0,
     ) -> "Review":
         """Tell a designer what the rules do. `against` is another game, or True for this one's previous edition."""
         from goalwright.outputs import check_outputs, folders_of, write_output
@@ -53,7 +54,7 @@ class Agent(Verbs):
         ref = self.loader.find(game)
         ref, file = ref.configured(settings, ref.player(None)), Path(report) if report else None
         check_outputs(self.loader, file, inputs=[ref.path, against, *ref.given.values()])
-        result = review(self.loader, ref, against, levels, games, turns, workers)
+        result = review(self.loader, ref, against, levels, games, turns, workers, effort)
         if file:
             write_output(self.loader, file, without_folders(page(result), folders_of(self.loader)))
         return result

@@ -97,7 +97,12 @@ class Run:
         for verdict in verdicts.get("wishes", ()) if self._judged_since else ():
             verdict["note"] += f" (judged from the edit at turn {self._judged_since})"
         done = [f"turn {one.turn}: {in_words(one)}" for one in self.interventions if one.words or one.action]
-        return {**self.match.stats(), **self.players[0].stats(), **verdicts} | ({"interventions": done} if done else {})
+        stats = {**self.match.stats(), **self.players[0].stats(), **verdicts}
+        if self.match.outcome == "loss" and "cause" not in stats:  # a planner's reason, or else the plain facts
+            top = self.match.domain.tops[0]
+            unmet = f'the game ended at turn {self.match.turn} without meeting the goal "{top.kind} {top.term}"'
+            stats["cause"] = stats.get("reason", unmet)
+        return stats | ({"interventions": done} if done else {})
 
     def _note(self, made: Sequence[Decision], observer: Observer) -> None:
         if len(heat := self.players[0].heat()):

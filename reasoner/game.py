@@ -208,6 +208,7 @@ class Game(ABC):
     rules: Rules
     domain: Domain
     levels: Sequence[int] = (0,)
+    can_be_won: bool = True  # false if only the score counts, so that `review` gives its levels no verdicts
     instructor: str = ""  # "module:Class" of the scripted player that demonstrates; the legal player if empty
     lessons: Sequence[Lesson] = (Lesson(),) * 5  # the games that it demonstrates
     goals_file: Path | None = None  # its author's advice, as a `.goals` file: each line becomes an edit in the log

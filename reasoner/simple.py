@@ -133,6 +133,7 @@ class SimpleGame(Game):
         except InputError as error:
             raise InputError(f"the goal cannot be read: {error.cause}", path) from None
         self.domain = Domain(PLAYER.type, tops, tuple(amounts), types, tuple(truths))
+        self.can_be_won = type(self).outcome is not SimpleGame.outcome or tops[0].kind not in ("maximize", "minimize")
         self.top_place = places[tops[0].term][:2]
         facts = [
             Fact("value", name, "starts as", repr(value), Source("rule", "", path.name))

@@ -28,6 +28,8 @@ def other_setup(runner: Runner, setup: MatchSetup, against: GameName | bool) -> 
         store, name = loader.store(other, to_play=True), Path(other.name).name
         setup = prepare(loader, other, other.player(None), setup.turns)
     else:
+        if not setup.rules.is_whole:
+            raise InputError(f"the earlier code of {ref.path.name} is not kept; give --against a copy of it")
         game, store = loader.edition(ref)
         assert store.edition
         name, setup = f"edition {store.edition.number}", setup._replace(game=game)

@@ -1,6 +1,6 @@
 """What `review` returns, and how it prints."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal
 
@@ -110,24 +110,23 @@ class Review(Struct):
         return [kind for kind in kinds if kind in occurring]
 
     def __str__(self) -> str:
-        told_below = {one.finding() for one in self.levels}
-        by_kind = groupby((one for one in self.findings if one not in told_below), lambda one: one.kind)
-        findings = [line for _, same in by_kind for line in _cut([*_by_line(same)])]
+        told_below = {one.finding().subject for one in self.levels}
+        told = [one for one in self.findings if one.subject not in told_below]
+        by_kind = groupby((one for one in told if not one.follows), lambda one: one.kind)
+        findings = [line for _, same in by_kind for line in _cut([_with_consequences(one, told) for one in same])]
         parts = [findings if self.findings else ["Nothing was found in the rules."], map(str, self.levels)]
         parts += [self.changes.lines() if self.changes else [], self.notes]
         return "\n\n".join(filter(None, map("\n".join, parts)))
 
 
-def _by_line(findings: Iterable[Finding]) -> Iterator[str]:
-    """Yield a line for each finding, where all that one line of the rules puts out of reach counts as one."""
-    groups: dict[object, list[Finding]] = {}
-    for one in findings:
-        groups.setdefault((one.file, one.line) if one.kind == "unreachable" and one.file else one, []).append(one)
-    for first, *others in groups.values():
-        names = ", ".join(one.subject for one in others[:_SHOWN]) + f" and {len(others) - _SHOWN} more" * (
-            len(others) > _SHOWN
-        )
-        yield f"{first} With it: {names}." if others else str(first)
+def _with_consequences(cause: Finding, findings: Sequence[Finding]) -> str:
+    """Return a finding in words, with what is out of reach or dead only because of it."""
+    following = [one for one in findings if one.follows == cause.subject and cause.kind == "unreachable"]
+    names = [one.subject for one in following if one.kind == "unreachable"]
+    names[_SHOWN:] = [f"{len(names) - _SHOWN} more"] * (len(names) > _SHOWN)
+    dead = sum(one.kind == "dead-rule" for one in following)
+    lost = f" With it go {', '.join(names)}." * bool(names)
+    return f"{cause}{lost}" + f" So {dead} {'rule never applies' if dead == 1 else 'rules never apply'}." * bool(dead)
 
 
 def _cut(lines: list[str], indent: str = "") -> list[str]:

@@ -9,9 +9,10 @@ from goalwright.match_setup import MatchSetup, prepare
 from goalwright.omissions import caveat
 from goalwright.registry import GameName, GameRef
 from goalwright.review.against import compared, other_setup
-from goalwright.review.levels import Judge, judge_levels
+from goalwright.review.levels import judge_levels
 from goalwright.review.results import Review
 from goalwright.review.running import Runner
+from goalwright.review.solving import Solver
 from goalwright.review.usage import Study
 from kb.errors import InputError
 from reasoner.game import Knowledge
@@ -20,6 +21,7 @@ from reasoner.review.findings import ranked
 from reasoner.storage.revisions import Revision
 
 MAX_GAMES = 10_000
+EFFORT, MAX_EFFORT = 3.0, 86_400  # CPU seconds a level
 
 
 def review(
@@ -30,10 +32,13 @@ def review(
     games: int,
     turns: int | None,
     workers: int | None,
+    effort: float = EFFORT,
 ) -> Review:
     """Review the rules as they are. Verdicts and comparisons leave out the user's edits of the lattice."""
     if not 0 <= games <= MAX_GAMES or games == 1:
         raise InputError(f"the number of games is 0, or from 2 to {MAX_GAMES:,}, not {games}")
+    if not 0 < effort <= MAX_EFFORT:
+        raise InputError(f"the effort is above 0 and at most {MAX_EFFORT:,} seconds, not {effort:g}")
     if workers is not None and workers < 1:
         raise InputError("there must be at least one worker")
     loader.kb.check_writable()
@@ -44,20 +49,20 @@ def review(
     for level in levels:
         setup.check(level, 0)
     other = other_setup(runner, setup, against) if against else None
-    critic = _critic(ref, setup)
-    result = Review(ref.name, ranked(critic.findings()), notes=list(filter(None, [caveat(setup.game.rules)])))
-    if not _has_rivals(setup, levels):
-        result.levels = judge_levels(runner, critic, setup, levels, games)
+    critic, has_rivals = _critic(ref, setup), _has_rivals(setup, levels)
+    result = Review(ref.name, ranked(critic.findings()), notes=list(critic.notes()))
+    if not (unjudged := critic.no_verdicts()):
+        result.levels = judge_levels(runner, critic, setup, levels, games, effort)
         lost = (one for one in result.levels if one.verdict == "unwinnable")
         result.findings = ranked([*result.findings, *(one.finding() for one in lost)])
-    elif games:
-        study = Study(runner, critic, advised, levels, games)
+    if games and levels and (study := Study(runner, critic, advised, levels, games, has_rivals)).items:
         result.findings = ranked(study.findings(result.findings))
         result.usage, result.trials = study.usage(), study.trials
+    result.notes += filter(None, [unjudged, caveat(setup.game.rules)])
     if other:
         name, old = other
         shared = [level for level in levels if level in old.game.levels]
-        revisions, hopeless = _level_revisions(result, Judge(_critic(ref, old), old, (), 0))
+        revisions, hopeless = _level_revisions(result, Solver(_critic(ref, old), old, plays=False), effort / 4)
         result.changes = compared(runner, name, old, setup, [one for one in shared if one not in hopeless], games)
         result.changes.levels = revisions
     return result
@@ -75,17 +80,17 @@ def _has_rivals(setup: MatchSetup, levels: Sequence[int]) -> bool:
     return False
 
 
-def _level_revisions(result: Review, old: Judge) -> tuple[list[Revision], set[int]]:
+def _level_revisions(result: Review, old: Solver, seconds: float) -> tuple[list[Revision], set[int]]:
     """Return the levels that are proved unwinnable in one game only, and all that are in either."""
     revisions, hopeless = [], set()
     for now in (one for one in result.levels if one.level in old.setup.game.levels):
-        was = old.judge(now.level)[0]
+        was = old.first_try(now.level, seconds).report
         if "unwinnable" in (was.verdict, now.verdict):
             hopeless.add(now.level)
             if was.verdict != now.verdict:
                 text = "now unwinnable" if now.verdict == "unwinnable" else f"was unwinnable, and is now {now.verdict}"
                 revisions.append(Revision(f"level {now.level}", text))
-        elif was.solution and now.solution and now.episode is None and len(was.solution) != len(now.solution):
+        elif all("shortest" in one.reason for one in (was, now)) and len(was.solution) != len(now.solution):
             text = f"the shortest solution has {len(now.solution)} steps, not {len(was.solution)}"
             revisions.append(Revision(f"level {now.level}", text))
     return revisions, hopeless

@@ -46,7 +46,7 @@ def tally(setup: MatchSetup, items: dict[Term, int], level: int, seed: int) -> T
     with closing(setup.game.start(level, seed, setup.turns, setup.settings)) as match:
         players = seat(match, seed, setup.me, None if isinstance(setup.opponent, str) else setup.opponent)
         for step, decisions in enumerate(turns(players)):
-            if step % _LOOKS_APART == 0:
+            if step % _LOOKS_APART == 0 or len(players) == 1:
                 looks += 1
                 legal.update({kind for actor in match.actors() for kind in match.options(actor).types.tolist()})
             for decision in (one for one in decisions if one.value > 0):
@@ -61,19 +61,21 @@ def tally(setup: MatchSetup, items: dict[Term, int], level: int, seed: int) -> T
 class Study:
     """Games of the default player, and paired games that tell what an item is worth."""
 
-    def __init__(self, runner: Runner, critic: Critic, setup: MatchSetup, levels: Sequence[int], games: int) -> None:
-        self.runner, self.critic, self.setup = runner, critic, setup
+    def __init__(
+        self, runner: Runner, critic: Critic, setup: MatchSetup, levels: Sequence[int], games: int, has_rivals: bool
+    ) -> None:
+        self.runner, self.critic, self.setup, self.has_rivals = runner, critic, setup, has_rivals
         self.starts = list(zip(cycle(levels), range(games)))
         actions = ((at, one) for at, one in enumerate(setup.game.domain.actions) if not one.is_group)
-        self.items = {one.term: at for at, one in actions if one.term.argument and critic.defined(one.term.argument)}
-        self.tallies = self._play("playing", setup)
+        self.items = {one.term: at for at, one in actions if critic.item_of(one.term)}
+        self.tallies = self._play("playing", setup) if self.items else []
         self.trials: list[Trial] = []
 
     def usage(self) -> list[Usage]:
         """Return the use of each item that was ever legal, the most used first."""
         rows = [
             Usage(
-                term.argument,
+                self.critic.item_of(term),
                 str(term),
                 sum(one.legal[term] > 0 or one.chosen[term] > 0 for one in self.tallies),
                 sum(one.chosen[term] > 0 for one in self.tallies),
@@ -88,7 +90,7 @@ class Study:
     def findings(self, known: Sequence[Finding]) -> list[Finding]:
         """Return the findings from the rules with what play adds to them, and then those from play alone."""
         rows = {row.subject: row for row in reversed(self.usage())}
-        terms = {term.argument: term for term in sorted(self.items, key=self._times)}
+        terms = {self.critic.item_of(term): term for term in sorted(self.items, key=self._times)}
         findings = []
         for one in known:
             if one.kind == "dominant" and one.subject in terms and len(self.trials) < MOST_TRIALS:
@@ -96,12 +98,12 @@ class Study:
             elif one.kind == "never-chosen" and one.subject in rows:
                 one = replace(one, evidence=self._use(rows[one.subject]))
             findings.append(one)
-        if not self.trials and (favourite := self._favourite()):
+        if self.has_rivals and not self.trials and (favourite := self._favourite()):
             suspect = Finding("dominant", favourite.argument, "Much of the score depends on it.")
             if (proved := self._tried(suspect, favourite, [""])) and _is_decisive(self.trials[-1]):
                 source = self.critic.defined(favourite.argument)
                 findings.append(replace(proved, file=source.file, line=source.line) if source else proved)
-        return [*findings, *self._neglected(rows)]
+        return [*findings, *self._neglected(rows), *self._never_legal()]
 
     def _times(self, term: Term) -> int:
         return sum(one.chosen[term] for one in self.tallies)
@@ -121,11 +123,22 @@ class Study:
         costly = {action.term for action in self.setup.game.domain.actions if action.costs}
         episode = None
         for term in sorted(self.items, key=lambda term: -chances[term]):
-            if term in costly and chances[term] >= _OFTEN and not (row := rows[term.argument]).times_chosen:
+            name = self.critic.item_of(term)
+            if term in costly and chances[term] >= _OFTEN and not (row := rows[name]).times_chosen:
                 text = f'the player never chose "{term.phrase}"'
-                finding = found("never-chosen", term.argument, text, self.critic.defined(term.argument))
+                finding = found("never-chosen", name, text, self.critic.defined(name))
                 episode = episode or self._kept(self.setup, 0)
                 yield replace(finding, evidence=self._use(row), episode=episode)
+
+    def _never_legal(self) -> Iterator[Finding]:
+        """Yield the verbs of a game for one that were never legal. Against rivals, late items seldom are."""
+        legal = {
+            term.predicate for term in self.items if any(one.legal[term] or one.chosen[term] for one in self.tallies)
+        }
+        for verb, term in {term.predicate: term for term in self.items}.items():
+            if verb not in legal and not self.has_rivals:
+                text = f"it was not legal at any turn of {len(self.tallies)} games, though other play may allow it"
+                yield found("never-chosen", verb, text, self.critic.defined(self.critic.item_of(term)))
 
     def _favourite(self) -> Term | None:
         """Return the item on which most was spent, among those that the game can be played without."""

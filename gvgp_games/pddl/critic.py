@@ -31,6 +31,15 @@ class PddlCritic(Critic):
     def obstacle(self, level: int) -> Source | None:
         return next(obstacles(self.game.grounding(level)), None)
 
+    def item_of(self, action: Term) -> str:
+        return ""
+
+    def dead_end(self, level: int, steps: int) -> Source:
+        grounding = self.game.grounding(level)
+        return Source(
+            "rule", "", grounding.problem.file, min((clause.line for clause, _ in grounding.goals), default=1)
+        )
+
     def name_of(self, term: Term) -> str:
         return term.predicate
 

@@ -257,4 +257,10 @@ class RtsMatch(Match):
         sides = self.field.world.sides
         mine, theirs = sides[self.side], sides[1 - self.side]
         figures = {"cycles": self.turn, "destroyed": theirs["lost"], "lost": mine["lost"], "made": mine["made"]}
-        return {name: int(figure) for name, figure in figures.items()}
+        losses = f"it had lost {mine['lost']} and destroyed {theirs['lost']}"
+        cause = (
+            {"cause": f"its last unit or building fell by cycle {self.turn}: {losses}"}
+            if self.outcome == "loss"
+            else {}
+        )
+        return {name: int(figure) for name, figure in figures.items()} | cause

@@ -102,6 +102,13 @@ class Chase(Match):
         runner, *others = (None if place == UNSEEN else self._ground.names[place] for place in self._visible())
         return super().state() | {"runner": runner, "adversaries": others}
 
+    def stats(self) -> dict[str, Any]:
+        if self.outcome != "loss":
+            return {}
+        runner, *others = self._real.places[PRESENT]
+        catcher = self.name(Entity("adversary", int(self._ground.steps[runner, others].argmin())))
+        return {"cause": f"{catcher} caught the runner at {self._ground.names[runner]} in turn {self._turn}"}
+
     def forward_model(self, slots: int = 1) -> Pursuit:
         if len(self._copy.places) < slots:
             self._copy = self._new_model(slots)

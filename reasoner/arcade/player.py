@@ -26,6 +26,8 @@ class ArcadeMatch(Spatial, Protocol):
 class ArcadePlayer(Player):
     """A player that presses one key a step, within a budget."""
 
+    explains = True  # a caller that wants only the actions may turn this off, and then a decision need have no trace
+
     def __init__(self, match: Match, knowledge: Knowledge | None, settings: Settings, rng: np.random.Generator) -> None:
         super().__init__(match, knowledge, settings, rng)
         self.game = cast(ArcadeMatch, match)

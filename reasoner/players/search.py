@@ -97,6 +97,8 @@ class LatticePlayer(ArcadePlayer):
         self.driver.stagnation.notice(self.driver.state, turn)
         step = self._study(turn) or self._deterministic.step(turn, key) or self._stochastic.step(turn)
         self._wins = step.wins
+        if not self.explains:
+            return step.action, Decision(turn, self.actor, self.phrases[step.action], ())
         decision = self._tracer.decision(step, turn, self._shown)
         return step.action, decision if self._uses_lattice else without_goals(decision)
 

@@ -3,6 +3,9 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
 from reasoner.domain import Source, Term
 from reasoner.game import Game, Knowledge
 from reasoner.lattice.gaps import useless_actions
@@ -38,13 +41,29 @@ class Critic:
             name, why = self.name_of(term), out[term]
             yield found("unreachable", name, why.text, why if why.file else self.defined(name))
 
+    def notes(self) -> Iterator[str]:
+        """Yield what is worth knowing, and is no fault."""
+        yield from ()
+
+    def no_verdicts(self) -> str:
+        """Say why this game's levels are not judged, if they are not."""
+        return (
+            ""
+            if self.game.can_be_won
+            else "Nothing wins this game, as only its score counts, so its levels get no verdicts."
+        )
+
     def obstacle(self, level: int) -> Source | None:
         """Return a proof that a level cannot be won, with the line at fault."""
         return None
 
-    def can_exhaust(self, level: int) -> bool:
-        """Tell whether a level has no chance, and its spatial forward model shows all that bears on winning."""
-        return False
+    def identity_hints(self, level: int) -> NDArray[np.int64] | None:
+        """Return what `exhaustion.identity` needs, if a level has no chance and its forward model implements that."""
+        return None
+
+    def dead_end(self, level: int, steps: int) -> Source:
+        """Return the line to blame when a search has seen all states, the last after so many steps, and none wins."""
+        return Source("rule")
 
     def subgoals(self, level: int, seed: int, solution: Sequence[str]) -> list[str]:
         """Return what a solution achieves on its way, in order; nothing if the player's own goals should tell it."""
@@ -53,6 +72,10 @@ class Critic:
     def name_of(self, term: Term) -> str:
         """Return the name by which the rules know what a term is about."""
         return term.argument or term.predicate
+
+    def item_of(self, action: Term) -> str:
+        """Return the name of the thing in the rules that an action chooses; nothing if it is only a move or a key."""
+        return next((name for name in (action.argument, action.phrase) if self.defined(name)), "")
 
     def defined(self, name: str) -> Source | None:
         """Return where the rules first speak of a named thing."""

@@ -9,7 +9,7 @@ from reasoner.domain import Fact, Influence, Record
 
 Key = tuple[str, str, str]  # a fact's category, subject and predicate
 
-_LONGEST_VALUE = 60
+_LONGEST_VALUE, _MOST_LINES = 60, 3
 _NOTABLE = 0.05  # the share by which an influence's magnitude must move to count as changed
 
 
@@ -50,7 +50,31 @@ def rule_revisions(old: Sequence[Fact], new: Sequence[Fact]) -> list[Revision]:
 
 def _in_words(was: list[Fact], now: list[Fact]) -> str:
     old, new = (", ".join(str(fact.value) for fact in facts) or "none" for facts in (was, now))
+    if max(len(old), len(new)) <= _LONGEST_VALUE:
+        return f"{old} to {new}"
+    if len(was) == len(now) > 1:  # such as the rows of a level
+        changed = [(a, b) for a, b in zip(was, now, strict=True) if a.value != b.value]
+        if len(changed) <= _MOST_LINES and all(len(str(b.value)) <= _LONGEST_VALUE for _, b in changed):
+            return "; ".join(f'"{a.value}" to "{b.value}" (line {b.source.line})' for a, b in changed) or "has changed"
+    old, new = differing_words(old, new)
     return f"{old} to {new}" if max(len(old), len(new)) <= _LONGEST_VALUE else "has changed"
+
+
+def differing_words(old: str, new: str) -> tuple[str, str]:
+    """Return the part in which two texts differ, with two words on either side, in quotes."""
+    before, after = old.split(), new.split()
+    start = _shared(before, after)
+    end = _shared(before[start:][::-1], after[start:][::-1])
+    old, new = (
+        f'"{"… " * (start > 2)}{" ".join(words[max(start - 2, 0) : len(words) - end + 2])}{" …" * (end > 2)}"'
+        for words in (before, after)
+    )
+    return old, new
+
+
+def _shared(one: list[str], other: list[str]) -> int:
+    """Return how many words two texts begin with alike."""
+    return next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
 
 
 def influence_revisions(old: Iterable[Influence], new: Iterable[Influence]) -> list[Revision]:
@@ -58,17 +82,25 @@ def influence_revisions(old: Iterable[Influence], new: Iterable[Influence]) -> l
     before, after = _sizes(old), _sizes(new)
     found = [Revision(words, "new") for words in after if words not in before]
     found += [Revision(words, "gone") for words in before if words not in after]
-    for words, size in after.items():
-        if abs(size - (was := before.get(words, size))) > _NOTABLE * max(size, was):
-            found.append(Revision(words, f"size {was:.3g} to {size:.3g}"))
+    for words, sizes in after.items():
+        was = before.get(words, sizes)
+        gone, come = _unmatched(was, sizes), _unmatched(sizes, was)
+        if gone or come:
+            old_size, new_size = (", ".join(f"{size:.3g}" for size in some) for some in (gone or was, come or sizes))
+            found.append(Revision(words, f"size {old_size} to {new_size}"))
     return found
 
 
-def _sizes(influences: Iterable[Influence]) -> dict[str, float]:
-    sizes: dict[str, float] = {}
+def _sizes(influences: Iterable[Influence]) -> dict[str, set[float]]:
+    """Return the sizes of the influences that read alike. They hold under other conditions, so they do not add up."""
+    sizes: dict[str, set[float]] = {}
     for influence in influences:
-        sizes[str(influence)] = sizes.get(str(influence), 0.0) + influence.magnitude
+        sizes.setdefault(str(influence), set()).add(influence.magnitude)
     return sizes
+
+
+def _unmatched(sizes: set[float], others: set[float]) -> list[float]:
+    return sorted(size for size in sizes if all(abs(size - other) > _NOTABLE * max(size, other) for other in others))
 
 
 def merge(base: Sequence[Fact], changed: Sequence[Fact], new: Sequence[Fact]) -> tuple[tuple[Fact, ...], list[Key]]:

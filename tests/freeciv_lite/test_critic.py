@@ -2,7 +2,7 @@
 
 import pytest
 
-from freeciv_lite.review import FreecivCritic
+from freeciv_lite.review.critic import FreecivCritic
 from reasoner.game import Knowledge
 from reasoner.model import Model
 from reasoner.review.changes import consequences

@@ -2,25 +2,28 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, permutations
+
+import numpy as np
+from numpy.typing import NDArray
 
 from gvgp_games.vgdl.analysis import behaviour, makes, target
-from gvgp_games.vgdl.description import EOS, TIME, Dialect, Interaction
+from gvgp_games.vgdl.description import EOS, TIME, Dialect, Interaction, Termination
 from gvgp_games.vgdl.game import VgdlGame
 from gvgp_games.vgdl.ontology import Behaviour
+from gvgp_games.vgdl.review.losses import cause_of_loss, losing_termination
 from gvgp_games.vgdl.review.reasons import at, why_absent, why_endless, why_idle, words
 from gvgp_games.vgdl.review.relaxation import SHOVES, TURNS, Relaxation, creates, deed, needed, removes
 from kb.errors import InputError
-from reasoner.domain import Source
+from reasoner.domain import Source, Term
 from reasoner.game import Knowledge
 from reasoner.review.critic import Critic
 from reasoner.review.findings import Finding, found
 
-# What the forward model's observations show in full. Others draw lots, or keep state such as a velocity.
-_PLAIN = (
-    *(Behaviour.PLAIN, Behaviour.FLICKER, Behaviour.SPAWNER, Behaviour.SPREADER),
-    *(Behaviour.MOVING_AVATAR, Behaviour.FLAK_AVATAR, Behaviour.ORIENTED_AVATAR, Behaviour.ONGOING_AVATAR),
-    *(Behaviour.MISSILE_AVATAR, Behaviour.TURNING_AVATAR),
+_DRAWING_LOTS = (
+    *(Behaviour.RANDOM_MISSILE, Behaviour.ERRATIC_MISSILE, Behaviour.RANDOM_BOMBER, Behaviour.RANDOM_SPAWNER),
+    *(Behaviour.WANDERER, Behaviour.CHASER, Behaviour.SIGHT_CHASER, Behaviour.PATH_CHASER, Behaviour.PURSUER),
+    *(Behaviour.WALKER, Behaviour.JUMPER),
 )
 _BY_LOT = ("flipDirection", "transformToRandomChild", "windGust", "slipForward")
 _MOVES = (*TURNS, *SHOVES, "shieldFrom", "nothing")
@@ -37,16 +40,14 @@ class VgdlCritic(Critic):
     def relaxed(self, level: int) -> Relaxation:
         if level not in self._relaxations:
             start = self.game.new_state(level).sprites()
-            self._relaxations[level] = Relaxation(self.rules, self.game.layouts[level], start)
+            layout = self.game.layouts[level]
+            first = next(fact.source.line for fact in self.game.rules.facts if fact.source.file == layout.file.name)
+            self._relaxations[level] = Relaxation(self.rules, layout, start, first)
         return self._relaxations[level]
 
     def findings(self) -> Iterator[Finding]:
         """Yield what holds of all the levels together. Nothing is said unless all of them can be simulated."""
-        try:
-            levels = [self.relaxed(level) for level in self.game.levels]
-        except InputError:
-            return
-        if not levels or self.rules.unsimulated:
+        if not (levels := self._all_levels()):
             return
         fired = [self.rules.interactions[at] for at in sorted(set().union(*(one.fired for one in levels)))]
         stocks = {one.parameters.get(key) for one in self.rules.interactions for key in ("resource", "heldResource")}
@@ -60,12 +61,35 @@ class VgdlCritic(Critic):
             elif sprite.line and sprite.is_leaf and self._is_ignored(name):
                 text = "no interaction, termination or other sprite refers to it"
                 yield found("useless", name, text, at(self.rules, sprite.line, ""))
-        yield from self._dead_interactions(levels[0], fired)
+        yield from self._dead_interactions(levels, fired)
         for ending in self.rules.terminations:
-            if not any(one.can_end(ending) for one in levels):
+            if not any(one.can_end(ending) for one in levels) and not self._is_death(ending):
                 text = f"it never ends a game: {why_endless(levels[0], ending).text}"
                 yield found("dead-rule", ending.condition, text, at(self.rules, ending.line, ""))
         yield from self._endless_scores(fired)
+        yield from self._scoring_circles(fired)
+
+    def notes(self) -> Iterator[str]:
+        """Yield that the avatar cannot die. Many games have a termination for that all the same, by habit."""
+        levels = self._all_levels()
+        for ending in filter(self._is_death, self.rules.terminations if levels else ()):
+            if not any(one.can_end(ending) for one in levels):
+                yield f"Nothing can kill the avatar, so {self.rules.file.name}:{ending.line} never ends a game."
+
+    def _all_levels(self) -> list[Relaxation]:
+        try:
+            return [] if self.rules.unsimulated else [self.relaxed(level) for level in self.game.levels]
+        except InputError:
+            return []
+
+    def _is_death(self, ending: Termination) -> bool:
+        """Tell whether a termination loses the game when the avatar is gone, and no rule even speaks of killing it."""
+        if ending.condition != "SpriteCounter" or ending.parameters["win"]:
+            return False
+        kinds = set(self._of(ending.counted[0]))
+        killers = (rule for rule in self.rules.interactions if not deed(rule).startswith(("transform", "teleport")))
+        victims = {kind for rule in killers for some in removes(rule) for name in some for kind in self._of(name)}
+        return any(self.rules.sprites[kind].is_avatar for kind in kinds) and not kinds & victims
 
     def obstacle(self, level: int) -> Source | None:
         wins = [ending for ending in self.rules.terminations if ending.parameters["win"]]
@@ -79,17 +103,35 @@ class VgdlCritic(Critic):
         first, *others = (why_endless(relaxed, ending) for ending in wins)
         return Source("rule", "; ".join(one.text for one in (first, *others)), first.file, first.line)
 
-    def can_exhaust(self, level: int) -> bool:
-        rules, relaxed = self.rules, self.relaxed(level)
-        waits = any(one.condition == "Timeout" and one.parameters["win"] for one in rules.terminations)
-        if self.game.hidden or rules.dialect is Dialect.RC_RL or rules.unsimulated or waits:
-            return False
-        for sprite in (sprite for name, sprite in rules.sprites.items() if relaxed.exists(name)):
+    def has_chance(self, level: int) -> bool:
+        """Tell whether a level can have a sprite, or fire a rule, that draws lots."""
+        relaxed = self.relaxed(level)
+        for sprite in (sprite for name, sprite in self.rules.sprites.items() if relaxed.exists(name)):
             given = sprite.parameters
-            odds = given.get("spreadprob", given.get("prob", 1))
-            if behaviour(sprite) not in _PLAIN or given["physicstype"] != "GRID" or 0 < odds < 1:
-                return False
-        return all(self._is_plain(relaxed, rules.interactions[number]) for number in relaxed.fired)
+            if behaviour(sprite) in _DRAWING_LOTS or 0 < given.get("spreadprob", given.get("prob", 1)) < 1:
+                return True
+        return any(self._draws_lots(relaxed, self.rules.interactions[number]) for number in relaxed.fired)
+
+    def identity_hints(self, level: int) -> NDArray[np.int64] | None:
+        from gvgp_games.vgdl.review.identity import hints  # this imports the engine
+
+        if self.rules.dialect is Dialect.RC_RL or self.rules.unsimulated or self.has_chance(level):
+            return None
+        return hints(self.relaxed(level))
+
+    def item_of(self, action: Term) -> str:
+        return ""
+
+    def dead_end(self, level: int, steps: int) -> Source:
+        for ending in self.rules.terminations:
+            if ending.condition == "Timeout" and (limit := ending.parameters["limit"]) <= steps + 1:
+                return at(self.rules, ending.line, f"within the time limit of {limit} ticks")
+        if not steps:
+            state = self.game.new_state(level)
+            state.advance(state.actions[0])
+            if state.outcome == "loss" and (fatal := losing_termination(state)):
+                return at(self.rules, fatal.line, f"as {cause_of_loss(state)} in the first tick")
+        return self.relaxed(level).row(0, "")
 
     def subgoals(self, level: int, seed: int, solution: Sequence[str]) -> list[str]:
         """Return the contacts that changed the score, the avatar or what there is of a kind that the win needs."""
@@ -121,24 +163,11 @@ class VgdlCritic(Critic):
             one for one in self.rules.interactions if first in self._of(one.first) and second in self._of(one.second)
         ]
 
-    def _is_plain(self, relaxed: Relaxation, rule: Interaction) -> bool:
-        """Tell whether a rule draws no lots, and changes nothing that the forward model does not show."""
-        effect, sprites = deed(rule), self.rules.sprites
-        if effect in _BY_LOT or 0 < rule.parameters["prob"] < 1 or "Speed" in effect:
-            return False
-        if effect == "teleportToExit":
-            exits = {name for gate in relaxed.present(rule.second) if (name := target(sprites[gate]))}
-            return all(name not in relaxed.made and relaxed.placed[name].sum() <= 1 for name in exits)
-        holder = rule.second if effect.startswith("collect") else rule.first if effect == "changeResource" else None
-        if holder and not all(sprites[kind].is_avatar for kind in self._of(holder) if relaxed.exists(kind)):
-            return False
-        if rule.parameters.get("forceOrientation") and not all(sprites[k].is_avatar for k in self._of(rule.first)):
-            return False
-        if effect in ("killIfFrontal", "killIfNotFrontal", "killIfSlow", "killIfFast", "attractGaze", "align"):
-            return False  # they read orientations, which the model shows only where they bear on moving or shooting
-        return effect not in SHOVES or all(
-            sprites[kind].parameters["cooldown"] <= 1 for kind in relaxed.present(rule.first)
-        )
+    def _draws_lots(self, relaxed: Relaxation, rule: Interaction) -> bool:
+        if deed(rule) == "teleportToExit" and rule.second not in (EOS, TIME):
+            exits = {name for gate in relaxed.present(rule.second) if (name := target(self.rules.sprites[gate]))}
+            return any(name in relaxed.made or relaxed.placed[name].sum() > 1 for name in exits)
+        return deed(rule) in _BY_LOT or 0 < rule.parameters["prob"] < 1
 
     def _is_ignored(self, name: str) -> bool:
         """Tell whether a type does nothing in the game, though it is more than a background."""
@@ -151,20 +180,25 @@ class VgdlCritic(Critic):
         said += rules.obstacles
         return not any(isinstance(word, str) and word in rules.sprites and name in rules.family(word) for word in said)
 
-    def _dead_interactions(self, first: Relaxation, fired: list[Interaction]) -> Iterator[Finding]:
+    def _dead_interactions(self, levels: list[Relaxation], fired: list[Interaction]) -> Iterator[Finding]:
         """Yield the lines that never act. A guard that the levels happen not to need, as at the edge, is no fault."""
         for line, pairs in groupby(self.rules.interactions, lambda rule: rule.line):
             rules = list(pairs)
             rule, source = rules[0], at(self.rules, line, "")
             subject = f"{rule.first} {rule.second} {rule.effect}"
             if all(map(self._preempted_by, rules)) and (killer := self._preempted_by(rule)):
-                text = f'"{words(rule)}" never fires, as line {killer.line} has killed {rule.first} by then'
+                text = f'"{words(*rules)}" never fires, as line {killer.line} has killed {rule.first} by then'
                 yield found("dead-rule", subject, text, source)
             elif not any(one in fired for one in rules):
+                names = [name for one in rules for name in (one.first, one.second) if name not in (EOS, TIME)]
+                absent = [name for name in names if not any(level.present(name) for level in levels)]
                 is_guard = rule.second == EOS or (rule.effect in TURNS and not rule.parameters["scoreChange"])
-                if not (is_guard and all(first.present(name) for name in (rule.first, rule.second) if name != EOS)):
-                    text = f'"{words(rule)}" fires in no level. In the first, {why_idle(first, rule).text}'
-                    yield found("dead-rule", subject, text, source)
+                if absent or not is_guard:
+                    # The level that has most of its sprites shows best what is wrong.
+                    best = max(levels, key=lambda level: sum(bool(level.present(name)) for name in names))
+                    reasons = "; ".join(dict.fromkeys(why_idle(best, one).text for one in rules))
+                    text = f'"{words(*rules)}" fires in no level. In {best.level.file.name}, {reasons}'
+                    yield found("dead-rule", subject, text, source, absent[0] if absent else "")
 
     def _preempted_by(self, rule: Interaction) -> Interaction | None:
         """Return an earlier rule of the same pair that always kills the first sprite. An avatar outlasts its death."""
@@ -182,11 +216,25 @@ class VgdlCritic(Critic):
         for rule in fired:
             pays, firsts, seconds = rule.parameters["scoreChange"], self._of(rule.first), self._of(rule.second)
             is_mine = any(self.rules.sprites[kind].is_avatar for kind in (*firsts, *seconds))
-            if pays <= 0 or not is_mine or rule.second == TIME or deed(rule) not in _MOVES or needed(rule):
+            if pays <= 0 or not is_mine or rule.second == TIME or deed(rule) not in (*_MOVES, "spawn") or needed(rule):
                 continue
             both = [one for a in firsts for b in seconds for one in (*self._between(a, b), *self._between(b, a))]
-            if not any(any(removes(one)) or creates(self.rules, one) for one in both):
+            if not any(any(removes(one)) or (one is not rule and creates(self.rules, one)) for one in both):
                 text = f'"{words(rule)}" pays {pays:g} and uses nothing up, so it scores again at every contact'
                 yield found(
                     "dominant", f"{rule.first} {rule.second} {rule.effect}", text, at(self.rules, rule.line, "")
                 )
+
+    def _scoring_circles(self, fired: list[Interaction]) -> Iterator[Finding]:
+        """Yield the pairs of rules by which the avatar turns a sprite into another and back, with a profit."""
+        mine = [one for one in fired if one.effect == "transformTo" and not one.parameters["killSecond"]]
+        mine = [one for one in mine if any(self.rules.sprites[kind].is_avatar for kind in self._of(one.second))]
+        for there, back in permutations(mine, 2):
+            pays, repays = there.parameters["scoreChange"], back.parameters["scoreChange"]
+            is_circle = all(a.parameters["stype"] in self._of(b.first) for a, b in ((there, back), (back, there)))
+            if is_circle and pays + repays > 0 and pays >= repays:
+                text = (
+                    f'"{words(there)}" and line {back.line} undo each other, and pay {pays + repays:g} each time round'
+                )
+                subject = f"{there.first} {there.second} {there.effect}"
+                yield found("dominant", subject, text, at(self.rules, there.line, ""))

@@ -7,25 +7,42 @@ from gvgp_games.vgdl.state import GameState
 _FATAL = ("kill", "subtractHealth", "transform")
 
 
+def losing_termination(state: GameState) -> Termination | None:
+    """Return the first losing termination that holds."""
+    return next(
+        (one for one in state.tables.rules.terminations if not one.parameters["win"] and _holds(state, one)), None
+    )
+
+
 def cause_of_loss(state: GameState) -> str:
     """Return the termination that has just ended a game and, if the last tick shows it, the contact behind that."""
-    rules, sprites = state.tables.rules, state.sprites()
-    for ending in (one for one in rules.terminations if not one.parameters["win"]):
-        limit, place = ending.parameters["limit"], f"({rules.file.name}:{ending.line})"
-        if ending.condition == "Timeout" and state.tick >= limit:
-            return f"the time limit of {limit} ticks ran out {place}"
-        if ending.condition == "ResourceCounter" and state.resources.get(ending.counted[0], 0) >= limit:
-            return f"it came to hold {limit} of {ending.counted[0]} {place}"
-        if ending.condition not in ("Timeout", "ResourceCounter"):
-            kinds = {kind for name in ending.counted for kind in rules.family(name)}
-            count = sum(len(sprites.get(kind, ())) for kind in kinds)
-            if _is_met(ending, count):
-                return f"the count of {' and '.join(ending.counted)} came to {count} {place}{_contact(state, kinds)}"
-    return f"it was not won by tick {MAX_TICKS}" if state.tick >= MAX_TICKS else "a losing termination held"
+    if not (ending := losing_termination(state)):
+        return f"it was not won by tick {MAX_TICKS}" if state.tick >= MAX_TICKS else "a losing termination held"
+    limit, place = ending.parameters["limit"], f"({state.tables.rules.file.name}:{ending.line})"
+    if ending.condition == "Timeout":
+        return f"the time limit of {limit} ticks ran out {place}"
+    if ending.condition == "ResourceCounter":
+        return f"it came to hold {limit} of {ending.counted[0]} {place}"
+    names, contact = " and ".join(ending.counted), _contact(state, _kinds(state, ending))
+    return f"the count of {names} came to {_count(state, ending)} {place}{contact}"
 
 
-def _is_met(ending: Termination, count: int) -> bool:
+def _kinds(state: GameState, ending: Termination) -> set[str]:
+    return {kind for name in ending.counted for kind in state.tables.rules.family(name)}
+
+
+def _count(state: GameState, ending: Termination) -> int:
+    sprites = state.sprites()
+    return sum(len(sprites.get(kind, ())) for kind in _kinds(state, ending))
+
+
+def _holds(state: GameState, ending: Termination) -> bool:
     limit: int = ending.parameters["limit"]
+    if ending.condition == "Timeout":
+        return state.tick >= limit
+    if ending.condition == "ResourceCounter":
+        return state.resources.get(ending.counted[0], 0) >= limit
+    count = _count(state, ending)
     if ending.condition == "SpriteCounterMore" or ending.parameters.get("min"):
         return count >= limit
     return count <= limit if ending.condition == "SpriteCounter" else count == limit

@@ -9,8 +9,9 @@ from gvgp_games.vgdl.review.relaxation import Relaxation, creates, needed, remov
 from reasoner.domain import Source
 
 
-def words(rule: Interaction) -> str:
-    return f"{rule.first} {rule.second} > {rule.effect}"
+def words(*pairs: Interaction) -> str:
+    """Return a line of the InteractionSet, given some of its pairs."""
+    return f"{pairs[0].first} {' '.join(one.second for one in pairs)} > {pairs[0].effect}"
 
 
 def at(rules: Description, line: int | None, text: str) -> Source:
@@ -25,6 +26,8 @@ def why_endless(relaxed: Relaxation, ending: Termination) -> Source:
     """Say why a termination can never hold."""
     rules, limit = relaxed.rules, ending.parameters["limit"]
     if ending.condition == "Timeout":
+        if sooner := relaxed.sooner_timeout(ending):
+            return at(rules, ending.line, f"the Timeout of line {sooner.line} ends every game before it")
         return at(rules, ending.line, f"every game ends by tick {MAX_TICKS}, before {limit}")
     (fewest, most), names = relaxed.bounds(ending), " and ".join(ending.counted)
     if most < limit and ending.condition != "SpriteCounter":
@@ -45,8 +48,7 @@ def why_endless(relaxed: Relaxation, ending: Termination) -> Source:
     if rules.interactions.index(rule) not in relaxed.fired:
         return _after(f"{start}, which never fires", why_idle(relaxed, rule))
     row, column = np.argwhere(relaxed.lasting(kind))[0] - 1
-    text = f"{start}, which cannot happen at column {column}, row {row}"
-    return Source("rule", text, relaxed.level.file.name, int(row) + 1)
+    return relaxed.row(row, f"{start}, which cannot happen to the {kind} at column {column}, row {row}")
 
 
 def why_idle(relaxed: Relaxation, rule: Interaction, passed: tuple[str, ...] = ()) -> Source:
@@ -55,7 +57,7 @@ def why_idle(relaxed: Relaxation, rule: Interaction, passed: tuple[str, ...] = (
     for name in names:
         if not relaxed.present(name):
             return why_absent(relaxed, name, passed)
-    if (relaxed.reach(rule.first) & relaxed.reach(rule.second)).any() and (need := needed(rule)):
+    if relaxed.contact(rule).any() and (need := needed(rule)):
         (resource, amount), cap = need, rules.resource_limits[need[0]]
         if cap < amount:
             line = rules.sprites[resource].line if resource in rules.sprites else rule.line
@@ -63,13 +65,14 @@ def why_idle(relaxed: Relaxation, rule: Interaction, passed: tuple[str, ...] = (
         return at(rules, rule.line, f"it needs {amount} of {resource}, and only {relaxed.most(resource):g} can be had")
     if rule.second == EOS:
         return at(rules, rule.line, f"{rule.first} cannot get to the edge")
+    if stop := relaxed.stopped_by(rule):
+        return at(rules, stop.line, f"{_cited(stop)} runs first, and keeps them apart")
     text = f"{rule.first} and {rule.second} can never meet"
     for kind in sorted(
         (kind for name in names for kind in relaxed.present(name)), key=lambda k: k not in relaxed.still
     ):
         for row, column in np.argwhere(relaxed.placed[kind])[:1] - 1:
-            text += f" (there is {kind} at column {column}, row {row})"
-            return Source("rule", text, relaxed.level.file.name, int(row) + 1)
+            return relaxed.row(row, f"{text} (there is {kind} at column {column}, row {row})")
     return at(rules, rule.line, text)
 
 

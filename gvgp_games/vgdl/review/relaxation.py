@@ -1,11 +1,12 @@
 """A relaxation of a level: every cell that each type could ever overlap, and every rule that could ever fire.
 
 Time and order are ignored, and whatever can happen once is taken to have happened everywhere that it can. So all that
-real play does is in the result, and what is not in it is impossible. Types are of three sorts:
+real play does is in the result, and what is not in it is impossible. Types are of four sorts:
 
 - *still*: they stay where they are placed or made;
 - *walled*: they walk at most a cell a tick along an axis, so what stops or kills them, and stays, fences them in;
-- *loose*: all others, and any that is pushed or carried. They may be anywhere.
+- *pushed*: they move only when the avatar steps into them, so it must be able to stand behind them;
+- *loose*: all others, such as missiles and whatever is carried. They may be anywhere.
 
 Grids have a rim of one cell, which stands for all that is off the screen.
 """
@@ -19,6 +20,7 @@ from scipy.ndimage import binary_dilation, binary_propagation
 from gvgp_games.vgdl.analysis import behaviour, makes, target
 from gvgp_games.vgdl.description import EOS, TIME, Description, Dialect, Interaction, Level, SpriteType, Termination
 from gvgp_games.vgdl.ontology import MAX_TICKS, NONE, Behaviour
+from reasoner.domain import Source
 
 Cells = NDArray[np.bool_]
 
@@ -28,9 +30,18 @@ SHOVES = (
     *("wallReverse", "bounceDirection", "conveySprite", "windGust", "slipForward", "turn"),
 )
 _SPEED_SETTERS = ("setSpeedForAll", "increaseSpeedToAll", "decreaseSpeedToAll")
+_DEFLECTING = (
+    "reverseDirection",
+    "flipDirection",
+    "halfSpeed",
+    "teleportToExit",
+    "transformToSingleton",
+    "transformToAll",
+)
 _RESTING = (Behaviour.PLAIN, Behaviour.FLICKER, Behaviour.SPAWNER, Behaviour.SPREADER)
 _STEERED = (Behaviour.MOVING_AVATAR, Behaviour.FLAK_AVATAR, Behaviour.ORIENTED_AVATAR)
 _ROAMING = (Behaviour.WANDERER, Behaviour.CHASER)
+_STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0))
 _AROUND = np.ones((3, 3), bool)
 
 
@@ -77,9 +88,14 @@ def expires(sprite: SpriteType) -> bool:
 
 
 class Relaxation:
-    def __init__(self, rules: Description, level: Level, start: Mapping[str, Sequence[Sequence[int]]]) -> None:
-        """`start` has the top left corners of the level's sprites, in pixels, by type."""
-        self.rules, self.level = rules, level
+    def __init__(
+        self, rules: Description, level: Level, start: Mapping[str, Sequence[Sequence[int]]], first_line: int = 1
+    ) -> None:
+        """`start` has the top left corners of the level's sprites, in pixels, by type. Row 0 is on `first_line`."""
+        self.rules, self.level, self._first_line = rules, level, first_line
+        self._order: dict[tuple[str, str], int] = {}  # the rules of one pair run together, where the first one stands
+        for rule in rules.interactions:
+            self._order.setdefault((rule.first, rule.second), len(self._order))
         shape = (level.height + 2, level.width + 2)
         self.rim = np.pad(np.zeros((level.height, level.width), bool), 1, constant_values=True)
         self.placed = {name: np.zeros(shape, int) for name in rules.sprites}  # how many start in each cell
@@ -93,6 +109,7 @@ class Relaxation:
         self.fired: set[int] = set()  # places in `rules.interactions`
         self.still = {name for name, sprite in rules.sprites.items() if _is_still(sprite)}
         self.walled = {name for name, sprite in rules.sprites.items() if _is_walled(sprite)}
+        self.pushed: dict[str, Interaction] = {}  # each with the one rule that moves it
         if rules.dialect is not Dialect.GVGAI:  # the argument for fences follows GVGAI's order of events
             self.still, self.walled = set(), set()
         before = None
@@ -102,6 +119,10 @@ class Relaxation:
                 self._produce(rules.sprites[name])
             for number, rule in enumerate(rules.interactions):
                 self._fire(number, rule)
+
+    def row(self, row: int, text: str) -> Source:
+        """Return a row of the level as a source."""
+        return Source("rule", text, self.level.file.name, self._first_line + int(row))
 
     def exists(self, name: str) -> bool:
         """Tell whether there can ever be a sprite of exactly this type."""
@@ -116,6 +137,22 @@ class Relaxation:
         if name in (EOS, TIME):
             return self.rim if name == EOS else np.ones_like(self.rim)
         return self._union(self.touches[kind] for kind in self.rules.family(name))
+
+    def contact(self, rule: Interaction) -> Cells:
+        """Return the cells in which a rule's sprites can overlap when it runs, after any earlier step back."""
+        if rule.second in (EOS, TIME):
+            return self.reach(rule.first) & self.reach(rule.second)
+        firsts, seconds = (
+            self._union(self._left_for(rule, kind) for kind in self.present(name)) for name in (rule.first, rule.second)
+        )
+        return firsts & seconds
+
+    def stopped_by(self, rule: Interaction) -> Interaction | None:
+        """Return an earlier rule that puts one of a rule's sprites back from where they would meet."""
+        meeting = self.reach(rule.first) & self.reach(rule.second)
+        walkers = sorted(self.walled.intersection((*self.present(rule.first), *self.present(rule.second))))
+        fences = (fence for kind in walkers for fence in self._stops_before(rule, kind))
+        return next((stop for stop, cells in fences if (cells & meeting).any()), None)
 
     def most(self, resource: str) -> float:
         """Return a bound on how much of a resource any one sprite can hold."""
@@ -142,7 +179,20 @@ class Relaxation:
 
     def lasting(self, name: str) -> NDArray[np.int_]:
         """Return, by cell, the sprites of a type that start there and that nothing can remove."""
-        return self.placed[name] * ~(self.removed[name] if name in self.still else self.removed[name].any())
+        if name in self.still or not self.removed[name].any():
+            return self.placed[name] * ~self.removed[name]
+        lasting = np.zeros_like(self.placed[name])
+        for cell in map(tuple, np.argwhere(self.placed[name])) if name in self.walled or name in self.pushed else ():
+            start = np.zeros_like(self.rim)
+            start[cell] = True
+            lasting[cell] = self.placed[name][cell] * (not (self._spread(name, start)[1] & self.removed[name]).any())
+        return lasting
+
+    def sooner_timeout(self, ending: Termination) -> Termination | None:
+        """Return a time limit that ends every game before another can."""
+        timeouts = (one for one in self.rules.terminations if one.condition == "Timeout")
+        first = min(timeouts, key=lambda one: one.parameters["limit"])
+        return None if first is ending else first
 
     def counted(self, ending: Termination) -> list[str]:
         return [kind for name in ending.counted for kind in self.rules.family(name)]
@@ -157,7 +207,7 @@ class Relaxation:
         """Tell whether a termination could ever hold."""
         limit = ending.parameters["limit"]
         if ending.condition in ("Timeout", "ResourceCounter"):
-            return ending.condition != "Timeout" or limit <= MAX_TICKS
+            return ending.condition != "Timeout" or (limit <= MAX_TICKS and not self.sooner_timeout(ending))
         fewest, most = self.bounds(ending)
         if ending.condition == "SpriteCounter":
             return bool(fewest <= limit)
@@ -166,7 +216,12 @@ class Relaxation:
 
     def _progress(self) -> tuple[int, ...]:
         grids = (*self.stays.values(), *self.touches.values(), *self.removed.values())
-        return sum(map(np.count_nonzero, grids)), len(self.fired), len(self.made), len(self.still), len(self.walled)
+        return (
+            sum(map(np.count_nonzero, grids)),
+            len(self.fired),
+            len(self.made),
+            *map(len, (self.still, self.walled, self.pushed)),
+        )
 
     def _union(self, grids: Iterable[Cells]) -> Cells:
         union = np.zeros_like(self.rim)
@@ -174,8 +229,8 @@ class Relaxation:
             union |= cells
         return union
 
-    def _fences(self, *kinds: str) -> Iterator[Cells]:
-        """Yield, for each rule that stops or kills all of some types, the cells in which it is sure to."""
+    def _fences(self, *kinds: str) -> Iterator[tuple[Interaction, Cells]]:
+        """Yield each rule that stops or kills all of some types, with the cells in which it is sure to."""
         shields = {
             (rule.parameters["stype"], rule.parameters["ftype"])
             for rule in self.rules.interactions
@@ -187,16 +242,62 @@ class Relaxation:
                 continue
             if rule.parameters["repeat"] > 0 and set(kinds) <= set(self.rules.family(rule.first)):
                 blockers = () if rule.second == EOS else self.still.intersection(self.rules.family(rule.second))
-                yield self.rim if rule.second == EOS else self._union(self.lasting(kind) > 0 for kind in blockers)
+                yield rule, self.rim if rule.second == EOS else self._union(self.lasting(kind) > 0 for kind in blockers)
+
+    def _runs_before(self, one: Interaction, other: Interaction) -> bool:
+        """Tell whether a rule runs before another in a tick. Those of the edge run before all others."""
+        mine, theirs = ((each.second != EOS, self._order[each.first, each.second], each.line) for each in (one, other))
+        return mine < theirs
+
+    def _stops_before(self, rule: Interaction, kind: str) -> Iterator[tuple[Interaction, Cells]]:
+        return (one for one in self._fences(kind) if one[0].effect != "killSprite" and self._runs_before(one[0], rule))
+
+    def _left_for(self, rule: Interaction, kind: str) -> Cells:
+        """Return the cells that a type can overlap by the time that a rule runs."""
+        if kind not in self.walled:
+            return self.touches[kind]
+        stopped = self._union(cells for _, cells in self._stops_before(rule, kind))
+        return self.stays[kind] | (self.touches[kind] & ~stopped)
+
+    def _is_plain_push(self, rule: Interaction) -> bool:
+        """Tell whether only the avatar pushes by a rule, once a tick, and by exactly the whole step that it took."""
+        sprites, fired = self.rules.sprites, [self.rules.interactions[number] for number in self.fired]
+        avatars = {name for name, sprite in sprites.items() if sprite.is_avatar and self.exists(name)}
+        if (
+            rule.second in (EOS, TIME)
+            or rule.parameters["repeat"] != 1
+            or not avatars >= set(self.present(rule.second))
+        ):
+            return False
+        for one in (one for one in fired if deed(one) in _DEFLECTING or one.parameters.get("forceOrientation")):
+            if avatars.intersection(self.rules.family(one.first)) or deed(one) in (
+                "transformToSingleton",
+                "transformToAll",
+            ):
+                return False
+        return avatars <= self.walled and all(_steps_straight(sprites[name]) for name in avatars)
 
     def _move(self, name: str) -> None:
-        if name in self.walled:
-            self.stays[name] = binary_propagation(
-                self.stays[name], mask=self.stays[name] | ~self._union(self._fences(name))
-            )
-            self.touches[name] |= binary_dilation(self.stays[name])
+        if name in self.walled or name in self.pushed:
+            self.stays[name], touched = self._spread(name, self.stays[name])
+            self.touches[name] |= touched
         elif name not in self.still:
             self.stays[name][:] = self.touches[name][:] = True
+
+    def _spread(self, name: str, start: Cells) -> tuple[Cells, Cells]:
+        """Return where a walled or pushed sprite can be when a tick ends, and within one, from some first cells."""
+        push = self.pushed.get(name)
+        free = ~self._union(cells for rule, cells in self._fences(name) if not push or self._runs_before(push, rule))
+        if not push:
+            stays = binary_propagation(start, mask=start | free)
+            return stays, binary_dilation(stays)
+        pushers = self._union(self.stays[kind] for kind in self.present(push.second))
+        stays, touched = np.zeros_like(start), start
+        while (stays != (stays := start | (touched & free))).any():
+            touched = stays | self._union(
+                np.roll(stays & np.roll(pushers, step, (0, 1)), step, (0, 1)) for step in _STEPS
+            )
+        return (~self._union(()), ~self._union(())) if ((stays | pushers) & self.rim).any() else (stays, touched)
 
     def _produce(self, sprite: SpriteType) -> None:
         where = self.touches[sprite.name]
@@ -220,10 +321,11 @@ class Relaxation:
         loose = set(kinds)
         self.still -= loose
         self.walled -= loose
+        self.pushed = {name: rule for name, rule in self.pushed.items() if name not in loose}
 
     def _fire(self, number: int, rule: Interaction) -> None:
         effect, given, family = deed(rule), rule.parameters, self.rules.family
-        contact = self.reach(rule.first) & self.reach(rule.second)
+        contact = self.contact(rule)
         need = needed(rule)
         if not (contact.any() or rule.second == TIME) or (need and self.most(need[0]) < need[1]):
             return
@@ -236,14 +338,18 @@ class Relaxation:
         for name in anywhere:
             for kind in family(name):
                 self.removed[kind][:] = True
-        if effect in SHOVES or given.get("pixelPerfect"):
+        if rule.effect == "bounceForward" and self._is_plain_push(rule):
+            self.pushed |= {kind: rule for kind in firsts if kind in self.still}
+            self.still -= set(firsts)
+            self._loosen(kind for kind in firsts if self.pushed.get(kind) is not rule or kind in self.made)
+        elif effect in SHOVES or given.get("pixelPerfect"):
             self._loosen(firsts)
         elif effect in _SPEED_SETTERS:
             self._loosen(family(given["stype"]))
         elif effect == "flipDirection":
             self.walled -= {kind for kind in firsts if not self.rules.sprites[kind].is_avatar}
         elif effect == "teleportToExit":
-            self.still -= set(firsts)
+            self._loosen(kind for kind in firsts if kind not in self.walled)
             gates = () if rule.second in (EOS, TIME) else self.present(rule.second)
             for gate in (gate for gate in gates if (self.touches[gate] & contact).any()):
                 for kind in firsts if (way_out := target(self.rules.sprites[gate])) else ():
@@ -263,7 +369,7 @@ class Relaxation:
                 continue
             near = binary_dilation(contact, _AROUND) & self.touches[kind]
             if effect == "transformTo":  # a rule that stops both types stops the old one before, or the new one after
-                near &= ~self._union(self._fences(kind, made))
+                near &= ~self._union(cells for _, cells in self._fences(kind, made))
             where |= near | self.stays[kind]
         return where
 
@@ -282,3 +388,9 @@ def _is_walled(sprite: SpriteType) -> bool:
     given, does = sprite.parameters, behaviour(sprite)
     walks = does in _STEERED or (does in _ROAMING and given["orientation"] == NONE)
     return walks and _is_one_cell(sprite) and 0 <= given["speed"] <= 1
+
+
+def _steps_straight(avatar: SpriteType) -> bool:
+    """Tell whether an avatar steps a whole cell, and never faces against its step, which would make a push a pull."""
+    given = avatar.parameters
+    return given["speed"] == 1 and (behaviour(avatar) == Behaviour.ORIENTED_AVATAR or given["orientation"] == NONE)

@@ -15,11 +15,16 @@ def check(game, level, ticks):
     relaxed = Relaxation(game.description, game.layouts[level], state.sprites())
     stocks = {name: relaxed.most(name) for name in game.description.resource_limits}
     lasting = {name: relaxed.lasting(name).sum() for name in state.sprites(with_fixed=False)}
+    fired = [game.description.interactions[number] for number in relaxed.fired]
+    fired = [rule for rule in fired if rule.second in game.description.sprites]
+    meetings = {(a, b) for rule in fired for a in relaxed.present(rule.first) for b in relaxed.present(rule.second)}
+    meetings |= {(b, a) for a, b in meetings}
     height, width = relaxed.rim.shape
     for _ in range(ticks // 10):
         trial, action = state.clone(), rng.choice(state.actions)
         for _ in range(rng.randint(1, 19)):
             trial.advance(action)
+            assert all((event.first, event.second) in meetings for event in trial.events())
         sprites = trial.sprites(with_fixed=False)
         for name, corners in sprites.items():
             cells = {

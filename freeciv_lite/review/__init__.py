@@ -1,0 +1,1 @@
+"""What `review` reads from a ruleset."""
