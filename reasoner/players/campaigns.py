@@ -27,6 +27,7 @@ CAUTION, MOST_CAUTION = 1.25, 2.5  # each defeat multiplies the force wanted by 
 RESERVE = 2.0  # recruits are wanted up to so many times one aim's force, to hold it and go on
 FURTHER_AIMS = 2.0  # that an actor which is sure to survive is expected to serve
 STRAGGLERS = 0.1  # the share of a force that is not waited for
+CALL_UP = 0.5  # of `near`: a worker that is called to a defence from further off is shot at all the way there
 FEEBLE = 0.3  # an actor with less than this share of the strongest one's strength is not called up
 TINY = 1e-9
 ORIGINS = 3  # actors from which the distances to possible aims are measured
@@ -295,7 +296,7 @@ class Campaigns:
             return None
         contests = self.contests.only(rows := list(campaign.rows.values()))
         turns, duration = self.field.reach(actor, contests)
-        if turns.min() == np.inf or (turns.min() > self.tactics.near and not is_spare):
+        if turns.min() == np.inf or (turns.min() > CALL_UP * self.tactics.near and not is_spare):
             return None
         spans, sent_to = np.maximum(turns + duration, 1), old.sent_to if old else -1
         rates = self.stakes.values[rows] / spans

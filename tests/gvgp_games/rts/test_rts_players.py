@@ -53,7 +53,7 @@ def test_it_learns_from_five_games_that_the_expert_won(school):
     assert [ending["outcome"] for ending in endings] == ["win"] * 5
 
 
-@pytest.mark.parametrize(("level", "opponent"), [(0, "expert"), (3, "footmen-rush"), (4, "catapults-rush")])
+@pytest.mark.parametrize(("level", "opponent"), [(0, "expert"), (3, "footmen-rush"), (4, "archers-rush")])
 def test_lattice_wins_and_traces_each_action_from_its_largest_part_to_a_top_goal(agent, level, opponent):
     episode = agent.play("rts", level=level, seed=5, settings={"opponent": opponent})
     assert (episode.player, episode.outcome) == ("lattice", "win")
