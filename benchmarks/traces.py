@@ -1,6 +1,7 @@
 """How true the traces are: each share is counted against the game's engine and the record, not the explainer's word.
 
-    python benchmarks/traces.py civ2civ3 rts zelda tag couriers examples/games/mill.py --seeds 901-903
+    python benchmarks/traces.py sandbox --turns 100
+    python benchmarks/traces.py rts tag zelda frogs couriers examples/games/mill.py --seeds 901-903
 
 tests/reasoner/goals/test_true_traces.py holds every registered game to the same measures, on shorter games.
 """
@@ -8,7 +9,8 @@ tests/reasoner/goals/test_true_traces.py holds every registered game to the same
 import argparse
 import tempfile
 from collections.abc import Iterator
-from itertools import pairwise
+from functools import partial
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
@@ -200,25 +202,33 @@ def main() -> None:
     options = parser.parse_args()
     first, last = map(int, options.seeds.split("-"))
     with tempfile.TemporaryDirectory() as folder, Agent(options.kb or Path(folder) / "traces.db") as agent:
-        for game in options.games:
-            for player in lattice_players(agent.loader.find(game).family):
-                episodes = [Played(agent, game, player, seed, options.turns) for seed in range(first, last + 1)]
-                measures = {
-                    "along links": lambda one: one.follows_links(),
-                    "largest on the chain": lambda one: one.has_largest(),
-                    "open and pursued": lambda one: one.is_open(),
-                    "falls with priority": lambda one: one.falls_with_priority(3),
-                    "why-not right": lambda one: one.why_not_is_right(4, 3),
-                }
-                print(f"{game}, {player}:")
-                for name, measure in measures.items():
-                    cases = [case for one in episodes for case in measure(one)]
-                    failures = [case for case in cases if not case.is_true]
-                    missed = sum(case.is_other_line for case in failures)
-                    other = f"; in {missed} failures the search found another line" * bool(missed)
-                    print(f"  {name}: {len(cases) - len(failures):,} of {len(cases):,}{other}", flush=True)
-                    for case in failures[:: 1 + len(failures) // (options.show or 1)][: options.show]:
-                        print(f"      {case.about}")
+        for _, group in groupby(options.games, lambda game: agent.loader.find(game).family.name):
+            games = list(group)
+            for player in lattice_players(family := agent.loader.find(games[0]).family):
+                seeds = range(first, last + 1)
+                print(f"{family.name}, {player}:")
+                report(
+                    [Played(agent, game, player, seed, options.turns) for game in games for seed in seeds], options.show
+                )
+
+
+def report(episodes: list[Played], shown: int) -> None:
+    """Print each measure over some episodes, with some of its failures."""
+    measures = {
+        "along links": Played.follows_links,
+        "largest on the chain": Played.has_largest,
+        "open and worked towards": Played.is_open,
+        "falls with priority": partial(Played.falls_with_priority, turns=3),
+        "why-not right": partial(Played.why_not_is_right, turns=4, questions=3),
+    }
+    for name, measure in measures.items():
+        cases = [case for one in episodes for case in measure(one)]
+        failures = [case for case in cases if not case.is_true]
+        missed = sum(case.is_other_line for case in failures)
+        other = f"; in {missed} failures the search found another line" * bool(missed)
+        print(f"  {name}: {len(cases) - len(failures):,} of {len(cases):,}{other}", flush=True)
+        for case in failures[:: 1 + len(failures) // (shown or 1)][:shown]:
+            print(f"      {case.about}")
 
 
 def lattice_players(family: Family) -> list[str]:

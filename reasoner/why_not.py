@@ -156,7 +156,7 @@ class WhyNot:
             return None
         order = f'"{last.action}", chosen at turn {last.turn}'
         if self._has_target(last.action):
-            return Refusal(turn, name, self._text, "planned", f"it is the plan behind {order}")
+            return Refusal(turn, name, self._text, "planned", f"it was carrying out {order}")
         return Refusal(turn, name, self._text, "not due", f"it was busy with {order}")
 
     def _inferred(self, turn: int, name: str, standing: Standing | None) -> Refusal:
@@ -293,7 +293,13 @@ def _summary(answers: list[tuple[float, Refusal]]) -> Refusal:
 
 
 def _ranked(answers: list[Refusal]) -> list[Refusal]:
-    return sorted(answers, key=lambda answer: (get_args(Verdict).index(answer.verdict), answer.margin or 0.0))
+    return sorted(
+        answers,
+        key=lambda answer: (
+            get_args(Verdict).index(answer.verdict),
+            np.inf if answer.margin is None else answer.margin,
+        ),
+    )
 
 
 def _is_named(name: str, asked: str | None) -> bool:

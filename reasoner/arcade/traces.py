@@ -16,7 +16,7 @@ from reasoner.arcade.vocabulary import ALIVE, HEALTH, LOST, ROOM, SCORE, TIME, T
 from reasoner.arcade.worth import Given
 from reasoner.domain import Term
 from reasoner.goals.depths import DepthValues
-from reasoner.goals.explanation import Contribution, Explainer, Reason, given_by
+from reasoner.goals.explanation import Contribution, Explainer, Reason
 from reasoner.goals.operators import Levels
 from reasoner.search.features import NOWHERE
 from reasoner.search.novelty.driver import VICTORY, Step
@@ -260,8 +260,8 @@ class Tracer:
         parents = self._given.get(goal, {}) | self.worth.given.get(goal, {})
         if not parents:
             yield from self._by_depth.contributions(goal)
-        for parent in given_by({goal: parents})(goal):
-            yield parent._replace(worth=self._share(goal, parent.goal), words=self._onward_words(goal, parent.goal))
+        for parent in parents:
+            yield Contribution(parent, self._share(goal, parent), self._onward_words(goal, parent))
 
     @cached_property
     def _by_depth(self) -> DepthValues:

@@ -207,11 +207,6 @@ def _acts(influence: Influence, levels: Levels) -> bool:
     )
 
 
-def given_by(parents: Mapping[Term, Mapping[Term, float]]) -> Contributions:
-    """Return the contributions in a table: by goal, then by parent, the worth that the parent gave."""
-    return lambda goal: (Contribution(parent, worth) for parent, worth in parents.get(goal, {}).items())
-
-
 def along(goals: Sequence[Term], worth: float, words: str = "", onward: Onward | None = None) -> Contribution:
     """Return worth that comes down a known way, such as a plan's causal links, from its last goal to its first."""
     first, *rest = goals

@@ -104,11 +104,15 @@ class OrdinalValues:
     def _purpose(self, action: int, way: Connection, chain: tuple[str, ...]) -> str:
         """Name the goal whose level gave the value, the one below the top, and the options that broke the tie."""
         goal, opened, kinds = self.objective.name(way.goals[-1]), self._opened(action), self._kinds
-        if len(way.goals) == 1 and names_effect(way.means) and chain[1:] and not opened:
-            goal = chain[1]  # that "make Road" is to have a road goes without saying
+        named = [self.actions.phrases[each] for each in opened]
+        if (
+            len(way.goals) == 1 and names_effect(way.means) and chain[1:]
+        ):  # that "make Road" is for a road needs no saying
+            if named and way.goals[0] not in self._by_themselves:
+                return f"to open the way to {some_of(named)}"
+            goal = chain[1]
         end = next((name for name in chain if kinds[name] == "maintain"), chain[max(len(chain) - 2, 0)])
         serves = f"to {goal}" if opened or goal in (end, *chain[-2:]) else f"to {goal}, and so to {end}"
-        named = [self.actions.phrases[each] for each in opened]
         return f"{serves}, and to open the way to {some_of(named)}" if named else serves
 
     def _opened(self, action: int) -> list[int]:

@@ -403,7 +403,7 @@ class Campaigns:
         is_on_its_way = member.turns > self.tactics.near and campaign.step != "gather"
         reason, step = self.stakes.reason(row), "travel" if is_on_its_way else campaign.step
         title = f"{'defence' if campaign.defends else 'campaign'} against {name}"
-        why = "a defence waits for no better odds" if campaign.defends else f"it sets out with {campaign.wanted:.3g}"
+        why = "a defence waits for no better odds" if campaign.defends else f"to set out it needs {campaign.wanted:.3g}"
         against = f"against {campaign.resistance:.3g}; {why}" if campaign.resistance else "and nothing resists it"
         notes: tuple[str, ...] = (
             f"plan: {title}, step {step}",

@@ -158,8 +158,9 @@ class Plans:
             main = max(self._stakes[1].contributions(aim.row), key=lambda part: part.worth)
             words = f"for the campaign against {self.campaigns.field.site_name(aim.site)}"
             for state in self.values.states_needed(int(self.campaigns.contests.types[aim.row])):
-                parents = self.values.objective.parents[state]
-                if goal := main.goal if main.goal in parents else next(iter(parents), None):
+                parents, ways_up = self.values.objective.parents[state], self.values.explainer.ways_up
+                lengths = {each: len(ways_up(each)[main.goal]) for each in parents if main.goal in ways_up(each)}
+                if goal := min(parents, key=lambda each: lengths.get(each, np.inf), default=None):
                     demands.append(Demand(state, main.worth, goal, words))
         before = {demand.term: demand.worth for demand in self.demands}
         has_drifted = (not 1 / _DRIFT < new.worth / before[new.term] < _DRIFT for new in demands)

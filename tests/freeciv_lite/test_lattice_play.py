@@ -284,6 +284,9 @@ def test_shields_are_for_what_that_city_is_building_and_a_purchase_is_named():
             assert f"for the {orders[each.actor]} that it is building" in each.purpose
             assert thing in ("shields", orders[each.actor])
             checked += 1
+        elif verb in ("make", "found"):  # a tile's yield goes to no order that the player knows of
+            assert not re.search(r"for the .* is building", each.purpose)
+            checked += 1
     assert checked > 5
 
 

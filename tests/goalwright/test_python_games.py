@@ -29,6 +29,9 @@ def test_it_learns_the_chain_and_plays_near_the_optimum_of_59(own):
     assert own.check(WORKSHOP) == []
     assert own.play(WORKSHOP, settings=QUICK).score >= 54
     assert own.why(action="chop")[0].goals[:2] == ("maximize player logs", "maximize player planks")
+    chop = own.why(action="chop")[0]
+    spent_at = next(step.turn for step in own.why(action="saw") if step.turn > chop.turn)
+    assert chop.purpose == f'for +2 logs, to spend on "saw" at turn {spent_at}'
     assert all(step.goals[-1] == "maximize player coins" for step in own.why())
     (refusal,) = own.why_not("make table", turn=0)
     assert refusal.verdict == "illegal" and "5 planks" in refusal.reason
@@ -37,6 +40,7 @@ def test_it_learns_the_chain_and_plays_near_the_optimum_of_59(own):
 def test_a_maze_is_left_by_the_shortest_way(own):
     episode = own.play(GAMES / "maze.py")
     assert (episode.outcome, episode.steps) == ("win", 68)
+    assert own.why(turn=5)[0].purpose.endswith("which ends in a win at turn 68")
 
 
 def test_with_chance_it_banks_a_large_pot_and_never_a_small_one(own, tmp_path):

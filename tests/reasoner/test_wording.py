@@ -18,6 +18,9 @@ def no(term, least=1):
     [
         ("depends", AFLOAT, WON, 1, (), '"ship floats" helps bring about "ship is home"'),
         ("indirect", LEAKS, AFLOAT, -1, (), 'ship leaks works against "ship floats"'),
+        ("enables", AFLOAT, SPEED, 1, (), '"ship floats" is needed to change ship speed'),
+        ("enables", SPEED, Term("ship", "dock"), 1, (), 'ship speed is needed for "dock"'),
+        ("limit", SPEED, AFLOAT, 1, (Condition((SPEED,)),), '"ship floats" holds while ship speed is at least 1'),
         ("likelihood", SPEED, WON, 1, (), 'ship speed raises the chance of "ship is home"'),
         ("limit", LEAKS, WON, -1, (no(LEAKS),), '"ship is home" becomes true when ship leaks is 0'),
         ("limit", AFLOAT, WON, -1, (no(AFLOAT),), '"ship is home" becomes true when "ship floats" is false'),

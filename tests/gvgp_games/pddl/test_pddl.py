@@ -122,6 +122,8 @@ def test_why_not_gives_the_failed_precondition_or_the_cost(planner):
     )
     assert illegal.verdict == "illegal" and "(road ash dale) [rule domain.pddl:17]" in illegal.reason
     assert (dearer.verdict, dearer.margin) == ("outranked", 3)
+    (nearest,) = planner.why_not("unload", turn=0)
+    assert nearest.action.startswith("unload parcel") and "it needs (in parcel" in nearest.reason
 
 
 def test_an_unsolvable_problem_names_the_need_that_nothing_supplies(planner, tmp_path):

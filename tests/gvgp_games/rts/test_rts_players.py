@@ -95,9 +95,25 @@ def test_why_not_tells_an_illegal_purchase_from_an_attack_that_waits_for_its_for
     first = next(one for one in played if one.action == "train footman")
     assert "train knight" in "".join(first.notes)
     (knight,) = agent.why_not("train knight", turn=first.turn, actor=first.actor)
-    assert knight.verdict == "illegal" and "count of stable" in knight.reason
+    assert knight.verdict == "illegal" and 'count of stable at least 1", from "build stable"' in knight.reason
     (attack, *_) = agent.why_not("attack", actor="footman")
     assert "was still gathering" in attack.reason
+
+
+def test_why_not_of_one_target_gives_that_target_s_margin_and_counts_no_other(agent):
+    attacks = [one for one in decisions(agent, level=3, turns=9000) if one.action.startswith("attack")]
+    made = next(one for one in attacks if one.alternatives[1:])
+    other = made.alternatives[1]
+    (answer,) = agent.why_not(other.action, turn=made.turn, actor=made.actor)
+    assert answer.margin == made.value - other.value
+    lost = sum(other.action in [each.action for each in one.alternatives] for one in attacks)
+    assert [one.times for one in agent.why_not(other.action) if one.verdict == "outranked"] == [lost]
+
+
+def test_the_rational_player_gathers_what_a_purchase_lacks_and_then_makes_it(agent):
+    actions = [one.action for one in decisions(agent, player="rational", level=2, turns=9000)]
+    harvested = next(place for place, action in enumerate(actions) if action.startswith("harvest"))
+    assert any(action.startswith("build") for action in actions[harvested:])
 
 
 @pytest.mark.parametrize(

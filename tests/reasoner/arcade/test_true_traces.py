@@ -92,6 +92,13 @@ def test_why_not_gives_the_reason_in_the_trace(agent, write_game, play):
     assert "it loses at once, to the trap" in refusal.reason
 
 
+def test_a_key_that_was_never_tried_is_given_no_value_and_no_margin(agent, play):
+    decisions = play("sokoban", level=1, seed=41)[1]
+    turn, key = next((one.turn, other.action) for one in decisions for other in one.alternatives if not other.is_valued)
+    [refusal] = agent.why_not(key, turn=turn)
+    assert (refusal.verdict, refusal.margin) == ("outranked", None) and "value" not in refusal.reason
+
+
 def test_with_the_rules_hidden_why_cites_what_that_episode_found(agent, write_game, play, tmp_path):
     game = write_game(level="wwwww\nwA.cw\nwwwww")
     for level in range(1, 6):

@@ -1,5 +1,6 @@
 """The value equation, regression and the chain builder, on models small enough to solve on paper."""
 
+from itertools import starmap
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reasoner.domain import ActionType, Aim, Domain, Influence, Source, Term
+from reasoner.domain import ActionType, Aim, Condition, Domain, Influence, Source, Term
 from reasoner.game import Knowledge
 from reasoner.goals.actions import ActionIndex
-from reasoner.goals.explanation import Contribution, Explainer, given_by
+from reasoner.goals.explanation import Contribution, Explainer
 from reasoner.goals.network import InfluenceNetwork
 from reasoner.goals.objective import Objective
 from reasoner.goals.operators import Need, Operator
@@ -61,8 +62,26 @@ def test_a_weight_multiplies_the_goals_below_it_and_no_other():
 def test_a_chain_takes_the_largest_parent_and_leaves_a_loop_by_the_next():
     objective = guild(("indirect", STATUES, TREES), ("indirect", TREES, FAME))
     table = {TREES: {FAME: 1, FELLING: 2}, FELLING: {TIMBER: 1}, TIMBER: {STATUES: 1}, STATUES: {TREES: 5, FAME: 4}}
-    chain = Explainer(objective).chain(Contribution(TREES, 1), given_by(table))
+    chain = Explainer(objective).chain(Contribution(TREES, 1), lambda goal: starmap(Contribution, table[goal].items()))
     assert [step.goal for step in chain] == [TREES, FELLING, TIMBER, STATUES, FAME]
+
+
+@pytest.mark.parametrize(
+    ("link", "levels", "is_filled_in"),
+    [
+        ({}, {}, True),
+        ({"times": TIMBER}, {TIMBER: 0}, False),
+        ({"conditions": (Condition((TIMBER,), 5),)}, {TIMBER: 2}, False),
+        ({"kind": "direct"}, {}, False),
+    ],
+)
+def test_a_measured_change_is_put_down_only_to_links_that_can_act_at_once(link, levels, is_filled_in):
+    domain = guild().domain
+    between = Influence(**{"kind": "indirect", **link}, cause=TREES, effect=FAME, sign=1, source=Source("rule"))
+    model = Model((Influence("action", CARVE, TREES, 1, Source("rule")), between))
+    explainer = Explainer(Objective(domain, Knowledge(model, compile_lattice(domain, model))))
+    reason = explainer.reason([Contribution(FAME, 1)], lambda goal: (), 0, levels.get, effects=[TREES])
+    assert ("maximize guild trees" in reason.goals) == is_filled_in
 
 
 def at_least(name, bound=1):
