@@ -44,19 +44,26 @@ class Agent(Verbs):
         settings: Settings | None = None,
         workers: int | None = None,
         effort: float = 3.0,
+        solutions: File | None = None,
     ) -> "Review":
         """Tell a designer what the rules do. `against` is another game, or True for this one's previous edition."""
         from goalwright.outputs import check_outputs, folders_of, write_output
         from goalwright.review.report import page
         from goalwright.review.reviewing import review
+        from kb.errors import InputError
         from kb.files import without_folders
 
         ref = self.loader.find(game)
         ref, file = ref.configured(settings, ref.player(None)), Path(report) if report else None
         check_outputs(self.loader, file, inputs=[ref.path, against, *ref.given.values()])
+        if solutions and not Path(solutions).is_dir():
+            raise InputError("there is no such folder", solutions)
         result = review(self.loader, ref, against, levels, games, turns, workers, effort)
         if file:
             write_output(self.loader, file, without_folders(page(result), folders_of(self.loader)))
+        for level in (one for one in result.levels if one.solution and solutions):
+            text = "\n".join([f"; replay with --level {level.level} --seed {level.seed}", *level.solution, ""])
+            write_output(self.loader, Path(solutions or "", f"solution{level.level}.txt"), text)
         return result
 
     def reproduce(

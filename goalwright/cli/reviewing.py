@@ -29,6 +29,7 @@ def _kinds(context: click.Context, parameter: click.Parameter, given: tuple[str,
     help="Also say what differs from another game or, with no name, from this one's previous edition.",
 )
 @click.option("--report", type=FILE, help="Write all findings, with plots, as one HTML file.")
+@click.option("--solutions", type=FILE, metavar="FOLDER", help="Write each level's solution there, for replay.")
 @click.option(
     "--fail-on",
     multiple=True,

@@ -41,7 +41,7 @@ class PythonGame(Game):
             rules, files=tuple(dict.fromkeys((str(path), *rules.files, *_imported_beside(module, path.parent))))
         )
         self.domain, self.levels, self.goals_file = game.domain, game.levels, game.goals_file
-        self.instructor, self.lessons = game.instructor, game.lessons
+        self.instructor, self.lessons, self.can_be_won = game.instructor, game.lessons, game.can_be_won
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PythonGame, self._made_from

@@ -14,6 +14,7 @@ from reasoner.episode import seat, turns
 from reasoner.review.critic import Critic
 
 WEAKER = ("legal", "one-step")  # the players whose win rates measure difficulty, where a family has them
+SHORT = 25  # steps: a level with so short a solution is not called hard
 
 _FIRST_SHARE = 0.4  # of a level's effort, for its first try
 _MOST_POOLED = 3  # times its own effort, that a hard level may have of what the easy ones left
@@ -67,6 +68,9 @@ def _graded(
         if any(wins) and report.verdict == "unknown":
             report = solver.settled(setup.play(report.level, wins.index(True)), seconds) or report
     report.win_rates, report.traps = rates, solver.traps(report.level, report.solution, seconds)
+    if report.verdict == "winnable":
+        best = max(rates.values())
+        report.difficulty = "easy" if best >= 0.5 else "medium" if best or report.steps <= SHORT else "hard"
     return report
 
 

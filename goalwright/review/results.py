@@ -25,6 +25,8 @@ class LevelReport(Struct):
     episode: int | None = None
     win_rates: dict[str, float] = {}  # by weaker player
     traps: list[str] = []  # moves off the solution after which the game goes on, but cannot be won
+    steps: int = 0  # that the solution takes
+    difficulty: Literal["", "easy", "medium", "hard"] = ""
 
     def finding(self) -> Finding:
         """Return an unwinnable level as a finding."""
@@ -41,11 +43,12 @@ class LevelReport(Struct):
             )
             lines.append(f"the way: {' → '.join(steps)}")
         if self.win_rates:
-            lines.append(
-                "weaker players win: " + ", ".join(f"{name} {rate:.0%}" for name, rate in self.win_rates.items())
-            )
+            rates = ", ".join(f"{name} {rate:.0%}" for name, rate in self.win_rates.items())
+            lines.append(f"{self.difficulty}; " * bool(self.difficulty) + f"weaker players win: {rates}")
         if self.traps:
             lines.append(f"lost for good by: {'; '.join(self.traps)}")
+        if self.episode:
+            lines[0] += f" See episode {self.episode}."
         return "\n  ".join(lines)
 
 

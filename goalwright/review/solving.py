@@ -29,6 +29,7 @@ _FIRST_ATTEMPTS = [(300, 1.0)]
 _WITHOUT_CHANCE = [(4000, 0.06), (4000, 0.06), (1000, 0.3), (4000, 0.12), (4000, 0.5)]
 _WITH_CHANCE = [(1000, 0.5), (3000, 1.0)]
 _MOST_ATTEMPTS = 12
+_RETRACED = 0.2  # a win that took less than this share of the time is played again with its traces, and stored
 _TRAP_STATES, _TRAPS = 3000, 3
 
 
@@ -120,7 +121,10 @@ class Solver(NamedTuple):
             games.append(played)
             used += taken
             if report := self.settled(played, seconds / 8):
-                return Verdict(report, None if is_budgeted else played.packed(), used)
+                if is_budgeted and taken < _RETRACED * seconds:  # it had no traces, and a quick game is worth repeating
+                    played = setup.play(level, seed)
+                is_traced = played.episode.outcome == "win" and any(one.goals for one in played.decisions)
+                return Verdict(report, played.packed() if is_traced else None, used)
             if used >= seconds or len(games) == _MOST_ATTEMPTS or "verdict" in played.episode.stats:
                 break  # a planner, which gives a verdict of its own, would only repeat its search
         whole = [one for one in games if not isinstance(one.error, TimeoutError)]
@@ -140,23 +144,24 @@ class Solver(NamedTuple):
             return None
         solution, seed, how = self._lines(played), episode.seed, f"{episode.player} won"
         how += f" against {rival}" if (rival := self.setup.settings.get("opponent")) else ""
-        how += f" in {_steps(episode.steps)}" + f" with seed {seed}" * bool(seed)
+        how += f" in {_steps(steps := episode.steps)}" + f" with seed {seed}" * bool(seed)
         if self.critic.identity_hints(level) is not None:
             from reasoner.review.shortening import shortened
 
             moves = self._moves(level)
             if short := shortened(self._after(level, []), list(map(moves.index, solution)), seconds):
-                solution, seed = [moves[number] for number in short], 0
+                solution, seed, steps = [moves[number] for number in short], 0, len(short)
                 how = f"a solution has {_steps(len(short))}, and there may be a shorter one"
         if not self._wins(level, solution, seed):
             return None
-        report = self._won(level, seed, solution, how)
+        report = self._won(level, seed, solution, how, steps)
         served = (decision.goals[0] for decision in played.decisions if decision.goals)
         report.subgoals = report.subgoals or _milestones(list(served))
         return report
 
-    def _won(self, level: int, seed: int, solution: list[str], reason: str) -> LevelReport:
-        return LevelReport(level, "winnable", reason, solution, seed, self.critic.subgoals(level, seed, solution))
+    def _won(self, level: int, seed: int, solution: list[str], reason: str, steps: int = 0) -> LevelReport:
+        subgoals = self.critic.subgoals(level, seed, solution)
+        return LevelReport(level, "winnable", reason, solution, seed, subgoals, steps=steps or len(solution))
 
     def _moves(self, level: int) -> list[str]:
         """Return the words of the forward model's actions, by number."""

@@ -47,11 +47,7 @@ class Critic:
 
     def no_verdicts(self) -> str:
         """Say why this game's levels are not judged, if they are not."""
-        return (
-            ""
-            if self.game.can_be_won
-            else "Nothing wins this game, as only its score counts, so its levels get no verdicts."
-        )
+        return "" if self.game.can_be_won else "Only the score counts in this game, so its levels get no verdicts."
 
     def obstacle(self, level: int) -> Source | None:
         """Return a proof that a level cannot be won, with the line at fault."""

@@ -59,3 +59,46 @@ def test_one_changed_rule_is_named_with_its_consequence_and_nothing_else(modded)
 def test_a_refund_above_the_price_is_a_loop(modded):
     line = modded.effect("Unit_Shield_Value_Pct", 80)
     assert [at for kind, _, at in findings(modded) if kind == "dominant"] == [line + 2]
+
+
+def test_a_government_that_needs_itself_does_not_take_the_tech_of_its_name_along(modded):
+    row = '"Tech", "Kingship", "Player"'
+    line = modded.replace("governments", row, f'{row}\n"Gov", "Kingdom", "Player"')
+    assert {one for one in findings(modded) if one[0] == "unreachable"} == {("unreachable", "Kingdom", line + 1)}
+
+
+def test_a_tech_is_used_by_a_unit_of_its_own_name(modded):
+    modded.replace("units", '"Halberdiers"', '"Experiment"')
+    modded.replace("units", 'tech_req = "Steelmaking"', 'tech_req = "Experiment"')
+    for path in modded.folder.glob("*.ruleset"):
+        path.write_text(path.read_text().replace('"Halberdiers"', '"Experiment"'))
+    assert ("useless", "Experiment") not in {finding[:2] for finding in findings(modded)}
+
+
+def test_a_circle_of_buildings_is_blamed_on_the_need_that_reaches_up_the_tree(modded):
+    text = (modded.folder / "buildings.ruleset").read_text()
+    start = text.index("[building_library]")
+    old = text[start : text.index('"Player"', start) + len('"Player"')]
+    line = modded.replace("buildings", old, f'{old}\n"Building", "Academy", "City"') + old.count("\n") + 1
+    assert {("unreachable", "Library", line), ("unreachable", "Academy", line)} <= findings(modded)
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_dead"),
+    [
+        (('"Tech", "Kingship", "Player"', '"Tech", "Law", "Player", FALSE'), True),
+        (('"Tech", "Law", "Player"', '"Tech", "Kingship", "Player", FALSE'), False),
+        (('"MinSize", "8", "City"', '"MinSize", "5", "City", FALSE'), True),
+        (('"MinSize", "5", "City"', '"MinSize", "8", "City", FALSE'), False),
+        (('"UnitType", "Lancers", "Local"', '"UnitFlag", "Settlers", "Local"'), True),
+    ],
+)
+def test_requirements_that_imply_each_other_s_opposite_are_dead(modded, rows, is_dead):
+    line = modded.effect("Make_Content", 1, *rows)
+    assert [at for kind, _, at in findings(modded) if kind == "dead-rule"] == [line + 5] * is_dead
+
+
+@pytest.mark.parametrize(("percent", "is_loop"), [(-60, True), (-50, False)])
+def test_buying_for_less_than_selling_brings_is_a_loop(modded, percent, is_loop):
+    line = modded.effect("Building_Buy_Cost_Pct", percent)
+    assert [at for kind, _, at in findings(modded) if kind == "dominant"] == [line + 2] * is_loop

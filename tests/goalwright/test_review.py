@@ -121,8 +121,110 @@ def test_a_planning_problem_is_solved(agent):
 def test_an_overpowered_soldier_is_found_and_tried_in_paired_games(agent, tmp_path):
     text = RTS.read_text()
     (file := tmp_path / "war.rts").write_text(text.replace("damage = 6\n", "damage = 900\n", 1))
-    review = agent.review(file, games=2, levels=[2], turns=4000, workers=1)
+    review = agent.review(file, games=2, levels=[2], turns=4000, workers=1, effort=0.1)
     first, line = review.findings[0], text[: text.index("damage = 6\n")].count("\n") + 1
     assert (first.kind, first.subject, first.line) == ("dominant", "footman", line)
     assert "2 paired games" in first.evidence and agent.why(first.episode)
     assert [trial.subject for trial in review.trials] == ["footman"] and review.usage[0].times_chosen
+
+
+def test_a_missile_s_pause_is_no_dead_end(agent, tmp_path):
+    """A new missile stands still for a tick, in which nothing that a player sees changes."""
+    rules = """BasicGame
+    SpriteSet
+        gun > Immovable
+        shot > Missile orientation=RIGHT
+        exit > Door
+    InteractionSet
+        avatar wall > stepBack
+        gun TIME > transformTo stype=shot timer=3
+        exit shot > killSprite
+    TerminationSet
+        SpriteCounter stype=exit win=True
+    LevelMapping
+        E > exit
+        g > gun
+"""
+    assert agent.review(write(tmp_path, "wAwg..Ew", rules=rules), games=0, workers=1).levels[0].verdict == "winnable"
+
+
+@pytest.mark.parametrize(("row", "verdict"), [("wAc.Ew", "unknown"), ("wcA.Ew", "unwinnable")])
+def test_a_crate_against_a_wall_is_stuck_in_a_game_of_chance_too(agent, tmp_path, row, verdict):
+    rules = RULES.replace("exit avatar > killIfOtherHasMore resource=gem limit=2", "crate exit > killSprite")
+    rules = rules.replace("lava > Immovable", "lava > RandomNPC").replace("stype=exit", "stype=crate")
+    rules = rules.replace("avatar wall >", "lava wall > stepBack\n        avatar wall >")
+    game = write(tmp_path, row + "Lw", rules=rules)
+    assert agent.review(game, games=0, workers=1).levels[0].verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "words"),
+    [
+        ("        gem avatar", "        avatar exit > stepBack\n        gem avatar", 10, "runs first"),
+        ("    LevelMapping", "        Timeout limit=1\n    LevelMapping", 18, "time limit of 1"),
+    ],
+)
+def test_an_unwinnable_level_names_the_rule_at_fault(agent, tmp_path, old, new, line, words):
+    (level,) = agent.review(write(tmp_path, OPEN, rules=RULES.replace(old, new)), games=0, workers=1).levels
+    assert (level.verdict, level.file, level.line) == ("unwinnable", "cave.txt", line) and words in level.reason
+
+
+def test_a_solution_loses_its_waits_and_detours(tmp_path):
+    from gvgp_games.vgdl.game import load
+    from reasoner.review.shortening import shortened
+
+    match = load(write(tmp_path, "w.AggEw")).start(0, 0, None, {})
+    left, right = map(match.arena.actions.index, ("ACTION_LEFT", "ACTION_RIGHT"))
+    assert shortened(match, [0, left, right, 0, right, right, left, right, right], 5) == [right] * 3
+    assert shortened(match, [right], 5) is None
+
+
+def test_solutions_are_written_for_replay(cli, tmp_path):
+    write(tmp_path, OPEN)
+    assert "no such folder" in cli("review cave.txt --solutions out", status=2).stderr
+    cli("review cave.txt --games 0 --workers 1 --solutions .")
+    assert '"outcome":"win"' in cli("replay cave.txt --actions solution0.txt").stdout.splitlines()[-1]
+
+
+@pytest.mark.parametrize(("water", "verdict"), [(2, "winnable"), (12, "unwinnable")])
+def test_a_strategy_map_gets_a_verdict(agent, tmp_path, water, verdict):
+    (file := tmp_path / "war.rts").write_text(RTS.read_text().partition("# The scripted players")[0])
+    rows = "\n".join(["....." + "~" * water + "....."] * 5)
+    sides = f"[player 1]\nwall = 0 0\ncatapult = 3 2\n[player 2]\nwall = {water + 6} 2\n"
+    (tmp_path / "war_lvl0.map").write_text(f"{sides}[terrain]\n{rows}\n")
+    (level,) = agent.review(file, games=2, turns=2000, settings={"opponent": "legal"}, workers=1).levels
+    assert level.verdict == verdict
+    if level.solution:
+        (tmp_path / "orders").write_text("\n".join(level.solution))
+        assert agent.replay(file, tmp_path / "orders", seed=level.seed)[-1]["outcome"] == "win"
+
+
+SHOP = """from reasoner.simple import SimpleGame, action
+
+
+class Shop(SimpleGame):
+    goal, turns, state = "maximize coins", 3, dict(coins=0)
+
+    @action
+    def work(self, s):
+        s.coins += 2
+
+    @action(when=lambda s: s.coins > 99)
+    def retire(self, s):
+        s.coins += 50
+"""
+
+
+def test_a_python_game_is_compared_by_its_code_and_has_no_verdict_on_a_score(agent, tmp_path):
+    (old := tmp_path / "old.py").write_text(SHOP)
+    (new := tmp_path / "new.py").write_text(SHOP.replace("+= 2", "+= 3  # a raise"))
+    review = agent.review(new, against=old, games=2, workers=1)
+    assert list(map(str, review.changes.rules)) == ['work: "s.coins += 2" to "s.coins += 3"']
+    assert review.changes.score.estimate == 3 and not review.levels and "Only the score counts" in str(review)
+    assert [(one.kind, one.subject, one.line) for one in review.findings] == [("never-chosen", "retire", 11)]
+
+
+@pytest.mark.parametrize(("game", "words"), [("tag", "caught the runner at"), ("couriers", "without meeting the goal")])
+def test_a_loss_in_any_family_names_its_cause(agent, game, words):
+    episode = agent.play(game, player="legal", turns=None if game == "tag" else 1)
+    assert episode.outcome == "loss" and words in episode.stats["cause"]
