@@ -64,8 +64,13 @@ class VgdlCritic(Critic):
         yield from self._dead_interactions(levels, fired)
         for ending in self.rules.terminations:
             if not any(one.can_end(ending) for one in levels) and not self._is_death(ending):
-                text = f"it never ends a game: {why_endless(levels[0], ending).text}"
-                yield found("dead-rule", ending.condition, text, at(self.rules, ending.line, ""))
+                why, source = why_endless(levels[0], ending), at(self.rules, ending.line, "")
+                blamed = (
+                    name for name, one in self.rules.sprites.items() if (source.file, one.line) == (why.file, why.line)
+                )
+                yield found(
+                    "dead-rule", ending.condition, f"it never ends a game: {why.text}", source, next(blamed, "")
+                )
         yield from self._endless_scores(fired)
         yield from self._scoring_circles(fired)
 
