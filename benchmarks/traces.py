@@ -21,6 +21,7 @@ from msgspec.structs import replace
 from goalwright import Agent
 from goalwright.match_setup import prepare
 from goalwright.reenacting import reenact
+from reasoner.arcade.vocabulary import TOUCHES
 from reasoner.domain import Term
 from reasoner.family import Family
 from reasoner.game import Match
@@ -69,7 +70,10 @@ class Played:
         names = {goal.term: goal.name for goal in self.lattice.goals}
         links = {(names[link.child], names[link.parent]) for link in self.lattice.links if link.kind != "conflict"}
         tops = {names[top] for top in self.lattice.tops}
-        return (Case(links.issuperset(pairwise(one.goals)) and one.goals[-1] in tops, one) for one in self.reasoned)
+        return (
+            Case(links.issuperset(pairwise(one.goals)) and one.goals[-1] in tops, (one.turn, one.action, one.goals))
+            for one in self.reasoned
+        )
 
     def has_largest(self) -> Iterator[Case]:
         """The goal with the largest number is on the chain. A plan's step has no number for a goal, but a cost."""
@@ -81,7 +85,9 @@ class Played:
         """No goal on the chain is achieved already, nor a thing that the player never in that game sets out to get."""
         achieved: dict[int, set[str]] = {}
         taken = {self.domain.actions[action[0]].term for _, action in self.moves.histories[0]}
-        to_achieve = [goal for goal in self.lattice.goals if goal.kind == "achieve"]
+        to_achieve = [
+            goal for goal in self.lattice.goals if goal.kind == "achieve" and goal.term.predicate != TOUCHES
+        ]  # a contact is over at once
         for match in self.replay():
             state = StateView(match)
             achieved[match.turn] = {goal.name for goal in to_achieve if state.mine(goal.term)}

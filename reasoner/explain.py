@@ -75,8 +75,10 @@ def explain(decisions: Iterable[Decision], lattice: Lattice | None) -> list[Expl
     def evidence(child: str, parent: str) -> Evidence:
         if not lattice:
             return Evidence(child, parent, ())
+        if (child, parent) not in links:
+            return Evidence(child, parent, ("the game's preview showed that change, although no link explains it",))
         sources: dict[str, dict[str, None]] = {}  # by sentence
-        for influence in _telling(links.get((child, parent), ()), lattice):
+        for influence in _telling(links[child, parent], lattice):
             sources.setdefault(in_words(influence, lattice), {})[f"[{influence.source}]"] = None
         more = len(sources) - _SHOWN_INFLUENCES
         shown = [" ".join([words, *list(cited)[:_SHOWN_INFLUENCES]]) for words, cited in sources.items()][

@@ -293,13 +293,7 @@ def _summary(answers: list[tuple[float, Refusal]]) -> Refusal:
 
 
 def _ranked(answers: list[Refusal]) -> list[Refusal]:
-    return sorted(
-        answers,
-        key=lambda answer: (
-            get_args(Verdict).index(answer.verdict),
-            np.inf if answer.margin is None else answer.margin,
-        ),
-    )
+    return sorted(answers, key=lambda one: (get_args(Verdict).index(one.verdict), one.margin is None, one.margin or 0))
 
 
 def _is_named(name: str, asked: str | None) -> bool:

@@ -75,7 +75,7 @@ class Explainer:
         ranked = sorted((part for part in parts if part.worth), key=lambda part: -part.worth)
         chain = self.chain(ranked[0], contributions, state or levels) if ranked and ranked[0].worth > 0 else []
         lead = self._lead([step.goal for step in chain], effects, state or levels)
-        goals = self.linked([step.goal for step in chain], lead)
+        goals = self.linked([step.goal for step in chain], lead, state or levels)
         averted = (f"to {self.objective.name(goal)}" for goal in lead if self.objective.goals[goal].kind == "prevent")
         return Reason(
             tuple(map(self.objective.name, goals)),
@@ -91,7 +91,10 @@ class Explainer:
         worded = [step for step in chain[:kept] if step.words]
         example = next((place for place, step in enumerate(worded) if step.is_example), None)
         if example is not None:  # what another's purchase is for is no purpose of this action
-            worded = worded[: example + (not example or not worded[example - 1].is_price)]
+            follows_a_price = (
+                example > 0 and worded[example - 1].is_price
+            )  # then it qualifies no change, and is left out
+            worded = worded[: example + (not follows_a_price)]
         words = list(dict.fromkeys(step.words for step in worded))
         amounts = [goals[step.goal] for step in chain if step.goal not in self.objective.propositions]
         if amounts and not (chain[0].words or (chain[0].is_price and words)):
@@ -134,23 +137,21 @@ class Explainer:
     def _lead(self, goals: Sequence[Term], effects: Sequence[Term], levels: Levels) -> Sequence[Term]:
         """Return the goals by which one of an action's own `effects` changes the first of `goals`, if that is known.
 
-        A preview measures a sum and not its parts, so it skips from "has Irrigation" to "food surplus". What it shows
-        happens at once, so the way between takes no turns, and has no link that is seen to be idle in this state.
+        A preview measures a sum and not its parts, so it skips from "has Irrigation" to "food surplus".
         """
-        for effect in effects if goals else ():
-            way = self.ways_up(effect).get(goals[0], ())
-            evidence = (self.objective.parents[child][parent] for child, parent in pairwise(way))
-            if (
-                way
-                and set(way[:-1]).isdisjoint(goals)
-                and all(any(_acts(one, levels) for one in link) for link in evidence)
-            ):
-                return way[:-1]
-        return ()
+        ways = (self._way_at_once(effect, goals[0], levels) for effect in effects if goals)
+        return next((way[:-1] for way in ways if way and set(way[:-1]).isdisjoint(goals)), ())
 
-    def linked(self, goals: Sequence[Term], lead: Sequence[Term] = ()) -> list[Term]:
-        """Return a chain that begins with `lead`, and in which each goal is linked to the next.
+    def _way_at_once(self, lower: Term, upper: Term, levels: Levels) -> tuple[Term, ...]:
+        """Return the shortest way between two goals, unless it takes turns or has a link that is seen to be idle."""
+        way = self.ways_up(lower).get(upper, ())
+        evidence = (self.objective.parents[child][parent] for child, parent in pairwise(way))
+        return way if all(any(_acts(each, levels) for each in link) for link in evidence) else ()
 
+    def linked(self, goals: Sequence[Term], lead: Sequence[Term] = (), levels: Levels | None = None) -> list[Term]:
+        """Return a chain that begins with `lead`, and in which each goal is linked to the next, where a way is known.
+
+        With `levels`, a gap is a measured change, and is filled in only by a way that acts at once in that state.
         A count of entities stands for all that a new one yields, so it joins the chain at the first goal that its
         links lead to. A thing that was only the means of reaching the next goal drops out.
         """
@@ -160,7 +161,9 @@ class Explainer:
             here, later = goals[place], goals[place + 1 :]
             way: tuple[Term, ...] | None = (here, later[0])
             if later[0] not in parents[here]:
-                ways = (self.ways_up(here).get(each) for each in later[: None if here in self.objective.counted else 1])
+                is_count = here in self.objective.counted
+                ways = [self.ways_up(here).get(each) for each in later[: None if is_count else 1]]
+                ways = [self._way_at_once(here, later[0], levels)] if levels and not is_count else ways
                 way = next((way for way in ways if way and set(way[1:-1]).isdisjoint((*goals, *chain))), None)
             if not way and len(chain) > 1 and later[0] in parents[chain[-2]]:
                 chain.pop()

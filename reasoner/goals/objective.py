@@ -29,6 +29,7 @@ class Objective:
         self.goals: dict[Term, Goal] = {term: lattice.by_term[term] for term in lattice.chains}
         """The active goals, breadth-first: those that are enabled, with a way up through enabled goals."""
         self.inactive = lattice.by_term.keys() - self.goals.keys()
+        self._removed = {edit.terms[0] for edit in knowledge.edits if edit.verb == "remove"} - lattice.by_term.keys()
         self.tops = [top for top in lattice.tops if top in self.goals]
         self.links = [link for link in lattice.links if link.parent in self.goals and link.child in self.goals]
         self.tradeoffs = [each for each in lattice.tradeoffs if all(goal in self.goals for goal in each.goals)]
@@ -128,6 +129,15 @@ class Objective:
         served = {means.cause for goal in goals if goal.term in self.goals for means in goal.means}
         idle = {means.cause for goal in goals for means in goal.means} - served
         return dict.fromkeys(sorted(idle), "it serves only goals that are switched off")
+
+    @cached_property
+    def orphaned(self) -> dict[Term, str]:
+        """The actions that serve no goal now that the user has removed one whose term they change, beyond a cost."""
+        served = {means.cause for goal in self.goals.values() for means in goal.means}
+        costs = {(action.term, stock) for action in self.domain.actions for stock, _ in action.costs}
+        acts = (each for each in self.model.influences if each.kind == "action" and each.effect in self._removed)
+        causes = (each.cause for each in acts if each.cause not in served and (each.cause, each.effect) not in costs)
+        return dict.fromkeys(causes, "it served only a goal that was removed")
 
     def barred(self, turn: int, levels: Levels = unknown) -> dict[Term, str]:
         """Return the actions that an actor must not take now, each with the reason that `why-not` gives."""

@@ -105,9 +105,8 @@ class OrdinalValues:
         """Name the goal whose level gave the value, the one below the top, and the options that broke the tie."""
         goal, opened, kinds = self.objective.name(way.goals[-1]), self._opened(action), self._kinds
         named = [self.actions.phrases[each] for each in opened]
-        if (
-            len(way.goals) == 1 and names_effect(way.means) and chain[1:]
-        ):  # that "make Road" is for a road needs no saying
+        is_obvious = len(way.goals) == 1 and names_effect(way.means)  # as that "make Road" is for a road
+        if is_obvious and chain[1:]:
             if named and way.goals[0] not in self._by_themselves:
                 return f"to open the way to {some_of(named)}"
             goal = chain[1]

@@ -54,7 +54,7 @@ class Utility:
         self.column = {term: column for column, term in enumerate(self.terms)}
         self.wishes = progress_of(objective.goals.values(), StateView(match), objective.model)
         self.directions = np.array([objective.goals[t].direction if t in objective.goals else 0 for t in self.terms])
-        reasons = objective.idle | objective.always_barred
+        reasons = objective.idle | objective.orphaned | objective.always_barred
         self._barred = {at: reasons[each.term] for at, each in enumerate(domain.actions) if each.term in reasons}
         self._last_turn, self._rewards = match.last_turn, objective.rewards()
         self._told = dict.fromkeys(objective.told_subgoals, TOLD_WEIGHT)

@@ -40,11 +40,10 @@ class ExpectedLine:
         def parents() -> Iterator[Contribution]:
             column = self.utility.column
             is_stock = goal in column and self.objective.goals[goal].direction > 0
-            spent = (
-                self.progress[step + 1 :, column[goal]] < 0 if is_stock else np.zeros(len(self.steps) - step - 1, bool)
-            )
+            never = np.zeros(len(self.steps) - step - 1, bool)  # like `spent` and `advanced`, by later step
+            spent = self.progress[step + 1 :, column[goal]] < 0 if is_stock else never
             for parent in self.objective.parents[goal]:
-                advanced = self.progress[step + 1 :, column[parent]] > 0 if parent in column else spent & False
+                advanced = self.progress[step + 1 :, column[parent]] > 0 if parent in column else never
                 is_bought = bool((advanced & spent).any())
                 if not (later := np.flatnonzero(advanced & spent if is_bought else advanced)).size:
                     yield Contribution(parent, UNSEEN, "", self.after(parent, step))

@@ -100,8 +100,7 @@ class Planning(Player):
             self._figures["reason"] = self.failure(result) if top in self.objective.goals else off
             _log.warning("There is no plan: %s.", self._figures["reason"])
             return
-        costs = np.nan_to_num(np.diff([state.values[self.task.metric] for state in self.states]))
-        self._to_go = np.cumsum((costs * self.constraints.factors[self.plan])[::-1])[::-1].tolist()
+        self._to_go = np.cumsum(result.prices[::-1])[::-1].tolist()
         self._links = causal_links(self.task, self.plan, self.states)
         self._ways = nearest_ways(self._links)
         terms = {

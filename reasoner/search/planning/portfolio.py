@@ -53,6 +53,7 @@ class Result(NamedTuple):
     plan: list[int]
     states: int  # how many were estimated
     unreachable: tuple[int, ...] = ()  # the goals that cannot be met even if nothing is ever lost or used up
+    prices: tuple[float, ...] = ()  # by step: what the search counted it as
 
 
 class Solver:
@@ -87,7 +88,8 @@ class Solver:
             if status == lists.FOUND:
                 plan = self._shortened(search, 0.3)
                 del running, search
-                return Result("solved", self._improved(plan, polish), self._states)
+                plan = self._improved(plan, polish)
+                return Result("solved", plan, self._states, prices=tuple(self._prices(plan).tolist()))
             if status == lists.EXHAUSTED:
                 return Result("unsolvable", [], self._states)
             if status == lists.FULL:  # it has no more room, so it begins again and goes another way
@@ -95,9 +97,12 @@ class Solver:
         return Result("unknown", [], self._states)
 
     def price(self, plan: list[int]) -> float:
-        """Return what a plan adds to the metric, each step times its factor."""
+        return float(self._prices(plan).sum())
+
+    def _prices(self, plan: list[int]) -> Floats:
+        """Return what each step adds to the metric, and a little for being a step at all, times its factor."""
         metric = [state.values[self.task.metric] for state in (self._given, *self.task.states(self._given, plan))]
-        return float((np.nan_to_num(np.diff(metric)) + self._usual * 1e-3) @ self._factors[plan])
+        return np.asarray((np.nan_to_num(np.diff(metric)) + self._usual * 1e-3) * self._factors[plan])
 
     def _improved(self, plan: list[int], seconds: float) -> list[int]:
         """Restart with the best cost as a bound (Richter, Thayer and Ruml, 2010), each search in its turn."""

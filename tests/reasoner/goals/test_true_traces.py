@@ -15,8 +15,8 @@ from reasoner.lattice.edits import Edit
 from reasoner.model import Policy
 
 SEEDS = 11, 12
-TURNS = {"freeciv": 45, "rts": 16000, "vgdl": 12}
-EDITED_TURNS = {"rts": 5000}
+TURNS = {"freeciv": 45, "rts": 16000, "vgdl": 12, "python": 7}
+EDITED_TURNS = {"rts": 5000, "python": 7}
 PROBED = 8  # of a family's episodes, at most, are played again with each goal lowered and asked why not
 EXAMPLES = Path(__file__).parents[3] / "examples" / "games"
 GAMES = {family.name: list(family.bundled) for family in families()}
@@ -88,11 +88,11 @@ class Edited:
     def play(self, *edits):
         """Return the actions taken under some edits, or None if the family refuses one."""
         setup, episode = self.played.setup, self.played.episode
-        objection = self.played.agent.loader.find(episode.game).family.objection
-        if objection and any(resolve_name(objection)(edit, self.store.domain) for edit in edits):
+        family = self.played.agent.loader.find(episode.game).family
+        if family.objection and any(resolve_name(family.objection)(edit, self.store.domain) for edit in edits):
             return None
-        me = setup.me._replace(knowledge=setup.me.knowledge._replace(lattice=self.store.trial(edits)))
-        _, _, moves, error = setup._replace(me=me, turns=EDITED_TURNS.get(episode.game, 20)).play(
+        me = setup.me._replace(knowledge=setup.me.knowledge._replace(lattice=self.store.trial(edits), edits=edits))
+        _, _, moves, error = setup._replace(me=me, turns=EDITED_TURNS.get(family.name, 20)).play(
             episode.level, episode.seed
         )
         assert not error
