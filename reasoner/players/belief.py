@@ -78,8 +78,8 @@ class QmdpPlayer(BeliefPlayer):
             )
             for action in others
         )
-        changes = (f"{term} {levels[term]:.2g} to {np.mean(values[best]):.2g}" for term, values in after.items())
-        outlook = self._outlook(losses[best], risks[best]), f"on average this move takes {' and '.join(changes)}"
+        changes = (f"{term} {np.mean(values[best]):.2g} (now {levels[term]:.2g})" for term, values in after.items())
+        outlook = self._outlook(losses[best], risks[best]), f"after this step it expects {' and '.join(changes)}"
         return best, Decision(
             turn,
             self.match.name(self.actor),
