@@ -61,6 +61,7 @@ def picture(sim: Simulation, me: int, name: Callable[[Entity], str]) -> Board:
     mine, layers = sim.cities_of(me), [layer for layer in _layers(sim, me) if len(layer[2])]
     first = len(_PIECES) + len(terrains)
     gauges = {
+        "score": sim.score(me),
         "cities": len(mine),
         "citizens": sim.cities["size"][mine].sum(),
         "techs": record["n_techs"],
@@ -76,6 +77,7 @@ def picture(sim: Simulation, me: int, name: Callable[[Entity], str]) -> Board:
         gauges=tuple((label, float(value)) for label, value in gauges.items()),
         overlays=tuple(Overlay(first + at, kind, tuple(cells.tolist())) for at, (_, kind, cells) in enumerate(layers)),
         grid=_grid(sim),
+        wraps=bool(sim.rules["wrap_x"]),
     )
 
 

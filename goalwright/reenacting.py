@@ -35,12 +35,11 @@ def game_of(loader: GameLoader, episode: Episode) -> Game:
 
 def reenact(loader: GameLoader, episode: Episode, moves: Moves) -> Iterator[Match]:
     """Yield a stored episode's match at the start of each turn, and at its end."""
-    if moves.boards or episode.outcome == "failure":
-        raise InputError(f"episode {episode.id} cannot be played again from its seed and actions")
+    check_replayable(episode, moves)
     game, ref = game_of(loader, episode), ref_of(loader, episode)
     unkept = [one.name for one in ref.family.settings if one.is_file and not one.shapes_model]
     if moves.reader != reader_of(ref) or any(map(episode.settings.get, unkept)):
-        _check_repeats(game, ref, episode, moves)
+        check_repeats(game, ref, episode, moves)
     return retraced(game, ref, episode, moves)
 
 
@@ -57,7 +56,12 @@ def histories_of(moves: Moves) -> list[History]:
     ]
 
 
-def _check_repeats(game: Game, ref: GameRef, episode: Episode, moves: Moves) -> None:
+def check_replayable(episode: Episode, moves: Moves) -> None:
+    if moves.boards or episode.outcome == "failure":
+        raise InputError(f"episode {episode.id} cannot be played again from its seed and actions")
+
+
+def check_repeats(game: Game, ref: GameRef, episode: Episode, moves: Moves) -> None:
     """Refuse an episode that other code played, unless this code takes the same actions to the same end."""
     ends = ((match.outcome, match.score, len(match.history)) for match in retraced(game, ref, episode, moves))
     try:

@@ -54,6 +54,7 @@ class Board(Record):
     lines: tuple[str, ...] = ()  # the state in words, where a picture cannot show it
     overlays: tuple[Overlay, ...] = ()  # drawn in this order, between the ground and the marks
     grid: Literal["square", "iso", "hex", "iso-hex"] = "square"  # in all but the first, odd rows are half a cell right
+    wraps: bool = False  # its last column lies beside its first
 
     def painted(self, heat: Sequence[float]) -> "Board":
         """Return the board with what a player painted on it, if it did."""

@@ -1,5 +1,6 @@
 """Two futures of one moment in an episode: as the player would go on, and with an edit or a forced action."""
 
+import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from goalwright.debugging.rerun import Rerun
-from goalwright.match_setup import MAX_SEED
+from goalwright.match_setup import MAX_SEED, Played
 from goalwright.run import Run
 from goalwright.views import in_brief
 from goalwright.what_if import Divergence, Future, WhatIf, read_edit
@@ -45,6 +46,7 @@ class Branch:
         self.seeds = list(dict.fromkeys(seeds)) or [rerun.episode.seed]
         self.results: list[Divergence] = []
         self.runs: Sequence[Run] = ()  # the two that are being played
+        self.played: Played | None = None  # the changed future of the episode's own seed, once it has ended
         self._is_taken_over = False
 
     def turns(self) -> Iterator[int]:
@@ -53,11 +55,16 @@ class Branch:
             self.runs = ()
             self.runs = yield from self._both(seed)
             with closing(self.runs[0].match), closing(self.runs[1].match):
+                seconds = 0.0
                 yield self.turn
                 while going := [run for run in self.runs if not self._has_ended(run)]:
                     for run in going:
+                        began = time.perf_counter()
                         run.step()
+                        seconds += (time.perf_counter() - began) * (run is self.runs[1])
                     yield going[0].match.turn
+                if seed == self.rerun.episode.seed and self.runs[1].is_over:
+                    self.played = self.rerun.setup.result(self.runs[1], self.rerun.episode.level, seconds)
                 self.results.append(Divergence.of(seed, *map(self.future, self.runs)))
 
     def play(self) -> WhatIf:
@@ -132,7 +139,8 @@ def editing(kb: KnowledgeBase, rerun: Rerun, turn: int, edit: str) -> Change:
     edited = store.trial(edits)
     changed = difference(then.lattice, edited)
     made = Intervention(turn, edited, (*then.edits, *edits), "; ".join(understood) or one_line(changed))
-    is_present = GameStore(kb, rerun.ref.key).lattice == then.lattice
+    now = GameStore(kb, rerun.ref.key)
+    is_present = now.edition and (now.edition.model, tuple(now.edits())) == (rerun.setup.model, then.edits)
     notes = ["The edit is made to the episode's lattice, and the game's has changed since."] * (not is_present)
     earlier = (one for one in rerun.moves.interventions if one.turn == turn and one.lattice)
     return Change(made, next(earlier, Intervention(turn)), changed, understood, notes)

@@ -4,13 +4,14 @@
 """
 
 import copy
+import zlib
 from collections import deque
 from collections.abc import Iterable
 from enum import Enum
 from functools import cache, partial
 from pathlib import PurePath
 from types import BuiltinFunctionType, CellType, FunctionType, MethodType, ModuleType
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from msgspec import Struct
@@ -20,6 +21,7 @@ from reasoner.sample import Action, Entity, Event
 
 Copied = TypeVar("Copied")
 
+_WORTH_PACKING = 20_000  # bytes
 _CONSTANT = (str, bytes, int, float, type(None), range, slice, frozenset, type, ModuleType, Enum, PurePath)
 _CONSTANT_OURS = (Term, Entity, Action, Event, np.number, np.bool_, np.dtype, np.ufunc)
 
@@ -34,6 +36,11 @@ def _all_constant(items: Iterable[Any]) -> bool:
     return all(map(_is_constant, set(map(type, items))))
 
 
+def _owner(array: Any) -> Any:
+    """Return the array that owns the memory of a view or a record."""
+    return _owner(array.base) if isinstance(array.base, np.ndarray | np.void) else array
+
+
 def parts_of(*roots: object) -> dict[int, object]:
     """Return, by identity, these objects and all that they hold. It is what copies may share."""
     found: dict[int, object] = {}
@@ -44,20 +51,42 @@ def parts_of(*roots: object) -> dict[int, object]:
             found[id(part)] = part
             if isinstance(part, dict | list | tuple):
                 waiting += part.values() if isinstance(part, dict) else part
+            elif isinstance(part, np.ndarray | np.void):
+                waiting.append(_owner(part))
             elif not callable(part):
                 waiting += getattr(part, "__dict__", {}).values()
     return found
 
 
-def exact_copy(original: Copied, shared: dict[int, object]) -> Copied:
-    """Return a copy that goes on as the original would. Raise `TypeError` if a part of it cannot be copied."""
-    twin: Copied = _Copier(shared).copy(original)
+def exact_copy(original: Copied, shared: dict[int, object], packs: bool = False) -> Copied:
+    """Return a copy that goes on as the original would. Raise `TypeError` if a part of it cannot be copied.
+
+    With `packs`, its large arrays are compressed. Such a copy is only good for being copied again, which unpacks them.
+    """
+    twin: Copied = _Copier(shared, packs).copy(original)
     return twin
 
 
+class _Packed(NamedTuple):
+    data: bytes
+    dtype: np.dtype
+    shape: tuple[int, ...]
+
+
+class _View(NamedTuple):
+    base: Any
+    layout: tuple[tuple[int, ...], np.dtype, int, tuple[int, ...]]  # its shape, type, offset and strides
+    is_record: bool
+
+    def made(self) -> Any:
+        shape, dtype, offset, strides = self.layout
+        view = np.ndarray(shape, dtype, self.base, offset, strides)
+        return view[()] if self.is_record else view
+
+
 class _Copier:
-    def __init__(self, shared: dict[int, object]) -> None:
-        self._twins = dict(shared)
+    def __init__(self, shared: dict[int, object], packs: bool) -> None:
+        self._twins, self._packs = dict(shared), packs
         self._originals: list[object] = []  # while they live, no other object gets their ids
 
     def copy(self, old: Any) -> Any:
@@ -69,6 +98,10 @@ class _Copier:
         return self._twins[id(old)]
 
     def _made(self, old: Any) -> Any:
+        if isinstance(old, _Packed):
+            return np.frombuffer(zlib.decompress(old.data), np.uint8).copy().view(old.dtype).reshape(old.shape)
+        if isinstance(old, _View):
+            return old._replace(base=self.copy(old.base)).made()
         if isinstance(old, tuple):
             return old if _all_constant(old) else tuple.__new__(type(old), map(self.copy, old))
         if isinstance(old, np.ndarray | np.void):
@@ -101,14 +134,17 @@ class _Copier:
 
     def _array(self, old: Any) -> Any:
         """Copy an array or one of its records. A view becomes the same view of its base's copy."""
-        base = old.base
+        base = _owner(old)
         if old.dtype.hasobject:
             raise TypeError("an array of objects cannot be copied")
-        if not (isinstance(base, np.ndarray) and base.flags.c_contiguous and old.size):
-            return old.copy("K")
-        offset = old.__array_interface__["data"][0] - base.__array_interface__["data"][0]
-        view = np.ndarray(old.shape, old.dtype, self.copy(base), offset, old.strides)
-        return view[()] if isinstance(old, np.void) else view
+        if base is not old and isinstance(base, np.ndarray) and base.flags.c_contiguous and old.size:
+            offset = old.__array_interface__["data"][0] - base.__array_interface__["data"][0]
+            view = _View(self.copy(base), (old.shape, old.dtype, offset, old.strides), isinstance(old, np.void))
+            return view if isinstance(view.base, _Packed) else view.made()
+        if self._packs and old.nbytes >= _WORTH_PACKING and old.ndim and old.flags.c_contiguous:
+            packer = zlib.compressobj(1, strategy=zlib.Z_RLE)  # they are mostly runs of zeros
+            return _Packed(packer.compress(old.reshape(-1).view(np.uint8)) + packer.flush(), old.dtype, old.shape)
+        return old.copy("K")
 
     def _function(self, old: Any) -> Any:
         if isinstance(old, MethodType):

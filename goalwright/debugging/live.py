@@ -1,5 +1,6 @@
 """An episode that is played as far as it is asked to go. An edit that is made meanwhile counts from the next turn."""
 
+import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -47,6 +48,7 @@ class Live:
         self.episode: Episode | None = None  # once it is stored
         self._advice: tuple[Action | None, Decision | None] | None = None  # of this turn, if it has been asked for
         self._seconds, self._last_played = 0.0, self.turn
+        self.warning = ""  # why edits no longer count, if they do not
         self._fault: Exception | None = None
 
     @property
@@ -85,29 +87,31 @@ class Live:
         return self.log.values(decision % len(made), made[decision], lattice)
 
     def step(self, action: str | None = None) -> list[Explanation]:
-        """Play one turn. In a game of one actor, `action` is taken in place of the player's choice."""
-        self.take_up_edits()
-        if action is not None and not self.is_over:
-            self._choose(action)
-        self._step()
+        """Play one turn, and explain it. In a game of one actor, `action` is taken in place of the player's choice."""
+        if self.is_over:
+            raise InputError("the game is over")
+        self.play(1, action=action)
         return self.why()
 
     def play(
-        self, turns: int | None = None, goals: Sequence[str] = (), surprise: bool = False, seconds: float | None = None
+        self, turns: int | None = None, goals: Sequence[str] = (), surprise: bool = False, action: str | None = None
     ) -> Pause:
-        """Play on for some turns or seconds, or until one of `goals` is served, or an expectation fails."""
+        """Play on to the end or for some turns, but only until one of `goals` is served, or an expectation fails.
+
+        `action` is for the first of them, as in `step`.
+        """
         self.take_up_edits()
         if surprise and not self.has_expectations:
             raise InputError(f"{self.setup.player} has no expectations that could fail in this game")
-        names, last = set(map(self._goal_named, goals)), None if turns is None else self.turn + turns
-        deadline = None if seconds is None else time.perf_counter() + seconds
+        names = set(map(self._goal_named, [goals] if isinstance(goals, str) else goals))
+        last = None if turns is None else self.turn + turns
+        if action is not None:
+            self._choose(action)
         while not self.is_over and (last is None or self.turn < last):
             first = len(self.run.decisions)
             self._step()
             if pause := next(self._breakpoints(first, names, surprise), None):
                 return pause
-            if deadline and time.perf_counter() > deadline:
-                break
         return Pause(self.turn)
 
     def actions(self) -> list[str]:
@@ -134,9 +138,13 @@ class Live:
         turn, store = self.turn + bool(self._advice), GameStore(self.loader.kb, self.ref.key)
         revisions = [one for one in self.run.interventions if one.lattice]
         with self.loader.kb.reading():
-            is_same_model = store.edition and store.edition.model == self.setup.model
             edits = tuple(store.edits())
-            if not is_same_model or edits == (revisions[-1].edits if revisions else self.run.knowledge.edits):
+            if not (store.edition and store.edition.model == self.setup.model):
+                if not self.warning:
+                    self.warning = "The game has been learned anew, so this episode takes up no more edits."
+                    logging.getLogger("goalwright").warning("%s", self.warning)
+                return
+            if edits == (revisions[-1].edits if revisions else self.run.knowledge.edits):
                 return
             words = one_line(difference(self.run.knowledge.lattice, store.lattice))
         if edits == self.run.knowledge.edits:  # an edit was undone before it had any effect
@@ -153,9 +161,11 @@ class Live:
             self.episode = self.setup.store(Archive(self.loader.kb), self.ref.key, played)
         return self.episode
 
+    def close(self) -> None:
+        """Give up an episode that is not finished. Nothing is stored."""
+        self.run.match.close()
+
     def _step(self) -> None:
-        if self.is_over:
-            raise InputError("the game is over")
         advice, self._advice, self._last_played = self._advice, None, self.turn
         try:
             with self._timed():

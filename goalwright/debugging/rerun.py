@@ -16,7 +16,7 @@ from goalwright.debugging.copying import exact_copy, parts_of
 from goalwright.debugging.worth_log import WorthLog
 from goalwright.loader import GameLoader
 from goalwright.match_setup import prepare
-from goalwright.reenacting import game_of, histories_of, reenact, ref_of, retraced
+from goalwright.reenacting import check_repeats, check_replayable, game_of, histories_of, ref_of, retraced
 from goalwright.registry import HUMAN
 from goalwright.run import Run
 from kb.episodes import snapshots_of
@@ -38,7 +38,7 @@ class Rerun:
         """With `keeps_notes`, it logs the goals' worths on its way, and leaves checkpoints to come back to."""
         archive, ref = Archive(loader.kb), ref_of(loader, episode)
         self.episode, self.ref, self.moves = episode, ref, archive.moves(episode.id)
-        reenact(loader, episode, self.moves)  # which refuses one that cannot be played again
+        check_replayable(episode, self.moves)
         if HUMAN.name in (episode.player, str(episode.settings.get("opponent", "")).casefold()):
             raise InputError(f"a person played in episode {episode.id}, so it cannot be played on without them")
         self.decisions, self.lattices = archive.decisions(episode.id), archive.lattices(episode.id)
@@ -55,7 +55,8 @@ class Rerun:
         self._run, self._keeps_notes = self._begin(), keeps_notes
         self.log = WorthLog(self._run.match) if keeps_notes else None
         self._followed: Iterator[Match] = iter(())  # the recorded actions, from where the players depart
-        self._checkpoints: list[Run] = []
+        self._is_checked = False
+        self._checkpoints: list[Run] = []  # packed, so they are only to be copied
         self._played_for, self._interval = 0.0, SECONDS_BETWEEN_CHECKPOINTS
         self.turn, self.last_turn = self._run.first_turn, self._run.first_turn + episode.steps
         self.is_done = self._run.is_over
@@ -78,9 +79,9 @@ class Rerun:
                 self._leave_checkpoint()
                 return
             self.departs_at = self.turn
-            self._followed = dropwhile(lambda match: match.turn <= self.turn, self._retraced())
             if self.log:
                 self.log.forget(count)
+            self._followed = dropwhile(lambda match: match.turn <= self.turn, self._retraced())
         if match := next(self._followed, None):
             self.turn = match.turn
             if self.log:
@@ -103,10 +104,10 @@ class Rerun:
                 return self._cut(run)
         return self._cut(self._taken_over(turn))
 
-    def copied(self, run: Run) -> Run | None:
+    def copied(self, run: Run, packs: bool = False) -> Run | None:
         """Return a copy of a run, if its game and its players can be copied."""
         with suppress(TypeError, RecursionError):
-            return exact_copy(run, self._shared) if run.match.is_plain_data else None
+            return exact_copy(run, self._shared, packs) if run.match.is_plain_data else None
         return None
 
     def knowledge_at(self, turn: int) -> Knowledge | None:
@@ -127,7 +128,14 @@ class Rerun:
         run.interventions = list(self.moves.interventions)
         return run
 
+    def _check_repeats(self) -> None:
+        """Refuse an episode whose recorded actions no longer lead to its end."""
+        if not self._is_checked:
+            check_repeats(self.setup.game, self.ref, self.episode, self.moves)
+        self._is_checked = True
+
     def _retraced(self) -> Iterator[Match]:
+        self._check_repeats()
         return retraced(self.setup.game, self.ref, self.episode, self.moves)
 
     def _repeats_turn(self, run: Run, log: WorthLog | None = None) -> bool:
@@ -152,13 +160,14 @@ class Rerun:
 
     def _leave_checkpoint(self) -> None:
         if self._keeps_notes and self._played_for >= self._interval:
-            self._checkpoints += filter(None, [self.copied(self._run)])
+            self._checkpoints += filter(None, [self.copied(self._run, packs=True)])
             self._played_for = 0.0
             if len(self._checkpoints) > MOST_CHECKPOINTS:
                 self._checkpoints, self._interval = self._checkpoints[::2], 2 * self._interval
 
     def _taken_over(self, turn: int) -> Run:
         """Return a run in which new players take over the recorded position."""
+        self._check_repeats()
         match = self.setup.game.start(self.episode.level, self.episode.seed, self.episode.turns, self.setup.settings)
         match.first_turn = match.turn
         next(each for each in retrace(match, histories_of(self.moves)) if each.turn >= turn or each.outcome)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from math import log
+from math import inf, log
 
 from msgspec import Struct
 
@@ -98,12 +98,13 @@ def story(loader: GameLoader, episode: Episode) -> Story:
         largest = sorted(filter(None, groups), key=lambda name: -len(groups[name]))[:most]
         return [Thread(name, *_summary(groups[name], len(decisions))) for name in largest]
 
+    plans = [*threads(_drawn_plan, MOST_PLANS - 2), *threads(_noted_plan, MOST_PLANS)][:MOST_PLANS]
     return Story(
         episode,
         len(decisions),
         list(_phases(numbered, seen)),
         threads(lambda decision: decision.goals[0] if decision.goals else "", MOST_GOALS),
-        sorted(threads(_plan_of, MOST_PLANS), key=lambda plan: plan.first_turn),
+        sorted(plans, key=lambda plan: plan.first_turn),
         turning_points(episode, decisions, seen, moves.interventions),
     )
 
@@ -126,14 +127,19 @@ def _happenings(loader: GameLoader, episode: Episode, moves: Moves) -> Happening
             for event in match.events():
                 events.setdefault(event.name, []).append((previous, match.name(event.entity)))
             previous = match.turn
-    repeats = [name for name in gauges if name != "score" and gauges[name] == gauges.get("score")]
+    scores = gauges.get("score", {})
+    repeats = [
+        name
+        for name, levels in gauges.items()
+        if name != "score" and all(abs(level - scores.get(turn, inf)) < 0.01 for turn, level in levels.items())
+    ]
     return Happenings({name: levels for name, levels in gauges.items() if name not in repeats}, events)
 
 
 def _phases(numbered: Sequence[Numbered], seen: Happenings) -> Iterator[Phase]:
     topics = [decision.goals[0] if decision.goals else _kind_of(decision) for _, decision in numbered]
     starts, overall = phase_starts([decision.turn for _, decision in numbered], topics), Counter(topics)
-    for start, end in zip(starts, [*starts[1:], float("inf")], strict=False):
+    for start, end in zip(starts, [*starts[1:], inf], strict=False):
         own = [(at, decision) for at, decision in numbered if start <= decision.turn < end]
         counts = Counter(topics[at] for at, _ in own)
         lift = {topic: count / len(own) / (overall[topic] / len(topics)) for topic, count in counts.items()}
@@ -155,8 +161,11 @@ def _kind_of(decision: Decision) -> str:
     return _PLACE.sub("", decision.action)
 
 
-def _plan_of(decision: Decision) -> str:
+def _drawn_plan(decision: Decision) -> str:
     """Return the plan that a decision is a step of. One long plan is one, whichever of its steps are drawn."""
-    if decision.plan:
-        return re.sub(r"^steps \d+ to \d+ of (\d+)$", r"a plan of \1 steps", decision.plan.name)
-    return next((found[1] for note in decision.notes if (found := _PLAN.fullmatch(note))), "")
+    return re.sub(r"^steps \d+ to \d+ of (\d+)$", r"a plan of \1 steps", decision.plan.name) if decision.plan else ""
+
+
+def _noted_plan(decision: Decision) -> str:
+    """Return a lesser plan that a trace only mentions, such as going somewhere to do a job."""
+    return "" if decision.plan else next((found[1] for note in decision.notes if (found := _PLAN.fullmatch(note))), "")

@@ -90,7 +90,7 @@ def _slumps(seen: Happenings) -> Iterator[TurningPoint]:
     for name, levels in seen.gauges.items():
         turn, values = max(levels, key=levels.__getitem__), list(levels.values())
         fallen = sum(max(old - new, 0) for old, new in pairwise(values))
-        if 0 < SLUMP * levels[turn] <= levels[turn] - values[-1] >= fallen / 3:
+        if turn and 0 < SLUMP * levels[turn] <= levels[turn] - values[-1] >= fallen / 3:
             yield TurningPoint(turn, f"{name.capitalize()} peaks at {levels[turn]:.4g}, and ends at {values[-1]:.4g}")
 
 

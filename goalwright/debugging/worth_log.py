@@ -1,5 +1,6 @@
 """What each goal was worth at each decision of a run, and how much there was of it at each turn."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -116,12 +117,18 @@ class WorthLog(Observer):
         return Values(table.meaning if table else "", named)
 
     def course(self, term: Term, actor: str = "") -> Course:
-        """Return a goal's worth and level by turn. The worth is an actor's where it decided, else the first's."""
+        """Return a goal's worth and level by turn. The worth is an actor's where it decided, else the first's.
+
+        A player can fall back on another measure of worth. Only its usual one is taken, so that all have one scale.
+        """
         turns, worths = list(self._means), []
+        meanings = Counter(table.meaning for table in list(self._tables) if table)
+        usual = max(meanings, key=meanings.__getitem__, default="")
         places: dict[int, int | None] = {}  # by lattice
         for turn in turns:
-            deciders = self._deciders.get(turn, {})
-            table = self._table(deciders.get(actor, min(deciders.values(), default=len(self._tables))))
+            deciders = dict(self._deciders.get(turn, {}))
+            tables = map(self._table, [deciders.get(actor, len(self._tables)), *deciders.values()])
+            table = next((one for one in tables if one and one.meaning == usual), None)
             if table and id(table.lattice) not in places:
                 found = (at for at, goal in enumerate(table.lattice.goals) if goal.term == term)
                 places[id(table.lattice)] = next(found, None)

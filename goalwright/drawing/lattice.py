@@ -113,6 +113,12 @@ def drawing(
     return Drawing("The goal lattice", nodes, edges)
 
 
+def _is_barred(lattice: Lattice, goal: Goal) -> bool:
+    """Tell whether a goal is forbidden to be brought about, or every action that serves it is forbidden."""
+    has_no_way = bool(goal.means) and all(means.cause in lattice.forbidden for means in goal.means)
+    return has_no_way or (goal.direction > 0 and goal.term in lattice.forbidden)
+
+
 def _node(lattice: Lattice, goal: Goal, is_traded: bool, is_lit: bool, hidden: int) -> Node:
     caption, label = caption_and_label(goal.term)
     caption, label = (f"{goal.kind} {caption}", label) if goal.name == f"{goal.kind} {goal.term}" else ("", goal.name)
@@ -121,7 +127,12 @@ def _node(lattice: Lattice, goal: Goal, is_traded: bool, is_lit: bool, hidden: i
         "idle": goal.term not in lattice.chains,
         "disabled": not goal.enabled,
         "lit": is_lit,
+        "wish": bool(goal.wish),
+        "barred": _is_barred(lattice, goal),
     }
     classes = " ".join(["goal", _TINTS.get(goal.kind, "true"), *(state for state in states if states[state])])
-    flag = "" if goal.priority == 1 else f"×{goal.priority:.3g}"
+    marks = (
+        ["wish"] * states["wish"] + ["forbidden"] * states["barred"] + [f"×{goal.priority:.3g}"] * (goal.priority != 1)
+    )
+    flag = " ".join(marks)
     return Node(goal.name, caption.strip(), label, classes, is_traded, f"{goal.name}\n{goal.expansion}", flag, hidden)

@@ -170,10 +170,10 @@ def _body(node: Node, box: Box) -> Iterator[str]:
     yield f"<title>{text(node.hint or node.key)}</title>"
     yield f'<rect class="box" width="{box.width:.0f}" height="{HEIGHT}" rx="{HEIGHT // 2 if node.oval else 3}"/>'
     if node.caption:
-        yield f'<text class="caption" x="{middle}" y="15">{text(_cut(node.caption))}</text>'
+        yield f'<text class="caption" x="{middle}" y="16">{text(_cut(node.caption))}</text>'
     yield f'<text class="label" x="{middle}" y="{31 if node.caption else 25}">{text(_cut(node.label))}</text>'
     if node.flag:
-        yield f'<g class="flag" transform="translate(18 0)">{_pill(node.flag)}</g>'
+        yield f'<g class="flag" transform="translate({max(18, 3 * len(node.flag) + 10)} 0)">{_pill(node.flag)}</g>'
 
 
 def _fold(node: Node, box: Box) -> str:

@@ -17,9 +17,10 @@ from goalwright.reenacting import ref_of
 from goalwright.registry import HUMAN, GameRef, families, players_of
 from goalwright.verbs import Verbs
 from goalwright.views import GoalSheet, in_brief
-from goalwright.web import recording
+from goalwright.web.debugging import DebuggingApi
 from goalwright.web.editing import KeptGoals, Made
 from goalwright.web.report import report
+from goalwright.web.sessions import Sessions
 from goalwright.what_if import read_edit, try_edit
 from kb.errors import InputError
 from kb.files import without_folders
@@ -62,14 +63,14 @@ class Match(Struct, frozen=True):
     settings: Values = {}
 
 
-class WebApi:
+class WebApi(DebuggingApi):
     """Answers one call at a time."""
 
-    def __init__(self, kb: Path, game: str | None) -> None:
-        self._agent, self._first_game = Verbs(kb), game
+    def __init__(self, kb: Path, game: str | None, sessions: Sessions) -> None:
+        super().__init__(Verbs(kb), sessions)
+        self._first_game = game
         self._kept: dict[str, KeptGoals] = {}
         self._outlined: tuple[object, Outline] | None = None
-        self._played: tuple[int, Lattice | None] = (0, None)
 
     def games(self) -> dict[str, Any]:
         """List the games that have been learned, then the played and the bundled ones, and choose the one to open."""
@@ -136,11 +137,11 @@ class WebApi:
     def stamp(self, game: Game) -> str:
         return self._goals(game).stamp()
 
-    def adopt(self, game: Game, edit: str, stamp: str) -> Made:
-        """Make an edit as it was given to `what_if`, if the lattice is still the one that it was tried on."""
+    def adopt(self, game: Game, edit: str, stamp: str | None) -> Made:
+        """Make an edit in any form that `what_if` takes. With a stamp, the lattice must be the one that was tried."""
 
         def read(store: GameStore) -> list[Edit]:
-            if self.stamp(game) != stamp:
+            if stamp not in (None, self.stamp(game)):
                 raise InputError("the lattice has changed since this edit was tried; play both again")
             return read_edit(edit, store)[0]
 
@@ -212,17 +213,16 @@ class WebApi:
         settings = self._match_ref(game, match).given
         return self._agent.play(game.name, match.player, match.level, seed, match.turns, settings).id
 
-    def episode(self, id: int) -> dict[str, Any]:
-        return recording.traces(self._agent, self._agent.archive.episode(id))
+    def begin_live(self, game: Game, match: Match, seed: int) -> dict[str, Any]:
+        """Begin a live game, paused before its first turn. Its settings can name another lattice than the open one."""
+        ref = self._match_ref(game, match)
+        live = self._agent.live(game.name, match.player, match.level, seed, match.turns, ref.given)
+        return {"key": self._add_live(live), "game": Game(ref.name, ref.shaping)}
 
-    def boards(self, id: int) -> recording.Film:
-        return recording.film(self._agent, id)
-
-    def chain(self, id: int, goals: list[str]) -> str:
-        """Draw a chain of goals in the lattice that an episode was played by."""
-        if self._played[0] != id:
-            self._played = id, self._agent.archive.lattice(self._agent.archive.episode(id).id)
-        return recording.chain(self._played[1], goals)
+    def latest_live(self, game: Game) -> str | None:
+        """Return the key of the game's live episode that was used last, in any tab."""
+        key = self._ref(game).key
+        return next((at for at, one in self._sessions.lives.latest_first() if one.live.ref.key == key), None)
 
     def report(self, id: int) -> str:
         return report(self._agent, self._agent.archive.episode(id))
@@ -293,4 +293,4 @@ def _bans(lattice: Lattice, acts: Sequence[Influence]) -> list[list[str]]:
     return [[name for name, terms in [("forbidden", lattice.forbidden), *banned] if act.cause in terms] for act in acts]
 
 
-CALLS = frozenset(name for name in vars(WebApi) if not name.startswith("_"))
+CALLS = frozenset(name for name in dir(WebApi) if not name.startswith("_"))

@@ -41,13 +41,16 @@ def report(agent: Verbs, episode: Episode) -> str:
     """Return the page of a stored episode. It names the game's file, but not the folder that it lies in."""
     folders = folders_of(agent.loader)
     (shared,) = shareable([replace(episode, settings={})], folders)
-    traces, lattice = recording.traces(agent, shared), agent.archive.lattice(episode.id)
-    drawings = [recording.chain(lattice, chain["goals"]) for chain in traces["chains"]]
-    content = encode({"traces": traces, "film": recording.film(agent, episode.id), "drawings": drawings})
+    traces, lattices = recording.traces(agent, shared), agent.archive.lattices(episode.id)
+    drawings = [recording.chain(lattices.at(chain["since"]), chain["goals"]) for chain in traces["chains"]]
+    story = replace(agent.story(episode.id), episode=shared)
+    content = encode(
+        {"traces": traces, "film": recording.film(agent, episode.id), "drawings": drawings, "story": story}
+    )
     content = without_folders(content.decode(), folders).encode()
     return _PAGE.format(
         title=escape(f"{shared.player} on {shared.game}"),
-        styles=stylesheet() + _static("base.css") + _static("viewer.css"),
+        styles=stylesheet() + _static("base.css") + _static("viewer.css") + _static("board.css") + _static("story.css"),
         modules=json.dumps({"imports": _modules("report.js")}),
         recording=base64.b64encode(gzip.compress(content, 6, mtime=0)).decode(),
     )

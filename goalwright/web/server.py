@@ -22,6 +22,7 @@ from starlette.staticfiles import StaticFiles
 from goalwright.drawing.svg import stylesheet
 from goalwright.web.api import CALLS, WebApi
 from goalwright.web.guards import OwnRequestsOnly
+from goalwright.web.sessions import Sessions
 from kb.errors import InputError
 from kb.files import MAX_FILE_BYTES
 from reasoner.storage.encoding import encode
@@ -34,7 +35,7 @@ class ApiPool:
     """An API object for each request under way, so that a long game holds up no edit. The warmest is used first."""
 
     def __init__(self, kb: Path, game: str | None) -> None:
-        self._kb, self._game = kb, game
+        self._kb, self._game, self._sessions = kb, game, Sessions()
         self._free: list[WebApi] = []
 
     def answer(self, call: str, body: bytes) -> Response:
@@ -54,7 +55,7 @@ class ApiPool:
         try:
             api = self._free.pop()
         except IndexError:
-            api = WebApi(self._kb, self._game)
+            api = WebApi(self._kb, self._game, self._sessions)
         try:
             yield api
         finally:

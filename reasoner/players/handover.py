@@ -74,6 +74,7 @@ def pass_on_prices(old: "Reflective", new: "Reflective") -> None:
         kind: seen for kind, seen in old.hazards._remembered.items() if kind in new.hazards.kinds
     }
     new._has_prices = old._has_prices
+    new.plans.demands = [one for one in old.plans.demands if new.network.index.keys() >= {one.term, one.goal}]
     if new.objective.rewards() == old.objective.rewards():  # under another top goal, all is reviewed at once
         new._next_review, new.valuation.deadline = old._next_review, old.valuation.deadline
         new._aim = old._aim if old._aim and new.actions.allowed[old._aim[0]] else None

@@ -2,14 +2,14 @@
 
 import { clamp, followDrag, wheelZoom } from "./panning.js";
 
-const LARGEST_FITTED = 56; // the side of a cell, in pixels
-const LARGEST = 200;
+const LARGEST_FITTED = 120; // the side of a cell, in pixels
+const LARGEST = 240;
 const PAN = 60;
 
 export class Camera {
   wasDragged = false;
-  #bounds = { left: 0, top: 0, right: 1, bottom: 1 };
-  #chosen = null; // the middle and the cell's size, once the user has moved from the fitted view
+  #sight = { chosen: null, cameras: [this] }; // the middle and the cell's size, once the user has left the fitted view
+  #own = { left: 0, top: 0, right: 1, bottom: 1 };
 
   /** `onmove` is called whenever another part comes into sight. */
   constructor(element, onmove) {
@@ -24,20 +24,29 @@ export class Camera {
 
   /** The board's corner and the side of a cell, in the element's pixels. */
   get place() {
-    const { x, y, cell } = this.#chosen ?? this.#fitted();
+    const { x, y, cell } = this.#sight.chosen ?? this.#fitted();
     return { left: this.element.clientWidth / 2 - x * cell, top: this.element.clientHeight / 2 - y * cell, cell };
   }
 
-  fit(bounds = this.#bounds) {
-    [this.#bounds, this.#chosen] = [bounds, null];
-    this.onmove();
+  /** Set the part of the board that is fitted, and that cannot be panned away from. */
+  bound(bounds) {
+    this.#own = bounds;
+  }
+
+  /** Have another camera show the same part as this one from now on. */
+  join(other) {
+    other.#sight = this.#sight;
+    this.#sight.cameras.push(other);
+  }
+
+  fit() {
+    this.#choose(null);
   }
 
   pan(right, down, cell = this.place.cell) {
-    const [from, bounds] = [this.#chosen ?? this.#fitted(), this.#bounds];
+    const [from, bounds] = [this.#sight.chosen ?? this.#fitted(), this.#bounds];
     const x = clamp(from.x - right / cell, bounds.left, bounds.right);
-    this.#chosen = { x, y: clamp(from.y - down / cell, bounds.top, bounds.bottom), cell };
-    this.onmove();
+    this.#choose({ x, y: clamp(from.y - down / cell, bounds.top, bounds.bottom), cell });
   }
 
   /** Zoom, keeping still the point that is so far right of the middle and below it. */
@@ -53,7 +62,21 @@ export class Camera {
     const [halfWidth, halfHeight] = [this.element.clientWidth / 2, this.element.clientHeight / 2];
     const [right, down] = [left + x * cell - halfWidth, top + y * cell - halfHeight];
     const isOut = Math.abs(right) > halfWidth - cell / 2 || Math.abs(down) > halfHeight - cell / 2;
-    if (this.#chosen && isOut && halfWidth) this.pan(-right, -down);
+    if (this.#sight.chosen && isOut && halfWidth) this.pan(-right, -down);
+  }
+
+  get #bounds() {
+    const outmost = (side, extreme) => extreme(...this.#sight.cameras.map((camera) => camera.#own[side]));
+    const [[left, top], [right, bottom]] = [
+      ["left", "top"].map((side) => outmost(side, Math.min)),
+      ["right", "bottom"].map((side) => outmost(side, Math.max)),
+    ];
+    return { left, top, right, bottom };
+  }
+
+  #choose(chosen) {
+    this.#sight.chosen = chosen;
+    for (const camera of this.#sight.cameras) camera.onmove();
   }
 
   #fitted() {

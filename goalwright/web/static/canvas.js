@@ -42,12 +42,16 @@ export class Canvas {
     const after = before && this.node(anchor) && this.#box(this.node(anchor));
     if (after) this.#move(before.left - after.left, before.top - after.top);
     else this.fit();
-    this.node(selected)?.classList.add("selected");
-    this.node(selected)?.setAttribute("aria-selected", "true");
-    this.#trace(null);
+    this.select(selected);
     const entry = this.node(focused) ?? this.node(selected) ?? this.#nodes()[0];
     entry?.setAttribute("tabindex", 0);
     if (focused) entry?.focus({ preventScroll: true });
+  }
+
+  select(key) {
+    for (const node of this.#nodes())
+      node.ariaSelected = node.classList.toggle("selected", node.dataset.key === key) || null;
+    this.#trace(null);
   }
 
   node(key) {

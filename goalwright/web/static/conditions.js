@@ -21,11 +21,13 @@ export function about(episode) {
   const verdict = ({ wish, met, note }) =>
     h("li", h(met ? "span.chip.good" : "span.chip.bad", met ? "met" : "missed"), ` ${wish}: `, h("span.soft", note));
   const missedFirst = (episode.stats.wishes ?? []).toSorted((one, other) => one.met - other.met);
-  const steps = counted(episode.steps, "step");
+  const [steps, stepsIn] = [counted(episode.steps, "step"), episode.stats.interventions ?? []];
+  const more = stepsIn.length > 1 && `, and ${counted(stepsIn.length - 1, "more time")}`;
   return h(
     "div.about",
     { tabindex: 0, role: "region", "aria-label": "The episode" },
     h("p", h("b", result(episode)), ` after ${steps} · `, h("span.soft", conditions(episode))),
+    stepsIn.length > 0 && h("p", h("span.chip", "you stepped in"), ` at ${stepsIn[0]}`, more),
     missedFirst.length > 0 && h("ul", { "aria-label": "Wishes" }, missedFirst.map(verdict)),
   );
 }

@@ -1,11 +1,14 @@
 // Building elements. Words only ever become text nodes, never markup.
 
+const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+const FOUR_DIGITS = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
+
 export const byId = (id) => document.getElementById(id);
 
 /** Return an element such as h("p.soft", {onclick}, "words", child). Children that are false or empty are left out. */
 export function h(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");
-  const isDrawn = tag === "svg" || tag === "path";
+  const isDrawn = ["svg", "path", "g", "rect", "text"].includes(tag);
   const element = isDrawn ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
   const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
   if (classes.length) element.classList.add(...classes);
@@ -30,8 +33,19 @@ export const submitting = (action) => (event) => {
 
 export function figure(number) {
   if (number == null) return "–";
-  const digits = Math.abs(number) >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 };
-  return number.toLocaleString("en", digits);
+  return (Math.abs(number) >= 1000 ? WHOLE : FOUR_DIGITS).format(number);
+}
+
+/** Return a number in a few characters, whatever its size. */
+export function brief(number) {
+  const size = Math.abs(number);
+  if (size && (size < 0.001 || size >= 1e5)) return number.toExponential(1).replace("+", "");
+  return String(Number(number.toPrecision(3)));
+}
+
+export function signed(change, decimals = 9) {
+  const number = Number(change.toFixed(decimals));
+  return h(number > 0 ? "b.good" : number < 0 ? "b.bad" : "b", (number > 0 ? "+" : "") + inFull(number));
 }
 
 /** Return a number with all its digits, less the noise of binary fractions. */
@@ -78,7 +92,7 @@ export function havingWords(typed) {
 
 /** Tell whether a key press is meant for the page as a whole, and not for a field. */
 export const isShortcut = (event) =>
-  !event.altKey && !event.target.closest("input:not([type=range]), textarea, select");
+  !event.altKey && !event.target.closest("input:not([type=range], [type=checkbox]), textarea, select");
 
 export function download(name, text) {
   const href = URL.createObjectURL(new Blob([text]));

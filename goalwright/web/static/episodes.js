@@ -5,12 +5,12 @@ import { app, go, labelOf, remember, route, shortened, visit } from "./app.js";
 import { conditions, result } from "./conditions.js";
 import { byId, download, fill, h, link, submitting } from "./dom.js";
 import { MatchFields } from "./match.js";
-import { Viewer } from "./viewer.js";
+import { StoredEpisode } from "./stored-episode.js";
 
 const ask = latest();
 const fields = new MatchFields(byId("play"), "Play", false);
 let open = null;
-let viewer = null;
+let stored = null;
 
 export function reset() {
   ask.drop();
@@ -19,12 +19,14 @@ export function reset() {
   close();
 }
 
-export async function show({ id = open }) {
-  turnTo(Number(id) || null);
+export async function show({ id = open, isWhole, at, turn, pane, goal }) {
+  const place = { at, turn, pane, goal };
+  if (isWhole && Number(id) === open) stored?.viewer.goTo(place);
+  turnTo(Number(id) || null, place);
   fields.offerPlayers();
   const episodes = await ask("episodes", { game: app.game });
   const chosen = open ? episodes.find((episode) => episode.id === open) : episodes[0];
-  turnTo(chosen?.id ?? open);
+  turnTo(chosen?.id ?? open, place);
   fill(
     byId("episode"),
     !chosen && h("option", { hidden: true }, "Choose an episode"),
@@ -38,10 +40,13 @@ export async function show({ id = open }) {
       byId("viewer"),
       h("p.empty", "No episode of this game is stored yet. Play one, and every decision will say why it was made."),
     );
-  else if (!viewer) await view(chosen.id);
+  else if (!stored) {
+    const traces = await ask("episode", { id: chosen.id });
+    stored = new StoredEpisode(byId("viewer"), traces, place);
+  }
 }
 
-export const onKey = (key) => viewer?.onKey(key);
+export const onKey = (key) => stored?.viewer.onKey(key);
 
 const summary = (episode) => `${episode.id} · ${result(episode)} · ${conditions(episode)}`;
 
@@ -59,26 +64,16 @@ async function sayWhere(id) {
 }
 
 /** Note which episode is wanted, and take any other out of the viewer. */
-function turnTo(id) {
+function turnTo(id, place) {
   if (id !== open) close();
   open = id;
-  remember("episodes", { id });
+  remember("episodes", { id, ...(stored?.viewer.place ?? place) });
 }
 
 function close() {
-  viewer?.close();
-  [open, viewer] = [null, null];
+  stored?.close();
+  [open, stored] = [null, null];
   fill(byId("viewer"));
-}
-
-async function view(id) {
-  const traces = await ask("episode", { id });
-  viewer = new Viewer(byId("viewer"), traces, {
-    film: () => call("boards", { id }),
-    drawing: (chain) => call("chain", { id, goals: traces.chains[chain].goals }),
-    openGoal: (goal) => go("lattice", { goal }),
-    whyNot: (action, turn, actor) => waiting("Asking…", call("why_not", { id, action, turn, actor })),
-  });
 }
 
 byId("episode").addEventListener("change", ({ target: { value: id } }) => {

@@ -3,13 +3,15 @@
 import { Outdated, Refusal, call, dismiss, notify, waiting } from "./api.js";
 import { address, app, go, labelOf, offerUndoAndRedo, redo, route, shortened, undo } from "./app.js";
 import { byId, fill, h, isShortcut } from "./dom.js";
+import * as branch from "./branch.js";
 import * as episodes from "./episodes.js";
 import * as influences from "./influences.js";
 import * as lattice from "./lattice.js";
+import * as live from "./live.js";
 import * as query from "./query.js";
 import * as whatIf from "./what-if.js";
 
-const views = { lattice, influences, episodes, "what-if": whatIf, query };
+const views = { lattice, influences, episodes, live, "what-if": whatIf, query, branch };
 const games = new Map();
 
 function listGames(listing) {
@@ -36,7 +38,7 @@ function display(name) {
   for (const section of document.querySelectorAll("main > section")) section.hidden = section.id !== name;
   for (const tab of document.querySelectorAll("nav a")) {
     tab.href = address(tab.dataset.view);
-    tab.ariaCurrent = tab.dataset.view === name ? "page" : null;
+    tab.ariaCurrent = tab.dataset.view === (views[name]?.tab ?? name) ? "page" : null;
   }
   document.title = app.label ? `${shortened(app.label)} · goalwright` : "goalwright";
 }
@@ -82,7 +84,7 @@ function onKey(event) {
   const { view } = route();
   if (event.key === "Escape" && dismiss()) return;
   if (event.defaultPrevented || !isShortcut(event)) return;
-  const tab = Object.keys(views)[Number(event.key) - 1];
+  const tab = document.querySelectorAll("nav a")[Number(event.key) - 1]?.dataset.view;
   if (event.ctrlKey || event.metaKey) {
     if (event.key.toLowerCase() !== "z" || !app.game) return;
     if (!event.repeat) (event.shiftKey ? redo : undo)();
@@ -95,7 +97,7 @@ function onKey(event) {
 
 /** The second click of a double click would repeat an edit, or hit the button that has taken the first one's place. */
 function ignoreSecondClick(event) {
-  if (event.detail < 2 || !event.target.closest("button:not(.zoom *)")) return;
+  if (event.detail < 2 || !event.target.closest("button:not(.zoom *, .keypad *, #step)")) return;
   event.preventDefault();
   event.stopPropagation();
 }

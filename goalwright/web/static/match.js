@@ -84,12 +84,16 @@ export class MatchFields {
   }
 
   seeds() {
-    return this.seed.value.split(",").flatMap((part) => {
-      const [, first, last = first] = part.match(/^ *(\d{1,15}) *(?:- *(\d{1,15}) *)?$/) ?? [];
-      const length = last - first + 1;
-      if (!(length > 0 && length <= MOST_SEEDS))
-        throw new Refusal(`Write seeds such as 0-4,7, at most ${MOST_SEEDS} in a range.`);
-      return Array.from({ length }, (_, at) => Number(first) + at);
-    });
+    return seedsIn(this.seed.value);
   }
+}
+
+export function seedsIn(text) {
+  return text.split(",").flatMap((part) => {
+    const [, first, last = first] = part.match(/^ *(\d{1,15}) *(?:- *(\d{1,15}) *)?$/) ?? [];
+    const length = last - first + 1;
+    if (!(length > 0 && length <= MOST_SEEDS))
+      throw new Refusal(`Write seeds such as 0-4,7, at most ${MOST_SEEDS} in a range.`);
+    return Array.from({ length }, (_, at) => Number(first) + at);
+  });
 }

@@ -1,56 +1,80 @@
-// One episode: its board over time, its decisions, and for the chosen one, the reasons and the chain in the lattice.
+// One episode: which turn, decision and goal are chosen, and the panes that show them.
 
 import { Board } from "./board.js";
 import { Canvas } from "./canvas.js";
-import { listbox, offer } from "./choices.js";
-import { about } from "./conditions.js";
-import { counted, figure, fill, h, havingWords } from "./dom.js";
-import { reasons } from "./reasons.js";
+import { DecisionList } from "./decision-list.js";
+import { fill, h } from "./dom.js";
+import { GoalCourse } from "./goal-course.js";
+import { GoalsPane } from "./goals-pane.js";
+import { reasons, showWorths } from "./reasons.js";
+import { story } from "./story.js";
+import { Tabs } from "./tabs.js";
 import { Timeline } from "./timeline.js";
 
-const LISTED = 120; // decisions in the list at once
-
 export class Viewer {
-  #drawings = new Map();
-  #first = 0;
-  #showsPlan = false;
-  #drawn = null;
+  chosen = null;
+  #course = null; // of the goal that is open
+  #values = {}; // by goal, as the chosen decision saw them
+  #isTold = false;
 
-  /** `source` gives `film()` and `drawing(chain)` and, where there is a server, `openGoal` and `whyNot`. */
-  constructor(holder, traces, source) {
-    Object.assign(this, { traces, source, matching: traces.decisions, chosen: null });
+  /**
+   * `source` gives `drawing(chain)`, and what it has of `story()`, `lattice`, `values(decision)`, `course`,
+   * `goalActions`, `whyNot` and `branch`. Its `moved(isStep)` is told when `place` changes; Back should undo a step.
+   */
+  constructor(holder, recording, source, { about, aside }) {
+    Object.assign(this, { recording, source });
+    const openGoal = (name) => this.openGoal(name);
     this.board = new Board((actor) => this.#chooseActor(actor));
-    this.timeline = new Timeline((frame, isUsers) => this.#onFrame(frame, isUsers));
-    this.filter = h("input", {
-      type: "search",
-      placeholder: "Action, actor or goal",
-      "aria-label": "Find a decision",
-      oninput: () => this.#refilter(),
+    this.timeline = new Timeline((at, isUsers) => this.#onFrame(at, isUsers));
+    this.list = new DecisionList(recording, {
+      choose: (decision) => (this.openGoal(""), this.choose(decision)),
+      step: (by) => this.step(by),
+      narrow: () => this.#onNarrowed(),
     });
-    this.count = h("p.soft.small", { role: "status" });
-    this.list = listbox(h("ul.choices", { tabindex: 0, "aria-label": "Decisions" }), this.filter, (by) =>
-      this.step(by),
-    );
     this.why = h("div.why", { tabindex: 0, role: "region", "aria-label": "Why" });
-    this.tabs = h("div.fields");
-    this.canvas = new Canvas(h("div"), { onchoose: (goal) => this.#showsPlan || source.openGoal?.(goal) });
-    fill(
-      holder,
-      h(
-        "div.viewer",
-        about(traces.episode),
-        this.board.element,
-        this.timeline.element,
-        h("div.decisions", this.filter, this.count, this.list),
-        this.why,
-        h("div.paths", this.tabs, this.canvas.element),
-      ),
-    );
-    this.#refilter();
-    source.film().then(
-      (film) => this.#start(film),
-      (error) => this.board.load({ frames: [], problem: error.message }),
-    );
+    this.lines = h("pre.state", { hidden: true, tabindex: 0 });
+    this.story = h("div.story", h("p.empty", "Reading the episode…"));
+    this.plan = new Canvas(h("div"));
+    this.panes = { chain: new GoalsPane(recording, source, false, openGoal) };
+    if (source.lattice) this.panes.lattice = new GoalsPane(recording, source, true, openGoal);
+    const panes = [
+      ["board", "Board", h("div.scene", this.board.element, this.lines)],
+      source.story && ["story", "Story", this.story],
+      ["chain", "Chain of goals", this.panes.chain.element],
+      source.lattice && ["lattice", "Lattice", this.panes.lattice.element],
+      ["plan", "Plan", this.plan.element],
+    ];
+    this.tabs = new Tabs(panes.filter(Boolean), () => (this.#showPane(), source.moved?.()), about);
+    const side = h("div.side", aside, this.list.element, this.why);
+    fill(holder, h("div.viewer", this.tabs.element, this.timeline.element, side));
+    this.#show(recording.decisions[0]);
+  }
+
+  /** Where the user is, for the page's address. */
+  get place() {
+    const pane = this.tabs.current === "board" ? "" : this.tabs.current;
+    return {
+      at: this.chosen?.number,
+      turn: this.chosen ? "" : this.timeline.frame?.turn,
+      pane,
+      goal: this.#course?.name,
+    };
+  }
+
+  goTo({ at, turn, pane = "board", goal = "" }) {
+    if (turn && this.recording.frames.length) this.timeline.seekTurn(Number(turn), true);
+    else if (this.recording.decisions[at ?? 0] !== this.chosen) this.#chooseListed(this.recording.decisions[at ?? 0]);
+    this.tabs.turnTo(pane);
+    if (goal !== (this.#course?.name ?? "")) this.openGoal(goal);
+  }
+
+  /** Take in the frames and decisions that the recording has gained. */
+  update() {
+    this.list.update();
+    if (this.recording.frames.length) this.board.load(this.recording);
+    this.timeline.load(this.recording.frames);
+    this.timeline.mark(this.list.matching.map((decision) => decision.turn));
+    this.timeline.seekTurn(this.chosen?.turn ?? this.timeline.frame?.turn ?? 0);
   }
 
   close() {
@@ -58,124 +82,136 @@ export class Viewer {
   }
 
   onKey(key) {
-    const by = { j: 1, k: -1 }[key];
-    if (by) this.step(by);
-    return Boolean(by);
+    const action = { j: () => this.step(1), k: () => this.step(-1), Escape: this.#course && (() => this.openGoal("")) };
+    action[key]?.();
+    return Boolean(action[key]) || this.tabs.onKey(key) || this.timeline.onKey(key);
   }
 
   step(by) {
-    const { matching, chosen } = this;
-    const turn = this.timeline.frame?.turn;
+    const [{ matching }, turn] = [this.list, this.timeline.frame?.turn];
     const nearest = by > 0 ? matching.find((one) => one.turn >= turn) : matching.findLast((one) => one.turn < turn);
-    const next = chosen ? matching[matching.indexOf(chosen) + by] : nearest;
+    const next = this.chosen ? matching[matching.indexOf(this.chosen) + by] : nearest;
     if (next) this.choose(next);
   }
 
-  choose(decision) {
+  /** Choose a decision, and show the board of its turn or of another. */
+  choose(decision, turn = decision?.turn) {
     this.#show(decision);
-    if (decision) this.timeline.seekTurn(decision.turn);
+    if (turn !== undefined) this.timeline.seekTurn(turn);
   }
 
-  #start(film) {
-    this.board.load(film);
-    this.timeline.load(film.frames);
-    this.timeline.mark(this.matching.map((decision) => decision.turn));
-    this.timeline.seekTurn(this.chosen?.turn ?? 0);
+  /** Show a goal in the place of the reasons; with no name, the reasons again. */
+  openGoal(name) {
+    if (!name && !this.#course) return;
+    const on = {
+      close: () => this.openGoal(""),
+      openGoal: (other) => this.openGoal(other),
+      choose: (decision) => (this.openGoal(""), this.#chooseListed(decision)),
+      narrow: (words, numbers) => this.list.narrow(words, numbers),
+      seekTurn: (turn) => this.timeline.seekTurn(turn, true),
+    };
+    const hadFocus = this.why.contains(document.activeElement);
+    this.#course = name ? new GoalCourse(name, this.recording, on) : null;
+    if (name) fill(this.why, this.#course.element).scrollTop = 0;
+    if (hadFocus) this.why.focus();
+    this.#show(this.chosen);
   }
 
-  #refilter() {
-    const { decisions, chains } = this.traces;
-    const typed = this.filter.value.trim();
-    const matches = havingWords(typed);
-    const words = (one) => [one.actor, one.action, ...chains[one.chain].goals].join("\n");
-    this.matching = typed ? decisions.filter((one) => matches(words(one))) : decisions;
-    this.count.textContent =
-      (typed ? `${figure(this.matching.length)} of ` : "") + counted(decisions.length, "decision");
-    this.timeline.mark(this.matching.map((decision) => decision.turn));
-    this.#first = 0;
-    this.choose(this.matching.includes(this.chosen) ? this.chosen : this.matching[0]);
+  /** Ask again for the chosen decision's values, and for the course of the open goal. */
+  async revalue() {
+    const [decision, course, { source }] = [this.chosen, this.#course, this];
+    const [{ goals = {}, meaning, hasWorths } = {}, loaded] = await Promise.all([
+      decision ? source.values?.(decision) : undefined,
+      course && source.course?.(course.name, decision?.turn ?? this.timeline.frame?.turn ?? 0, decision?.actor),
+    ]);
+    if (decision !== this.chosen || course !== this.#course) return;
+    this.#values = hasWorths ? goals : {};
+    for (const pane of Object.values(this.panes)) pane.value(goals, meaning ?? (decision ? "" : this.#whyNone()));
+    showWorths(this.why, this.#values);
+    if (loaded) course.load(loaded, source.goalActions?.(course.name, loaded, decision));
+    const value = course && Object.hasOwn(goals, course.name) ? goals[course.name] : {};
+    course?.show(this.timeline.frame?.turn, decision, hasWorths ? value : { ...value, worth: null });
   }
 
-  /** When the user moves in time, the first decision that was made on the board in sight is chosen, if one was. */
-  #onFrame(frame, isUsers) {
-    const isNow = (one) => one.turn >= frame.turn && one.turn < this.timeline.nextTurn;
-    if (isUsers && !(this.chosen && isNow(this.chosen))) this.#show(this.matching.find(isNow));
-    this.board.show(frame, this.chosen?.actor, new Set(this.traces.decisions.filter(isNow).map((one) => one.actor)));
+  #chooseListed(decision) {
+    if (decision && !this.list.matching.includes(decision)) this.list.narrow();
+    this.choose(decision);
   }
 
-  /** Choose an actor's latest decision so far, or else its first. A filter that hides them all is dropped. */
-  #chooseActor(actor) {
+  #onNarrowed() {
+    const { matching } = this.list;
+    this.timeline.mark(matching.map((decision) => decision.turn));
+    this.choose(matching.includes(this.chosen) ? this.chosen : matching[0]);
+  }
+
+  /** When the user moves in time, a decision of the board in sight is chosen: the same actor's, or else the first. */
+  #onFrame(at, isUsers) {
+    const { turn, lines } = this.recording.frames[at];
     const { nextTurn } = this.timeline;
-    const isOwn = (one) => one.actor === actor;
+    const isNow = (one) => one.turn >= turn && one.turn < nextTurn;
+    if (isUsers && !(this.chosen && isNow(this.chosen))) {
+      const now = this.list.matching.filter(isNow);
+      this.#show(now.find((one) => one.actor === this.chosen?.actor) ?? now[0]);
+    }
+    this.board.show(at, this.chosen, new Set(this.recording.decisions.filter(isNow).map((one) => one.actor)));
+    Object.assign(this.lines, { hidden: !lines.length, textContent: lines.join("\n") });
+  }
+
+  /** Choose an actor's latest decision so far, or else its first. */
+  #chooseActor(actor) {
     if (!actor) return;
-    if (!this.traces.decisions.some(isOwn)) {
-      this.#show(undefined, `${actor} made no decision.`);
-      return this.timeline.seekTurn(this.timeline.frame.turn); // which takes the ring off the last actor
-    }
-    if (!this.matching.some(isOwn)) {
-      this.filter.value = "";
-      this.#refilter();
-    }
-    const own = this.matching.filter(isOwn);
-    this.choose(own.findLast((one) => one.turn < nextTurn) ?? own[0]);
+    const isOwn = (one) => one.actor === actor;
+    const own = [this.list.matching, this.recording.decisions].find((some) => some.some(isOwn))?.filter(isOwn);
+    this.openGoal("");
+    if (own) return this.#chooseListed(own.findLast((one) => one.turn < this.timeline.nextTurn) ?? own[0]);
+    this.#show(undefined, `${actor} made no decision.`);
+    this.board.show(this.timeline.at, { actor });
   }
 
   #whyNone() {
-    const which = this.filter.value ? "decision with these words" : "decision";
-    if (this.matching.length) return `No ${which} was made at turn ${this.timeline.frame.turn}.`;
-    const none = this.filter.value ? "No decision has these words." : "This player leaves no traces.";
-    return this.traces.episode.stats.error ?? none;
+    const { matching, isNarrowed } = this.list;
+    if (!matching.length) return isNarrowed ? "No decision has these words." : this.source.whyNoDecisions;
+    const { turn } = this.timeline.frame ?? { turn: 0 };
+    if (this.source.isYetToPlay?.(turn)) return `Turn ${turn} is yet to be played.`;
+    return `No decision${isNarrowed ? " with these words" : ""} was made at turn ${turn}.`;
   }
 
   #show(decision, whyNone) {
     this.chosen = decision;
-    const turn = this.timeline.frame?.turn;
-    const at = decision ? this.matching.indexOf(decision) : this.matching.findLastIndex((one) => one.turn <= turn);
-    if (at < this.#first + 5 || at >= this.#first + LISTED - 15) this.#first = Math.max(at - LISTED / 2, 0);
-    const render = (one) => [
-      h("div.row", h("span", one.actor), h("span.number", `turn ${figure(one.turn)}`)),
-      one.action,
-    ];
-    offer(this.list, this.matching.slice(this.#first, this.#first + LISTED), decision, render, (one) =>
-      this.choose(one),
-    );
-    const why = decision ? reasons(decision, this.traces, this.source) : h("p.empty", whyNone ?? this.#whyNone());
-    fill(this.why, why).scrollTop = 0;
-    this.#showPath();
+    if (!this.#course) {
+      const source = { ...this.source, openGoal: (name) => this.openGoal(name) };
+      const why = decision ? reasons(decision, this.recording, source) : h("p.empty", whyNone ?? this.#whyNone());
+      fill(this.why, why).scrollTop = 0;
+    }
+    this.list.show(decision, this.timeline.frame?.turn);
+    const hasGoals = this.recording.chains.some((chain) => chain.goals.length);
+    for (const name of Object.keys(this.panes)) this.tabs.offer(name, hasGoals);
+    this.#showPane();
+    this.source.moved?.();
+    this.revalue();
   }
 
-  /** Draw the chosen decision's chain in the lattice or, if asked, the plan that it is a step of. */
-  async #showPath() {
-    const decision = this.chosen;
-    const plan = this.traces.plans[decision?.plan];
-    const showsPlan = this.#showsPlan && Boolean(plan);
-    const tab = (words, isPlan) =>
-      h(
-        "button.link",
-        { "aria-pressed": String(isPlan === showsPlan), onclick: () => this.#switchPath(isPlan) },
-        words,
-      );
-    const hasChain = this.traces.chains[decision?.chain]?.goals.length > 0;
-    fill(
-      this.tabs,
-      decision && tab(hasChain ? "Its chain in the lattice" : "It serves no goal of the lattice", false),
-      plan && tab(`Its plan: ${plan.name}`, true),
-    );
-    const markup = showsPlan ? plan.svg : hasChain ? await this.#drawing(decision.chain) : "";
-    const isOutdated = decision !== this.chosen || (plan && showsPlan !== this.#showsPlan);
-    if (isOutdated || markup === this.#drawn) return;
-    this.canvas.show((this.#drawn = markup));
-    this.canvas.reveal(...this.canvas.element.querySelectorAll(".node.lit, .node.running"));
+  #showPane() {
+    const [{ current }, plan] = [this.tabs, this.recording.plans[this.chosen?.plan]];
+    this.tabs.offer("plan", Boolean(plan));
+    this.panes[current]?.show(this.chosen, this.#course?.name);
+    if (current === "story") this.#tell();
+    if (current !== "plan") return;
+    this.plan.show(plan?.svg);
+    this.plan.reveal(this.plan.element.querySelector(".node.running"));
   }
 
-  #switchPath(isPlan) {
-    this.#showsPlan = isPlan;
-    this.#showPath();
-    this.tabs.querySelector('[aria-pressed="true"]').focus();
-  }
-
-  #drawing(chain) {
-    if (!this.#drawings.has(chain)) this.#drawings.set(chain, this.source.drawing(chain));
-    return this.#drawings.get(chain);
+  async #tell() {
+    if (this.#isTold) return;
+    this.#isTold = true;
+    const leave = () => (this.source.moved?.(true), this.openGoal(""), this.tabs.turnTo("board"));
+    const open = (turn, number) => {
+      const decision = this.recording.decisions[number];
+      leave();
+      if (decision?.turn === turn) this.#chooseListed(decision);
+      else this.timeline.seekTurn(turn, true);
+    };
+    const follow = (name, numbers) => (leave(), this.list.narrow(name, numbers), this.choose(this.list.matching[0]));
+    fill(this.story, story(await this.source.story(), { follow, open }));
   }
 }

@@ -3,17 +3,12 @@
 import { latest, problem, waiting } from "./api.js";
 import { app, change, labelOf, remember, shortened } from "./app.js";
 import { conditions } from "./conditions.js";
-import { byId, counted, figure, fill, h, inFull, submitting, table } from "./dom.js";
+import { byId, counted, figure, fill, h, signed, submitting, table } from "./dom.js";
 import { MatchFields } from "./match.js";
 
 const [ask, askStamp, askEpisodes] = [latest(), latest(), latest()];
 const fields = new MatchFields(byId("supposal-fields"), "Play both", true);
 let tried = null; // of the result that is shown: its game, the stamp of that lattice, and its parts that go out of date
-
-function signed(change, decimals = 9) {
-  const number = Number(change.toFixed(decimals));
-  return h(number > 0 ? "b.good" : number < 0 ? "b.bad" : "b", (number > 0 ? "+" : "") + inFull(number));
-}
 
 export function reset() {
   for (const one of [ask, askStamp, askEpisodes]) one.drop();
@@ -111,7 +106,7 @@ function row({ seed, score_before, score_after, before, after }) {
             decision.goals.length > 0 && `, to ${decision.goals[0]}`,
           ),
         ]
-      : h("span.soft", before || after ? "no further decision" : "none differs");
+      : h("span.soft", before || after ? "no decision" : "none differs");
   return [
     seed,
     score_before,

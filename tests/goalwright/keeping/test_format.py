@@ -162,6 +162,8 @@ def test_format_2_has_its_editions_edits_and_episodes(second, monkeypatch):
     for episode in second.episodes(game):
         assert dict(second.boards(episode.id))[3].gauges == (("honey", episode.score),)
         assert second.why(episode.id, turn=2)[0].evidence
+        assert second.story(episode.id).decisions == 3
+        assert second.what_if(game, "never add bees", turn=1, episode=episode.id).seeds[0].score_before == episode.score
     assert second.query('select ?y { ?t rdfs:label "bees"; rule:yield ?y }') == [{"y": 5}]
     second.restore(game)
     assert second.play(game, "greedy", turns=3).score == second.episodes()[0].score

@@ -5,14 +5,17 @@ import pytest
 expect = pytest.importorskip("playwright.sync_api").expect
 
 BOARD = """async () => {
-  const board = new (await import("./board.js")).Board((actor) => chosen.push(actor));
-  const marks = [[0, 50, 50, 0.5, 0.5, "", "guard"], [0, 50.5, 50, 0.5, 0.5, "", "recruit"]];
-  const frames = [[0], [0, 1]].map((marks) => ({ width: 101, height: 101, looks: 0, ground: 0, marks, heat: [] }));
+  const [{ Board }, { Recording }] = await Promise.all([import("./board.js"), import("./recording.js")]);
+  const board = new Board((actor) => (chosen.push(actor), board.show(0, { actor }, new Set(["recruit"]))));
+  const marks = [[0, 50, 50, 0.5, 0.5, "", "guard", "", 1], [0, 50.5, 50, 0.5, 0.5, "", "recruit", "", 1]];
+  const frame = { width: 101, height: 101, looks: 0, ground: 0, overlays: [], heat: [] };
+  const lists = { frames: [[0], [0, 1]].map((marks) => ({ ...frame, marks })), marks, grounds: [[]] };
+  const firsts = { frames: 0, marks: 0, grounds: 0, looks: 0 };
   window.chosen = [];
-  Object.assign(board.stage.style, { width: "404px", height: "404px" });
+  Object.assign(board.stage.style, { width: "404px", height: "404px", flex: "none" });
   document.body.replaceChildren(board.element);
-  board.load({ frames, marks, looks: [[{ name: "unit", colour: "#ffe14d" }]], grounds: [[]], background: "#000000" });
-  board.show(frames[0], "", new Set(["recruit"]));
+  board.load(new Recording({ ...lists, looks: [[{ name: "unit", colour: "#ffe14d" }]], firsts, background: "#000" }));
+  board.show(0, null, new Set(["recruit"]));
 }"""
 
 PANEL = """async () => {
@@ -38,9 +41,12 @@ def test_a_slider_moved_by_keys_is_one_edit_and_a_zoomed_board_tells_a_stack_apa
 
     page.evaluate(BOARD)
     board = page.get_by_role("img", name="The board")
+    box = board.bounding_box()
+    for _ in range(3):
+        page.mouse.click(box["x"] + 202, box["y"] + 202)
+    assert page.evaluate("chosen.splice(0)") == ["guard", "recruit", "guard"]
     for _ in range(10):
         board.press("+")
-    box = board.bounding_box()
     x, y, cell = box["x"] + 202, box["y"] + 202, 4 * 1.25**10
     page.mouse.move(x, y)
     page.mouse.down()

@@ -55,6 +55,7 @@ def test_a_click_on_an_action_lights_its_chain_and_moves_the_board(server, page,
     expect(page.get_by_role("slider", name="Turn")).to_be_visible()
     expect(page.get_by_role("img", name="The board")).to_be_visible()
     page.get_by_role("option").filter(has_text="add clover").first.click()
+    page.get_by_role("tab", name="Chain of goals").click()
     expect(page.locator("#viewer .node.lit .label")).to_have_text(["keeper honey", "keeper clover"])
     expect(page.locator(".transport output")).to_have_text(f"turn {turn}")
     page.get_by_label("Why not this action?").fill("add mites")
@@ -63,6 +64,7 @@ def test_a_click_on_an_action_lights_its_chain_and_moves_the_board(server, page,
     page.get_by_role("slider", name="Turn").fill("0")
     expect(page.locator("#viewer .node.lit .label")).to_have_text(["keeper honey", "keeper bees"])
     page.locator("#viewer").get_by_role("treeitem", name="maximize keeper bees").click()
+    button(page, "Edit it").click()
     expect(page.locator("#panel h2")).to_have_text("maximize keeper bees")
 
 
@@ -159,6 +161,9 @@ def test_a_report_is_one_file_that_works_without_the_server(cli, page):
     page.goto(Path("episode.html").resolve().as_uri())
     expect(page.get_by_role("img", name="The board")).to_be_visible()
     page.get_by_label("Find a decision").fill("clover")
+    page.get_by_role("tab", name="Story").click()
+    expect(page.locator(".story")).to_contain_text(HOSTILE)
+    page.get_by_role("tab", name="Chain of goals").click()
     expect(page.locator(".node.lit").last).to_have_attribute("data-key", f"</script>{HOSTILE}")
     assert page.locator("img").count() == 0
 

@@ -95,6 +95,7 @@ def test_an_episode_shows_its_wishes_and_keeps_board_and_decision_in_step(server
     form.get_by_label("Turns").fill("20")
     slow.hold("chain")
     button(page, "Play").click()
+    page.get_by_role("tab", name="Chain of goals").click()
     slow.await_held("chain")
     expect(page.locator("#notice")).to_be_hidden()
     page.get_by_role("link", name="Query").click()
