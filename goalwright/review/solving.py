@@ -73,6 +73,7 @@ class Solver(NamedTuple):
             return []
         from reasoner.review.exhaustion import exhaust
 
+        exhaust(self._after(level, []), hints, 1, 0)  # to load its kernel before the clock starts
         traps: list[str] = []
         moves, deadline = self._moves(level), process_time() + seconds
         for step in reversed(range(len(solution))):  # toward the end few states are left, so proofs are cheap

@@ -27,6 +27,7 @@ MOST_TRIALS = 3
 
 _LOOKS_APART = 5  # decisions' turns between two looks at what is legal
 _OFTEN = 0.25  # of the looks at which an item must be legal, for its neglect to mean something
+_NEAR = 0.1  # an item that missed by less than this share of the value is as good as what was chosen
 _FEW = 3  # an item is essential if at most so many kinds can do what it does, as for founding cities
 
 
@@ -98,7 +99,7 @@ class Study:
             elif one.kind == "never-chosen" and one.subject in rows:
                 one = replace(one, evidence=self._use(rows[one.subject]))
             findings.append(one)
-        if self.has_rivals and not self.trials and (favourite := self._favourite()):
+        if self.has_rivals and not self.trials and (favourite := self._favourite()) and self._is_missed(favourite):
             suspect = Finding("dominant", favourite.argument, "Much of the score depends on it.")
             if (proved := self._tried(suspect, favourite, [""])) and _is_decisive(self.trials[-1]):
                 source = self.critic.defined(favourite.argument)
@@ -125,6 +126,8 @@ class Study:
         for term in sorted(self.items, key=lambda term: -chances[term]):
             name = self.critic.item_of(term)
             if term in costly and chances[term] >= _OFTEN and not (row := rows[name]).times_chosen:
+                if row.miss is not None and row.miss < _NEAR:
+                    continue
                 text = f'the player never chose "{term.phrase}"'
                 finding = found("never-chosen", name, text, self.critic.defined(name))
                 episode = episode or self._kept(self.setup, 0)
@@ -148,6 +151,12 @@ class Study:
         spent = {one.term: self._times(one.term) * sum(cost for _, cost in one.costs) for one in actions}
         others = [term for term in self.items if spent[term] and term.argument not in essential]
         return max(others, key=spent.__getitem__, default=None)
+
+    def _is_missed(self, item: Term) -> bool:
+        """Tell whether two games without an item lose enough of the score to make a whole trial worth its time."""
+        without = self._play(f"trying without {item.argument}", self._edited([Edit("forbid", (item,))]), games=2)
+        score, other = (fmean(one.score for one in tallies[:2]) for tallies in (self.tallies, without))
+        return score - other >= DECISIVE / 2 * abs(score)
 
     def _tried(self, finding: Finding, item: Term, strategies: Sequence[str]) -> Finding | None:
         """Add what paired games show under the first strategy that the game understands. An empty one is plain play."""
@@ -197,8 +206,8 @@ class Study:
         """Play one of the games again with its traces, store it, and return its number."""
         return self.runner.keep(setup, setup.play(*self.starts[game]).packed()).id
 
-    def _play(self, stage: str, setup: MatchSetup) -> list[Tally]:
-        return self.runner.map(stage, tally, [(setup, self.items, level, seed) for level, seed in self.starts])
+    def _play(self, stage: str, setup: MatchSetup, games: int | None = None) -> list[Tally]:
+        return self.runner.map(stage, tally, [(setup, self.items, level, seed) for level, seed in self.starts[:games]])
 
 
 def _is_decisive(trial: Trial) -> bool:

@@ -228,3 +228,8 @@ def test_a_python_game_is_compared_by_its_code_and_has_no_verdict_on_a_score(age
 def test_a_loss_in_any_family_names_its_cause(agent, game, words):
     episode = agent.play(game, player="legal", turns=None if game == "tag" else 1)
     assert episode.outcome == "loss" and words in episode.stats["cause"]
+
+
+def test_a_game_whose_terminations_are_never_read_cannot_be_won(agent, shared):
+    (level,) = agent.review(shared / "vgdl/games/gridphysics/invest.txt", games=0, levels=[0], workers=1).levels
+    assert (level.verdict, level.file, level.line) == ("unwinnable", "invest.txt", 37)

@@ -98,8 +98,10 @@ class VgdlCritic(Critic):
 
     def obstacle(self, level: int) -> Source | None:
         wins = [ending for ending in self.rules.terminations if ending.parameters["win"]]
-        if self.rules.unsimulated:
-            return None
+        if self.rules.unsimulated:  # lines that the original engine does not read either are no part of the game
+            unread = [one for one in self.rules.unsimulated if one.kind == "lines of"]
+            is_endless = not wins and len(unread) == len(self.rules.unsimulated)
+            return at(self.rules, unread[0].line, f"{unread[0].reason}, before any win=True") if is_endless else None
         if not wins:
             return at(self.rules, next((one.line for one in self.rules.terminations), 1), "no termination has win=True")
         relaxed = self.relaxed(level)
