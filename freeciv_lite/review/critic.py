@@ -32,7 +32,7 @@ class FreecivCritic(Critic):
         return "Each seed draws a new map, and the best score wins, so there is no level to call winnable or not."
 
     def item_of(self, action: Term) -> str:
-        return action.argument if self.defined(action.argument) else ""
+        return action.argument if action.argument in self._names else ""
 
     def unreachable(self) -> Iterator[Finding]:
         reach = self._reach
@@ -47,6 +47,10 @@ class FreecivCritic(Critic):
     @cached_property
     def _reach(self) -> Reach:
         return Reach(self.game.ruleset)
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {one.name for one in self._reach.things.values()}
 
     @cached_property
     def _balance(self) -> Balance:

@@ -52,7 +52,8 @@ def compared(runner: Runner, name: str, old: MatchSetup, new: MatchSetup, levels
     if len(pairs) > 1:
         changes.games = len(pairs)
         changes.score = mean_interval([b.score - a.score for a, b in pairs])
-        changes.wins = mean_interval([(b.outcome == "win") - (a.outcome == "win") for a, b in pairs])
+        wins = mean_interval([(b.outcome == "win") - (a.outcome == "win") for a, b in pairs])
+        changes.wins = wins._replace(low=max(wins.low, -1.0), high=min(wins.high, 1.0))
     return changes
 
 

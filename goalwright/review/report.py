@@ -33,7 +33,6 @@ def _tables(review: Review) -> Iterator[Table]:
     columns, notes = ["kind", "subject", "where", "why", "in play", "episode"], " ".join(review.notes)
     causes = rows(one for one in review.findings if not one.follows)
     yield Table("Findings", columns, causes, notes if causes else f"Nothing was found in the rules. {notes}")
-    yield Table("What follows from them", columns, rows(one for one in review.findings if one.follows))
     if review.changes:
         yield from _changes(review.changes)
     yield from _levels(review.levels)
@@ -57,6 +56,10 @@ def _tables(review: Review) -> Iterator[Table]:
         [one.level, one.seed, _in_runs(one.solution)] for one in review.levels if len(one.solution) == one.steps > 0
     ]
     yield Table("Solutions", ["level", "seed", "actions"], solutions)
+    yield Table("What follows from the findings", columns, rows(one for one in review.findings if one.follows))
+    if review.changes:  # these can run to hundreds of rows, so they come last
+        title = f"Influences and goals, against {review.changes.against}"
+        yield Table(title, ["in", "subject", "change"], _revisions(review.changes, "influences", "goals"))
 
 
 def _levels(levels: Sequence[LevelReport]) -> Iterator[Table]:
@@ -91,14 +94,14 @@ def _in_runs(actions: Sequence[str]) -> str:
     return ", ".join(action + f" ×{times}" * (times > 1) for action, times in runs)
 
 
+def _revisions(changes: Changes, *parts: str) -> list[list[str]]:
+    return [[part, one.subject, one.text] for part in parts for one in getattr(changes, part)]
+
+
 def _changes(changes: Changes) -> Iterator[Table]:
-    rows = [
-        [title, one.subject, one.text]
-        for title in ("rules", "influences", "goals", "levels")
-        for one in getattr(changes, title)
-    ]
+    rows = _revisions(changes, "rules", "levels")
     yield Table(
-        f"Against {changes.against}", ["in", "subject", "change"], rows or [["", "", "The rules are the same."]]
+        f"Against {changes.against}", ["in", "subject", "change"], rows, "" if rows else "The rules are the same."
     )
     if changes.score and changes.wins:
         paired = [[f"{changes.games} paired games", changes.score, Interval(*(100 * share for share in changes.wins))]]
