@@ -43,7 +43,7 @@ class Agent(Verbs):
         turns: int | None = None,
         settings: Settings | None = None,
         workers: int | None = None,
-        effort: float = 3.0,
+        effort: float = 4.0,
         solutions: File | None = None,
     ) -> "Review":
         """Tell a designer what the rules do. `against` is another game, or True for this one's previous edition."""

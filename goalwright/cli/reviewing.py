@@ -38,7 +38,7 @@ def _kinds(context: click.Context, parameter: click.Parameter, given: tuple[str,
     help=f"Exit with status 1 on any of: {', '.join(FAULTS)}.",
 )
 @click.option("--games", default=6, show_default=True, help="Games for each figure from play; 0 only reads and proves.")
-@click.option("--effort", default=3.0, show_default=True, metavar="SECONDS", help="CPU time for solving each level.")
+@click.option("--effort", default=4.0, show_default=True, metavar="SECONDS", help="CPU time for solving each level.")
 @click.option("--levels", type=Numbers(), help="By default all.")
 @turns_option
 @set_option

@@ -17,7 +17,7 @@ WEAKER = ("legal", "one-step")  # the players whose win rates measure difficulty
 SHORT = 25  # steps: a level with so short a solution is not called hard
 
 _FIRST_SHARE = 0.4  # of a level's effort, for its first try
-_MOST_POOLED = 3  # times its own effort, that a hard level may have of what the easy ones left
+_MOST_POOLED = 2  # times its own effort, that a hard level may have of what the easy ones left
 _GRADING_SHARE = 0.1  # of a level's effort, for each weaker player and for the traps
 
 
@@ -34,7 +34,7 @@ def judge_levels(
     hard = [at for at, one in enumerate(verdicts) if one.report.verdict == "unknown" and one.seconds and not is_planner]
     left = effort * len(levels) - sum(one.seconds for one in verdicts)
     if hard and left > 0:
-        calls = [(levels[at], min(left / len(hard), effort * _MOST_POOLED)) for at in hard]
+        calls = [(levels[at], verdicts[at].attempts, min(left / len(hard), effort * _MOST_POOLED)) for at in hard]
         for at, again in zip(hard, runner.map("solving the hard ones", solver.second_try, calls), strict=True):
             verdicts[at] = again
     names = [name for name in WEAKER if name in kinds and name != setup.player and not is_planner]

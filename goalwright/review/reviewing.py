@@ -21,7 +21,7 @@ from reasoner.review.findings import ranked
 from reasoner.storage.revisions import Revision
 
 MAX_GAMES = 10_000
-EFFORT, MAX_EFFORT = 3.0, 86_400  # CPU seconds a level
+EFFORT, MAX_EFFORT = 4.0, 86_400  # CPU seconds a level
 
 
 def review(

@@ -26,8 +26,10 @@ STATES = 2_000_000  # that the search of all states may visit
 # again. Each attempt has some calls of the forward model a step, and a share of the time.
 Attempt = tuple[int, float]
 _FIRST_ATTEMPTS = [(300, 1.0)]
-_WITHOUT_CHANCE = [(4000, 0.06), (4000, 0.06), (1000, 0.3), (4000, 0.12), (4000, 0.5)]
-_WITH_CHANCE = [(1000, 0.5), (3000, 1.0)]
+_PUZZLING = [(4000, 0.1), (4000, 0.15), (4000, 1.0)]  # where it stands and thinks, a step's budget only costs time
+_LONG = [(300, 0.5), (1000, 1.0)]  # where it was still playing when its time ran out
+_HARD = [(1000, 0.5), (3000, 1.0)]  # where it lost
+_THINKING = 50  # steps, mostly without a move, that show a player to be solving a puzzle
 _MOST_ATTEMPTS = 12
 _RETRACED = 0.2  # a win that took less than this share of the time is played again with its traces, and stored
 _TRAP_STATES, _TRAPS = 3000, 3
@@ -36,7 +38,8 @@ _TRAP_STATES, _TRAPS = 3000, 3
 class Verdict(NamedTuple):
     report: LevelReport
     episode: Recording | None = None  # the player's win, or else its last whole game, if it has traces
-    seconds: float = 0.0  # of CPU time that the search and the player took
+    seconds: float = 0.0  # of CPU time that the player took
+    attempts: Sequence[Attempt] = ()  # that suit the way in which it failed
 
 
 class Solver(NamedTuple):
@@ -58,12 +61,12 @@ class Solver(NamedTuple):
         except InputError as error:
             return Verdict(LevelReport(level, "unknown", f"it cannot be played: {error}"))
 
-    def second_try(self, level: int, seconds: float) -> Verdict:
+    def second_try(self, level: int, attempts: Sequence[Attempt], seconds: float) -> Verdict:
         """Let the player start again under other seeds with larger budgets, and then search all states for longer."""
         if self.critic.identity_hints(level) is None:
-            return self._played(level, _WITH_CHANCE, _MOST_ATTEMPTS, seconds)
-        played = self._played(level, _WITHOUT_CHANCE, _MOST_ATTEMPTS, seconds * 0.85)
-        if played.report.verdict == "unknown" and (found := self._searched(level, seconds * 0.15)).verdict != "unknown":
+            return self._played(level, attempts, _MOST_ATTEMPTS, seconds)
+        played = self._played(level, attempts, _MOST_ATTEMPTS, seconds * 0.9)
+        if played.report.verdict == "unknown" and (found := self._searched(level, seconds * 0.1)).verdict != "unknown":
             return Verdict(found)
         return played
 
@@ -133,6 +136,7 @@ class Solver(NamedTuple):
             LevelReport(level, "unknown", _why_unknown(games, whole)),
             whole[-1].packed() if whole and not is_budgeted else None,
             used,
+            _next_attempts(games[0]),
         )
 
     def settled(self, played: Played, seconds: float) -> LevelReport | None:
@@ -205,6 +209,13 @@ def _timed(setup: MatchSetup, level: int, seed: int, seconds: float) -> tuple[Pl
         except Exception as error:
             fault = error
         return setup.result(run, level, perf_counter() - began, fault), process_time() - first_move
+
+
+def _next_attempts(failed: Played) -> Sequence[Attempt]:
+    actions = [kind for _, (kind, _, _) in failed.moves.histories[0]]
+    if 2 * actions.count(0) > len(actions) and failed.episode.steps > _THINKING:
+        return _PUZZLING
+    return _LONG if failed.error else _HARD
 
 
 def _milestones(served: list[str]) -> list[str]:
