@@ -98,7 +98,7 @@ class Branch:
 
     def _both(self, seed: int) -> Generator[int, None, tuple[Run, Run]]:
         first = yield from self.rerun.at(self.turn)
-        second = self.rerun.copied(first) or (yield from self.rerun.at(self.turn))
+        second = self.rerun.notes.copied(first) or (yield from self.rerun.at(self.turn))
         chance, self._is_taken_over = None if seed == self.rerun.episode.seed else seed, first.is_taken_over
         self.turn = first.match.turn  # in a game that does not wait, the players act only at some turns
         first.intervene(replace(self.change.control, turn=self.turn, seed=chance))

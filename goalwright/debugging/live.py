@@ -8,7 +8,8 @@ from contextlib import closing, contextmanager
 from msgspec import Struct
 
 from goalwright.debugging.branch import one_line
-from goalwright.debugging.worth_log import Values, WorthLog
+from goalwright.debugging.notes import Notes
+from goalwright.debugging.worth_log import Values
 from goalwright.forcing import force, is_meant, legal_actions
 from goalwright.loader import GameLoader
 from goalwright.match_setup import prepare_episode
@@ -44,7 +45,9 @@ class Live:
         self.loader, self.ref = loader, ref
         self.setup, self.level = prepare_episode(loader, ref, kind, level, seed, turns)
         self.run = self.setup.start(self.level, seed)
-        self.log = WorthLog(self.run.match)
+        self.notes = Notes(self.setup, self.run)
+        assert self.notes.log
+        self.log, self.follows_edits = self.notes.log, True
         self.episode: Episode | None = None  # once it is stored
         self._advice: tuple[Action | None, Decision | None] | None = None  # of this turn, if it has been asked for
         self._seconds, self._last_played = 0.0, self.turn
@@ -133,7 +136,7 @@ class Live:
 
     def take_up_edits(self) -> None:
         """Put the game's lattice in force if it has been edited, whether here, on a page or in a terminal."""
-        if not self.run.knowledge or self.is_over:
+        if not (self.follows_edits and self.run.knowledge) or self.is_over:
             return
         turn, store = self.turn + bool(self._advice), GameStore(self.loader.kb, self.ref.key)
         revisions = [one for one in self.run.interventions if one.lattice]
@@ -158,7 +161,10 @@ class Live:
             self.play()
             with closing(self.run.match):
                 played = self.setup.result(self.run, self.level, self._seconds, self._fault)
-            self.episode = self.setup.store(Archive(self.loader.kb), self.ref.key, played)
+            self.episode = self.setup.store(Archive(self.loader.kb), self.ref.key, played._replace(error=None))
+            if played.error:
+                played.error.add_note(f"What was played is kept as episode {self.episode.id}.")
+                raise played.error
         return self.episode
 
     def close(self) -> None:
@@ -168,10 +174,11 @@ class Live:
     def _step(self) -> None:
         advice, self._advice, self._last_played = self._advice, None, self.turn
         try:
-            with self._timed():
-                if advice:
+            if advice:  # the player is in the middle of its turn, which is no place for a checkpoint
+                with self._timed():
                     self.run.finish_turn(self._follow(*advice), self.log)
-                else:
+            else:
+                with self.notes.turn(), self._timed():
                     self.run.step(self.log)
         except Exception as error:  # as in any play, a fault ends the episode as a failure
             self._fault = error

@@ -4,15 +4,12 @@ The same seed gives the same episode, and each turn is checked against the recor
 in milliseconds or after the code has changed, a turn is reached by the recorded actions, and new players take over.
 """
 
-import time
 from collections.abc import Generator, Iterator
-from contextlib import suppress
-from functools import cached_property
 from itertools import dropwhile
 
 from msgspec.structs import replace
 
-from goalwright.debugging.copying import exact_copy, parts_of
+from goalwright.debugging.notes import Notes
 from goalwright.debugging.worth_log import WorthLog
 from goalwright.loader import GameLoader
 from goalwright.match_setup import prepare
@@ -27,15 +24,14 @@ from reasoner.storage.archive import Archive
 from reasoner.storage.game_store import GameStore
 from reasoner.trace import Decision, Episode
 
-SECONDS_BETWEEN_CHECKPOINTS = 0.4  # of play: the most that reaching a turn takes, once it has been passed
-MOST_CHECKPOINTS = 100  # beyond these, every second one is dropped
-
 
 class Rerun:
     """Making one reads the knowledge base; nothing else does. Use it from one thread at a time."""
 
-    def __init__(self, loader: GameLoader, episode: Episode, keeps_notes: bool = False) -> None:
-        """With `keeps_notes`, it logs the goals' worths on its way, and leaves checkpoints to come back to."""
+    def __init__(
+        self, loader: GameLoader, episode: Episode, keeps_notes: bool = False, notes: Notes | None = None
+    ) -> None:
+        """With `keeps_notes`, it takes notes on its way. Given those of the play itself, it has no way to go."""
         archive, ref = Archive(loader.kb), ref_of(loader, episode)
         self.episode, self.ref, self.moves = episode, ref, archive.moves(episode.id)
         check_replayable(episode, self.moves)
@@ -52,14 +48,11 @@ class Rerun:
             me = setup.me._replace(knowledge=Knowledge(model, lattice, edits if self.moves.model else now.edits))
             self.setup = self.setup._replace(me=me, model=self.moves.model if self.edition else setup.model)
         self.departs_at: int | None = None  # the first turn at which its players now act otherwise
-        self._run, self._keeps_notes = self._begin(), keeps_notes
-        self.log = WorthLog(self._run.match) if keeps_notes else None
+        self.notes = notes or Notes(self.setup, self._begin(), keeps_notes)
+        self._run, self.log = self.notes.run, self.notes.log
+        self.turn, self.last_turn = self._run.match.turn, self._run.first_turn + episode.steps
+        self.is_done, self._is_checked = self._run.is_over, False
         self._followed: Iterator[Match] = iter(())  # the recorded actions, from where the players depart
-        self._is_checked = False
-        self._checkpoints: list[Run] = []  # packed, so they are only to be copied
-        self._played_for, self._interval = 0.0, SECONDS_BETWEEN_CHECKPOINTS
-        self.turn, self.last_turn = self._run.first_turn, self._run.first_turn + episode.steps
-        self.is_done = self._run.is_over
 
     @property
     def departure(self) -> str:
@@ -72,11 +65,11 @@ class Rerun:
     def advance(self) -> None:
         """Go on to the next turn at which the players act."""
         if self.departs_at is None:
-            began, count = time.thread_time(), len(self._run.decisions)
-            if self._repeats_turn(self._run, self.log):
-                self.turn, self._played_for = self._run.match.turn, self._played_for + time.thread_time() - began
-                self.is_done = self._run.is_over
-                self._leave_checkpoint()
+            count = len(self._run.decisions)
+            with self.notes.turn():
+                repeats = self._repeats_turn(self._run, self.log)
+            if repeats:
+                self.turn, self.is_done = self._run.match.turn, self._run.is_over
                 return
             self.departs_at = self.turn
             if self.log:
@@ -94,21 +87,15 @@ class Rerun:
             yield self.turn
             self.advance()
         if self.departs_at is None or turn <= self.departs_at:
-            kept = [*self._checkpoints, *[self._run] * (self.departs_at is None)]
-            latest = next((run for run in reversed(kept) if run.match.turn <= turn), None)
-            run, repeats = (latest and self.copied(latest)) or self._begin(), True
+            is_there = self.departs_at is None and self.turn == turn
+            run = (self.notes.copied(self._run) if is_there else self.notes.latest(turn)) or self._begin()
+            run.interventions, repeats = list(self.moves.interventions), True
             while repeats and run.match.turn < turn and not run.is_over:
                 yield run.match.turn
                 repeats = self._repeats_turn(run)
             if repeats:
                 return self._cut(run)
         return self._cut(self._taken_over(turn))
-
-    def copied(self, run: Run, packs: bool = False) -> Run | None:
-        """Return a copy of a run, if its game and its players can be copied."""
-        with suppress(TypeError, RecursionError):
-            return exact_copy(run, self._shared, packs) if run.match.is_plain_data else None
-        return None
 
     def knowledge_at(self, turn: int) -> Knowledge | None:
         """Return what the player had been given to go by at a turn."""
@@ -118,10 +105,6 @@ class Rerun:
 
     def made_at(self, turn: int) -> list[Decision]:
         return [decision for decision in self.decisions if decision.turn == turn]
-
-    @cached_property
-    def _shared(self) -> dict[int, object]:
-        return parts_of(self.setup.game, self.setup.me, self.setup.opponent)
 
     def _begin(self) -> Run:
         run = self.setup.start(self.episode.level, self.episode.seed)
@@ -157,13 +140,6 @@ class Rerun:
                 return False
         mine, theirs = run.decisions[-1:], self.decisions[max(count - 1, 0) : count]
         return [(one.turn, one.value) for one in mine] == [(one.turn, one.value) for one in theirs]
-
-    def _leave_checkpoint(self) -> None:
-        if self._keeps_notes and self._played_for >= self._interval:
-            self._checkpoints += filter(None, [self.copied(self._run, packs=True)])
-            self._played_for = 0.0
-            if len(self._checkpoints) > MOST_CHECKPOINTS:
-                self._checkpoints, self._interval = self._checkpoints[::2], 2 * self._interval
 
     def _taken_over(self, turn: int) -> Run:
         """Return a run in which new players take over the recorded position."""

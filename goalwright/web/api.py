@@ -210,19 +210,24 @@ class WebApi(DebuggingApi):
         return self._game_of(self._agent.archive.episode(id))
 
     def play(self, game: Game, match: Match, seed: int) -> int:
+        """Play and store an episode, taking notes on the way, so that its values and branches are there at once."""
         settings = self._match_ref(game, match).given
-        return self._agent.play(game.name, match.player, match.level, seed, match.turns, settings).id
+        live = self._agent.live(game.name, match.player, match.level, seed, match.turns, settings)
+        live.follows_edits = False
+        episode = live.finish()
+        self._sessions.add_live(live)
+        return episode.id
 
     def begin_live(self, game: Game, match: Match, seed: int) -> dict[str, Any]:
         """Begin a live game, paused before its first turn. Its settings can name another lattice than the open one."""
         ref = self._match_ref(game, match)
         live = self._agent.live(game.name, match.player, match.level, seed, match.turns, ref.given)
-        return {"key": self._add_live(live), "game": Game(ref.name, ref.shaping)}
+        return {"key": self._sessions.add_live(live), "game": Game(ref.name, ref.shaping)}
 
     def latest_live(self, game: Game) -> str | None:
-        """Return the key of the game's live episode that was used last, in any tab."""
-        key = self._ref(game).key
-        return next((at for at, one in self._sessions.lives.latest_first() if one.live.ref.key == key), None)
+        """Return the key of the game's unfinished live episode that was used last, in any tab."""
+        key, lives = self._ref(game).key, self._sessions.lives.latest_first()
+        return next((at for at, one in lives if one.live.ref.key == key and not one.live.episode), None)
 
     def report(self, id: int) -> str:
         return report(self._agent, self._agent.archive.episode(id))

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from typing import Any
 
 from goalwright.debugging.branch import Branch, editing, forcing
-from goalwright.debugging.live import Live
 from goalwright.debugging.rerun import Rerun
 from goalwright.debugging.story import Story
 from goalwright.debugging.worth_log import Course, Values, WorthLog
@@ -44,12 +43,14 @@ class DebuggingApi:
         """Draw a chain of goals in the lattice that was in force at a turn."""
         return recording.chain(self._lattices(id).at(turn), goals)
 
-    def played_lattice(self, id: Source, turn: int, unfolded: dict[str, int] | None, lit: list[str]) -> dict[str, Any]:
-        """Draw the unfolded part of the lattice that was in force at a turn, and a chain of goals in it."""
+    def played_lattice(
+        self, id: Source, turn: int, unfolded: dict[str, int] | None, lit: list[str], goal: str = ""
+    ) -> dict[str, Any]:
+        """Draw the unfolded part of the lattice that was in force at a turn, with a chain and a goal in it."""
         outline = Outline.of(lattice := self._lattice(id, turn)).largest_first()
         unfolded = lattices.overview(outline) if unfolded is None else unfolded
         return {
-            "svg": lattices.drawing(lattice, outline, unfolded, (), lit).svg(standalone=False),
+            "svg": lattices.drawing(lattice, outline, unfolded, (goal,), lit).svg(standalone=False),
             "unfolded": unfolded,
         }
 
@@ -116,9 +117,6 @@ class DebuggingApi:
             self._sessions.lives.drop(key)
             session.live.close()
 
-    def _add_live(self, live: Live) -> str:
-        return self._sessions.lives.add(LiveSession(live))
-
     @contextmanager
     def _live(self, key: str) -> Iterator[LiveSession]:
         session = self._sessions.lives.get(key)
@@ -127,9 +125,15 @@ class DebuggingApi:
             yield session
 
     def _study(self, id: int) -> StudySession:
+        """An episode that was just played in the page has its notes already."""
         episode = self._agent.archive.episode(id)
-        key = encode(episode).decode()
-        return self._sessions.studies.get(key, lambda: StudySession(Rerun(self._agent.loader, episode, True)))
+
+        def begin() -> StudySession:
+            lives = (session.live for _, session in self._sessions.lives.latest_first())
+            notes = next((live.notes for live in lives if live.episode == episode), None)
+            return StudySession(Rerun(self._agent.loader, episode, True, notes))
+
+        return self._sessions.studies.get(encode(episode).decode(), begin)
 
     def _log(self, id: Source) -> tuple[WorthLog, list[Decision]]:
         if isinstance(id, str):

@@ -17,6 +17,7 @@ from goalwright.what_if import Divergence
 from kb.errors import InputError
 
 SLICE = 0.2  # seconds of play for one call
+MOST_STUDIED = 2  # episodes whose notes are held: those of 250 turns of Freeciv take some hundred megabytes
 
 Session = TypeVar("Session")
 
@@ -151,6 +152,13 @@ class LiveSession:
 
 class Sessions:
     def __init__(self) -> None:
-        self.studies = Recent[StudySession](2, "")
+        self.studies = Recent[StudySession](MOST_STUDIED, "")
         self.branches = Recent[BranchSession](4, "this branch is no longer held; play it again")
         self.lives = Recent[LiveSession](16, "this live game is no longer held, as after the server was started again")
+
+    def add_live(self, live: Live) -> str:
+        """Hold a game. Of those that have been stored, only the last few are held on, for their notes."""
+        stored = [key for key, session in self.lives.latest_first() if session.live.episode]
+        for key in stored[MOST_STUDIED - 1 :]:
+            self.lives.drop(key)
+        return self.lives.add(LiveSession(live))

@@ -21,7 +21,9 @@ export function reset() {
 
 export async function show({ id = open, isWhole, at, turn, pane, goal }) {
   const place = { at, turn, pane, goal };
-  if (isWhole && Number(id) === open) stored?.viewer.goTo(place);
+  if (stored && Number(id) === open && (isWhole || goal)) {
+    stored.viewer.goTo(isWhole ? place : { ...stored.viewer.place, pane, goal });
+  }
   turnTo(Number(id) || null, place);
   fields.offerPlayers();
   const episodes = await ask("episodes", { game: app.game });

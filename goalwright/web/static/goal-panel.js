@@ -57,6 +57,12 @@ export function goalPanel({ sheet, tops, bans }, { select, focus, rename, search
         "Remove",
       ),
     ),
+    h(
+      "div.fields",
+      link("Its worth in an episode, and the decisions that served it", () =>
+        go("episodes", { pane: "lattice", goal: name }),
+      ),
+    ),
     entry("Priority", { type: "number", min: 0, step: "any", value: sheet.priority }, "Set", (factor) =>
       edit("priority", name, factor),
     ),

@@ -25,11 +25,11 @@ export class GoalsPane {
   async show(decision, selected, anchor) {
     const [asked, goals] = [++this.#asked, this.recording.goalsOf(decision)];
     this.#again = (name) => this.show(decision, selected, name);
-    const markup = await this.#drawing(decision, goals);
+    const markup = await this.#drawing(decision, goals, selected);
     if (asked !== this.#asked) return;
     if (markup !== this.#drawn) {
       this.canvas.show((this.#drawn = markup), { anchor: this.isWhole ? (anchor ?? goals.at(-1)) : undefined });
-      if (!anchor) this.canvas.reveal(...this.canvas.element.querySelectorAll(".node.lit"));
+      if (!anchor) this.canvas.reveal(...this.canvas.element.querySelectorAll(".node.lit"), this.canvas.node(selected));
     }
     this.canvas.select(selected);
     this.#paint();
@@ -47,16 +47,16 @@ export class GoalsPane {
     if (svg) paintWorths(svg, this.#goals);
   }
 
-  async #drawing(decision, goals) {
+  async #drawing(decision, goals, selected) {
     if (!decision) return this.isWhole ? this.#drawn : "";
-    const key = this.isWhole ? JSON.stringify([decision.chain, this.#unfolded]) : decision.chain;
-    if (!this.#drawings.has(key)) this.#drawings.set(key, await this.#ask(decision, goals));
+    const key = this.isWhole ? JSON.stringify([decision.chain, this.#unfolded, selected]) : decision.chain;
+    if (!this.#drawings.has(key)) this.#drawings.set(key, await this.#ask(decision, goals, selected));
     return this.#drawings.get(key);
   }
 
-  async #ask(decision, goals) {
+  async #ask(decision, goals, selected) {
     if (!this.isWhole) return goals.length ? this.source.drawing(decision.chain) : "";
-    const { svg, unfolded } = await this.source.lattice(decision.turn, this.#unfolded, goals);
+    const { svg, unfolded } = await this.source.lattice(decision.turn, this.#unfolded, goals, selected);
     this.#unfolded ??= Object.setPrototypeOf(unfolded, null); // any name may be a key
     return svg;
   }

@@ -9,7 +9,7 @@ export function inspection(id, recording, whyUnknown = () => "") {
   return {
     drawing: (chain) =>
       call("chain", { id, goals: recording.chains[chain].goals, turn: recording.chains[chain].since }),
-    lattice: (turn, unfolded, lit) => call("played_lattice", { id, turn, unfolded, lit }),
+    lattice: (turn, unfolded, lit, goal) => call("played_lattice", { id, turn, unfolded, lit, goal }),
     course: (goal, turn, actor = "") => call("course", { id, goal, turn, actor }).catch(() => null),
     async values(decision) {
       if (!recording.chains.some((chain) => chain.goals.length)) return {};

@@ -14,6 +14,7 @@ export class StoredEpisode {
   #study = { turn: 0, done: false, departs_at: null, why: "" };
   #isClosed = false;
   #noting = null;
+  #pane = ""; // the one that the address names
 
   constructor(holder, traces, place) {
     const { id, seed, stats } = (this.episode = traces.episode);
@@ -50,6 +51,8 @@ export class StoredEpisode {
     this.viewer.update();
     if (place.turn) this.viewer.goTo(place);
     while (!this.#isClosed && !this.#study.done) {
+      while (!this.#isClosed && !this.viewer.why.offsetParent)
+        await new Promise((done) => setTimeout(done, SETTLING_MS));
       const wasUnknown = this.viewer.chosen && this.#whyUnknown(this.viewer.chosen);
       const refused = (error) => ({ done: true, departs_at: 0, why: error.message });
       this.#study = await call("study", { id: this.episode.id }).catch(refused);
@@ -67,11 +70,14 @@ export class StoredEpisode {
   #moved(isStep) {
     clearTimeout(this.#noting);
     if (isStep) (this.#note(), visit("episodes", { id: this.episode.id, at: "next" }));
-    this.#noting = setTimeout(() => this.#note(), SETTLING_MS);
+    const isNewPane = this.viewer && this.viewer.place.pane !== this.#pane;
+    if (isNewPane && !isStep) this.#note();
+    else this.#noting = setTimeout(() => this.#note(), SETTLING_MS);
   }
 
   #note() {
     clearTimeout(this.#noting);
+    this.#pane = this.viewer.place.pane;
     if (!this.#isClosed) remember("episodes", { id: this.episode.id, ...this.viewer.place });
   }
 }

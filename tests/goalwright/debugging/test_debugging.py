@@ -96,6 +96,27 @@ def test_live_play_pauses_when_an_expectation_fails(agent, monkeypatch):
     assert live.play(surprise=True).turn == live.finish().steps
 
 
+def test_a_game_played_by_hand_repeats(learned):
+    live = learned.live("zelda", turns=12, settings={"budget_calls": 300})
+    for action in ["down", "press LEFT", None, "press USE", None]:
+        assert live.advice().turn == live.turn
+        live.step(action)
+    with pytest.raises(InputError, match="it can: press"):
+        live.step("jump")
+    episode = live.finish()
+    assert learned.actions(episode.id).startswith("press DOWN\npress LEFT\n")
+    assert learned.values(episode.steps - 1, episode.id) == live.values()
+
+
+def test_a_live_game_that_fails_is_stored_once(agent, monkeypatch):
+    live = agent.live("hive", "greedy")
+    live.step()
+    monkeypatch.setattr(Greedy, "play", lambda me: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        live.play()
+    assert [live.finish()] == agent.episodes() and live.episode.outcome == "failure"
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [

@@ -4,7 +4,7 @@ import shlex
 from itertools import pairwise
 
 from goalwright import InputError
-from goalwright.debugging import rerun as reruns
+from goalwright.debugging import notes
 from goalwright.debugging.rerun import Rerun
 from goalwright.forcing import is_forced
 
@@ -94,7 +94,7 @@ def test_a_story_accounts_for_every_decision(learned, case):
 
 
 def test_a_checkpoint_goes_on_as_the_episode_did(learned, monkeypatch):
-    monkeypatch.setattr(reruns, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(notes, "SECONDS_BETWEEN_CHECKPOINTS", 0)
     learned.goals("freeciv", {"experiments": 0}).tree()
     episode = learned.play("freeciv", seed=1, turns=30)
     rerun = Rerun(learned.loader, episode, keeps_notes=True)

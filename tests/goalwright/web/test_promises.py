@@ -33,12 +33,12 @@ def test_scores_reasons_values_and_stories_are_the_command_lines(server, agent, 
     id, decisions = episode["id"], live["decisions"]
     assert (live["stored"]["score"], live["stored"]["stats"]) == (episode["score"], episode["stats"])
     assert decisions == server.call("episode", id=id)["decisions"]
+    id = live["stored"]["id"]  # whose notes the page goes by, while the command line plays it again
     assert server.call("story", id=id) == command("story", id)
 
     turn = next(one["turn"] for one in decisions[len(decisions) // 2 :] if one["turn"])
     number, made = next((at, one) for at, one in enumerate(decisions) if one["turn"] == turn)
-    while not server.call("study", id=id)["done"]:
-        pass
+    assert server.call("study", id=id)["done"]
     values = command("values", id, "--turn", turn)
     assert server.call("values", id=id, decision=number) == values == server.call("values", id=key, decision=number)
 
