@@ -107,9 +107,9 @@ class Goals:
             meanings = read_instruction(instruction, store, store.trial)
             edits = [edit for meaning in meanings for edit in meaning.edits]
             changed = self._commit(store, edits, tidied(instruction)) if edits else Difference((), (), ())
-            return Told(
-                [one.understood for one in meanings], changed, [note for one in meanings for note in one.conflicts]
-            )
+            conflicts = [note for one in meanings for note in one.conflicts]
+            remarks = [remark for one in meanings for remark in one.passed_over]
+            return Told([one.understood for one in meanings], changed, conflicts, remarks)
 
     def complete(self, text: str) -> "Completion":
         """Return what a sentence means so far, and how it could go on."""

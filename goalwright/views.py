@@ -169,9 +169,11 @@ class Told(Struct):
     understood: list[str]  # by sentence
     difference: Difference
     conflicts: list[str] = []  # with earlier wishes
+    passed_over: list[str] = []  # remarks that ask for nothing
 
     def __str__(self) -> str:
-        said = (f"Understood: {words}." for words in self.understood)
+        said = [f"Understood: {words}." for words in self.understood]
+        said += [f'Passed over as a remark: "{remark}".' for remark in self.passed_over]
         return "\n".join([*said, *self.conflicts, in_brief(self.difference)])
 
 

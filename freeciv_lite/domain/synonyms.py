@@ -5,7 +5,7 @@ from pathlib import Path
 
 from freeciv_lite.domain.terms import Vocabulary
 from reasoner.domain import Synonym
-from reasoner.instruction.words import read_synonyms
+from reasoner.instruction.word_lists import read_synonyms
 
 
 def synonyms(words: Vocabulary) -> tuple[Synonym, ...]:
@@ -24,7 +24,7 @@ def _from_rules(words: Vocabulary) -> Iterator[Synonym]:
         "wonders, great wonders": [each.name for each in ruleset.buildings if each.genus == "greatwonder"],
         "buildings, improvements": [each.name for each in ruleset.buildings if each.genus == "improvement"],
         "units": list(units),
-        "military units, soldiers, troops, army, armies, military, combat units": [
+        "military units, soldiers, troops, army, armies, military, combat units, forces": [
             name for name, unit in units.items() if "nonmil" not in unit.flags
         ],
         "ships, boats, navy, naval units": [name for name, unit in units.items() if unit.unit_class in afloat - ashore],

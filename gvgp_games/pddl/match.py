@@ -9,7 +9,7 @@ import numpy as np
 from gvgp_games.pddl.grounding import Grounding, filled
 from gvgp_games.pddl.lifted import Fluent, Literal
 from gvgp_games.pddl.obstacles import obstacles
-from gvgp_games.pddl.vocabulary import COST, ME, SOLVED, USE, Vocabulary
+from gvgp_games.pddl.vocabulary import COST, ME, SOLVED, USE, Vocabulary, verbs_of
 from kb.errors import InputError, did_you_mean
 from reasoner.board import Board, Look, Mark
 from reasoner.domain import Domain, Term
@@ -101,8 +101,11 @@ class PddlMatch(Match):
         return self._operator_name(action.target) if action.target >= 0 else super().describe(action)
 
     def types_of(self, action: Action) -> Sequence[int]:
-        used = (self._types.get(Term(ME, USE, name)) for name in self.grounding.step(action.target)[1])
-        return action.type, *(number for number in used if number is not None)
+        number, objects = self.grounding.step(action.target)
+        schema = self.grounding.reader.schemas[number]
+        pairs = zip(schema.parameters, objects, strict=True)
+        groups = (Term(ME, verb, name) for place, name in pairs for verb in (USE, *verbs_of(schema.name, place)))
+        return action.type, *(self._types[term] for term in dict.fromkeys(groups) if term in self._types)
 
     def written(self, action: Action) -> str:
         return f"({self.describe(action)})"
@@ -121,7 +124,7 @@ class PddlMatch(Match):
         reader, numbers = self.grounding.reader, self.grounding.relations.numbers
         schemas = {plain(schema.name): number for number, schema in enumerate(reader.schemas)}
         if plain(verb) not in schemas:
-            if (used := Term(ME, verb, "".join(objects))) in self.task.actions:
+            if verb == USE and (used := Term(ME, USE, "".join(objects))) in self.task.actions:
                 return self.task.actions[used], ()
             raise InputError(f'the domain has no action "{verb}"{did_you_mean(verb, (s.name for s in reader.schemas))}')
         schema = reader.schemas[number := schemas[plain(verb)]]
@@ -206,17 +209,21 @@ class PddlMatch(Match):
 
     def _action_types(self) -> dict[Term, Ints]:
         grounding, types = self.grounding, {}
-        users: list[np.ndarray] = [ints([])]
-        used: list[np.ndarray] = [ints([])]
+        filled: dict[str, list[tuple[np.ndarray, Ints]]] = {}  # by verb: objects, beside the operators that have them
         for schema, bound, first in zip(
             grounding.reader.schemas, grounding.bindings, grounding.first_operator, strict=False
         ):
-            types[Term(ME, schema.name)] = ints(first + np.arange(bound.size))
-            users += [types[Term(ME, schema.name)]] * len(schema.parameters)
-            used += [bound.columns[name] for name in schema.parameters]
-        rows = Rows.paired(np.concatenate(used), np.concatenate(users), len(grounding.relations.objects))
-        by_object = zip(grounding.relations.objects, np.split(rows.items, rows.start[1:-1]), strict=False)
-        return types | {Term(ME, USE, name): operators for name, operators in by_object}
+            types[Term(ME, schema.name)] = operators = ints(first + np.arange(bound.size))
+            for place in schema.parameters:
+                for verb in (USE, *verbs_of(schema.name, place)):
+                    filled.setdefault(verb, []).append((bound.columns[place], operators))
+        for verb, pairs in filled.items():
+            held, users = map(np.concatenate, zip(*pairs, strict=True))
+            rows = Rows.paired(held, users, len(grounding.relations.objects))
+            by_object = zip(grounding.relations.objects, np.split(rows.items, rows.start[1:-1]), strict=False)
+            groups = ((Term(ME, verb, name), some) for name, some in by_object)
+            types |= {term: some for term, some in groups if verb == USE or term in self._types}
+        return types
 
     def _instances(self, vocabulary: Vocabulary) -> tuple[dict[str, np.ndarray], dict[Term, Rows], dict[Term, Rows]]:
         """Return the objects of each kind, and each term's atoms or variables by their first object."""

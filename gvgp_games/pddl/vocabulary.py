@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from gvgp_games.pddl.lifted import (
     OBJECT,
@@ -36,7 +37,8 @@ from reasoner.lattice.structure import plain
 ME = "planner"
 SOLVED, COST = Term(ME, "reaches the goal"), Term(ME, "plan cost")
 USE = "use"  # every step is also an instance of "use X", for each of its objects, so that objects can be ruled out
-MOST_NAMED = 1000  # objects, from the first problems on
+MOST_NAMED = 1000  # objects, from the first problems on; and pairs of an action and an object
+_ROLES = {"to": r"to|dest|dst|target|next|new", "from": r"from|src|source|origin|start|cur|old"}  # by parameters' names
 
 Kinds = dict[str, tuple[str, ...]]  # by variable or object: its types, and the fixed unary predicates that hold of it
 
@@ -85,17 +87,28 @@ class Vocabulary:
         stated = [influence for schema in self.reader.schemas for influence in self._influences(schema)]
         stated += list(self._of_goals(problems, stated, actions, propositions))
         names = list(dict.fromkeys(name for problem in problems for name in problem.objects))[:MOST_NAMED]
+        kinds = {name: some for problem in problems for name, some in self.kinds_in(problem).items() if name in names}
+        groups = [*(Term(ME, USE, name) for name in names), *islice(dict.fromkeys(self._steps_with(kinds)), MOST_NAMED)]
         entities = dict.fromkeys(term.entity for term in quantities + propositions if term.entity != ME)
         return Domain(
             me=ME,
             tops=(Aim("achieve", SOLVED), Aim("minimize", COST)),
             quantities=(COST, *quantities),
             propositions=(SOLVED, *propositions),
-            actions=(*actions, *(ActionType(Term(ME, USE, name), is_group=True) for name in names)),
+            actions=(*actions, *(ActionType(term, is_group=True) for term in groups)),
             relations=tuple(Relation(f"has {entity}", ME, entity, "that {} plan for") for entity in entities),
             stated=tuple(dict.fromkeys(stated)),
-            synonyms=tuple(_synonyms(names)),
+            synonyms=tuple(_synonyms(kinds)),
         )
+
+    def _steps_with(self, objects: Kinds) -> Iterator[Term]:
+        """Yield the groups of one action's steps that have an object in some role: "drive to cedar", "drive truck1"."""
+        places = [(schema, self._kinds(schema)) for schema in self.reader.schemas]
+        for name, own in objects.items():
+            for schema, kinds in places:
+                for parameter in schema.parameters:
+                    if any(self.is_within(kind, wanted) for kind in own for wanted in kinds[parameter]):
+                        yield from (Term(ME, verb, name) for verb in verbs_of(schema.name, parameter))
 
     def _needs(self, schema: Schema) -> Iterator[Condition]:
         kinds = self._kinds(schema)
@@ -199,14 +212,31 @@ class Vocabulary:
         return Source("rule", text, self.reader.file, line)
 
 
-def _synonyms(names: Sequence[str]) -> Iterator[Synonym]:
-    """Yield "truck 2" for "truck2", and the short ways to speak of using an object."""
-    for place, name in enumerate(names):
+def verbs_of(action: str, parameter: str) -> list[str]:
+    """Return the verbs whose object is what fills a parameter.
+
+    >>> verbs_of("drive", "?loc-to"), verbs_of("drive", "?tool")
+    (['drive', 'drive to'], ['drive'])
+    """
+    roles = (
+        role
+        for role, names in _ROLES.items()
+        if re.search(rf"(?<![a-z])({names})(ination|rent|r)?(?![a-z])", parameter)
+    )
+    return [action, *(f"{action} {role}" for role in roles)]
+
+
+def _synonyms(objects: Kinds) -> Iterator[Synonym]:
+    """Yield "truck 2" for "truck2", "trucks" for all of them, and other words for using an object."""
+    members: dict[str, list[str]] = {}
+    for name, kinds in objects.items():
         spaced = plain(re.sub(r"(?<=[a-z])(?=\d)", " ", name))
         yield from [Synonym(spaced, (name,))] * (spaced != plain(name))
-        for said in dict.fromkeys((name, spaced)) if place < MOST_NAMED // 5 else ():
-            yield Synonym(f"avoid {said}", (f"never {USE} {name}",))
-            yield Synonym(f"prefer {said}", (f"{USE} {name} more often",))
+        for kind in kinds:
+            members.setdefault(kind, []).append(name)
+    yield from (Synonym(kind, tuple(names)) for kind, names in members.items() if kind not in objects)
+    yield Synonym("cost", (str(COST),))
+    yield from (Synonym(said, (USE,)) for said in ("go to", "go through", "pass through", "visit", "enter", "touch"))
 
 
 def _changes(effect: Effect) -> Iterator[tuple[Literal | Fluent, int, float, list[tuple[Fluent, int]]]]:

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from gvgp_games.rts.rules import Ruleset
 from reasoner.domain import Synonym
-from reasoner.instruction.words import read_synonyms
+from reasoner.instruction.word_lists import read_synonyms
 
 
 def synonyms(rules: Ruleset) -> tuple[Synonym, ...]:
     groups = {
-        "workers": [kind.name for kind in rules.kinds if "harvest" in kind.can],
-        "soldiers, troops, army, military, military units, fighters": [
+        "workers, harvesters": [kind.name for kind in rules.kinds if "harvest" in kind.can],
+        "soldiers, troops, army, military, military units, combat units, fighters, forces": [
             kind.name for kind in rules.kinds if kind.soldier
         ],
         "ranged units": [kind.name for kind in rules.kinds if kind.soldier and kind.range > 1],

@@ -12,7 +12,7 @@ from gvgp_games.tag.terms import CAUGHT, DISTANCE, UTILITY, WAYS_OUT
 from kb.errors import InputError
 from reasoner.domain import ActionType, Aim, Domain, Fact, Influence, Relation, Rules, Source, Term
 from reasoner.game import Game, Lesson, Match
-from reasoner.instruction.words import read_synonyms
+from reasoner.instruction.word_lists import read_synonyms
 from reasoner.settings import Settings
 
 STEPS = 230  # the first at which the discount falls under 0.1

@@ -49,7 +49,8 @@ def domain_of(description: Description, hidden: bool) -> Domain:
         domain = types.domain(KEYS, (), [*contacts, *map(pushed, types.categories)])
     else:
         domain = types.domain(KEYS, types.completed(_Reading(description, types).influences()))
-    return replace(domain, synonyms=synonyms(types, domain.propositions))
+    pictures = {name: str(sprite.parameters.get("img", "")) for name, sprite in description.sprites.items()}
+    return replace(domain, synonyms=synonyms(types, domain.propositions, pictures))
 
 
 def model_of(game: Game, description: Description, study: Study) -> Model:

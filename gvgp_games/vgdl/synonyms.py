@@ -1,45 +1,80 @@
-"""Everyday words for a VGDL game: a fixed list, and phrases made from its sprites' names and categories."""
+"""Everyday words for a VGDL game: a fixed list, and words made from its sprites' names, pictures and categories."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from reasoner.arcade.vocabulary import TOUCHES, SpriteTypes
 from reasoner.domain import Synonym, Term
-from reasoner.instruction.words import read_synonyms
+from reasoner.instruction.word_lists import read_synonyms
+from reasoner.instruction.words import stem
 from reasoner.search.category import Category
 
 _GROUPS = {
-    Category.CHARACTER: ("enemies", "monsters", "creatures", "foes"),
+    Category.CHARACTER: ("enemies", "monsters", "creatures", "foes", "baddies", "bad guys"),
     Category.RESOURCE: ("items", "resources", "collectibles", "pickups"),
 }
+_ARROWS = Synonym("arrows", ("UP", "LEFT", "DOWN", "RIGHT"))
 
 
-def synonyms(types: SpriteTypes, propositions: Sequence[Term]) -> tuple[Synonym, ...]:
-    return (*read_synonyms(Path(__file__).with_name("everyday.words")), *_from_rules(types, propositions))
+def synonyms(types: SpriteTypes, propositions: Sequence[Term], pictures: Mapping[str, str]) -> tuple[Synonym, ...]:
+    """`pictures` has the image file of each kind."""
+    fixed = read_synonyms(Path(__file__).with_name("everyday.words"))
+    return (*fixed, _ARROWS, *_names(types, pictures), *_phrases(types, propositions))
 
 
-def _from_rules(types: SpriteTypes, propositions: Sequence[Term]) -> Iterator[Synonym]:
+def _names(types: SpriteTypes, pictures: Mapping[str, str]) -> Iterator[Synonym]:
+    """Yield other names for kinds: "bat" for one that is drawn as a bat, "blue" for "alienBlue", and "monsters"."""
+    things = {name: category for name, category in types.categories.items() if category != Category.AVATAR}
+    named: dict[str, list[str]] = {}
+    for name in things:
+        parts = re.findall(r"[A-Z]?[a-z]{3,}", name)
+        drawn = re.findall(r"^[a-z]{3,}(?=\d|$)", pictures.get(name, "").rpartition("/")[2])
+        for word in dict.fromkeys(part.casefold() for part in (*parts, *drawn)):
+            named.setdefault(word, []).append(name)
+    for category, sayings in _GROUPS.items():
+        members = [name for name in things if things[name] == category]
+        named = {word: names for word, names in named.items() if stem(word) not in map(stem, sayings) or not members}
+        named |= dict.fromkeys(sayings if members else (), members)
+    if len(exits := [name for name in things if things[name] == Category.PORTAL]) == 1:
+        named |= dict.fromkeys(("exit", "goal", "door", "exit door", "finish line"), exits)
+    taken = {stem(name) for name in (*types.categories, *types.families)}
+    for word, names in named.items():
+        family = next((name for name, kinds in types.families.items() if {*kinds} == {*names} and names[1:]), None)
+        if stem(word) not in taken:
+            yield Synonym(word, (f"the {family or names[0]}",) if family or not names[1:] else tuple(names))
+
+
+def _phrases(types: SpriteTypes, propositions: Sequence[Term]) -> Iterator[Synonym]:
+    """Yield "swing sword", "falling rock", "gate B" for "gateB", "red ghost" and "crate into pit"."""
     categories = types.categories
     for name, category in categories.items():
         if category == Category.FROM_AVATAR:
             yield from (Synonym(f"{verb} {name}", ("press USE",)) for verb in ("use", "swing", "fire", "throw"))
         elif category != Category.AVATAR:
-            yield from (Synonym(f"{name} {word}", (f"the {name}",)) for word in ("alive", "standing", "remaining"))
             yield from (Synonym(f"{word} {name}", (f"the {name}",)) for word in ("falling", "moving"))
-        if (spaced := re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", name)) != name:  # "gate B" for "gateB"
+            yield from (Synonym(f"{name} {noun}", (f"the {name}",)) for noun in ("pill", "pellet", "shot", "tile"))
+        if (spaced := re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", name)) != name:
             yield Synonym(spaced.casefold(), (f"the {name}",))
-    for category, sayings in _GROUPS.items():
-        if members := tuple(name for name in categories if categories[name] == category):
-            taken = {spelling for name in categories for spelling in (f"{name}s", f"{name[:-1]}ies")}
-            taken |= {f"{term.argument}s" for term in propositions}
-            yield from (Synonym(said, members) for said in sayings if said not in taken)
-    exits = tuple(name for name in categories if categories[name] == Category.PORTAL)
-    yield from (Synonym(said, exits) for said in ("exit", "goal", "door") if len(exits) == 1 and said not in categories)
-    for family, kinds in types.families.items():
-        yield from (Synonym(f"{kind} {family}", (f"the {kind}",)) for kind in kinds if kind != family)
+    for family in types.families:
+        inner = (
+            name
+            for name in (*categories, *types.families)
+            if {*types.kinds(name)} < {*types.kinds(family)} and not types.is_avatar(name)
+        )
+        for name in inner:
+            parts = [part.casefold() for part in re.findall(r"[A-Z]?[a-z]+", name)]
+            for adjective in parts[1:] if parts[0] == family.casefold() or parts[1:] else parts:
+                words = (adjective, "fast") if adjective == "quick" else (adjective,)
+                yield from (
+                    Synonym(f"{word} {noun}", (f"the {name}",))
+                    for word in words
+                    for noun in (family, parts[0], "one")
+                    if noun != word
+                )
     for term in propositions:
         if term.predicate == TOUCHES and categories.get(term.entity) == Category.MOVABLE:
-            yield from (
-                Synonym(f"{term.entity} {word} {term.argument}", (str(term),)) for word in ("into", "onto", "to")
-            )
+            for word in ("into", "onto", "to", "in", "on"):
+                yield Synonym(f"{term.entity} {word} {term.argument}", (str(term),))
+        elif term.predicate == TOUCHES and not types.is_avatar(term.entity):
+            yield from (Synonym(f"{term.entity} {verb} {term.argument}", (str(term),)) for verb in ("hit", "reach"))

@@ -1,16 +1,16 @@
 """How much a request asks for: "at least 3", "a", "more", "no"."""
 
-from collections.abc import Sequence
 from math import nextafter
 from typing import Literal, NamedTuple
 
 from reasoner.instruction.syntax import Node
-from reasoner.instruction.words import Misreading, Word
+from reasoner.instruction.words import Misreading, Phrase
 
 Kind = Literal["", "bounds", "number", "a", "all", "any", "no", "more", "fewer", "so many"]
 
 _KINDS: dict[str, Kind] = {"A": "a", "ALL": "all", "ANY": "any", "NO": "no", "SO_MANY": "so many"}
 _KINDS |= {"MORE": "more", "MANY": "more", "HIGH": "more", "FEWER": "fewer", "LOW": "fewer"}
+_SIDES = ("LEAST", "OR_MORE", "OVER", "MOST", "OR_LESS", "ONLY", "UNDER", "EXACTLY")
 
 
 class Amount(NamedTuple):
@@ -21,7 +21,11 @@ class Amount(NamedTuple):
     most: float | None = None
     preposition: str = ""  # TO, AT or BY
     is_percent: bool = False
-    words: Sequence[Word] = ()
+    words: Phrase = ()
+    unit: Phrase = ()  # the "coins" of "keep the purse over 20 coins"
+    is_times: bool = False  # it counts how often something is done
+    is_ordinal: bool = False  # "a second ship" counts those that there are already
+    side: str = ""  # an "or more" or "at most" that the noun parts from its number
 
     @property
     def is_level(self) -> bool:
@@ -45,50 +49,44 @@ def below(number: float) -> float:
     return -above(-number) + 0.0
 
 
-def amount_of(*nodes: Node | None) -> Amount:
-    """Return what the `amount` before a noun and the `extent` after it say together."""
-    first, last = (*nodes, None, None)[:2]
-    if last := next((node for node in (first, last) if node and node.has("OR_MORE", "OR_LESS")), None):
-        number = _amount(first) if first else Amount()  # the noun stands between them: "3 ships or more"
-        if number.kind != "number":
-            raise Misreading("this needs a number", last.words)
-        bounds = {"least": None, "most": number.least} if last.has("OR_LESS") else {}
-        return number._replace(kind="bounds", **bounds)  # type: ignore[arg-type]
-    amounts = [amount for node in nodes if node and (amount := _amount(node)).kind]
-    if len(amounts) > 1 and amounts[0].kind in ("all", "any", "a", amounts[1].kind) and not amounts[0].is_level:
-        return amounts[1]
-    if len(amounts) > 1:
-        raise Misreading("there are two amounts here", [*amounts[0].words, *amounts[1].words])
-    return amounts[0] if amounts else Amount()
-
-
-def _amount(node: Node) -> Amount:
-    level = node.one("level")
+def amount_of(node: Node | None) -> Amount:
+    """Return what an `amount`, an `extent` or a `measure` says."""
+    if node is None:
+        return Amount()
+    if ordinal := node.one("ORDINAL"):
+        return Amount("bounds", ordinal.words[0].number, words=node.words, is_ordinal=True)
+    level, unit = node.one("level"), node.one("phrase")
+    parts = [*node.parts, *(level.parts if level else ())]
+    sides = [part.name for part in parts if part.name in _SIDES]
     if level is None:
-        return Amount(
-            next((_KINDS[part.name] for part in node.parts[::-1] if part.name in _KINDS), ""), words=node.words
-        )
-    preposition = next((part.name for part in node.all("TO", "AT", "BY")), "")
+        kind: Kind = next((_KINDS[part.name] for part in parts[::-1] if part.name in _KINDS), "")
+        return Amount(kind, words=node.words, side="" if kind else "".join(sides))
+    preposition = "BY" if level.has("MORE") else next((part.name for part in node.all("TO", "AT", "BY")), "")
     number, *upper = level.numbers
-    amount = Amount("bounds", number, None, preposition, level.has("PERCENT"), node.words)
+    amount = Amount("number", number, None, preposition, level.has("PERCENT"), node.words, unit.words if unit else ())
+    amount = amount._replace(is_times=node.has("TIMES") or level.has("ONCE"))
+    if upper and level.has("AND") and not level.has("BETWEEN"):
+        raise Misreading('say "between" with two numbers', level.words)
     if upper:
-        return amount._replace(least=min(number, *upper), most=max(number, *upper))
-    sides = [part.name for part in level.parts if part.name not in ("NUMBER", "PERCENT", "MORE")]
+        return amount._replace(kind="bounds", least=min(number, *upper), most=max(number, *upper))
     if len(sides) > 1:
-        raise Misreading("there are two comparisons here", level.words)
-    if level.has("MORE"):
-        amount = amount._replace(preposition="BY")
-    if node.name == "extent" and level.words[0].text.casefold() == "up to":  # "get the crew up to 5"
-        sides = []
-    match sides:
-        case ["LEAST" | "OR_MORE"]:
-            return amount
-        case ["OVER"]:
-            return amount._replace(least=above(number))
-        case ["MOST" | "OR_LESS" | "ONLY"]:
-            return amount._replace(least=None, most=number)
-        case ["UNDER"]:
-            return amount._replace(least=None, most=below(number))
-        case ["EXACTLY"]:
-            return amount._replace(most=number)
-    return amount._replace(kind="number")
+        raise Misreading("there are two comparisons here", node.words)
+    return _bounded(amount, sides[0]) if sides else amount
+
+
+def together(first: Amount, last: Amount) -> Amount:
+    """Return what the amounts before and after a noun say together: "3 ships or more", "a crew of 5"."""
+    if last.side:
+        if first.kind != "number":
+            raise Misreading("this needs a number", last.words)
+        return _bounded(first, last.side)
+    if first.kind and last.kind and (first.is_level or first.kind not in ("all", "any", "a", last.kind)):
+        raise Misreading("there are two amounts here", [*first.words, *last.words])
+    return last if last.kind else first
+
+
+def _bounded(amount: Amount, side: str) -> Amount:
+    number = amount.least or 0.0
+    least = {"LEAST": number, "OR_MORE": number, "EXACTLY": number, "OVER": above(number)}.get(side)
+    most = {"MOST": number, "OR_LESS": number, "ONLY": number, "EXACTLY": number, "UNDER": below(number)}.get(side)
+    return amount._replace(kind="bounds", least=least, most=most)

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from reasoner.domain import Condition
 from reasoner.instruction.demands import Context
+from reasoner.instruction.frames import Frame
 from reasoner.instruction.occasions import Adjuncts
-from reasoner.instruction.requests import NEGATIONS, fulfilment
+from reasoner.instruction.requests import Request
 from reasoner.instruction.syntax import Node
 from reasoner.instruction.words import Misreading
 from reasoner.lattice.wish import STRONG, Wish
@@ -17,9 +17,15 @@ class Clause(NamedTuple):
     """A statement, with all that the sentence says around it."""
 
     statement: Node
+    frame: Frame
+    requests: list[Request]  # the statement itself, or the things that it judges or compares
     adjuncts: Adjuncts
     negated: bool  # by the clause before it, as in "never explore or attack"
     is_introduced: bool = False  # all its adjuncts stand before it
+
+    @property
+    def is_negative(self) -> bool:
+        return self.negated or self.frame.negated
 
     @property
     def context(self) -> Context:
@@ -48,17 +54,3 @@ def timed(wish: Wish, adjuncts: Adjuncts) -> Wish:
     if wish.kind == "never" and due:
         return replace(wish, occasion=replace(occasion, since=due))
     return replace(wish, due=wish.due if due is None or wish.kind == "never" else due, occasion=occasion)
-
-
-def is_negated(statement: Node) -> bool:
-    moods = [mood.parts[0] for mood in statement.all("mood")]
-    return any(part.name in NEGATIONS for part in (*moods, *statement.parts))
-
-
-def begun(wish: Wish, part: Node) -> tuple[Condition, ...]:
-    """Return when a wish counts as done, for what has to wait for it. Of "more" of a thing, one is enough."""
-    if wish.kind == "more" and wish.terms and wish.terms[0].argument:
-        return (Condition(wish.terms, total=True),)
-    if wish.kind == "less" and wish.terms and not wish.actions:
-        return (Condition(wish.terms, negated=True),)
-    return fulfilment(wish, part.words)

@@ -4,8 +4,9 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+from reasoner.instruction.tagging import bare
 from reasoner.instruction.tell import MAX_LENGTH, Reader, tidied
-from reasoner.instruction.words import Misreading, bare
+from reasoner.instruction.words import Misreading
 
 MOST_SHOWN = 8
 MOST_TRIED = 24

@@ -6,10 +6,9 @@ from msgspec.structs import replace
 
 from reasoner.domain import Influence, InfluenceKind, Source, Term
 from reasoner.instruction.clauses import Clause
-from reasoner.instruction.lexicon import Lexicon, best_pair
+from reasoner.instruction.lexicon import Fit, Lexicon, best_pair
 from reasoner.instruction.occasions import Adjuncts
-from reasoner.instruction.topics import Phrase
-from reasoner.instruction.words import Misreading
+from reasoner.instruction.words import Misreading, Phrase
 from reasoner.lattice.edits import Edit
 from reasoner.lattice.wish import Occasion
 
@@ -19,8 +18,12 @@ def influence(clause: Clause, lexicon: Lexicon, source: Source) -> list[Edit]:
     if clause.adjuncts != Adjuncts(Occasion(where)) or any(test.total for test in where):
         raise Misreading("an influence can have a condition, but no time", statement.words)
     cause, effect = (part.words for part in statement.all("phrase")[:: -1 if statement.has("NEEDS") else 1])
-    if statement.has("NEEDS") and lexicon.entity(effect) in lexicon.actors:
+    if statement.has("NEEDS") and (
+        lexicon.entity(effect) or lexicon.find(effect, lexicon.quantities).fit != Fit.PHRASE
+    ):
         raise Misreading("this names an actor, and not a quantity", effect)
+    if not clause.frame.classes <= {"YOU", "THINK", "THAT"}:
+        raise Misreading("an influence tells what is so, and asks for nothing", clause.frame.words)
     causes, effects = (
         _senses(lexicon, cause, lexicon.states | {*lexicon.actions}),
         _senses(lexicon, effect, lexicon.states),

@@ -9,25 +9,17 @@ from itertools import product
 from typing import NamedTuple
 
 from reasoner.domain import IS, GoalKind, Influence, Term
-from reasoner.instruction.words import (
-    GLUE,
-    GameWords,
-    Misreading,
-    Stems,
-    Word,
-    bare,
-    classified,
-    english,
-    stem,
-    stemmed,
-    stems,
-)
+from reasoner.instruction.tagging import GameWords, bare, wordings
+from reasoner.instruction.word_lists import english
+from reasoner.instruction.words import GLUE, Misreading, Phrase, Stems, form_of, stem, stemmed, stems, text_of
 from reasoner.lattice.edits import Basis
 from reasoner.lattice.structure import Lattice, plain
 from reasoner.lattice.wish import listed
 
 # Words that may be added to a quantity's name, as in "number of ships".
-_VAGUE = frozenset(stems("production output yield amount number level supply quantity count size of"))
+_VAGUE = frozenset(
+    stems("production output yield amount number level supply quantity count size stock reserve cushion of")
+)
 _MOST_CHOICES = 6
 
 
@@ -49,6 +41,10 @@ class Sense(NamedTuple):
     name: frozenset[str]
     participle: str = ""  # its predicate, if that is a single word such as "fortified"
     is_everyday: bool = False  # it comes from a word list, and not from the term itself
+
+    @property
+    def verb(self) -> str:
+        return next((each for each in self.predicate if each not in GLUE), "")
 
     def fit(self, typed: frozenset[str]) -> Fit | None:
         if not typed - GLUE or not typed <= self.entity | {*self.predicate} | self.name:
@@ -90,14 +86,14 @@ class Lexicon:
         self.entities = {frozenset(stems(term.entity)): term.entity for term in self.terms}
         self.idioms: dict[Stems, str] = {}
         self._spellings = {name.casefold() for term in self.terms for name in (term.argument, term.entity)}
+        self._names = {stems(name) for term in self.terms for name in (term.argument, term.entity) if name}
         self.senses = list(self._senses())
         self._by_stem: dict[str, list[Sense]] = {}
         for sense in self.senses:
             for each in sense.entity | {*sense.predicate} | sense.name:
                 self._by_stem.setdefault(each, []).append(sense)
-        self._names = {stems(name) for term in self.terms for name in (term.argument, term.entity) if name}
         self._names |= {stems(name) for name in self.renamed}
-        self._names |= {stems(one.said) for one in self.domain.synonyms if one.said.istitle()}
+        self._names |= {stems(term.predicate) for term in self.quantities if "total" in stems(term.predicate)}
 
     @cached_property
     def renamed(self) -> dict[str, Term]:
@@ -105,19 +101,74 @@ class Lexicon:
         goals = (goal for goal in self.lattice.goals if goal.term in self.states)
         return {goal.name: goal.term for goal in goals if goal.name != f"{goal.kind} {goal.term}"}
 
-    def words(self, sentence: str) -> list[Word]:
-        return classified(sentence, GameWords(self._by_stem.keys() | _VAGUE, self._names, self._spellings, self.idioms))
+    @cached_property
+    def game_words(self) -> GameWords:
+        heads = (one for one in self.senses if one.terms[0] in self.actions or self._is_event(one))
+        own = self._by_stem.keys() | _VAGUE | {"a", "an"}
+        return GameWords(own, {one.verb for one in heads} - {stem("have")}, self._names, self._spellings, self.idioms)
 
-    def could_mean(self, phrase: Sequence[Word]) -> bool:
-        """Tell whether some term has all the words of a phrase."""
-        typed = _typed(phrase) - _VAGUE
-        if len(phrase) > 1 and "IS" in phrase[-1].classes:
+    @cached_property
+    def foe(self) -> Phrase:
+        """The game's word for the other side, which "them" and "anyone" can stand for."""
+        return next(wordings("enemy", self.game_words))
+
+    def _is_event(self, sense: Sense) -> bool:
+        """Tell whether a state is named by a verb, as "touches" and "is caught" are."""
+        term = sense.terms[0]
+        verbs = (word for word in term.predicate.split() if stem(word) == sense.verb and form_of(word))
+        return (term in self.propositions or bool(term.argument)) and any(verbs)
+
+    def could_mean(self, phrase: Phrase) -> bool:
+        """Tell whether some term has all the words of a phrase, or of each of its two parts: "red ship"."""
+        is_glue = [stem(word.text) in GLUE for word in phrase]
+        if (is_glue[-1] and phrase[1:]) or phrase[0].folded in ("a", "an", "of"):
             return False
+        cuts = (at for at in range(1, len(phrase)) if not (is_glue[at - 1] or is_glue[at]))
+        return self._has_all(phrase) or any(self._has_all(phrase[:at]) and self._has_all(phrase[at:]) for at in cuts)
+
+    def _has_all(self, phrase: Phrase) -> bool:
+        typed = _typed(phrase) - _VAGUE
         return any(typed <= one.entity | {*one.predicate} | one.name for one in self._sharing(typed)) or not typed
 
-    def find(self, phrase: Sequence[Word], among: Container[Term], entity: str = "") -> Found:
+    def is_order(self, phrase: Phrase) -> bool:
+        """Tell whether a phrase begins with a verb of the game's, as "load Ore" does, and so is no noun."""
+        is_verb = len(phrase) > 1 and "ACT" in phrase[0].classes and not phrase[0].form
+        return is_verb and stemmed(phrase[:1]) not in self._names
+
+    def names(self, phrase: Phrase, may_be_part: bool = True) -> tuple[str, ...]:
+        """Return the rules' names that a noun stands for: one, a group, or the part of a group that it picks."""
+        found = self.find(phrase, self._named)
+        if self.is_order(phrase) or (found.fit == Fit.PHRASE and found.senses[0].terms[0] in self.actions):
+            return ()
+        senses = [one for one in found.senses if one.name]
+        if found.fit == Fit.PART:  # "walls" is rather "City Walls" than "Great Wall"
+            may_be_part = may_be_part and self.find(phrase, self.results).fit != Fit.PHRASE
+            senses = [one for one in senses if may_be_part and one.name & (_typed(phrase) - GLUE)]
+            senses = [one for one in senses if plain(one.terms[0].argument).endswith(phrase[-1].folded)] or senses
+            if len(names := dict.fromkeys(one.terms[0].argument for one in senses)) > 1:
+                raise self.ambiguous([[Term("", name)] for name in names], phrase)
+        if own := [one for one in senses if not one.is_everyday]:
+            return (own[0].terms[0].argument,)
+        if senses:
+            return tuple(dict.fromkeys(term.argument for one in senses for term in one.terms))
+        pairs = ((self.names(phrase[:at], False), self.names(phrase[at:], False)) for at in range(1, len(phrase)))
+        return next(filter(None, (tuple(name for name in one if name in other) for one, other in pairs)), ())
+
+    @cached_property
+    def _named(self) -> set[Term]:
+        return {term for term in self.terms if term.argument}
+
+    @cached_property
+    def by_name(self) -> dict[str, list[Term]]:
+        """The terms that carry each name from the rules."""
+        index: dict[str, list[Term]] = {}
+        for term in self.terms:
+            index.setdefault(term.argument, []).append(term)
+        return index
+
+    def find(self, phrase: Phrase, among: Container[Term], entity: str = "") -> Found:
         """Return the senses of a phrase among some terms. Those of `entity` are the likeliest."""
-        typed, written = _typed(phrase), plain(" ".join(word.text for word in phrase))
+        typed, written = _typed(phrase), plain(text_of(phrase))
         for words in dict.fromkeys((typed, typed - _VAGUE)):
             senses = [one for one in self._sharing(words) if one.terms[0] in among and self._suits(one, phrase)]
             fits = {one: one.fit(words) for one in senses}
@@ -126,24 +177,24 @@ class Lexicon:
                 return Found(senses, best)
         return Found([], Fit.PART)
 
-    def entity(self, phrase: Sequence[Word]) -> str:
+    def entity(self, phrase: Phrase) -> str:
         """Return the entity type that a phrase names, if it names one."""
         return self.entities.get(_typed(phrase), "")
 
-    def unknown(self, phrase: Sequence[Word], what: str) -> Misreading:
-        return Misreading(f'the game has no {what} called "{" ".join(word.text for word in phrase)}"', phrase)
+    def unknown(self, phrase: Phrase, what: str) -> Misreading:
+        return Misreading(f'the game has no {what} called "{text_of(phrase)}"', phrase)
 
-    def only(self, found: Found, phrase: Sequence[Word]) -> tuple[Term, ...]:
+    def only(self, found: Found, phrase: Phrase) -> tuple[Term, ...]:
         """Return the likeliest sense's terms, unless the phrase is only a part of several things."""
         different = {one.name or one.terms: one for one in found.senses}
         if found.fit == Fit.PART and len(different) > 1:
             raise self.ambiguous([one.terms for one in different.values()], phrase)
         return found.senses[0].terms
 
-    def ambiguous(self, choices: Sequence[Sequence[Term]], phrase: Sequence[Word]) -> Misreading:
+    def ambiguous(self, choices: Sequence[Sequence[Term]], phrase: Phrase) -> Misreading:
         shown, hidden = [listed(terms) for terms in choices[:_MOST_CHOICES]], len(choices) - _MOST_CHOICES
         options = " or ".join(f'"{each}"' for each in shown) + (f" or {hidden} more" if hidden > 0 else "")
-        return Misreading(f'"{" ".join(word.text for word in phrase)}" could be {options}', phrase, shown)
+        return Misreading(f'"{text_of(phrase)}" could be {options}', phrase, shown)
 
     @cached_property
     def products(self) -> dict[Term, Term]:
@@ -156,8 +207,8 @@ class Lexicon:
         effects = (one for one in self.influences if one.kind == "action" and one.sign > 0)
         for one in sorted(effects, key=lambda one: one.effect not in self.lattice.by_term):
             action, effect = one.cause, one.effect
-            verb, *rest = stems(action.predicate)
-            if action.argument and effect.argument == action.argument and verb not in stems(effect.predicate):
+            rest = stems(action.predicate)[1:]
+            if action.argument and effect.argument == action.argument and effect in self.results:
                 mine = (
                     term for term in self._mine(action.argument) if term.predicate in (effect.predicate, term.phrase)
                 )
@@ -170,7 +221,7 @@ class Lexicon:
     def results(self) -> set[Term]:
         """The states other than the mere doing of an action, such as "fitting Sail"."""
         doings = {(stems(action.predicate), action.argument) for action in self.actions if action.argument}
-        return {term for term in self.states if (stems(term.predicate), term.argument) not in doings}
+        return self.states - {term for term in self.propositions if (stems(term.predicate), term.argument) in doings}
 
     def makers(self, states: Sequence[Term]) -> tuple[Term, ...]:
         """Return the actions that are named for some states."""
@@ -203,18 +254,15 @@ class Lexicon:
                 index.setdefault(term.argument or term.predicate, []).append(term)
         return index
 
-    def _suits(self, sense: Sense, phrase: Sequence[Word]) -> bool:
+    def _suits(self, sense: Sense, phrase: Phrase) -> bool:
         """Tell "attack" from "attacked", and an action's actor from its object: "build ships" is not "ship build"."""
-        texts = [text for word in phrase for text in word.text.casefold().split()]
+        texts = [text for word in phrase for text in word.folded.split()]
         if any(stem(text) == stem(sense.participle) and text[-2:] != sense.participle[-2:] for text in texts):
             return False
-        if (
-            sense.terms[0].argument
-            and not sense.is_everyday
-            and "ing" not in sense.terms[0].argument
-            and any(text.endswith("ing") and stem(text) in sense.name - {*sense.predicate} for text in texts)
-        ):
-            return False  # "blasting" is no thing called "blast"
+        if len(sense.name) == 1 and not sense.is_everyday:  # "blasting" is no thing called "blast", nor the reverse
+            forms = (form_of(text) for text in texts if stem(text) in sense.name - {*sense.predicate})
+            if any((form == "ing") != sense.terms[0].argument.endswith("ing") for form in forms):
+                return False
         actor = sense.entity - {*sense.predicate} - sense.name
         return sense.terms[0] not in self.actions or actor.isdisjoint(map(stem, texts[1:]))
 
@@ -257,17 +305,16 @@ class Lexicon:
         for synonym in self.domain.synonyms:
             if term_meant := in_full.get(synonym.means[0]):
                 self._spellings.add(synonym.said)
-                yield _sense([term_meant], synonym.said)._replace(is_everyday=True)
+                yield _sense([term_meant], text_of(bare(synonym.said)))._replace(is_everyday=True)
             elif names.issuperset(synonym.means):
+                self._names.add(stems(synonym.said))
                 for (_, verb), terms in by_verb.items():
                     if group := [term for term in terms if term.argument in synonym.means]:
                         yield _sense(group, verb, synonym.said)._replace(is_everyday=True)
-                if counts := [term for term in self.domain.quantities if term.entity in synonym.means]:
-                    yield Sense(tuple(counts), frozenset(stems(synonym.said)), stems(counts[0].predicate), frozenset())
             else:
-                said = bare(synonym.said)
-                self.idioms[tuple(word.text.casefold() for word in said)] = synonym.means[0]
-                self.idioms.setdefault(stemmed(said), synonym.means[0])
+                said = tuple(word for word in synonym.said.split() if word not in ("the", "my", "our", "your"))
+                self.idioms[said] = synonym.means[0]
+                self.idioms.setdefault(tuple(map(stem, said)), synonym.means[0])
 
     def vocabulary(self) -> list[str]:
         """Return all that can be typed, as it is written: the game's names and phrases, then everyday words."""
@@ -285,8 +332,10 @@ def best_pair(ones: Sequence[Term], others: Sequence[Term], me: str = "") -> tup
 
 def _sense(terms: Sequence[Term], predicate: str, name: str = "") -> Sense:
     participle = predicate if re.fullmatch(r"\w+[^e]ed|\w\w\w+ing", predicate) else ""
-    return Sense(tuple(terms), frozenset(stems(terms[0].entity)), stems(predicate), frozenset(stems(name)), participle)
+    return Sense(
+        tuple(terms), frozenset(stems(terms[0].entity)), stems(predicate), frozenset(stems(name)) - {"the"}, participle
+    )
 
 
-def _typed(phrase: Sequence[Word]) -> frozenset[str]:
-    return frozenset(each for word in phrase for each in stems(word.text)) - {"the"}
+def _typed(phrase: Phrase) -> frozenset[str]:
+    return frozenset(stemmed(phrase)) - {"the", "a", "an"}

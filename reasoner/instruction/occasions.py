@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from reasoner.domain import Condition
-from reasoner.instruction.demands import Context, Scope
-from reasoner.instruction.requests import Requests, verb_of
+from reasoner.instruction.demands import EVERYWHERE, Context, Scope
+from reasoner.instruction.predication import Predication
+from reasoner.instruction.requests import OWN, Adjunct, Noun, Request, Verb
 from reasoner.instruction.syntax import Node
-from reasoner.instruction.words import Misreading
+from reasoner.instruction.words import Misreading, Refusal
 from reasoner.lattice.wish import Occasion
 
 EARLY, LATE = 0.3, 0.7  # the shares of a game's length at which its early part ends, and its late part begins
@@ -25,43 +26,70 @@ class Adjuncts:
     is_only: bool = False  # "only after turn 30": not at any other time
     is_fading: bool = False
     is_again: bool = False
-    first_of: list[Node] = field(default_factory=list)  # the requests after "before", which have to wait
-    purposes: list[Node] = field(default_factory=list)
-    exceptions: list[Node] = field(default_factory=list)
+    is_in_order: bool = False
+    first_of: list[Request] = field(default_factory=list)  # the requests after "before", which have to wait
+    purposes: list[Request] = field(default_factory=list)
+    exceptions: list[Noun] = field(default_factory=list)
 
 
 class AdjunctReader:
-    """Gathers the adjuncts of one clause."""
+    """Gathers the adjuncts of one clause. A condition without a verb has that of the clause."""
 
-    def __init__(self, requests: Requests, statement: Node, is_negated: bool) -> None:
-        self.requests, self.statement, self.is_negated, self.found = requests, statement, is_negated, Adjuncts()
+    def __init__(self, predication: Predication, verb: Verb, is_negated: bool) -> None:
+        self.predication, self.verb, self.is_negated, self.found = predication, verb, is_negated, Adjuncts()
 
-    def read(self, adjuncts: Sequence[Node]) -> Adjuncts:
-        for adjunct in adjuncts:
-            part = next(part for part in adjunct.parts if part.name != "ONLY")
-            self.found.is_only |= adjunct.has("ONLY")
+    def read(self, adjuncts: Sequence[Adjunct]) -> Adjuncts:
+        for part, is_only, requests, nouns in adjuncts:
+            self.found.is_only |= is_only
             match part.name:
                 case "time":
                     self._time(part)
                 case "condition":
-                    self._condition(part)
+                    self._condition(part, requests)
+                case "scope" if part.has("WITH") and nouns[0].amount.is_level and self.verb.kind == OWN:
+                    # "attack with at least 5 ships"
+                    self._narrow(where=tuple(self._tests(Request(part.words, verb=Verb("HAVE"), objects=nouns))))
+                case "scope" if not nouns[0].words:  # "on anybody"
+                    pass
+                case "lack" if self.is_negated:
+                    having = Request(part.words, verb=Verb("HAVE"), objects=nouns)
+                    self._condition(Node("condition", (Node("UNLESS", (), part.words),), part.words), [having])
+                case "lack":
+                    raise Misreading("say what to avoid", part.words)
                 case "scope":
-                    self.found.scope = self.found.scope.within(self.requests.scope(part.parts[-1]))
+                    self.found.scope = self.found.scope.within(self._scope(part, nouns))
+                case "EVERYWHERE":
+                    self.found.scope = self.found.scope.within(Scope(EVERYWHERE))
                 case "exception" if scope := part.one("scope"):
-                    self._narrow(where=(_opposite(self.requests.scope(scope.parts[-1]).where, part),))
+                    self._narrow(where=(_opposite(self._scope(scope, nouns).where, part),))
                 case "exception":
-                    self.found.exceptions.append(part)
+                    self.found.exceptions += nouns
                 case "purpose":
-                    self.found.purposes.append(part.parts[-1])
+                    is_noun = not (requests[0].verb.kind or requests[0].frame.words)
+                    if (part.words[0].folded == "for") != is_noun and requests[0].verb.form != "ing":
+                        raise Misreading("this names no purpose", part.words)
+                    self.found.purposes += requests
                 case "FIRST" | "SOON":
+                    if self.is_negated and not any(word.folded in ("immediately", "at once") for word in part.words):
+                        raise Misreading("say until when this is forbidden", part.words)
                     self.found.due = 0
                 case "AGAIN":
                     self.found.is_again = True
+                case "IN_ORDER":
+                    self.found.is_in_order = True
         occasion = self.found.occasion
         if occasion.until is not None and 1 <= occasion.since >= occasion.until >= 0:
-            words = [word for adjunct in adjuncts for word in adjunct.words]
-            raise Misreading(f"this would end at turn {occasion.until:g}, before it begins", words)
+            words = [word for adjunct in adjuncts for word in adjunct.node.words]
+            raise Refusal("this would end before it begins", words)
         return self.found
+
+    def _scope(self, part: Node, nouns: Sequence[Noun]) -> Scope:
+        if len(nouns) > 1:
+            raise Misreading("give each of these a sentence of its own", part.words)
+        scope = self.predication.scope(nouns[0])
+        if part.has("WITH") and not scope.where:
+            raise Misreading("this names no kind of actor", part.words)
+        return scope
 
     def _narrow(self, **more: tuple[Condition, ...]) -> None:
         old = self.found.occasion
@@ -93,15 +121,17 @@ class AdjunctReader:
             return
         elif first.name == "BY":
             self.found.due = numbers[0]
-        elif first.name in ("AFTER", "FROM", "AT", "ON"):
+        elif first.name in ("AFTER", "FROM", "AT"):
             self._span(time, since=numbers[0])
         else:
-            is_lasting = first.name == "UNTIL" or first.words[0].text.casefold() in ("for", "during")
+            is_lasting = first.name in ("UNTIL", "DURING", "NUMBER") or first.words[0].folded == "for"
             self.found.ends_in_deadline = not is_lasting
             self._span(time, until=numbers[0])
 
-    def _condition(self, condition: Node) -> None:
-        word, requests = condition.parts[0].name, condition.all("request")
+    def _condition(self, condition: Node, requests: Sequence[Request]) -> None:
+        word = condition.parts[0].name.replace("DURING", "IF")
+        if condition.has("DURING") and (condition.words[0].folded != "during" or not requests[0].is_bare):
+            raise Misreading("this needs a time", condition.words)
         if word == "BEFORE" and not self.is_negated:
             self.found.first_of += requests
             return
@@ -110,10 +140,9 @@ class AdjunctReader:
             if len({replace(test, terms=()) for test in tests}) > 1 or tests[0].negated or tests[0].total:
                 raise Misreading("give each of these conditions a sentence of its own", condition.words)
             tests = [replace(tests[0], terms=tuple(term for test in tests for term in test.terms))]
-        several = self.requests.lexicon.several
-        if (
-            len(tests) == 1 and tests[0].terms[0].entity in several and not tests[0].total
-        ):  # each entity has its own time
+        several = self.predication.lexicon.several
+        is_for_each = len(tests) == 1 and tests[0].terms[0].entity in several and not tests[0].total
+        if is_for_each:  # each entity has its own time
             self._narrow(where=tuple(tests) if word in ("IF", "AFTER") else (_opposite(tests, condition),))
         elif word in ("UNTIL", "BEFORE"):
             self._narrow(before=tuple(tests))
@@ -125,22 +154,19 @@ class AdjunctReader:
         else:
             self._narrow(where=(_opposite(tests, condition),) if word == "UNLESS" else tuple(tests))
 
-    def _tests(self, request: Node) -> list[Condition]:
-        """Return a request as conditions. One that leaves out its verb or its noun has that of the clause."""
-        if not request.has("verb"):
+    def _tests(self, request: Request) -> list[Condition]:
+        if request.is_bare and any(noun.pronoun for noun in request.objects):
+            raise Misreading("this is no condition", request.words)
+        context = Context(about=self.found.scope.entity)
+        if not request.verb.kind and not request.frame.words and self.verb.can_be("GET", "MAKE"):
             with suppress(Misreading):
-                return self.requests.conditions(request, Context(), verb_of(self.statement))
-        elif (
-            verb_of(request).kind in ("HAVE", "GET") and request.has("extent") and not request.has("things", "subject")
-        ):
-            return self.requests.conditions(request, Context(subject=self.statement.words[-1:]))
-        return self.requests.conditions(request, Context())
+                return self.predication.conditions(request, context, self.verb)
+        return self.predication.conditions(request, context)
 
     def _is_event(self, test: Condition) -> bool:
-        """Tell whether a condition is about meeting a thing that the game counts, which is true only for a moment."""
-        lexicon, term = self.requests.lexicon, test.terms[0]
-        is_meeting = term in lexicon.propositions and term.predicate != "is" and not lexicon.makers([term])
-        return is_meeting and self.requests.topics.count_of([term]) is not None
+        """Tell whether a condition is about meeting a thing, which is true only for a moment."""
+        term = test.terms[0]
+        return term in self.predication.lexicon.propositions and bool(self.predication.things.left_of([term]))
 
 
 def _opposite(conditions: Sequence[Condition], part: Node) -> Condition:

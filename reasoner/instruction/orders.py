@@ -1,148 +1,237 @@
-"""The edits of a request with all its adjuncts: wishes, restrictions with "only", and permissions."""
+"""The edits of a request with all its adjuncts: wishes, restrictions with "only", permissions, and what comes first."""
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import pairwise, product
 
 from msgspec.structs import replace
 
-from reasoner.domain import Term
-from reasoner.instruction.clauses import Clause, begun, is_negated, timed
-from reasoner.instruction.demands import Context, Verb
-from reasoner.instruction.occasions import Adjuncts, other_occasions
-from reasoner.instruction.requests import ClauseReader, verb_of
-from reasoner.instruction.syntax import Node
-from reasoner.instruction.words import Misreading, TwoReadings
+from reasoner.domain import IS, Condition, Term
+from reasoner.instruction.amounts import Amount
+from reasoner.instruction.clauses import Clause, timed
+from reasoner.instruction.demands import Context
+from reasoner.instruction.frames import Frame
+from reasoner.instruction.occasions import EARLY, Adjuncts, other_occasions
+from reasoner.instruction.predication import Predication, fulfilment
+from reasoner.instruction.requests import Request, Verb
+from reasoner.instruction.words import Misreading, Phrase, Refusal
 from reasoner.lattice.edits import Edit, wishing
 from reasoner.lattice.structure import Goal
-from reasoner.lattice.wish import Occasion, Wish
+from reasoner.lattice.wish import STRONG, Occasion, Wish
 
 
-class Orders(ClauseReader):
-    """Reads requests, restrictions and permissions."""
+class Orders:
+    """Turns requests into edits. Each method raises `Misreading` if its clause means nothing."""
+
+    def __init__(self, predication: Predication) -> None:
+        self.predication, self.source = predication, predication.source
+        self.lexicon, self.lattice = predication.lexicon, predication.lexicon.lattice
 
     def request(self, clause: Clause) -> list[Edit]:
-        request, adjuncts = clause.statement, clause.adjuncts
-        moods = {mood.parts[0].name for mood in request.all("mood")} | {part.name for part in request.parts}
-        negated = clause.negated or is_negated(request)
-        things = [node for listing in request.all("things") for node in listing.all("thing")]
-        is_only = (
-            any(subject.parts[0].has("ONLY") for subject in request.all("subject"))
-            or "ONLY" in moods
-            or any(amount.has("ONLY") for thing in things for amount in thing.all("amount"))
-        )
-        if request.parts[-1].name == "ONLY" and not clause.is_introduced:
-            raise Misreading('this "only" belongs to what follows it', request.words)
-        if is_only or adjuncts.is_only or request.has("ONLY"):
-            try:
-                return self._restriction(clause)
-            except Misreading:  # "just" is mere emphasis where there is nothing for it to leave out
-                if adjuncts.is_only or not any(word.text.casefold() == "just" for word in request.words):
-                    raise
-        if {"ALLOW", "ALLOWED"} & moods or (
-            not negated and (adjuncts.is_again or ("LET" in moods and request.has("YOU")))
-        ):
-            return self._permission(clause)
-        if {"FIRST", "SOON"} & moods:
-            adjuncts.due = 0
-        wishes = [timed(wish, adjuncts) for wish in self.requests.wishes(request, clause.context)]
-        wishes = self._excepting(wishes, clause)
-        for later in adjuncts.first_of:
-            done = tuple(test for wish in wishes for test in begun(wish, request))
-            wishes += [
-                replace(one, occasion=replace(one.occasion, before=done)) for one in self._barring(later, clause)
-            ]
-        for purpose in adjuncts.purposes:
-            if not purpose.has("verb") and not any(thing.has("amount") for thing in purpose.walk()) and negated:
-                raise Misreading("it is unclear what this adds", purpose.words)
-            wishes += [timed(wish, adjuncts) for wish in self.requests.wishes(purpose, Context())]
-        return [edit for wish in wishes for edit in wishing(wish)]
+        (request,), adjuncts, frame = clause.requests, clause.adjuncts, clause.frame
+        is_only = frame.has("ONLY") or any(noun.is_only for noun in request.objects + request.subjects)
+        if request.extent.side == "OR_LESS" and request.extent.words[0].folded == "only" and request.is_uncounted:
+            if not clause.is_introduced:
+                raise Misreading('this "only" belongs to what follows it', request.words)
+            request, is_only = request._replace(extent=Amount()), True  # "ships only"
+            clause = clause._replace(requests=[request])
+        is_emphasis = frame.says("just") and bool(request.verb.kind) and request.is_uncounted
+        if (is_only and not is_emphasis) or adjuncts.is_only:
+            return self._restriction(clause)
+        if frame.is_permission or (adjuncts.is_again and not clause.is_negative):
+            return self.permission(clause)
+        if request.verb.kind == "HASTEN" and not clause.is_negative:
+            adjuncts.due = adjuncts.due or 0
+        return edits_of(self._wishes(clause))
 
-    def _barring(self, request: Node, clause: Clause) -> list[Wish]:
+    def _wishes(self, clause: Clause) -> list[Wish]:
+        (request,), adjuncts, frame = clause.requests, clause.adjuncts, clause.frame
+        is_taste = frame.has("DISLIKE") or (frame.negated and frame.has("LIKE") and not frame.says("would"))
+        wishes = [timed(wish, adjuncts) for wish in self.predication.wishes(request, clause.context)]
+        if is_taste:  # "I do not like them" forbids nothing
+            wishes = [replace(wish, kind="less", strength=STRONG) if _is_ban(wish) else wish for wish in wishes]
+        wishes = self._excepting(wishes, clause)
+        if adjuncts.is_in_order:
+            wishes = self._in_order(wishes, request.words)
+        for later in adjuncts.first_of:
+            wishes += self._held_back(later, wishes, clause)
+        for purpose in adjuncts.purposes:
+            is_gain = all(noun.amount.kind in ("", "more") for noun in purpose.objects) and not purpose.extent.kind
+            if not (purpose.verb.kind or purpose.frame.words) and (clause.is_negative or not is_gain):
+                raise Misreading("this names no purpose", purpose.words)
+            if clause.is_negative and not request.verb.kind and not purpose.frame.words:  # "I do not want them to…"
+                raise Misreading("it is unclear who is to do this", purpose.words)
+            wishes += [timed(wish, adjuncts) for wish in self.predication.wishes(purpose, Context())]
+        return wishes
+
+    def _begun(self, wish: Wish, words: Phrase) -> tuple[Condition, ...]:
+        """Return when a wish counts as done, for what has to wait for it. Of "more" of what is made, one is enough."""
+        if wish.kind == "more" and (left := self.predication.things.left_of(wish.terms)):
+            return (Condition(left, negated=True),)
+        if wish.kind == "more" and wish.terms and wish.terms[0].argument:
+            return (Condition(wish.terms, total=True),)
+        if wish.kind == "less" and wish.terms and not wish.actions:
+            return (Condition(wish.terms, negated=True),)
+        return fulfilment(wish, words)
+
+    def _in_order(self, wishes: Sequence[Wish], words: Phrase) -> list[Wish]:
+        ordered = [replace(wish, due=0) for wish in wishes[:1]]
+        for earlier, later in pairwise(wishes):
+            ordered.append(replace(later, due=0, occasion=replace(later.occasion, after=self._begun(earlier, words))))
+        return ordered
+
+    def _held_back(self, later: Request, earlier: Sequence[Wish], clause: Clause) -> list[Wish]:
+        """Return the prohibitions that make what follows "before" wait."""
+        if not later.verb.kind and all(wish.direction < 0 for wish in earlier):  # "rats before mice"
+            later = later._replace(verb=Verb("DESTROY"))
+        barred = self._barring(later, clause)
+        if all(wish.terms and {*wish.terms} <= {aim.term for aim in self.lexicon.domain.tops} for wish in barred):
+            return []  # a wish is to be met before the game is won in any case
+        done = tuple(test for wish in earlier for test in self._begun(wish, later.words))
+        actor = next((action.entity for action in barred[0].actions), "")
+        if len(done) == 1 and done[0].terms[0].entity == actor != self.lexicon.me and done[0].terms[0].predicate != IS:
+            waiting = (replace(done[0], total=False, negated=True),)  # each entity keeps to the order by itself
+            return [
+                replace(wish, occasion=replace(wish.occasion, where=wish.occasion.where + waiting)) for wish in barred
+            ]
+        return [replace(wish, occasion=replace(wish.occasion, before=done)) for wish in barred]
+
+    def put_first(self, earlier: list[Edit], later: Clause) -> list[Edit]:
+        """Return the edits of what comes before "then", and make what comes after it wait for that."""
+        wishes, occasion = [edit.wish for edit in earlier if edit.wish], later.adjuncts.occasion
+        if not wishes:
+            raise Misreading('only something to reach can come before "then"', later.statement.words)
+        last = wishes[-1].occasion
+        if last.until is not None or last.before:
+            later.adjuncts.occasion = replace(occasion, since=last.until or occasion.since, after=last.before)
+            return earlier
+        if all(wish.kind == "more" and not (wish.terms and wish.terms[0].argument) for wish in wishes):
+            later.adjuncts.occasion = replace(
+                occasion, since=occasion.since or EARLY
+            )  # it is never done, so it goes early
+            wishes = [replace(wish, occasion=replace(wish.occasion, until=occasion.since or EARLY)) for wish in wishes]
+        else:
+            done = tuple(test for wish in wishes for test in self._begun(wish, later.statement.words))
+            later.adjuncts.occasion = replace(occasion, after=occasion.after + done)
+        soon = [replace(wish, due=wish.due or 0) if wish.kind in ("achieve", "level") else wish for wish in wishes]
+        return [edit for edit in earlier if not edit.wish] + edits_of(soon)
+
+    def _barring(self, request: Request, clause: Clause) -> list[Wish]:
         """Return the prohibitions of what a request names, with the clause's verb if it has none of its own."""
-        context, verb = Context(clause.adjuncts.scope, negated=True), verb_of(clause.statement)
+        context = Context(clause.adjuncts.scope, negated=True)
+        objects = tuple(
+            noun._replace(amount=Amount()) if noun.amount.kind == "more" else noun for noun in request.objects
+        )
+        request = request._replace(frame=Frame(last=request.frame.last), objects=objects)
         try:
-            wishes = self.requests.wishes(request, context, Verb() if request.has("verb") else verb)
+            wishes = self.predication.wishes(request, context, clause.requests[0].verb)
         except Misreading:
-            wishes = self.requests.wishes(request, context)
-        if any(wish.kind != "never" and not (wish.kind == "level" and wish.most is not None) for wish in wishes):
+            wishes = self.predication.wishes(request, context)
+        if not all(map(_is_ban, wishes)):
             raise Misreading("this is not something that can be held back", request.words)
         return wishes
 
     def _restriction(self, clause: Clause) -> list[Edit]:
         """Read "only": of an occasion, it forbids at all others; of a thing, it forbids the verb's other things."""
-        request, adjuncts = clause.statement, clause.adjuncts
-        if clause.negated or is_negated(request) or adjuncts.first_of or adjuncts.purposes or adjuncts.exceptions:
+        (request,), adjuncts = clause.requests, clause.adjuncts
+        if clause.is_negative or adjuncts.first_of or adjuncts.purposes or adjuncts.exceptions:
             raise Misreading('it is unclear what "only" leaves out here', request.words)
-        occasion = replace(adjuncts.occasion, where=adjuncts.scope.where + adjuncts.occasion.where)
-        if request.has("subject") and occasion == Occasion() and any(mood.has("ONLY") for mood in request.all("mood")):
-            raise Misreading("say what these should never do", request.words)
-        wishes = self.requests.wishes(request, Context())
-        if all(wish.kind == "level" and wish.least and request.numbers for wish in wishes):
-            ceilings = (replace(wish, least=None, most=wish.least) for wish in wishes)
-            return [edit for wish in ceilings for edit in wishing(timed(wish, adjuncts))]
+        wishes = self.predication.wishes(request, Context(adjuncts.scope))
+        if not request.is_uncounted and all(wish.kind == "level" and wish.least for wish in wishes):
+            return edits_of([timed(replace(wish, least=None, most=wish.least), adjuncts) for wish in wishes])
         barred = self._barring(request, clause._replace(adjuncts=Adjuncts()))
-        if request.has("subject") and barred[0].occasion.where:
-            occasion = replace(occasion, where=barred[0].occasion.where + occasion.where)
-            barred = [replace(wish, occasion=Occasion()) for wish in barred]
-        is_before_verb = any(mood.has("ONLY") for mood in request.all("mood"))
-        is_of_things = (
-            not adjuncts.is_only and (not is_before_verb or clause.is_introduced) and not request.has("subject")
+        occasion = replace(adjuncts.occasion, where=adjuncts.scope.where + adjuncts.occasion.where)
+        is_of_subject = any(noun.is_only for noun in request.subjects) or (
+            request.subjects and clause.frame.has("ONLY") and clause.frame.last != "ONLY"
         )
-        is_of_things &= not any(mood.has("ALLOW") for mood in request.all("mood")) and not request.has("ALLOWED")
+        if request.subjects:  # "only ships may load" and "ships should only load"
+            named = replace(occasion, where=barred[0].occasion.where + occasion.where)
+            barred = [replace(wish, occasion=Occasion()) for wish in barred]
+            if not is_of_subject and occasion == Occasion():
+                return wishing(Wish("never", self.source, actions=self._siblings(barred, request), occasion=named))
+            occasion = named
+        is_before_verb = clause.frame.has("ONLY") and bool(request.verb.kind)
+        is_of_things = not (adjuncts.is_only or request.subjects or clause.frame.is_permission)
+        is_of_things &= not is_before_verb or clause.is_introduced
         if (
             is_before_verb
             and not is_of_things
             and occasion.until is not None
-            and barred[0].actions[:1]
-            and barred[0].actions[0].argument
+            and any(one.argument for one in barred[0].actions)
         ):
-            raise TwoReadings(
+            raise Refusal(
                 '"only" could mean nothing else until then, or not afterwards: put the time first, or after "only"',
                 request.words,
             )
-        if occasion == Occasion() or is_of_things:
-            named = [action for wish in barred for action in wish.actions]
-            others = self._siblings(named, request) if not barred[0].occasion.where else ()
-            if barred[0].occasion.where:
-                where = tuple(replace(test, negated=True) for wish in barred for test in wish.occasion.where)
-                return wishing(replace(barred[0], occasion=replace(occasion, where=occasion.where + where)))
-            return wishing(Wish("never", self.source, actions=others, occasion=occasion))
-        pairs = product(barred, other_occasions(occasion))
-        wishes = [replace(one, occasion=replace(other, where=one.occasion.where + other.where)) for one, other in pairs]
-        return [edit for wish in wishes for edit in wishing(wish)]
+        if occasion != Occasion() and not is_of_things:
+            pairs = product(barred, other_occasions(occasion))
+            return edits_of(
+                [replace(one, occasion=replace(other, where=one.occasion.where + other.where)) for one, other in pairs]
+            )
+        if barred[0].occasion.where:
+            where = tuple(replace(test, negated=True) for wish in barred for test in wish.occasion.where)
+            return wishing(replace(barred[0], occasion=replace(occasion, where=occasion.where + where)))
+        return wishing(Wish("never", self.source, actions=self._siblings(barred, request), occasion=occasion))
 
-    def _siblings(self, named: Sequence[Term], request: Node) -> tuple[Term, ...]:
+    def _siblings(self, barred: Sequence[Wish], request: Request) -> tuple[Term, ...]:
+        """Return the other actions of the same verbs. The other objects to use are those of the same type."""
+        named = [action for wish in barred for action in wish.actions]
         verbs = {action[:2] for action in named if action.argument}
         if not verbs:
             raise Misreading('it is unclear what "only" leaves out here', request.words)
-        return tuple(action for action in self.lexicon.actions if action[:2] in verbs and action not in named)
+        others = [action for action in self.lexicon.actions if action[:2] in verbs and action not in named]
+        if self.lexicon.actions[named[0]].is_group:
+            names = {action.argument for action in named}
+            kin = min((one.means for one in self.lexicon.domain.synonyms if names < {*one.means}), key=len, default=())
+            others = [action for action in others if action.argument in kin]
+        if not others:
+            raise Misreading("there is nothing else to leave out", request.words)
+        return tuple(others)
 
     def _excepting(self, wishes: list[Wish], clause: Clause) -> list[Wish]:
-        for exception in clause.adjuncts.exceptions:
-            spared = {action for wish in self._barring(exception, clause) for action in wish.actions}
+        for noun in clause.adjuncts.exceptions:
+            spared = {
+                action
+                for wish in self._barring(Request(noun.words, objects=(noun,)), clause)
+                for action in wish.actions
+            }
             if not spared or any(wish.kind != "never" or not spared < {*wish.actions} for wish in wishes):
-                raise Misreading("this is not among the things that are forbidden", exception.words)
+                raise Misreading("this is not among the things that are forbidden", noun.words)
             wishes = [replace(wish, actions=tuple(one for one in wish.actions if one not in spared)) for wish in wishes]
         return wishes
 
-    def _permission(self, clause: Clause) -> list[Edit]:
-        """Lift a prohibition. Leave for some occasion only is a prohibition at all others."""
-        wishes = self._barring(clause.statement, clause._replace(adjuncts=Adjuncts()))
-        if is_negated(clause.statement) or clause.negated:
-            raise Misreading("two negations leave it unclear what is wanted", clause.statement.words)
+    def permission(self, clause: Clause) -> list[Edit]:
+        """Lift a prohibition. Leave for some occasion, or for some number, is a prohibition of all else."""
+        request = clause.requests[0]
+        if clause.is_negative:
+            raise Misreading("two negations leave it unclear what is wanted", request.words)
+        if clause.adjuncts.exceptions or request.subjects:
+            raise Misreading("say what is forbidden instead", request.words)
+        if not request.is_uncounted:
+            wishes = self.predication.wishes(request, clause.context)
+            ceilings = [replace(wish, least=None, most=wish.least) if wish.most is None else wish for wish in wishes]
+            return edits_of([timed(wish, clause.adjuncts) for wish in ceilings])
+        wishes = self._barring(request, clause._replace(adjuncts=Adjuncts()))
         lifted = self.lifted(wishes) or [Edit("allow", (term,)) for one in wishes for term in one.actions or one.terms]
-        if clause.adjuncts.exceptions or clause.statement.has("subject"):
-            raise Misreading("say what is forbidden instead", clause.statement.words)
-        return lifted if clause.is_plain else lifted + self._restriction(clause)
+        permitted = clause._replace(frame=clause.frame._replace(is_permission=True))
+        return lifted if clause.is_plain else lifted + self._restriction(permitted)
 
     def lifted(self, prohibitions: Sequence[Wish]) -> list[Edit]:
         """Return the edits that take back the standing prohibitions of some things."""
         terms = [term for wish in prohibitions for term in wish.actions + wish.terms]
-        barring = (goal for goal in self.lattice.wishes if (goal.wish and goal.wish.kind == "never") or _is_cap(goal))
-        about = [goal for goal in barring if goal.wish and {*goal.wish.actions, *goal.wish.terms} <= {*terms}]
+        about = [goal for goal in self.lattice.wishes if _bars_only(goal, terms)]
         allowed = [Edit("allow", (term,)) for term in terms if term in self.lattice.forbidden]
         return allowed + [Edit("remove", (goal.term,)) for goal in about]
 
 
-def _is_cap(goal: Goal) -> bool:
-    return bool(goal.wish and goal.wish.change and goal.wish.most == 0)
+def edits_of(wishes: Sequence[Wish]) -> list[Edit]:
+    return [edit for wish in wishes for edit in wishing(wish)]
+
+
+def _is_ban(wish: Wish) -> bool:
+    return wish.kind == "never" or (wish.kind == "level" and wish.most is not None)
+
+
+def _bars_only(goal: Goal, terms: Sequence[Term]) -> bool:
+    wish = goal.wish
+    is_ban = wish is not None and (wish.kind == "never" or bool(wish.change and wish.most == 0))
+    return is_ban and wish is not None and {*wish.actions, *wish.terms} <= {*terms}

@@ -1,254 +1,194 @@
-"""The wishes that a request makes, and the conditions that the same words state after "if"."""
+"""A request as it was said, with its pronouns and gaps filled in from what was said before. The game plays no part."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from reasoner.domain import IS, Condition, Source
-from reasoner.instruction.amounts import Amount, above, amount_of
-from reasoner.instruction.demands import NO_VERB, Context, Demands, Scope, Verb
-from reasoner.instruction.lexicon import Fit, Lexicon
+from reasoner.instruction.amounts import Amount, amount_of
+from reasoner.instruction.frames import Frame, frame_of
 from reasoner.instruction.syntax import Node
-from reasoner.instruction.topics import OWN, Phrase
-from reasoner.instruction.words import Misreading, stems
-from reasoner.lattice.wish import Wish
+from reasoner.instruction.words import Form, Misreading, Phrase
 
-NEGATIONS = ("NOT", "STOP", "AVOID", "PREVENT", "FORBIDDEN", "NO")
-_PARTICIPLE = ("ed", "t", "en", "wn", "de", "nd", "won")
-_ENDINGS = {
-    "passive": _PARTICIPLE,
-    "PERFECT": _PARTICIPLE,
-    "KEEP_ON": ("ing",),
-    "NO": ("ing",),
-}  # of the verb that follows
+OWN = "ACT"  # the class of a verb that is the game's own
+_NOTHING = ("nothing", "nobody", "no one")
 
 
-class Requests:
-    """Reads the `request` and `wanted` parts of one sentence. Each method raises `Misreading` if they mean nothing."""
+class Verb(NamedTuple):
+    kind: str = ""  # a class of english.words
+    words: Phrase = ()
 
-    def __init__(self, lexicon: Lexicon, source: Source) -> None:
-        self.lexicon, self.source, self.demands = lexicon, source, Demands(lexicon, source)
-        self.topics = self.demands.topics
+    @property
+    def form(self) -> Form:
+        return self.words[0].form if self.words else ""
 
-    def wishes(self, request: Node, context: Context, implied: Verb = NO_VERB) -> list[Wish]:
-        """Return a wish for each thing that a request names. `implied` is the verb to assume if it has none."""
-        moods = [mood.parts[0].name for mood in request.all("mood")] + [part.name for part in request.parts]
-        negations = [mood for mood in moods if mood in NEGATIONS]
-        if len(negations) + context.negated > 1:
-            raise Misreading("two negations leave it unclear what is wanted", request.words)
-        context = context._replace(negated=context.negated or bool(negations))
-        if passive := request.one("passive"):  # "the ore is loaded" is "load the ore"
-            thing = request.all("subject")[0]._replace(name="thing")
-            request = request._replace(parts=(*passive.parts, Node("things", (thing,), thing.words)))
-        if context.is_stated and "ALLOW" in moods:
-            raise Misreading("a condition is about what is so, and not about what is possible", request.words)
-        if "WASTE" in moods and not negations:
-            raise Misreading("say what to have more of, and not what to pay with", request.words)
-        said = request.one("verb")
-        for mood, endings in _ENDINGS.items():
-            if mood in moods and not (said and said.words[0].text.casefold().split()[0].endswith(endings)):
-                raise Misreading("these verbs do not go together", request.words)
-        verb = verb_of(request) if said else implied
-        if not said and ({"AVOID", "PREVENT"} & {*moods}):
-            verb = Verb("AVOID")
-        if any(extent.has("ALONE") for extent in request.all("extent")):
-            if verb.kind not in ("HAVE", "PROTECT") or context.negated:
-                raise Misreading("it is unclear what is wanted instead", request.words)
-            verb, context = verb._replace(kind="DESTROY"), context._replace(negated=True)
-        if (
-            verb.words
-            and verb.words[0].text.casefold() in ("is", "are")
-            and not request.has("subject", "YOU")
-            and request.name != "qualifier"
-        ):
-            raise Misreading("this has no subject", request.words)
-        if passive and context.negated and verb.kind == "GET":  # by anybody, and not only by the player
-            verb = verb._replace(kind="LOSE")
-        subject, extent = request.one("subject"), request.one("extent")
-        things = listing.all("thing") if (listing := request.one("things")) else []
-        if subject and (scope := self._actors(subject, verb, things)):
-            context = context._replace(scope=scope.within(context.scope))
-        elif subject:
-            return list(self._about_subject(subject, verb, things, extent, context))
-        self._check_list(things, context)
-        if verb.kind == "FALL" and things:
-            raise Misreading("this verb takes no object", verb.words)
-        if things and all(thing.has("ANYTHING", "NOTHING") for thing in things):
-            context = context._replace(negated=context.negated != things[0].has("NOTHING"))
-            things = []
-            if verb.kind == "DESTROY":
+    def can_be(self, *kinds: str) -> bool:
+        return bool(self.words) and not self.words[0].classes.isdisjoint(kinds)
+
+
+NO_VERB = Verb()
+
+
+class Noun(NamedTuple):
+    words: Phrase = ()  # none for "anything"
+    amount: Amount = Amount()
+    qualifiers: tuple["Request", ...] = ()  # each says something of the things that it means
+    pronoun: str = ""  # the word that stood for it, or "-" for a gap
+    is_only: bool = False
+
+
+class Request(NamedTuple):
+    words: Phrase
+    frame: Frame = Frame()
+    verb: Verb = Verb()
+    objects: tuple[Noun, ...] = ()
+    extent: Amount = Amount()
+    subjects: tuple[Noun, ...] = ()
+    results: frozenset[str] = frozenset()  # PRESENT, ALONE or PER_TURN
+    is_choice: bool = False  # its objects are joined by "or"
+    is_passive: bool = False
+
+    @property
+    def is_uncounted(self) -> bool:
+        return not self.extent.is_level and not any(noun.amount.is_level for noun in self.objects)
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is nothing but nouns."""
+        amounts = [noun.amount.kind for noun in self.objects if noun.amount.kind != "a"]
+        return not (self.frame.words or self.verb.kind or self.subjects or self.extent.kind or any(amounts))
+
+
+class Adjunct(NamedTuple):
+    node: Node  # a time, a condition, a scope, …, or a single word
+    is_only: bool
+    requests: list[Request]
+    nouns: tuple[Noun, ...]
+
+
+class Discourse:
+    """Reads the requests of a text in their order, and remembers what each was about."""
+
+    def __init__(self, foe: Phrase, about: Sequence[Noun], is_entity: Callable[[Phrase], bool]) -> None:
+        """`foe` is the game's word for "they" where that stands for nothing before it."""
+        self.foe, self.about, self.is_entity = Noun(foe), tuple(about), is_entity
+        self.last: Request | None = None
+        self.has_asked = bool(about)  # a bare verb can take its object from an earlier clause, but not from a condition
+
+    def request(self, node: Node, frames: Sequence[Node] = (), is_main: bool = False) -> Request:
+        """Read a `request`, a `said` or a `wanted`, inside some frames. Only a main clause may be a bare verb."""
+        if node.name == "said":
+            return self.request(node.parts[-1], node.all("frame"))
+        causing = [part._replace(name="LET") for part in node.all("CAUSE", "GIVE")]
+        frame = frame_of(
+            [*frames, *causing, *node.all("frame", "TO", "NOT", "AVOID")],
+            [word for one in node.all("subject") for word in one.words],
+        )
+        said = next((passive.parts[0] for passive in node.all("passive")), node.one("verb"))
+        verb, listing, subject = (
+            Verb(said.parts[0].name, said.words) if said else Verb(),
+            node.one("things"),
+            node.one("subject"),
+        )
+        subjects = self.nouns(subject.parts[0], is_subject=True) if subject else ()
+        self.about = subjects or self.about
+        objects = self.nouns(listing, verb) if listing else ()
+        extents, results = node.all("extent"), frozenset(part.name for part in node.all("PRESENT", "ALONE", "PER_TURN"))
+        is_passive = _check(node, frame, verb)
+        may_have_gap = (is_main and (self.has_asked or bool(extents))) or (
+            node.name == "request" and any(extent.has("level") for extent in extents)
+        )
+        self.has_asked |= is_main
+        if not (objects or subjects or is_passive) and may_have_gap and _needs_object(verb, frame):
+            objects = tuple(noun._replace(amount=Amount(), pronoun="-") for noun in self.about)
+        if is_passive and not objects:
+            subjects, objects = (), subjects
+        if is_passive and not objects:
+            raise Misreading("say to what this is done", node.words)
+        if len(extents) > 1:
+            raise Misreading("there are two amounts here", [word for extent in extents for word in extent.words])
+        extent = amount_of(extents[0] if extents else None)
+        is_choice = bool(listing and listing.has("OR"))
+        self.last = Request(node.words, frame, verb, objects, extent, subjects, results, is_choice, is_passive)
+        self.about = (subjects if frame.last == "IS" else ()) or objects or self.about
+        return self.last
+
+    def adjunct(self, adjunct: Node) -> Adjunct:
+        node = next(part for part in adjunct.parts if part.name != "ONLY")
+        requests = [self.request(said) for said in node.all("said")]
+        listing = (node.one("scope") or node).one("thing", "things")
+        nouns = self.nouns(listing) if listing else ()
+        self.about = nouns or self.about
+        return Adjunct(node, adjunct.has("ONLY"), requests, nouns)
+
+    def nouns(self, listing: Node, verb: Verb = NO_VERB, is_subject: bool = False) -> tuple[Noun, ...]:
+        """Read some `things`, or one. In "3 ships and 2 more", the second is what the first is."""
+        nouns: list[Noun] = []
+        for thing in listing.all("thing") or [listing]:
+            counted, phrase = thing.one("amount"), thing.one("phrase")
+            noun = Noun(
+                phrase.words if phrase else (), amount_of(counted), is_only=bool(counted and counted.has("ONLY"))
+            )
+            if anything := thing.one("ANYTHING"):
+                nouns.append(noun._replace(amount=Amount("no") if anything.words[0].folded in _NOTHING else Amount()))
+            elif phrase:
+                nouns.append(noun._replace(qualifiers=tuple(map(self._qualifier, thing.all("qualifier")))))
+            else:
+                pronoun = thing.words[-1].folded if thing.has("PRONOUN") else "-"
+                meant = self._meant(pronoun, nouns[-1:] or self.about, verb, is_subject, thing.words)
+                nouns += [one._replace(amount=noun.amount, pronoun=pronoun, is_only=noun.is_only) for one in meant]
+        return tuple(nouns)
+
+    def _meant(
+        self, pronoun: str, about: Sequence[Noun], verb: Verb, is_subject: bool, words: Phrase
+    ) -> Sequence[Noun]:
+        """Return what a pronoun or a gap stands for: the last topic or, for "they" and "them", perhaps the foe."""
+        if pronoun in ("they", "them", "him"):
+            is_mine = self.last is not None and self.last.verb.can_be("MAKE", "HAVE", "KEEP") and verb.can_be("DESTROY")
+            if not about or is_mine or (is_subject and not self.is_entity(about[0].words)):
                 return [
-                    self.demands.wish(
-                        verb, [verb.words[0]._replace(text="enemies")], amount_of(extent), extent, context
+                    self.foe._replace(
+                        words=[word._replace(start=words[0].start, end=words[-1].end) for word in self.foe.words]
                     )
                 ]
-        if not things:
-            return [self.demands.wish(verb, context.subject, amount_of(extent), extent, context)]
-        shared = amount_of(things[0].one("amount"))
-        shared = shared if shared.kind in ("no", "more", "fewer", "so many") else Amount()
-        context = context._replace(
-            is_in_run=context.negated and len(things) > 1 and not (listing and listing.has("OR"))
-        )
-        wishes = [self._of_thing(verb, thing, extent, context, shared) for thing in things]
-        is_choice = listing and listing.has("OR") and all(wish.kind in ("achieve", "level") for wish in wishes)
-        return [_either(wishes, request)] if is_choice and not context.negated else wishes
+        if not about or (pronoun in ("it", "that", "this") and len(about) > 1):
+            raise Misreading("it is unclear what this stands for" if pronoun != "-" else "this needs a noun", words)
+        return about
 
-    def conditions(self, request: Node, context: Context, implied: Verb = NO_VERB) -> list[Condition]:
-        """Return the conditions that a request states: all of them hold."""
-        wishes = self.wishes(request, context._replace(is_stated=True), implied)
-        return [one for wish in wishes for one in (*wish.occasion.where, *fulfilment(wish, request.words))]
-
-    def scope(self, subject: Node) -> Scope:
-        """Return the entities that a noun means: "each ship", "laden ships", "ships with a crew of 3 or more"."""
-        lexicon, noun, extent = self.lexicon, subject.all("phrase")[0].words, subject.one("extent")
-        if amount_of(subject.one("amount")).kind not in ("", "all", "any", "a"):
-            raise Misreading('this can be said of "every" one, or of those that meet a condition', subject.words)
-        if not extent and (entity := lexicon.entity(noun)) in self.lexicon.several | lexicon.actors:
-            scope = Scope(entity)
+    def _qualifier(self, node: Node) -> Request:
+        about, last = self.about, self.last
+        self.about = ()
+        if said := node.one("said"):
+            request = self.request(said)
+        elif thing := node.one("thing"):
+            extent, frame = amount_of(node.one("extent")), Frame(node.has("WITHOUT"))
+            request = Request(node.words, frame, Verb("HAVE"), self.nouns(thing), extent)
         else:
-            kinds = lexicon.find(noun, {term for term in lexicon.propositions if term.predicate == IS})
-            if (
-                kinds.fit == Fit.NAME
-                and not extent
-                and (mine := [one for one in kinds.senses if one.terms[0].entity in lexicon.actors])
-            ):
-                return Scope(mine[0].terms[0].entity, (Condition(mine[0].terms),)).within(
-                    self._narrowed(subject, mine[0].terms[0].entity)
-                )
-            topic = self.topics.of("BE", (), noun)
-            entity = topic.states[0].entity if topic.states else lexicon.me
-            is_named = {*stems(entity)} <= {each for word in noun for each in stems(word.text)}
-            is_named &= bool(extent) or any(one.is_everyday for one in lexicon.find(noun, lexicon.states).senses)
-            if entity == lexicon.me or not (is_named or topic.states[0] in lexicon.propositions):
-                raise Misreading("this names no kind of entity", noun)
-            wish = self.demands.wish(
-                Verb("BE"), noun, amount_of(extent), extent, Context(Scope(entity), is_stated=True)
-            )
-            scope = Scope(entity, fulfilment(wish, subject.words))
-        return scope.within(self._narrowed(subject, scope.entity))
-
-    def _narrowed(self, noun: Node, entity: str) -> Scope:
-        qualifier = noun.one("qualifier")
-        return Scope("", self._qualified(qualifier, entity) if qualifier else ())
-
-    def _actors(self, subject: Node, verb: Verb, things: Sequence[Node]) -> Scope | None:
-        """Return the entities that a subject names, if the rest is about them, and not about a state that it names."""
-        try:
-            scope = self.scope(subject)
-        except Misreading:
-            if subject.has("extent", "qualifier"):
-                raise
-            return None
-        is_a_thing = self.lexicon.find(subject.all("phrase")[0].words, self.lexicon.states).fit == Fit.NAME
-        if (
-            is_a_thing
-            and not any(test.terms[0].predicate == IS for test in scope.where)
-            and not self.lexicon.entity(subject.words[-1:])
-        ):
-            return None  # "a sail" is no actor, although ships that have one are
-        if verb.kind in ("BE", "FALL", "RAISE") and not things:
-            return None
-        return scope if verb.kind != "BE" or not scope.where or subject.has("extent", "qualifier") else None
-
-    def _about_subject(
-        self, subject: Node, verb: Verb, things: Sequence[Node], extent: Node | None, context: Context
-    ) -> Iterator[Wish]:
-        """Read "the crew falls below 2", "Rigging is known" or "the ship is adrift"."""
-        noun, amount = subject.all("phrase")[0].words, amount_of(subject.one("amount"))
-        if subject.has("extent", "qualifier") or amount.kind not in ("", "a", "all", "any", "no"):
-            raise Misreading("this cannot be the subject here", subject.words)
-        context = context._replace(negated=context.negated != (amount.kind == "no"))
-        if verb.kind in ("BE", "FALL", "RAISE") and not things:
-            moved = Verb("RAISE") if not extent and verb.kind == "BE" else verb
-            if not extent and stems(verb.words[0].text)[0] not in stems("grow rise climb fall drop shrink increase"):
-                raise Misreading("this needs an ending", verb.words)
-            yield self.demands.wish(moved, noun, amount_of(extent), extent, context)
-        elif verb.kind == OWN and len(things) <= 1 and not any(thing.has("amount", "qualifier") for thing in things):
-            rest = [word for thing in things for word in thing.words]
-            yield self.demands.wish(verb, [*noun, *rest], amount_of(extent), extent, context)
-        elif verb.kind in ("BE", "HAVE", "FALL") and things:
-            for thing in things:
-                said = thing.all("phrase")[0].words if thing.has("phrase") else ()
-                try:
-                    yield self._of_thing(verb, thing, extent, context._replace(subject=noun), Amount())
-                except Misreading:
-                    if not said or verb.kind == "HAVE" or len(thing.parts) > 1:
-                        raise
-                    yield self.demands.wish(Verb(OWN, said), noun, amount_of(extent), extent, context)
-        else:
-            raise Misreading("this cannot be the subject here", subject.words)
-
-    def _qualified(self, qualifier: Node, entity: str) -> tuple[Condition, ...]:
-        context = Context(Scope(entity), qualifier.has("WITHOUT"), is_stated=True)
-        if thing := qualifier.one("thing"):
-            wish = self._of_thing(Verb("HAVE"), thing, qualifier.one("extent"), context, Amount())
-            found = [*wish.occasion.where, *fulfilment(wish, qualifier.words)]
-        else:
-            found = self.conditions(qualifier.one("request") or qualifier, context)
-        if any(one.terms[0].entity != entity for one in found):
-            raise Misreading(f"this says nothing about a {entity}", qualifier.words)
-        return tuple(found)
-
-    def _check_list(self, things: Sequence[Node], context: Context) -> None:
-        """Refuse to read "no Walls, more ships" as a list, in which "no" would reach the ships too."""
-        kinds = [amount_of(thing.one("amount")).kind for thing in things]
-        if (context.negated or "no" in kinds[:1]) and {"more", "fewer", "no"} & {*kinds[1:]}:
-            raise Misreading("these are separate requests", things[-1].words)
-
-    def _of_thing(self, verb: Verb, thing: Node, extent: Node | None, context: Context, shared: Amount) -> Wish:
-        noun = thing.all("phrase")[0].words if thing.has("phrase") else ()
-        if thing.has("ANYTHING", "NOTHING") or not (noun or verb.kind == OWN):
-            raise Misreading("this needs a noun", thing.words)
-        if qualifier := thing.one("qualifier"):
-            entity = self.lexicon.entity(noun) or self.scope(Node("subject", thing.parts[-2:-1], noun)).entity
-            context = context._replace(scope=context.scope.within(Scope("", self._qualified(qualifier, entity))))
-            if not context.negated and verb.kind != OWN:
-                raise Misreading("it is unclear what is wanted of these", thing.words)
-        amount = amount_of(thing.one("amount"), extent)
-        if amount_of(thing.one("amount")).kind == "all" and amount.kind != "all":
-            context = context._replace(scope=context.scope.within(Scope(self.demands.entity_in(noun))))
-        wish = self.demands.wish(
-            verb, self.demands.joined(context.subject, noun), amount if amount.kind else shared, extent, context
-        )
-        if (
-            wish.each
-            and extent
-            and amount.is_level
-            and amount_of(thing.one("amount")).kind == "a"
-            and not context.is_stated
-            and not context.negated
-        ):
-            raise Misreading('a level is for each of them or for all together, so say "every"', thing.words)
-        return wish
+            request = Request(node.words, extent=amount_of(node.parts[0]))
+        self.about, self.last = about, last
+        return request
 
 
-def verb_of(statement: Node) -> Verb:
-    verb = statement.one("verb")
-    return Verb(verb.parts[0].name, verb.words) if verb else Verb()
+def _needs_object(verb: Verb, frame: Frame) -> bool:
+    """Tell whether a verb without an object has that of the clause before. "Attack" has none, but "build" has."""
+    return verb.kind != OWN or (verb.can_be("MAKE", "GET") and not verb.can_be("DESTROY") and not frame.has("KEEP_ON"))
 
 
-def fulfilment(wish: Wish, words: Phrase) -> tuple[Condition, ...]:
-    """Return the conditions under which a wish is fulfilled."""
-    if not wish.terms or wish.kind in ("more", "less") or wish.change < 0:
-        raise Misreading("the game shows no state that tells when this is so", words)
-    if wish.kind != "level":
-        return (Condition(wish.terms, negated=wish.kind != "achieve", total=wish.total),)
-    floor = [Condition(wish.terms, wish.least, total=wish.total)] if wish.least else []
-    ceiling = [] if wish.most is None else [Condition(wish.terms, above(wish.most), True, total=wish.total)]
-    return (*floor, *ceiling)
-
-
-def _either(wishes: Sequence[Wish], request: Node) -> Wish:
-    """Return one wish that any of several fulfils."""
-    if len({replace(wish, terms=(), actions=()) for wish in wishes}) > 1:
-        raise Misreading("choose one of these", request.words)
-    terms, actions = (sum((getattr(wish, field) for wish in wishes), ()) for field in ("terms", "actions"))
-    return replace(wishes[0], terms=terms, actions=actions)
-
-
-class ClauseReader:
-    """Turns clauses into edits. Each method raises `Misreading` if its clause means nothing."""
-
-    def __init__(self, requests: Requests) -> None:
-        self.requests, self.source = requests, requests.source
-        self.lexicon, self.lattice = requests.lexicon, requests.lexicon.lattice
+def _check(node: Node, frame: Frame, verb: Verb) -> bool:
+    """Refuse words that do not go together, and tell whether the verb is in the passive."""
+    form, has_verb = verb.form, node.has("verb")
+    is_passive = node.has("passive") or (frame.last == "IS" and form == "ed" and node.has("subject"))
+    is_wrong = node.has("passive") and (form != "ed" or len(node.all("passive")) > 1)
+    if has_verb and node.has("passive"):
+        is_wrong |= node.all("verb")[0].parts[0].name not in ("GET", "HAVE", "KEEP")
+    elif has_verb:
+        is_wrong |= frame.last in ("KEEP_ON", "NO") and form != "ing"
+        is_wrong |= frame.last == "PERFECT" and form != "ed" and not node.has("subject")
+        is_wrong |= frame.last == "IS" and form not in ("ing", "ed") and not frame.has("THINK")
+    else:
+        is_wrong |= frame.last in ("KEEP_ON", "PERFECT", "NO", "TO", "THAT", "IF") and not is_passive
+        is_wrong |= node.has("CAUSE") and frame.last not in ("OUT_OF", "IS")
+    is_wrong |= frame.has("OUT_OF") and not (frame.has("STOP", "AVOID") or frame.says("keep"))
+    if is_wrong:
+        raise Misreading("these verbs do not go together", [*frame.words, *node.words])
+    if node.has("WASTE") and not frame.negated:
+        raise Misreading("say what to have more of, and not what to pay with", node.words)
+    return is_passive

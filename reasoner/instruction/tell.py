@@ -9,9 +9,12 @@ from typing import NamedTuple
 
 from kb.errors import InputError
 from reasoner.instruction.lexicon import Lexicon
+from reasoner.instruction.remarks import is_remark, topic_of, without_remarks
+from reasoner.instruction.requests import Noun
 from reasoner.instruction.sentences import Interpreter
-from reasoner.instruction.syntax import Node, parses
-from reasoner.instruction.words import Misreading, TwoReadings, stem
+from reasoner.instruction.syntax import plainest_first
+from reasoner.instruction.tagging import check_known, wordings
+from reasoner.instruction.words import Misreading, Phrase, Refusal, stem
 from reasoner.lattice.conflicts import settled
 from reasoner.lattice.edits import Basis, Edit, apply
 from reasoner.lattice.structure import Lattice
@@ -21,7 +24,7 @@ MAX_LENGTH = 2000
 HINTS = 3
 TRIES = 8  # sentences that are tried in the search for hints
 
-_BETWEEN_SENTENCES = re.compile(r"[;\r\n]|(?<=\w{3})[.!]\s+|(?<=\d)[.!]\s+")  # the stop of an initial ends no sentence
+_BETWEEN_SENTENCES = re.compile(r"[;\r\n]|(?<=\w{3})\.+\s+|(?<=\d)\.\s+|[!?]+\s+")  # an initial ends no sentence
 
 
 class Meaning(NamedTuple):
@@ -30,23 +33,41 @@ class Meaning(NamedTuple):
     edits: list[Edit]
     understood: str
     conflicts: list[str]
+    passed_over: tuple[str, ...] = ()  # remarks that ask for nothing
+    about: tuple[Noun, ...] = ()  # what a pronoun in the next sentence stands for
 
 
 def read_instruction(text: str, basis: Basis, trial: Callable[[Sequence[Edit]], Lattice]) -> list[Meaning]:
     """Return the meaning of each sentence. `trial` gives the lattice as the sentences before have left it."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"an instruction has at most {MAX_LENGTH:,} characters")
-    sentences = map(tidied, _BETWEEN_SENTENCES.split(text))
+    sentences = list(filter(None, map(tidied, _BETWEEN_SENTENCES.split(text)))) or [""]
     meanings: list[Meaning] = []
-    for sentence in list(filter(None, sentences)) or [""]:
-        lattice = trial([edit for meaning in meanings for edit in meaning.edits])
-        meanings.append(read_sentence(sentence, basis, lattice))
-    return meanings
+    about: tuple[Noun, ...] = ()
+    remarks: list[tuple[str, InputError]] = []
+    for sentence in sentences:
+        reader = Reader(basis, trial([edit for meaning in meanings for edit in meaning.edits]))
+        try:
+            meanings.append(reader.meaning(sentence, about))
+            about = meanings[-1].about
+        except Misreading as fault:
+            words, refusal = (
+                next(wordings(sentence, reader.lexicon.game_words)),
+                InputError(reader.report(sentence, fault)),
+            )
+            if words and not is_remark(words):
+                raise refusal from None
+            remarks.append((sentence * bool(words), refusal))
+            about = topic_of(words) or about
+    if not meanings:
+        raise remarks[0][1]
+    passed_over = (*(sentence for sentence, _ in remarks if sentence), *meanings[0].passed_over)
+    return [meanings[0]._replace(passed_over=passed_over), *meanings[1:]]
 
 
 def tidied(sentence: str) -> str:
     """Return a sentence with single spaces, and with no full stop or unprintable character."""
-    words = " ".join(sentence.lstrip("\ufeff").split()).rstrip(".! ")
+    words = " ".join(sentence.lstrip("\ufeff").split()).rstrip(".!? ")
     return "".join(character if character.isprintable() else "\ufffd" for character in words)
 
 
@@ -65,34 +86,50 @@ class Reader:
     def __init__(self, basis: Basis, lattice: Lattice) -> None:
         self.basis, self.lattice, self.lexicon = basis, lattice, Lexicon(basis, lattice)
 
-    def meaning(self, sentence: str) -> Meaning:
-        """Return the one meaning of the plainest parses. Raise `Misreading` if they have none, or several."""
-        words = self.lexicon.words(sentence)
-        interpreter, faults = Interpreter(self.lexicon, sentence), []
-        readings: dict[frozenset[Edit], list[Edit]] = {}
-        least = None
-        for cost, parse in sorted(((_cost(one), one) for one in parses(words, self.lexicon.could_mean)), key=_order):
-            if least is not None and cost > least:
+    def meaning(self, sentence: str, about: Sequence[Noun] = ()) -> Meaning:
+        """Return the one meaning of a sentence: of all its words or, failing that, of those that are no remark."""
+        faults = []
+        for words in wordings(sentence, self.lexicon.game_words):
+            for kept, remarks in without_remarks(words):
+                try:
+                    check_known(kept, sentence)
+                    earlier = [remark for remark in remarks if kept and remark[0].start < kept[0].start]
+                    meaning = self._plainest(sentence, kept, topic_of(earlier[-1]) or about if earlier else about)
+                    typed = (re.split(r",|;| so | [-–—] ", sentence[remark[0].start :])[0] for remark in remarks)
+                    return meaning._replace(passed_over=tuple(typed))
+                except Refusal:
+                    raise
+                except Misreading as fault:
+                    faults.append(fault)
+        raise faults[0]
+
+    def _plainest(self, sentence: str, words: Phrase, about: Sequence[Noun]) -> Meaning:
+        """Return the meaning of the plainest parses that have one. Raise `Misreading` if they differ."""
+        readings: dict[frozenset[Edit], tuple[list[Edit], tuple[Noun, ...]]] = {}
+        faults = []
+        for equals in plainest_first(words, self.lexicon.could_mean):
+            for parse in equals:
+                interpreter = Interpreter(self.lexicon, sentence, about)
+                try:
+                    edits = interpreter.edits(parse)
+                    readings.setdefault(frozenset(edits), (edits, interpreter.discourse.about))
+                except Refusal:
+                    raise
+                except Misreading as fault:
+                    faults.append(fault)
+            if readings:
                 break
-            try:
-                edits = interpreter.edits(parse)
-            except TwoReadings:
-                raise
-            except Misreading as fault:
-                faults.append(fault)
-            else:
-                least = cost
-                readings.setdefault(frozenset(edits), edits)
         if not readings:
             raise max(faults, key=lambda fault: bool(fault.instead))
         if len(readings) > 1:
             said = "".join(
                 f"\n  - {confirmation(edits, self.basis.domain, self.lattice)}"
-                for edits in islice(readings.values(), HINTS)
+                for edits, _ in islice(readings.values(), HINTS)
             )
-            raise Misreading(f"this can be read in more than one way, so nothing is changed:{said}", words)
-        edits, conflicts = settled(next(iter(readings.values())), self.basis, self.lattice)
-        return Meaning(edits, confirmation(edits, self.basis.domain, self.lattice), conflicts)
+            raise Refusal(f"this can be read in more than one way, so nothing is changed:{said}", words)
+        ((edits, about),) = readings.values()
+        edits, conflicts = settled(edits, self.basis, self.lattice)
+        return Meaning(edits, confirmation(edits, self.basis.domain, self.lattice), conflicts, about=about)
 
     def works(self, sentence: str) -> bool:
         """Tell whether a sentence is understood, and its edits can be made."""
@@ -129,25 +166,3 @@ class Reader:
         texts = (fact for fact in (rules.facts if rules else ()) if fact.subject in names and " " in str(fact.value))
         things = {fact.subject: None for fact in texts if stem(word) in map(stem, re.findall(r"\w+", str(fact.value)))}
         return list(things) if len(things) <= HINTS else []
-
-
-def _cost(parse: Node) -> int:
-    """Return how roundabout a parse is. The plainest has the longest phrases, and the game's own verbs.
-
-    A word that can be either is a verb in a request ("never trade"), and a noun elsewhere ("focus on trade").
-    """
-    cost = 0
-    for node in parse.walk():
-        cost += _COSTS.get(node.name, 0) + 5 * (node.name == "verb" and not node.has("phrase"))
-        cost += 3 * (node.name == "preference" and node.has("BEATS"))
-        cost += 9 * (node.name == "subject" and not node.words[0].classes.isdisjoint(("RAISE", "MAKE", "GET")))
-        cost += 20 * (node.name == "mood" and node.has("KEEP_ON", "PERFECT", "NO"))
-        cost += node.name == ("wanted" if node.has("verb") else "request")
-    return cost
-
-
-_COSTS = {"phrase": 4, "clause": 3, "purpose": 6, "scope": 1, "subject": 1, "qualifier": 1, "extent": 1, "terse": 12}
-
-
-def _order(entry: tuple[int, Node]) -> tuple[int, list[str]]:
-    return entry[0], [node.name for node in entry[1].walk()]

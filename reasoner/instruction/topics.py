@@ -1,187 +1,205 @@
 """What a verb and its object are about: which of the game's states, and which of its actions."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Literal, NamedTuple
 
 from reasoner.domain import IS, Condition, Term
-from reasoner.instruction.lexicon import Fit, Found, Lexicon, Sense
-from reasoner.instruction.words import GLUE, Misreading, Word, stems
+from reasoner.instruction.lexicon import Fit, Found, Lexicon
+from reasoner.instruction.requests import OWN, Verb
+from reasoner.instruction.things import Terms, Thing, Things, is_foe
+from reasoner.instruction.words import GLUE, Misreading, Phrase, stemmed, stems
 
-OWN = "phrase"  # the class of a verb that is the game's own
-
-Phrase = Sequence[Word]
+LOWERING = ("LOWER", "FALL", "LIMIT", "DESTROY", "LOSE")
 
 
 class Topic(NamedTuple):
-    states: tuple[Term, ...] = ()
-    actions: tuple[Term, ...] = ()  # those that were named, or that make the thing that was
+    states: Terms = ()
+    actions: Terms = ()  # those that were named, or that make the thing that was
     where: tuple[Condition, ...] = ()  # what an action's object says of its actor or target
-    is_made: bool = False  # the verb was one of making, so a number counts what is made and not what there is
-    is_verb: bool = False  # the object was itself an action
+    change: Literal[-1, 0, 1] = 0  # the verb speaks of making or meeting things (1), or of killing or losing them (-1)
+    is_lowered: bool = False  # the verb asks for less of it
+
+
+class Asking(NamedTuple):
+    """What else is known of the request in which a topic is looked for."""
+
+    entity: str = ""  # whose states are meant, where several fit
+    shunned: bool = False  # it is a prohibition
+    is_counted: bool = False  # it has a number
 
 
 class Topics:
     """Finds topics in one game. Each method raises `Misreading` if the words name nothing."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self.lexicon = lexicon
+        self.lexicon, self.things = lexicon, Things(lexicon)
 
-    def of(self, verb: str, said: Phrase, noun: Phrase, entity: str = "", shunned: bool = False) -> Topic:
-        """Return the topic of a verb of some class, its words and its object. `shunned` is for a prohibition."""
-        if verb == OWN:
-            return self._of_own_verb(said, noun, entity, shunned)
+    def of(self, verb: Verb, noun: Phrase, asking: Asking) -> Topic:
+        if verb.kind == OWN:
+            return self._of_own_verb(verb, noun, asking)
         if not noun:
-            raise Misreading("this needs an object", said)
-        if verb == "DESTROY":
-            return self._of_destroying(noun)
-        if (verb == "MAKE" or (shunned and verb in ("", "AVOID", "HAVE"))) and (made := self._made(noun, shunned)):
-            return made
-        actions = self.lexicon.find(noun, self.lexicon.actions)
-        among = self.lexicon.states if verb == "BE" else self.lexicon.results
-        if (states := self.lexicon.find(noun, among, entity)) and (states.fit, actions.fit) != (Fit.PART, Fit.PHRASE):
-            topic = self._of_states(states, noun, entity, shunned)
-            return topic._replace(is_made=verb == "MAKE" and bool(topic.actions))
-        if actions.fit == Fit.PHRASE:
-            return self._of_actions(actions, noun)._replace(is_verb=True)
-        raise self.lexicon.unknown(noun, "quantity, state or action")
+            raise Misreading("this needs an object", verb.words)
+        thing, words = self.things.named(noun, asking.entity, asking.shunned), [*verb.words, *noun]
+        if thing is None:
+            return self._of_action_noun(verb, noun, asking)
+        is_foreign = thing.is_theirs and thing.foes
+        if verb.kind == "DESTROY" or (is_foreign and verb.kind in ("", "GET", "HASTEN") and not asking.is_counted):
+            return self._of_destroying(thing, verb, noun)
+        if is_foreign and verb.kind != "AVOID":
+            return Topic(thing.foes, is_lowered=verb.kind in LOWERING)
+        if thing.left:
+            return self._of_loose_thing(thing, verb, asking, words)
+        if not thing.states:
+            raise self.lexicon.unknown(words, "action or state")
+        is_barred = asking.shunned and verb.kind not in ("RAISE", "BE", *LOWERING)
+        is_made = verb.kind in ("MAKE", "USE") or (is_barred and thing.states[0] in self.lexicon.quantities)
+        actions = thing.makers if thing.is_named or is_made or thing.states[0].argument else ()
+        if verb.kind == "USE" and not actions:
+            raise Misreading("say what to have more of, or what to do", words)
+        change = -1 if verb.kind == "LOSE" else int(verb.kind == "MAKE" and bool(actions))
+        return Topic(thing.states, actions, (), change, verb.kind in LOWERING)  # type: ignore[arg-type]
 
-    def count_of(self, states: Sequence[Term]) -> Term | None:
-        """Return how many are left of the thing that some states name, if the game counts that."""
-        if (
-            states[0].entity != self.lexicon.me
-            and Term(self.lexicon.me, IS, states[0].entity) not in self.lexicon.states
-        ):
-            return None
-        counts = (term for term in self.lexicon.domain.quantities if term.entity == states[0].argument)
-        return next((term for term in counts if not term.argument and term.entity not in self.lexicon.actors), None)
+    def _of_loose_thing(self, thing: Thing, verb: Verb, asking: Asking, words: Phrase) -> Topic:
+        """Return what a verb does to a thing that lies or moves about: hold it, meet it, or leave more or fewer."""
+        kind, held, is_lowered = verb.kind, thing.states, verb.kind in LOWERING
+        if kind == "LOSE" or stemmed(verb.words) in (stems("leave"), stems("preserve")):
+            states = held if held and stemmed(verb.words) == stems("spend") else thing.left
+            return Topic(states, change=-1 if kind == "LOSE" else 0, is_lowered=is_lowered)
+        if kind == "GET" and verb.can_be("DESTROY") and not any(map(self.lexicon.mentions.get, thing.contacts)):
+            raise Misreading("meeting these does nothing", words)
+        is_idle = kind == "BE" and bool(verb.words) and not asking.is_counted
+        if is_idle or kind in ("MAKE", "SET", "FREEZE", "STOP") or (stemmed(verb.words) == stems("save") and not held):
+            raise Misreading("say what to do with these, such as get, avoid or kill them", words)
+        is_met = kind in ("GET", "HASTEN", "USE", "AVOID") or (kind in ("", "HAVE") and not asking.is_counted)
+        if not is_met or not thing.contacts or (held and not asking.shunned):
+            return Topic(held or thing.left, is_lowered=is_lowered)
+        is_harmful = self.things.wanted(thing.contacts) < 0 or (
+            not self.things.wanted(thing.contacts)
+            and self.things.wanted(thing.left) < 0
+            and self._are_kin_harmful(thing)
+        )
+        if is_harmful and not asking.shunned and not kind and self.things.wanted(thing.left) < 0:
+            return Topic(thing.left, is_lowered=True)  # "rats first"
+        if is_harmful and not asking.shunned:
+            raise Misreading(
+                'this could mean to touch them, which does harm, or to kill them: say "touch" or "kill"', words
+            )
+        return Topic(thing.contacts, change=1)
 
-    def _of_own_verb(self, verb: Phrase, noun: Phrase, entity: str, shunned: bool) -> Topic:
-        lexicon, both = self.lexicon, [*verb, *noun]
-        if any(stems(word.text) == stems(verb[0].text) for word in noun):
+    def _are_kin_harmful(self, thing: Thing) -> bool:
+        """Tell whether the lattice prevents meeting some things, which may be a family that these belong to."""
+        contact = thing.contacts[0]
+        return any(goal.kind == "prevent" and goal.term[:2] == contact[:2] for goal in self.lexicon.lattice.goals)
+
+    def _of_action_noun(self, verb: Verb, noun: Phrase, asking: Asking) -> Topic:
+        """Return the actions that a noun names: "fewer attacks", "exploring", or the "cedar" of a step that uses it."""
+        lexicon = self.lexicon
+        found = lexicon.find(noun, lexicon.actions)
+        if found.fit == Fit.PHRASE and asking.is_counted and noun[0].form == "ing":  # "2 loading ore" counts who does
+            action = found.senses[0].terms[0]
+            counts = [term for term in lexicon.by_name[action.argument] if term in lexicon.quantities and term.argument]
+            if len(counts) != 1:
+                raise Misreading("the game does not count how many do this", noun)
+            return Topic((counts[0],))
+        is_noun = noun[0].form in ("ing", "s") or len(stemmed(noun)) == 1 or (found and found.senses[0].is_everyday)
+        if found.fit == Fit.PHRASE and is_noun and verb.kind not in ("BE", "LOSE", "DESTROY", "HAVE"):
+            return self._of_actions(found.senses[0].terms)._replace(is_lowered=verb.kind in LOWERING)
+        actions = [
+            term
+            for name in lexicon.names(noun, may_be_part=False)
+            for term in lexicon.by_name[name]
+            if term in lexicon.actions
+        ]
+        using = [term for term in actions if stems(term.predicate) == stems("use")] or actions
+        if len({term.predicate for term in using}) == 1 and verb.kind in ("", "AVOID", "USE", "BE"):
+            return self._of_actions(using)
+        raise lexicon.unknown(noun, "quantity, state or action")
+
+    def _of_destroying(self, thing: Thing, verb: Verb, noun: Phrase) -> Topic:
+        """Return what to have less of. It is somebody else's, unless it is mine and unwanted anyway, such as waste."""
+        lexicon, is_mine = self.lexicon, "my" in noun[0].marks
+        if thing.left:
+            return Topic(thing.left, change=-1, is_lowered=True)
+        aimed = tuple(one.term for one in lexicon.actions.values() if thing.foes and one.target == thing.foes[0].entity)
+        if aimed and not is_mine:
+            return Topic(actions=aimed, where=(Condition(thing.foes),), change=1)
+        counts = {one.count for one in lexicon.domain.relations if one.object not in lexicon.actors}
+        is_theirs = thing.is_theirs or not counts.isdisjoint(thing.states)
+        if thing.states and (is_theirs or (self.things.wanted(thing.states) < 0 and not thing.makers)):
+            return Topic(thing.states, change=-is_theirs, is_lowered=True)  # type: ignore[arg-type]
+        raise lexicon.unknown(noun, "thing of anybody else's")
+
+    def _of_own_verb(self, verb: Verb, noun: Phrase, asking: Asking) -> Topic:
+        lexicon, both = self.lexicon, [*verb.words, *noun]
+        alone = self._headed(verb, verb.words, lexicon.actions, asking.entity)
+        nouns = [one.terms for one in lexicon.find(noun, lexicon.actions).senses if one.is_everyday]
+        if alone and nouns[:1] == [alone.senses[0].terms]:
+            return self._of_actions(alone.senses[0].terms)  # "fire 5 shots"
+        if stemmed(verb.words)[0] in stemmed(noun) and stemmed(verb.words) != stemmed(noun):
             raise lexicon.unknown(both, "action")
-        if found := self._headed(verb, both, lexicon.actions, entity):
-            return self._of_actions(found, both)
-        if (found := self._headed(verb, both, lexicon.results, entity)) and found.fit == Fit.PHRASE:
-            states = lexicon.only(self._in_play(found, shunned), both)
-            return Topic(states, lexicon.makers(states) if states[0].argument else ())
-        if noun and (found := self._headed(verb, verb, lexicon.actions, entity)):
-            topic = self._of_actions(found, verb)
-            return topic._replace(where=self._object_of(topic.actions, noun, both))
+        found = self._headed(verb, both, lexicon.actions, asking.entity)
+        if found and (found.fit == Fit.PHRASE or not noun) and stemmed(verb.words) != stemmed(noun):
+            return self._of_actions(lexicon.only(found, both))
+        named = [term for name in lexicon.names(noun, may_be_part=False) for term in lexicon.by_name[name]]
+        headed = [term for term in named if stems(term.predicate)[0] == stemmed(verb.words)[0]]
+        if actions := [term for term in headed if term in lexicon.actions]:
+            return self._of_actions(actions)
+        if headed and self.things.left_of(headed):
+            names = dict.fromkeys(term.argument for term in headed)
+            each = (
+                [term for term in headed if term.argument == name and self.things.left_of([term])] for name in names
+            )
+            return Topic(tuple(self.things.meeting(some, asking.shunned) for some in each if some), change=1)
+        if (states := self._headed(verb, both, lexicon.results, asking.entity)) and states.fit == Fit.PHRASE:
+            terms = lexicon.only(states, both)
+            return Topic(terms, lexicon.makers(terms) if terms[0].argument else ())
+        for cut in range(1, len(both)):  # the rest is what it is aimed at, or done to
+            if (head := self._headed(verb, both[:cut], lexicon.actions, asking.entity)).fit == Fit.PHRASE:
+                with suppress(Misreading):
+                    topic = self._of_actions(lexicon.only(head, both[:cut]))
+                    return topic._replace(where=self._object_of(topic.actions, both[cut:], both))
+        if actions := [one.terms[0] for one in found.senses if one.terms[0].argument in lexicon.names(noun)]:
+            return self._of_actions(actions[:1])  # by part of its name
         raise lexicon.unknown(both, "action or state")
 
-    def _headed(self, verb: Phrase, words: Phrase, among: dict | set, entity: str) -> Found:
+    def _headed(self, verb: Verb, words: Phrase, among: dict | set, entity: str) -> Found:
         """Return the senses of some words that begin with the verb."""
-        found, first = self.lexicon.find(words, among, entity), stems(verb[0].text)[0]
-        heads = {one: next((each for each in one.predicate if each not in GLUE), "") for one in found.senses}
-        return Found([one for one in found.senses if first in (heads[one], *one.predicate[:1])], found.fit)
+        found = self.lexicon.find(words, among, entity)
+        return Found([one for one in found.senses if one.verb == stemmed(verb.words)[0]], found.fit)
 
-    def _of_actions(self, found: Found, words: Phrase) -> Topic:
-        actions, products = self.lexicon.only(found, words), self.lexicon.products
-        is_whole_verb = len(actions) > 1 and not found.senses[0].name
+    def _of_actions(self, actions: Sequence[Term]) -> Topic:
+        products = self.lexicon.products
+        is_whole_verb = len(actions) == sum(other[:2] == actions[0][:2] for other in self.lexicon.actions) > 1
         states = () if is_whole_verb else tuple(dict.fromkeys(products[one] for one in actions if one in products))
-        return Topic(states, actions, is_made=True)
+        return Topic(states, tuple(actions), change=1)
 
     def _object_of(self, actions: Sequence[Term], noun: Phrase, words: Phrase) -> tuple[Condition, ...]:
         """Return what the object of "attack" or "disband" says of the action's target or, failing that, its actor."""
         lexicon, action = self.lexicon, self.lexicon.actions[actions[0]]
         needed = {need.terms[0] for need in action.preconditions if not need.negated and len(need.terms) == 1}
-        for entity in filter(None, (action.target, "" if action.term.argument else action.term.entity)):
-            own = {term for term in lexicon.propositions if term.entity == entity}
-            if lexicon.entity(noun) == entity or (entity == action.target and self._is_implied(noun, own, needed)):
+        implied = {each for term in needed if term.entity == action.target for each in stems(term.phrase)}
+        is_theirs = is_foe(noun[:1])
+        if lexicon.entity(noun) == action.target != "" or ({*stemmed(noun)} <= implied and lexicon.could_mean(noun)):
+            return ()
+        rest = noun[1:] if is_theirs and noun[1:] else noun
+        named = [
+            term
+            for name in lexicon.names(rest, may_be_part=False)
+            for term in lexicon.by_name[name]
+            if term in lexicon.propositions
+        ]
+        if on_target := [term for term in named if term.entity == action.target]:
+            return (Condition(tuple([term for term in on_target if term.predicate == IS] or on_target)),)
+        targets = {term for term in lexicon.propositions if term.entity == action.target and not term.argument}
+        for sense in lexicon.find(noun, targets).senses:
+            if {*sense.predicate} - {*stems("have")} - GLUE <= {*stemmed(noun)}:
+                return (Condition(sense.terms),)
+        # Only an action that is aimed at nothing can be done to the actor itself.
+        if not (action.target or action.term.argument or is_theirs):
+            if lexicon.entity(noun) == action.term.entity:
                 return ()
-            if found := lexicon.find(noun, own - set(lexicon.products.values())) or lexicon.find(noun, own):
-                kinds = [one for one in found.senses if one.terms[0].predicate == IS]
-                return (Condition(lexicon.only(Found(kinds or found.senses, found.fit), noun)),)
+            mine = (term for term in named if term.entity == action.term.entity)
+            if own := tuple(term for term in mine if term.predicate == IS or term not in lexicon.results):
+                return (Condition(own),)
         raise lexicon.unknown(words, "action")
-
-    def _is_implied(self, noun: Phrase, among: set[Term], needed: set[Term]) -> bool:
-        """Tell whether an object only says what the action's preconditions say anyway."""
-        if noun and self.lexicon.entity(noun):
-            return any(stems(noun[-1].text)[-1] in stems(term.phrase) for term in among & needed)
-        return any(one.terms[0] in needed for one in self.lexicon.find(noun, among).senses)
-
-    def _made(self, noun: Phrase, shunned: bool) -> Topic | None:
-        """Return the topic of making a thing: the action that gives an actor one, or that makes one."""
-        lexicon = self.lexicon
-        making = {action for action, state in lexicon.products.items() if state.entity != lexicon.me}
-        making |= {action for action, state in lexicon.products.items() if lexicon.is_kind(state)}
-        making |= {
-            action
-            for action in lexicon.products
-            if action.entity != lexicon.me and lexicon.products[action] in lexicon.propositions
-        }
-        found = lexicon.find(noun, making)
-        if found and all(one.name for one in found.senses) and found.fit != Fit.PHRASE:
-            is_quantity = lexicon.find(noun, lexicon.quantities).fit == Fit.PHRASE and not shunned
-            return (
-                None
-                if is_quantity
-                or (shunned and found.fit == Fit.PART and lexicon.find(noun, lexicon.states).fit < Fit.PART)
-                else self._of_actions(found, noun)
-            )
-        return None
-
-    def _of_states(self, found: Found, noun: Phrase, entity: str, shunned: bool) -> Topic:
-        lexicon = self.lexicon
-        if all(one.name for one in found.senses) and found.fit != Fit.PHRASE:
-            found = self._having(found, noun, entity, shunned)
-        states = lexicon.only(found, noun)
-        return Topic(states, lexicon.makers(states) if states[0].argument else ())
-
-    def _having(self, found: Found, noun: Phrase, entity: str, shunned: bool) -> Found:
-        """Of the states that carry a thing's name, return those that mean having it.
-
-        Of a technology and a government of one name, that is the one which needs the other.
-        """
-        lexicon = self.lexicon
-        senses = [one for one in found.senses if one.terms[0].entity == entity] or found.senses
-        made = [one for one in senses if lexicon.makers(one.terms)]
-        if not made:
-            senses = self._in_play(Found(senses, found.fit), shunned).senses
-            return Found(sorted(senses, key=lambda one: shunned or one.terms[0] not in lexicon.quantities), found.fit)
-        written = " ".join(word.text for word in noun).casefold()
-        made = [one for one in made if one.terms[0].argument.casefold() == written] or made
-        makers = (lexicon.actions[action] for one in made for action in lexicon.makers(one.terms))
-        needed = {term for action in makers for need in action.preconditions if not need.negated for term in need.terms}
-        made = [one for one in made if len(one.terms) > 1 or one.terms[0] not in needed] or made
-        if len(made) > 1 and found.fit == Fit.NAME and not made[0].is_everyday:
-            raise lexicon.ambiguous([one.terms for one in made], noun)
-        if made[0].is_everyday:  # a group can have members of several sorts, such as buildings and wonders
-            return Found([made[0]._replace(terms=tuple(term for one in made for term in one.terms))], found.fit)
-        return Found(made, found.fit)
-
-    def _in_play(self, found: Found, shunned: bool) -> Found:
-        """Put first the senses that are mine and, for a pursuit, that the model knows: those of a form that I take."""
-        lexicon = self.lexicon
-        forms = {term.argument for term in lexicon.propositions if term[:2] == (lexicon.me, IS)}
-
-        def doubt(sense: Sense) -> tuple[bool, ...]:
-            term = sense.terms[0]
-            is_mine = term.entity == lexicon.me or (term.entity in forms and not shunned)
-            return not is_mine, shunned and term in lexicon.quantities, not (shunned or lexicon.mentions[term])
-
-        return Found(sorted(found.senses, key=doubt), found.fit)
-
-    def _of_destroying(self, noun: Phrase) -> Topic:
-        """Return what to have less of. It is somebody else's, unless the user said "my"."""
-        lexicon, is_mine = self.lexicon, noun[0].is_mine
-        others = {relation.count for relation in lexicon.domain.relations if relation.object not in lexicon.actors}
-        among = {term for term in lexicon.states if (term.entity in lexicon.actors and term not in others) == is_mine}
-        found = lexicon.find(noun, among & lexicon.quantities)
-        targets = {action.target for action in lexicon.actions.values()} & {
-            relation.object for relation in lexicon.domain.relations if relation.count
-        }
-        among &= lexicon.propositions
-        if found.fit != Fit.PART:
-            return Topic(lexicon.only(found, noun))
-        if found := lexicon.find(noun, {term for term in among if term.predicate == IS or term.entity in targets}):
-            kinds = lexicon.only(found, noun)
-            aimed = tuple(action.term for action in lexicon.actions.values() if action.target == kinds[0].entity)
-            return Topic(actions=aimed, where=(Condition(kinds),)) if aimed and not is_mine else Topic(kinds)
-        if is_mine:  # the game may count them as nobody's
-            return self._of_destroying([word._replace(is_mine=False) for word in noun])
-        mine = lexicon.find(noun, lexicon.quantities)
-        goal = lexicon.lattice.by_term.get(mine.senses[0].terms[0]) if mine.fit == Fit.PHRASE else None
-        if goal and goal.direction < 0:  # it is mine, but unwanted anyway, such as waste
-            return Topic((goal.term,))
-        raise lexicon.unknown(noun, "thing of anybody else's")

@@ -201,7 +201,7 @@ def _wish(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
         if old and old.direction == direction_of(aim.kind):
             link = Link(name, aim.term, (reason,), "loop" if aim.term in lattice.tops else "subgoal")
             lattice = replace(lattice.with_goal(replace(old, enabled=True)), links=(*lattice.links, link))
-        elif old and (aim.term in lattice.tops or not _turns_round(wish)):
+        elif old and (aim.term in lattice.tops or not _turns_round(wish) or _only_spares(basis, wish, aim.term)):
             lattice = replace(lattice, links=(*lattice.links, Link(name, aim.term, (reason,), "conflict")))
         else:
             lattice = _posted(basis, lattice, aim, reason)
@@ -231,6 +231,14 @@ def _turns_round(wish: Wish) -> bool:
     """Tell whether a wish reverses a contrary goal. A ceiling, or a wish for less on some occasions, only checks it."""
     is_general = wish.occasion == Occasion() and (wish.kind != "level" or wish.most == 0 or wish.change < 0)
     return wish.direction > 0 or is_general
+
+
+def _only_spares(basis: Basis, wish: Wish, term: Term) -> bool:
+    """Tell whether a floor is on something that nothing raises, so that it can only ask to leave some."""
+    is_raised = any(
+        each.effect == term and each.sign > 0 and each.source.kind != "implicit" for each in basis.model.influences
+    )
+    return wish.kind == "level" and not wish.change and bool(wish.least) and not is_raised
 
 
 def _remove(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:

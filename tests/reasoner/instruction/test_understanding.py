@@ -9,7 +9,8 @@ from kb.errors import InputError
 from reasoner.domain import Source, Term
 from reasoner.instruction.completion import completed
 from reasoner.instruction.tell import Reader
-from reasoner.instruction.words import Misreading, english
+from reasoner.instruction.word_lists import english
+from reasoner.instruction.words import Misreading
 
 SCIENCE, GOLD = Term("city", "science"), Term("city", "gold")
 NO_BARRACKS = 'never take the action "city build Barracks"'
@@ -61,7 +62,7 @@ MEANINGS = {
         "get to Republic as fast as possible": "achieve and keep player governed by Republic, as soon as possible",
         "build Walls in the capital only": "never build Walls, where not (city has Palace)",
         "we have too few cities": "have more player cities",
-        "rush The Republic": "achieve and keep player knows The Republic",
+        "rush The Republic": "achieve and keep player knows The Republic, as soon as possible",
         "I'd like an army of Lancers": "build Lancers more often",
         "enough with the scouts": 'never take the action "city build Scouts"',
         "Granaries are useful, build them": "build Granary more often",
@@ -71,7 +72,7 @@ MEANINGS = {
         "get out of Chiefdom": "end and prevent player governed by Chiefdom",
         "build neither Barracks nor Walls": 'never take the action "city build Barracks or Walls"',
         "build roads": "make Road more often",
-        "build more cities": "have more player cities",
+        "build more cities": "found city more often",
         "explore the map": "explore more often",
         "reduce corruption": "have less city corruption",
         "gold is twice as important": '"maximize player treasury" has priority 2',
