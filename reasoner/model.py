@@ -52,7 +52,7 @@ class Policy(Record):
         since = f" from turn {self.since}" if self.since else ""
         until = "" if self.until is None else f"{fading} until turn {self.until}"
         where = f" where {self.where}" if self.where else ""
-        return f"prefer {self.prefer} to {self.over} (×{self.strength:.3g}){since}{until}{where}"
+        return f"prefer {self.prefer} to {self.over} (×{self.strength:.4g}){since}{until}{where}"
 
     def factor(self, turn: int) -> float:
         """Return how strong the preference is at a turn; 1 is no preference."""

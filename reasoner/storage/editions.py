@@ -9,6 +9,8 @@ from reasoner.domain import Record
 
 Values = dict[str, str | int | float | bool]
 
+WORDS = 1  # the format of word lists that `tell` reads. Raise it when a change of the grammar would misread stored ones
+
 
 class RulesVersion(Record):
     """One state of a game's rules: its facts, and the files that they were read from."""
@@ -64,6 +66,7 @@ class Edition(Record):
     number: int = 0
     replaced: int = 0  # the edition that was in force before it, if any
     made: str = ""
+    words: int = 0  # the format of the everyday words in its domain
 
     @property
     def snapshots(self) -> set[str]:

@@ -21,7 +21,7 @@ from reasoner.lattice.edits import Edit, apply, layer
 from reasoner.lattice.structure import Lattice
 from reasoner.model import Model
 from reasoner.storage.edit_log import Change, in_force, read_log
-from reasoner.storage.editions import Edition, RulesVersion, Training
+from reasoner.storage.editions import WORDS, Edition, RulesVersion, Training
 from reasoner.storage.encoding import decode, encode
 from reasoner.storage.identity import Identity, identity_in
 from reasoner.storage.lattice_store import NO_LATTICE, read_lattice, write_lattice
@@ -46,7 +46,7 @@ class GameStore:
         number: int | None = None,
         synonyms: Callable[[], tuple[Synonym, ...]] = tuple,
     ) -> None:
-        """`synonyms` gives the everyday words of a game that was learned before it had any."""
+        """`synonyms` gives today's everyday words, for a game that was learned with those of an earlier grammar."""
         self.kb, self.key, self._number, self._synonyms = kb, key, number, synonyms
 
     @property
@@ -78,8 +78,9 @@ class GameStore:
 
     @cached_property
     def domain(self) -> Domain:
-        domain = self._snapshot(self._learned_edition().domain, Domain, "domain")
-        return domain if domain.synonyms else replace(domain, synonyms=self._synonyms())
+        edition = self._learned_edition()
+        domain = self._snapshot(edition.domain, Domain, "domain")
+        return domain if edition.words == WORDS else replace(domain, synonyms=self._synonyms() or domain.synonyms)
 
     @cached_property
     def model(self) -> Model:
@@ -121,7 +122,7 @@ class GameStore:
                 number = max(games.edition_numbers(self.kb, self.id), default=0) + 1
                 made = datetime.now(UTC).isoformat(timespec="seconds")
                 edition = replace(edition, number=number, replaced=present.number if present else 0, made=made)
-            return self._put_in_force(edition, domain=domain, model=model, learned=learned)
+            return self._put_in_force(replace(edition, words=WORDS), domain=domain, model=model, learned=learned)
 
     def amend(self, rules: RulesVersion, known: tuple[Domain, Model, Lattice] | None = None) -> None:
         """Give the edition in force another reading of the same rules and, if lines have moved, new citations."""

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from kb.errors import InputError
-from reasoner.domain import Source, Term
+from reasoner.domain import Source, Synonym, Term
 from reasoner.instruction.completion import completed
 from reasoner.instruction.tell import Reader
 from reasoner.instruction.word_lists import english
@@ -242,9 +242,11 @@ def test_any_text_is_followed_or_refused(reader, text):
         assert reader("freeciv").report(text, fault).startswith("column")
 
 
-def test_a_game_that_was_learned_without_everyday_words_gets_today_s(agent, monkeypatch):
+@pytest.mark.parametrize("stored", [(), (Synonym("avoid dead ends", ("never move up",)),)])
+def test_a_game_that_an_earlier_release_learned_gets_today_s_everyday_words(agent, monkeypatch, stored):
     game = agent.loader.load(agent.loader.find("tag")).game
     with monkeypatch.context() as patch:
-        patch.setattr(game, "domain", replace(game.domain, synonyms=()))
+        patch.setattr(game, "domain", replace(game.domain, synonyms=stored))
+        patch.setattr("reasoner.storage.game_store.WORDS", 0)
         agent.learn("tag")
     assert agent.tell("tag", "avoid dead ends").understood == ["keep runner ways out at least 2"]
