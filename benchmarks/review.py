@@ -33,7 +33,6 @@ from reasoner.lattice.structure import Lattice
 from reasoner.model import Model
 from reasoner.review.findings import Finding, found, ranked
 
-SEALED = 100
 RULESETS = ("classic", "civ1", "civ2", "civ2civ3", "multiplayer", "experimental", "sandbox", "alien")
 NOTHING_LEARNED = Knowledge(Model(()), Lattice((), (), ()))
 
@@ -147,32 +146,37 @@ def unchanged(folder: Path) -> None:
 @main.command()
 @folder_argument
 @click.option("--only", type=click.Choice(["without chance", "with chance"]))
-@click.option("--every", default=1, help="Judge only every so-manieth game.")
+@click.option("--count", type=int, help="Judge only so many games, drawn by lot.")
+@click.option("--seed", default=0)
 @click.option("--effort", default=EFFORT)
-def levels(folder: Path, only: str | None, every: int, effort: float) -> None:
-    counts = Counter[tuple[str, str]]()
+def levels(folder: Path, only: str | None, count: int | None, seed: int, effort: float) -> None:
+    counts, games, done = Counter[tuple[str, str]](), games_in(folder), 0
     with TemporaryDirectory() as scratch, Agent(Path(scratch, "review.db")) as agent:
-        for path in games_in(folder)[::every]:
+        for path in random.Random(seed).sample(games, len(games)):
+            if done == count:
+                break
             critic = VgdlCritic(VgdlGame(path, LENIENT), NOTHING_LEARNED)
             if chosen := [level for level in critic.game.levels if only in (None, group_of(critic, level))]:
                 counts.update(
                     (group_of(critic, level), verdict) for level, verdict in judged(agent, path, chosen, 2, effort)
                 )
+                done += 1
     tabulate(counts)
 
 
 @main.command()
 @folder_argument
+@click.option("--count", default=100)
 @click.option("--seed", default=0)
 @click.option("--games", default=2, help="With 0, only proofs count.")
 @click.option("--effort", default=EFFORT)
-def sealed(folder: Path, seed: int, games: int, effort: float) -> None:
+def sealed(folder: Path, count: int, seed: int, games: int, effort: float) -> None:
     """Put walls round an exit where the level has one, and else round the avatar."""
     every = [(path, level) for path in games_in(folder) for level in range(5)]
     counts, rng = Counter[tuple[str, str]](), random.Random(seed)
     with TemporaryDirectory() as scratch, Agent(Path(scratch, "review.db")) as agent:
         for path, level in rng.sample(every, len(every)):
-            if counts.total() == SEALED:
+            if counts.total() == count:
                 break
             game, copy = VgdlGame(path, LENIENT), Path(mkdtemp(dir=scratch), path.name)
             layout = game.layouts[level]

@@ -1,6 +1,7 @@
 """Figures that are out of scale with those of their time, and units that another beats in every respect."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from statistics import median
 
 from freeciv_lite.domain.requirements import OF_UNIT, units_meeting
@@ -14,6 +15,7 @@ OUT_OF_SCALE = 3  # how many times its nearest rival a figure must be, to be rep
 
 _BARGAIN = 3.5  # the same for what a shield buys, which differs by up to 3.2 times in published rulesets
 _ERA = 10  # a unit's rivals need at most so many more techs than it does
+_SOON = 3  # and a unit that stands in for it
 _NEIGHBOURS = 8  # the things of one sort, nearest in time, whose prices are compared
 _FIGURES = ("attack", "defense", "hitpoints", "firepower", "move_rate", "vision_radius_sq", "transport_cap")
 _SAME = ("unit_class", "flags", "fuel", "bombard_rate", "city_size", "cargo", "targets", "bonuses", "veteran_levels")
@@ -77,6 +79,19 @@ class Balance:
                 text = f"with {cause.text}, {times} (× hit points × firepower) of the next best of its time, {best}"
                 yield found("dominant", unit.name, text, cause)
                 return
+        if unit.attack:
+            yield from islice(self._odd_figures(unit, rivals), 1)
+
+    def _odd_figures(self, unit: UnitType, rivals: Sequence[UnitType]) -> Iterator[Finding]:
+        """Yield each single figure that is out of scale, though a soldier's other figures make up for some of it."""
+        for key in ("attack", "defense", "hitpoints"):
+            if (own := getattr(unit, key)) >= OUT_OF_SCALE * (most := max(getattr(one, key) for one in rivals)):
+                text = f"it has {key} {own}, where no other unit of its time has more than {most}"
+                yield found("dominant", unit.name, text, rule(unit.place_of(key)))
+        boost = self._boosts.get(unit.id)
+        if boost and boost.value > 100 * OUT_OF_SCALE and not any(self._boosts.get(one.id) is boost for one in rivals):
+            text = f"an Attack_Bonus makes all its attacks, and no rival's, {1 + boost.value / 100:g} times as strong"
+            yield found("dominant", unit.name, text, value_line(self.ruleset, boost))
 
     def _cause(self, unit: UnitType, key: str, rivals: Sequence[UnitType]) -> Source:
         """Return the line of the figure in which a unit lies furthest beyond its rivals."""
@@ -106,6 +121,18 @@ class Balance:
                     yield found("dominant", thing.name, text, line)
                 elif is_dearest and price >= OUT_OF_SCALE * max(near[-1], 2 * median(near)):
                     yield found("never-chosen", thing.name, text, line)
+                elif (other := self._substitute(thing)) and price > _BARGAIN * other.build_cost:
+                    text = f"it costs {price}, and {other.name}, which fights and moves as well, {other.build_cost}"
+                    yield found("never-chosen", thing.name, text, line)
+
+    def _substitute(self, thing: Building | UnitType) -> UnitType | None:
+        """Return the cheapest unit of a soldier's class and time that has none of its figures lower."""
+        if not isinstance(thing, UnitType) or not thing.attack or _is_spent(thing):
+            return None
+        kin = [one for one in self.units if one is not thing and one.unit_class == thing.unit_class]
+        kin = [one for one in kin if self._eras[one.name] <= self._eras[thing.name] + _SOON]
+        equals = (one for one in kin if all(getattr(one, key) >= getattr(thing, key) for key in _FIGURES))
+        return min(equals, key=lambda one: one.build_cost, default=None)
 
     def _outfights(self, thing: Building | UnitType) -> bool:
         """Tell whether a thing is a unit with twice the power of any before it, which may be worth any price."""

@@ -102,3 +102,13 @@ def test_requirements_that_imply_each_other_s_opposite_are_dead(modded, rows, is
 def test_buying_for_less_than_selling_brings_is_a_loop(modded, percent, is_loop):
     line = modded.effect("Building_Buy_Cost_Pct", percent)
     assert [at for kind, _, at in findings(modded) if kind == "dominant"] == [line + 2] * is_loop
+
+
+def test_a_soldier_at_many_times_the_price_of_its_equal_is_never_chosen(modded):
+    line = modded.replace("units", "build_cost = 10", "build_cost = 75")
+    assert [at for kind, _, at in findings(modded) if kind == "never-chosen"] == [line]
+
+
+def test_one_figure_out_of_scale_is_found_in_a_weak_soldier(modded):
+    line = modded.replace("units", "attack = 1\ndefense = 1\nhitpoints = 10", "attack = 1\ndefense = 1\nhitpoints = 60")
+    assert ("dominant", "Militia", line + 2) in findings(modded)

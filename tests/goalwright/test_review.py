@@ -233,3 +233,16 @@ def test_a_loss_in_any_family_names_its_cause(agent, game, words):
 def test_a_game_whose_terminations_are_never_read_cannot_be_won(agent, shared):
     (level,) = agent.review(shared / "vgdl/games/gridphysics/invest.txt", games=0, levels=[0], workers=1).levels
     assert (level.verdict, level.file, level.line) == ("unwinnable", "invest.txt", 37)
+
+
+def test_a_step_back_until_flush_walls_a_sprite_in_too(agent, tmp_path):
+    rules = RULES.replace("wall > stepBack", "wall > stepBack pixelPerfect=True")
+    (level,) = agent.review(write(tmp_path, "wAggwEw", rules=rules), games=0, workers=1).levels
+    assert level.verdict == "unwinnable" and "can never meet" in level.reason
+
+
+def test_a_step_back_before_a_contact_is_found_though_the_avatar_can_be_carried(agent, tmp_path):
+    rules = RULES.replace("avatar lava > killSprite", "avatar lava > pullWithIt")
+    rules = rules.replace("        gem avatar", "        avatar gem > stepBack\n        gem avatar")
+    findings = agent.review(write(tmp_path, "wLAggEc.w", rules=rules), games=0, workers=1).findings
+    assert ("dead-rule", "gem avatar collectResource", 11) in [(one.kind, one.subject, one.line) for one in findings]

@@ -83,9 +83,13 @@ class VgdlCritic(Critic):
 
     def _all_levels(self) -> list[Relaxation]:
         try:
-            return [] if self.rules.unsimulated else [self.relaxed(level) for level in self.game.levels]
+            return [self.relaxed(level) for level in self.game.levels] if self._is_simulated() else []
         except InputError:
             return []
+
+    def _is_simulated(self) -> bool:
+        """Tell whether we simulate all of the game. Lines that the original engine does not read are no part of it."""
+        return all(one.kind == "lines of" for one in self.rules.unsimulated)
 
     def _is_death(self, ending: Termination) -> bool:
         """Tell whether a termination loses the game when the avatar is gone, and no rule even speaks of killing it."""
@@ -98,10 +102,10 @@ class VgdlCritic(Critic):
 
     def obstacle(self, level: int) -> Source | None:
         wins = [ending for ending in self.rules.terminations if ending.parameters["win"]]
-        if self.rules.unsimulated:  # lines that the original engine does not read either are no part of the game
-            unread = [one for one in self.rules.unsimulated if one.kind == "lines of"]
-            is_endless = not wins and len(unread) == len(self.rules.unsimulated)
-            return at(self.rules, unread[0].line, f"{unread[0].reason}, before any win=True") if is_endless else None
+        if not self._is_simulated():
+            return None
+        if not wins and (unread := next(iter(self.rules.unsimulated), None)):
+            return at(self.rules, unread.line, f"{unread.reason}, before any win=True")
         if not wins:
             return at(self.rules, next((one.line for one in self.rules.terminations), 1), "no termination has win=True")
         relaxed = self.relaxed(level)
@@ -206,6 +210,14 @@ class VgdlCritic(Critic):
                     reasons = "; ".join(dict.fromkeys(why_idle(best, one).text for one in rules))
                     text = f'"{words(*rules)}" fires in no level. In {best.level.file.name}, {reasons}'
                     yield found("dead-rule", subject, text, source, absent[0] if absent else "")
+            elif len(rules) == 1 and (stop := self._held_off_by(levels, rule)):
+                text = f'walking into {rule.first} never fires "{words(rule)}", as line {stop.line} steps back first'
+                yield found("dead-rule", subject, text, source)
+
+    def _held_off_by(self, levels: list[Relaxation], rule: Interaction) -> Interaction | None:
+        """Return the step back that comes before a rule in every level where something else might make it fire."""
+        stops = [one.held_off_by(rule) for one in levels if self.rules.interactions.index(rule) in one.fired]
+        return stops[0] if all(stops) else None
 
     def _preempted_by(self, rule: Interaction) -> Interaction | None:
         """Return an earlier rule of the same pair that always kills the first sprite. An avatar outlasts its death."""

@@ -154,6 +154,18 @@ class Relaxation:
         fences = (fence for kind in walkers for fence in self._stops_before(rule, kind))
         return next((stop for stop, cells in fences if (cells & meeting).any()), None)
 
+    def held_off_by(self, rule: Interaction) -> Interaction | None:
+        """Return an earlier rule that steps an avatar back from the resting sprite which a rule needs it to touch."""
+        if rule.second in (EOS, TIME) or not self.still.issuperset(self.present(rule.first)):
+            return None
+        avatars, family = self.present(rule.second), self.rules.family
+        for one in (one for one in self.rules.interactions if set(creates(self.rules, one)) & set(family(rule.first))):
+            if any(set(avatars) & set(family(name)) for name in (one.first, one.second) if name not in (EOS, TIME)):
+                return None  # it is made under the avatar's feet
+        stops = (one for kind in avatars[:1] for one, _ in self._stops_before(rule, kind) if one.second == rule.first)
+        is_mine = all(self.rules.sprites[kind].is_avatar for kind in avatars)
+        return next((one for one in stops if is_mine and set(avatars) <= set(family(one.first))), None)
+
     def most(self, resource: str) -> float:
         """Return a bound on how much of a resource any one sprite can hold."""
         if self.rules.dialect is not Dialect.GVGAI:
@@ -277,6 +289,14 @@ class Relaxation:
                 return False
         return avatars <= self.walled and all(_steps_straight(sprites[name]) for name in avatars)
 
+    def _is_whole_step_back(self, rule: Interaction, kind: str) -> bool:
+        """Tell whether both sprites of a rule keep to whole cells, so that a step back until flush is a whole one."""
+        if rule.second in (EOS, TIME) or not self.still.difference(self.made).issuperset(self.present(rule.second)):
+            return False
+        deeds = {deed(one) for one in self.rules.interactions if kind in self.rules.family(one.first)}
+        is_aligned = kind not in self.made and self.rules.sprites[kind].parameters["speed"] == 1
+        return kind in self.walled and is_aligned and deeds.isdisjoint(_DEFLECTING)
+
     def _move(self, name: str) -> None:
         if name in self.walled or name in self.pushed:
             self.stays[name], touched = self._spread(name, self.stays[name])
@@ -342,8 +362,10 @@ class Relaxation:
             self.pushed |= {kind: rule for kind in firsts if kind in self.still}
             self.still -= set(firsts)
             self._loosen(kind for kind in firsts if self.pushed.get(kind) is not rule or kind in self.made)
-        elif effect in SHOVES or given.get("pixelPerfect"):
+        elif effect in SHOVES:
             self._loosen(firsts)
+        elif given.get("pixelPerfect"):
+            self._loosen([kind for kind in firsts if not self._is_whole_step_back(rule, kind)])
         elif effect in _SPEED_SETTERS:
             self._loosen(family(given["stype"]))
         elif effect == "flipDirection":

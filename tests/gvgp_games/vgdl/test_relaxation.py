@@ -43,6 +43,8 @@ def test_play_stays_within_the_relaxation_of_a_bundled_game(name):
     check(load(name), 0, 500)
 
 
-@pytest.mark.parametrize("name", ["boulderdash", "chipschallenge", "cakybaky", "portals", "zelda", "jaws", "mirrors"])
+@pytest.mark.parametrize(
+    "name", ["boulderdash", "chipschallenge", "cakybaky", "portals", "zelda", "jaws", "mirrors", "roguelike"]
+)
 def test_play_stays_within_the_relaxation_of_a_published_game(name, shared):
     check(load(shared / "vgdl" / "games" / "gridphysics" / f"{name}.txt"), 0, 1000)
