@@ -47,6 +47,12 @@ class GameLoader:
     def __init__(self, kb: KnowledgeBase, shows_progress: bool) -> None:
         self.kb, self.shows_progress = kb, shows_progress
         self.reader = GameReader(kb)
+        self._warned: set[str] = set()
+
+    def warn_once(self, line: str) -> None:
+        if line not in self._warned:
+            self._warned.add(line)
+            _log.warning("%s", line)
 
     def find(self, game: GameName) -> GameRef:
         """Return the game that a name or path means, though its files may have gone."""

@@ -1,6 +1,5 @@
 """A game and its players, ready to be played anywhere: a setup needs neither the knowledge base nor any file."""
 
-import logging
 import time
 import traceback
 from collections.abc import Callable, Sequence
@@ -184,7 +183,7 @@ def prepare_episode(
     check_start(ref.name, game, level, seed)
     setup = prepare(loader, ref, kind, turn_limit)
     if line := caveat(setup.game.rules):
-        logging.getLogger("goalwright").warning("%s", line)
+        loader.warn_once(line)
     return setup, level
 
 

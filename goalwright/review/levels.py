@@ -1,7 +1,7 @@
 """A report on each level: its verdict, and how hard it is."""
 
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from time import process_time
 
 from goalwright.match_setup import MatchSetup, prepare
@@ -80,9 +80,9 @@ def _wins(setup: MatchSetup, level: int, games: int, seconds: float) -> list[boo
     deadline = process_time() + seconds * games / 2
     while len(wins) < games and (len(wins) < 2 or process_time() < deadline):
         with closing(setup.game.start(level, len(wins), setup.turns, setup.settings)) as match:
-            for _ in turns(
-                seat(match, len(wins), setup.me, None if isinstance(setup.opponent, str) else setup.opponent)
-            ):
-                pass
+            players = seat(match, len(wins), setup.me, None if isinstance(setup.opponent, str) else setup.opponent)
+            with suppress(InputError):  # a game that outgrows the engine's limits is not won
+                for _ in turns(players):
+                    pass
             wins.append(match.outcome == "win")
     return wins

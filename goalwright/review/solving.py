@@ -207,7 +207,7 @@ def _timed(setup: MatchSetup, level: int, seed: int, seconds: float) -> tuple[Pl
                     raise TimeoutError("its time ran out")
                 run.step(observer)
         except Exception as error:
-            fault = error
+            fault = error.with_traceback(None)  # whose frames would keep the player's memory
         return setup.result(run, level, perf_counter() - began, fault), process_time() - first_move
 
 

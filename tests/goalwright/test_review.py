@@ -246,3 +246,10 @@ def test_a_step_back_before_a_contact_is_found_though_the_avatar_can_be_carried(
     rules = rules.replace("        gem avatar", "        avatar gem > stepBack\n        gem avatar")
     findings = agent.review(write(tmp_path, "wLAggEc.w", rules=rules), games=0, workers=1).findings
     assert ("dead-rule", "gem avatar collectResource", 11) in [(one.kind, one.subject, one.line) for one in findings]
+
+
+def test_an_agent_says_once_what_is_not_simulated(agent, tmp_path, caplog):
+    game = write(tmp_path, OPEN, rules=RULES.replace("gem > Resource", "gem > Resource lmit=3"))
+    for _ in range(2):
+        agent.play(game, "legal", turns=2, settings={"slips": "tolerate"})
+    assert caplog.text.count("Note: cave.txt:4") == 1
