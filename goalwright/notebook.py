@@ -17,9 +17,9 @@ class Trace(Explanation, frozen=True, dict=True, gc=True):
 
     def svg(self, subgoals: int = 3) -> str:
         """Return the decision's path through the lattice as a picture, with so many subgoals of each goal on it."""
-        from goalwright.drawing.lattice import LEGEND, decision
+        from goalwright.drawing.lattice import CHAIN_LEGEND, decision
 
-        return decision(vars(self).get("lattice") or Lattice((), (), ()), self, subgoals).svg(legend=LEGEND)
+        return decision(vars(self).get("lattice") or Lattice((), (), ()), self, subgoals).svg(legend=CHAIN_LEGEND)
 
     def _repr_html_(self) -> str:
         return f'<div>{self.svg()}<pre style="white-space: pre-wrap">{escape(str(self))}</pre></div>'

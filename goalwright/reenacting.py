@@ -58,7 +58,8 @@ def histories_of(moves: Moves) -> list[History]:
 
 def check_replayable(episode: Episode, moves: Moves) -> None:
     if moves.boards or episode.outcome == "failure":
-        raise InputError(f"episode {episode.id} cannot be played again from its seed and actions")
+        cause = "it was played outside the simulator, as on a real server" if moves.boards else "it ended in a fault"
+        raise InputError(f"episode {episode.id} cannot be played again from its seed and actions: {cause}")
 
 
 def check_repeats(game: Game, ref: GameRef, episode: Episode, moves: Moves) -> None:

@@ -112,14 +112,16 @@ class WhatIf(Struct):
     ahead: int | None = None  # for so many turns at most
     forced: str = ""  # the action that is forced, in place of an edit
     notes: list[str] = []
+    certainty: str = ""  # the mean's 95% interval in words, if the seeds differ
 
     @classmethod
     def of(cls, difference: Difference, seeds: Sequence[Divergence], **conditions: Any) -> "WhatIf":
-        mean = sum(one.score_after - one.score_before for one in seeds) / max(len(seeds), 1)
-        return cls(difference, list(seeds), mean, **conditions)
+        changes = [one.score_after - one.score_before for one in seeds]
+        mean = sum(changes) / max(len(seeds), 1)
+        return cls(difference, list(seeds), mean, certainty=_certainty(changes), **conditions)
 
     def __str__(self) -> str:
-        mean = [f"The mean score changes by {self.score_change:+.4g}."] * (len(self.seeds) > 1)
+        mean = [f"The mean score changes by {self.score_change:+.4g}. {self.certainty}".strip()] * (len(self.seeds) > 1)
         understood = [f"Understood: {words}." for words in self.understood]
         limit = f"at most {self.turns} turns" if self.turns else "to the game's end"
         settings = "".join(f", {name}={value}" for name, value in self.settings.items())
@@ -130,6 +132,15 @@ class WhatIf(Struct):
         change = f"In the second, {self.forced}." if self.forced else in_brief(self.difference)
         results = [*map(str, self.seeds), *mean, *self.notes, "Nothing was stored."]
         return "\n".join([*played, *understood, change, *results])
+
+
+def _certainty(changes: Sequence[float]) -> str:
+    if len(set(changes)) < 2:
+        return ""
+    from reasoner.statistics import mean_interval
+
+    _, low, high = mean_interval(changes)
+    return f"Its 95% interval is {low:+.3g} to {high:+.3g}" + ", so it may be chance" * (low < 0 < high) + "."
 
 
 def what_if(

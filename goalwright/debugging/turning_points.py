@@ -13,6 +13,7 @@ from reasoner.trace import Decision, Episode
 
 MOST_POINTS = 10
 RARE = 0.05  # the greatest share of all decisions, or of all events, that a rare kind has
+MOST_TIMES = 12  # an event that comes more often is routine, however many others there are
 SLUMP = 0.3  # of a gauge's highest level: a lasting fall of this much is a turning point
 JUMP = 0.15  # of the score's whole range: so is a change of this much in one turn
 
@@ -46,7 +47,8 @@ def turning_points(
     points = list(islice(filter(None, chain.from_iterable(zip_longest(*kinds))), MOST_POINTS - 1))
     cause = episode.stats.get("cause") or episode.stats.get("error") or episode.stats.get("reason")
     last = [max(episode.steps - 1, 0), *list(seen.gauges.get("score", ()))[-2:-1]][-1]
-    points.append(TurningPoint(last, f"It ends in a {episode.outcome}" + f": {cause}" * bool(cause)))
+    ending = f"It ends in a {episode.outcome} with a score of {episode.score:g}"
+    points.append(TurningPoint(last, ending + f": {cause}" * bool(cause)))
     turns = [decision.turn for decision in decisions]
     for point in points:
         if point.decision is None and decisions:
@@ -72,7 +74,7 @@ def _rare_events(seen: Happenings) -> Iterator[TurningPoint]:
     total = sum(map(len, seen.events.values()))
     for name, times in sorted(seen.events.items(), key=lambda entry: len(entry[1])):
         turn, whom = times[0]
-        if turn and len(times) <= max(total * RARE, 2):
+        if turn and len(times) <= min(max(total * RARE, 2), MOST_TIMES):
             yield TurningPoint(turn, f"{name.capitalize()}: {whom}{_one_of(len(times))}")
 
 

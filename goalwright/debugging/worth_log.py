@@ -12,7 +12,7 @@ from goalwright.run import Observer, Run
 from reasoner.domain import Term
 from reasoner.game import Match, Player
 from reasoner.goals.state import StateView
-from reasoner.lattice.structure import Lattice
+from reasoner.lattice.structure import Goal, Lattice
 from reasoner.trace import Decision
 from reasoner.worths import GoalWorths
 
@@ -25,7 +25,8 @@ class GoalValue(Struct, omit_defaults=True):
     worth: float | None = None  # of one more unit of its term, so negative for a thing to avoid
     shares: dict[str, float] = {}  # by parent: its part of all that the parents gave
     level: float | None = None  # at the start of the turn: the actor's own, or else the mean over those in sight
-    state: str = ""  # "achieved", "unreachable", or "priced" for a stock that is worth what it buys
+    is_mean: bool = False  # of the level
+    state: str = ""  # "achieved", "unreachable", "priced" (a stock, worth what it buys) or "needed" for an action
 
 
 class Values(Struct):
@@ -108,6 +109,7 @@ class WorthLog(Observer):
             is_achieved = goal.kind == "achieve" and value.level and goal.term.entity in (own, self._me)
             value.state = "achieved" if is_achieved else table.states.get(goal.term, "") if table else ""
             value.worth = _number(table.worths[at]) if table else None
+            value.is_mean = value.level is not None and goal.term.entity not in (own, self._me)
         if table:
             children, parents = table.links[:, :2].T.astype(int)
             shares = table.links[:, 2] / np.bincount(children, np.abs(table.links[:, 2]))[children]
@@ -154,9 +156,18 @@ def _tabulated(shown: GoalWorths, lattice: Lattice) -> Table:
         for parent, part in shown.given(term) if worth and term not in shown.priced else ():
             given[at, places[parent]] = given.get((at, places[parent]), 0.0) + part
     links = np.array([(*ends, part) for ends, part in given.items()], np.float32).reshape(-1, 3)
-    states = dict.fromkeys(shown.unreachable(), "unreachable") | dict.fromkeys(shown.priced, "priced")
+    needed = (goal.term for goal, worth in zip(lattice.goals, worths, strict=True) if _is_needed(lattice, goal, worth))
+    states = dict.fromkeys(needed, "needed") | dict.fromkeys(shown.unreachable(), "unreachable")
+    states |= dict.fromkeys(shown.priced, "priced")
     counted = np.isfinite(links[:, 2]) & (links[:, 2] != 0)
     return Table(lattice, shown.meaning, np.array(worths, np.float64), links[counted], states)
+
+
+def _is_needed(lattice: Lattice, goal: Goal, worth: float | None) -> bool:
+    """Tell whether a goal is wanted only for an action that needs it. By themselves, Settlers just cost upkeep."""
+    if goal.kind != "achieve" or worth is None or worth > 0:
+        return False
+    return any(one.kind == "enables" for link in lattice.above[goal.term] for one in link.evidence)
 
 
 def _number(value: float) -> float | None:

@@ -15,6 +15,7 @@ SHOWN_WHOLE = 32  # a lattice of so few goals is not folded
 MOST_DRAWN = 1000
 BESIDE_A_CHAIN = 3
 LEGEND = "Each goal serves those on its left. Ovals have tradeoffs. +N: subgoals that are folded away."
+CHAIN_LEGEND = "Each goal serves the one above it. Ovals have tradeoffs. +N: subgoals that are left out."
 
 Unfolded = Mapping[str, int]  # by goal: how many of its subgoals are shown
 
@@ -56,7 +57,7 @@ def summary(lattice: Lattice) -> Drawing:
 
 
 def chain(lattice: Lattice, goals: Sequence[str], beside: int = BESIDE_A_CHAIN) -> Drawing:
-    """Draw a chain of goals, given leaf first, lit among a few of their siblings."""
+    """Draw a chain of goals, given leaf first, from the top down, lit among a few of their siblings."""
     goals = [name for name in dict.fromkeys(goals) if name in lattice.by_name]
     children: dict[str, list[str]] = {name: [] for name in goals}
     for below, name in reversed(list(pairwise(goals))):
@@ -65,16 +66,16 @@ def chain(lattice: Lattice, goals: Sequence[str], beside: int = BESIDE_A_CHAIN) 
         children |= {other: [] for other in others}
         children[name] = [*others[: len(others) // 2], below, *others[len(others) // 2 :]]
     outline = Outline(goals[-1:], children)
-    title, nodes, edges = drawing(lattice, outline, _everything(outline), lit=goals, is_excerpt=True)
-    return Drawing(title, nodes, [edge for edge in edges if edge.places])
+    title, nodes, edges, _ = drawing(lattice, outline, _everything(outline), lit=goals, is_excerpt=True)
+    return Drawing(title, nodes, [edge for edge in edges if edge.places], is_downward=True)
 
 
 def decision(lattice: Lattice, made: Decision, beside: int = BESIDE_A_CHAIN) -> Drawing:
     """Draw a decision's chain of goals, with the action at its end."""
-    title, nodes, edges = chain(lattice, made.goals, beside)
+    title, nodes, edges, _ = chain(lattice, made.goals, beside)
     ends = [Edge(at, len(nodes), "lit") for at, node in enumerate(nodes) if (node.key,) == made.goals[:1]]
     action = Node(made.action, f"turn {made.turn}: {made.actor}", made.action, "action")
-    return Drawing(title, [*nodes, action], [*edges, *ends])
+    return Drawing(title, [*nodes, action], [*edges, *ends], is_downward=True)
 
 
 def drawing(
@@ -131,8 +132,7 @@ def _node(lattice: Lattice, goal: Goal, is_traded: bool, is_lit: bool, hidden: i
         "barred": _is_barred(lattice, goal),
     }
     classes = " ".join(["goal", _TINTS.get(goal.kind, "true"), *(state for state in states if states[state])])
-    marks = (
-        ["wish"] * states["wish"] + ["forbidden"] * states["barred"] + [f"×{goal.priority:.3g}"] * (goal.priority != 1)
-    )
+    factor = f"×{float(f'{goal.priority:.3g}'):g}"
+    marks = ["wish"] * states["wish"] + ["forbidden"] * states["barred"] + [factor] * (goal.priority != 1)
     flag = " ".join(marks)
     return Node(goal.name, caption.strip(), label, classes, is_traded, f"{goal.name}\n{goal.expansion}", flag, hidden)

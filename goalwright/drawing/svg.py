@@ -11,6 +11,7 @@ from goalwright.drawing.layout import places
 from reasoner.domain import Term
 
 HEIGHT, ROW, GAP, MARGIN = 40, 50, 48, 20  # of a box; between rows; between columns; around the whole
+LEVEL, BESIDE = 64, 36  # in a drawing that runs downwards: between levels, and between the boxes of one
 LONGEST_LABEL, LONGEST_TERM = 32, 17
 CROWD = 14  # so many links that place nothing are drawn fainter
 
@@ -52,14 +53,16 @@ class Drawing(NamedTuple):
     title: str
     nodes: Sequence[Node]
     edges: Sequence[Edge]
+    is_downward: bool = False  # a lit chain runs down the middle, as a long one would not fit from left to right
 
     def svg(self, standalone: bool = True, legend: str = "") -> str:
         """Return the drawing. One that is not `standalone` leaves its styles to the page around it."""
-        boxes = self._boxes()
+        boxes = self._levels() if self.is_downward else self._boxes()
         width = max((box.x + box.width for box in boxes), default=0) + MARGIN + 16
         width = max(width, len(legend) * _CAPTION_CHARACTER + 2 * MARGIN)
         height = max((box.y for box in boxes), default=0) + HEIGHT / 2 + MARGIN + _LEGEND_HEIGHT * bool(legend)
         looks = " standalone" * standalone + " crowded" * (sum(not edge.places for edge in self.edges) >= CROWD)
+        looks += " downward" * self.is_downward
         parts = [
             f'<svg xmlns="http://www.w3.org/2000/svg" class="drawing{looks}"'
             f' width="{width:.0f}" height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}"'
@@ -68,7 +71,8 @@ class Drawing(NamedTuple):
         if standalone:
             parts.append(f'<style>{stylesheet()}</style><rect class="paper" width="100%" height="100%" rx="8"/>')
         columns = _columns(boxes)
-        parts += (_edge(edge, boxes, columns) for edge in sorted(self.edges, key=lambda edge: "lit" in edge.classes))
+        for edge in sorted(self.edges, key=lambda edge: "lit" in edge.classes):
+            parts.append(_drop(edge, boxes) if self.is_downward else _edge(edge, boxes, columns))
         parents = {edge.end: edge.start for edge in self.edges if edge.places}
         branching = set(parents.values())
         for at, (node, box) in enumerate(zip(self.nodes, boxes, strict=True)):
@@ -86,12 +90,27 @@ class Drawing(NamedTuple):
         spots = places(len(self.nodes), [(edge.start, edge.end) for edge in self.edges if edge.places])
         widths = [float(_NARROWEST)] * (1 + max((spot.column for spot in spots), default=0))
         for node, spot in zip(self.nodes, spots, strict=True):
-            needed = max(len(_cut(node.label)) * _LABEL_CHARACTER, len(_cut(node.caption)) * _CAPTION_CHARACTER)
-            widths[spot.column] = max(widths[spot.column], round(needed + _PADDING))
+            widths[spot.column] = max(widths[spot.column], _width(node))
         lefts = [float(MARGIN)]
         for width in widths:
             lefts.append(lefts[-1] + width + GAP)
         return [Box(lefts[column], MARGIN + HEIGHT / 2 + row * ROW, widths[column], column) for column, row in spots]
+
+    def _levels(self) -> list[Box]:
+        """Return each node's box in a downward drawing. Nodes come after their parents, and siblings in their order."""
+        parents, depths = {edge.end: edge.start for edge in self.edges}, [0] * len(self.nodes)
+        rows: dict[int, int] = {}  # by node: how many places it stands to the right of the chain
+        for at in range(len(self.nodes)):
+            depths[at] = depths[parents[at]] + 1 if at in parents else 0
+        for depth in set(depths):
+            level = [at for at, own in enumerate(depths) if own == depth]
+            middle = next((place for place, at in enumerate(level) if "lit" in self.nodes[at].classes.split()), 0)
+            rows |= {at: place - middle for place, at in enumerate(level)}
+        width, first = max([_NARROWEST, *map(_width, self.nodes)]), min(rows.values(), default=0)
+        return [
+            Box(MARGIN + (rows[at] - first) * (width + BESIDE), MARGIN + HEIGHT / 2 + depth * LEVEL, width, depth)
+            for at, depth in enumerate(depths)
+        ]
 
 
 def caption_and_label(term: Term) -> tuple[str, str]:
@@ -118,6 +137,10 @@ def _cut(label: str) -> str:
     return label if len(label) <= LONGEST_LABEL else label[: LONGEST_LABEL - 1].rstrip() + "…"
 
 
+def _width(node: Node) -> int:
+    return round(max(len(_cut(node.label)) * _LABEL_CHARACTER, len(_cut(node.caption)) * _CAPTION_CHARACTER) + _PADDING)
+
+
 def _columns(boxes: Sequence[Box]) -> dict[int, list[Box]]:
     """Return each column's boxes, from the top down."""
     columns: dict[int, list[Box]] = {}
@@ -140,8 +163,19 @@ def _edge(edge: Edge, boxes: Sequence[Box], columns: dict[int, list[Box]]) -> st
         path += f"{_turn(x, y, near, lane)}H{beyond:.0f}"
         x, y = beyond, lane
     path += _turn(x, y, end.x if is_forward else end.x + end.width, end.y)
-    far = " far" * ("across" in edge.classes and end.column != start.column + 1)
-    return f'<path class="edge {edge.classes}{far}" data-start="{edge.start}" data-end="{edge.end}" d="{path}"/>'
+    return _path(edge, path, " far" * ("across" in edge.classes and end.column != start.column + 1))
+
+
+def _drop(edge: Edge, boxes: Sequence[Box]) -> str:
+    """Join the foot of one box to the head of another."""
+    start, end = boxes[edge.start], boxes[edge.end]
+    x, to_x, middle = start.x + start.width / 2, end.x + end.width / 2, (start.y + end.y) / 2
+    y, to_y = start.y + HEIGHT / 2, end.y - HEIGHT / 2
+    return _path(edge, f"M{x:.0f} {y:.0f}C{x:.0f} {middle + 6:.0f} {to_x:.0f} {middle - 6:.0f} {to_x:.0f} {to_y:.0f}")
+
+
+def _path(edge: Edge, path: str, classes: str = "") -> str:
+    return f'<path class="edge {edge.classes}{classes}" data-start="{edge.start}" data-end="{edge.end}" d="{path}"/>'
 
 
 def _lane(column: Sequence[Box], y: float) -> float:

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from goalwright.drawing import lattice as lattices
 from goalwright.drawing.nets import influences_around
+from goalwright.goals import Goals
 from goalwright.importing import import_text
 from goalwright.outline import Outline
 from goalwright.outputs import folders_of
@@ -139,13 +140,20 @@ class WebApi(DebuggingApi):
 
     def adopt(self, game: Game, edit: str, stamp: str | None) -> Made:
         """Make an edit in any form that `what_if` takes. With a stamp, the lattice must be the one that was tried."""
+        understood: list[str] = []
 
         def read(store: GameStore) -> list[Edit]:
             if stamp not in (None, self.stamp(game)):
                 raise InputError("the lattice has changed since this edit was tried; play both again")
-            return read_edit(edit, store)[0]
+            edits, meanings = read_edit(edit, store)
+            understood[:] = (f"Understood: {words}." for words in meanings)
+            return edits
 
-        return self._goals(game).made(lambda goals: in_brief(goals.change(read, edit)))
+        def make(goals: Goals) -> str:
+            difference = goals.change(read, edit)
+            return "\n".join([*understood, in_brief(difference)])
+
+        return self._goals(game).made(make)
 
     def undo(self, game: Game, change: int | None = None) -> Made:
         return self._goals(game).made(lambda goals: f"Undone.\n{in_brief(goals.undo(change))}")
@@ -209,14 +217,23 @@ class WebApi(DebuggingApi):
     def game_of(self, id: int) -> Game:
         return self._game_of(self._agent.archive.episode(id))
 
-    def play(self, game: Game, match: Match, seed: int) -> int:
+    def play(self, game: Game, match: Match, seed: int, ticket: str = "") -> int:
         """Play and store an episode, taking notes on the way, so that its values and branches are there at once."""
         settings = self._match_ref(game, match).given
         live = self._agent.live(game.name, match.player, match.level, seed, match.turns, settings)
         live.follows_edits = False
-        episode = live.finish()
+        self._sessions.playing[ticket] = live
+        try:
+            episode = live.finish()
+        finally:
+            self._sessions.playing.pop(ticket, None)
         self._sessions.add_live(live)
         return episode.id
+
+    def turn_reached(self, ticket: str) -> int | None:
+        """Return how far the `play` with this ticket has come, while it goes on."""
+        live = self._sessions.playing.get(ticket)
+        return live.turn if live else None
 
     def begin_live(self, game: Game, match: Match, seed: int) -> dict[str, Any]:
         """Begin a live game, paused before its first turn. Its settings can name another lattice than the open one."""

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from goalwright.debugging.branch import Branch, editing, forcing
+from goalwright.debugging.live import Live
 from goalwright.debugging.rerun import Rerun
 from goalwright.debugging.story import Story
 from goalwright.debugging.worth_log import Course, Values, WorthLog
@@ -56,6 +57,8 @@ class DebuggingApi:
 
     def study(self, id: int) -> dict[str, Any]:
         """Play a stored episode again for a moment longer, and say how far its values are known."""
+        if live := self._just_played(id):
+            return {"turn": live.turn, "done": True, "departs_at": None, "why": ""}
         return self._study(id).go_on()
 
     def values(self, id: Source, decision: int) -> Values:
@@ -124,22 +127,24 @@ class DebuggingApi:
             session.live.loader = self._agent.loader  # a connection to the knowledge base is for one call at a time
             yield session
 
+    def _just_played(self, id: int) -> Live | None:
+        """Return the game that became an episode, if it is still held. It has its notes already."""
+        episode, lives = self._agent.archive.episode(id), self._sessions.lives.latest_first()
+        return next((session.live for _, session in lives if session.live.episode == episode), None)
+
     def _study(self, id: int) -> StudySession:
-        """An episode that was just played in the page has its notes already."""
         episode = self._agent.archive.episode(id)
 
         def begin() -> StudySession:
-            lives = (session.live for _, session in self._sessions.lives.latest_first())
-            notes = next((live.notes for live in lives if live.episode == episode), None)
-            return StudySession(Rerun(self._agent.loader, episode, True, notes))
+            live = self._just_played(id)
+            return StudySession(Rerun(self._agent.loader, episode, True, live.notes if live else None))
 
         return self._sessions.studies.get(encode(episode).decode(), begin)
 
     def _log(self, id: Source) -> tuple[WorthLog, list[Decision]]:
-        if isinstance(id, str):
-            live = self._sessions.lives.get(id).live
+        if live := self._sessions.lives.get(id).live if isinstance(id, str) else self._just_played(id):
             return live.log, live.run.decisions
-        rerun = self._study(id).rerun
+        rerun = self._study(int(id)).rerun
         assert rerun.log
         return rerun.log, rerun.decisions
 

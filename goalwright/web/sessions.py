@@ -155,6 +155,7 @@ class Sessions:
         self.studies = Recent[StudySession](MOST_STUDIED, "")
         self.branches = Recent[BranchSession](4, "this branch is no longer held; play it again")
         self.lives = Recent[LiveSession](16, "this live game is no longer held, as after the server was started again")
+        self.playing: dict[str, Live] = {}  # games that one call plays to their end, by the page's ticket
 
     def add_live(self, live: Live) -> str:
         """Hold a game. Of those that have been stored, only the last few are held on, for their notes."""

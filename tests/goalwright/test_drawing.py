@@ -70,11 +70,12 @@ def test_a_revealed_goal_comes_with_its_way_up_and_nothing_else(large):
     assert [node.key for node in drawing.nodes][::-1] == list(large.chains[Term("plant", "stock 499")])
 
 
-def test_a_chain_is_lit_from_left_to_right_even_where_it_is_not_the_shortest(large):
+def test_a_chain_is_lit_straight_down_even_where_it_is_not_the_shortest(large):
     chain = [large.by_term[Term("plant", f"stock {number}")].name for number in (499, 124, 30, 7, 1, 0)]
     drawing = lattices.chain(large, chain)
-    lefts = {name: x for name, x, *_ in boxes(drawing)}
-    assert sorted(chain, key=lefts.get, reverse=True) == chain
+    places = {name: (x, y) for name, x, y, *_ in boxes(drawing)}
+    assert sorted(chain, key=places.get, reverse=True) == chain and len({places[name][0] for name in chain}) == 1
+    assert len(set(places.values())) == len(places) > len(chain)
     lit = {
         (drawing.nodes[edge.end].key, drawing.nodes[edge.start].key) for edge in drawing.edges if edge.classes == "lit"
     }

@@ -23,17 +23,22 @@ export async function call(name, given = {}) {
   throw new Refusal(refusal.error);
 }
 
-/** Say what is being waited for, and keep the button that asked for it from asking twice. */
-export async function waiting(words, promise, button) {
+/**
+ * Say what is being waited for, and keep the button that asked for it from asking twice.
+ * `news()` is asked every second for better words.
+ */
+export async function waiting(words, promise, button, news) {
   const wait = { words };
   const show = () => (byId("busy").textContent = waits.at(-1)?.words ?? "");
   const timer = setTimeout(() => (waits.push(wait), show()), 200);
+  const asking = news && setInterval(async () => ((wait.words = (await news()) || wait.words), show()), 1000);
   const hadFocus = button === document.activeElement;
   if (button) button.disabled = true;
   try {
     return await promise;
   } finally {
     clearTimeout(timer);
+    clearInterval(asking);
     if (waits.includes(wait)) waits.splice(waits.indexOf(wait), 1);
     show();
     if (button) button.disabled = false;

@@ -40,7 +40,6 @@ export class Board {
     const last = recording.scene(recording.frames.at(-1));
     const actors = recording.scene(recording.frames[0]).marks.filter((mark) => mark.actor);
     [this.#recording, this.#grid] = [recording, new Grid(last, actors)];
-    this.camera.bound(this.#grid.around(usedCells(recording, last, this.#grid)));
     fill(this.legend, legend(recording));
     if (this.canvas.parentElement) return;
     const zoom = (factor) => (this.camera.zoom(factor), this.#followActor());
@@ -67,6 +66,7 @@ export class Board {
     this.#scene = this.#recording.scene(frames[at]);
     this.#scene.marks.push(...passing.map((mark) => ({ ...mark, isFaint: true })));
     const [actor, grid] = [decision?.actor ?? "", this.#grid];
+    this.camera.bound(grid.around(usedCells(this.#recording, this.#scene, grid)));
     this.#plan = { actor, aims: aimsOf(decision, grid), walks: walksOf(actor, this.#recording, at, grid) };
     this.#followActor();
     this.#paint();
@@ -134,12 +134,14 @@ export class Board {
   }
 }
 
-/** Return the cells on which anything is drawn in the course of an episode. */
-function usedCells({ frames, marks }, { ground, width, height }, grid) {
+/** Return the cells to fit in the pane: those that are known by now or, with no ground, those that are ever marked. */
+function usedCells({ frames, marks: ever }, { ground, marks: now, width, height }, grid) {
   const isOn = ({ x, y }) => x >= 0 && y >= 0 && x < width && y < height;
   const known = [...ground.keys()].filter((cell) => ground[cell] >= 0);
-  const isPart = known.length && !frames.some((frame) => frame.heat.length);
-  const marked = marks.filter(isOn).map((mark) => Math.min(grid.cellOf(mark), width * height - 1));
+  const marked = (known.length ? now : ever)
+    .filter(isOn)
+    .map((mark) => Math.min(grid.cellOf(mark), width * height - 1));
+  const isPart = known.length + marked.length > 0 && !frames.some((frame) => frame.heat.length);
   return isPart ? [...known, ...marked] : Array(width * height).keys();
 }
 

@@ -63,7 +63,7 @@ function verdict({ result, seeds, turn, difference }, isDone) {
       ? h("p.verdict", { role: "status" }, `${over} changes by `, signed(result.score_change, 4), ".")
       : h("p.verdict.soft", playing),
     h("pre.soft", lines.join("\n")),
-    isDone && h("p.soft.small", result.notes.join(" ")),
+    isDone && h("p.soft.small", [result.certainty, ...result.notes].join(" ")),
   ];
 }
 

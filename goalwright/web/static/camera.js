@@ -2,7 +2,7 @@
 
 import { clamp, followDrag, wheelZoom } from "./panning.js";
 
-const LARGEST_FITTED = 120; // the side of a cell, in pixels
+const LARGEST_FITTED = 72; // the side of a cell, in pixels
 const LARGEST = 240;
 const PAN = 60;
 

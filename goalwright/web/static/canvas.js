@@ -4,6 +4,7 @@ import { clamp, followDrag, wheelZoom, zoomButtons } from "./panning.js";
 
 const READABLE = 0.72; // the smallest scale that is chosen unasked
 const EDGE = 28;
+const TURNED = { ArrowUp: "ArrowLeft", ArrowLeft: "ArrowUp", ArrowDown: "ArrowRight", ArrowRight: "ArrowDown" };
 
 export class Canvas {
   #x = 0;
@@ -167,10 +168,12 @@ export class Canvas {
     if (!node || event.ctrlKey || event.metaKey || event.altKey) return;
     const { key, column } = node.dataset;
     const isFolded = Boolean(node.querySelector(".folded"));
-    const [branch] = this.branches(node);
+    const isDownward = this.#svg.classList.contains("downward");
+    const branch = this.branches(node).find((one) => isDownward && one.matches(".lit")) ?? this.branches(node)[0];
     const neighbour = (step) => {
       const peers = this.#nodes().filter((other) => other.dataset.column === column);
-      peers.sort((one, other) => this.#box(one).top - this.#box(other).top);
+      const side = isDownward ? "left" : "top";
+      peers.sort((one, other) => this.#box(one)[side] - this.#box(other)[side]);
       this.focus(peers[peers.indexOf(node) + step]);
     };
     const action = {
@@ -184,7 +187,7 @@ export class Canvas {
       "=": () => this.#zoom(1.25),
       "-": () => this.#zoom(0.8),
       0: () => this.fit(0.03),
-    }[event.key];
+    }[(isDownward && TURNED[event.key]) || event.key];
     if (!action) return;
     event.preventDefault();
     action();

@@ -1,6 +1,6 @@
 // The conditions of a game, and an episode's result, in words.
 
-import { counted, h, inFull } from "./dom.js";
+import { asScore, counted, h } from "./dom.js";
 
 export const settingsText = (settings) =>
   Object.entries(settings)
@@ -14,7 +14,7 @@ export function conditions({ player, level, seed, turns, settings }) {
   return parts.filter(Boolean).join(", ");
 }
 
-export const result = ({ outcome, score }) => `${outcome}, score ${inFull(score)}`;
+export const result = ({ outcome, score }) => `${outcome}, score ${asScore(score)}`;
 
 /** Return how an episode was played and ended, and what became of each wish. */
 export function about(episode) {

@@ -43,21 +43,28 @@ export function brief(number) {
   return String(Number(number.toPrecision(3)));
 }
 
-export function signed(change, decimals = 9) {
-  const number = Number(change.toFixed(decimals));
-  return h(number > 0 ? "b.good" : number < 0 ? "b.bad" : "b", (number > 0 ? "+" : "") + inFull(number));
+/** Return a score as the command line prints it: to six digits, unless it is whole. */
+export const asScore = (number, digits = 6) => (Number.isInteger(number) ? number : Number(number.toPrecision(digits)));
+
+export function signed(change, digits) {
+  const number = asScore(Number(change.toFixed(9)), digits);
+  return h(number > 0 ? "b.good" : number < 0 ? "b.bad" : "b", (number > 0 ? "+" : "") + number);
 }
 
 /** Return a number with all its digits, less the noise of binary fractions. */
-export const inFull = (number) => String(Number.isInteger(number) ? number : Number(number.toPrecision(15)));
+const inFull = (number) => String(Number.isInteger(number) ? number : Number(number.toPrecision(15)));
 
 export const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 
-/** Show an influence as the server cites it, "words [source]", with the source on a line of its own. */
+/** Show an influence as the server cites it, "words [source]", with each source on a line of its own. */
 export function cited(text) {
   const [, words, source] =
     text.match(/^(.*?) \[((?:rule|implicit|demonstration|experiment|instruction)\b.*)\]$/s) ?? [];
-  return h("p.evidence", words ?? text, source && h("cite", source));
+  return h(
+    "p.evidence",
+    words ?? text,
+    source?.split("] [").map((one) => h("cite", one)),
+  );
 }
 
 export function table(columns, rows) {

@@ -3,7 +3,7 @@
 import { call, latest, problem, waiting } from "./api.js";
 import { app, go, labelOf, remember, route, shortened, visit } from "./app.js";
 import { conditions, result } from "./conditions.js";
-import { byId, download, fill, h, link, submitting } from "./dom.js";
+import { byId, download, figure, fill, h, link, submitting } from "./dom.js";
 import { MatchFields } from "./match.js";
 import { StoredEpisode } from "./stored-episode.js";
 
@@ -90,11 +90,10 @@ byId("play").addEventListener(
   "submit",
   submitting(async () => {
     const { game } = app;
-    const id = await waiting(
-      "Playing…",
-      call("play", { game, match: fields.match(), seed: fields.seeds()[0] }),
-      fields.button,
-    );
+    const ticket = String(Math.random());
+    const played = call("play", { game, match: fields.match(), seed: fields.seeds()[0], ticket });
+    const news = () => call("turn_reached", { ticket }).then((turn) => turn && `Playing turn ${figure(turn)}…`);
+    const id = await waiting("Playing…", played, fields.button, news);
     const label = labelOf(await call("game_of", { id })); // the settings can name another lattice
     if (labelOf(game) !== app.label) return;
     if (label === app.label) {

@@ -1,7 +1,7 @@
 // Two futures side by side: their boards, their gauges, the first decisions that differ, and each seed's scores.
 
 import { Board } from "./board.js";
-import { figure, fill, h, inFull, signed, table } from "./dom.js";
+import { asScore, figure, fill, h, signed, table } from "./dom.js";
 import { Recording } from "./recording.js";
 import { Timeline } from "./timeline.js";
 
@@ -57,14 +57,15 @@ export class Futures {
     const either = this.#chosen?.before ?? this.#chosen?.after;
     this.boards.forEach((board, side) => {
       const own = either?.turn === this.timeline.frame.turn && [this.#chosen.before, this.#chosen.after][side];
-      board.show(Math.min(at, this.recordings[side].frames.length - 1), own || (either && { actor: either.actor }));
+      const shown = Math.min(at, this.recordings[side].frames.length - 1);
+      board.show(shown, own || (either && { actor: either.actor }), new Set(own ? [own.actor] : []));
     });
   }
 
   #listSeeds(asked, played) {
     const row = (seed, at) => {
       const { score_before: before, score_after: after } = played[at] ?? {};
-      return played[at] ? [seed, before, after, signed(after - before)] : [seed, "…", "…", "…"];
+      return played[at] ? [seed, asScore(before), asScore(after), signed(after - before)] : [seed, "…", "…", "…"];
     };
     fill(this.seeds, table(["Seed", "Without", "With", "Change"], asked.map(row)));
   }
@@ -95,4 +96,4 @@ export class Futures {
   }
 }
 
-const ending = (score, outcome) => `${outcome ? `${outcome}, score` : "score"} ${inFull(Number(score.toPrecision(7)))}`;
+const ending = (score, outcome) => `${outcome ? `${outcome}, score` : "score"} ${asScore(score)}`;

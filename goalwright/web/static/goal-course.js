@@ -8,6 +8,8 @@ const SERVED_SHOWN = 8;
 const STATES = {
   achieved: "It is achieved, so nothing is done for its sake.",
   unreachable: "No action that brings it about can still become legal.",
+  needed:
+    "It is wanted for an action that needs it. The worth leaves that action out, and counts only its own effects, such as upkeep.",
   priced: "It is a stock, and is worth what it has lately bought.",
 };
 
@@ -41,7 +43,7 @@ export class GoalCourse {
   }
 
   /** Show its value for a decision, if that is known, and move the plots' cursors to a turn. */
-  show(turn, decision, { worth, shares = {}, level, state } = {}) {
+  show(turn, decision, { worth, shares = {}, level, is_mean, state } = {}) {
     const at = this.#turns.findLastIndex((one) => one <= turn);
     for (const one of this.#plots) one.show(Math.max(at, 0));
     this.#listServed(turn);
@@ -58,7 +60,7 @@ export class GoalCourse {
       h(
         "div.figures",
         worth != null && h("div", h("b", brief(worth)), "worth"),
-        level != null && h("div", h("b", figure(level)), "quantity"),
+        level != null && h("div", h("b", figure(level)), is_mean ? "mean quantity" : "quantity"),
       ),
       STATES[state] && h("p.small", STATES[state]),
       parents.length > 0 && [h("p.soft.small", "Its worth comes from"), parents.slice(0, 5).map(row)],

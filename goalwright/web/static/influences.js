@@ -69,8 +69,5 @@ function step(by) {
 list.tabIndex = 0;
 list.ariaLabel = "Terms";
 filter.addEventListener("input", listTerms);
-filter.addEventListener(
-  "keydown",
-  (event) => event.key === "Enter" && listed().length && follow(listed()[0][0]),
-);
+filter.addEventListener("keydown", (event) => event.key === "Enter" && listed().length && follow(listed()[0][0]));
 byId("term-goal").addEventListener("click", () => go("lattice", { goal: model?.goal }));

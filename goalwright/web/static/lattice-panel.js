@@ -51,7 +51,11 @@ function log() {
           h("span.undone", what),
           replaced ? h("span.small", "replaced by an import") : quiet("Redo", what, () => redo(id)),
         )
-      : h("div.row", h("span", what), quiet("Undo", what, () => undo(id))),
+      : h(
+          "div.row",
+          h("span", what),
+          quiet("Undo", what, () => undo(id)),
+        ),
     idle.map((cause) => h("p.small.bad", `No longer applies: ${cause}`)),
   ];
   const difference = async () => h("pre", await call("diff", { game: app.game }));

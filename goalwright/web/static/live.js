@@ -10,7 +10,7 @@ import { MatchFields } from "./match.js";
 
 const [ask, askFor] = [latest(), latest()];
 const fields = new MatchFields(byId("begin"), "Begin", false);
-const [run, pace, surprise, byHand, told] = ["run", "pace", "on-surprise", "by-hand", "live-sentence"].map(byId);
+const [run, pace, onSurprise, byHand, told] = ["run", "pace", "on-surprise", "by-hand", "live-sentence"].map(byId);
 let game = null;
 
 export function reset() {
@@ -19,12 +19,13 @@ export function reset() {
   close();
 }
 
-export async function show({ key = game?.key, hand }) {
+export async function show({ key = game?.key, hand, stops, surprise }) {
   fields.offerPlayers();
   key ??= await ask("latest_live", { game: app.game });
   if (key !== game?.key) close();
   if (!key) return;
-  game ??= Object.assign(new LiveGame(byId("live-viewer"), key, showControls), { isByHand: Boolean(hand) });
+  const stopsAt = { goals: stops?.split("\n") ?? [], surprise: Boolean(surprise) };
+  game ??= Object.assign(new LiveGame(byId("live-viewer"), key, showControls), { isByHand: Boolean(hand), stopsAt });
   const looked = game;
   await game.look().catch((error) => looked === game && close(problem(error)));
 }
@@ -63,9 +64,10 @@ function showControls() {
   ];
   if (hadFocus) (isOn ? run : fields.button).focus();
   if (!state) return;
-  remember("live", { key: game.key, hand: isByHand && "yes" });
+  const stops = { stops: stopsAt.goals.join("\n"), surprise: stopsAt.surprise && "yes" };
+  remember("live", { key: game.key, hand: isByHand && "yes", ...stops });
   run.textContent = isRunning ? "Pause" : "Run";
-  [surprise.parentElement.hidden, surprise.checked] = [!state.has_expectations, stopsAt.surprise];
+  [onSurprise.parentElement.hidden, onSurprise.checked] = [!state.has_expectations, stopsAt.surprise];
   [byHand.parentElement.hidden, byHand.checked] = [!state.actions.length, isByHand];
   const drop = (goal) => game.stopAt({ goals: stopsAt.goals.filter((other) => other !== goal) });
   const chip = (goal) =>
@@ -102,7 +104,7 @@ fill(byId("stop-finder"), goalFinder("a goal is served", search, stopAtGoal));
 addEventListener("keydown", steer, { capture: true });
 run.addEventListener("click", toggle);
 byId("step").addEventListener("click", () => game.step());
-surprise.addEventListener("change", () => game.stopAt({ surprise: surprise.checked }));
+onSurprise.addEventListener("change", () => game.stopAt({ surprise: onSurprise.checked }));
 byHand.addEventListener("change", () => {
   game.isByHand = byHand.checked;
   game.stop();

@@ -29,7 +29,9 @@ function listGames(listing) {
   const starter = (label) => h("button", { onclick: () => go("lattice", { game: label }) }, label);
   fill(
     byId("welcome-games"),
-    listing.families.map((family) => [h("p", family.summary), h("div.fields", family.games.map(starter))]),
+    listing.families
+      .filter((family) => family.games.length)
+      .map((family) => [h("p", family.summary), h("div.fields", family.games.map(starter))]),
   );
   byId("kb").textContent = listing.kb;
 }

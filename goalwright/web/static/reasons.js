@@ -48,8 +48,8 @@ export function reasons(decision, { chains, links }, { openGoal, whyNot, branch 
 /** Write each goal's worth beside its name in the reasons. */
 export function showWorths(holder, goals) {
   for (const spot of holder.querySelectorAll("[data-worth-of]")) {
-    const worth = Object.hasOwn(goals, spot.dataset.worthOf) ? goals[spot.dataset.worthOf].worth : null;
-    spot.textContent = worth == null ? "" : `worth ${brief(worth)}`;
+    const { worth, state } = Object.hasOwn(goals, spot.dataset.worthOf) ? goals[spot.dataset.worthOf] : {};
+    spot.textContent = state === "needed" ? "needed" : worth == null ? "" : `worth ${brief(worth)}`;
   }
 }
 

@@ -13,6 +13,13 @@ export class Recording {
     return Object.fromEntries(LISTS.map((name) => [name, this[name].length]));
   }
 
+  /** Whether the game draws nothing, and has only gauges. */
+  get isBlank() {
+    return (
+      this.frames.length > 0 && this.frames.every((frame) => !this.looks[frame.looks].length && !frame.lines.length)
+    );
+  }
+
   take({ firsts, background, heat, ...lists }) {
     this.colours = { background, heat };
     for (const [name, first] of Object.entries(firsts)) {

@@ -53,7 +53,7 @@ export class StoredEpisode {
     while (!this.#isClosed && !this.#study.done) {
       while (!this.#isClosed && !this.viewer.why.offsetParent)
         await new Promise((done) => setTimeout(done, SETTLING_MS));
-      const wasUnknown = this.viewer.chosen && this.#whyUnknown(this.viewer.chosen);
+      const wasUnknown = this.viewer.valued && this.#whyUnknown(this.viewer.valued);
       const refused = (error) => ({ done: true, departs_at: 0, why: error.message });
       this.#study = await call("study", { id: this.episode.id }).catch(refused);
       if (!this.#isClosed && (wasUnknown || this.viewer.place.goal)) await this.viewer.revalue();

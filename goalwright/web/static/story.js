@@ -5,6 +5,7 @@ import { counted, figure, h } from "./dom.js";
 const span = ({ first_turn, last_turn }) =>
   first_turn === last_turn ? `turn ${figure(first_turn)}` : `turns ${figure(first_turn)}–${figure(last_turn)}`;
 const doings = ({ actions }) => actions.map(([action, count]) => `${action} ×${figure(count)}`).join(", ");
+const change = ([name, from, to]) => `${name} ${figure(from)} → ${figure(to)}`.replaceAll(" ", "\u00a0");
 const sized = (element, style) => (Object.assign(element.style, style), element);
 
 /** `follow(name, numbers)` is called to list some decisions, and `open(turn, number)` to go to one. */
@@ -21,7 +22,7 @@ export function story({ episode, phases, goals, plans, turning_points }, { follo
       one,
       h("div.row", h("b", h(`span.mark.phase-${at}`, at + 1), one.name), h("span.number.soft.small", span(one))),
       h("p.small", doings(one)),
-      h("p.soft.small", one.gauges.map(([name, from, to]) => `${name} ${figure(from)} → ${figure(to)}`).join(" · ")),
+      h("p.soft.small", one.gauges.map(change).join(" · ")),
     );
   const goal = (one) =>
     leading(

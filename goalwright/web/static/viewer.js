@@ -3,7 +3,7 @@
 import { Board } from "./board.js";
 import { Canvas } from "./canvas.js";
 import { DecisionList } from "./decision-list.js";
-import { fill, h } from "./dom.js";
+import { fill, h, link } from "./dom.js";
 import { GoalCourse } from "./goal-course.js";
 import { GoalsPane } from "./goals-pane.js";
 import { reasons, showWorths } from "./reasons.js";
@@ -72,6 +72,8 @@ export class Viewer {
   update() {
     this.list.update();
     if (this.recording.frames.length) this.board.load(this.recording);
+    if (this.recording.isBlank && this.tabs.current === "board") this.tabs.turnTo("chain");
+    this.tabs.offer("board", !this.recording.isBlank);
     this.timeline.load(this.recording.frames);
     this.timeline.mark(this.list.matching.map((decision) => decision.turn));
     this.timeline.seekTurn(this.chosen?.turn ?? this.timeline.frame?.turn ?? 0);
@@ -119,18 +121,24 @@ export class Viewer {
 
   /** Ask again for the chosen decision's values, and for the course of the open goal. */
   async revalue() {
-    const [decision, course, { source }] = [this.chosen, this.#course, this];
+    const [decision, course, { source }] = [this.valued, this.#course, this];
     const [{ goals = {}, meaning, hasWorths } = {}, loaded] = await Promise.all([
       decision ? source.values?.(decision) : undefined,
       course && source.course?.(course.name, decision?.turn ?? this.timeline.frame?.turn ?? 0, decision?.actor),
     ]);
-    if (decision !== this.chosen || course !== this.#course) return;
+    if (decision !== this.valued || course !== this.#course) return;
     this.#values = hasWorths ? goals : {};
     for (const pane of Object.values(this.panes)) pane.value(goals, meaning ?? (decision ? "" : this.#whyNone()));
     showWorths(this.why, this.#values);
     if (loaded) course.load(loaded, source.goalActions?.(course.name, loaded, decision));
     const value = course && Object.hasOwn(goals, course.name) ? goals[course.name] : {};
     course?.show(this.timeline.frame?.turn, decision, hasWorths ? value : { ...value, worth: null });
+  }
+
+  /** The decision whose values are shown: the chosen one or, in a turn with none, the last before it. */
+  get valued() {
+    const turn = this.timeline.frame?.turn;
+    return this.chosen ?? this.list.matching.findLast((one) => one.turn <= turn);
   }
 
   #chooseListed(decision) {
@@ -180,7 +188,12 @@ export class Viewer {
     this.chosen = decision;
     if (!this.#course) {
       const source = { ...this.source, openGoal: (name) => this.openGoal(name) };
-      const why = decision ? reasons(decision, this.recording, source) : h("p.empty", whyNone ?? this.#whyNone());
+      const last = !whyNone && this.valued;
+      const back =
+        last && link(`The last was at turn ${last.turn}: ${last.actor}, ${last.action}`, () => this.choose(last));
+      const why = decision
+        ? reasons(decision, this.recording, source)
+        : h("div.empty", h("p", whyNone ?? this.#whyNone()), back);
       fill(this.why, why).scrollTop = 0;
     }
     this.list.show(decision, this.timeline.frame?.turn);
@@ -194,7 +207,7 @@ export class Viewer {
   #showPane() {
     const [{ current }, plan] = [this.tabs, this.recording.plans[this.chosen?.plan]];
     this.tabs.offer("plan", Boolean(plan));
-    this.panes[current]?.show(this.chosen, this.#course?.name);
+    this.panes[current]?.show(this.valued, this.#course?.name);
     if (current === "story") this.#tell();
     if (current !== "plan") return;
     this.plan.show(plan?.svg);

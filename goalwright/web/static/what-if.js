@@ -3,7 +3,7 @@
 import { latest, problem, waiting } from "./api.js";
 import { app, change, labelOf, remember, shortened } from "./app.js";
 import { conditions } from "./conditions.js";
-import { byId, counted, figure, fill, h, signed, submitting, table } from "./dom.js";
+import { asScore, byId, counted, figure, fill, h, signed, submitting, table } from "./dom.js";
 import { MatchFields } from "./match.js";
 
 const [ask, askStamp, askEpisodes] = [latest(), latest(), latest()];
@@ -81,6 +81,7 @@ function outcome({ result, difference, game }, button, warning) {
         ),
         button,
       ),
+      h("p", result.certainty),
       h("p", `Played by ${conditions(result)}.`),
       other && h("p", `These settings have a lattice of their own, which the edit is for: ${other}.`),
       h("pre.soft", [...result.understood.map((words) => `Understood: ${words}.`), difference].join("\n")),
@@ -109,8 +110,8 @@ function row({ seed, score_before, score_after, before, after }) {
       : h("span.soft", before || after ? "no decision" : "none differs");
   return [
     seed,
-    score_before,
-    score_after,
+    asScore(score_before),
+    asScore(score_after),
     signed(score_after - score_before),
     choice(before),
     (before || after) && choice(after),

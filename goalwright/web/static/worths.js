@@ -3,7 +3,7 @@
 import { brief, h } from "./dom.js";
 
 const DECADES = 4; // a goal's bar is empty at so many powers of ten below the greatest worth in the drawing
-const STATES = { achieved: "✓ achieved", unreachable: "out of reach" };
+const STATES = { achieved: "✓ achieved", unreachable: "out of reach", needed: "needed" };
 
 /** Paint `goals`, which has by name a `worth`, `shares` by parent and a `state`, over what was painted before. */
 export function paintWorths(svg, goals) {
@@ -20,14 +20,17 @@ export function paintWorths(svg, goals) {
     edge.style.strokeWidth = share ? (isLit ? 2 : 1) + 2.5 * Math.abs(share) : "";
     if (child.dataset.parent !== parent.dataset.at) continue;
     const words = share ? percent(share) : isLit && state === "priced" ? "buys" : "";
-    if (words && (isLit || words !== "100%")) child.append(h("text.valued.share", { x: -5, y: 13 }, words));
+    const spot = svg.classList.contains("downward") ? { x: widthOf(child) / 2 - 6, y: -4 } : { x: -5, y: 13 };
+    if (words && (isLit || words !== "100%")) child.append(h("text.valued.share", spot, words));
   }
 }
+
+const widthOf = (node) => node.querySelector(".box").width.baseVal.value;
 
 export const percent = (share) => (Math.abs(share) < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
 
 function paintGoal(node, { worth, state }, greatest) {
-  const width = node.querySelector(".box").width.baseVal.value;
+  const width = widthOf(node);
   const words = STATES[state] ?? (worth == null ? "" : brief(worth));
   for (const each of Object.keys(STATES)) node.classList.toggle(each, each === state);
   node.setAttribute("aria-description", words && (STATES[state] ?? `worth ${words}`));

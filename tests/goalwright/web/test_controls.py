@@ -9,7 +9,8 @@ BOARD = """async () => {
   const board = new Board((actor) => (chosen.push(actor), board.show(0, { actor }, new Set(["recruit"]))));
   const marks = [[0, 50, 50, 0.5, 0.5, "", "guard", "", 1], [0, 50.5, 50, 0.5, 0.5, "", "recruit", "", 1]];
   const frame = { width: 101, height: 101, looks: 0, ground: 0, overlays: [], heat: [] };
-  const lists = { frames: [[0], [0, 1]].map((marks) => ({ ...frame, marks })), marks, grounds: [[]] };
+  const grounds = [Array(101 * 101).fill(0)];
+  const lists = { frames: [[0], [0, 1]].map((marks) => ({ ...frame, marks })), marks, grounds };
   const firsts = { frames: 0, marks: 0, grounds: 0, looks: 0 };
   window.chosen = [];
   Object.assign(board.stage.style, { width: "404px", height: "404px", flex: "none" });

@@ -1,8 +1,12 @@
 """Values, branches, live play and the story, used in a browser."""
 
 import re
+from pathlib import Path
+from urllib.parse import urlencode
 
 import pytest
+
+from freeciv_lite.ruleset.installation import server_program
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -49,7 +53,8 @@ def test_an_alternative_is_tried_kept_once_and_back_returns_to_its_decision(serv
     (promised, *_) = (tried := agent.try_action("add clover", turn=3, seeds=[2, 3, 4])).seeds
     findings = page.get_by_role("region", name="What differs")
     for _ in range(2):
-        expect(findings.get_by_role("status")).to_contain_text(f"{tried.score_change:.4f}".rstrip("0").rstrip("."))
+        expect(findings.get_by_role("status")).to_contain_text(f"{tried.score_change:.4g}")
+        expect(findings).to_contain_text(tried.certainty)
         expect(findings.locator("td").nth(1)).to_have_text(f"{episode.score:g}")
         expect(findings.locator(".difference").first).to_contain_text(re.compile("turn 3.*add bees.*add clover"))
         page.reload()
@@ -83,6 +88,7 @@ def test_a_live_game_pauses_at_a_goal_and_follows_a_terminals_edit_in_two_tabs(s
     expect(status).to_contain_text("from turn 1")
     page.locator("#undo").click()
     expect(status).to_contain_text("from turn 2")
+    page.reload()
     button(page, f"Do not pause at {CLOVER}").click()
 
     other = page.context.browser.new_page()
@@ -90,6 +96,7 @@ def test_a_live_game_pauses_at_a_goal_and_follows_a_terminals_edit_in_two_tabs(s
     other.get_by_label("An edit from the next turn on").fill("never add bees")
     other.keyboard.press("Enter")
     expect(other.locator("#live .about")).to_contain_text("never keeper add bees")
+    expect(other.locator("#notice")).to_contain_text("Understood: never take")
     other.close()
     page.get_by_label("Pace").select_option("fast")
     button(page, "Run").click()
@@ -127,6 +134,52 @@ def test_a_phase_of_the_story_leads_to_its_decisions_and_back(server, page, agen
     expect(page.locator("#viewer .transport output")).to_have_text(f"turn {phase.first_turn}")
     page.go_back()
     expect(page.locator(".story")).to_be_visible()
+
+
+def test_play_can_be_pressed_while_the_last_episode_s_boards_load(server, page, slow, agent):
+    agent.play("hive", "greedy", turns=4)
+    page.goto(server.url + "#query")
+    slow.hold("boards")
+    page.get_by_role("link", name="Episodes").click()
+    slow.await_held("boards")
+    slow.let_pass("boards")
+    page.locator("#play").get_by_label("Turns").fill("9")
+    button(page, "Play").dblclick()
+    expect(page.get_by_role("slider", name="Turn")).to_have_attribute("max", "9")
+    slow.release("boards")
+    expect(page.get_by_role("slider", name="Turn")).to_have_attribute("max", "9")
+    assert [one.steps for one in agent.episodes()] == [4, 9]
+
+
+def test_a_game_without_a_board_opens_on_its_goals_and_an_idle_turn_shows_the_last_decision(server, page, agent):
+    dice = str(Path(__file__).parents[3] / "examples" / "games" / "dice.py")
+    agent.play(dice, settings={"steps": 1000})
+    turns = [one.turn for one in agent.why()]
+    last = next(turn for turn in turns if turn + 1 not in turns)
+    page.goto(f"{server.url}#episodes?{urlencode({'game': dice})}")
+    expect(page.get_by_role("tab", name="Board")).to_be_hidden()
+    page.get_by_role("slider", name="Turn").fill(str(last + 1))
+    expect(page.locator("#viewer .node.lit").first).to_be_visible()
+    page.get_by_role("button", name=f"The last was at turn {last}").click()
+    expect(page.locator("#viewer .transport output")).to_have_text(f"turn {last}")
+
+
+@pytest.mark.skipif(not server_program(), reason="needs Freeciv's server: apt-get install freeciv-server")
+def test_an_episode_on_the_real_server_has_boards_worths_and_a_story_but_no_branch(server, page, agent, tmp_path):
+    agent.learn("freeciv", settings={"experiments": 0})
+    page.goto(server.url + "#episodes?game=freeciv")
+    page.locator("#play").get_by_label("Turns").fill("4")
+    page.locator("#play").get_by_label("Settings").fill(f"engine=server saves={tmp_path / 'saves'}")
+    press(page, "Enter")
+    expect(page.get_by_role("img", name="The board")).to_be_visible()
+    why = page.get_by_role("region", name="Why")
+    expect(why.get_by_role("heading", level=2)).to_have_text(agent.why()[0].action)
+    expect(why).to_contain_text(re.compile(r"worth \d"))
+    page.get_by_role("tab", name="Story").click()
+    expect(page.locator(".story")).to_contain_text(f"with a score of {agent.episodes()[0].score:g}")
+    page.get_by_label("An edit from this turn on").fill("never build Settlers")
+    press(page, "Enter")
+    expect(page.get_by_role("alert")).to_contain_text("as on a real server")
 
 
 @pytest.mark.parametrize("topology", ["wrapx", "wrapx|iso", "wrapx|hex", "wrapx|iso|hex"])

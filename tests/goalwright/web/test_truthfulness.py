@@ -110,7 +110,7 @@ def test_an_episode_shows_its_wishes_and_keeps_board_and_decision_in_step(server
 
     page.get_by_label("Find a decision").fill("add bees")
     page.get_by_role("slider", name="Turn").fill("19")
-    expect(page.get_by_role("region", name="Why")).to_have_text("No decision with these words was made at turn 19.")
+    expect(page.get_by_role("region", name="Why")).to_contain_text("No decision with these words was made at turn 19.")
     found = page.evaluate(
         "async texts => texts.filter((await import('./dom.js')).havingWords('City 1'))",
         ["city 1\nbuy", "city 12\nbuy", "city 2\ngo to (1, 4)", "Settlers 1\nfound city"],
