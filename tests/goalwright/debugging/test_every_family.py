@@ -86,7 +86,8 @@ def test_a_chain_goes_through_goals_that_had_worth(learned, case):
 def test_a_goal_that_only_allows_an_action_is_told_from_one_that_is_not_wanted(learned):
     learned.goals("freeciv", {"experiments": 0}).tree()
     learned.play("freeciv", turns=6)
-    goals = learned.values(learned.why(actor="city")[0].turn).goals
+    made = learned.why(action="build")[0]
+    goals = learned.values(made.turn, actor=made.actor).goals
     assert goals["achieve unit is Settlers"].state == "needed" and goals["achieve unit is Settlers"].worth < 0
     assert goals["maximize tile food"].is_mean and not goals["maximize player cities"].is_mean
 
