@@ -20,7 +20,7 @@ from msgspec.structs import replace
 
 from goalwright import Agent
 from goalwright.match_setup import prepare
-from goalwright.reenacting import reenact
+from goalwright.replay import replay_episode
 from reasoner.arcade.vocabulary import TOUCHES
 from reasoner.domain import Term
 from reasoner.family import Family
@@ -59,7 +59,7 @@ class Played:
         self.reasoned = [decision for decision in self.decisions if decision.goals]
 
     def replay(self) -> Iterator[Match]:
-        return reenact(self.agent.loader, self.episode, self.moves)
+        return replay_episode(self.agent.loader, self.episode, self.moves)
 
     def some_turns(self, count: int) -> list[int]:
         busy = sorted({decision.turn for decision in self.reasoned})

@@ -12,8 +12,8 @@ import msgspec
 
 from goalwright.loader import GameLoader
 from goalwright.match_setup import check_start
-from goalwright.reenacting import reenact
 from goalwright.registry import GameRef
+from goalwright.replay import replay_episode
 from kb.errors import InputError, did_you_mean
 from kb.files import read_text
 from reasoner.game import Game, Match
@@ -37,7 +37,7 @@ class Line(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
 
 def actions_text(loader: GameLoader, episode: Episode) -> str:
     """Return a stored episode's actions as `replay` reads them."""
-    matches = reenact(loader, episode, Archive(loader.kb).moves(episode.id))
+    matches = replay_episode(loader, episode, Archive(loader.kb).moves(episode.id))
     return "".join(f"{line}\n" for line in action_lines(matches, episode.turns))
 
 

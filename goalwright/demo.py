@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from goalwright.loader import Renewal
+from goalwright.loader import EditionChange
 from goalwright.registry import find
-from goalwright.results import Lesson
+from goalwright.results import LearningSummary
 from reasoner.storage.game_store import NO_DIFFERENCE, GameStore
 from reasoner.wording import cited
 
@@ -27,7 +27,7 @@ def story(agent: "Verbs") -> Iterator[str]:
     if not GameStore(agent.kb, ref.key).edition:
         agent.learn(GAME)
     store = agent.loader.store(ref)
-    lesson = str(Lesson.of(store, Renewal(NO_DIFFERENCE))).splitlines()[:2]
+    lesson = str(LearningSummary.of(store, EditionChange(NO_DIFFERENCE))).splitlines()[:2]
     examples = {(one.source.kind, one.kind): one for one in reversed(store.model.influences)}
     wanted = [("rule", "depends"), ("demonstration", "direct"), ("demonstration", "limit")]
     shown = [f"  {cited(examples[kind], store.lattice)}" for kind in wanted if kind in examples]

@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
+from goalwright.demonstrations import as_files, keep_watched
 from goalwright.reader import Loaded
 from goalwright.registry import GameRef
-from goalwright.training import as_files, keep_watched
 from kb.errors import DamageError, InputError
 from reasoner.domain import Domain
 from reasoner.game import Study

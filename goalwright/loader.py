@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from goalwright.reader import GameReader, Loaded, passed_over
 from goalwright.registry import GameName, GameRef
-from goalwright.whereabouts import locate, ref_to
+from goalwright.relocation import locate, ref_to
 from kb.database import KnowledgeBase
 from kb.errors import DamageError, InputError
 from reasoner.domain import Fact, Synonym
@@ -33,7 +33,7 @@ _REVISIONS_NAMED = 3
 _log = logging.getLogger("goalwright")
 
 
-class Renewal(NamedTuple):
+class EditionChange(NamedTuple):
     """How the edition that has come into force differs from the one before."""
 
     lattice: Difference
@@ -76,7 +76,7 @@ class GameLoader:
                 _say_unused(ref, store.edition.training)
         return GameStore(self.kb, ref.key, synonyms=lambda: self._synonyms(ref))
 
-    def learn(self, ref: GameRef, practice: int = 0, watch: Sequence[Path] = (), afresh: bool = False) -> Renewal:
+    def learn(self, ref: GameRef, practice: int = 0, watch: Sequence[Path] = (), afresh: bool = False) -> EditionChange:
         """Read the files and learn. Unless `afresh`, earlier demonstrations, practice and changed facts are kept."""
         self.kb.check_writable()
         loaded = self.reader.reread(ref, keeps_changes=not afresh)
@@ -86,7 +86,7 @@ class GameLoader:
                 self._recite(ref, store, loaded.version)
         return self._learn(ref, loaded, practice, watch, afresh)
 
-    def restore(self, ref: GameRef, number: int | None) -> Renewal:
+    def restore(self, ref: GameRef, number: int | None) -> EditionChange:
         """Put an edition back in force, by default the one that the present one replaced, until the files change."""
         self.kb.check_writable()
         if RuleStore(self.kb, ref.key).sound_version():
@@ -100,8 +100,10 @@ class GameLoader:
             version = wanted.edition.rules
             if not version.is_whole and digest_of(version.files) not in ("", version.digest):
                 raise InputError(f"edition {number} needs its rule files as they were, since its facts are a summary")
-            renewal = _renewal(before, wanted.rules.facts, wanted.model)
-            return renewal._replace(lattice=GameStore(self.kb, ref.key).restore(number, passed_over(ref, version)))
+            edition_change = _change_from(before, wanted.rules.facts, wanted.model)
+            return edition_change._replace(
+                lattice=GameStore(self.kb, ref.key).restore(number, passed_over(ref, version))
+            )
 
     def edition(self, ref: GameRef, number: int | None = None) -> tuple["Game", GameStore]:
         """Return the game and the store of an edition, by default the one before the present. Nothing is restored."""
@@ -166,12 +168,15 @@ class GameLoader:
         guides = {one.name for one in ref.family.settings if one.guides_learning}
         given = (edition.training.settings if edition else {}) | ref.given
         ref = ref._replace(given=ref.shaping | {name: value for name, value in given.items() if name in guides})
-        renewal = self._learn(ref, self.load(ref))
-        if renewal.replaced:
-            named = "; ".join(map(str, renewal.rules[:_REVISIONS_NAMED]))
-            more = "; and more" * (len(renewal.rules) > _REVISIONS_NAMED)
+        edition_change = self._learn(ref, self.load(ref))
+        if edition_change.replaced:
+            named = "; ".join(map(str, edition_change.rules[:_REVISIONS_NAMED]))
+            more = "; and more" * (len(edition_change.rules) > _REVISIONS_NAMED)
             cause = f"its rules have changed ({named}{more})" if named else "its files or its code have changed"
-            said = [*renewal.notes, f'"goalwright editions restore" brings back edition {renewal.replaced}.']
+            said = [
+                *edition_change.notes,
+                f'"goalwright editions restore" brings back edition {edition_change.replaced}.',
+            ]
             _log.warning("%s was learned again, as %s. %s", Path(ref.name).name, cause, " ".join(said))
 
     def _recite(self, ref: GameRef, store: GameStore, version: RulesVersion) -> bool:
@@ -199,7 +204,7 @@ class GameLoader:
 
     def _learn(
         self, ref: GameRef, loaded: Loaded, practice: int = 0, watch: Sequence[Path] = (), afresh: bool = False
-    ) -> Renewal:
+    ) -> EditionChange:
         from goalwright.learning import Learning
 
         (game, version), before = loaded, GameStore(self.kb, ref.key)
@@ -209,14 +214,16 @@ class GameLoader:
             model, training = learning.run(practice, watch)
         with self.kb.writing():
             store = GameStore(self.kb, ref.key)
-            renewal = _renewal(GameStore(self.kb, ref.key), RuleStore(self.kb, ref.key).rules(version).facts, model)
+            edition_change = _change_from(
+                GameStore(self.kb, ref.key), RuleStore(self.kb, ref.key).rules(version).facts, model
+            )
             changed = store.put_model(version, portable(game.domain, version.files), model, training)
             if game.goals_file:
                 from goalwright.exchange.text import follow_advice
 
                 follow_advice(game.goals_file, store)
-        replaced = renewal.replaced if store.edition and store.edition.number != renewal.replaced else 0
-        return renewal._replace(lattice=changed, notes=list(dict.fromkeys(learning.notes)), replaced=replaced)
+        replaced = edition_change.replaced if store.edition and store.edition.number != edition_change.replaced else 0
+        return edition_change._replace(lattice=changed, notes=list(dict.fromkeys(learning.notes)), replaced=replaced)
 
     def _describe(self, store: GameStore) -> None:
         if not store.is_described():
@@ -234,16 +241,18 @@ class GameLoader:
         return store.edition.replaced
 
 
-def _renewal(before: GameStore, facts: Sequence[Fact], model: Model) -> Renewal:
+def _change_from(before: GameStore, facts: Sequence[Fact], model: Model) -> EditionChange:
     """Return how rules and a model differ from those of a store, as far as that can be read."""
-    renewal = Renewal(NO_DIFFERENCE)
+    edition_change = EditionChange(NO_DIFFERENCE)
     with suppress(DamageError):
         if edition := before.edition:
-            renewal = renewal._replace(replaced=edition.number)
-            renewal = renewal._replace(influences=influence_revisions(before.model.influences, model.influences))
+            edition_change = edition_change._replace(replaced=edition.number)
+            edition_change = edition_change._replace(
+                influences=influence_revisions(before.model.influences, model.influences)
+            )
             if edition.origin != "migrated" or edition.rules.is_whole:
-                renewal = renewal._replace(rules=rule_revisions(before.rules.facts, facts))
-    return renewal
+                edition_change = edition_change._replace(rules=rule_revisions(before.rules.facts, facts))
+    return edition_change
 
 
 def _say_unused(ref: GameRef, training: Training) -> None:

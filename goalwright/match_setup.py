@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from goalwright.loader import GameLoader
 from goalwright.omissions import caveat
 from goalwright.registry import GameRef, players_of
-from goalwright.run import Observer, Run, Watching
+from goalwright.run import BoardObserver, Observer, Run
 from kb.episodes import Snapshots
 from kb.errors import InputError, did_you_mean
 from reasoner.board import Board
@@ -63,7 +63,7 @@ class MatchSetup(NamedTuple):
     def play(self, level: int, seed: int, watch: Watch | None = None) -> Played:
         """Play one episode. Bad input is raised before it starts; a fault on the way ends it as a failure."""
         began, fault = time.perf_counter(), None
-        run, observer = self.start(level, seed), Watching(watch) if watch else Observer()
+        run, observer = self.start(level, seed), BoardObserver(watch) if watch else Observer()
         with closing(run.match):
             try:
                 while not run.is_over:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from goalwright.registry import GameRef
-from goalwright.whereabouts import follow_move, namesake
+from goalwright.relocation import follow_move, namesake
 from kb.database import KnowledgeBase
 from kb.errors import DamageError, InputError, damaged_episode
 from kb.snapshots import add_snapshot

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 
 from goalwright.experiments.tables import Table
-from goalwright.loader import Renewal
+from goalwright.loader import EditionChange
 from goalwright.omissions import LeftOut, listing
 from goalwright.registry import players_of
 from reasoner.domain import Rules
@@ -32,7 +32,7 @@ class Listing(list[Item], Generic[Item]):
         return ("\n\n" if any("\n" in text for text in texts) else "\n").join(texts) or "none"
 
 
-class Offer(Struct):
+class FamilyInfo(Struct):
     """A family of games, with its players and settings."""
 
     family: str
@@ -42,7 +42,7 @@ class Offer(Struct):
     settings: dict[str, str]
 
     @classmethod
-    def of(cls, family: Family) -> "Offer":
+    def of(cls, family: Family) -> "FamilyInfo":
         kinds = players_of(family).values()
         settings = {setting.name: _help(setting) for setting in family.settings}
         for setting in (setting for kind in kinds for setting in kind.settings):
@@ -63,7 +63,7 @@ def _help(setting: Setting) -> str:
     return setting.help + (f" (default {setting.default})" if setting.default != "" else "")
 
 
-class Reading(Struct):
+class RulesSummary(Struct):
     """What was read from a game's files."""
 
     game: str
@@ -75,7 +75,7 @@ class Reading(Struct):
     left_out: list[LeftOut]  # with its lines, where the game's family can list it all
 
     @classmethod
-    def of(cls, game: str, rules: Rules) -> "Reading":
+    def of(cls, game: str, rules: Rules) -> "RulesSummary":
         left_out = [LeftOut.of(omission) for omission in rules.omissions]
         return cls(
             game, [*rules.files], len(rules.facts), rules.counts, [*rules.not_simulated], [*rules.notes], left_out
@@ -89,7 +89,7 @@ class Reading(Struct):
         return "\n".join([f"Read {self.facts:,} facts from {files} of {self.game}: {counts}.", *left, *self.notes])
 
 
-class Lesson(Struct):
+class LearningSummary(Struct):
     """What has been learned of a game."""
 
     game: str
@@ -105,18 +105,30 @@ class Lesson(Struct):
     gaps: Gaps
 
     @classmethod
-    def of(cls, store: GameStore, renewal: Renewal) -> "Lesson":
+    def of(cls, store: GameStore, edition_change: EditionChange) -> "LearningSummary":
         model, lattice = store.model, store.lattice
         counted = {"limits": model.limits, "triggers": model.triggers, "plans": model.plans, "policies": model.policies}
         counts = {name: len(items) for name, items in counted.items()}
         counts |= {"goals": len(lattice.goals), "tradeoffs": len(lattice.tradeoffs), "roles": len(lattice.roles)}
         sources: Counter[str] = Counter(influence.source.kind for influence in model.influences)
         idle = [cause for change in store.log() for cause in change.idle]
-        notes, changes = [*model.notes, *renewal.notes], {"rules": renewal.rules, "influences": renewal.influences}
-        editions = store.edition.number if store.edition else 0, renewal.replaced
+        notes, changes = (
+            [*model.notes, *edition_change.notes],
+            {"rules": edition_change.rules, "influences": edition_change.influences},
+        )
+        editions = store.edition.number if store.edition else 0, edition_change.replaced
         lacking = gaps(store.domain, model, lattice)
         return cls(
-            store.key, dict(sources), counts, [*model.curve], renewal.lattice, idle, notes, *editions, changes, lacking
+            store.key,
+            dict(sources),
+            counts,
+            [*model.curve],
+            edition_change.lattice,
+            idle,
+            notes,
+            *editions,
+            changes,
+            lacking,
         )
 
     def curve_table(self) -> Table:

@@ -134,7 +134,7 @@ def in_words(intervention: Intervention) -> str:
     return intervention.words or f'{intervention.actor} was made to "{intervention.action}"'
 
 
-class Watching(Observer):
+class BoardObserver(Observer):
     """Shows each turn's board and decisions to a function."""
 
     def __init__(self, watch: Callable[[Board, Sequence[Decision]], None]) -> None:

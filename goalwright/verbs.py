@@ -10,7 +10,7 @@ from goalwright.loader import GameLoader
 from goalwright.notebook import Traces
 from goalwright.omissions import caveat
 from goalwright.registry import GameName, families
-from goalwright.results import Lesson, Listing, Offer, Reading
+from goalwright.results import FamilyInfo, LearningSummary, Listing, RulesSummary
 from goalwright.views import Told
 from kb.database import KnowledgeBase
 from kb.errors import InputError
@@ -26,9 +26,10 @@ if TYPE_CHECKING:  # the verbs that simulate import these when they are called
     from goalwright.debugging.live import Live
     from goalwright.debugging.story import Story
     from goalwright.debugging.worth_log import Values
+    from goalwright.editions import EditionEntry, Restored
     from goalwright.experiments.comparison import Comparison
-    from goalwright.keeping import EditionEntry, Restored, Updated
     from goalwright.match_setup import Watch
+    from goalwright.rule_updates import Updated
     from goalwright.what_if import WhatIf
     from reasoner.board import Board
     from reasoner.why_not import Refusal
@@ -50,14 +51,14 @@ class Verbs:
     def __exit__(self, *exception: object) -> None:
         self.kb.close()
 
-    def games(self) -> Listing[Offer]:
+    def games(self) -> Listing[FamilyInfo]:
         """List the installed games, with their players and settings."""
-        return Listing(map(Offer.of, families()))
+        return Listing(map(FamilyInfo.of, families()))
 
-    def rules(self, game: GameName, settings: Settings | None = None) -> Reading:
+    def rules(self, game: GameName, settings: Settings | None = None) -> RulesSummary:
         """Read a game's rules into the knowledge base."""
         ref = self.loader.find(game).configured(settings)
-        return Reading.of(ref.name, self.loader.reader.keep(ref).game.rules)
+        return RulesSummary.of(ref.name, self.loader.reader.keep(ref).game.rules)
 
     def learn(
         self,
@@ -66,7 +67,7 @@ class Verbs:
         practice: int = 0,
         watch: Sequence[File] = (),
         afresh: bool = False,
-    ) -> Lesson:
+    ) -> LearningSummary:
         """Learn a game's influences and compile its lattice, as a new edition.
 
         Edits survive. So do earlier demonstrations, practice and updates of the facts, unless `afresh`.
@@ -74,20 +75,20 @@ class Verbs:
         ref = self.loader.find(game).configured(settings)
         if practice < 0:
             raise InputError("the number of practice games cannot be negative")
-        renewal = self.loader.learn(ref, practice, [Path(file) for file in watch], afresh)
-        lesson = Lesson.of(GameStore(self.kb, ref.key), renewal)
+        edition_change = self.loader.learn(ref, practice, [Path(file) for file in watch], afresh)
+        lesson = LearningSummary.of(GameStore(self.kb, ref.key), edition_change)
         lesson.notes[:0] = filter(None, [caveat(self.loader.load(ref).game.rules)])
         return lesson
 
     def editions(self, game: GameName, settings: Settings | None = None) -> "Listing[EditionEntry]":
         """List a game's editions, oldest first."""
-        from goalwright.keeping import editions
+        from goalwright.editions import editions
 
         return editions(self.loader, self.loader.find(game).configured(settings))
 
     def restore(self, game: GameName, edition: int | None = None, settings: Settings | None = None) -> "Restored":
         """Put an edition's rules, model and lattice back in force; by default, undo the last learning."""
-        from goalwright.keeping import restore
+        from goalwright.editions import restore
 
         return restore(self.loader, self.loader.find(game).configured(settings), edition)
 
@@ -100,13 +101,13 @@ class Verbs:
 
     def update(self, sparql: str) -> "Listing[Updated]":
         """Change games' rules with a SPARQL update, all or nothing. Each is learned again when next it is needed."""
-        from goalwright.keeping import update
+        from goalwright.rule_updates import update
 
         return update(self.loader, sparql)
 
     def relink(self, old: File, new: File) -> list[str]:
         """Say that a game, a board or a folder of them has moved, and return the games' new names."""
-        from goalwright.whereabouts import relink
+        from goalwright.relocation import relink
 
         return relink(self.kb, old, new)
 
@@ -189,7 +190,7 @@ class Verbs:
         self, action: str, episode: int | None = None, turn: int | None = None, actor: str | None = None
     ) -> "Listing[Refusal]":
         """Say for each actor why it did not take an action."""
-        from goalwright.replaying import why_not
+        from goalwright.why_not import why_not
 
         return why_not(self.loader, self.archive.episode(episode), action, turn, actor)
 
@@ -208,7 +209,7 @@ class Verbs:
         It takes the place of the actor's `nth` decision in that turn, by default the one that it competes with. The
         turn and the actor are by default those of the first answer of `why_not`.
         """
-        from goalwright.debugging.asking import try_action
+        from goalwright.debugging.questions import try_action
 
         return try_action(self.loader, self.archive.episode(episode), action, turn, actor, nth, seeds, ahead)
 
@@ -230,7 +231,7 @@ class Verbs:
         What is not given is taken from the game's last episode, if its player uses the lattice and is the one asked.
         With `turn`, both branch from that turn of an episode, by default the game's last, for at most `ahead` turns.
         """
-        from goalwright.debugging.asking import try_edit_at
+        from goalwright.debugging.questions import try_edit_at
         from goalwright.what_if import what_if
 
         ref = self.loader.find(game)
@@ -242,7 +243,7 @@ class Verbs:
 
     def values(self, turn: int, episode: int | None = None, actor: str | None = None) -> "Values":
         """Return each goal's worth, and each link's share of it, as they were for the first decision of a turn."""
-        from goalwright.debugging.asking import values_at
+        from goalwright.debugging.questions import values_at
 
         return values_at(self.loader, self.archive.episode(episode), turn, actor)
 
@@ -270,7 +271,7 @@ class Verbs:
 
     def boards(self, episode: int | None = None) -> "Iterator[tuple[int, Board]]":
         """Yield each turn of an episode with its board."""
-        from goalwright.replaying import boards
+        from goalwright.replay import boards
 
         return boards(self.loader, self.archive.episode(episode))
 

@@ -6,7 +6,7 @@ import os
 
 import click
 
-from goalwright.cli import asking, editing, experimenting, keeping, playing, reviewing
+from goalwright.cli import editing, experimenting, explaining, playing, reviewing, storing
 from goalwright.cli.process import orderly_process
 
 
@@ -29,6 +29,6 @@ def run() -> None:
         main(prog_name="goalwright")
 
 
-for module in (playing, asking, editing, keeping, experimenting, reviewing):
+for module in (playing, explaining, editing, storing, experimenting, reviewing):
     for command in module.commands.commands.values():
         main.add_command(command)

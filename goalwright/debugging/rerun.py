@@ -13,8 +13,8 @@ from goalwright.debugging.notes import Notes
 from goalwright.debugging.worth_log import WorthLog
 from goalwright.loader import GameLoader
 from goalwright.match_setup import prepare
-from goalwright.reenacting import check_repeats, check_replayable, game_of, histories_of, ref_of, retraced
 from goalwright.registry import HUMAN
+from goalwright.replay import check_repeats, check_replayable, game_of, histories_of, ref_of, retraced
 from goalwright.run import Run
 from kb.episodes import snapshots_of
 from kb.errors import InputError

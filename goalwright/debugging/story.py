@@ -11,7 +11,7 @@ from msgspec import Struct
 from goalwright.debugging.phases import phase_starts
 from goalwright.debugging.turning_points import Happenings, TurningPoint, turning_points
 from goalwright.loader import GameLoader
-from goalwright.reenacting import reenact
+from goalwright.replay import replay_episode
 from kb.errors import InputError
 from reasoner.storage.archive import Archive, Moves
 from reasoner.trace import Decision, Episode
@@ -27,7 +27,7 @@ _PLAN = re.compile(r"(?:plan|last step of the plan begun at turn \d+): (?!step \
 Numbered = tuple[int, Decision]
 
 
-class Thread(Struct):
+class DecisionGroup(Struct):
     """Some decisions that belong together: those of one goal, plan or phase."""
 
     name: str
@@ -51,7 +51,7 @@ class Thread(Struct):
         return f"{self.name}: {self.count:,} decision{'s' * (self.count != 1)} ({self.share:.0%}), {self.span}; {by}"
 
 
-class Phase(Thread):
+class Phase(DecisionGroup):
     """A stretch of turns. It is named for the goal that sets it apart from the rest of the game."""
 
     goals: list[tuple[str, int]] = []  # the commonest, with their counts
@@ -70,8 +70,8 @@ class Story(Struct):
     episode: Episode
     decisions: int
     phases: list[Phase]
-    goals: list[Thread]  # that most decisions served first, with the most served at the top
-    plans: list[Thread]
+    goals: list[DecisionGroup]  # that most decisions served first, with the most served at the top
+    plans: list[DecisionGroup]
     turning_points: list[TurningPoint]
 
     def __str__(self) -> str:
@@ -91,12 +91,12 @@ def story(loader: GameLoader, episode: Episode) -> Story:
     decisions, moves = archive.decisions(episode.id), archive.moves(episode.id)
     seen, numbered = _happenings(loader, episode, moves), list(enumerate(decisions))
 
-    def threads(name_of: Callable[[Decision], str], most: int) -> list[Thread]:
+    def threads(name_of: Callable[[Decision], str], most: int) -> list[DecisionGroup]:
         groups: dict[str, list[Numbered]] = {}
         for at, decision in numbered:
             groups.setdefault(name_of(decision), []).append((at, decision))
         largest = sorted(filter(None, groups), key=lambda name: -len(groups[name]))[:most]
-        return [Thread(name, *_summary(groups[name], len(decisions))) for name in largest]
+        return [DecisionGroup(name, *_summary(groups[name], len(decisions))) for name in largest]
 
     plans = [*threads(_drawn_plan, MOST_PLANS - 2), *threads(_noted_plan, MOST_PLANS)][:MOST_PLANS]
     return Story(
@@ -122,7 +122,7 @@ def _happenings(loader: GameLoader, episode: Episode, moves: Moves) -> Happening
         read(turn, board.gauges)
     previous = 0
     with suppress(InputError):
-        for match in reenact(loader, episode, moves):
+        for match in replay_episode(loader, episode, moves):
             read(match.turn, [("score", match.score), *match.board().gauges])
             for event in match.events():
                 events.setdefault(event.name, []).append((previous, match.name(event.entity)))
@@ -152,7 +152,7 @@ def _phases(numbered: Sequence[Numbered], seen: Happenings) -> Iterator[Phase]:
 
 
 def _summary(own: Sequence[Numbered], total: int) -> tuple[int, int, int, float, list[tuple[str, int]], list[int]]:
-    """Return the fields of a `Thread` after its name."""
+    """Return the fields of a `DecisionGroup` after its name."""
     actions = Counter(_kind_of(decision) for _, decision in own).most_common(_NAMED)
     return own[0][1].turn, own[-1][1].turn, len(own), len(own) / total, actions, [at for at, _ in own]
 

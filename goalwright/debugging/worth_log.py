@@ -55,7 +55,7 @@ class Course(Struct):
     levels: list[float | None]
 
 
-class Table(NamedTuple):
+class WorthTable(NamedTuple):
     """`GoalWorths` as they stood, in arrays. A goal goes by its place in the lattice."""
 
     lattice: Lattice
@@ -68,11 +68,11 @@ class Table(NamedTuple):
 class WorthLog(Observer):
     def __init__(self, match: Match) -> None:
         self._state, self._me = StateView(match), match.domain.me
-        self._tables: list[Table | None] = []  # by decision
+        self._tables: list[WorthTable | None] = []  # by decision
         self._deciders: dict[int, dict[str, int]] = {}  # by turn, then by actor: its first decision
         self._means: dict[int, dict[str, NDArray[np.float32]]] = {}  # by turn, then by entity type
         self._own: dict[tuple[int, str], tuple[str, NDArray[np.float32]]] = {}  # by turn and actor: its type and row
-        self._read: dict[int, tuple[object, Table]] = {}  # this turn's, by the identity of the player's own
+        self._read: dict[int, tuple[object, WorthTable]] = {}  # this turn's, by the identity of the player's own
         self._acted = 0
         self.turn_begins(match)
 
@@ -138,7 +138,7 @@ class WorthLog(Observer):
             worths.append(None if at is None or not table else _number(table.worths[at]))
         return Course(turns, worths, [self._level(term, turn) for turn in turns])
 
-    def _table(self, number: int) -> Table | None:
+    def _table(self, number: int) -> WorthTable | None:
         return self._tables[number] if number < len(self._tables) else None
 
     def _level(self, term: Term, turn: int, actor: str = "") -> float | None:
@@ -148,7 +148,7 @@ class WorthLog(Observer):
         return None if row is None or column is None else _number(float(f"{row[column]:.7g}"))
 
 
-def _tabulated(shown: GoalWorths, lattice: Lattice) -> Table:
+def _tabulated(shown: GoalWorths, lattice: Lattice) -> WorthTable:
     places = {goal.term: at for at, goal in enumerate(lattice.goals)}
     worths = [shown.worth(term) for term in places]
     given: dict[tuple[int, int], float] = {}
@@ -160,7 +160,7 @@ def _tabulated(shown: GoalWorths, lattice: Lattice) -> Table:
     states = dict.fromkeys(needed, "needed") | dict.fromkeys(shown.unreachable(), "unreachable")
     states |= dict.fromkeys(shown.priced, "priced")
     counted = np.isfinite(links[:, 2]) & (links[:, 2] != 0)
-    return Table(lattice, shown.meaning, np.array(worths, np.float64), links[counted], states)
+    return WorthTable(lattice, shown.meaning, np.array(worths, np.float64), links[counted], states)
 
 
 def _is_needed(lattice: Lattice, goal: Goal, worth: float | None) -> bool:

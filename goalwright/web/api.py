@@ -14,12 +14,12 @@ from goalwright.goals import Goals
 from goalwright.importing import import_text
 from goalwright.outline import Outline
 from goalwright.outputs import folders_of
-from goalwright.reenacting import ref_of
 from goalwright.registry import HUMAN, GameRef, families, players_of
+from goalwright.replay import ref_of
 from goalwright.verbs import Verbs
 from goalwright.views import GoalSheet, in_brief
 from goalwright.web.debugging import DebuggingApi
-from goalwright.web.editing import KeptGoals, Made
+from goalwright.web.editing import EditResult, KeptGoals
 from goalwright.web.report import report
 from goalwright.web.sessions import Sessions
 from goalwright.what_if import read_edit, try_edit
@@ -39,7 +39,7 @@ MOST_ROWS = 1000
 Values = dict[str, str | int | float | bool]
 
 
-class Game(Struct, frozen=True):
+class GameChoice(Struct, frozen=True):
     """A game, with the settings that give it a lattice of its own."""
 
     name: str
@@ -55,7 +55,7 @@ class View(Struct, frozen=True):
     revealed: str = ""  # a goal that is drawn though its branch is folded
 
 
-class Match(Struct, frozen=True):
+class MatchForm(Struct, frozen=True):
     """What the forms for playing hold."""
 
     player: str | None = None
@@ -76,24 +76,26 @@ class WebApi(DebuggingApi):
     def games(self) -> dict[str, Any]:
         """List the games that have been learned, then the played and the bundled ones, and choose the one to open."""
         kb = self._agent.kb
-        learned = [Game(one.name, one.settings) for one in identities(kb) if GameStore(kb, one.key).sound_edition()]
+        learned = [
+            GameChoice(one.name, one.settings) for one in identities(kb) if GameStore(kb, one.key).sound_edition()
+        ]
         episodes = self._agent.episodes()
         distinct = {(one.game, str(one.settings)): one for one in episodes}
-        others = [Game(self._first_game)] if self._first_game else []
+        others = [GameChoice(self._first_game)] if self._first_game else []
         others += map(self._game_of, episodes[-1:])
         first = next(iter(others + learned), None)
         others += map(self._game_of, distinct.values())
-        others += (Game(name) for family in families() for name in family.bundled)
+        others += (GameChoice(name) for family in families() for name in family.bundled)
         unique = [game for at, game in enumerate(others) if game not in learned + others[:at]]
         listed = [{"game": game, "learned": game in learned} for game in learned + unique]
         kinds = [{"summary": family.summary, "games": list(family.bundled)} for family in families()]
         return {"kb": kb.path.name, "games": listed, "first": first, "families": kinds}
 
-    def players(self, game: Game) -> list[dict[str, Any]]:
+    def players(self, game: GameChoice) -> list[dict[str, Any]]:
         kinds = players_of(self._ref(game).family).values()
         return [{"name": k.name, "summary": k.summary, "lattice": k.uses_lattice} for k in kinds if k.name != "human"]
 
-    def lattice(self, game: Game, view: View) -> dict[str, Any]:
+    def lattice(self, game: GameChoice, view: View) -> dict[str, Any]:
         """Draw a view of the lattice. A goal of the view that is gone is left out of it."""
         lattice = self._goals(game).lattice
         focus, selected = lattice.by_name.get(view.focus), lattice.by_name.get(view.selected)
@@ -116,7 +118,7 @@ class WebApi(DebuggingApi):
             "roles": [{"name": role.name, "actors": role.actors} for role in lattice.roles],
         }
 
-    def search(self, game: Game, text: str) -> list[dict[str, str]]:
+    def search(self, game: GameChoice, text: str) -> list[dict[str, str]]:
         """Find the goals that have all the words in their names, then those that have them in an action."""
         words, found = plain(text).split(), []
         for goal in self._goals(game).lattice.goals:
@@ -126,19 +128,19 @@ class WebApi(DebuggingApi):
                     break
         return sorted(found, key=lambda entry: (bool(entry["action"]), len(entry["name"])))[:MOST_FOUND]
 
-    def edit(self, game: Game, words: list[str]) -> Made:
+    def edit(self, game: GameChoice, words: list[str]) -> EditResult:
         return self._goals(game).made(lambda goals: in_brief(goals.edit(*words)))
 
-    def tell(self, game: Game, sentence: str) -> Made:
+    def tell(self, game: GameChoice, sentence: str) -> EditResult:
         return self._goals(game).made(lambda goals: str(goals.tell(sentence)))
 
-    def complete(self, game: Game, text: str) -> dict[str, Any]:
+    def complete(self, game: GameChoice, text: str) -> dict[str, Any]:
         return self._goals(game).complete(text)._asdict()
 
-    def stamp(self, game: Game) -> str:
+    def stamp(self, game: GameChoice) -> str:
         return self._goals(game).stamp()
 
-    def adopt(self, game: Game, edit: str, stamp: str | None) -> Made:
+    def adopt(self, game: GameChoice, edit: str, stamp: str | None) -> EditResult:
         """Make an edit in any form that `what_if` takes. With a stamp, the lattice must be the one that was tried."""
         understood: list[str] = []
 
@@ -155,13 +157,13 @@ class WebApi(DebuggingApi):
 
         return self._goals(game).made(make)
 
-    def undo(self, game: Game, change: int | None = None) -> Made:
+    def undo(self, game: GameChoice, change: int | None = None) -> EditResult:
         return self._goals(game).made(lambda goals: f"Undone.\n{in_brief(goals.undo(change))}")
 
-    def redo(self, game: Game, change: int) -> Made:
+    def redo(self, game: GameChoice, change: int) -> EditResult:
         return self._goals(game).made(lambda goals: f"Redone.\n{in_brief(goals.redo(change))}")
 
-    def log(self, game: Game) -> list[dict[str, Any]]:
+    def log(self, game: GameChoice) -> list[dict[str, Any]]:
         return [
             {
                 "id": one.id,
@@ -173,18 +175,18 @@ class WebApi(DebuggingApi):
             for one in self._goals(game).log()
         ]
 
-    def diff(self, game: Game) -> str:
+    def diff(self, game: GameChoice) -> str:
         return in_brief(self._goals(game).diff())
 
-    def export(self, game: Game, format: str) -> str:
+    def export(self, game: GameChoice, format: str) -> str:
         return self._goals(game).export(format=format)
 
-    def upload(self, game: Game, name: str, text: str) -> Made:
+    def upload(self, game: GameChoice, name: str, text: str) -> EditResult:
         """Import a file that the page has read. Its name only tells the format."""
         text = text.replace("\r\n", "\n")
         return self._goals(game).made(lambda goals: str(import_text(goals.loader, goals.ref, text, Path(name))))
 
-    def influences(self, game: Game, term: str = "") -> dict[str, Any]:
+    def influences(self, game: GameChoice, term: str = "") -> dict[str, Any]:
         """List the model's terms, and draw and cite the influences around one, by default a top goal's."""
         store = self._goals(game).store
         lattice = store.lattice
@@ -204,7 +206,7 @@ class WebApi(DebuggingApi):
             "rows": rows,
         }
 
-    def episodes(self, game: Game) -> list[dict[str, Any]]:
+    def episodes(self, game: GameChoice) -> list[dict[str, Any]]:
         """List the episodes that belong to a game's lattice, newest first, each with the settings that it adds."""
         ref, fields = self._ref(game), ("id", "player", "level", "seed", "outcome", "score", "turns")
         return [
@@ -214,10 +216,10 @@ class WebApi(DebuggingApi):
             if ref._replace(given=one.settings).shaping == ref.shaping
         ]
 
-    def game_of(self, id: int) -> Game:
+    def game_of(self, id: int) -> GameChoice:
         return self._game_of(self._agent.archive.episode(id))
 
-    def play(self, game: Game, match: Match, seed: int, ticket: str = "") -> int:
+    def play(self, game: GameChoice, match: MatchForm, seed: int, ticket: str = "") -> int:
         """Play and store an episode, taking notes on the way, so that its values and branches are there at once."""
         settings = self._match_ref(game, match).given
         live = self._agent.live(game.name, match.player, match.level, seed, match.turns, settings)
@@ -235,13 +237,13 @@ class WebApi(DebuggingApi):
         live = self._sessions.playing.get(ticket)
         return live.turn if live else None
 
-    def begin_live(self, game: Game, match: Match, seed: int) -> dict[str, Any]:
+    def begin_live(self, game: GameChoice, match: MatchForm, seed: int) -> dict[str, Any]:
         """Begin a live game, paused before its first turn. Its settings can name another lattice than the open one."""
         ref = self._match_ref(game, match)
         live = self._agent.live(game.name, match.player, match.level, seed, match.turns, ref.given)
-        return {"key": self._sessions.add_live(live), "game": Game(ref.name, ref.shaping)}
+        return {"key": self._sessions.add_live(live), "game": GameChoice(ref.name, ref.shaping)}
 
-    def latest_live(self, game: Game) -> str | None:
+    def latest_live(self, game: GameChoice) -> str | None:
         """Return the key of the game's unfinished live episode that was used last, in any tab."""
         key, lives = self._ref(game).key, self._sessions.lives.latest_first()
         return next((at for at, one in lives if one.live.ref.key == key and not one.live.episode), None)
@@ -249,7 +251,7 @@ class WebApi(DebuggingApi):
     def report(self, id: int) -> str:
         return report(self._agent, self._agent.archive.episode(id))
 
-    def review(self, game: Game) -> str:
+    def review(self, game: GameChoice) -> str:
         """Return the quick review of a game's rules, for which no game is played, as a page."""
         from goalwright.review.report import page
         from goalwright.review.reviewing import review
@@ -264,10 +266,10 @@ class WebApi(DebuggingApi):
             return [str(refusal) for refusal in self._agent.why_not(action, id, turn, actor)]
         return [str(refusal) for refusal in self._agent.why_not(action, id, turn)]
 
-    def what_if(self, game: Game, edit: str, match: Match, seeds: list[int]) -> dict[str, Any]:
+    def what_if(self, game: GameChoice, edit: str, match: MatchForm, seeds: list[int]) -> dict[str, Any]:
         """Try an edit under just what the form holds. Its settings can name another lattice than the open one."""
         ref = self._match_ref(game, match)
-        tried = Game(ref.name, ref.shaping)
+        tried = GameChoice(ref.name, ref.shaping)
         stamp = KeptGoals(self._agent.loader, ref).stamp()
         result = try_edit(self._agent.loader, ref, edit, match.player, match.level, seeds, match.turns, ref.given)
         return {"result": result, "difference": in_brief(result.difference), "game": tried, "stamp": stamp}
@@ -286,10 +288,10 @@ class WebApi(DebuggingApi):
             self._outlined = shape, Outline.of(lattice, focus).largest_first()
         return self._outlined[1]
 
-    def _ref(self, game: Game) -> GameRef:
+    def _ref(self, game: GameChoice) -> GameRef:
         return self._agent.loader.find(game.name).configured(game.settings)
 
-    def _match_ref(self, game: Game, match: Match) -> GameRef:
+    def _match_ref(self, game: GameChoice, match: MatchForm) -> GameRef:
         """Return the game with a form's settings. No seat is for a human, who would wait at the server's terminal."""
         ref = self._ref(game)
         kind = ref.player(match.player)
@@ -298,12 +300,12 @@ class WebApi(DebuggingApi):
             raise InputError('a human plays in a terminal, with "goalwright play --player human"')
         return ref
 
-    def _game_of(self, episode: Episode) -> Game:
+    def _game_of(self, episode: Episode) -> GameChoice:
         with suppress(InputError):  # nothing else is left of its game
-            return Game(episode.game, ref_of(self._agent.loader, episode).shaping)
-        return Game(episode.game)
+            return GameChoice(episode.game, ref_of(self._agent.loader, episode).shaping)
+        return GameChoice(episode.game)
 
-    def _goals(self, game: Game) -> KeptGoals:
+    def _goals(self, game: GameChoice) -> KeptGoals:
         ref = self._ref(game)
         return self._kept.setdefault(ref.key, KeptGoals(self._agent.loader, ref))
 

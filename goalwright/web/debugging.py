@@ -14,7 +14,7 @@ from goalwright.outline import Outline
 from goalwright.verbs import Verbs
 from goalwright.views import in_brief
 from goalwright.web import recording
-from goalwright.web.sessions import BranchSession, LiveSession, Running, Sessions, StudySession
+from goalwright.web.sessions import BranchSession, LiveSession, RunOptions, Sessions, StudySession
 from kb.errors import InputError
 from reasoner.explain import Lattices
 from reasoner.lattice.structure import Lattice
@@ -108,7 +108,7 @@ class DebuggingApi:
         return session.kept_as
 
     def live(
-        self, key: str, counts: dict[str, int], play: Running | None = None, advice: bool = False
+        self, key: str, counts: dict[str, int], play: RunOptions | None = None, advice: bool = False
     ) -> dict[str, Any]:
         """Return what is new of a live game, after playing on if that is asked for."""
         with self._live(key) as session:

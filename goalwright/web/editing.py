@@ -13,7 +13,7 @@ from reasoner.storage.encoding import encode
 from reasoner.storage.game_store import GameStore
 
 
-class Made(Struct):
+class EditResult(Struct):
     """What a call did to the lattice."""
 
     said: str
@@ -38,14 +38,14 @@ class KeptGoals(Goals):
         store = self.store
         return sha256(encode((store.edition and store.edition.number, store.edits()))).hexdigest()
 
-    def made(self, act: Callable[[Goals], str]) -> Made:
+    def made(self, act: Callable[[Goals], str]) -> EditResult:
         """Run `act`, which edits and says so. The lock is held throughout, so no other writer's change is named."""
         game = self.store.id  # any learning is done before the lock is taken
         with self.loader.kb.writing():
             lattice, log = self.lattice, set(logged_changes(self.loader.kb, game))
             said = act(self)
             touched = (entry[0] for entry in logged_changes(self.loader.kb, game) if entry not in log)
-            return Made(said, next(touched, None), _first_new_goal(lattice, self.lattice))
+            return EditResult(said, next(touched, None), _first_new_goal(lattice, self.lattice))
 
     @contextmanager
     def _editing(self) -> Iterator[GameStore]:

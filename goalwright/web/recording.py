@@ -20,7 +20,7 @@ from reasoner.trace import Decision, Episode
 MOST_ALTERNATIVES = 12  # of a decision; "Why not" answers for the rest
 
 Item = TypeVar("Item", bound=Hashable)
-Counts = Mapping[str, int]  # by list of a reel: how many of its items the page has
+Counts = Mapping[str, int]  # by list of a recorder: how many of its items the page has
 
 
 class Numbered(dict[Item, int], Generic[Item]):
@@ -31,7 +31,7 @@ class Numbered(dict[Item, int], Generic[Item]):
 
 
 class Frame(Struct):
-    """A board, with its parts as numbers in the reel's lists."""
+    """A board, with its parts as numbers in the recorder's lists."""
 
     turn: int
     width: int
@@ -47,7 +47,7 @@ class Frame(Struct):
     lines: Sequence[str]
 
 
-class Reel:
+class Recorder:
     """Lists that only grow, so that the page can ask for what it lacks. Only the last frame may yet be painted on."""
 
     def __init__(self) -> None:
@@ -122,20 +122,20 @@ _SENT_AS: dict[str, Any] = {
 
 def film(agent: Verbs, episode: int) -> dict[str, Any]:
     """Play an episode's actions again, and return its boards, or why there are none."""
-    reel = Reel()
+    recorder = Recorder()
     try:
         for turn, board in agent.boards(episode):
-            reel.add_board(turn, board)
+            recorder.add_board(turn, board)
     except InputError as error:
-        return Reel().after({}) | {"problem": str(error)}
-    return reel.after({})
+        return Recorder().after({}) | {"problem": str(error)}
+    return recorder.after({})
 
 
 def traces(agent: Verbs, episode: Episode) -> dict[str, Any]:
-    reel = Reel()
+    recorder = Recorder()
     with agent.kb.reading():
-        reel.add_decisions(agent.archive.decisions(episode.id), agent.archive.lattices(episode.id))
-    return {"episode": episode, **reel.after({})}
+        recorder.add_decisions(agent.archive.decisions(episode.id), agent.archive.lattices(episode.id))
+    return {"episode": episode, **recorder.after({})}
 
 
 def chain(lattice: Lattice | None, goals: Sequence[str]) -> str:

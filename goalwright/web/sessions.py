@@ -12,7 +12,7 @@ from goalwright.debugging.branch import Branch
 from goalwright.debugging.live import Live, Pause
 from goalwright.debugging.rerun import Rerun
 from goalwright.run import in_words
-from goalwright.web.recording import Counts, Reel
+from goalwright.web.recording import Counts, Recorder
 from goalwright.what_if import Divergence
 from kb.errors import InputError
 
@@ -79,7 +79,7 @@ class BranchSession:
     def __init__(self, branch: Branch, lock: Lock) -> None:
         """`lock` is that of the study which it branches from."""
         self.branch, self.lock, self.kept_as = branch, lock, 0
-        self._turns, self._reels, self._turn = branch.turns(), (Reel(), Reel()), 0
+        self._turns, self._recorders, self._turn = branch.turns(), (Recorder(), Recorder()), 0
 
     def go_on(self, counts: tuple[Counts, Counts]) -> dict[str, Any]:
         branch = self.branch
@@ -89,14 +89,14 @@ class BranchSession:
                 if (turn := next(self._turns, None)) is None:
                     break
                 self._turn = turn
-                for reel, run in zip(self._reels, () if branch.results else branch.runs, strict=False):
-                    reel.follow(run)
+                for recorder, run in zip(self._recorders, () if branch.results else branch.runs, strict=False):
+                    recorder.follow(run)
                 if was_waiting and branch.runs:  # show the first boards at once
                     break
             is_first = branch.runs and not branch.results
             so_far = Divergence.of(branch.seeds[0], *map(branch.future, branch.runs)) if is_first else None
             return {
-                "futures": [reel.after(had) for reel, had in zip(self._reels, counts, strict=True)],
+                "futures": [recorder.after(had) for recorder, had in zip(self._recorders, counts, strict=True)],
                 "turn": self._turn,
                 "seeds": branch.seeds,
                 "so_far": so_far,
@@ -105,7 +105,7 @@ class BranchSession:
             }
 
 
-class Running(Struct, frozen=True):
+class RunOptions(Struct, frozen=True):
     """How a live game is to go on."""
 
     fast: bool = False  # for a slice of time, and not for one turn
@@ -116,28 +116,28 @@ class Running(Struct, frozen=True):
 
 class LiveSession:
     def __init__(self, live: Live) -> None:
-        self.live, self.lock, self._reel = live, Lock(), Reel()
-        self._reel.follow(live.run)
+        self.live, self.lock, self._recorder = live, Lock(), Recorder()
+        self._recorder.follow(live.run)
 
-    def play(self, how: Running) -> Pause:
+    def play(self, how: RunOptions) -> Pause:
         live = self.live
         pause = Pause(live.turn)
         for _ in sliced() if how.fast else [None]:
             if live.is_over or pause.cause:
                 break
             pause = live.play(1, how.goals, how.surprise, action=how.action)
-            self._reel.follow(live.run)
+            self._recorder.follow(live.run)
         return pause
 
     def state(self, counts: Counts, wants_advice: bool) -> dict[str, Any]:
         """Return what the page lacks. A game that has ended is stored."""
-        live, reel = self.live, self._reel
+        live, recorder = self.live, self._recorder
         live.take_up_edits()
-        reel.add_decisions(live.run.decisions[reel.decisions :], live.lattices)
+        recorder.add_decisions(live.run.decisions[recorder.decisions :], live.lattices)
         actions, setup = live.actions(), live.setup
         conditions = {"player": setup.player, "level": live.level, "turns": setup.turns, "settings": setup.given}
         return {
-            **reel.after(counts),
+            **recorder.after(counts),
             "conditions": conditions | {"seed": live.run.seed},
             "turn": live.turn,
             "stored": live.finish() if live.is_over else None,

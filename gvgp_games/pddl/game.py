@@ -6,7 +6,7 @@ from pathlib import Path
 from gvgp_games.pddl.facts import domain_facts, files_beside, problem_facts
 from gvgp_games.pddl.grounding import Grounding
 from gvgp_games.pddl.lifted import Problem
-from gvgp_games.pddl.reader import Reader
+from gvgp_games.pddl.reader import DomainReader
 from gvgp_games.pddl.vocabulary import Vocabulary
 from kb.errors import InputError
 from reasoner.domain import Fact, Rules, Source
@@ -36,7 +36,7 @@ class PddlGame(Game):
             raise InputError(error.cause, path, error.line) from None
 
     def build_from(self, rules: Rules, settings: Settings) -> None:
-        self.reader = reader = Reader(rules.facts)
+        self.reader = reader = DomainReader(rules.facts)
         self.vocabulary = Vocabulary(reader)
         self._grounded: tuple[list[Fact], Grounding] | None = None  # the last problem that was played
         self.problems: dict[str, list[Fact]] = {}  # by file name

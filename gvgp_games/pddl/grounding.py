@@ -25,7 +25,7 @@ from gvgp_games.pddl.lifted import (
     conjuncts,
     fluents,
 )
-from gvgp_games.pddl.reader import Reader
+from gvgp_games.pddl.reader import DomainReader
 from reasoner.search.planning.formulas import FALSE, TRUE, UNDEFINED, Formulas, Linear
 from reasoner.search.planning.tables import Operators, Rows, State
 
@@ -33,7 +33,7 @@ Pairs = tuple[Column, Column]  # rows of some bindings, and a number for each
 
 
 class Grounding:
-    def __init__(self, reader: Reader, problem: Problem) -> None:
+    def __init__(self, reader: DomainReader, problem: Problem) -> None:
         self.reader, self.problem = reader, problem
         self.relations = relations = Relations(reader, problem)
         candidates = relations.saturate()

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gvgp_games.pddl.lifted import Effect, Formula, Literal, Parameters, Problem, Schema, conjuncts
-from gvgp_games.pddl.reader import Reader
+from gvgp_games.pddl.reader import DomainReader
 from kb.errors import InputError
 from reasoner.search.planning.tables import spans
 
@@ -39,7 +39,7 @@ class TooLarge(Exception):
 class Relations:
     """The atoms of each predicate, as rows of objects in the order of their keys."""
 
-    def __init__(self, reader: Reader, problem: Problem) -> None:
+    def __init__(self, reader: DomainReader, problem: Problem) -> None:
         self.reader, self.problem = reader, problem
         self.objects = list(problem.objects)
         self.numbers = {name: number for number, name in enumerate(self.objects)}

@@ -41,7 +41,7 @@ _REFUSED = {
 }
 
 
-class Reader:
+class DomainReader:
     """A domain, and the reading of its problems."""
 
     def __init__(self, facts: Sequence[Fact]) -> None:

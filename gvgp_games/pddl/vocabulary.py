@@ -19,7 +19,7 @@ from gvgp_games.pddl.lifted import (
     fluents,
     mentions,
 )
-from gvgp_games.pddl.reader import Reader
+from gvgp_games.pddl.reader import DomainReader
 from reasoner.domain import (
     ActionType,
     Aim,
@@ -46,7 +46,7 @@ Kinds = dict[str, tuple[str, ...]]  # by variable or object: its types, and the 
 class Vocabulary:
     """A term is a predicate or function of one kind of first argument, such as "truck at place"."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: DomainReader) -> None:
         self.reader = reader
         self.unary = [name for name, places in reader.predicates.items() if len(places) == 1]
         self.unary = [name for name in self.unary if name not in reader.changing]

@@ -17,14 +17,14 @@ NAME = "name"  # every section has this fact, so that one without entries is not
 PLAYED, PRACTISED = "level", "lesson"  # a map's number among those to play on, and among those to learn on
 
 
-class Atlas(NamedTuple):
+class MapSet(NamedTuple):
     """A game's maps by number. They differ only where the game is one map, which the expert has not played on."""
 
     played: dict[int, MapText]
     schooling: dict[int, MapText]
 
 
-def rules_of(ruleset: Ruleset, atlas: Atlas, notes: tuple[str, ...]) -> Rules:
+def rules_of(ruleset: Ruleset, map_set: MapSet, notes: tuple[str, ...]) -> Rules:
     """Return everything in a game's files as facts."""
     categories = {section.name: section.category for section in ruleset.sections if section.category != "script"}
     facts = [
@@ -33,7 +33,7 @@ def rules_of(ruleset: Ruleset, atlas: Atlas, notes: tuple[str, ...]) -> Rules:
         for fact in _section_facts(section, section.category, section.name or section.category, categories)
     ]
     maps: dict[Path, str] = {}
-    for use, numbered in zip((PLAYED, PRACTISED), atlas, strict=True):
+    for use, numbered in zip((PLAYED, PRACTISED), map_set, strict=True):
         for number, written in numbered.items():
             source = Source("rule", file=written.file.name, line=written.terrain_line)
             if written.file not in maps:
@@ -79,7 +79,7 @@ def ruleset_from(facts: Iterable[Fact]) -> Ruleset:
     return Ruleset(sections[0].file if sections else Path("the facts"), sections)
 
 
-def atlas_from(facts: Iterable[Fact], ruleset: Ruleset) -> Atlas:
+def atlas_from(facts: Iterable[Fact], ruleset: Ruleset) -> MapSet:
     things = _things(fact for fact in facts if fact.category in (MAP, START))
     sections: dict[str, list[Section]] = {subject: [] for category, subject in things if category == MAP}
     keys = ["stock", *ruleset.kind_ids]
@@ -90,7 +90,7 @@ def atlas_from(facts: Iterable[Fact], ruleset: Ruleset) -> Atlas:
                 raise _error(stated[0], f'there is no map "{of_map}"')
             kind, _, name = heading.partition(" ")
             sections[of_map].append(_section(kind, name, stated, keys, ruleset.resource_names))
-    atlas = Atlas({}, {})
+    map_set = MapSet({}, {})
     for subject in sections:
         stated = things[MAP, subject]
         written = MapText(Path(stated[0].source.file), sections[subject], stated[-1].source.line, _rows(stated))
@@ -98,8 +98,8 @@ def atlas_from(facts: Iterable[Fact], ruleset: Ruleset) -> Atlas:
             if fact.predicate in (PLAYED, PRACTISED):
                 if type(fact.value) is not int or fact.value < 0:
                     raise _error(fact, f'"{fact.predicate}" takes a whole number, not {fact.value}')
-                (atlas.played if fact.predicate == PLAYED else atlas.schooling)[fact.value] = written
-    return atlas
+                (map_set.played if fact.predicate == PLAYED else map_set.schooling)[fact.value] = written
+    return map_set
 
 
 def _rows(facts: Iterable[Fact]) -> list[tuple[int, str]]:

@@ -34,5 +34,5 @@ FAMILY = Family(
         Setting("training", 0, "which random set of the expert's wins to learn from", 0, 10**6, shapes_model=True),
     ),
     lambda path: path if path.suffix.casefold() in (RULES_SUFFIX, MAP_SUFFIX) else None,
-    critic="gvgp_games.rts.review:RtsCritic",
+    critic="gvgp_games.rts.critic:RtsCritic",
 )

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from gvgp_games.rts.domain import domain_of, operators_of
-from gvgp_games.rts.facts import Atlas, atlas_from, rules_of, ruleset_from
+from gvgp_games.rts.facts import MapSet, atlas_from, rules_of, ruleset_from
 from gvgp_games.rts.family import BUNDLED, LATTICE, MAP_SUFFIX, SCRIPTED
 from gvgp_games.rts.maps import Map, map_of, parse_map
 from gvgp_games.rts.rules import read_rules
@@ -41,17 +41,17 @@ class RtsGame(Game):
         ruleset = read_rules(BUNDLED if lone_map else path)
         beside = _maps_beside(ruleset.file)
         schooling = {level: parse_map(file) for level, file in (beside or _maps_beside(BUNDLED)).items()}
-        atlas = Atlas({0: parse_map(path)} if lone_map else schooling, schooling)
-        for written in (*atlas.played.values(), *schooling.values()):
+        map_set = MapSet({0: parse_map(path)} if lone_map else schooling, schooling)
+        for written in (*map_set.played.values(), *schooling.values()):
             map_of(written, ruleset)  # only what is well formed can become a fact
         notes = () if beside else (f"no {path.stem}_lvl0{MAP_SUFFIX} lies beside the rules: the bundled maps are used",)
-        self.build_from(rules_of(ruleset, atlas, notes), settings)
+        self.build_from(rules_of(ruleset, map_set, notes), settings)
 
     def build_from(self, rules: Rules, settings: Settings) -> None:
         self.rules, self.ruleset = rules, ruleset_from(rules.facts)
-        atlas = atlas_from(rules.facts, self.ruleset)
-        self.maps = {level: map_of(written, self.ruleset) for level, written in atlas.played.items()}
-        self.schooling = {level: map_of(written, self.ruleset) for level, written in atlas.schooling.items()}
+        map_set = atlas_from(rules.facts, self.ruleset)
+        self.maps = {level: map_of(written, self.ruleset) for level, written in map_set.played.items()}
+        self.schooling = {level: map_of(written, self.ruleset) for level, written in map_set.schooling.items()}
         self.levels = tuple(self.maps)
         self.operators = operators_of(self.ruleset)
         self.domain = domain_of(self.ruleset, self.operators)
@@ -63,11 +63,11 @@ class RtsGame(Game):
 
     def start_on(self, layout: Map, seed: int, turns: int | None = None) -> Match:
         """Begin a game on any map, as player 1 if the seed is even and as player 2 if it is odd."""
-        from gvgp_games.rts.field import Field
+        from gvgp_games.rts.battlefield import Battlefield
         from gvgp_games.rts.match import RtsMatch
 
         limit = self.ruleset.tie_at if turns is None else min(turns, self.ruleset.tie_at)
-        return RtsMatch(self.domain, self.operators, Field(self.ruleset, layout, limit), seed % 2)
+        return RtsMatch(self.domain, self.operators, Battlefield(self.ruleset, layout, limit), seed % 2)
 
     def learn(self, study: Study) -> Model:
         """Keep five of the expert's wins, or the user's files, and measure in them what the rules leave open."""

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gvgp_games.rts import world
+from gvgp_games.rts.battlefield import NOWHERE, Battlefield, Ids
 from gvgp_games.rts.domain import CELL, ENEMY, EVENTS, TREE, UNIT, Operator
-from gvgp_games.rts.field import NOWHERE, Field, Ids
 from gvgp_games.rts.maps import NEUTRAL
 from gvgp_games.rts.sampling import Sampler, draw, name_of
 from gvgp_games.rts.world import ATTACK, BUILD, CANCEL, FAR, HARVEST, IDLE, MOVE, REPAIR, STAND, TRAIN
@@ -38,7 +38,9 @@ _ENEMY_EVENTS = {world.APPEARED: "enemy appeared", world.DESTROYED: "enemy destr
 class RtsMatch(Match):
     """A side's view of a field. Its turn is the cycle, so `advance` moves it on by the rules' `turn`, not by one."""
 
-    def __init__(self, domain: Domain, operators: list[Operator], field: Field, side: int, first: bool = True) -> None:
+    def __init__(
+        self, domain: Domain, operators: list[Operator], field: Battlefield, side: int, first: bool = True
+    ) -> None:
         super().__init__(domain)
         self.operators, self.field, self.side, self.rules = operators, field, side, field.rules
         self.orders = [ORDERS[operator.action.term.predicate] for operator in operators]

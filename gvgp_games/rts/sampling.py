@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from gvgp_games.rts.battlefield import Battlefield, Ids
 from gvgp_games.rts.domain import DEPOSIT, ENEMY, PLAYER, TREE, UNIT
-from gvgp_games.rts.field import Field, Ids
 from gvgp_games.rts.maps import NEUTRAL
 from gvgp_games.rts.world import HARVEST
 from gvgp_games.rts.world import TREE as WOODED
@@ -22,7 +22,7 @@ _SIDES = (("my ", "#1f4fbf"), ("enemy ", "#c62f2f"), ("", "#e0b020"))
 class Sampler:
     """Measures the domain's terms for one side."""
 
-    def __init__(self, field: Field, side: int) -> None:
+    def __init__(self, field: Battlefield, side: int) -> None:
         self.field, self.side = field, side
         kinds = field.rules.kinds
         self._owned = np.array([not kind.neutral for kind in kinds])
@@ -97,11 +97,11 @@ def _all_of(count: int) -> NDArray[np.int64]:
     return pairs
 
 
-def name_of(field: Field, unit: int) -> str:
+def name_of(field: Battlefield, unit: int) -> str:
     return f"{field.rules.kinds[field.kind[unit]].name} {unit}"
 
 
-def draw(field: Field, side: int) -> Board:
+def draw(field: Battlefield, side: int) -> Board:
     """Return the map with my things in blue and the enemy's in red."""
     looks, marks, kinds = list(_GROUNDS), [], field.rules.kinds
     for owner, (whose, colour) in zip((side, 1 - side, NEUTRAL), _SIDES, strict=True):

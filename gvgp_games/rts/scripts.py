@@ -16,7 +16,7 @@ from reasoner.settings import Settings
 from reasoner.trace import Decision
 
 
-class Own(NamedTuple):
+class OwnThing(NamedTuple):
     id: int
     kind: int
     order: int
@@ -45,7 +45,7 @@ class Scripted(Player):
         self.trained = 0
         self.is_soldier = self.field.world.kinds["soldier"].astype(bool)
         self.saving: tuple[int, int] | None = None  # a resource, and how much of it there must be
-        self.units: list[Own] = []  # workers and buildings
+        self.units: list[OwnThing] = []  # workers and buildings
         self.decisions: list[Decision] = []
 
     def play(self) -> Iterable[Decision]:
@@ -68,7 +68,7 @@ class Scripted(Player):
         field, ids = self.field, self.field.units_of(self.seat.side)
         ids = ids[~self.is_soldier[field.kind[ids]]]
         columns = (ids, field.kind[ids], field.order[ids], field.product[ids])
-        self.units = list(map(Own._make, zip(*(column.tolist() for column in columns), strict=True)))
+        self.units = list(map(OwnThing._make, zip(*(column.tolist() for column in columns), strict=True)))
 
     def _vacancies(self) -> list[int]:
         """Return the resources whose quotas are unmet, of those that the map still has."""
@@ -158,7 +158,7 @@ class Scripted(Player):
         if wave and not cut_off:
             field.news[self.seat.side] |= FRONT
 
-    def _order_nearest(self, unit: Own, order: int, product: int, reason: str) -> bool:
+    def _order_nearest(self, unit: OwnThing, order: int, product: int, reason: str) -> bool:
         """Give an order at its nearest target, drawing lots among equals."""
         number = self.numbers.get((order, product))
         if number is None or not self.seat.allows(number, unit.id):

@@ -1,16 +1,14 @@
-"""Looking back at play: an episode's boards, and why an action was not taken."""
+"""Why an action was not taken in a stored episode."""
 
-from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
 from msgspec.structs import replace
 
 from goalwright.loader import GameLoader
-from goalwright.reenacting import game_of, reenact
+from goalwright.replay import game_of, replay_episode
 from goalwright.results import Listing
 from kb.errors import InputError
-from reasoner.board import Board
 from reasoner.capabilities import Plannable, offered
 from reasoner.game import Knowledge
 from reasoner.model import Model
@@ -20,13 +18,6 @@ from reasoner.why_not import Refusal, WhyNot
 from reasoner.wording import some_of
 
 _ANSWERS_SHOWN = 4
-
-
-def boards(loader: GameLoader, episode: Episode) -> Iterator[tuple[int, Board]]:
-    """Yield each turn of a stored episode with its board."""
-    moves = Archive(loader.kb).moves(episode.id)
-    for turn, board in moves.boards.items() or ((one.turn, one.board()) for one in reenact(loader, episode, moves)):
-        yield turn, board.painted(moves.heat.get(turn, ()))
 
 
 class Answers(Listing[Refusal]):
@@ -49,7 +40,7 @@ def why_not(loader: GameLoader, episode: Episode, action: str, turn: int | None,
     """Answer for the whole game, or for each actor that the action was open to at one turn."""
     archive = Archive(loader.kb)
     moves, decisions = archive.moves(episode.id), archive.decisions(episode.id)
-    again, lattice = partial(reenact, loader, episode, moves), archive.lattices(episode.id).at(turn or 0)
+    again, lattice = partial(replay_episode, loader, episode, moves), archive.lattices(episode.id).at(turn or 0)
     domain = game_of(loader, episode).domain
     if turn is not None and not 0 <= turn <= max([episode.steps - 1, *(one.turn for one in decisions[-1:])]):
         raise InputError(f"episode {episode.id} has no turn {turn}: it took {episode.steps} steps")

@@ -15,7 +15,7 @@ NOWHERE = (NOBODY, 0, 0)
 FELLING = 20  # steps that a tree counts for, in choosing where to cut through
 
 
-class Field:
+class Battlefield:
     """One game's world, shared by both seats. `kind`, `owner` and the like are views of it, by unit id."""
 
     def __init__(self, rules: Ruleset, layout: Map, limit: int) -> None:

@@ -7,8 +7,8 @@ from goalwright.debugging.rerun import Rerun
 from goalwright.debugging.worth_log import Values
 from goalwright.loader import GameLoader
 from goalwright.registry import GameRef
-from goalwright.replaying import why_not
 from goalwright.what_if import WhatIf
+from goalwright.why_not import why_not
 from kb.errors import InputError, did_you_mean
 from reasoner.lattice.structure import plain
 from reasoner.storage.archive import Archive

@@ -9,6 +9,7 @@ from goalwright.reader import reader_of
 from goalwright.registry import GameRef
 from kb.episodes import snapshots_of
 from kb.errors import InputError
+from reasoner.board import Board
 from reasoner.episode import History, retrace
 from reasoner.game import Game, Match
 from reasoner.sample import Action, Entity
@@ -33,7 +34,7 @@ def game_of(loader: GameLoader, episode: Episode) -> Game:
     return game
 
 
-def reenact(loader: GameLoader, episode: Episode, moves: Moves) -> Iterator[Match]:
+def replay_episode(loader: GameLoader, episode: Episode, moves: Moves) -> Iterator[Match]:
     """Yield a stored episode's match at the start of each turn, and at its end."""
     check_replayable(episode, moves)
     game, ref = game_of(loader, episode), ref_of(loader, episode)
@@ -43,8 +44,17 @@ def reenact(loader: GameLoader, episode: Episode, moves: Moves) -> Iterator[Matc
     return retraced(game, ref, episode, moves)
 
 
+def boards(loader: GameLoader, episode: Episode) -> Iterator[tuple[int, Board]]:
+    """Yield each turn of a stored episode with its board."""
+    moves = Archive(loader.kb).moves(episode.id)
+    for turn, board in moves.boards.items() or (
+        (one.turn, one.board()) for one in replay_episode(loader, episode, moves)
+    ):
+        yield turn, board.painted(moves.heat.get(turn, ()))
+
+
 def retraced(game: Game, ref: GameRef, episode: Episode, moves: Moves) -> Iterator[Match]:
-    """Do as `reenact` does, for an episode that is known to repeat."""
+    """Do as `replay_episode` does, for an episode that is known to repeat."""
     with closing(game.start(episode.level, episode.seed, episode.turns, ref.settings)) as match:
         yield from retrace(match, histories_of(moves))
 
