@@ -1,6 +1,8 @@
-"""The manual is true: its commands run, and it names every command and page."""
+"""The manual is true: its commands and the docstrings' examples run, and it names every command and page."""
 
+import doctest
 import re
+from importlib import import_module
 from pathlib import Path
 
 import click
@@ -12,6 +14,13 @@ from goalwright.cli import main
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.DOTALL | re.MULTILINE)
+PACKAGES = ("kb", "reasoner", "freeciv_lite", "gvgp_games", "goalwright")
+WITH_EXAMPLES = [
+    ".".join(file.relative_to(ROOT).with_suffix("").parts)
+    for package in PACKAGES
+    for file in sorted((ROOT / package).rglob("*.py"))
+    if ">>> " in file.read_text()
+]
 
 
 def commands(group=main, path=()):
@@ -38,6 +47,12 @@ def test_a_page_s_examples_run_and_print_what_it_shows(page, cli, capsys, reques
             )
         for part in re.split(r"\n|…", shown):
             assert part.strip() in printed
+
+
+@pytest.mark.parametrize("module", WITH_EXAMPLES)
+def test_a_docstring_s_examples_print_what_they_show(module):
+    failed, tried = doctest.testmod(import_module(module))
+    assert tried and not failed
 
 
 def test_every_command_has_help_and_is_in_the_manual():
