@@ -52,7 +52,7 @@ class FamilyInfo(Struct):
         return cls(family.name, family.summary, list(family.bundled), players, settings)
 
     def __str__(self) -> str:
-        lines = [f"{self.family}: {self.summary}", f"  games: {', '.join(self.games)}"]
+        lines = [f"{self.family}: {self.summary}", f"  games: {', '.join(self.games) or 'none is bundled'}"]
         for heading, items in (("players, the default first", self.players), ("settings", self.settings)):
             width = max(map(len, items), default=0)
             lines += [f"  {heading}:"] * bool(items) + [f"    {name:{width}}  {text}" for name, text in items.items()]

@@ -15,8 +15,8 @@ from goalwright.cli.process import orderly_process
 def main() -> None:
     """Learn a game's goals from its rules, play by them, and say why.
 
-    GAME is a bundled name (see "goalwright games") or the path of a Freeciv ruleset folder or a VGDL file.
-    Start with "goalwright demo".
+    GAME is a bundled name (see "goalwright games") or a path: a Freeciv ruleset folder, a VGDL game, a PDDL domain, an
+    RTS map or rule file, or a Python file. Start with "goalwright demo".
     """
 
 

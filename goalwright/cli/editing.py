@@ -166,7 +166,7 @@ def tell(agent: "Agent", sentence: tuple[str, ...], **game: Any) -> object:
 @click.option("--open", "browse", is_flag=True, help="Open the page in a browser.")
 @verb
 def serve(agent: "Agent", game: str | None, port: int, browse: bool) -> None:
-    """Serve the workbench to this computer alone, until interrupted. It opens on GAME, or the last one played."""
+    """Serve the workbench, to this computer alone. It opens on GAME, or the last one played. Ctrl+C stops it."""
 
     def announce(url: str) -> None:
         click.echo(f'{{"url": "{url}"}}' if wants_json() else f"The workbench is at {url} (Ctrl+C stops it)")

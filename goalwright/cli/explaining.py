@@ -54,7 +54,7 @@ def why(agent: "Agent", **arguments: Any) -> object:
 @click.argument("episode", type=int, required=False)
 @verb
 def story(agent: "Agent", episode: int | None) -> object:
-    """Tell an episode in brief, by default the last: its phases, goals, plans and turning points."""
+    """Tell an episode in brief. By default the last: its phases, goals, plans and turning points."""
     return agent.story(episode)
 
 
@@ -64,7 +64,7 @@ def story(agent: "Agent", episode: int | None) -> object:
 @click.option("--actor", help="Whose decision; by default the turn's first.")
 @verb
 def values(agent: "Agent", **arguments: Any) -> object:
-    """Show what each goal was worth at a decision, and where that came from."""
+    """Show what each goal was worth at a decision, and why."""
     return agent.values(**arguments)
 
 
@@ -81,7 +81,7 @@ def values(agent: "Agent", **arguments: Any) -> object:
 def why_not(
     agent: "Agent", tries: bool, nth: int | None, seeds: list[int] | None, ahead: int | None, **arguments: Any
 ) -> object:
-    """Say why an action was not taken, or try what would have come of it."""
+    """Say why an action was not taken, or try it."""
     if tries:
         return agent.try_action(nth=nth, seeds=seeds or (), ahead=ahead, **arguments)
     if (nth, seeds, ahead) != (None, None, None):
@@ -102,7 +102,7 @@ def why_not(
 @ahead_option
 @verb
 def what_if(agent: "Agent", edit: tuple[str, ...], seeds: list[int] | None, **arguments: Any) -> object:
-    """Play the same seeds with and without an edit, and store nothing.
+    """Play the same seeds with and without an edit. Nothing is stored.
 
     EDIT is a "goals" verb with its words, or a sentence as for "tell". What is not given is taken from the game's
     last episode.

@@ -28,7 +28,7 @@ commands = click.Group()
 @commands.command()
 @verb
 def demo(agent: "Agent") -> object:
-    """Tell the whole story on the bundled ruleset."""
+    """Read, learn, play and explain the bundled Freeciv ruleset."""
     if wants_json():
         return list(agent.demo())
     for part in agent.demo():
@@ -148,7 +148,7 @@ def demonstrations(agent: "Agent", **arguments: Any) -> object:
 @set_option
 @verb
 def check(agent: "Agent", **arguments: Any) -> object:
-    """Tell a game's author what it gets wrong about the protocol."""
+    """Check a game of your own against the protocol."""
     if faults := agent.check(**arguments):
         raise InputError("the game does not conform:" + "".join(f"\n  {fault}" for fault in faults))
     return faults if wants_json() else "The game conforms."

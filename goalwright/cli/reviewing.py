@@ -45,7 +45,7 @@ def _kinds(context: click.Context, parameter: click.Parameter, given: tuple[str,
 @workers_option
 @verb
 def review(agent: "Agent", against: str | None, fail_on: list[str], **arguments: Any) -> object:
-    """Tell a designer what the rules do: what is out of reach, useless or dominant, and which levels can be won."""
+    """Tell a designer what the rules do. It finds what is unreachable, useless or dominant, and winnable levels."""
     result = agent.review(against=against == "" or against or False, **arguments)
     if failed := result.has(fail_on):
 

@@ -17,7 +17,7 @@ commands = click.Group()
 @click.argument("sparql")
 @verb
 def update(agent: "Agent", sparql: str) -> object:
-    """Change a game's rules in the knowledge base, with a SPARQL update. Its files are left alone.
+    """Change a game's stored rules with a SPARQL update. Its files are left alone.
 
     \b
     goalwright update 'delete { ?unit rule:damage ?old } insert { ?unit rule:damage 12 }
@@ -31,7 +31,7 @@ def update(agent: "Agent", sparql: str) -> object:
 @click.argument("new", type=FILE)
 @verb
 def relink(agent: "Agent", old: Path, new: Path) -> object:
-    """Say that a game, a board or a folder of them has moved, so that edits and episodes follow.
+    """Say that a game has moved. Its edits and episodes follow. It may also be a board, or a folder.
 
     A game that has moved unchanged is followed without this.
     """
@@ -41,7 +41,7 @@ def relink(agent: "Agent", old: Path, new: Path) -> object:
 
 @commands.group()
 def editions() -> None:
-    """List, restore and delete a game's editions: its rules, model and lattice each time that it was learned."""
+    """List, restore and delete what was learned each time. An edition is a game's rules, model and lattice."""
 
 
 @editions.command("list")

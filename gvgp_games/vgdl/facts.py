@@ -1,7 +1,7 @@
 """From a game's text to facts, and from facts back to lines. Everything else is built from the facts alone.
 
 Facts say what the file says, in its order and its dialect's words: defaults and inheritance are left to `reader`.
-docs/vgdl.md lists the categories and their predicates.
+docs/vgdl-reference.md lists the categories and their predicates.
 """
 
 from collections import Counter
