@@ -27,7 +27,11 @@ def _from_rules(words: Vocabulary) -> Iterator[Synonym]:
         "military units, soldiers, troops, army, armies, military, combat units, forces": [
             name for name, unit in units.items() if "nonmil" not in unit.flags
         ],
+        "offensive units, attack units, attackers": [
+            name for name, unit in units.items() if unit.attack > unit.defense
+        ],
         "ships, boats, navy, naval units": [name for name, unit in units.items() if unit.unit_class in afloat - ashore],
+        "terrain improvements, tile improvements": [each.name for each in ruleset.extras],
         "specialists": [each.name for each in ruleset.specialists],
     }
     for sayings, names in groups.items():

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from gvgp_games.tag.boards import graph_of, grid, read_board
 from gvgp_games.tag.ground import Ground
-from gvgp_games.tag.terms import CAUGHT, DISTANCE, UTILITY, WAYS_OUT
+from gvgp_games.tag.terms import BUMP, CAUGHT, DISTANCE, UTILITY, WAYS_OUT
 from kb.errors import InputError
 from reasoner.domain import ActionType, Aim, Domain, Fact, Influence, Relation, Rules, Source, Term
 from reasoner.game import Game, Lesson, Match
@@ -41,12 +41,13 @@ class Tag(Game):
         ground = self.own or _square(settings["size"])
         counts = {"places": len(ground.graph), "edges": len(ground.graph.edges), "moves": len(ground.moves)}
         self.rules = replace(rules, counts=counts)
+        moves = (ActionType(Term("runner", "move", move)) for move in ground.moves)
         self.domain = Domain(
             me="runner",
             tops=(Aim("maximize", UTILITY),),
             quantities=(UTILITY, WAYS_OUT, DISTANCE),
             propositions=(CAUGHT,),
-            actions=tuple(ActionType(Term("runner", "move", move)) for move in ground.moves),
+            actions=(*moves, ActionType(BUMP, is_group=True)),
             relations=(Relation("sees", "runner", "adversary", "that {} see"),),
             stated=(Influence("depends", CAUGHT, UTILITY, -1, Source("implicit", "capture ends the game")),),
             synonyms=tuple(read_synonyms(Path(__file__).with_name("everyday.words"))),

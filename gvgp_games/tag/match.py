@@ -42,6 +42,7 @@ class Chase(Match):
         self._real.status["seen"] = True
         self._real.streams[PRESENT] = new_stream(seed)
         self._turn, self._utility, self._move = 0, 0.0, 0
+        self._taken: tuple[Action | None, int] = None, 0  # the last move, and the place that it was made from
 
     @property
     def turn(self) -> int:
@@ -64,8 +65,13 @@ class Chase(Match):
 
     def perform(self, action: Action) -> bool:
         if legal := 0 <= action.type < len(self._ground.moves):
-            self._move = action.type
+            self._move, self._taken = action.type, (action, int(self._real.places[PRESENT, RUNNER]))
         return legal
+
+    def types_of(self, action: Action) -> Sequence[int]:
+        here = self._taken[1] if action is self._taken[0] else self._real.places[PRESENT, RUNNER]
+        is_bump = self._ground.successors[here, action.type] == here
+        return (action.type, len(self._ground.moves)) if is_bump else (action.type,)
 
     def advance(self) -> None:
         before = float(self._real.status[PRESENT]["reward"])

@@ -49,8 +49,7 @@ def domain_of(description: Description, hidden: bool) -> Domain:
         domain = types.domain(KEYS, (), [*contacts, *map(pushed, types.categories)])
     else:
         domain = types.domain(KEYS, types.completed(_Reading(description, types).influences()))
-    pictures = {name: str(sprite.parameters.get("img", "")) for name, sprite in description.sprites.items()}
-    return replace(domain, synonyms=synonyms(types, domain.propositions, pictures))
+    return replace(domain, synonyms=synonyms(description, types, domain.propositions))
 
 
 def model_of(game: Game, description: Description, study: Study) -> Model:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from gvgp_games.vgdl.description import Description
 from reasoner.arcade.vocabulary import TOUCHES, SpriteTypes
 from reasoner.domain import Synonym, Term
 from reasoner.instruction.word_lists import read_synonyms
@@ -15,12 +16,42 @@ _GROUPS = {
     Category.RESOURCE: ("items", "resources", "collectibles", "pickups"),
 }
 _ARROWS = Synonym("arrows", ("UP", "LEFT", "DOWN", "RIGHT"))
+_NOUNS = ("pill", "pellet", "shot", "tile", "block", "brick", "sprite", "thing")  # that may follow a name
+_ALIKE = {"quick": ("fast",), "swift": ("fast", "quick"), "large": ("big",), "small": ("little", "tiny")}
+_SHOOTERS = ("Bomber", "RandomBomber", "BomberRandomMissile")
+_STEERING = {"rotate left": "press LEFT", "rotate right": "press RIGHT"}
+_THRUST = dict.fromkeys(("thrust", "use thrust", "use thruster", "use engine", "accelerate", "use fuel"), "press UP")
+_KEYS = {  # by the avatar's class: what its keys are called
+    "PlatformerAvatar": {"jump": "press USE"},
+    "WizardAvatar": {"jump": "press USE", "cast spell": "press UP", "use spell": "press UP"},
+    "BirdAvatar": {"flap": "press USE", "jump": "press USE"},
+    "LanderAvatar": _STEERING | _THRUST | {"save fuel": "press UP less", "landing pad": "pad", "land": "win"},
+    "SpaceshipAvatar": _STEERING | _THRUST,
+    "CarAvatar": _STEERING | {"reverse": "press DOWN"},
+}
 
 
-def synonyms(types: SpriteTypes, propositions: Sequence[Term], pictures: Mapping[str, str]) -> tuple[Synonym, ...]:
-    """`pictures` has the image file of each kind."""
-    fixed = read_synonyms(Path(__file__).with_name("everyday.words"))
-    return (*fixed, _ARROWS, *_names(types, pictures), *_phrases(types, propositions))
+def synonyms(description: Description, types: SpriteTypes, propositions: Sequence[Term]) -> tuple[Synonym, ...]:
+    fixed, sprites = read_synonyms(Path(__file__).with_name("everyday.words")), description.sprites.values()
+    pictures = {sprite.name: str(sprite.parameters.get("img", "")) for sprite in sprites}
+    keys = {said: key for sprite in sprites for said, key in _KEYS.get(sprite.sprite_class or "", {}).items()}
+    controls = (Synonym(said, (meaning,)) for said, meaning in keys.items())
+    return (
+        *fixed,
+        _ARROWS,
+        *_names(types, pictures),
+        *_phrases(types, propositions),
+        *controls,
+        *_projectiles(description, types),
+    )
+
+
+def _projectiles(description: Description, types: SpriteTypes) -> Iterator[Synonym]:
+    """Yield the word for what others fire, if they fire anything."""
+    shooters = (sprite for sprite in description.sprites.values() if sprite.sprite_class in _SHOOTERS)
+    made = dict.fromkeys(str(name) for sprite in shooters for name in sprite.parameters.get("stype") or ())
+    if fired := tuple(name for name in made if name in types.categories):
+        yield Synonym("projectiles", fired)
 
 
 def _names(types: SpriteTypes, pictures: Mapping[str, str]) -> Iterator[Synonym]:
@@ -51,9 +82,16 @@ def _phrases(types: SpriteTypes, propositions: Sequence[Term]) -> Iterator[Synon
     for name, category in categories.items():
         if category == Category.FROM_AVATAR:
             yield from (Synonym(f"{verb} {name}", ("press USE",)) for verb in ("use", "swing", "fire", "throw"))
+            yield from (Synonym(f"{word} {name}", ("",)) for word in ("with", "using"))
+            yield Synonym(f"use {name} on", ("kill",))
+            yield from (Synonym(f"{verb} {{1}} {name}", ("press USE {1}",)) for verb in ("use", "fire", "shoot"))
+            yield Synonym(f"waste {name}", ("press USE so much",))
+            yield Synonym(f"save {name}", ("press USE less",))
+            yield Synonym(f"no {name}", ("never press USE",))
+            yield Synonym(f"without {name}", ("without pressing USE",))
         elif category != Category.AVATAR:
             yield from (Synonym(f"{word} {name}", (f"the {name}",)) for word in ("falling", "moving"))
-            yield from (Synonym(f"{name} {noun}", (f"the {name}",)) for noun in ("pill", "pellet", "shot", "tile"))
+            yield from (Synonym(f"{name} {noun}", (f"the {name}",)) for noun in _NOUNS if noun not in categories)
         if (spaced := re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", name)) != name:
             yield Synonym(spaced.casefold(), (f"the {name}",))
     for family in types.families:
@@ -65,7 +103,7 @@ def _phrases(types: SpriteTypes, propositions: Sequence[Term]) -> Iterator[Synon
         for name in inner:
             parts = [part.casefold() for part in re.findall(r"[A-Z]?[a-z]+", name)]
             for adjective in parts[1:] if parts[0] == family.casefold() or parts[1:] else parts:
-                words = (adjective, "fast") if adjective == "quick" else (adjective,)
+                words = (adjective, *_ALIKE.get(adjective, ()))
                 yield from (
                     Synonym(f"{word} {noun}", (f"the {name}",))
                     for word in words

@@ -53,7 +53,7 @@ class TreeSearch(ValuePlayer):
 
     def prepare(self) -> None:
         horizon = Horizon(self.settings["depth"], discount=self.game.factored.discount, victory=0.0)
-        actions, seed = len(self.match.domain.actions), int(self.rng.integers(2**32))
+        actions, seed = self.moves, int(self.rng.integers(2**32))
         self._search = Mcts(actions, horizon, seed, self.settings["exploration"], normalised=False, rollouts=False)
         self._calls = 0
 
@@ -72,7 +72,7 @@ class PartialSearch(ValuePlayer):
 
     def prepare(self) -> None:
         queries, depth, exploration = (self.settings[name] for name in ("queries", "depth", "exploration"))
-        self.search = Pomcp(len(self.match.domain.actions), queries, depth, exploration, self.game.factored.discount)
+        self.search = Pomcp(self.moves, queries, depth, exploration, self.game.factored.discount)
 
     def decide(self) -> tuple[int, Decision]:
         values, visits = self.search.plan(self.model, self.belief)

@@ -44,6 +44,7 @@ class BeliefPlayer(Player):
         super().__init__(match, knowledge, settings, rng)
         self.game = cast(PartlySeen, match)
         (self.actor,) = match.actors()
+        self.moves = sum(not action.is_group for action in match.domain.actions)  # these come first
         self.belief = Belief(settings["particles"], int(rng.integers(2**32)))
         self.model = self.game.forward_model(self.belief.slots)
         self.belief.begin(self.model)

@@ -148,10 +148,20 @@ def progress_of(goals: Iterable[Goal], state: StateView, model: Model) -> list[P
 
 
 def seen_at(state: StateView, action: Action) -> Levels:
-    """Return a reader of an action's target, and of all else as its actor meets it."""
+    """Return a reader of an action's target, and of all else as its actor meets it.
+
+    If both are of one type, as when a unit repairs another, a kind is that of either.
+    """
     target, own = Entity(state.match.domain.actions[action.type].target, action.target), state.seen_by(action.actor)
-    is_aimed = action.target >= 0 and target.type != action.actor.type
-    return lambda term: state.value(term, target) if is_aimed and term.entity == target.type else own(term)
+
+    def level(term: Term) -> float | None:
+        if action.target < 0 or term.entity != target.type:
+            return own(term)
+        if target.type != action.actor.type:
+            return state.value(term, target)
+        return (term.predicate == IS and state.value(term, target)) or own(term)
+
+    return level
 
 
 def influence_on(terms: tuple[Term, ...], domain: Domain, model: Model) -> dict[Term, float]:

@@ -13,6 +13,7 @@ from reasoner.instruction.words import Misreading, Phrase, form_of, stemmed, ste
 from reasoner.lattice.wish import Occasion, Wish
 
 EVERYWHERE = "*"  # as the entity type of a scope: that of whatever is wished for
+_EXACTLY_MET = 10  # "if the crew is 2" means just so many, but "if the purse is 500" at least so much
 
 
 class Scope(NamedTuple):
@@ -33,6 +34,7 @@ class Context(NamedTuple):
     is_stated: bool = False  # it tells how things stand, after "if", and asks for nothing
     about: str = ""  # the entity type that the clause's condition speaks of
     is_rate: bool = False  # "a turn"
+    is_passing: bool = False  # it holds only while it is so, as after "if" and unlike after "once"
 
 
 class Demands:
@@ -48,6 +50,10 @@ class Demands:
             if context.negated:
                 raise Misreading("two negations leave it unclear what is wanted", [*amount.words, *noun])
             context, amount = context._replace(negated=True), amount._replace(kind="")
+        if context.negated and not amount.kind and stemmed(verb.words) == stems("waste"):
+            amount = amount._replace(kind="so many")
+        if context.negated and not amount.is_level and verb.kind == "GET" and verb.can_be("HOARD"):
+            verb, amount, context = verb._replace(kind="LOWER"), Amount(), context._replace(negated=False)
         is_spared = amount.kind == "fewer" or (amount.kind == "so many" and context.negated)
         if verb.kind == "PROTECT" and amount.is_level and not context.negated:
             verb = Verb("KEEP", [word._replace(text="leave") for word in verb.words])
@@ -61,6 +67,8 @@ class Demands:
             amount.is_level,
         )
         topic = self._adjusted(self.topics.of(verb, noun, asking), verb, amount, context, words)
+        if len(words) == 1 and {"MAKE", "ACT"} <= words[0].classes and topic.actions[1:] and not context.negated:
+            raise Misreading("this needs an object", words)
         wish = Wish("more", self.source, topic.states, topic.actions)
         if amount.is_level:
             wish = self._level(wish, topic, verb, amount, context)
@@ -80,7 +88,8 @@ class Demands:
         lexicon, states = self.lexicon, topic.states
         if stemmed(verb.words) == stems("leave") and not amount.is_level and not context.negated:
             raise Misreading('say how many to leave, or to leave it "alone"', words)
-        if len(topic.actions) == len(lexicon.actions) > 1 and not (context.negated or amount.kind):
+        every = [action.term for action in lexicon.actions.values() if not action.is_group]
+        if len(topic.actions) == len(every) > 1 and not (context.negated or amount.kind):
             raise Misreading("this names every action that there is", words)
         if amount.is_percent or (amount.is_level and (amount.preposition == "AT" or verb.kind == "SET")):
             topic = self._as_share(topic, amount, words)
@@ -96,6 +105,7 @@ class Demands:
             )
             if spending := tuple(dict.fromkeys(one.cause for one in costs)):
                 return Topic(actions=spending)
+            raise Misreading("no action spends this", words)
         twins = tuple(term._replace(entity=context.scope.entity) for term in states)
         return topic._replace(states=twins) if twins and lexicon.states.issuperset(twins) else topic  # a city's wonder
 
@@ -103,7 +113,8 @@ class Demands:
         """Return the share of a fixed total that "science at 60%" means, if there is one."""
         lexicon, named = self.lexicon, {each for term in topic.states for each in stems(term.phrase)}
         shares = (term for total in lexicon.totals for term in total.terms if term in lexicon.quantities)
-        if share := next((term for term in shares if named and named <= {*stems(term.phrase)}), None):
+        share = next((term for term in shares if named and named <= {*stems(term.phrase)}), None)
+        if share and (amount.preposition != "BY" or topic.states == (share,)):
             return topic._replace(states=(share,)) if (amount.least or amount.most or 0) <= 100 else topic
         if amount.is_percent and named.isdisjoint(stems("rate percent pct share chance")):
             raise Misreading("give the level to reach, and not a share", [*words, *amount.words])
@@ -134,12 +145,23 @@ class Demands:
                 or amount.is_percent
                 or (amount.preposition == "TO" and verb.kind in ("SET", ""))
             )
-            if topic.is_lowered or number == 0 or (amount.preposition == "TO" and verb.kind == "KEEP"):
+            is_described = context.is_passing and (verb.kind == "" or stemmed(verb.words) in ((), stems("be")))
+            if is_described and not topic.actions and 0 < (number or 0) <= _EXACTLY_MET and not context.negated:
+                amount = amount._replace(most=number)
+            elif topic.is_lowered or number == 0 or (amount.preposition == "TO" and verb.kind == "KEEP"):
                 amount = amount._replace(least=None, most=number)
             elif is_set and not (
                 context.is_stated or (verb.kind in ("RAISE", "GET", "BE") and amount.preposition == "TO")
             ):
                 amount = amount._replace(most=number)
+        if (
+            context.negated
+            and amount.kind == "number"
+            and not (topic.actions or is_change or context.is_stated)
+            and verb.kind in ("", "AVOID", "HAVE")
+            and number
+        ):
+            raise Misreading('say "more than" or "less than" with this', amount.words)
         if context.negated:
             amount = amount.negated()
         change = 0
@@ -156,6 +178,7 @@ class Demands:
             and (not is_mine or bool(topic.actions and states[1:]))
             and not (change and not topic.actions)
         )
+        wish = replace(wish, actions=()) if change < 0 else wish
         return replace(wish, kind="level", least=amount.least, most=amount.most, change=change, total=total)
 
     def _statement(self, wish: Wish, topic: Topic, amount: Amount, context: Context, words: Phrase) -> Wish:
@@ -173,7 +196,8 @@ class Demands:
 
     def _prohibition(self, wish: Wish, topic: Topic, verb: Verb, amount: Amount) -> Wish:
         lexicon, is_proposition = self.lexicon, self._is_proposition(topic)
-        if amount.kind == "so many":
+        is_much = amount.kind == "more" and "MORE" not in amount.words[-1].classes  # "do not load much ore"
+        if amount.kind == "so many" or is_much:
             return replace(wish, kind="more" if topic.is_lowered else "less")
         if amount.kind == "fewer" or (amount.kind == "all" and verb.kind != "AVOID") or verb.kind == "LIMIT":
             raise Misreading("it is unclear what is wanted instead", [*verb.words, *amount.words])
@@ -212,8 +236,18 @@ class Demands:
             raise Misreading("give a number for this", amount.words)
         if amount.kind == "all" and (left := self.things.left_of(states)):
             return replace(wish, kind="level", terms=left, most=0.0)
+        if (
+            verb.kind == "RAISE"
+            and len(states) == 1
+            and self._is_proposition(topic)
+            and not lexicon.is_kind(states[0])
+            and words[-1].form != "s"
+        ):
+            raise Misreading("this is either so or not, and cannot be raised", words)
         is_many = amount.kind in ("more", "all", "fewer") or verb.kind == "RAISE" or _is_plural(words, states)
         is_one = amount.kind == "a" or (amount.kind == "any" and not is_many)
+        is_each_time = any(action.entity == context.about != lexicon.me for action in topic.actions)
+        is_one &= not is_each_time  # "if a port is raided, build a ship" asks for more than one in all
         if not self._is_proposition(topic):
             is_single = bool(topic.actions and states) and lexicon.is_kind(states[0]) and not (states[1:] or is_many)
             if amount.kind == "any" and is_one and states:  # "another"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reasoner.instruction.syntax import Node
-from reasoner.instruction.words import Misreading, Phrase, stemmed
+from reasoner.instruction.words import Misparse, Misreading, Phrase, stemmed
 
 NEGATIONS = ("NOT", "NO", "STOP", "AVOID", "DISLIKE", "BAD", "FORBIDDEN")
 _NEUTRAL = frozenset({"YOU", "IS", "PERFECT", "NOT", "NO", "ONLY"})  # with these alone, a clause tells how things are
@@ -46,7 +46,7 @@ def frame_of(nodes: Sequence[Node], subject: Phrase = ()) -> Frame:
     if "OUT_OF" in names and not (names[-1] == "OUT_OF" and len(nodes) > 1 and {*kinds} <= {"STOP", "AVOID"}):
         raise Misreading("it is unclear what this keeps from what", words)
     if names[:1] == ["THAT"]:
-        raise Misreading("this belongs to something before it", words)
+        raise Misparse("this belongs to something before it", words)
     is_inverted = names[1:2] == ["YOU"] or (bool(subject) and bool(words) and words[0].start < subject[0].start)
     if is_inverted and words[0].folded in _ASKING and not {"THINK", "NOT", *NEGATIONS} & {*names}:
         raise Misreading("this asks a question", words)

@@ -1,9 +1,10 @@
 """What the words of degree and of worth in a statement add up to: "far less useful than", "do not care much about"."""
 
+from reasoner.instruction.amounts import Amount
 from reasoner.instruction.clauses import Clause
 from reasoner.instruction.priorities import SLIGHT, STEP, Priorities
 from reasoner.instruction.syntax import Node
-from reasoner.instruction.words import Misreading
+from reasoner.instruction.words import Misreading, text_of
 from reasoner.lattice.edits import Edit
 from reasoner.lattice.wish import STRONG, USUAL_STRENGTH
 
@@ -66,11 +67,25 @@ def focus(clause: Clause, priorities: Priorities) -> list[Edit]:
 
 
 def preference(clause: Clause, priorities: Priorities) -> list[Edit]:
-    """Read "A over B", "A instead of B" and "instead of B, A"."""
+    """Read "A over B", "A instead of B", "instead of B, A" and "more A than B"."""
     statement = clause.statement
     sides = clause.requests[:: -1 if statement.parts[0].name == "IN_PLACE_OF" else 1]
     if word := statement.one("IN_PLACE_OF"):
         return priorities.preference(clause, sides, STRONG, word.words[0].folded in ("instead of", "in place of"))
+    if statement.has("THAN"):
+        first = sides[0]
+        amounts = [amount for amount in (first.extent, *(noun.amount for noun in first.objects)) if amount.kind]
+        if len(amounts) != 1 or text_of(amounts[0].words[-1:]).casefold() not in (
+            "more",
+            "more often",
+            "less",
+            "less often",
+            "fewer",
+        ):
+            raise Misreading('say "more" or "less" before "than"', statement.words)
+        objects = tuple(noun._replace(amount=Amount()) for noun in first.objects)
+        second = sides[1] if sides[1].verb.kind else sides[1]._replace(verb=first.verb)
+        sides = [first._replace(extent=Amount(), objects=objects), second][:: 1 if amounts[0].kind == "more" else -1]
     return priorities.preference(clause, sides, USUAL_STRENGTH)
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from reasoner.domain import IS, GoalKind, Influence, Term
 from reasoner.instruction.tagging import GameWords, bare, wordings
 from reasoner.instruction.word_lists import english
-from reasoner.instruction.words import GLUE, Misreading, Phrase, Stems, form_of, stem, stemmed, stems, text_of
+from reasoner.instruction.words import GLUE, Misreading, Phrase, Stems, Word, form_of, stem, stemmed, stems, text_of
 from reasoner.lattice.edits import Basis
 from reasoner.lattice.structure import Lattice, plain
 from reasoner.lattice.wish import listed
@@ -20,6 +20,7 @@ from reasoner.lattice.wish import listed
 _VAGUE = frozenset(
     stems("production output yield amount number level supply quantity count size stock reserve cushion of")
 )
+_TRANSITIVE = frozenset({"ACT", "MAKE", "HAVE", "DESTROY"})  # before "a" or "my", such a word is a verb
 _MOST_CHOICES = 6
 
 
@@ -85,6 +86,7 @@ class Lexicon:
         self.terms = [*self.domain.quantities, *self.domain.propositions, *self.actions]
         self.entities = {frozenset(stems(term.entity)): term.entity for term in self.terms}
         self.idioms: dict[Stems, str] = {}
+        self.templates: dict[Stems, str] = {}
         self._spellings = {name.casefold() for term in self.terms for name in (term.argument, term.entity)}
         self._names = {stems(name) for term in self.terms for name in (term.argument, term.entity) if name}
         self.senses = list(self._senses())
@@ -105,7 +107,8 @@ class Lexicon:
     def game_words(self) -> GameWords:
         heads = (one for one in self.senses if one.terms[0] in self.actions or self._is_event(one))
         own = self._by_stem.keys() | _VAGUE | {"a", "an"}
-        return GameWords(own, {one.verb for one in heads} - {stem("have")}, self._names, self._spellings, self.idioms)
+        verbs = {one.verb for one in heads} - {stem("have")}
+        return GameWords(own, verbs, self._names, self._spellings, self.idioms, self.templates)
 
     @cached_property
     def foe(self) -> Phrase:
@@ -122,6 +125,13 @@ class Lexicon:
         """Tell whether some term has all the words of a phrase, or of each of its two parts: "red ship"."""
         is_glue = [stem(word.text) in GLUE for word in phrase]
         if (is_glue[-1] and phrase[1:]) or phrase[0].folded in ("a", "an", "of"):
+            return False
+        if (
+            phrase[1:]
+            and phrase[0].classes & _TRANSITIVE
+            and phrase[0].form in ("", "ing")
+            and _has_determiner(phrase[1])
+        ):
             return False
         cuts = (at for at in range(1, len(phrase)) if not (is_glue[at - 1] or is_glue[at]))
         return self._has_all(phrase) or any(self._has_all(phrase[:at]) and self._has_all(phrase[at:]) for at in cuts)
@@ -306,11 +316,13 @@ class Lexicon:
             if term_meant := in_full.get(synonym.means[0]):
                 self._spellings.add(synonym.said)
                 yield _sense([term_meant], text_of(bare(synonym.said)))._replace(is_everyday=True)
-            elif names.issuperset(synonym.means):
+            elif synonym.means[1:] or synonym.means[0] in names:
                 self._names.add(stems(synonym.said))
                 for (_, verb), terms in by_verb.items():
                     if group := [term for term in terms if term.argument in synonym.means]:
                         yield _sense(group, verb, synonym.said)._replace(is_everyday=True)
+            elif "{" in synonym.said:
+                self.templates[tuple(synonym.said.split())] = synonym.means[0]
             else:
                 said = tuple(word for word in synonym.said.split() if word not in ("the", "my", "our", "your"))
                 self.idioms[said] = synonym.means[0]
@@ -321,7 +333,7 @@ class Lexicon:
         nearness = {term: place for place, term in enumerate(self.lattice.chains)}
         terms = sorted(self.terms, key=lambda term: nearness.get(term, len(nearness)))
         own = (text for term in terms for text in (term.argument or term.phrase, term.predicate, term.entity))
-        everyday = (synonym.said for synonym in self.domain.synonyms)
+        everyday = (synonym.said for synonym in self.domain.synonyms if "{" not in synonym.said)
         return list(dict.fromkeys(filter(None, (*own, *self.renamed, *everyday, *english().written))))
 
 
@@ -335,6 +347,10 @@ def _sense(terms: Sequence[Term], predicate: str, name: str = "") -> Sense:
     return Sense(
         tuple(terms), frozenset(stems(terms[0].entity)), stems(predicate), frozenset(stems(name)) - {"the"}, participle
     )
+
+
+def _has_determiner(word: Word) -> bool:
+    return "A" in word.classes or "my" in word.marks
 
 
 def _typed(phrase: Phrase) -> frozenset[str]:

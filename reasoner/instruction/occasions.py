@@ -11,7 +11,7 @@ from reasoner.instruction.demands import EVERYWHERE, Context, Scope
 from reasoner.instruction.predication import Predication
 from reasoner.instruction.requests import OWN, Adjunct, Noun, Request, Verb
 from reasoner.instruction.syntax import Node
-from reasoner.instruction.words import Misreading, Refusal
+from reasoner.instruction.words import Misparse, Misreading, Refusal
 from reasoner.lattice.wish import Occasion
 
 EARLY, LATE = 0.3, 0.7  # the shares of a game's length at which its early part ends, and its late part begins
@@ -27,6 +27,7 @@ class Adjuncts:
     is_fading: bool = False
     is_again: bool = False
     is_in_order: bool = False
+    is_given: bool = field(default=False, compare=False)  # there is any adjunct at all
     first_of: list[Request] = field(default_factory=list)  # the requests after "before", which have to wait
     purposes: list[Request] = field(default_factory=list)
     exceptions: list[Noun] = field(default_factory=list)
@@ -39,6 +40,7 @@ class AdjunctReader:
         self.predication, self.verb, self.is_negated, self.found = predication, verb, is_negated, Adjuncts()
 
     def read(self, adjuncts: Sequence[Adjunct]) -> Adjuncts:
+        self.found.is_given = bool(adjuncts)
         for part, is_only, requests, nouns in adjuncts:
             self.found.is_only |= is_only
             match part.name:
@@ -49,7 +51,7 @@ class AdjunctReader:
                 case "scope" if part.has("WITH") and nouns[0].amount.is_level and self.verb.kind == OWN:
                     # "attack with at least 5 ships"
                     self._narrow(where=tuple(self._tests(Request(part.words, verb=Verb("HAVE"), objects=nouns))))
-                case "scope" if not nouns[0].words:  # "on anybody"
+                case "scope" if not any(noun.words for noun in nouns):  # "on anybody"
                     pass
                 case "lack" if self.is_negated:
                     having = Request(part.words, verb=Verb("HAVE"), objects=nouns)
@@ -62,6 +64,9 @@ class AdjunctReader:
                     self.found.scope = self.found.scope.within(Scope(EVERYWHERE))
                 case "exception" if scope := part.one("scope"):
                     self._narrow(where=(_opposite(self._scope(scope, nouns).where, part),))
+                case "exception" if self.found.scope.entity and not self.is_negated:  # "in every port but this"
+                    others = Scope("", (_opposite(self._scope(part, nouns).where, part),))
+                    self.found.scope = self.found.scope.within(others)
                 case "exception":
                     self.found.exceptions += nouns
                 case "purpose":
@@ -84,9 +89,13 @@ class AdjunctReader:
         return self.found
 
     def _scope(self, part: Node, nouns: Sequence[Noun]) -> Scope:
-        if len(nouns) > 1:
-            raise Misreading("give each of these a sentence of its own", part.words)
-        scope = self.predication.scope(nouns[0])
+        scope, *others = scopes = [self.predication.scope(noun) for noun in nouns]
+        if others:  # "with ships or rafts"
+            tests = [test for one in scopes for test in one.where]
+            is_alike = len({(one.entity, len(one.where)) for one in scopes}) == 1 and len(scope.where) == 1
+            if not is_alike or any(test != Condition(test.terms) for test in tests):
+                raise Misreading("give each of these a sentence of its own", part.words)
+            scope = Scope(scope.entity, (Condition(tuple(term for test in tests for term in test.terms)),))
         if part.has("WITH") and not scope.where:
             raise Misreading("this names no kind of actor", part.words)
         return scope
@@ -131,11 +140,11 @@ class AdjunctReader:
     def _condition(self, condition: Node, requests: Sequence[Request]) -> None:
         word = condition.parts[0].name.replace("DURING", "IF")
         if condition.has("DURING") and (condition.words[0].folded != "during" or not requests[0].is_bare):
-            raise Misreading("this needs a time", condition.words)
+            raise Misparse("this needs a time", condition.words)
         if word == "BEFORE" and not self.is_negated:
             self.found.first_of += requests
             return
-        tests = [test for request in requests for test in self._tests(request)]
+        tests = [test for request in requests for test in self._tests(request, word in ("IF", "UNLESS"))]
         if condition.has("OR"):
             if len({replace(test, terms=()) for test in tests}) > 1 or tests[0].negated or tests[0].total:
                 raise Misreading("give each of these conditions a sentence of its own", condition.words)
@@ -154,10 +163,10 @@ class AdjunctReader:
         else:
             self._narrow(where=(_opposite(tests, condition),) if word == "UNLESS" else tuple(tests))
 
-    def _tests(self, request: Request) -> list[Condition]:
+    def _tests(self, request: Request, is_passing: bool = False) -> list[Condition]:
         if request.is_bare and any(noun.pronoun for noun in request.objects):
             raise Misreading("this is no condition", request.words)
-        context = Context(about=self.found.scope.entity)
+        context = Context(about=self.found.scope.entity, is_passing=is_passing)
         if not request.verb.kind and not request.frame.words and self.verb.can_be("GET", "MAKE"):
             with suppress(Misreading):
                 return self.predication.conditions(request, context, self.verb)

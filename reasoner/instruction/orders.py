@@ -136,6 +136,8 @@ class Orders:
         if clause.is_negative or adjuncts.first_of or adjuncts.purposes or adjuncts.exceptions:
             raise Misreading('it is unclear what "only" leaves out here', request.words)
         wishes = self.predication.wishes(request, Context(adjuncts.scope))
+        if adjuncts.is_only and not request.is_uncounted:
+            raise Refusal('"only" could limit the number or the occasion: say each in a sentence', request.words)
         if not request.is_uncounted and all(wish.kind == "level" and wish.least for wish in wishes):
             return edits_of([timed(replace(wish, least=None, most=wish.least), adjuncts) for wish in wishes])
         barred = self._barring(request, clause._replace(adjuncts=Adjuncts()))

@@ -14,10 +14,12 @@ from reasoner.instruction.demands import Context, Demands, Scope
 from reasoner.instruction.lexicon import Fit, Lexicon
 from reasoner.instruction.requests import NO_VERB, OWN, Noun, Request, Verb
 from reasoner.instruction.things import is_foe
-from reasoner.instruction.words import Misreading, Phrase, stemmed, stems
+from reasoner.instruction.words import Misparse, Misreading, Phrase, Refusal, stemmed, stems
 from reasoner.lattice.wish import Wish
 
 _LINKING = ("", "BE", "FALL", "RAISE")  # verbs after which the rest is about the subject itself
+_SIZES = frozenset(["big", "large", "huge", "small", "strong", "bigger", "larger", "smaller", "biggest", "largest"])
+_QUALITIES = _SIZES | {"little", "stronger", "strongest", "faster", "good", "better", "best", "high", "low"}
 
 
 class Predication:
@@ -40,14 +42,35 @@ class Predication:
             request = request._replace(verb=Verb(kind) if kind else implied)
         if request.is_passive and context.negated and request.verb.kind == "GET":  # by anybody
             request = request._replace(verb=request.verb._replace(kind="LOSE"))
+        request = self._as_suffered(request, context)
         if not request.subjects:
             return self._of_objects(request, context)
         return [wish for subject in request.subjects for wish in self._of_subject(subject, request, context)]
+
+    def _as_suffered(self, request: Request, context: Context) -> Request:
+        """Read "do not let my ships be sunk" and "never let them sink my ships" as "do not lose ships"."""
+        verb = request.verb
+        if not (verb.is_harm and verb.kind in (OWN, "DESTROY")):
+            return request
+        is_by_foe = any(is_foe(noun.words) for noun in request.subjects)
+        is_mine = any("my" in word.marks for noun in request.objects for word in noun.words)
+        is_theirs = any(is_foe(noun.words[:1]) for noun in request.objects)
+        is_passive = request.is_passive or (verb.form == "ed" and request.frame.last == "IS")
+        if not (is_by_foe or is_mine or (is_passive and context.negated and not is_theirs)):
+            return request
+        things = [self.things.named(noun.words) for noun in request.objects if noun.words]
+        if any(one and one.left for one in things):  # what lies about is anybody's to harm
+            return request
+        if not (context.negated and things) or stemmed(verb.words) == stems("attack"):
+            raise Refusal('this would be done to my own: say what to keep, as in "do not lose"', request.words)
+        return request._replace(verb=Verb("LOSE"), subjects=())
 
     def conditions(self, request: Request, context: Context, implied: Verb = NO_VERB) -> list[Condition]:
         """Return the conditions that a request states: all of them hold."""
         if not request.frame.is_neutral:
             raise Misreading("a condition is about what is so, and not about what is possible", request.frame.words)
+        if request.frame.has("ONLY"):
+            raise Misparse('this "only" belongs to what follows it', request.frame.words)
         wishes = self.wishes(request, context._replace(is_stated=True), implied)
         return [one for wish in wishes for one in (*wish.occasion.where, *fulfilment(wish, request.words))]
 
@@ -57,7 +80,7 @@ class Predication:
             raise Misreading('this can be said of "every" one, or of those that meet a condition', noun.amount.words)
         scope = self._entities(noun.words)
         for qualifier in noun.qualifiers:
-            tests = self.conditions(qualifier, Context(Scope(scope.entity)))
+            tests = self.conditions(qualifier, Context(Scope(scope.entity), is_passing=True))
             if any(test.terms[0].entity != scope.entity or test.total for test in tests):
                 raise Misreading(f"this says nothing about a {scope.entity}", qualifier.words)
             scope = scope.within(Scope("", tuple(tests)))
@@ -85,7 +108,7 @@ class Predication:
             state = thing.states[0]
             if state in lexicon.propositions or {*stems(state.entity)} < {*stemmed(words)}:
                 return Scope(state.entity, (Condition(thing.states),))
-        raise Misreading("this names no kind of entity", words)
+        raise Misparse("this names no kind of entity", words)
 
     def _of_subject(self, subject: Noun, request: Request, context: Context) -> list[Wish]:
         if subject.amount.kind == "no":
@@ -103,7 +126,7 @@ class Predication:
             except Misreading as fault:
                 faults.append(fault)
         if subject.qualifiers or (subject.amount.is_level and (request.objects or request.extent.kind)):
-            raise faults[0] if faults else Misreading("this cannot be the subject here", subject.words)
+            raise faults[0] if faults else Misparse("this cannot be the subject here", subject.words)
         if verb.kind in (*_LINKING, "HAVE") and not request.objects and self.things.named(subject.words):
             is_moving = verb.kind != "BE" or stemmed(verb.words) in (stems("grow"), stems("rise"), stems("climb"))
             if not (request.extent.kind or request.results or is_moving):
@@ -131,7 +154,7 @@ class Predication:
                 wishes = self._of_objects(rest._replace(objects=(*nouns,) or (subject,)), context)
                 if all(wish.terms and self._speaks_of(subject.words, wish) for wish in wishes):
                     return wishes
-        raise faults[0] if faults else Misreading("this cannot be the subject here", subject.words)
+        raise faults[0] if faults else Misparse("this cannot be the subject here", subject.words)
 
     def _speaks_of(self, subject: Phrase, wish: Wish) -> bool:
         """Tell whether a state is said of a subject, and does not merely have its name for an object."""
@@ -147,7 +170,8 @@ class Predication:
         if (context.negated or "no" in kinds) and is_mixed and is_list:  # "no ore and more salt"
             raise Misreading("these are separate requests", objects[-1].words)
         has_object = request.objects and not request.objects[0].pronoun and not request.subjects
-        if verb.kind == "FALL" and has_object and verb.can_be("LOWER"):
+        is_bound = objects[0].amount.words and "UNDER" in objects[0].amount.words[0].classes  # "drop below 5 ships"
+        if verb.kind == "FALL" and has_object and not is_bound:
             raise Misreading("this verb takes no object", verb.words)
         shared = objects[0].amount if kinds[0] in ("no", "more", "fewer", "so many") else Amount()
         if len(objects) > 1 and context.negated and not request.is_choice:
@@ -170,18 +194,17 @@ class Predication:
 
     def _of_noun(self, noun: Noun, request: Request, context: Context) -> Iterator[Wish]:
         verb, words, amount = request.verb, noun.words, together(noun.amount, request.extent)
-        if (
-            len(noun.qualifiers) == 1
-            and context.negated
-            and verb.kind in ("", "HAVE", "KEEP", "BE")
-            and not amount.is_level
-        ):
+        is_denied = context.negated != (amount.kind == "no") and not amount.is_level
+        if len(noun.qualifiers) == 1 and is_denied and verb.kind in ("", "HAVE", "KEEP", "BE"):
             yield from self._none_such(noun, context)
             return
         if noun.qualifiers:
             if not (verb.kind == OWN or amount.unit):
                 raise Misreading("it is unclear what is wanted of these", words)
             context = context._replace(scope=context.scope.within(self.scope(noun._replace(amount=Amount()))))
+        is_described = words and words[-1].form == "s" and any(word.folded in _QUALITIES for word in noun.amount.words)
+        if is_described and (thing := self.things.named(words)) and (thing.is_named or thing.left or thing.foes):
+            raise Misreading("the game does not tell which these are", [*noun.amount.words, *words])
         if amount.unit:
             words, context = self._measured(noun._replace(qualifiers=()), amount.unit, context)
         elif self.lexicon.entity(words) in self.lexicon.several and (
@@ -201,6 +224,9 @@ class Predication:
             return
         if "PRESENT" in request.results:
             verb = self._presence(verb, amount, context, request.words)
+        is_setting = amount.is_level or any("HIGH" in word.classes or "LOW" in word.classes for word in amount.words)
+        if verb.kind == "SET" and amount.kind and not is_setting:
+            raise Misreading("give a number for this", [*verb.words, *words])
         if (
             verb.kind in ("SET", "LIMIT")
             and not amount.kind
@@ -217,7 +243,7 @@ class Predication:
         ):
             verb = verb._replace(kind="PROTECT")
         if not verb.kind and not words:
-            raise Misreading("this needs a noun", request.words)
+            raise Misparse("this needs a noun", request.words)
         wish = self.demands.wish(verb, words, amount, context)
         is_posted = wish.kind == "level" and wish.each and not wish.terms and verb.kind not in (OWN, "GET")
         yield from self._posts(wish) if is_posted else [wish]
@@ -310,7 +336,4 @@ def _either(wishes: Sequence[Wish], request: Request) -> Wish:
 
 
 def _is_of_size(amount: Amount) -> bool:
-    return any(
-        word.folded in ("big", "large", "huge", "small", "strong", "bigger", "larger", "smaller")
-        for word in amount.words
-    )
+    return any(word.folded in _SIZES for word in amount.words)

@@ -201,7 +201,8 @@ class Priorities:
         """Return the goal that the lattice already has for a wish without amounts."""
         states = wish.terms or self._effects(wish.actions)
         goal = self.lattice.by_term.get(states[0]) if len(states) == 1 and wish.occasion == Occasion() else None
-        return goal if goal and goal.direction == wish.direction and wish.least in (None, 1) else None
+        is_same = goal and goal.direction == wish.direction and goal.kind != "balance"
+        return goal if is_same and wish.least in (None, 1) else None
 
     def _goals_about(self, wish: Wish, part: Request) -> list[Goal]:
         states = self._states(wish, part)

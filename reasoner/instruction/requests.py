@@ -6,7 +6,8 @@ from typing import NamedTuple
 from reasoner.instruction.amounts import Amount, amount_of
 from reasoner.instruction.frames import Frame, frame_of
 from reasoner.instruction.syntax import Node
-from reasoner.instruction.words import Form, Misreading, Phrase
+from reasoner.instruction.word_lists import HARMING
+from reasoner.instruction.words import Form, Misparse, Misreading, Phrase, text_of
 
 OWN = "ACT"  # the class of a verb that is the game's own
 _NOTHING = ("nothing", "nobody", "no one")
@@ -15,6 +16,10 @@ _NOTHING = ("nothing", "nobody", "no one")
 class Verb(NamedTuple):
     kind: str = ""  # a class of english.words
     words: Phrase = ()
+
+    @property
+    def is_harm(self) -> bool:
+        return self.can_be(*HARMING)
 
     @property
     def form(self) -> Form:
@@ -97,6 +102,8 @@ class Discourse:
             node.name == "request" and any(extent.has("level") for extent in extents)
         )
         self.has_asked |= is_main
+        if is_main and not subject and frame.words and frame.words[0].folded in ("is", "are"):
+            raise Misparse("this belongs to something before it", frame.words)
         if not (objects or subjects or is_passive) and may_have_gap and _needs_object(verb, frame):
             objects = tuple(noun._replace(amount=Amount(), pronoun="-") for noun in self.about)
         if is_passive and not objects:
@@ -134,6 +141,7 @@ class Discourse:
             else:
                 pronoun = thing.words[-1].folded if thing.has("PRONOUN") else "-"
                 meant = self._meant(pronoun, nouns[-1:] or self.about, verb, is_subject, thing.words)
+                noun = noun._replace(amount=Amount("a")) if text_of(thing.words).casefold() == "one" else noun
                 nouns += [one._replace(amount=noun.amount, pronoun=pronoun, is_only=noun.is_only) for one in meant]
         return tuple(nouns)
 
@@ -180,15 +188,18 @@ def _check(node: Node, frame: Frame, verb: Verb) -> bool:
     if has_verb and node.has("passive"):
         is_wrong |= node.all("verb")[0].parts[0].name not in ("GET", "HAVE", "KEEP")
     elif has_verb:
-        is_wrong |= frame.last in ("KEEP_ON", "NO") and form != "ing"
+        is_wrong |= frame.last in ("KEEP_ON", "NO", "AVOID") and form != "ing"
         is_wrong |= frame.last == "PERFECT" and form != "ed" and not node.has("subject")
         is_wrong |= frame.last == "IS" and form not in ("ing", "ed") and not frame.has("THINK")
     else:
         is_wrong |= frame.last in ("KEEP_ON", "PERFECT", "NO", "TO", "THAT", "IF") and not is_passive
         is_wrong |= node.has("CAUSE") and frame.last not in ("OUT_OF", "IS")
+    is_wrong |= (
+        frame.last == "LET" and not frame.negated and "MAY" in frame.words[-1].classes and not node.has("subject")
+    )  # "allow ships"
     is_wrong |= frame.has("OUT_OF") and not (frame.has("STOP", "AVOID") or frame.says("keep"))
     if is_wrong:
-        raise Misreading("these verbs do not go together", [*frame.words, *node.words])
+        raise Misparse("these verbs do not go together", [*frame.words, *node.words])
     if node.has("WASTE") and not frame.negated:
         raise Misreading("say what to have more of, and not what to pay with", node.words)
     return is_passive

@@ -13,9 +13,9 @@ from reasoner.instruction.occasions import AdjunctReader
 from reasoner.instruction.orders import Orders
 from reasoner.instruction.predication import Predication
 from reasoner.instruction.priorities import Priorities
-from reasoner.instruction.requests import NO_VERB, Adjunct, Discourse, Noun, Request
+from reasoner.instruction.requests import NO_VERB, Adjunct, Discourse, Noun, Request, Verb
 from reasoner.instruction.syntax import Node
-from reasoner.instruction.words import Misreading
+from reasoner.instruction.words import Misparse, Misreading, text_of
 from reasoner.lattice.edits import Edit
 
 _OF_ONE_CLAUSE = ("FIRST", "SECOND", "SOON")  # other adjuncts that open a sentence hold for all its clauses
@@ -40,11 +40,17 @@ class Interpreter:
                 continue
             joint = joint if joint and joint.name == "joint" else None
             clause = self._terse(part) if part.name == "terse" else self._clause(part, joint)
-            is_later = (joint and joint.has("THEN")) or any(node.name == "SECOND" for node in part.walk())
+            seconds = [node.words[0].folded for node in part.walk() if node.name == "SECOND"]
+            is_ranked = (
+                seconds == ["second"] and bool(made) and all(map(_is_endless, made[-1]))
+            )  # "ore first, salt second"
+            is_later = (joint and joint.has("THEN")) or (seconds and not is_ranked)
             if is_later and made:
                 made[-1] = self.orders.put_first(made[-1], clause)
             made.append(self._read(clause))
             self.previous = clause
+        if len(parse.parts) == 1 and _only_names(clause):
+            raise Misreading("say what you want of this", parse.words, [f"more {text_of(parse.words)}"])
         return list(dict.fromkeys(edit for edits in made for edit in edits))
 
     def _clause(self, part: Node, joint: Node | None) -> Clause:
@@ -53,7 +59,7 @@ class Interpreter:
         statement = next((one for one in part.parts if one.name not in ("opening", "frame", "closing")), part)
         frames = [*(opening.all("frame") if opening else ()), *part.all("frame")]
         if opening and any(one.parts[-1].name == "ONLY" for one in opening.all("frame", "adjunct")):
-            raise Misreading('this "only" belongs to what follows it', opening.words)
+            raise Misparse('this "only" belongs to what follows it', opening.words)
         before = [discourse.adjunct(one) for one in (opening.all("adjunct") if opening else ())]
         lasting = [one for one in before if one.node.name not in _OF_ONE_CLAUSE]
         self.opening, before = lasting or self.opening, before if lasting else before + self.opening
@@ -72,7 +78,8 @@ class Interpreter:
         if statement.name == "request":
             requests = [_as_asked(self._with_verb(requests[0], joint))]
             frame = requests[0].frame
-            if previous and not (before or after or frame.negated) and requests[0].words == previous.requests[0].words:
+            is_repeated = previous and [one.words for one in previous.requests[:1]] == [requests[0].words]
+            if previous and is_repeated and not (before or after or frame.negated):
                 return previous._replace(statement=statement, frame=frame, requests=requests)
         verb = requests[0].verb if requests else NO_VERB
         is_negative = (
@@ -91,7 +98,7 @@ class Interpreter:
             frame = frame_of(frames)
             is_whole = frame.last in ("STOP", "NOT") or (has_closing and frame.last == "ONLY")
             if not is_whole or not self.previous or not self.previous.requests:
-                raise Misreading("the sentence stops short", statement.words[-1:])
+                raise Misparse("the sentence stops short", statement.words[-1:])
             said = self.previous.requests[0]
             objects = tuple(noun._replace(amount=Amount()) for noun in said.objects)
             return frame, [said._replace(frame=frame, objects=objects, extent=Amount())]
@@ -101,11 +108,15 @@ class Interpreter:
         inner, discourse.has_asked = statement.all("frame"), True
         binding = (*NEGATIONS, "IS", *["TO"] * (statement.name == "judgement"))
         if statement.parts[0].name == "wanted" and frames and frames[-1].parts[-1].name in binding:
-            raise Misreading("this belongs to what follows it", frames[-1].words)
+            raise Misparse("this belongs to what follows it", frames[-1].words)
         if statement.parts[0].name == "grade" and inner and any(part.name in NEGATIONS for part in inner[0].parts):
-            raise Misreading("this belongs to what follows it", inner[0].words)
+            raise Misparse("this belongs to what follows it", inner[0].words)
+        grade = statement.parts[-1]
+        is_noun = grade.name == "grade" and (grade.has("GOAL") or "WORD" in grade.words[-1].classes)
+        if statement.parts[0].name == "wanted" and is_noun and not inner:  # "score a goal", "get the key"
+            raise Misreading('this needs an "is"', statement.words)
         if statement.name == "judgement" and inner and not inner[0].has("IS", "MUST", "NOT"):
-            raise Misreading("these verbs do not go together", inner[0].words)
+            raise Misparse("these verbs do not go together", inner[0].words)
         return frame_of([*frames, *inner]), [discourse.request(wanted) for wanted in statement.all("wanted")]
 
     def _terse(self, part: Node) -> Clause:
@@ -115,7 +126,8 @@ class Interpreter:
         frame = Frame(how_much.name == "NOT")
         noun = Noun(phrase.words, amount_of(part._replace(parts=(how_much,))))
         verb = previous.requests[0].verb if previous.requests else NO_VERB
-        if verb.kind and not frame.negated and not any(one.amount.kind for one in previous.requests[0].objects):
+        is_terse = any(one.amount.kind for said in previous.requests[:1] for one in said.objects)
+        if not (frame.negated or is_terse):
             raise Misreading("this needs a comma before it", part.words)
         request = Request(part.words, frame, verb, (noun,))
         adjuncts = AdjunctReader(self.predication, verb, frame.negated).read(self.opening)
@@ -144,7 +156,7 @@ class Interpreter:
             return False
         was_negated, request = self.previous.is_negative, requests[0] if statement.name == "request" else None
         if request and request.is_bare and not (is_parallel or joint.has("THEN", "WITHOUT", "SO")):
-            raise Misreading("this belongs to the list before it", statement.words)
+            raise Misparse("this belongs to the list before it", statement.words)
         if joint.has("SO") and frame.has("MAY") and not frame.negated:
             raise Misreading("this gives a purpose, and no leave", frame.words)
         if joint.has("OR") and not was_negated:
@@ -156,6 +168,9 @@ class Interpreter:
 
     def _read(self, clause: Clause) -> list[Edit]:
         statement, adjuncts, priorities = clause.statement, clause.adjuncts, self.priorities
+        if statement.name == "request" and clause.is_negative and _is_goal_verb(clause.requests[0].verb):
+            affirmed = clause.requests[0]._replace(frame=Frame())  # "stop maximizing speed" does not forbid it to rise
+            return priorities.switched(clause._replace(requests=[affirmed]), is_on=False)
         if statement.name == "request":
             return priorities.linked(clause) or self.orders.request(clause)
         of_requests = adjuncts.is_only, adjuncts.first_of, adjuncts.purposes, adjuncts.exceptions, adjuncts.is_in_order
@@ -174,6 +189,25 @@ class Interpreter:
                 return priorities.switched(clause, statement.has("RESUME") != clause.is_negative)
         read = {"judgement": judgements.judgement, "focus": judgements.focus, "preference": judgements.preference}
         return read[statement.name](clause, priorities)
+
+
+def _is_endless(edit: Edit) -> bool:
+    return edit.wish is None or edit.wish.kind in ("more", "less")
+
+
+def _only_names(clause: Clause) -> bool:
+    """Tell whether a clause is nothing but nouns, which could be wanted or feared."""
+    if clause.statement.name != "request" or clause.statement.words != tuple(clause.requests[0].words):
+        return False
+    (request,) = clause.requests
+    is_marked = (
+        any(noun.amount.kind or noun.is_only for noun in request.objects) or request.extent.side or request.results
+    )
+    return request.is_bare and not (is_marked or clause.is_negative) and not clause.adjuncts.is_given
+
+
+def _is_goal_verb(verb: Verb) -> bool:
+    return any(word.folded.startswith(("maximi", "minimi", "optimi")) for word in verb.words)
 
 
 def _as_asked(request: Request) -> Request:

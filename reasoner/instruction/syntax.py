@@ -26,6 +26,9 @@ MOST_PARSES = 200  # of one rule over one run of words
 _COSTS = {"terse": 8, "purpose": 6, "phrase": 4, "clause": 4, "thing": 0.5, "wanted": 0.5, "opening": 0.25}
 _COSTS |= dict.fromkeys(("influence", "BEATS", "lack"), 3) | dict.fromkeys(("passive", "PRONOUN", "qualifier"), 2)
 _COSTS |= dict.fromkeys(("scope", "subject", "extent", "verb", "PRESENT", "ONCE", "CAUSE", "PREFER"), 1)
+_LEADING_VERBS = frozenset(
+    {"MAKE", "LIMIT", "RAISE", "LOWER", "SET", "KEEP"}
+)  # unlikely to begin a noun of several words
 _ADJECTIVES = ("HIGH", "LOW", "MANY", "FEWER", "MATTERS", "GOOD", "BAD", "GOAL")
 # A verb of several classes is of the first that makes sense.
 _VERBS = ["ACT", "HASTEN", "KEEP", "HAVE", "MAKE", "GET", "USE", "RAISE", "LIMIT", "SET", "FREEZE", "BE", "FALL"]
@@ -154,7 +157,7 @@ def _cost(node: Node) -> float:
         return cost + _VERBS.index(node.parts[0].name) / 64
     if node.name in _ADJECTIVES and "WORD" in first.classes:
         return 5  # the game's own "up" or "key"
-    if node.name == "phrase" and (first.folded in GLUE or first.folded in ("have", "make")):
+    if node.name == "phrase" and (first.folded in GLUE or (node.words[1:] and first.classes & _LEADING_VERBS)):
         return cost + 3
     if node.name == "wanted" and node.has("verb"):
         return cost + (2 if node.has("things") else 4)

@@ -1,9 +1,11 @@
 """Telling what each word of a sentence can be: English of some class, a number, or the game's own."""
 
+import re
 from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
-from reasoner.instruction.word_lists import Texts, english
+from reasoner.instruction.templates import is_gap, matches
+from reasoner.instruction.word_lists import HARMING, Texts, english
 from reasoner.instruction.words import Misreading, Phrase, Stems, Word, number_of, split, stem, stemmed, text_of
 
 LONGEST = 8  # words in one entry of a word list
@@ -27,6 +29,7 @@ class GameWords(NamedTuple):
     names: Container[Stems]  # which are never taken apart
     spellings: Container[str]  # its names and everyday words in lower case, which are not reworded when written so
     idioms: Mapping[Texts, str]  # what to read in the place of other everyday words, as written and as stems
+    templates: Mapping[Texts, str]  # the same, for those that have gaps
 
 
 def wordings(sentence: str, game: GameWords) -> Iterator[list[Word]]:
@@ -96,12 +99,33 @@ class _Tagger:
     def tagged(self, words: list[Word]) -> list[Word]:
         words = list(self._reworded(words, only_idle=True))
         self.idioms_met.clear()
+        words = list(self._filled(words))
         for _ in range(3):  # what replaces an idiom can form another with its neighbours
             words = self._with_particles(list(self._reworded(words)))
         words = [word for word in self._grouped(words) if "CLOSING" not in word.classes]
         following = (*_texts(words)[1:], ",")
         words = [word for word, after in zip(words, following, strict=False) if not word.text == after == ","]
         return words[1:] if words and "COMMA" in words[0].classes else words
+
+    def _filled(self, words: Phrase) -> Iterator[Word]:
+        """Yield the words, with each idiom that has gaps replaced."""
+        at, templates = 0, [*self.game.templates.items(), *self.english.templates.items()]
+        while at < len(words):
+            found = ((*match, other) for pattern, other in templates for match in matches(pattern, words[at:], {}))
+            length, gaps, other = next(found, (1, {}, ""))
+            span = words[at : at + length]
+            place = span[0].start, span[-1].end
+            if not gaps or place == self.literal or stemmed(span) in self.game.idioms:
+                length, span = 1, span[:1]
+            else:
+                self.idioms_met.append(place)
+                runs = enumerate(filter(None, re.split(r" ?(\{\d\}) ?", other)))
+                parts = (
+                    gaps[run] if is_gap(run) else _in_place_of(_cited(span, not order), run) for order, run in runs
+                )
+                span = [word for part in parts for word in part]
+            yield from span
+            at += length
 
     def _reworded(self, words: Phrase, only_idle: bool = False) -> Iterator[Word]:
         """Yield the words, with those that a word list has others for replaced."""
@@ -126,6 +150,8 @@ class _Tagger:
         longer = (name for inner in range(at + 1, end) for name in _spans(words, inner) if inner + len(name) > end)
         if any(stemmed(name) in game.names for name in longer):
             return None  # it would cut a name in two
+        if self.english.classes_of(span[:1]) & HARMING and any("my" in word.marks for word in span[1:]):
+            return None  # an idiom of harm is about somebody else's things
         if idiom is not None and place not in self.idioms_met:
             self.idioms_met.append(place)
         return span, other
@@ -192,6 +218,11 @@ class _Tagger:
         if (classes or len(span) == 1 or roots in self.game.names) and all(root in self.game.own for root in roots):
             classes = classes | ({"WORD", "ACT"} if roots[0] in self.game.verbs else {"WORD"})
         return classes
+
+
+def _cited(span: Phrase, is_verb: bool) -> list[Word]:
+    """Return one word at the place of a whole idiom. It has the idiom's ending if it stands for its verb."""
+    return [Word("", span[0].start, span[-1].end, span[0].form if is_verb else "")]
 
 
 def _in_place_of(span: Phrase, other: str) -> list[Word]:

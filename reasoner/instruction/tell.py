@@ -14,7 +14,7 @@ from reasoner.instruction.requests import Noun
 from reasoner.instruction.sentences import Interpreter
 from reasoner.instruction.syntax import plainest_first
 from reasoner.instruction.tagging import check_known, wordings
-from reasoner.instruction.words import Misreading, Phrase, Refusal, stem
+from reasoner.instruction.words import Misparse, Misreading, Phrase, Refusal, stem
 from reasoner.lattice.conflicts import settled
 from reasoner.lattice.edits import Basis, Edit, apply
 from reasoner.lattice.structure import Lattice
@@ -120,7 +120,7 @@ class Reader:
             if readings:
                 break
         if not readings:
-            raise max(faults, key=lambda fault: bool(fault.instead))
+            raise max(faults, key=lambda fault: (bool(fault.instead), not isinstance(fault, Misparse)))
         if len(readings) > 1:
             said = "".join(
                 f"\n  - {confirmation(edits, self.basis.domain, self.lattice)}"
@@ -128,7 +128,10 @@ class Reader:
             )
             raise Refusal(f"this can be read in more than one way, so nothing is changed:{said}", words)
         ((edits, about),) = readings.values()
-        edits, conflicts = settled(edits, self.basis, self.lattice)
+        try:
+            edits, conflicts = settled(edits, self.basis, self.lattice)
+        except InputError as error:
+            raise Refusal(error.cause, words) from None
         return Meaning(edits, confirmation(edits, self.basis.domain, self.lattice), conflicts, about=about)
 
     def works(self, sentence: str) -> bool:

@@ -8,7 +8,7 @@ from reasoner.domain import IS, Condition, Term
 from reasoner.instruction.lexicon import Fit, Found, Lexicon
 from reasoner.instruction.requests import OWN, Verb
 from reasoner.instruction.things import Terms, Thing, Things, is_foe
-from reasoner.instruction.words import GLUE, Misreading, Phrase, stemmed, stems
+from reasoner.instruction.words import GLUE, Misreading, Phrase, Refusal, stemmed, stems
 
 LOWERING = ("LOWER", "FALL", "LIMIT", "DESTROY", "LOSE")
 
@@ -45,9 +45,15 @@ class Topics:
             return self._of_action_noun(verb, noun, asking)
         is_foreign = thing.is_theirs and thing.foes
         if verb.kind == "DESTROY" or (is_foreign and verb.kind in ("", "GET", "HASTEN") and not asking.is_counted):
-            return self._of_destroying(thing, verb, noun)
+            topic = self._of_destroying(thing, verb, noun)
+            if asking.is_counted and not topic.states:
+                raise Refusal("the game does not count these", words)
+            return topic
         if is_foreign and verb.kind != "AVOID":
             return Topic(thing.foes, is_lowered=verb.kind in LOWERING)
+        is_measured = not thing.left and thing.states and thing.states[0] in self.lexicon.quantities
+        if verb.kind in ("RAISE", "LOWER") and verb.can_be("HANDLE") and not (is_measured or asking.is_counted):
+            raise Misreading("this verb means more or less only of an amount", words)
         if thing.left:
             return self._of_loose_thing(thing, verb, asking, words)
         if not thing.states:
@@ -74,12 +80,13 @@ class Topics:
         is_met = kind in ("GET", "HASTEN", "USE", "AVOID") or (kind in ("", "HAVE") and not asking.is_counted)
         if not is_met or not thing.contacts or (held and not asking.shunned):
             return Topic(held or thing.left, is_lowered=is_lowered)
-        is_harmful = self.things.wanted(thing.contacts) < 0 or (
-            not self.things.wanted(thing.contacts)
-            and self.things.wanted(thing.left) < 0
-            and self._are_kin_harmful(thing)
-        )
-        if is_harmful and not asking.shunned and not kind and self.things.wanted(thing.left) < 0:
+        wanted, wanted_left = self.things.wanted(thing.contacts), self.things.wanted(thing.left)
+        is_harmful = wanted < 0 or (not wanted and wanted_left < 0 and self._are_kin_harmful(thing))
+        if not (kind or wanted or is_harmful):  # no verb says to meet them, and the lattice has no view of it
+            if not wanted_left or asking.shunned:
+                raise Misreading("say what to do with these, such as get, avoid or kill them", words)
+            return Topic(thing.left, is_lowered=wanted_left < 0)
+        if is_harmful and not asking.shunned and not kind and wanted_left < 0:
             return Topic(thing.left, is_lowered=True)  # "rats first"
         if is_harmful and not asking.shunned:
             raise Misreading(
@@ -103,7 +110,11 @@ class Topics:
                 raise Misreading("the game does not count how many do this", noun)
             return Topic((counts[0],))
         is_noun = noun[0].form in ("ing", "s") or len(stemmed(noun)) == 1 or (found and found.senses[0].is_everyday)
-        if found.fit == Fit.PHRASE and is_noun and verb.kind not in ("BE", "LOSE", "DESTROY", "HAVE"):
+        if (
+            found.fit == Fit.PHRASE
+            and (is_noun or verb.kind == "USE")
+            and verb.kind not in ("BE", "LOSE", "DESTROY", "HAVE")
+        ):
             return self._of_actions(found.senses[0].terms)._replace(is_lowered=verb.kind in LOWERING)
         actions = [
             term
@@ -119,6 +130,8 @@ class Topics:
     def _of_destroying(self, thing: Thing, verb: Verb, noun: Phrase) -> Topic:
         """Return what to have less of. It is somebody else's, unless it is mine and unwanted anyway, such as waste."""
         lexicon, is_mine = self.lexicon, "my" in noun[0].marks
+        if thing.left and verb.can_be("GET") and not any(map(lexicon.mentions.get, thing.left)):
+            raise Misreading("nothing happens to these", noun)
         if thing.left:
             return Topic(thing.left, change=-1, is_lowered=True)
         aimed = tuple(one.term for one in lexicon.actions.values() if thing.foes and one.target == thing.foes[0].entity)
@@ -155,9 +168,11 @@ class Topics:
             terms = lexicon.only(states, both)
             return Topic(terms, lexicon.makers(terms) if terms[0].argument else ())
         for cut in range(1, len(both)):  # the rest is what it is aimed at, or done to
-            if (head := self._headed(verb, both[:cut], lexicon.actions, asking.entity)).fit == Fit.PHRASE:
+            if (head := self._headed(verb, both[:cut], lexicon.actions, asking.entity)) and head.fit == Fit.PHRASE:
                 with suppress(Misreading):
                     topic = self._of_actions(lexicon.only(head, both[:cut]))
+                    if topic.actions[1:]:  # the verb needs one of its own objects first
+                        continue
                     return topic._replace(where=self._object_of(topic.actions, both[cut:], both))
         if actions := [one.terms[0] for one in found.senses if one.terms[0].argument in lexicon.names(noun)]:
             return self._of_actions(actions[:1])  # by part of its name

@@ -13,6 +13,8 @@ from reasoner.instruction.words import Phrase, stem
 
 Texts = tuple[str, ...]
 
+HARMING = frozenset({"DESTROY", "SEIZE"})  # the classes of verbs for what is done to somebody else's things
+
 
 class English(NamedTuple):
     """The word list that every game shares. Its keys are in lower case, and have no "the"."""
@@ -20,6 +22,7 @@ class English(NamedTuple):
     classes: dict[Texts, set[str]]  # by words, as they are written
     verbs: dict[Texts, set[str]]  # the same, with the first word as a stem
     rewrites: dict[Texts, str]
+    templates: dict[Texts, str]  # the rewrites that have gaps
     alike: dict[str, list[str]]  # by stem: the nouns that people use for the same thing
     written: list[str]  # the first form of every entry of a class
 
@@ -52,7 +55,9 @@ def _rewrites(text: str) -> Iterator[tuple[Texts, str]]:
 @cache
 def english() -> English:
     text = read_text(Path(__file__).with_name("english.words"))
-    known = English({}, {}, dict(_rewrites(text)), {}, [])
+    known = English({}, {}, {}, {}, {}, [])
+    for said, meaning in _rewrites(text):
+        (known.templates if "{1}" in said else known.rewrites)[said] = meaning
     for name, are_verbs, entries in re.findall(r"^([A-Z_]+)( verbs)?: (.*)", text, re.MULTILINE):
         known.written.extend(re.sub(r" ?\S+\?|/\S+", "", entries).replace("_", " ").split(", "))
         for first, *rest in spelt_out(entries):

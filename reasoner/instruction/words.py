@@ -11,7 +11,9 @@ Form = Literal["", "s", "ing", "ed"]
 # The words of a term that may go unsaid.
 GLUE = frozenset(["a", "an", "at", "be", "by", "for", "in", "of", "on", "the", "to"])
 
-_WORD = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)|\d+\.\d+k?|[^\W_]+(?:['’][^\W\d_]+)?|[<>]=|[^\s\"“”'‘’()_?!*]")
+_WORD = re.compile(
+    r"(?<!\S)-\d+|\d{1,3}(?:,\d{3})+(?!\d)|\d+\.\d+k?|[^\W_]+(?:['’][^\W\d_]+)?|[<>]=|[^\s\"“”'‘’()_?!*]"
+)
 _HYPHEN_OR_STOP = re.compile(r"(?<=[^\W\d])[-.](?=[^\W_]|\s)|(?<=\d)-(?=[^\W\d])")
 _SHORT = {"can't": "can not", "cant": "can not", "cannot": "can not", "won't": "will not", "wont": "will not"}
 _SHORT |= {"let's": "let us", "lets": "let us", "&": "and", "twice": "2 times", "thrice": "3 times", "im": "i am"}
@@ -58,7 +60,7 @@ _OTHER_FORMS = {
     "edifice": "buildings",  # so that the noun is not taken for the verb
 }
 _BASE = _PAST | {form: base for base, forms in _OTHER_FORMS.items() for form in forms.split()}
-_ENDING = re.compile(r"(?<=..)(?:ie[sd]?|iness|ys?|ying)$|(?<=...)(?:ions?|ings?|ness|ed|es|e|(?<!s)s)$")
+_ENDING = re.compile(r"(?<=..)(?:ie[sd]?|iness|ys?|ying|yed)$|(?<=...)(?:ions?|ings?|ness|ed|es|e|(?<!s)s)$")
 _DOUBLED = re.compile(r"([bgmnpt])\1$")
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _NUMBERS = {word: float(n) for n, word in enumerate(f"{_SMALL} seventeen eighteen nineteen twenty".split())}
@@ -96,6 +98,10 @@ class Misreading(Exception):
         super().__init__(cause)
         self.cause, self.instead = cause, instead
         self.start, self.end = min((w.start for w in words), default=0), max((w.end for w in words), default=0)
+
+
+class Misparse(Misreading):
+    """The words do not go together in this way. If another parse fails too, its cause tells the user more."""
 
 
 class Refusal(Misreading):

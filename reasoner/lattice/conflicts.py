@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from math import inf
 
+from kb.errors import InputError
 from reasoner.domain import IS, Source, Term
 from reasoner.lattice.edits import Basis, Edit
 from reasoner.lattice.structure import Lattice
@@ -22,6 +23,8 @@ def settled(edits: Sequence[Edit], basis: Basis, lattice: Lattice) -> tuple[list
             continue
         for undoing, old in (*standing.items(), *((None, wish) for wish in own)):
             if _overlap(old.occasion, new.occasion) and judge.contradict(old, new):
+                if not undoing and old.occasion == new.occasion:
+                    raise InputError(f'"{new}" contradicts "{old}" in the same sentence, so nothing is changed')
                 if undoing and old.occasion == new.occasion:
                     withdrawn.append(undoing)
                     notes.append(f'This contradicts "{old}", which it replaces.')

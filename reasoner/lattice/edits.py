@@ -148,9 +148,18 @@ def _check_served(basis: Basis, lattice: Lattice, aim: Aim, before: Lattice) -> 
     led = {each.effect.predicate for each in basis.model.influences if each.kind == "action"}
     unled = {term.predicate for term in (*basis.model.exogenous, *before.by_term) if term.argument} - led
     is_steered = not any(action.preconditions for action in basis.domain.actions)
+    old = before.by_term.get(aim.term)
+    was_sought = old and old.kind == "maximize" and not _has_ways(before, aim.term)
+    if is_steered and was_sought:  # they can as well seek less of what they sought more of
+        return
     if not is_steered or unled.isdisjoint(term.predicate for term in below):
         verbs = ("lowers", "raises") if aim.term in basis.domain.quantities else ("ends", "brings about")
         raise InputError(f'nothing that the agent knows how to do {verbs[direction_of(aim.kind) > 0]} "{aim.term}"')
+
+
+def _has_ways(lattice: Lattice, term: Term) -> bool:
+    subgoals = (lattice.by_term[link.child] for link in lattice.below[term])
+    return bool(lattice.by_term[term].means) or any(goal.kind != "learn" for goal in subgoals)
 
 
 def _add(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal
 
+from msgspec.structs import replace
+
 from reasoner.domain import Condition, Record, Source, Term
 
 WishKind = Literal["achieve", "prevent", "level", "more", "less", "never"]
@@ -130,11 +132,17 @@ def _moment(turn: float) -> str:
 
 
 def _all_of(conditions: Sequence[Condition]) -> str:
+    match conditions:
+        case [floor, ceiling] if replace(floor, least=floor.least + 1, negated=True) == ceiling and not floor.total:
+            return f"{listed(floor.terms)} is {floor.least:.10g}"
     return " and ".join(map(_tested, conditions))
 
 
 def _tested(condition: Condition) -> str:
-    named = "the count of " * condition.total + listed(condition.terms)
-    if condition.least == 1:
+    is_count = "count" in condition.terms[0].predicate.split()
+    named = "the count of " * (condition.total and not is_count) + listed(condition.terms)
+    if condition.least == 1 and not (is_count or condition.total):
         return f"not ({named})" if condition.negated else named
+    if condition.least == 1 and condition.negated:
+        return f"{named} is 0"
     return f"{named} is {'under' if condition.negated else 'at least'} {condition.least:.10g}"

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from reasoner.domain import Domain, Term
 from reasoner.lattice.edits import Edit
 from reasoner.lattice.structure import Lattice
@@ -39,10 +41,17 @@ def _said(edit: Edit, names: dict[Term, str]) -> str:
             return f"the goal {rest[0]}, for {first}"
         case "priority":
             return f"{first} has priority {edit.number:g}"
-        case "policy":
-            return f"the policy {edit.policy}"
+        case "policy" if policy := edit.policy:
+            prefer, over = (_as_wanted(term, names) for term in (policy.prefer, policy.over))
+            return f"the policy {replace(policy, prefer=prefer, over=over)}"
         case "influence" if told := edit.influence:
             size = f"{told.magnitude:.0%}" if told.proportional else f"{told.magnitude:g}"
             where = "".join(f" where {condition}" for condition in told.conditions)
             return f'the influence "{told}{where}"' + (f", by {size}" if told.magnitude else ", which it knew")
     return f"{edit.verb} the goal {first}"
+
+
+def _as_wanted(term: Term, names: dict[Term, str]) -> Term:
+    """Return a term, or its goal's name if the goal is against it: to prefer that goal is not to prefer the thing."""
+    name = names.get(term, "")
+    return Term("", f'"{name}"') if name.startswith(("minimize ", "prevent ")) else term

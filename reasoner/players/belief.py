@@ -14,6 +14,7 @@ from reasoner.domain import Term
 from reasoner.goals.depths import DepthValues
 from reasoner.goals.explanation import Contribution, Explainer
 from reasoner.goals.objective import Objective
+from reasoner.sample import Action
 from reasoner.trace import Alternative, Decision
 from reasoner.worths import GoalWorths
 
@@ -112,7 +113,7 @@ class QmdpPlayer(BeliefPlayer):
     def _look_ahead(self) -> tuple[list[float], dict[Term, NDArray[np.float64]]]:
         """Return each action's risk of ending the game, and each quantity after it, by action and particle."""
         risks, after, seed = [], [], int(self.rng.integers(2**60))  # every action meets the same luck
-        for action in range(len(self.match.domain.actions)):
+        for action in range(self.moves):
             risks.append(self.belief.project(self.model, action, seed) / self.belief.size)
             after.append(self.game.measure(self.particles(self.belief.spare)))
         return risks, {term: np.array([measured[term] for measured in after], float) for term in after[0]}
@@ -140,29 +141,30 @@ class QmdpPlayer(BeliefPlayer):
 
     def _wish_parts(self, levels: dict[Term, float], after: dict[Term, NDArray[np.float64]]) -> Iterator[Part]:
         """Yield a part for each wished level, by its expected shortfall, and each wish to act more or less often."""
-        wishes, actions = self._objective.wishes, self.match.domain.actions
+        wishes = self._objective.wishes
         for progress in (one for one in wishes.current() if one.applies(levels.get)) if wishes else ():
             wish, stake = progress.wish, self._endless * progress.goal.priority
             if wish.kind == "level" and wish.terms and after.keys() >= {*wish.terms} and not wish.change:
                 values = np.sum([after[term] for term in wish.terms], axis=0)
                 gains = -WISHED_LEVEL * np.abs(values.clip(progress.least, progress.most) - values).mean(axis=1)
             elif wish.kind in ("more", "less") and wish.actions:
-                gains = (
-                    WISHED_ACTION
-                    * wish.strength
-                    * wish.direction
-                    * np.array([one.term in wish.actions for one in actions])
-                )
+                is_named = [not terms.isdisjoint(wish.actions) for terms in self._terms()]
+                gains = WISHED_ACTION * wish.strength * wish.direction * np.array(is_named)
             else:
                 continue
             yield Part(progress.goal.term, stake * _above_worst(gains), f'for the wish "{progress.goal.name}"')
 
     def _barred(self, risks: list[float], barred: dict[Term, str]) -> list[str]:
         """Return why each action must not be taken, if so. A forbidden ending leaves only the least risky ones."""
-        reasons = [barred.get(action.term, "") for action in self.match.domain.actions]
+        reasons = [next((why for term, why in barred.items() if term in terms), "") for terms in self._terms()]
         least = min((risk for risk, reason in zip(risks, reasons, strict=True) if not reason), default=1.0)
         ending = self._objective.unwanted.get(self.game.ending, "")
         return [reason or ending * (risk > least) for risk, reason in zip(risks, reasons, strict=True)]
+
+    def _terms(self) -> list[set[Term]]:
+        """Return, for each move, the actions that it counts as from here."""
+        actions, moves = self.match.domain.actions, (Action(move, self.actor) for move in range(self.moves))
+        return [{actions[number].term for number in self.match.types_of(move)} for move in moves]
 
     def _leading(self, parts: list[Part], action: int) -> str:
         """Return the name of the goal that an action does most for; empty if it is the worst for all."""

@@ -213,6 +213,16 @@ def test_wishes_move_the_runner_as_they_say(agent):
     assert played()[1] < cornered
 
 
+def test_it_can_be_told_not_to_bump_into_walls(agent):
+    def bumps():
+        agent.play("tag", turns=40, settings={"size": 4, "jitter": 0, "adversaries": "stochastic"})
+        return sum(one == other for one, other in pairwise(board.marks[0] for _, board in agent.boards()))
+
+    assert bumps() > 0
+    agent.tell("tag", "don't walk into walls")
+    assert bumps() == 0
+
+
 def test_a_changed_rule_changes_the_play(agent):
     def bumps(penalty):
         agent.play("tag", turns=40, settings={"size": 4, "jitter": 0, "bump": penalty, "adversaries": "stochastic"})

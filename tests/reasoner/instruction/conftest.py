@@ -1,8 +1,10 @@
 import shutil
+from functools import cache
 
 import pytest
 
 from goalwright import Agent
+from reasoner.instruction.tell import Reader
 
 
 @pytest.fixture(scope="package")
@@ -18,3 +20,13 @@ def pupil(school, tmp_path):
     school.kb.rows("pragma wal_checkpoint(truncate)")
     with Agent(shutil.copy(school.kb.path, tmp_path)) as agent:
         yield agent
+
+
+@pytest.fixture(scope="package")
+def reader(school):
+    @cache
+    def of(game):
+        store = school.goals(game).store
+        return Reader(store, store.lattice)
+
+    return of

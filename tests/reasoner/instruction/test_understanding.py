@@ -1,5 +1,3 @@
-from functools import cache
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,7 +6,6 @@ from msgspec.structs import replace
 from kb.errors import InputError
 from reasoner.domain import Source, Synonym, Term
 from reasoner.instruction.completion import completed
-from reasoner.instruction.tell import Reader
 from reasoner.instruction.word_lists import english
 from reasoner.instruction.words import Misreading
 
@@ -109,16 +106,6 @@ MEANINGS = {
         "only move left or right": 'never take the action "runner move up or down"',
     },
 }
-
-
-@pytest.fixture(scope="module")
-def reader(school):
-    @cache
-    def of(game):
-        store = school.goals(game).store
-        return Reader(store, store.lattice)
-
-    return of
 
 
 @pytest.mark.parametrize(

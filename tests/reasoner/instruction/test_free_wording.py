@@ -1,0 +1,128 @@
+"""One sentence for each construction of everyday English, and for each way in which a guess would go wrong."""
+
+import pytest
+
+from reasoner.instruction.words import Misreading
+
+MEANINGS = {
+    "freeciv": {
+        "would you mind building some Lancers?": "build Lancers more often",
+        "don't build many Militia": "build Militia less often",
+        "build more Bowmen than Militia": (
+            "the policy prefer unit is Bowmen to unit is Militia (×4); build Bowmen more often; build "
+            "Militia less often"
+        ),
+        "don't let my cities get captured": "never lower player cities",
+        "never let them kill our units": "never lower player units",
+        "keep the capital well defended": "keep city garrison at least 1 for each city, where city has Palace",
+        "garrison each city with two units": "keep city garrison at least 2 for each city",
+        "a Temple in every city except the capital": (
+            "achieve and keep city has Temple for each city, where not (city has Palace)"
+        ),
+        "if a city has no Temple, build one": (
+            "achieve and keep city has Temple for each city, as soon as possible, where not (city has Temple)"
+        ),
+        "when a city is threatened, build Spearmen there": "build Spearmen more often (×16), where city threat",
+        "size 1 cities should not build Settlers": "never build Settlers, where city size is 1",
+        "no city larger than 8": "keep city size at most 8 for each city",
+        "limit city size to 5": "keep city size at most 5 for each city",
+        "irrigate meadow and steppe": "make Irrigation more often, where tile terrain Meadow or Steppe",
+        "put 60% into science": "keep player science rate exactly 60",
+        "stop maximizing gold": 'disable the goal "maximize player treasury"',
+        "don't waste gold": "buy less often",
+        "science first, gold second": "have more player science (×16); have more player treasury",
+        "once you know Kingship, switch to Kingdom": (
+            "achieve and keep player governed by Kingdom, once player knows Kingship"
+        ),
+        "get Smelting and then build Lancers": (
+            "achieve and keep player knows Smelting, as soon as possible; build Lancers more often, once "
+            "player knows Smelting"
+        ),
+        "earn at least 10 gold per turn": "keep player income at least 10",
+    },
+    "rts": {
+        "replace footmen with archers": (
+            'never take the action "unit train footman"; the policy prefer player count of archer to player '
+            "count of footman (×16); train archer more often (×16)"
+        ),
+        "don't lose more than 3 peasants": "lower player count of peasant by at most 3",
+        "don't let the peasants die": "never lower player count of peasant",
+        "never run out of gold": "keep player gold at least 1",
+        "don't attack until you have 5 knights": "never attack, until player count of knight is at least 5",
+    },
+    "zelda": {
+        "no sword after turn 50": "never press USE, from turn 50",
+        "kill slimes rather than bats": 'the policy prefer "minimize slime count" to "minimize bat count" (×16)',
+        "get a high score": "have more game score",
+        "keep moving up": "press UP more often",
+        "only go to the door when all monsters are dead": (
+            "never bring about avatar touches door, where monster count is at least 1"
+        ),
+    },
+    "aliens": {
+        "dodge the bullets": 'never bring about "avatar touches plasma"',
+        "fire fewer lasers": "press USE less often",
+    },
+    "butterflies": {
+        "keep the butterflies away from the mushrooms": 'never bring about "butterfly touches mushroom"',
+        "mushrooms matter more than points": "the policy prefer mushroom count to game score (×4)",
+    },
+    "sokoban": {
+        "sink at least 2 crates": "lower crate count by at least 2",
+        "push the boxes into the holes": "have more crate touches pit",
+    },
+    "mario": {
+        "don't jump": 'never take the action "avatar press USE"',
+    },
+    "tag": {
+        "if you have only one way out, move up": "move up more often (×16), where runner ways out is under 2",
+        "minimize the risk of capture": 'never bring about "runner is caught"',
+        "minimize the distance": "have less adversary distance",
+    },
+    "couriers": {
+        "never drive to cedar": 'never take the action "planner drive to cedar"',
+    },
+}
+REFUSALS = {
+    "freeciv": {
+        "cities": "say what you want",
+        "build more": "needs a noun",
+        "at least 8 cities but no more than 3 cities": "contradicts",
+        "destroy my cities": "done to my own",
+        "avoid being attacked": "done to my own",
+        "build stronger units": "does not tell which",
+        "increase science by 20%": "not a share",
+        "build -3 Militia": "not a word",
+        "when the treasury is low, raise taxes": "give a number",
+        "we are at war": "how things are",
+    },
+    "rts": {"destroy 3 enemy buildings": "does not count"},
+    "zelda": {"kill at least two slimes only after turn 20": '"only" could limit'},
+    "boulderdash": {"don't push rocks": "only of an amount"},
+    "tag": {"avoid places with two exits": '"more than" or "less than"'},
+}
+
+
+def cases(table):
+    return [(game, *pair) for game, pairs in table.items() for pair in pairs.items()]
+
+
+@pytest.mark.parametrize(("game", "sentence", "meaning"), cases(MEANINGS))
+def test_a_sentence_is_understood_as_meant(reader, game, sentence, meaning):
+    assert reader(game).meaning(sentence).understood == meaning
+    assert reader(game).works(sentence)
+
+
+@pytest.mark.parametrize(("game", "sentence", "cause"), cases(REFUSALS))
+def test_a_sentence_that_could_be_misread_is_refused(reader, game, sentence, cause):
+    with pytest.raises(Misreading) as refusal:
+        reader(game).meaning(sentence)
+    assert cause in refusal.value.cause
+
+
+def test_a_remark_is_passed_over_aloud_and_a_pronoun_reaches_back_to_it(pupil):
+    told = pupil.tell("freeciv", "Barracks are ugly. Never build them.")
+    assert str(told).splitlines()[:2] == [
+        'Understood: never take the action "city build Barracks".',
+        'Passed over as a remark: "Barracks are ugly".',
+    ]
