@@ -2,6 +2,7 @@
 
     python benchmarks/review.py faults GVGAI_GAMES     # plants faults in rulesets and games, and looks for each
     python benchmarks/review.py unchanged GVGAI_GAMES  # prints every finding on the games as they are, to be read
+    python benchmarks/review.py changes GVGAI_GAMES    # changes one number, and prints what is said to differ
     python benchmarks/review.py levels GVGAI_GAMES     # verdicts on the levels
     python benchmarks/review.py sealed GVGAI_GAMES     # verdicts on copies with the way sealed
 
@@ -31,14 +32,20 @@ from gvgp_games.vgdl.review.critic import VgdlCritic
 from reasoner.game import Knowledge
 from reasoner.lattice.structure import Lattice
 from reasoner.model import Model
+from reasoner.review.changes import consequences
 from reasoner.review.findings import Finding, found, ranked
 
 RULESETS = ("classic", "civ1", "civ2", "civ2civ3", "multiplayer", "experimental", "sandbox", "alien")
+NUMBER = re.compile(r"(?m)^[^#;\n]*?\b(?:build_cost|attack|upkeep|value|food|scoreChange|limit|cooldown)\s*=\s*(\d+)\b")
 NOTHING_LEARNED = Knowledge(Model(()), Lattice((), (), ()))
 
 
+def game_at(path: Path) -> Freeciv | VgdlGame:
+    return Freeciv(path, {}) if path.is_dir() else VgdlGame(path, LENIENT)
+
+
 def findings(path: Path) -> list[Finding]:
-    game = Freeciv(path, {}) if path.is_dir() else VgdlGame(path, LENIENT)
+    game = game_at(path)
     if isinstance(game, Freeciv):
         return ranked(FreecivCritic(game, NOTHING_LEARNED).findings())
     critic = VgdlCritic(game, NOTHING_LEARNED)
@@ -141,6 +148,28 @@ def unchanged(folder: Path) -> None:
     for path in (*filter(None, map(find_ruleset, RULESETS)), *games_in(folder)):
         for finding in findings(path):
             print(path.name, finding)
+
+
+@main.command()
+@folder_argument
+@click.option("--count", default=40)
+@click.option("--seed", default=0)
+def changes(folder: Path, count: int, seed: int) -> None:
+    rng, alone = random.Random(seed), 0
+    rulesets = rng.choices(list(filter(None, map(find_ruleset, RULESETS))), k=count // 2)
+    for path in (*rulesets, *rng.sample(games_in(folder), count - len(rulesets))):
+        with TemporaryDirectory() as scratch:
+            old = game_at(copy := copied(path, Path(scratch)))
+            file = (
+                copy / f"{rng.choice(['units', 'buildings', 'effects', 'terrain'])}.ruleset" if path.is_dir() else copy
+            )
+            number = rng.choice(list(NUMBER.finditer(text := file.read_text())))
+            file.write_text(f"{text[: number.start(1)]}{int(number[1]) + 1}{text[number.end(1) :]}")
+            new = game_at(copy)
+        said = consequences(old, Model(old.domain.stated), new, Model(new.domain.stated))
+        alone += len(said.rules) == 1
+        print(path.name, " ".join(number[0].split()), *said.rules, *said.influences, *said.goals, sep=" | ")
+    print(f"{alone} of {count} name one rule")
 
 
 @main.command()

@@ -94,7 +94,8 @@ class Changes(Struct):
                 yield f"  {title}:"
                 yield from _cut([f"    {one}" for one in revisions], "    ")
         if self.score and self.wins:
-            figures = f"the score changes by {self.score:+.1f}, and the share of wins by {self.wins:+.0%}"
+            wins = f"the share of wins by {self.wins:+.0%}" if any(self.wins) else "the same games are won"
+            figures = f"the score changes by {self.score:+.1f}, and {wins}"
             yield f"  play: in {self.games} paired games {figures} (95% intervals)."
 
 

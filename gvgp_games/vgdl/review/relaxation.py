@@ -148,10 +148,11 @@ class Relaxation:
         return firsts & seconds
 
     def stopped_by(self, rule: Interaction) -> Interaction | None:
-        """Return an earlier rule that puts one of a rule's sprites back from where they would meet."""
+        """Return an earlier rule that puts one of a rule's sprites back from the other."""
         meeting = self.reach(rule.first) & self.reach(rule.second)
-        walkers = sorted(self.walled.intersection((*self.present(rule.first), *self.present(rule.second))))
-        fences = (fence for kind in walkers for fence in self._stops_before(rule, kind))
+        kinds = {*self.present(rule.first), *self.present(rule.second)}
+        fences = (fence for kind in sorted(self.walled & kinds) for fence in self._stops_before(rule, kind))
+        fences = (one for one in fences if one[0].second != EOS and kinds.intersection(self.present(one[0].second)))
         return next((stop for stop, cells in fences if (cells & meeting).any()), None)
 
     def held_off_by(self, rule: Interaction) -> Interaction | None:
