@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 import numba
 
 from reasoner.native.cache import cached
+from reasoner.native.linking import for_linking
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -23,9 +24,9 @@ def kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call and that creates no array. It compiles faster than a `kernel`."""
-    return cast(Function, numba.njit(function, no_cpython_wrapper=True, **_OPTIONS))
+    return cast(Function, for_linking(function))
 
 
 def inlined(function: Function) -> Function:
     """Compile an `inner` function into its callers, which spares copying a large tuple of arrays at every call."""
-    return cast(Function, numba.njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
+    return cast(Function, for_linking(function, forceinline=True))

@@ -6,11 +6,12 @@ should import only other such modules, and an engine registers its overloads in 
 class imports, or in that very module.
 """
 
+import gc
 import logging
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import sha256
 from importlib.util import resolve_name
@@ -32,7 +33,20 @@ def cached(dispatcher: Any) -> Any:
     if not numba.config.DISABLE_JIT:
         with suppress(RuntimeError):  # numba's "no locator available"
             dispatcher._cache = _SourceKeyedCache(dispatcher.py_func)
+        dispatcher.compile = _without_collecting()(dispatcher.compile)
     return dispatcher
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Pause the garbage collector: the compiler makes many objects and little garbage."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 class _SourceKeyedCache(FunctionCache):

@@ -1,13 +1,14 @@
 """Compiling each function once. numba would compile a callee for each width of integer, and again in each caller."""
 
-import gc
+from collections.abc import Callable
 from typing import Any
 
 import numba
 from numba.core import cgutils, types
 from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
-from numba.extending import intrinsic
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import intrinsic, lower_builtin
 
 
 def address_of(function: Any, *arguments: Any) -> int:
@@ -47,6 +48,8 @@ class _WithoutMachineCode(Compiler):
 
 def for_linking(function: Any, **options: Any) -> Any:
     """Return a dispatcher that stops at LLVM's code: only the kernels that call it optimise and assemble that."""
+    if numba.config.DISABLE_JIT:
+        return function
     options |= {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     dispatcher: Any = numba.njit(function, pipeline_class=_WithoutMachineCode, error_model="numpy", **options)
     lower = dispatcher._compiler.compile
@@ -64,6 +67,26 @@ def for_linking(function: Any, **options: Any) -> Any:
     return dispatcher
 
 
+def forward(declared: Any, choose: Callable[[Any], Any]) -> None:
+    """Compile a call of `declared` as one of the function that `choose` gives for the type of the first argument.
+
+    numba's `overload` would put a function in between, and optimise and assemble all that it calls once more.
+    """
+
+    class Forwarding(AbstractTemplate):
+        key = staticmethod(declared)
+
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            return self.context.resolve_value_type(choose(arguments[0])).get_call_type(self.context, arguments, {})
+
+    infer_global(declared, types.Function(Forwarding))
+
+    @lower_builtin(declared, types.VarArg(types.Any))
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        callee = context.typing_context.resolve_value_type(choose(signature.args[0]))
+        return context.get_function(callee, signature)(builder, values)
+
+
 def once(dispatcher: Any) -> Any:
     """Make a dispatcher compile for its first call alone, with every whole number taken as an int64."""
     compile_for = dispatcher.compile
@@ -73,13 +96,7 @@ def once(dispatcher: Any) -> Any:
         widened = tuple(map(_widened, signature))
         if widened in dispatcher.overloads:  # another thread compiled it while this one waited for the lock
             return dispatcher.overloads[widened].entry_point
-        collecting = gc.isenabled()
-        gc.disable()  # the compiler makes many objects and little garbage
-        try:
-            entry = compile_for(widened)
-        finally:
-            if collecting:
-                gc.enable()
+        entry = compile_for(widened)
         dispatcher.disable_compile()
         return entry
 

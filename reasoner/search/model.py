@@ -13,9 +13,9 @@ from functools import singledispatch
 from typing import Any, Protocol, TypeVar, cast, runtime_checkable
 
 import numba
-from numba.extending import overload
 
-from reasoner.native.linking import address_of, run_at
+from reasoner.jit import inlined
+from reasoner.native.linking import address_of, forward, run_at
 from reasoner.search.integers import wide
 
 Model = Any  # an engine's own NamedTuple
@@ -40,16 +40,17 @@ def operation(declaration: Function) -> Function:
     """Declare a function that each engine implements for its own class of model."""
     dispatcher = singledispatch(declaration)
 
-    @overload(dispatcher, jit_options={"_nrt": False, "no_cfunc_wrapper": True})
-    def select(model, *arguments):  # type: ignore[no-untyped-def]
-        if dispatcher is advance and "advance_address" in model.fields:
-            return lambda model, *arguments: run_at(
-                model.advance_address, (model, wide(arguments[0]), wide(arguments[1]))
-            )
-        function = dispatcher.registry[model.instance_class]
-        return lambda model, *arguments: function(model, *arguments)
+    def choose(model: Any) -> Any:
+        is_linked = dispatcher is advance and "advance_address" in model.fields
+        return _advance_at if is_linked else dispatcher.registry[model.instance_class]
 
+    forward(dispatcher, choose)
     return cast(Function, dispatcher)
+
+
+@inlined
+def _advance_at(model: Model, slot: int, action: int) -> None:
+    run_at(model.advance_address, (model, wide(slot), wide(action)))
 
 
 def implement(model_class: type, functions: dict[Any, Callable[..., Any]]) -> None:
