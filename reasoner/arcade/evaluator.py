@@ -16,11 +16,12 @@ from reasoner.search.integers import wide
 from reasoner.search.model import Model, implement
 from reasoner.search.novelty import evaluation as asked
 from reasoner.search.novelty.evaluation import EXPLORING, FIRST_ACCOUNT, NOTHING
-from reasoner.search.novelty.terrain import FAR, Terrain, beside, distance, focus, is_free, spread_pushes
+from reasoner.search.novelty.terrain import FAR, STEP_COSTS, Terrain, beside, distance, focus, is_free, spread_pushes
 from reasoner.search.rng import mix
 from reasoner.search.spatial import NO_KIND, Records
 
 PULL = 0.9  # of standing beside a target, as a share of what touching it brings
+FAINTEST = 4000  # the distance at which a target no longer pulls
 STRANDED = 3.0  # the cost of a thing that must be pushed home and no longer can be
 NEAR = 16.0  # cells within which a threat's distance must be exact
 WAYPOINT = 0.4  # the worth of the place that a stalled avatar explores
@@ -74,7 +75,7 @@ def _outlook(evaluator: LatticeEvaluator, model: Model, slot: int, features: Sta
 @inner
 def closeness(distance: float) -> float:
     """Fall from 1 with the logarithm of a distance, so that near targets draw harder but far ones still draw."""
-    return 1 - math.log(np.float32(1 + distance)) / math.log(4000)
+    return 1 - math.log(np.float32(1 + distance)) / math.log(FAINTEST)
 
 
 @inlined
@@ -84,6 +85,7 @@ def _evaluate(evaluator: LatticeEvaluator, model: Model, slot: int, features: St
     outlook = graph.outlooks[_outlook(evaluator, model, slot, features)]
     result.pull = result.repulsion = result.slope = 0.0
     result.pursuit, result.aim, result.layout, result.threat = NOTHING, NOWHERE, 0, NO_KIND
+    result.errand = NOTHING
     strongest, leader, leader_aim, leader_far = 0.0, -1, NOWHERE, 0.0
     for index in range(outlook.size):
         operator = graph.operators[outlook.pursuits[index]]
@@ -94,7 +96,6 @@ def _evaluate(evaluator: LatticeEvaluator, model: Model, slot: int, features: St
         weight = operator.urge if outlook.helpful[index] else operator.gain
         if operator.mode == APPROACH:
             far, aim = _nearest(graph, model, slot, features, terrain, operator)
-            far = max(far - result.skipped, far / (1 + result.skipped)) if aim == result.far_aim else far
             pull = PULL * weight * closeness(far)
         else:
             share, far, aim = _delivery(evaluator, model, slot, features, terrain, operator)
@@ -107,12 +108,17 @@ def _evaluate(evaluator: LatticeEvaluator, model: Model, slot: int, features: St
             _consider(result, wide(operator.account), aim, far, weight)
     if leader >= 0:
         result.pull += strongest
-        _consider(result, wide(graph.operators[leader].account), leader_aim, leader_far, graph.operators[leader].urge)
+        operator = graph.operators[leader]
+        is_walk = operator.mode == APPROACH and leader_far - terrain.cells[leader_aim].penalty < _longest_way(terrain)
+        _consider(result, wide(operator.account), leader_aim, leader_far, operator.urge)
+        if is_walk and result.waypoint == NOWHERE:
+            _hasten(result, wide(operator.account), leader_aim, leader_far, operator.urge)
     if result.waypoint != NOWHERE:
         focus(terrain, wide(result.waypoint))
         far = distance(terrain, wide(features.summary[0].cell), wide(result.waypoint), math.inf)
         result.pull += WAYPOINT * closeness(far)
         _consider(result, wide(EXPLORING), wide(result.waypoint), far, WAYPOINT)
+        _hasten(result, wide(EXPLORING), wide(result.waypoint), far, WAYPOINT)
     return result.held - result.remaining + result.pull - result.repulsion
 
 
@@ -121,6 +127,19 @@ def _consider(result: np.record, account: int, aim: int, far: float, weight: flo
     """Make a target the aim if a step toward it gains more than a step toward the aim so far."""
     if weight / (1 + far) > result["slope"]:
         result["pursuit"], result["aim"], result["distance"], result["slope"] = account, aim, far, weight / (1 + far)
+
+
+@inlined
+def _hasten(result: np.record, account: int, aim: int, far: float, weight: float) -> None:
+    """Make a target the errand, and the aim too if a step toward it gains most once haste is counted."""
+    result["errand"], result["way"] = account, weight * far
+    _consider(result, account, aim, far, weight * (1 + result["haste"] * (1 + far) * math.log(FAINTEST) / PULL))
+
+
+@inlined
+def _longest_way(terrain: Terrain) -> float:
+    """Return the distance beyond which a way is taken to lead through a wall."""
+    return max(STEP_COSTS[-1], len(terrain.cells) / 8)
 
 
 @inlined

@@ -25,6 +25,11 @@ def _paper(name: str, summary: str, player: str, *settings: Setting) -> PlayerKi
     return PlayerKind(name, summary, f"reasoner.baselines.{player}", (*BUDGET, *settings))
 
 
+def _guided(name: str, player: str, *settings: Setting) -> PlayerKind:
+    summary, path = f"{name}, with the goal lattice in place of the score", f"reasoner.baselines.guided:{player}"
+    return PlayerKind(f"lattice-{name}", summary, path, (*BUDGET, *settings), uses_lattice=True)
+
+
 PLAYERS = (
     PlayerKind(
         "lattice",
@@ -40,4 +45,6 @@ PLAYERS = (
     _paper("rhea", "rolling horizon evolution", "arcade:RollingHorizon", _depth(10), MACRO, _population(10, 1)),
     _paper("astar", "walks to each sprite by A*, and explores it by MCTS", "goal_oriented:AStar", _depth(10)),
     _paper("ehc", "climbs toward each sprite, and explores it by MCTS", "goal_oriented:HillClimber", _depth(10)),
+    _guided("mcts", "GuidedTreeSearch", _depth(10), MACRO),
+    _guided("rhea", "GuidedRollingHorizon", _depth(10), MACRO, _population(10, 1)),
 )

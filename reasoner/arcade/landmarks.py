@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.arcade.cost_to_go import APPROACH, PUSH_ONE
-from reasoner.arcade.operators import Operators, is_contact
+from reasoner.arcade.operators import WINNING, Operators, is_contact
 from reasoner.arcade.vocabulary import ALIVE, ROOM
 from reasoner.domain import Term
 from reasoner.goals.objective import Objective
@@ -141,7 +141,7 @@ def _needed_routes(
     def servers(needs: Iterable[Need]) -> list[Operator]:
         return [server for need in needs if need.gap(level) for server in operators.regression.servers(need)]
 
-    for operator in (needed := list(operators.wins)):
+    for operator in (needed := list(operators.servers[WINNING])):
         means = [gate.obstacle for gate in routes.get(operator, ())]
         needs = [need for one in means for opener in one.openers for need in opener.needs]
         needs += [one.protection for one in means if one.protection]

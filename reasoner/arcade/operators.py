@@ -63,7 +63,10 @@ class Amounts:
 
 
 class Operators:
-    """The contacts, keys and processes in force. `servers` has, for each need on a way to win, those that serve it."""
+    """The contacts, keys and processes in force. `servers` has, for each need on a way to win, those that serve it.
+
+    While no win is known, the contacts that are guessed to win stand in for one, and are planned for in the same way.
+    """
 
     def __init__(self, objective: Objective, amounts: Amounts) -> None:
         self.amounts, influences = amounts, objective.influences
@@ -78,16 +81,24 @@ class Operators:
         sought = [end for end in (WON, LOST) if end in objective.goals and objective.goals[end].direction > 0]
         endings = [way for way in influences if way.kind == "limit" and way.effect in sought]
         self.wins = [self._win(way) for way in endings if way.cause != TIME]
+        self._ruins = [
+            Need.of(way.conditions[0], amounts.of)
+            for way in influences
+            if way.kind == "limit" and way.effect == LOST and LOST not in sought and len(way.conditions) == 1
+        ]
         self.waiting_wins = any(way.cause == TIME for way in endings)
         limits = (
             way.conditions[0].least for way in objective.model.influences if way.cause == TIME and way.kind == "limit"
         )
         self.time_limit = min(limits, default=inf)
         self.to_clear = {need.variables[0]: need for win in self.wins for need in win.needs if _clears(need)}
-        self.servers: dict[Need, list[Operator]] = {WINNING: self.wins}
+        guesses = (way.cause for way in influences if way.kind == "likelihood" and way.effect == WON and way.sign > 0)
+        untried = [Operator(cause, self.participants(cause)) for cause in guesses if cause.predicate == TOUCHES]
+        self.all += untried
+        self.servers: dict[Need, list[Operator]] = {WINNING: self.wins or untried}
         self._expanded: set[Operator] = set()
         self._efforts: dict[Need, float] = {}
-        self.expand(self.wins)
+        self.expand(self.servers[WINNING])
 
     def participants(self, cause: Term) -> list[Need]:
         """Return the needs that the things of a contact, or the source of a process, are there."""
@@ -107,9 +118,13 @@ class Operators:
     def servers_of(self, need: Need) -> list[Operator]:
         """Return the operators that serve a need: those that the avatar has a hand in, if there are any."""
         if need not in self.servers:
-            servers = self.regression.servers(need)
+            servers = [one for one in self.regression.servers(need) if not self._loses(one)]
             self.servers[need] = [one for one in servers if self._has_a_hand(one, need)] or servers
         return self.servers[need]
+
+    def _loses(self, operator: Operator) -> bool:
+        """Tell whether one use makes enough of something to lose the game, as when a crate that falls is broken."""
+        return any(ruin.sign > 0 and operator.toward(ruin) >= ruin.bound > 0 for ruin in self._ruins)
 
     def _has_a_hand(self, server: Operator, need: Need) -> bool:
         """It has none in a process, nor in the meeting of two things that stand still."""

@@ -11,7 +11,7 @@ from reasoner.arcade.cost_to_go import APPROACH, AVOID, HERD, IDLE, PUSH_ALL, PU
 from reasoner.arcade.evaluator import AMOUNT, CONTACT, LatticeEvaluator
 from reasoner.arcade.landmarks import Gate, Landmarks
 from reasoner.arcade.operators import WINNING, is_contact
-from reasoner.arcade.vocabulary import HEALTH, ME, PRESS, TIME, TOUCHES, WON
+from reasoner.arcade.vocabulary import ALIVE, HEALTH, ME, PRESS, TIME, TOUCHES, WON
 from reasoner.arcade.wishes import Asked
 from reasoner.arcade.worth import HINT, Worth
 from reasoner.domain import Term
@@ -85,7 +85,7 @@ class Tables:
         self.evaluator = self._evaluator(cells)
 
     def mark(self, terrain: Terrain) -> None:
-        """Tell the map what can be removed, what is forbidden or closed, and how much each threat is feared."""
+        """Tell the map what is removable, shielding, forbidden or closed, and how much each threat is feared."""
         passage, amounts = terrain.passage, self.amounts
         passage["removable"], passage["forbidden"], passage["fear"], terrain.cells["closed"] = False, False, 1, False
         lowered = {at for row in self.rows for at, change in row.operator.effects.items() if change < 0}
@@ -93,6 +93,9 @@ class Tables:
         passage["forbidden"][self._shunned()] = True
         terrain.cells["closed"][list(self._landmarks.closed)] = True
         objective = self.worth.objective
+        shields = (way.cause for way in objective.influences if way.effect == ALIVE and way.sign > 0)
+        covers = [kind for one in shields if one.predicate == TOUCHES for kind in amounts.named(one.argument)]
+        passage["shields"] = np.isin(np.arange(len(passage)), covers)
         shunned = (term for term, goal in objective.goals.items() if goal.direction < 0)
         for contact in (*objective.inactive, *shunned):
             if contact.predicate == TOUCHES and amounts.types.is_avatar(contact.entity):

@@ -152,7 +152,10 @@ class SpriteTypes:
                         yield Influence("depends", push, contact, 1, Source("implicit", f"a push moves {name}"))
 
     def domain(self, keys: Sequence[str], stated: tuple[Influence, ...], contacts: Iterable[Term] = ()) -> Domain:
-        """Return the domain of a game with these keys, whose rules state these influences."""
+        """Return the domain of a game with these keys, whose rules state these influences.
+
+        Room to move is a top goal where something can give it. With no rule stated, that may yet be found.
+        """
         names = list(dict.fromkeys([*self.categories, *self.families]))
         mentioned = [term for influence in stated for term in (influence.cause, influence.effect)]
         propositions = [WON, LOST, ALIVE, *(term for kind in self.avatars for term in self.presence(kind))]
@@ -161,7 +164,7 @@ class SpriteTypes:
         tops = [Aim("achieve", WON), Aim("prevent", LOST), Aim("maximize", SCORE)]
         return Domain(
             me=ME,
-            tops=(*tops, Aim("maximize", ROOM)) if ROOM in mentioned else tuple(tops),
+            tops=(*tops, Aim("maximize", ROOM)) if ROOM in mentioned or not stated else tuple(tops),
             quantities=(SCORE, TIME, HEALTH, ROOM, *map(holds, self.resources), *map(number, names)),
             actions=tuple(ActionType(Term(ME, PRESS, key)) for key in keys),
             propositions=tuple(dict.fromkeys(propositions)),

@@ -194,7 +194,8 @@ class Worth:
                     scale = max(1.0, need.bound if is_stock else self.start[amount] / 4)
                     self._set(amount, -need.sign * min(-gain, 1.0) * (0.3 if is_stock else 0.15) / scale, parents)
                 elif gain >= 0 and need.sign > 0 and is_stock:
-                    self._set(amount, min(STOCK, (gain - own) / 2 / max(need.bound, 1) or STOCK), parents)
+                    most = min(STOCK, 1 / max(1, *(other.effects.get(amount, 0) for other in self.operators.all)))
+                    self._set(amount, min(most, (gain - own) / 2 / max(need.bound, 1) or most), parents)
                 elif gain > 0 and need.sign > 0 and not self.start[amount] and self._is_built(amount):
                     self._set(amount, gain / 2 / max(need.bound, 1), parents)
                     self.enough[amount] = need.bound

@@ -20,9 +20,12 @@ class SearchPlayer(ArcadePlayer):
     def new_search(self, actions: int, horizon: Horizon, seed: int) -> AnytimeSearch:
         """Return the search."""
 
+    def horizon(self) -> Horizon:
+        """Return how far the search looks, and with which evaluator."""
+        return Horizon(self.settings.get("depth", 1), self.settings.get("macro", 1))
+
     def prepare(self, seed: int) -> None:
-        horizon = Horizon(self.settings.get("depth", 1), self.settings.get("macro", 1))
-        self.handler = MacroHandler(self.new_search(len(self.presses), horizon, seed), self.budget, seed)
+        self.handler = MacroHandler(self.new_search(len(self.presses), self.horizon(), seed), self.budget, seed)
         self.handler.prepare(self.game.forward_model(SLOTS))
 
     def decide(self) -> tuple[int, Decision]:

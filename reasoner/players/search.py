@@ -84,6 +84,17 @@ class LatticePlayer(ArcadePlayer):
             self._try_things_out()
 
     def decide(self) -> tuple[int, Decision]:
+        self.catch_up()
+        turn, key = self.match.turn, int(self.driver.state.features.summary[0]["key"])
+        step = self._study(turn) or self._deterministic.step(turn, key) or self._stochastic.step(turn)
+        self._wins = step.wins
+        if not self.explains:
+            return step.action, Decision(turn, self.actor, self.phrases[step.action], ())
+        decision = self._tracer.decision(step, turn, self._shown)
+        return step.action, decision if self._uses_lattice else without_goals(decision)
+
+    def catch_up(self) -> None:
+        """Read the present state, and bring the driver's model and evaluator up to date with it."""
         model, turn = self.game.forward_model(self.slots), self.match.turn
         if model is not self.driver.model:  # the engine has moved its slots, and what the search kept in them is gone
             self._deterministic.rethink()
@@ -93,14 +104,7 @@ class LatticePlayer(ArcadePlayer):
             self._hand_over()
             self._look()
             self._has_advanced = False
-        key = int(self.driver.state.features.summary[0]["key"])
         self.driver.stagnation.notice(self.driver.state, turn)
-        step = self._study(turn) or self._deterministic.step(turn, key) or self._stochastic.step(turn)
-        self._wins = step.wins
-        if not self.explains:
-            return step.action, Decision(turn, self.actor, self.phrases[step.action], ())
-        decision = self._tracer.decision(step, turn, self._shown)
-        return step.action, decision if self._uses_lattice else without_goals(decision)
 
     def worths(self) -> GoalWorths | None:
         return self._tracer.worths() if self._uses_lattice else None

@@ -31,11 +31,13 @@ from reasoner.search.spatial import (
 HEALTH_AT, SCORE_AT, ALIVE_AT = -3, -2, -1
 NOWHERE = -1  # as a cell
 MOST_COLLISIONS = 64
+PLENTY = 1000  # larger stocks tell states apart only by their thousands, or every shot would make a new state
 KIND = np.dtype([("category", "i4")], align=True)
 SUMMARY = np.dtype(
     [
         ("key", "i8"),  # tells states apart, whatever their clock
         ("stock", "i8"),  # a hash of the avatar's kind and what it holds
+        ("world", "i8"),  # a hash of all but the avatar
         ("things", "i8"),
         ("growth", "i8"),  # in things, since the reading before
         ("cell", "i4"),  # the avatar's
@@ -43,6 +45,7 @@ SUMMARY = np.dtype(
         ("collisions", "i4"),
         ("width", "i4"),
         ("height", "i4"),
+        ("stirred", "?"),  # whether `world` differs from the reading before
     ],
     align=True,
 )
@@ -114,11 +117,13 @@ def read_state(model: Model, slot: int, features: StateFeatures) -> None:
     if avatar.kind != NO_KIND:
         for at in range(kinds, len(amounts) + HEALTH_AT):
             amounts[at] = holding(model, slot, at - kinds)
-            summary.stock = summary.stock * 1009 + int(amounts[at])
+            held = int(amounts[at])
+            summary.stock = summary.stock * 1009 + min(held, PLENTY) + held // PLENTY
         amounts[HEALTH_AT], summary.cell = avatar.health, cell_at(summary, avatar.x, avatar.y)
         key = mix(summary.stock * 1009 + avatar.health, (avatar.phase << 32) + int(avatar.heading * 4096))
         key = mix(key + _packed(avatar.vx, avatar.vy), _packed(avatar.x, avatar.y))
-    summary.key = mix(key, fingerprint(model, slot))
+    world = fingerprint(model, slot)
+    summary.key, summary.world, summary.stirred = mix(key, world), world, world != summary.world
 
 
 @inlined

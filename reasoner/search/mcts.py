@@ -33,7 +33,7 @@ class Tree(NamedTuple):
 class Mcts:
     """The search of the competition's sample player, by default.
 
-    Without `rollouts` a new leaf gets the model's `estimate` at once. Without `normalised`, `exploration` is in units
+    Without `rollouts` a new leaf gets the evaluator's value at once. Without `normalised`, `exploration` is in units
     of reward instead of shares of the range of values seen.
     """
 
@@ -80,7 +80,7 @@ def grow(model: Model, tree: Tree, horizon: Horizon, calls: int) -> int:
     playout = tree.playout[0]
     playout.calls = 0
     while playout.calls < calls and outcome(model, START) == ONGOING:
-        begin_playout(model, playout, tree.stream)
+        begin_playout(model, playout, horizon, tree.stream)
         node, depth, going = ROOT, 0, True
         while going and depth < horizon.depth and _has_children(tree, node, action_count(model, SCRATCH)):
             action = _select(tree, node, action_count(model, SCRATCH), playout.weight)

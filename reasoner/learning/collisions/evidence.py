@@ -9,7 +9,7 @@ from reasoner.jit import inner
 from reasoner.search.category import Category
 from reasoner.search.features import ALIVE_AT, HEALTH_AT, NOWHERE, StateFeatures, is_avatar
 from reasoner.search.integers import wide
-from reasoner.search.model import LOSS, WIN
+from reasoner.search.model import LOSS, ONGOING, WIN
 from reasoner.search.novelty.terrain import Terrain, beside
 from reasoner.search.spatial import Arena, Records
 
@@ -32,6 +32,7 @@ class Evidence(NamedTuple):
     shifts: Records  # by pair, amount, and ROSE or FELL: in the steps when it worked
     trials: Records  # by pair, resource and the stock held before
     ends: Records  # by loss or win, amount, and ROSE or FELL: where it stood when it changed in the last step
+    ranges: NDArray[np.float64]  # by amount, and ROSE or FELL: the furthest that it has gone with the game going on
     totals: NDArray[np.int64]  # the losses, the wins, and the rows of `pairs` in use
 
 
@@ -44,13 +45,14 @@ def new_evidence(arena: Arena, amounts: int, kept: bool) -> Evidence:
         np.zeros((pairs, amounts, 2), SHIFT),
         np.zeros((pairs, len(arena.resources), STOCKS), TRIAL),
         np.zeros((2, amounts, 2), END),
+        np.tile([-np.inf, np.inf], (amounts, 1)),
         np.array([0, 0, 1]),
     )
 
 
 @inner
-def note_step(evidence: Evidence, features: StateFeatures, terrain: Terrain, origin: int) -> None:
-    """Count the step just read, which began in the cell `origin`."""
+def note_step(evidence: Evidence, features: StateFeatures, terrain: Terrain, origin: int, way: int) -> None:
+    """Count the step just read, which began in the cell `origin` with the key that points this way, if any."""
     summary = features.summary[0]
     evidence.pairs[BACKGROUND].tried += 1
     _note_shifts(evidence, features, wide(BACKGROUND))
@@ -58,18 +60,22 @@ def note_step(evidence: Evidence, features: StateFeatures, terrain: Terrain, ori
         first, second = wide(features.events[index].first), wide(features.events[index].second)
         pair = evidence.pairs[_note_meeting(evidence, features, first, second)]
         if (is_avatar(features, first) or is_avatar(features, second)) and 2 * pair.worked < pair.tried:
-            _note_push(evidence, features, terrain, second if is_avatar(features, first) else first, origin)
+            _note_push(evidence, features, terrain, second if is_avatar(features, first) else first, origin, way)
     if summary.outcome in (WIN, LOSS):
         _note_end(evidence, features, int(summary.outcome == WIN))
+    for at in range(len(features.amounts) if summary.outcome == ONGOING else 0):
+        evidence.ranges[at, ROSE] = max(evidence.ranges[at, ROSE], features.amounts[at])
+        evidence.ranges[at, FELL] = min(evidence.ranges[at, FELL], features.amounts[at])
 
 
 @inner
-def _note_push(evidence: Evidence, features: StateFeatures, terrain: Terrain, kind: int, origin: int) -> None:
-    """Infer a collision that is not reported: a movable thing that gave way met what stands in the cell beyond."""
-    cell = features.summary[0].cell
-    for way in range(4 if features.kinds[kind].category == Category.MOVABLE.value else 0):
+def _note_push(evidence: Evidence, features: StateFeatures, terrain: Terrain, kind: int, origin: int, way: int) -> None:
+    """Infer a collision that is not reported: a movable thing that gave way, or went, met what stands beyond it."""
+    cell = wide(beside(terrain, origin, way)) if way >= 0 else NOWHERE
+    gave_way = cell == features.summary[0].cell or features.amounts[kind] < features.before[kind]
+    if cell != NOWHERE and gave_way and features.kinds[kind].category == Category.MOVABLE.value:
         beyond = beside(terrain, cell, way)
-        for other in range(len(features.kinds) if beside(terrain, origin, way) == cell and beyond != NOWHERE else 0):
+        for other in range(len(features.kinds) if beyond != NOWHERE else 0):
             if other != kind and terrain.stands[other, beyond]:
                 _note_meeting(evidence, features, kind, other)
 

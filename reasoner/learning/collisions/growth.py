@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reasoner.arcade.vocabulary import ALIVE, WON, SpriteTypes
+from reasoner.arcade.vocabulary import ALIVE, TOUCHES, WON, SpriteTypes
 from reasoner.domain import Domain, Influence
 from reasoner.game import Knowledge
 from reasoner.lattice.compile import compile_lattice
@@ -45,7 +45,9 @@ class GrowingLattice:
         """Induce from the evidence so far; return whether that says anything new."""
         self._findings, self._induced_at = _findings(evidence), turn
         influences = merged(self._recalled, induce())
-        if is_new := not {*map(_claim, influences)} <= {*map(_claim, self.influences)}:
+        claims = {*map(_claim, influences)}
+        is_settled = any(_claim(way) not in claims for way in self.influences if _is_untried(way))
+        if is_new := is_settled or not claims <= {*map(_claim, self.influences)}:
             self.influences = influences
         return is_new
 
@@ -57,6 +59,7 @@ def blank(domain: Domain) -> Knowledge:
 
 def merged(old: Iterable[Influence], new: Iterable[Influence]) -> list[Influence]:
     """Keep the newer of two findings on the same terms, and no guess about winning once a win has been seen."""
+    old = (way for way in old if not _is_untried(way))  # that was of another level
     found = [way for way in (*old, *new) if _is_guess(way) or way.source.kind != "implicit"]
     latest = {(way.cause, way.effect, way.kind): way for way in found}.values()
     won = any(way.effect == WON and way.kind == "limit" for way in latest)
@@ -72,8 +75,12 @@ def _is_guess(influence: Influence) -> bool:
     return influence.kind == "likelihood" and influence.effect == WON
 
 
+def _is_untried(influence: Influence) -> bool:
+    return _is_guess(influence) and influence.cause.predicate == TOUCHES
+
+
 def _findings(evidence: Evidence) -> tuple[int, int]:
-    return int(evidence.pairs["worked"].clip(0, 2).sum()), int(np.count_nonzero(evidence.totals))
+    return int(evidence.pairs["worked"].clip(0, 2).sum() + evidence.totals[2]), int(np.count_nonzero(evidence.totals))
 
 
 def _claim(influence: Influence) -> object:

@@ -76,7 +76,8 @@ class Induction:
 
     def _of(self, row: int, effects: np.ndarray) -> Iterator[Influence]:
         pair, changes = self.evidence.pairs[row], []
-        conditions = tuple(self._conditions(row))
+        is_mine = not self.amounts.avatars.isdisjoint((pair["first"], pair["second"]))
+        conditions = self._conditions(row) if is_mine else ()
         for at, direction in np.argwhere(effects).tolist():
             times, amount = self.evidence.shifts[row, at, direction].item()
             term = self.amounts.terms[at]
@@ -86,16 +87,23 @@ class Induction:
         source = Source("experiment", f"it had an effect in {pair['worked']} of {pair['tried']} simulated collisions")
         return caused(self.types.touches(self.kinds[pair["first"]], self.kinds[pair["second"]]), changes, source)
 
-    def _conditions(self, row: int) -> Iterator[Condition]:
-        """Yield each bound on a resource beyond which a collision was tried and never worked."""
+    def _conditions(self, row: int) -> tuple[Condition, ...]:
+        """Return each bound on a resource beyond which a collision was tried and never worked.
+
+        One that accounts for nearly all the failures stands alone: the others are stocks that grew on the same way.
+        """
+        failures: dict[Condition, int] = {}
         for resource, trials in zip(self.types.resources, self.evidence.trials[row].tolist(), strict=True):
             working = [stock for stock, (_, worked) in enumerate(trials) if worked]
             sure = all(tried == worked for tried, worked in trials[working[0] : working[-1] + 1])
-            failures = 1 if sure else 3
-            if sum(tried for tried, _ in trials[: working[0]]) >= failures:
-                yield at_least(holds(resource), working[0])
-            elif sum(tried for tried, _ in trials[working[-1] + 1 :]) >= failures:
-                yield at_most(holds(resource), working[-1])
+            least = 1 if sure else 3
+            if (failed := sum(tried for tried, _ in trials[: working[0]])) >= least:
+                failures[at_least(holds(resource), working[0])] = failed
+            elif (failed := sum(tried for tried, _ in trials[working[-1] + 1 :])) >= least:
+                failures[at_most(holds(resource), working[-1])] = failed
+        pair = self.evidence.pairs[row]
+        alone = (one for one, failed in failures.items() if failed >= 0.95 * (pair["tried"] - pair["worked"]))
+        return tuple(alone) or tuple(failures)
 
     def _processes(self, explained: np.ndarray) -> Iterator[Influence]:
         """Yield the things that appear without a collision."""
@@ -105,18 +113,23 @@ class Induction:
                 yield from caused(self.trigger if at in self.amounts.shots else TIME, self.types.making(kind), source)
 
     def _obstacles(self, lowered: set[Term]) -> Iterator[Influence]:
-        """Yield the things that give way to the avatar, and those that stop it but can be removed."""
+        """Yield the things that shield the avatar, that give way to it, or that stop it but can be removed."""
         standing = self.terrain.stands.sum(axis=1)
-        for at, (tried, passed, *_) in enumerate(self.terrain.passage.tolist()):
+        for at, (tried, passed, _, sheltered, *_) in enumerate(self.terrain.passage.tolist()):
             kind, rows = self.kinds[at], self.evidence.rows[at, sorted(self.amounts.avatars)]
+            carries = sheltered > max(USUAL * tried, 3) and (passed > RELIABLE * tried or not standing[at])
+            if carries and number(kind) not in lowered:
+                text = f"the avatar lived on deadly ground in {sheltered / tried:.0%} of its simulated collisions"
+                yield Influence("likelihood", Term(ME, TOUCHES, kind), ALIVE, 1, Source("experiment", text))
+                continue
             if tried < 3 or not standing[at]:
                 continue
             source = Source("experiment", f"the avatar got by it in {passed / tried:.0%} of its simulated collisions")
             pairs = self.evidence.pairs[rows[rows > 0]]
-            lasts = pairs["worked"].sum() < RELIABLE * pairs["tried"].sum()
-            if passed < 0.05 * tried and number(kind) in lowered:
+            opened = pairs["worked"].sum() / max(pairs["tried"].sum(), 1)  # as a lock is, once the key is held
+            if passed < min(opened + 0.05, 0.95) * tried and number(kind) in lowered:
                 yield Influence("indirect", number(kind), ROOM, -1, source)
-            elif passed > 0.03 * tried and lasts and self.types.categories[kind] == Category.MOVABLE:
+            elif passed > 0.03 * tried and opened < RELIABLE and self.types.categories[kind] == Category.MOVABLE:
                 yield from caused(Term(ME, TOUCHES, kind), [Change(pushed(kind), 1)], source)
 
     def _endings(self) -> Iterator[Influence]:
@@ -137,6 +150,10 @@ class Induction:
         ends = self.evidence.ends[int(won), : len(self.kinds)]
         steady = (ends["times"] > 0.05 * total) & (ends["lowest"] == ends["highest"])
         steady[sorted(self.amounts.shots | self.amounts.avatars)] = False
+        if not won:  # one such condition loses by itself, so it cannot have held in a game that went on
+            ranges = self.evidence.ranges[: len(self.kinds)]
+            steady[:, ROSE] &= ends["lowest"][:, ROSE] > ranges[:, ROSE]
+            steady[:, FELL] &= ends["highest"][:, FELL] < ranges[:, FELL]
         emptied = np.flatnonzero(steady[:, FELL] & (ends["highest"][:, FELL] == 0))
         if ends["times"][emptied, FELL].sum() >= max(1, 0.8 * total):
             return [at_most(self.amounts.terms[at], 0) for at in emptied]
@@ -146,7 +163,7 @@ class Induction:
         ]
 
     def _guesses(self, found: list[Influence]) -> Iterator[Influence]:
-        """Guess that a game is won by removing things unharmed, by collecting, and by changing for good."""
+        """Guess that a game is won by something untried, by removing things, by collecting, or by changing for good."""
         harmful = {way.cause for way in found if way.sign < 0 and way.effect in (ALIVE, HEALTH, SCORE)}
         source = Source("implicit", "a guess, while no win has been simulated")
         mine = self.amounts.shots | self.amounts.avatars
@@ -166,8 +183,19 @@ class Induction:
             for term, sign in guesses.items()
             if term not in guarded | keys
         )
-        for kind, stage in _stages((cause.entity, kind) for cause, kind in changes.items()):
+        untried = Source("implicit", "a guess, while no simulation has reached one")
+        yield from (Influence("likelihood", Term(ME, TOUCHES, kind), WON, 1, untried) for kind in self._unmet())
+        turns = [(cause.entity, kind) for cause, kind in changes.items()]
+        returning = {self.kinds[at] for at in self.amounts.avatars if self.background[at, ROSE]} - {*changes.values()}
+        turns += [(kind, back) for back in sorted(returning) for kind in changes.values()]  # by no contact that shows
+        for kind, stage in _stages(turns):
             yield Influence("likelihood", Term(ME, IS, kind), WON, 1, source, magnitude=STAGE * stage)
+
+    def _unmet(self) -> list[str]:
+        """Return the kinds that stand somewhere, and that the avatar has neither touched nor shared a cell with."""
+        stands, visited = self.terrain.stands, self.terrain.cells["visited"]
+        unmet = stands.any(axis=1) & ~stands[:, visited].any(axis=1) & (self.terrain.passage["tried"] == 0)
+        return [self.kinds[at] for at in np.flatnonzero(unmet) if at not in self.amounts.shots]
 
 
 def _stages(changes: Iterable[tuple[str, str]]) -> Iterator[tuple[str, int]]:

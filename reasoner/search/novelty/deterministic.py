@@ -7,11 +7,17 @@ from collections import deque
 
 from reasoner.search.model import ONGOING, PRESENT
 from reasoner.search.novelty.driver import LONGEST_LINE, SearchDriver, Step
-from reasoner.search.novelty.tree import ANCHOR, IDLING, ROOT, SPARE
+from reasoner.search.novelty.tree import ANCHOR, IDLING, QUEUES, ROOT, SPARE
 
 PATIENCE = 0.45  # the share of the time left that solving a still world may take
 LONGEST_STRETCH = 30  # steps committed to at once
 REDRAWS = (1, 2, 4, 8, 32)  # steps of waiting after which the search begins again if the map has changed
+RESTARTS = (
+    10,
+    40,
+    100,
+    220,
+)  # and after which it begins afresh: how long a puzzle takes is largely luck in the first lines
 SECOND_CHANCE = 25  # steps until a game that showed chance is tested again; this doubles each time
 
 
@@ -27,6 +33,7 @@ class DeterministicPlanner:
         self._expected: int | None = None
         self._hopeless: int | None = None  # the key of a state whose search was exhausted in vain
         self._chance_until = self._doubts = self._waited = self._idled = self._turn = 0
+        self._put_off = -2  # the last step in which a search was not begun for want of time
         self._life = last_step  # the step at which idling ends the game
 
     @property
@@ -70,6 +77,8 @@ class DeterministicPlanner:
         if not (self._route or self._is_final or driver.searching):
             if key == self._hopeless:
                 return driver.resting("no line that the search could find gains anything", key)
+            if self._puts_off():
+                return driver.resting("its plan has changed, and too little of this step is left to look around")
             driver.follow(PRESENT, ANCHOR)
             if not self._begin():
                 return None
@@ -89,6 +98,13 @@ class DeterministicPlanner:
         if driver.searching:
             driver.explore(until=1.0)
         return self._route.popleft()
+
+    def _puts_off(self) -> bool:
+        """Tell whether to begin a step later. With no time to idle, a still world would be taken for a moving one."""
+        may_be_still = self.driver.search["timeless"] or not self._turn
+        if is_late := may_be_still and self._put_off < self._turn - 1 and self.driver.budget.used() > 0.5:
+            self._put_off = self._turn
+        return bool(is_late)
 
     def _begin(self) -> bool:
         """Begin a search from `ANCHOR`, unless idling from there depends on the random stream."""
@@ -135,8 +151,13 @@ class DeterministicPlanner:
         self._waited += 1
         self._idle_ahead()
         left = driver.search["horizon"] = min(max(self._life - self._turn, 1), LONGEST_LINE)
+        if self._waited >= RESTARTS[0]:  # the last queue finds roundabout lines, so an easy puzzle does without it
+            driver.search["queues"] = QUEUES
         if self._waited in REDRAWS and driver.idle(0, mapping=True)[2]:
             driver.read_line()
+            driver.begin()
+        elif self._waited in RESTARTS and left > 3 * self._waited:
+            driver.drop_line()
             driver.begin()
         return self._waited < PATIENCE * (left + self._waited)
 

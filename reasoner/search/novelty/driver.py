@@ -15,11 +15,12 @@ from reasoner.search.novelty.lines import BRANCH, STEP, Line, best_line
 from reasoner.search.novelty.probes import RISK, TRIAL, idle, look, weigh_risks
 from reasoner.search.novelty.stagnation import Stagnation
 from reasoner.search.novelty.terrain import flood
-from reasoner.search.novelty.tree import ANCHOR, CAPACITY, DEEPEST, FIRST_KEPT, RECENT
+from reasoner.search.novelty.tree import ANCHOR, BY_STAGE, CAPACITY, DEEPEST, FIRST_KEPT, RECENT
 from reasoner.search.spatial import Records
 
 VICTORY = 20.0  # the worth of a win, in contacts
 DOUBT = 0.5  # under chance, the cost of a line that is not known to live for any part of the horizon
+HASTE = 0.008  # the worth of a step toward the next target on the way to the win, where the world does not wait
 SLICE = 0.06  # of a time budget: the longest that the search runs without the budget being looked at
 CROWD = 100  # things that may be added to the level before a line that makes them swarm is shunned
 LONGEST_LINE = DEEPEST - 2
@@ -78,6 +79,8 @@ class SearchDriver:
         """Set what kind of search the next ones are. A `small` one lasts a step, and its tables stay in cache."""
         search = self.search
         search["certain"], search["timeless"] = certain, timeless
+        search["queues"] = BY_STAGE
+        self.state.evaluator.evaluation["haste"] = 0.0 if timeless else HASTE
         search["mask"] = (1 << 17 if small else 2 * CAPACITY) - 1
         search["horizon"], search["discount"] = min(max(horizon, 1), LONGEST_LINE), discount
         search["margin"] = min(margin, search["horizon"] - 1)

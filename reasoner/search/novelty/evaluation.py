@@ -33,9 +33,10 @@ EVALUATION = np.dtype(
         ("slope", "f8"),  # what a step toward it gains
         ("layout", "i8"),  # a hash of where the things to be moved are; 0 if there are none
         ("premature", "?"),  # whether a win in this state would come too soon
+        ("errand", "i4"),  # the account of the waypoint or else of the next target on the way to the win, or NOTHING
+        ("way", "f8"),  # the distance to that, times its weight
         ("waypoint", "i4"),  # set by the search: a cell to explore, or NOWHERE
-        ("far_aim", "i4"),  # set by the search: a target so far off that its pull would be too faint to follow,
-        ("skipped", "f8"),  # and the part of the way to it that does not count
+        ("haste", "f8"),  # set by the search: what a step gains by shortening `way`, however long that is
         ("wary", "?"),  # set by the search: whether threats repel
     ],
     align=True,

@@ -1,6 +1,6 @@
 """The lattice player's search: rollouts from the best and the most novel nodes of one tree, with one random stream.
 
-It joins best-first width search (two queues, duplicates merged, count-based novelty) to rollouts that follow the
+It joins best-first width search (several queues, duplicates merged, count-based novelty) to rollouts that follow the
 lattice's distance fields. Every action of every node is tried in the end, so on a small game without chance it is a
 complete solver.
 """
@@ -41,10 +41,12 @@ from reasoner.search.novelty.rollouts import (
 from reasoner.search.novelty.terrain import Terrain, note_passage
 from reasoner.search.novelty.tree import (
     ANCHOR,
+    BY_NOVELTY,
     BY_VALUE,
     FIRST_KEPT,
     NO_NODE,
     NO_SLOT,
+    QUEUES,
     RECENT,
     ROOT,
     SCRATCH,
@@ -58,7 +60,7 @@ from reasoner.search.novelty.tree import (
     twin,
 )
 from reasoner.search.rng import draw_seed, mix, uniform
-from reasoner.search.spatial import NO_KIND, fingerprint
+from reasoner.search.spatial import NO_KIND
 
 CHECKPOINT = 8  # a state is kept at every depth that is a multiple of this
 FAMILIARITY = 0.03  # value that a node is set back by, times the root of its rank
@@ -66,6 +68,9 @@ SWARM = 16  # things made in one step. Some rules breed without bound, and the g
 THRONG = 500  # things added since the root, at which a line ends: one more step could take a whole budget
 CLOCKED = 32  # calls between two readings of the clock, among states that are not crowded
 MOST_POPS = 4  # of spent nodes from the queues, which take about as long as a call
+BUSY = 3.0  # how far a node is set back if acting in it would not wait for the world to come to rest
+STAGE_DEPTH = 8  # nodes whose depths differ by less may be of one stage
+LONGEST_REST = 48  # steps that a rollout waits for a still world to come to rest again
 PREMATURE = 5.0  # the cost of a win that comes too soon
 STEP_COST = 1e-4  # of every step, so that the shorter of two equal lines wins
 
@@ -87,15 +92,16 @@ def explore(model: Model, state: SearchState, calls: int) -> int:
     tree, rollouts, search, rollout = state.tree, state.rollouts, state.tree.search[0], state.rollouts.rollout[0]
     if search.size == 0:
         search.salt, search.won = draw_seed(tree.stream), False
-        for queue in range(2):
-            search.queued[queue] = search.kept[queue] = 0
+        for queue in range(QUEUES):
+            search.queued[queue] = 0
+        search.kept[0] = search.kept[1] = rollout.resting = rollout.rests = rollout.restless = 0
         copy_state(model, ANCHOR, SCRATCH)
         rollout.node, rollout.behind, rollout.patience = NO_NODE, 0, 0
     made, skipped, moved, began = 0, 0, True, microseconds() if search.slice else 0
     while made + skipped < calls and search.size < len(tree.nodes) and not (search.won and search.certain):
-        if not rollout.patience and search.size:
+        if not (rollout.patience or rollout.resting) and search.size:
             if not _set_out(model, tree, rollouts):
-                if not search.queued[0] + search.queued[1]:
+                if not search.queued[BY_VALUE] + search.queued[BY_NOVELTY]:
                     break
                 skipped += 1
                 continue
@@ -131,11 +137,15 @@ def _set_out(model: Model, tree: Tree, rollouts: Rollouts) -> bool:
         if rollout.count == enough:
             return False
         rollout.count += 1
-        queue = rollout.count % 2 if search.queued[rollout.count % 2] else 1 - rollout.count % 2
+        queue = rollout.count % search.queues
         if not search.queued[queue]:
-            return False
+            continue
         node = pop(tree, queue)
-        if tree.nodes[node].untried and not search.timeless:
+        if tree.nodes[node].busy and not tree.nodes[node].postponed >> queue & 1:
+            tree.nodes[node].postponed |= 1 << queue
+            _enqueue(tree, queue, node)
+            node = ROOT
+        elif tree.nodes[node].untried and not search.timeless:
             tree.nodes[node].rank += 2
             _enqueue(tree, queue, node)
     rollout.node = rollout.home = node
@@ -148,11 +158,19 @@ def _set_out(model: Model, tree: Tree, rollouts: Rollouts) -> bool:
 
 @inlined
 def _enqueue(tree: Tree, queue: int, index: int) -> None:
+    """Queue a node. `BY_STAGE` takes turns among all values and depths (type-based exploration).
+
+    The other two favour gain, and would spend the whole search in one rich dead end.
+    """
     node, noise = tree.nodes[index], uniform(tree.stream)
     if queue == BY_VALUE:
-        push(tree, queue, index, FAMILIARITY * math.sqrt(node.rank) - node.gain + 0.002 * noise)
+        priority = FAMILIARITY * math.sqrt(node.rank) - node.gain + 0.002 * noise + BUSY * node.busy
+    elif queue == BY_NOVELTY:
+        priority = node.rank + 0.02 * node.depth - 0.5 * min(node.gain, 20) + noise + 10 * BUSY * node.busy
     else:
-        push(tree, queue, index, node.rank + 0.02 * node.depth - 0.5 * min(node.gain, 20) + noise)
+        earlier = tally(tree, mix(int(node.value), node.depth // STAGE_DEPTH), wide(0))
+        priority = (1 + earlier) * (noise + BUSY * node.busy)
+    push(tree, queue, index, priority)
 
 
 @inlined
@@ -185,15 +203,18 @@ def _step(model: Model, state: SearchState) -> None:
     summary, evaluation, parent = features.summary[0], state.evaluator.evaluation[0], rollout.node
     action, origin, bonus = 0, wide(summary.cell), 0.0
     if parent != NO_NODE:
-        action = _pick(state.rollouts, state.terrain, tree, origin)
+        action = 0 if rollout.resting else _pick(state.rollouts, state.terrain, tree, origin)
+        tree.nodes[parent].untried &= ~(1 << action)
         advance(model, SCRATCH, action)
     read_state(model, SCRATCH, features)
     if parent != NO_NODE:
         note_passage(state.terrain, features, origin)
         if len(state.evidence.pairs):
-            note_step(state.evidence, features, state.terrain, origin)
+            note_step(state.evidence, features, state.terrain, origin, state.rollouts.ways[action])
         bonus = step_reward(state.evaluator, model, SCRATCH, features, state.terrain)
+        tree.nodes[parent].busy |= rollout.resting > 0 and summary.stirred
         if not _is_new(tree, state.rollouts, features, action, bonus, origin):
+            rollout.rests, rollout.resting = rollout.rests + (rollout.resting > 0), 0
             return
     index = add_node(tree, parent, action, summary.key)
     node = tree.nodes[index]
@@ -201,6 +222,7 @@ def _step(model: Model, state: SearchState) -> None:
     node.aim, node.pursuit, node.final = evaluation.aim, evaluation.pursuit, summary.outcome != ONGOING
     node.rank, node.fresh = _rank(model, tree, features, evaluation), parent == NO_NODE or has_changed(features)
     node.crowded, node.repulsion, rollout.node = summary.things > search.crowd, evaluation.repulsion, index
+    node.errand, node.way, node.remaining = evaluation.errand, evaluation.way, evaluation.remaining
     if parent == NO_NODE:
         twin(tree, summary.key, wide(0))
         search.things = summary.things
@@ -208,6 +230,7 @@ def _step(model: Model, state: SearchState) -> None:
         node.untried *= not node.final
         return
     change = node.value - tree.nodes[parent].value - state.rollouts.drift[node.depth] + bonus - STEP_COST
+    change += evaluation.haste * _headway(tree.nodes[parent], node)
     if summary.outcome == WIN:
         change = -PREMATURE if evaluation.premature else max(change, 0.0) + search.victory
     change += search.defeat * (summary.outcome == LOSS) + search.key_rewards[action]
@@ -216,7 +239,31 @@ def _step(model: Model, state: SearchState) -> None:
     node.event = NOTHING if is_drift else event
     node.weight = tree.nodes[parent].weight * search.discount
     node.gain = tree.nodes[parent].gain + tree.nodes[parent].weight * change
+    if rollout.resting:
+        node.rank = min(node.rank, tree.nodes[parent].rank)
     _settle(model, tree, state.rollouts, summary, index)
+    _rest(tree, state.rollouts, summary.stirred and node.untried & 1)
+
+
+@inlined
+def _headway(parent: np.record, node: np.record) -> float:
+    """Return how much nearer a step came to its errand. One that does the errand is not charged for the next."""
+    is_same = node["errand"] == parent["errand"] != NOTHING and node["remaining"] == parent["remaining"]
+    return parent["way"] - node["way"] if is_same else 0.0
+
+
+@inlined
+def _rest(tree: Tree, rollouts: Rollouts, stirred: bool) -> None:
+    """Let a rollout that has set something going in a still world, such as a shot, idle until that has run its course.
+
+    Otherwise every walk of the avatar during every flight would be a line of its own. A search whose world often does
+    not come to rest stops waiting for it.
+    """
+    search, rollout = tree.search[0], rollouts.rollout[0]
+    rollout.restless += rollout.resting == LONGEST_REST
+    is_worth_it = search.timeless and 4 * rollout.restless < rollout.rests + 16
+    goes_on = stirred and is_worth_it and rollout.resting < LONGEST_REST and rollout.style != SCRIPTED
+    rollout.resting = rollout.resting + 1 if goes_on else 0
 
 
 @inlined
@@ -230,7 +277,6 @@ def _pick(rollouts: Rollouts, terrain: Terrain, tree: Tree, cell: int) -> int:
         rollout.usual = action
     rollout.steps += 1
     rollout.costs[rollout.style] += 1
-    node.untried &= ~(1 << action)
     return action
 
 
@@ -252,6 +298,8 @@ def _is_new(tree: Tree, rollouts: Rollouts, features: StateFeatures, action: int
         return True
     if summary.key == parent.key and search.timeless:
         offer(tree, rollout.node, float(parent.gain))
+    if rollout.resting and known == rollout.node:
+        return False
     walking = rollout.style == SCRIPTED or (rollout.style <= VISIT and summary.cell != origin)
     same_future = (search.certain or tree.nodes[known].parent == rollout.node) and not tree.nodes[known].final
     rollout.patience = (
@@ -272,13 +320,13 @@ def _settle(model: Model, tree: Tree, rollouts: Rollouts, summary: np.record, in
     if node.final or node.depth >= search.horizon or summary["things"] > search.things + THRONG:
         node.untried = rollout.patience = 0
         return
-    for queue in range(2):
+    for queue in range(search.queues):
         _enqueue(tree, queue, index)
     if node.depth % CHECKPOINT == 0:
         _keep(model, tree, index, wide(1))
     leading = node.gain > tree.nodes[ROOT].prospect + 0.01 and node.gain > tree.nodes[node.parent].gain
     rollout.yields[rollout.style] += (node.rank < 1) * 0.5 + 2 * leading
-    rollout.patience -= 1
+    rollout.patience -= not rollout.resting
     if rollout.style == SCRIPTED:
         rollout.patience = int(rollout.steps < rollout.script)
     elif leading:
@@ -314,7 +362,7 @@ def _rank(model: Model, tree: Tree, features: StateFeatures, evaluation: np.reco
             shot = features.things[find(model, SCRATCH, features, kind) - 1]
             rank = min(rank, 0.5 + tally(tree, (int(shot.x * 8) << 32) + int(shot.y * 8), stage + 3 + kind))
     if timeless or evaluation["layout"]:
-        layout = fingerprint(model, SCRATCH) if timeless else evaluation["layout"]
+        layout = summary.world if timeless else evaluation["layout"]
         rank = min(rank, 1 + tally(tree, layout, summary.stock) / 2)
     return rank
 

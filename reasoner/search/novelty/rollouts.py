@@ -28,6 +28,9 @@ ROLLOUT = np.dtype(
         ("behind", "i8"),  # actions of `Rollouts.trail` still to replay before the state is that of `node`
         ("patience", "i8"),  # steps that it goes on without finding anything
         ("steps", "i8"),
+        ("resting", "i8"),  # steps that it has just idled, for a world that it stirred to come to rest
+        ("rests", "i8"),  # how often the world has done so in this search,
+        ("restless", "i8"),  # and how often it has not
         ("style", "i8"),
         ("target", "i8"),
         ("usual", "i8"),  # the action that it repeats

@@ -9,6 +9,7 @@ from reasoner.search.novelty.probes import look
 from reasoner.search.novelty.tree import ANCHOR
 
 PENALISE_AFTER, EXPLORE_AFTER = 20, 60  # steps without progress
+RETRY_AFTER = 120  # steps without progress after which the targets get a fresh start, again and again
 PENALTY = 2.0  # distance added a step to a target that comes no nearer
 
 
@@ -18,6 +19,7 @@ class Stagnation:
 
     _progressed: int = 0  # the step of the last progress
     _stirred: int = 0
+    _retried: int = 0  # the step of the last fresh start
     _aim: int = NOWHERE
     _set_out: int = 0
     _standing: float | None = None
@@ -54,12 +56,15 @@ class Stagnation:
 
     def stir(self, model: Model, state: SearchState, turn: int, may_explore: bool) -> None:
         """Before a search from `ANCHOR`, penalise its aim, and choose or drop a place to explore."""
-        evaluation, cells, stalled = state.evaluator.evaluation[0], state.terrain.cells, self.stalled_for(turn)
+        evaluation, cells = state.evaluator.evaluation[0], state.terrain.cells
+        if turn - max(self._progressed, self._retried) > RETRY_AFTER:
+            self._retried, cells["penalty"], evaluation["waypoint"] = turn, 0, NOWHERE
+            self._nearest.clear()
+        stalled = turn - max(self._progressed, self._retried)
         elapsed, fresh, self._stirred = turn - self._stirred, self._progressed >= self._stirred, turn
         if fresh:
             cells["penalty"] *= 0.5
             evaluation["waypoint"] = NOWHERE
-        evaluation["skipped"] = 0
         look(model, state, ANCHOR, False)
         aim = int(evaluation["aim"])
         if aim != NOWHERE and aim != evaluation["waypoint"]:
@@ -67,7 +72,10 @@ class Stagnation:
             if distance >= self._nearest.get(aim, distance + 1) and stalled > PENALISE_AFTER:
                 cells["penalty"][aim] += PENALTY * elapsed
             elif distance < self._nearest.get(aim, distance) and aim == self._aim:  # a long way is no stagnation
-                self._progressed = min(self._progressed + elapsed, turn - 1)
+                if self._retried > self._progressed:
+                    self._retried = turn
+                else:
+                    self._progressed = turn - 1
             self._aim, self._nearest[aim] = aim, min(distance, self._nearest.get(aim, distance))
         due = (
             evaluation["waypoint"] in (NOWHERE, state.features.summary[0]["cell"])

@@ -5,11 +5,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.search.features import NOWHERE
 from reasoner.search.model import ONGOING, PRESENT
 from reasoner.search.novelty.driver import SearchDriver, Step
 from reasoner.search.novelty.probes import RISK, TRIAL, weigh_risks
-from reasoner.search.novelty.terrain import STEP_COSTS
 from reasoner.search.novelty.tree import ANCHOR, DOOMED, ESCAPE, SPARE
 from reasoner.search.spatial import NO_KIND, Records
 
@@ -21,7 +19,6 @@ SEARCH_SHARE = 0.75  # of a step's budget; the rest samples risk
 DREAD = 0.4  # the share of a loss that it costs to be left with no sure escape
 STREAMS = 3  # random streams that each of those steps must survive, at most
 DETOURS = 6  # times the calls of a straight escape, after which none counts as found
-FELT_WAY = 45  # steps
 STUCK = 100  # steps without progress after which the avatar stops to ponder, and between two such stops
 PONDERING = 80  # steps that it then gives to one search
 RECHECK = 4  # steps between its tests of whether standing still is still safe
@@ -61,7 +58,6 @@ class StochasticPlanner:
         )
         driver.follow(PRESENT, ANCHOR)
         driver.stir(turn)
-        self._shorten_the_way()
         steps = driver.budget.afford(0.06, 30)
         safe = driver.idle(steps, mapping=turn % 8 == 0 or turn < 8)[0] == steps > 5
         if safe and min(stalled, turn - self._ponder_until) > STUCK and not driver.stakes.waiting_wins:
@@ -78,13 +74,6 @@ class StochasticPlanner:
         driver.read_line(step.action)
         driver.line = driver.line.after(1)
         return step._replace(branches=branches, wins=bool(driver.search["won"]) and step.passed_over is None)
-
-    def _shorten_the_way(self) -> None:
-        """Let a far aim pull as one at the horizon would, or the noise of chance would drown it out."""
-        evaluation, cells = self.driver.state.evaluator.evaluation[0], self.driver.state.terrain.cells
-        way = evaluation["distance"] - cells["penalty"][evaluation["aim"]]
-        is_reachable = evaluation["aim"] != NOWHERE and way < max(STEP_COSTS[-1], len(cells) / 8)
-        evaluation["far_aim"], evaluation["skipped"] = evaluation["aim"], max(way - FELT_WAY, 0) * is_reachable
 
     def _may_idle(self) -> bool:
         """Tell whether the avatar would outlive a while of doing nothing."""

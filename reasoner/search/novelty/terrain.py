@@ -26,8 +26,11 @@ PASSAGE = np.dtype(
     [
         ("tried", "f4"),
         ("passed", "f4"),
+        ("fatal", "f4"),
+        ("sheltered", "f4"),  # touches that it survived on deadly ground
         ("fear", "f4"),  # this and the rest are set by the player. The factor on the cost of dying by it
         ("removable", "?"),
+        ("shields", "?"),  # touching it keeps deadly ground from killing
         ("forbidden", "?"),
     ],
     align=True,
@@ -39,6 +42,8 @@ CELL = np.dtype(
         ("block", "i4"),  # on a large map
         ("ground", "u1"),
         ("forbidden", "?"),
+        ("deadly", "?"),  # something stands here that kills, unless the avatar is shielded
+        ("visited", "?"),  # by the avatar, in any simulation
         ("closed", "?"),  # set by the player: an obstacle stands here that its plan does not open
         ("exits", "i4", (EXITS,)),
         ("neighbours", "i4", (4,)),  # up, left, down, right; NOWHERE beyond the edge
@@ -100,12 +105,18 @@ def note_passage(terrain: Terrain, features: StateFeatures, origin: int) -> None
         if is_avatar(features, event.first) != is_avatar(features, event.second):
             kind = event.second if is_avatar(features, event.first) else event.first
             record = terrain.passage[kind]
+            if alive and summary.cell == origin and terrain.stands[kind, origin]:
+                continue  # it may be standing on one, or where one was and bumping into the next
             record.tried += 1
             record.passed += alive and (
                 terrain.stands[kind, summary.cell] or features.amounts[kind] < features.before[kind]
             )
+            record.fatal += not alive
+            record.sheltered += alive and terrain.cells[summary.cell].deadly
             if record.tried > MEMORY:
                 record.tried, record.passed = record.tried / 2, record.passed / 2
+                record.fatal, record.sheltered = record.fatal / 2, record.sheltered / 2
+    terrain.cells[summary.cell].visited = True
     offset = abs(summary.cell - origin)
     near = offset <= 2 or abs(offset - summary.width) <= 1 or offset == 2 * summary.width
     if alive and not near and features.avatar[0].vx == 0 and features.avatar[0].vy == 0:
@@ -131,15 +142,19 @@ def note_standing(model: Model, slot: int, terrain: Terrain, features: StateFeat
 @inner
 def redraw(terrain: Terrain, features: StateFeatures) -> bool:
     """Give each cell the ground of the worst thing in it. If that changes the map, forget the fields and say so."""
-    grounds, changed = terrain.queues[0], False
+    grounds, hazards, changed = terrain.queues[0], terrain.queues[1], False
     for cell in range(len(grounds)):
-        grounds[cell], terrain.cells[cell].forbidden = SOLID if terrain.cells[cell].closed else OPEN, False
+        here = terrain.cells[cell]
+        grounds[cell], here.forbidden, here.deadly = SOLID if here.closed else OPEN, False, False
+    _note_shields(terrain, features, hazards)
     for kind in range(len(features.kinds)):
-        ground = _ground(terrain, features, kind)
+        ground, record = _ground(terrain, features, kind), terrain.passage[kind]
+        kills = record.fatal > 0.9 * record.tried and not record.forbidden
         for cell in range(len(grounds) if ground else 0):
             if terrain.stands[kind, cell]:
-                grounds[cell] = max(grounds[cell], ground)
-                terrain.cells[cell].forbidden |= terrain.passage[kind].forbidden
+                grounds[cell] = max(grounds[cell], min(ground, hazards[cell]) if kills else ground)
+                terrain.cells[cell].forbidden |= record.forbidden
+                terrain.cells[cell].deadly |= kills
     for cell in range(len(grounds)):
         changed |= terrain.cells[cell].ground != grounds[cell]
         terrain.cells[cell].ground = grounds[cell]
@@ -147,6 +162,20 @@ def redraw(terrain: Terrain, features: StateFeatures) -> bool:
         if changed or terrain.cells[terrain.sources[row]].exits[0] != NOWHERE:
             terrain.sources[row] = NOWHERE
     return changed
+
+
+@inner
+def _note_shields(terrain: Terrain, features: StateFeatures, hazards: NDArray[np.int32]) -> None:
+    """Write by cell the worst that deadly ground is there: open under a shield, and passable where one may come by."""
+    worst = SOLID
+    for kind in range(len(features.kinds)):
+        if terrain.passage[kind].shields and features.kinds[kind].category == Category.MOVABLE.value:
+            worst = REMOVABLE
+    for cell in range(len(hazards)):
+        hazards[cell] = worst
+    for kind in range(len(features.kinds)):
+        for cell in range(len(hazards) if terrain.passage[kind].shields else 0):
+            hazards[cell] = OPEN if terrain.stands[kind, cell] else hazards[cell]
 
 
 @inner

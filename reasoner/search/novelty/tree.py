@@ -1,4 +1,4 @@
-"""The explorer's tree: its nodes, the two queues that order them, and its tables of what has been seen."""
+"""The explorer's tree: its nodes, the queues that order them, and its tables of what has been seen."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ FIRST_TRIAL, FIRST_KEPT = 5, 7 + ESCAPE  # the slots that sample risk, and those
 RECENT = 128  # slots for the nodes last set out from; the others keep checkpoints
 CAPACITY = 1 << 21  # nodes
 DEEPEST = 4096
-BY_VALUE, BY_NOVELTY = 0, 1  # the queues
+BY_VALUE, BY_NOVELTY, BY_STAGE, QUEUES = range(4)  # the queues, and their number
 DOOMED = -1000.0  # the prospect of a node below which nothing is known to live long, plus how long it does
 
 NODE = np.dtype(
@@ -30,6 +30,8 @@ NODE = np.dtype(
         ("aim", "i4"),
         ("value", "f4"),  # the evaluation of its state
         ("repulsion", "f4"),  # the part of it that threats take away
+        ("remaining", "f4"),  # its estimated cost of winning
+        ("way", "f4"),  # how far its errand is
         ("gain", "f4"),  # the discounted sum of the changes in value on the way here
         ("weight", "f4"),  # the discount at its depth
         ("prospect", "f4"),  # the best gain that a surviving line through it has shown
@@ -40,9 +42,12 @@ NODE = np.dtype(
         ("threat", "i2"),  # the kind touched in its fatal actions, if it was the same in all
         ("depth", "i2"),
         ("pursuit", "i2"),  # the account of the target that pulls hardest in it
+        ("errand", "i2"),
         ("event", "i2"),  # the account of what happened in the step to it
         ("action", "u1"),
         ("fresh", "?"),  # things have just been made, which may pause before they first move
+        ("busy", "?"),  # the world is known to move on from it by itself
+        ("postponed", "u1"),  # by queue, as bits: it has been sent back for being busy
         ("crowded", "?"),  # many things have been added, which can make a step a hundred times dearer
         ("final", "?"),  # the game is over
     ],
@@ -53,7 +58,7 @@ TALLY = np.dtype([("tag", "i4"), ("times", "i4")], align=True)
 SEARCH = np.dtype(
     [
         ("size", "i8"),  # nodes
-        ("queued", "i8", (2,)),
+        ("queued", "i8", (QUEUES,)),
         ("salt", "i8"),  # new for each search, so that no table needs clearing
         ("mask", "i8"),  # of the part of the tables that is in use
         ("kept", "i8", (2,)),  # how many recent states, and how many checkpoints
@@ -65,6 +70,7 @@ SEARCH = np.dtype(
         ("fears_loss", "?"),
         ("guided", "?"),  # whether rollouts may follow distance fields
         ("allowed", "i8"),  # by action, as bits
+        ("queues", "i8"),  # how many are in use
         ("crowd", "i8"),  # things beyond which a sudden growth is shunned
         ("checkpoints", "i8"),  # slots to use for them
         ("horizon", "i8"),
@@ -94,7 +100,7 @@ class Tree(NamedTuple):
 
 def new_tree(slots: int, seed: int) -> Tree:
     """Return a tree that keeps states in so many slots. The nodes take memory only as it grows."""
-    arrays = np.zeros(1, SEARCH), np.zeros(CAPACITY, NODE), np.zeros((2, CAPACITY), ENTRY)
+    arrays = np.zeros(1, SEARCH), np.zeros(CAPACITY, NODE), np.zeros((QUEUES, CAPACITY), ENTRY)
     tables = np.zeros(2 * CAPACITY, np.int32), np.zeros(CAPACITY, TALLY), np.zeros(slots, np.int32)
     for table in tables:
         table.view(np.uint8).fill(0)  # hashing would fault in all its pages within one step
@@ -160,7 +166,7 @@ def add_node(tree: Tree, parent: int, action: int, key: int) -> int:
     node.key, node.parent, node.action, node.child, node.slot = key, parent, action, NO_NODE, NO_SLOT
     node.prospect, node.untried, node.fatal, node.final, node.rank = -np.inf, search.allowed, 0, False, 0
     node.depth, node.gain, node.weight, node.sibling = 0, 0, 1, NO_NODE
-    node.barred, node.threat, node.event = 0, NO_KIND, 0
+    node.barred, node.threat, node.event, node.busy, node.postponed = 0, NO_KIND, 0, False, 0
     if parent != NO_NODE:
         node.depth, node.sibling = tree.nodes[parent].depth + 1, tree.nodes[parent].child
         tree.nodes[parent].child = index

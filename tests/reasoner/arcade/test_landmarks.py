@@ -90,3 +90,36 @@ def test_on_a_large_level_it_crosses_to_a_far_key_among_wandering_things(write_g
     moving = {"moss > Immovable": "moss > RandomNPC", "avatar wall >": "moss wall > stepBack\n        avatar wall >"}
     game = write_game(level="\n".join(["w" * 90, *map("".join, rows), "w" * 90]), replace=moving)
     assert play(game, turns=500, budget_calls=300)[0].outcome == "win"
+
+
+BRIDGES = {
+    "moth > RandomNPC": "moth > RandomNPC\n        plank > Immovable",
+    "avatar lava > killIfHasLess resource=boots limit=0": (
+        "avatar plank > shieldFrom stype=lava ftype=killSprite\n        avatar lava > killSprite"
+    ),
+    "l > lava": "l > lava\n        p > lava plank",
+}
+BRIDGED = f"""
+wwww{"w" * 40}ww
+wAl{"p" * 42}w
+wpp{"p" + "l" * 40}pw
+www{"w" * 41}pw
+wE{"p" * 43}w
+wwww{"w" * 40}ww
+wm.w{"w" * 40}ww
+wwww{"w" * 40}ww
+"""
+
+
+@pytest.mark.parametrize("rules", ["read", "hidden"])
+def test_deadly_ground_under_a_shield_is_a_way(write_game, play, rules):
+    episode, decisions = play(write_game(KEEP, BRIDGED, BRIDGES), turns=130, budget_calls=150, rules=rules)
+    assert episode.outcome == "win"
+    assert "achieve avatar touches exit" in decisions[20].goals
+
+
+def test_with_the_rules_hidden_it_plans_the_lock_before_a_thing_that_it_has_not_reached(write_game, play):
+    rows = ["w" * 90, "wE" + "." * 80 + "B..A..bw", "w" * 90, "wm.w" + "w" * 86, "w" * 90]
+    episode, decisions = play(write_game(KEEP, "\n".join(rows)), turns=160, budget_calls=60, rules="hidden")
+    assert episode.outcome == "win"
+    assert any("its plan opens the bluelock at (82, 1), on the way to the exit" in one.notes for one in decisions)

@@ -44,3 +44,12 @@ def test_goal_oriented_players_walk_to_what_mcts_cannot_see_and_revisit(write_ga
     assert [goals[0], goals[-1]] == ["follows a path to door at (1, 1)"] * 2
     assert "follows a path to key at (42, 1)" in goals
     assert play(game, "mcts", turns=400, budget_calls=200)[0].outcome != "win"
+
+
+@pytest.mark.parametrize("search", ["mcts", "rhea"])
+def test_with_the_lattice_as_evaluator_a_search_fetches_a_key_beyond_its_horizon(agent, write_game, play, search):
+    game = write_game(level="\n".join(["w" * 34, "wD...A" + "." * 26 + "kw", "w" + "." * 32 + "w", "w" * 34]))
+    assert play(game, search, turns=120, budget_calls=300)[0].outcome != "win"
+    assert play(game, f"lattice-{search}", turns=120, budget_calls=300)[0].outcome == "win"
+    agent.tell(game, "never press left")
+    assert "press LEFT" not in {one.action for one in play(game, f"lattice-{search}", turns=60, budget_calls=5)[1]}
