@@ -14,6 +14,7 @@ AT_FIRST, UNDER_A_ROOT = 3, 7  # the subgoals that it shows of a goal
 SHOWN_WHOLE = 32  # a lattice of so few goals is not folded
 MOST_DRAWN = 1000
 BESIDE_A_CHAIN = 3
+LONGEST_NAME = 22  # characters, on one line
 LEGEND = "Each goal serves those on its left. Ovals have tradeoffs. +N: subgoals that are folded away."
 CHAIN_LEGEND = "Each goal serves the one above it. Ovals have tradeoffs. +N: subgoals that are left out."
 
@@ -120,9 +121,23 @@ def _is_barred(lattice: Lattice, goal: Goal) -> bool:
     return has_no_way or (goal.direction > 0 and goal.term in lattice.forbidden)
 
 
+def _on_two_lines(name: str) -> tuple[str, str]:
+    """Part a long name, such as a wish's, at the space nearest its middle.
+
+    >>> _on_two_lines("keep player treasury at least 100")
+    ('keep player treasury', 'at least 100')
+    """
+    spaces = [at for at, letter in enumerate(name) if letter == " "]
+    if len(name) <= LONGEST_NAME or not spaces:
+        return "", name
+    at = min(spaces, key=lambda at: abs(at - len(name) / 2))
+    return name[:at], name[at + 1 :]
+
+
 def _node(lattice: Lattice, goal: Goal, is_traded: bool, is_lit: bool, hidden: int) -> Node:
     caption, label = caption_and_label(goal.term)
-    caption, label = (f"{goal.kind} {caption}", label) if goal.name == f"{goal.kind} {goal.term}" else ("", goal.name)
+    is_standard = goal.name == f"{goal.kind} {goal.term}"
+    caption, label = (f"{goal.kind} {caption}", label) if is_standard else _on_two_lines(goal.name)
     states = {
         "top": goal.term in lattice.tops,
         "idle": goal.term not in lattice.chains,

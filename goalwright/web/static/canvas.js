@@ -64,13 +64,21 @@ export class Canvas {
     if (!this.#svg) return;
     const { clientWidth } = this.element;
     if (!clientWidth) return void (this.#whenSeen = [() => this.fit(least)]);
-    const clientHeight = this.element.querySelector(".legend-keys")?.offsetTop || this.element.clientHeight;
+    const clientHeight = this.#height;
     const [width, height] = [this.#svg.width.baseVal.value, this.#svg.height.baseVal.value];
     this.#scale = clamp(Math.min(clientWidth / width, clientHeight / height), least, 1.1);
     const [spareX, spareY] = [clientWidth - width * this.#scale, clientHeight - height * this.#scale];
     [this.#x, this.#y] = [Math.max(spareX / 2, 0), 0];
     const first = this.#nodes()[0] && this.#box(this.#nodes()[0]);
     this.#move(0, spareY >= 0 ? spareY / 2 : clamp(clientHeight / 2 - first.top, spareY, 0));
+  }
+
+  /** Pan as little as it takes to leave no empty margin on one side while the drawing runs out on the other. */
+  settle() {
+    if (!this.#svg || !this.element.clientWidth) return;
+    const within = (at, spare) => clamp(at, Math.min(spare, 0), Math.max(spare, 0)) - at;
+    const [width, height] = [this.#svg.width, this.#svg.height].map((length) => length.baseVal.value * this.#scale);
+    this.#move(within(this.#x, this.element.clientWidth - width), within(this.#y, this.#height - height));
   }
 
   /** Pan as little as it takes to show these nodes; the last has the last word. */
@@ -100,6 +108,11 @@ export class Canvas {
     node.focus({ preventScroll: true });
     this.reveal(node);
     this.#trace(node);
+  }
+
+  /** The height that the legend leaves free. */
+  get #height() {
+    return this.element.querySelector(".legend-keys")?.offsetTop || this.element.clientHeight;
   }
 
   #nodes() {

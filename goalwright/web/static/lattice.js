@@ -34,7 +34,7 @@ export async function show({ isWhole, goal = isWhole ? "" : view.selected, focus
   view = { ...(isRefocused ? { focus: root } : view), selected: goal ?? "", ...(revealed && { revealed }) };
   await draw(isRefocused ? undefined : isNew ? goal : (shown && view.selected) || shown?.tops[0]);
   if (isNew && !view.selected) notify(`The lattice no longer has a goal named "${goal}".`, { refused: true });
-  else if (isNew || revealed) canvas.reveal(canvas.node(revealed || goal));
+  else if (isNew || revealed) (canvas.settle(), canvas.reveal(canvas.node(revealed || goal)));
 }
 
 export function onKey(key, isRepeat) {
@@ -80,10 +80,12 @@ function showPanel(isSame) {
 }
 
 async function select(name) {
+  const isFar = !canvas.element.contains(document.activeElement); // it was not chosen in the drawing
   const anchor = canvas.node(name) ? name : canvas.node(view.selected) ? view.selected : shown?.tops[0];
   view = { ...view, selected: name, unfolded: view.unfolded && { ...view.unfolded, ...keptOpen(name) } };
   visit("lattice", place());
   await draw(anchor);
+  if (isFar) canvas.settle();
   canvas.reveal(canvas.node(name));
 }
 

@@ -85,7 +85,8 @@ async function refresh(news = {}) {
 function onKey(event) {
   const { view } = route();
   if (event.key === "Escape" && dismiss()) return;
-  if (event.defaultPrevented || !isShortcut(event)) return;
+  if (event.defaultPrevented) return;
+  if (!isShortcut(event)) return void (event.key === "Escape" && event.target.blur());
   const tab = document.querySelectorAll("nav a")[Number(event.key) - 1]?.dataset.view;
   if (event.ctrlKey || event.metaKey) {
     if (event.key.toLowerCase() !== "z" || !app.game) return;

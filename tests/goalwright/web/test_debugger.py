@@ -97,6 +97,8 @@ def test_a_live_game_pauses_at_a_goal_and_follows_a_terminals_edit_in_two_tabs(s
     other.keyboard.press("Enter")
     expect(other.locator("#live .about")).to_contain_text("never keeper add bees")
     expect(other.locator("#notice")).to_contain_text("Understood: never take")
+    press(other, "Escape", "Escape", "1")  # the message, the field, and then a shortcut counts again
+    expect(other.locator("#lattice")).to_be_visible()
     other.close()
     page.get_by_label("Pace").select_option("fast")
     button(page, "Run").click()
