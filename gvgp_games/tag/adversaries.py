@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gvgp_games.tag.family import KINDS
-from gvgp_games.tag.ground import Ground
+from gvgp_games.tag.game_graph import GameGraph
 from kb.errors import InputError, did_you_mean
 from reasoner.belief.tabular import Factored
 
@@ -19,7 +19,7 @@ FLANK = 2  # steps beyond the runner at which a cooperating adversary aims
 Ways = NDArray[np.int8]
 
 
-class Habits(NamedTuple):
+class AdversarySettings(NamedTuple):
     """The settings that the tables depend on."""
 
     adversaries: str
@@ -31,7 +31,7 @@ class Habits(NamedTuple):
     patrol_inset: float
 
 
-class Tables(NamedTuple):
+class AdversaryTables(NamedTuple):
     kinds: list[str]  # by adversary
     factored: Factored  # its ways are the moves, then wandering
     toward: Ways  # by target, then place
@@ -39,26 +39,28 @@ class Tables(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def compile_tables(ground: Ground, habits: Habits) -> Tables:
-    kinds = _kinds(habits.adversaries)
-    places, moves = ground.successors.shape
-    slips = np.where(np.eye(moves), 1 - 3 * habits.jitter, 3 * habits.jitter / (moves - 1))
-    toward = np.stack([np.round(row[ground.successors] @ slips.T, 9).argmin(axis=1) for row in ground.distances])
+def compile_tables(game_graph: GameGraph, settings: AdversarySettings) -> AdversaryTables:
+    kinds = _kinds(settings.adversaries)
+    places, moves = game_graph.successors.shape
+    slips = np.where(np.eye(moves), 1 - 3 * settings.jitter, 3 * settings.jitter / (moves - 1))
+    toward = np.stack(
+        [np.round(row[game_graph.successors] @ slips.T, 9).argmin(axis=1) for row in game_graph.distances]
+    )
     toward = toward.astype(np.int8)
     wandering = np.stack([np.bincount(column, minlength=moves) for column in toward.T]) / places @ slips
     chances = np.concatenate([np.broadcast_to(slips, (places, moves, moves)), wandering[:, None]], axis=1)
     distinct = list(dict.fromkeys(kinds))
-    ways = [np.broadcast_to(_ways(kind, ground, habits, toward), (places, moves, places)) for kind in distinct]
-    rewards = 1 - habits.bump * (ground.successors == np.arange(places)[:, None])
+    ways = [np.broadcast_to(_ways(kind, game_graph, settings, toward), (places, moves, places)) for kind in distinct]
+    rewards = 1 - settings.bump * (game_graph.successors == np.arange(places)[:, None])
     factored = Factored(
-        ground.successors,
+        game_graph.successors,
         np.ascontiguousarray(chances, np.float32),
         np.ascontiguousarray(ways, np.int8),
         tuple(map(distinct.index, kinds)),
         rewards.astype(np.float32),
         DISCOUNT,
     )
-    return Tables(kinds, factored, toward, _far_side(ground))
+    return AdversaryTables(kinds, factored, toward, _far_side(game_graph))
 
 
 def _kinds(text: str) -> list[str]:
@@ -73,40 +75,40 @@ def _kinds(text: str) -> list[str]:
     return kinds
 
 
-def _ways(kind: str, ground: Ground, habits: Habits, toward: Ways) -> NDArray[np.integer]:
+def _ways(kind: str, game_graph: GameGraph, settings: AdversarySettings, toward: Ways) -> NDArray[np.integer]:
     """Return an adversary's way, to be broadcast by the runner's place, the runner's move and its own place."""
-    places, moves = ground.successors.shape
-    chase, wander, distances = toward[:, None], np.int8(moves), ground.distances[:, None]
+    places, moves = game_graph.successors.shape
+    chase, wander, distances = toward[:, None], np.int8(moves), game_graph.distances[:, None]
     match kind:
         case "stochastic":
             return np.array(wander)
         case "ambush":
             ahead = np.broadcast_to(np.arange(places, dtype=np.int32)[:, None], (places, moves))
-            for _ in range(habits.look_ahead):
-                ahead = ground.successors[ahead, np.arange(moves)]
+            for _ in range(settings.look_ahead):
+                ahead = game_graph.successors[ahead, np.arange(moves)]
             return toward[ahead]
         case "feign":
-            return np.where(distances > habits.feign_distance, chase, wander)
+            return np.where(distances > settings.feign_distance, chase, wander)
         case "patrol":
-            on_its_round = toward[_patrol_targets(ground, habits.patrol_inset), np.arange(places)]
-            return np.where(distances < habits.pursue_distance, chase, on_its_round)
+            on_its_round = toward[_patrol_targets(game_graph, settings.patrol_inset), np.arange(places)]
+            return np.where(distances < settings.pursue_distance, chase, on_its_round)
     return chase
 
 
-def _patrol_targets(ground: Ground, inset: float) -> NDArray[np.int64]:
+def _patrol_targets(game_graph: GameGraph, inset: float) -> NDArray[np.int64]:
     """Return by place the next place of the loop or, off the loop, its nearest."""
-    corners = ground.loop_corners(inset)
+    corners = game_graph.loop_corners(inset)
     loop = corners[:1]
     for corner in (*corners[1:], corners[0]):
         while loop[-1] != corner:
-            exits = ground.successors[loop[-1]]
-            loop.append(int(exits[ground.distances[corner, exits].argmin()]))
-    targets = np.array(loop)[ground.distances[:, loop].argmin(axis=1)]
+            exits = game_graph.successors[loop[-1]]
+            loop.append(int(exits[game_graph.distances[corner, exits].argmin()]))
+    targets = np.array(loop)[game_graph.distances[:, loop].argmin(axis=1)]
     for place, following in pairwise(loop):
         targets[place] = following
     return np.asarray(targets)
 
 
-def _far_side(ground: Ground) -> NDArray[np.int32]:
-    near = (np.flatnonzero(row <= FLANK) for row in ground.steps)
-    return np.stack([places[ground.distances[places].argmax(axis=0)] for places in near]).astype(np.int32)
+def _far_side(game_graph: GameGraph) -> NDArray[np.int32]:
+    near = (np.flatnonzero(row <= FLANK) for row in game_graph.steps)
+    return np.stack([places[game_graph.distances[places].argmax(axis=0)] for places in near]).astype(np.int32)

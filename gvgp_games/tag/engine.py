@@ -15,7 +15,7 @@ STATUS = np.dtype([("reward", "f8"), ("caught", "?"), ("seen", "?")], align=True
 RUNNER, UNSEEN = 0, -1
 
 
-class Pursuit(NamedTuple):
+class TagModel(NamedTuple):
     places: NDArray[np.int32]  # by slot: the runner's, then each adversary's
     status: NDArray[np.record]  # by slot
     streams: NDArray[np.uint64]  # by slot, one element each
@@ -34,7 +34,7 @@ class Pursuit(NamedTuple):
 
 
 @kernel
-def step(model: Pursuit, slot: int, action: int) -> None:
+def step(model: TagModel, slot: int, action: int) -> None:
     """Everybody moves at once. Sharing a place afterwards is capture; swapping places is not."""
     places, status = model.places[slot], model.status[slot]
     runner = places[RUNNER]
@@ -52,7 +52,7 @@ def step(model: Pursuit, slot: int, action: int) -> None:
 
 
 @inner
-def _moved(model: Pursuit, slot: int, place: int, way: int) -> int:
+def _moved(model: TagModel, slot: int, place: int, way: int) -> int:
     luck, branch = uniform(model.streams[slot]), 0
     for earlier in range(model.successors.shape[1] - 1):
         luck -= model.chances[place, way, earlier]
@@ -61,7 +61,7 @@ def _moved(model: Pursuit, slot: int, place: int, way: int) -> int:
 
 
 @inner
-def _nearest(model: Pursuit, slot: int) -> int:
+def _nearest(model: TagModel, slot: int) -> int:
     places, nearest = model.places[slot], 1
     for adversary in range(2, len(places)):
         if model.distances[places[RUNNER], places[adversary]] < model.distances[places[RUNNER], places[nearest]]:
@@ -70,7 +70,7 @@ def _nearest(model: Pursuit, slot: int) -> int:
 
 
 @inner
-def _copy(model: Pursuit, source: int, target: int) -> None:
+def _copy(model: TagModel, source: int, target: int) -> None:
     for index in range(model.places.shape[1]):
         model.places[target, index] = model.places[source, index]
     model.status[target] = model.status[source]
@@ -78,34 +78,34 @@ def _copy(model: Pursuit, source: int, target: int) -> None:
 
 
 @inner
-def _reseed(model: Pursuit, slot: int, seed: int) -> None:
+def _reseed(model: TagModel, slot: int, seed: int) -> None:
     model.streams[slot, 0] = mix(seed, 0)
 
 
 @inner
-def _action_count(model: Pursuit, slot: int) -> int:
+def _action_count(model: TagModel, slot: int) -> int:
     return model.successors.shape[1]
 
 
 @inner
-def _score(model: Pursuit, slot: int) -> float:
+def _score(model: TagModel, slot: int) -> float:
     return model.status[slot]["reward"]
 
 
 @inner
-def _outcome(model: Pursuit, slot: int) -> int:
+def _outcome(model: TagModel, slot: int) -> int:
     return LOSS if model.status[slot]["caught"] else ONGOING
 
 
 @inner
-def _estimate(model: Pursuit, slot: int) -> float:
+def _estimate(model: TagModel, slot: int) -> float:
     """The paper's equation 2."""
     distance = model.distances[model.places[slot, RUNNER], model.places[slot, _nearest(model, slot)]]
     return model.endless * min(1.0, distance / model.threshold)
 
 
 @inner
-def _observation(model: Pursuit, slot: int) -> int:
+def _observation(model: TagModel, slot: int) -> int:
     seen = int(model.places[slot, RUNNER])
     for adversary in range(1, model.places.shape[1] if model.status[slot]["seen"] else 1):
         seen = mix(seen + 1, model.places[slot, adversary])
@@ -113,7 +113,7 @@ def _observation(model: Pursuit, slot: int) -> int:
 
 
 @inner
-def _guess(model: Pursuit, slot: int) -> None:
+def _guess(model: TagModel, slot: int) -> None:
     count = len(model.successors)
     for index in range(model.places.shape[1]):
         place = model.places[PRESENT, index]
@@ -123,7 +123,7 @@ def _guess(model: Pursuit, slot: int) -> None:
 
 
 forward.implement(
-    Pursuit,
+    TagModel,
     {
         forward.copy_state: _copy,
         forward.advance: step,

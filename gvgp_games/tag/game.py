@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gvgp_games.tag.boards import graph_of, grid, read_board
-from gvgp_games.tag.ground import Ground
+from gvgp_games.tag.game_graph import GameGraph
 from gvgp_games.tag.terms import BUMP, CAUGHT, DISTANCE, UTILITY, WAYS_OUT
 from kb.errors import InputError
 from reasoner.domain import ActionType, Aim, Domain, Fact, Influence, Relation, Rules, Source, Term
@@ -37,11 +37,11 @@ class Tag(Game):
         is_square = any(fact.category == _SQUARE.category for fact in rules.facts)
         if is_square and [(fact.predicate, fact.value) for fact in rules.facts] != [("shape", "square")]:
             raise InputError("the square grid has no facts to change; --set board=FILE gives another board")
-        self.own = None if is_square else Ground(graph_of(rules.facts))
-        ground = self.own or _square(settings["size"])
-        counts = {"places": len(ground.graph), "edges": len(ground.graph.edges), "moves": len(ground.moves)}
+        self.own = None if is_square else GameGraph(graph_of(rules.facts))
+        game_graph = self.own or _square(settings["size"])
+        counts = {"places": len(game_graph.graph), "edges": len(game_graph.graph.edges), "moves": len(game_graph.moves)}
         self.rules = replace(rules, counts=counts)
-        moves = (ActionType(Term("runner", "move", move)) for move in ground.moves)
+        moves = (ActionType(Term("runner", "move", move)) for move in game_graph.moves)
         self.domain = Domain(
             me="runner",
             tops=(Aim("maximize", UTILITY),),
@@ -54,11 +54,11 @@ class Tag(Game):
         )
 
     def start(self, level: int, seed: int, turns: int | None, settings: Settings) -> Match:
-        from gvgp_games.tag.match import Chase
+        from gvgp_games.tag.match import TagMatch
 
-        return Chase(self.domain, self.own or _square(settings["size"]), seed, turns or STEPS, settings)
+        return TagMatch(self.domain, self.own or _square(settings["size"]), seed, turns or STEPS, settings)
 
 
 @lru_cache(maxsize=4)
-def _square(size: int) -> Ground:
-    return Ground(grid(product(range(size), range(size))))
+def _square(size: int) -> GameGraph:
+    return GameGraph(grid(product(range(size), range(size))))

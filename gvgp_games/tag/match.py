@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gvgp_games.tag.adversaries import DISCOUNT, Habits, compile_tables
-from gvgp_games.tag.engine import RUNNER, STATUS, UNSEEN, Pursuit, step
-from gvgp_games.tag.ground import Ground
+from gvgp_games.tag.adversaries import DISCOUNT, AdversarySettings, compile_tables
+from gvgp_games.tag.engine import RUNNER, STATUS, UNSEEN, TagModel, step
+from gvgp_games.tag.game_graph import GameGraph
 from gvgp_games.tag.picture import picture
 from gvgp_games.tag.terms import CAUGHT, DISTANCE, WAYS_OUT
 from reasoner.belief.players import Places
@@ -25,20 +25,22 @@ ME = Entity("runner", 0)
 _PLACES_NAMED = 3
 
 
-class Chase(Match):
+class TagMatch(Match):
     """The runner cannot stand still: given no move, it repeats its last."""
 
     ending = CAUGHT
 
-    def __init__(self, domain: Domain, ground: Ground, seed: int, turns: int, settings: Settings) -> None:
+    def __init__(self, domain: Domain, game_graph: GameGraph, seed: int, turns: int, settings: Settings) -> None:
         super().__init__(domain)
-        self.last_turn, self._ground, self._settings = turns, ground, settings
-        self._tables = compile_tables(ground, Habits(*(settings[name] for name in Habits._fields)))
+        self.last_turn, self._ground, self._settings = turns, game_graph, settings
+        self._tables = compile_tables(
+            game_graph, AdversarySettings(*(settings[name] for name in AdversarySettings._fields))
+        )
         self.factored = self._tables.factored
         self.independent = not settings["cooperate"] or len(self._tables.kinds) == 1
-        self._ways_out = (ground.successors != np.arange(len(ground.successors))[:, None]).sum(axis=1)
+        self._ways_out = (game_graph.successors != np.arange(len(game_graph.successors))[:, None]).sum(axis=1)
         self._real, self._copy = self._new_model(1), self._new_model(1)
-        self._real.places[PRESENT] = ground.starts(len(self._tables.kinds))
+        self._real.places[PRESENT] = game_graph.starts(len(self._tables.kinds))
         self._real.status["seen"] = True
         self._real.streams[PRESENT] = new_stream(seed)
         self._turn, self._utility, self._move = 0, 0.0, 0
@@ -115,13 +117,13 @@ class Chase(Match):
         catcher = self.name(Entity("adversary", int(self._ground.steps[runner, others].argmin())))
         return {"cause": f"{catcher} caught the runner at {self._ground.names[runner]} in turn {self._turn}"}
 
-    def forward_model(self, slots: int = 1) -> Pursuit:
+    def forward_model(self, slots: int = 1) -> TagModel:
         if len(self._copy.places) < slots:
             self._copy = self._new_model(slots)
         self._copy.places[PRESENT], self._copy.status[PRESENT] = self._visible(), self._real.status[PRESENT]
         return self._copy
 
-    def places(self, model: Pursuit) -> Places:
+    def places(self, model: TagModel) -> Places:
         return model.places
 
     def measure(self, places: Places) -> dict[Term, NDArray[np.number]]:
@@ -153,9 +155,9 @@ class Chase(Match):
             places[1:] = UNSEEN
         return places
 
-    def _new_model(self, slots: int) -> Pursuit:
+    def _new_model(self, slots: int) -> TagModel:
         tables, factored, settings = self._tables, self._tables.factored, self._settings
-        return Pursuit(
+        return TagModel(
             places=np.zeros((slots, 1 + len(tables.kinds)), np.int32),
             status=np.zeros(slots, STATUS),
             streams=np.zeros((slots, 1), np.uint64),

@@ -18,7 +18,7 @@ _CORNERS = np.array([(0, 0), (1, 1), (0, 1), (1, 0)])  # in the order that adver
 
 
 @dataclass(frozen=True, eq=False)
-class Ground:
+class GameGraph:
     """On cells a move is a direction. Elsewhere it is a place's first, second, ... exit; a missing one is a wall."""
 
     graph: nx.Graph
