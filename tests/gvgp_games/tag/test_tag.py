@@ -253,7 +253,7 @@ def test_a_map_gives_walls_and_starts(tmp_path):
         "runner": "(0, 0)",
         "adversaries": ["(2, 2)"],
     }
-    assert match.board().game_graph.count(-1) == 1
+    assert match.board().ground.count(-1) == 1
 
 
 @pytest.mark.parametrize(
