@@ -9,12 +9,15 @@ from numpy.typing import NDArray
 
 from freeciv_lite.domain.actions import Order, Verb
 from freeciv_lite.domain.terms import CITY, PLAYER, TILE, UNIT
+from freeciv_lite.foresight.crossings import Ferries
+from freeciv_lite.foresight.lookouts import Lookouts
 from freeciv_lite.foresight.previews import PREVIEWED, Previewer
 from freeciv_lite.foresight.prospects import Prospector
 from freeciv_lite.foresight.sieges import Sieges
 from freeciv_lite.foresight.what_if import WhatIf
 from freeciv_lite.picture import picture
-from freeciv_lite.sim import orders, turn
+from freeciv_lite.seafaring import Seafaring
+from freeciv_lite.sim import government, orders, turn
 from freeciv_lite.sim.fog import Fog
 from freeciv_lite.sim.sampling import Sampler
 from freeciv_lite.sim.simulation import Simulation
@@ -27,7 +30,7 @@ from reasoner.sample import Action, Entity, Event, Sample
 from reasoner.trace import Outcome
 
 
-class FreecivMatch(Match):
+class FreecivMatch(Seafaring, Match):
     """The game as player `me` sees it. Entities go by their rows in the simulation, tiles by their numbers."""
 
     previewed = PREVIEWED
@@ -74,6 +77,14 @@ class FreecivMatch(Match):
         if sim.setup.players > 1 and sim.players["alive"].sum() == 1:
             return "conquest"
         return "score" if self.turn >= self.last_turn else None
+
+    def _leader(self) -> tuple[int, int]:
+        """Return the rival with the highest score among those that I have met, and that score."""
+        met = (each for each in government.rivals(self.sim, self.me) if self.sim.players["met"][self.me] >> each & 1)
+        return max(((each, self._score_of(each)) for each in met), key=lambda pair: pair[1], default=(NOBODY, 0))
+
+    def _score_of(self, rival: int) -> int:
+        return self.sim.score(rival)
 
     def _best_rival_score(self) -> int:
         return max((self.sim.score(each) for each in range(self.sim.setup.players) if each != self.me), default=0)
@@ -150,6 +161,10 @@ class FreecivMatch(Match):
         with self.fog.drawn():
             return self._prospector.prospects(actor, types, taken)
 
+    def prospects_across(self, actor: Entity, types: NDArray[np.integer], taken: Sequence[Action]) -> Prospects:
+        with self.fog.drawn():
+            return self._prospector.overseas(actor, types, taken)
+
     def preview(self, actor: Entity, options: Options) -> Preview:
         if (options.targets == NOBODY).all():  # a player's and a city's own doings lie in sight
             return self._previewer.preview(actor, options)
@@ -166,11 +181,19 @@ class FreecivMatch(Match):
 
     @cached_property
     def _previewer(self) -> Previewer:
-        return Previewer(self._what_if, self.orders)
+        return Previewer(self._what_if, self._lookouts, self.orders, self._leader)
 
     @cached_property
     def _prospector(self) -> Prospector:
-        return Prospector(self._what_if, self.orders)
+        return Prospector(self._what_if, self._lookouts, self.ferries, self.orders)
+
+    @cached_property
+    def ferries(self) -> Ferries:  # type: ignore[override]
+        return Ferries(self.sim, self.me)
+
+    @cached_property
+    def _lookouts(self) -> Lookouts:
+        return Lookouts(self.sim, self.me)
 
     def contests(self) -> Contests:
         return self._sieges.contests()
@@ -191,16 +214,20 @@ class FreecivMatch(Match):
     def rally(self, actor: Entity, contest: Contests) -> Action | None:
         return self._sieges.rally(actor.id, int(contest.targets[0])) if self.can_act(actor) else None
 
+    def share_known(self) -> float:
+        return self._sieges.share_known()
+
     def site_name(self, site: int) -> str:
         return f"the city at {self.name(Entity(TILE, site))}"
 
     @cached_property
     def _sieges(self) -> Sieges:
-        return Sieges(self.sim, self.me, self.orders)
+        return Sieges(self.ferries, self.orders)
 
     def sample(self) -> Sample:
+        victory, rival_score = self._victory() if self.outcome == "win" else None, self._leader()[1]
         with self.fog.drawn():
-            return self._sampler()
+            return self._sampler(victory, rival_score)
 
     @cached_property
     def _sampler(self) -> Sampler:

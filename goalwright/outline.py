@@ -17,14 +17,13 @@ class Outline(NamedTuple):
         """Return the outline under one goal, or under the top goals and those that have no parent."""
         parentless = (goal.term for goal in lattice.goals if not lattice.above[goal.term])
         roots = [root.term] if root else list(dict.fromkeys([*lattice.tops, *parentless]))
-        goals, seen, children = lattice.by_term, set(roots), {}
+        goals, seen, children = lattice.by_term, set(roots), dict[str, list[str]]()
         for top in roots:
-            walk = [top]
-            for term in walk:
-                fresh = [link.child for link in lattice.below[term] if link.child not in seen]
-                children[goals[term].name] = [goals[child].name for child in fresh]
-                seen.update(fresh)
-                walk += fresh
+            children[goals[top].name] = []
+            for link in lattice.descend([top], lambda term: term not in seen):
+                seen.add(link.child)
+                children[goals[link.parent].name].append(goals[link.child].name)
+                children[goals[link.child].name] = []
         return cls([goals[term].name for term in roots], children)
 
     def forks(self) -> dict[str, int]:

@@ -50,3 +50,11 @@ class Contested(Protocol):
         """Return the action that takes an actor to my own place nearest a target; None if it is there or on its way."""
 
     def site_name(self, site: int) -> str: ...
+
+
+@runtime_checkable
+class Surveyed(Protocol):
+    """A contested match in which the player must find its targets."""
+
+    def share_known(self) -> float:
+        """Return about what share of all the targets that there are I know of."""

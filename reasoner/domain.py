@@ -8,7 +8,7 @@ from msgspec import Struct
 IS = "is"  # the predicate of a proposition that gives an entity's kind; roles are inferred from these
 
 GoalKind = Literal["achieve", "maintain", "prevent", "maximize", "minimize", "balance", "learn"]
-InfluenceKind = Literal["direct", "indirect", "limit", "depends", "rate", "likelihood", "action", "enables"]
+InfluenceKind = Literal["direct", "indirect", "limit", "depends", "rate", "likelihood", "action", "enables", "wins"]
 
 
 @dataclass_transform(frozen_default=True)
@@ -104,6 +104,7 @@ class Influence(Record):
     | likelihood | any | proposition | chance a turn, per unit of the cause |
     | action | action | any | change of the effect per action, after `delay` turns |
     | enables | any | action | 1; the lattice derives these from preconditions |
+    | wins | a way to win or, with sign -1, a rival's | a top goal | 1; the player judges which way to pursue |
     """
 
     kind: InfluenceKind
@@ -132,6 +133,7 @@ _VERBS = {
     "likelihood": ("raises the chance of", "lowers the chance of"),
     "action": ("leads to", "takes away from"),
     "enables": ("is needed for", "rules out"),
+    "wins": ("is a way to", "stands in the way of"),
 }
 
 

@@ -1,6 +1,7 @@
 """Plans: the one representation for what any player learns to do in several steps."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
+from itertools import pairwise
 from typing import Literal
 
 from reasoner.domain import Record, Source, Term
@@ -38,3 +39,10 @@ class Marking(Record):
     name: str
     steps: tuple[tuple[str, Stage], ...]  # in words, each with where its token is
     order: tuple[tuple[int, int], ...]
+
+
+def marking(name: str, steps: Sequence[str], running: str) -> Marking:
+    """Return a plan whose steps follow one another, with one of them running."""
+    now = steps.index(running)
+    stages: list[Stage] = ["done" if at < now else "running" if at == now else "waiting" for at in range(len(steps))]
+    return Marking(name, tuple(zip(steps, stages, strict=True)), tuple(pairwise(range(len(steps)))))

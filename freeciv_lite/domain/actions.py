@@ -5,17 +5,19 @@ from enum import IntEnum
 from itertools import permutations
 from typing import NamedTuple
 
-from freeciv_lite.domain.prerequisites import allowed, tech_needs
+from freeciv_lite.domain.prerequisites import allowed, ships, tech_needs
 from freeciv_lite.domain.requirements import preconditions, units_meeting
 from freeciv_lite.domain.terms import (
     CITY,
     LAUNCH,
     PLAYER,
     RATES,
+    SAIL,
     SHIP_LAUNCHED,
     SHIP_PARTS,
     TILE,
     UNIT,
+    UPGRADE,
     City,
     Flag,
     Player,
@@ -28,8 +30,9 @@ from reasoner.domain import ActionType, Condition, Source, Term
 
 RATE_STEP = 10
 SMALLEST_SHIP = (8, 2, 3)  # the structurals, components and modules of the smallest that can arrive
-FAVOURS = ("food", "shields", "trade", "balance")
-FAVOURED = ((City.FOOD,), (City.SHIELDS,), (City.TRADE,), (City.FOOD, City.SHIELDS))
+FAVOURS = ("food", "shields", "trade", "balance", "celebration")
+FAVOURED = ((City.FOOD,), (City.SHIELDS,), (City.TRADE,), (City.FOOD, City.SHIELDS), (City.HAPPY,))
+CELEBRATION = FAVOURS.index("celebration")
 
 
 class Verb(IntEnum):
@@ -57,6 +60,8 @@ class Verb(IntEnum):
     DISBAND = 21
     FAVOUR = 22  # its id is a position in FAVOURS
     LAUNCH = 23
+    SAIL = 24
+    UPGRADE = 25
 
 
 class Order(NamedTuple):
@@ -75,13 +80,18 @@ def orders_of(ruleset: Ruleset) -> list[Order]:
 
 
 def actions(words: Vocabulary) -> list[Entry]:
-    """Return every action type that something can do, with its order."""
+    """Return every action type that something can do, with its order.
+
+    Stored episodes name an action by its place in this list, so a new one goes at the end.
+    """
     entries = (
         *_player_actions(words),
         *_production(words),
         *_citizen_actions(words),
         *_unit_actions(words),
         *_launch(words),
+        _favour(CELEBRATION),
+        *_of_ships_and_upgrades(words),
     )
     return [(order, kind) for order, kind in entries if all(need.terms for need in kind.preconditions)]
 
@@ -154,9 +164,22 @@ def _not_superseded(words: Vocabulary, unit: UnitType) -> Iterator[Condition]:
             yield Condition((words.knows[unit.reqs[0].value],), negated=True, source=source)
 
 
+def _favour(choice: int) -> Entry:
+    return Order(Verb.FAVOUR, choice), ActionType(Term(CITY, "favour", FAVOURS[choice]))
+
+
+def _of_ships_and_upgrades(words: Vocabulary) -> Iterator[Entry]:
+    ruleset = words.ruleset
+    yield Order(Verb.SAIL), ActionType(SAIL, (Condition(tuple(words.unit_is[unit.id] for unit in ships(ruleset))),))
+    able, source = allowed(ruleset, "upgrade")
+    outdated = Condition(
+        tuple(words.unit_is[unit.id] for unit in able if unit.obsolete_by != NOTHING), source=source, passive=True
+    )
+    yield Order(Verb.UPGRADE), ActionType(UPGRADE, (outdated, *_holds(Player.TREASURY)))
+
+
 def _citizen_actions(words: Vocabulary) -> Iterator[Entry]:
-    for favour, name in enumerate(FAVOURS):
-        yield Order(Verb.FAVOUR, favour), ActionType(Term(CITY, "favour", name))
+    yield from map(_favour, range(CELEBRATION))
     yield Order(Verb.WORK), ActionType(Term(CITY, "work"), _lacks(Flag.WORKED), TILE)
     yield Order(Verb.REST), ActionType(Term(CITY, "rest"), _lacks(Flag.CENTRE), TILE)
     for specialist in words.ruleset.specialists:

@@ -4,7 +4,7 @@ from freeciv_lite.domain.actions import actions
 from freeciv_lite.domain.prerequisites import never
 from freeciv_lite.domain.stated import stated_influences
 from freeciv_lite.domain.synonyms import synonyms
-from freeciv_lite.domain.terms import PLAYER, RELATIONS, Happening, Player, Vocabulary
+from freeciv_lite.domain.terms import PLAYER, RELATIONS, Flag, Happening, Vocabulary
 from freeciv_lite.ruleset.model import Ruleset
 from reasoner.domain import Aim, Domain
 
@@ -18,7 +18,7 @@ def domain_of(ruleset: Ruleset) -> Domain:
     effect_sums = dict.fromkeys(each.effect for each in stated if each.effect not in named)
     return Domain(
         me=PLAYER,
-        tops=(Aim("maximize", Player.SCORE),),
+        tops=(Aim("achieve", Flag.WINS),),
         quantities=(*words.quantities, *effect_sums),
         actions=kinds,
         propositions=words.propositions,

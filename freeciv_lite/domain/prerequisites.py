@@ -16,6 +16,7 @@ ENABLERS = {  # by the verb of a unit's action: its name in the action enablers
     "help build": "help wonder",
     "attack": "attack",
     "conquer": "conquer city",
+    "upgrade": "upgrade unit",
 }
 
 
@@ -34,6 +35,13 @@ def allowed(ruleset: Ruleset, verb: str) -> tuple[list[UnitType], Source | None]
     able = {unit.id for enabler in enablers for unit in units_meeting(ruleset, enabler.actor_reqs)}
     source = rule(enablers[0].place, f"the action enabler for {ENABLERS[verb].title()}") if enablers else None
     return [unit for unit in ruleset.units if unit.id in able], source
+
+
+def ships(ruleset: Ruleset) -> list[UnitType]:
+    """Return the unit types that can be built and that keep to the water."""
+    afloat = {kind for terrain in ruleset.terrains if terrain.is_ocean for kind in terrain.native_to}
+    ashore = {kind for terrain in ruleset.terrains if not terrain.is_ocean for kind in terrain.native_to}
+    return [unit for unit in ruleset.units if unit.buildable and unit.unit_class in afloat - ashore]
 
 
 def enabling(words: Vocabulary) -> Iterator[Influence]:

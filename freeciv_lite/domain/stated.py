@@ -17,12 +17,14 @@ from freeciv_lite.domain.terms import (
     PLAYER,
     RATES,
     RELATIONS,
+    SAIL,
     SHELTERS,
     SHIP_LAUNCHED,
     TILE,
     TILE_OUTPUT,
     UNIT,
     UNIT_UPKEEP,
+    UPGRADE,
     City,
     Flag,
     Player,
@@ -30,6 +32,7 @@ from freeciv_lite.domain.terms import (
     Vocabulary,
     rule,
 )
+from freeciv_lite.domain.victories import victories
 from freeciv_lite.ruleset.model import OUTPUTS, Effect, Extra, Road, Ruleset, UnitType
 from reasoner.domain import ActionType, Condition, Influence, InfluenceKind, Source, Term
 
@@ -47,6 +50,9 @@ _BY_DEFINITION = (
     (_MAKE_PEACE, City.THREAT, -1, "only the units of an enemy are a threat"),
     (_CONQUER, Player.ENEMY_CITIES, -1, "a conquered city changes hands"),
     (_CONQUER, Player.CITIES, 1, "a conquered city changes hands"),
+    (_CONQUER, Player.RIVAL_SCORE, -1, "a conquered city's citizens no longer score for its owner"),
+    (SAIL, Player.KNOWN_TILES, 1, "a ship sees the tiles that it passes"),
+    (UPGRADE, City.DEFENSE, 1, "an upgraded unit is of its successor's type"),
     (Term(UNIT, "fortify"), City.GARRISON, 1, "a military unit that fortifies in a city stays in its garrison"),
 )
 
@@ -76,6 +82,7 @@ def stated_influences(words: Vocabulary, actions: Collection[ActionType]) -> tup
         *_of_governors(),
         *_of_disbanding(words),
         *_of_spaceships(words),
+        *victories(words),
         *_by_definition(words),
         *enabling(words),
     )

@@ -33,6 +33,7 @@ class Player:
     KNOWN_TILES = Term(PLAYER, "known tiles")
     CITY_SITES = Term(PLAYER, "city sites")
     ENEMY_CITIES = Term(PLAYER, "enemy cities")  # the foreign ones that I know of
+    RIVAL_SCORE = Term(PLAYER, "rival score")  # the highest among the nations that I have met
 
 
 class City:
@@ -91,6 +92,9 @@ class Tile:
 class Flag:
     """The propositions that name nothing in the ruleset."""
 
+    WINS = Term(PLAYER, "wins")
+    WINS_BY_CONQUEST = Term(PLAYER, "wins by conquest")
+    HAS_RIVALS = Term(PLAYER, "has rivals")
     AT_WAR = Term(PLAYER, "at war")
     AT_PEACE = Term(PLAYER, "at peace")  # with some nation that I have met
     HELD = Term(CITY, "held")
@@ -112,7 +116,13 @@ class Flag:
 # Only a ruleset that has all three kinds of part has these.
 SHIP_PARTS = tuple(Term(PLAYER, f"spaceship {part}") for part in ("structurals", "components", "modules"))
 SHIP_LAUNCHED = Term(PLAYER, "spaceship launched")
+WINS_BY_SPACESHIP = Term(PLAYER, "wins by spaceship")
+SPACE_RACE = Term(PLAYER, "in a space race")  # the game's settings allow that victory
+RIVAL_SHIP = Term(PLAYER, "rival spaceship launched")
+OF_SPACE = (SHIP_LAUNCHED, WINS_BY_SPACESHIP, SPACE_RACE, RIVAL_SHIP)
 LAUNCH = Term(PLAYER, "launch spaceship")
+SAIL = Term(UNIT, "sail")  # a ship's exploring
+UPGRADE = Term(UNIT, "upgrade")
 
 
 class Happening(StrEnum):
@@ -181,7 +191,7 @@ class Vocabulary:
         self.quantities = (*_listed(Player, City, Unit, Tile), *self.employs, *SHIP_PARTS * bool(self.ship_part))
         self.propositions = (
             *_listed(Flag),
-            *[SHIP_LAUNCHED] * bool(self.ship_part),
+            *OF_SPACE * bool(self.ship_part),
             *self.knows,
             *self.researching,
             *self.governed,

@@ -1,31 +1,45 @@
 """How long each action would take, and what it would change: measurements, with no judgement of them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from freeciv_lite.domain.actions import Order, Verb
-from freeciv_lite.domain.terms import CITY, FORTIFY_BONUS, PLAYER, City, Player
+from freeciv_lite.domain.terms import CITY, FORTIFY_BONUS, PLAYER, RIVAL_SHIP, City, Flag, Player
+from freeciv_lite.foresight.lookouts import Lookouts
 from freeciv_lite.foresight.what_if import Array, WhatIf
 from freeciv_lite.sim import cities, research, suppose, units, war
 from freeciv_lite.sim.orders import RULES
-from freeciv_lite.sim.simulation import Rows, Simulation, rows
-from freeciv_lite.sim.state import FOOD, GOLD, NOBODY, SCIENCE, SHIELD, Effect
+from freeciv_lite.sim.simulation import Rows, Simulation, about, rows
+from freeciv_lite.sim.state import FOOD, GOLD, LUXURY, NOBODY, SCIENCE, SHIELD, Effect
 from reasoner.game import Options, Preview
 from reasoner.sample import Entity
 
 PREVIEWED = (
-    *(City.SIZE, City.FOOD_SURPLUS, City.SHIELD_SURPLUS, Player.SCIENCE, Player.INCOME),  # the kernels' figures
+    *(
+        City.SIZE,
+        City.FOOD_SURPLUS,
+        City.SHIELD_SURPLUS,
+        Player.SCIENCE,
+        Player.INCOME,
+        Flag.CELEBRATING,
+    ),  # the kernels'
     *(Player.CITIZENS, City.SHIELD_STOCK, Player.TREASURY, Player.UNITS, Player.UNITS_KILLED),
-    *(City.DEFENSE, City.THREAT),
+    *(City.DEFENSE, City.THREAT, Player.KNOWN_TILES, Player.ENEMY_CITIES, Player.RIVAL_SCORE, RIVAL_SHIP),
 )
-CITIZENS, SHIELD_STOCK, TREASURY, UNITS, KILLS, DEFENSE, THREAT = range(suppose.N_FIGURES, len(PREVIEWED))
+CITIZENS, SHIELD_STOCK, TREASURY, UNITS, KILLS, DEFENSE, THREAT, KNOWN, ENEMY_CITIES, RIVAL_SCORE, RIVAL_LAUNCH = range(
+    suppose.N_FIGURES, len(PREVIEWED)
+)
 FIGURES = slice(suppose.N_FIGURES)
 UPKEEP, PAID_FROM = [FOOD, SHIELD, GOLD], [suppose.FOOD_SURPLUS, suppose.SHIELD_SURPLUS, suppose.INCOME]
 
 WONDER_MEMORY = 8  # turns for which a wonder's effect on the other cities is not worked out again
+CARAVAN_TURNS, CARAVAN_SHARE = (
+    12,
+    0.5,
+)  # caravans are taken to begin to arrive after so long, with so much of all shields
 
 _KINDS = {
     Verb.BUILD: suppose.BUILDING,
@@ -41,10 +55,14 @@ _ECONOMIC = re.compile("output|content|happ|martial|upkeep|irrigation_pct|mining
 
 
 class Previewer:
-    """Previews one player's actions."""
+    """Previews one player's actions. `leader` gives the rival with the highest score, and that score."""
 
-    def __init__(self, what_if: WhatIf, orders: Sequence[Order]) -> None:
-        sim = what_if.sim
+    def __init__(
+        self, what_if: WhatIf, lookouts: Lookouts, orders: Sequence[Order], leader: Callable[[], tuple[int, int]]
+    ) -> None:
+        sim, self.lookouts, self._leader = what_if.sim, lookouts, leader
+        self._caravans = -1, 0.0  # a turn, and the shields a turn that caravans could then bring
+        self._crowding: tuple[int, Array] = (-1, np.zeros(0))  # a turn, and what one more city did to the others
         self.what_if, self.sim, self.me, self.orders = what_if, sim, what_if.me, orders
         self.verbs, self.ids = rows([order.verb for order in orders]), rows([order.id for order in orders])
         self.kinds = rows([_KINDS.get(order.verb, suppose.NOTHING) for order in orders])
@@ -75,6 +93,10 @@ class Previewer:
                 preview = self._of_city(actor.id, types, preview)
             else:
                 self._of_unit(self.what_if.unit_for(actor), options, preview, affected)
+        if (is_lasting := ~np.isin(self.kinds[types], (suppose.WEIGHTS, suppose.RATES))).any():
+            # A celebration soon ends, so what cannot be taken back is shown with just the next citizen that it brings.
+            preview.changes[is_lasting, suppose.SIZE] += preview.changes[is_lasting, suppose.RAPTURE]
+            preview.changes[is_lasting, suppose.RAPTURE] = 0
         preview.changes[:, CITIZENS] += preview.changes[:, suppose.SIZE]
         return preview
 
@@ -83,6 +105,9 @@ class Previewer:
         if len(mine := sim.cities_of(self.me)) and record["next_government"] == NOBODY:
             if self.kinds[types].any():
                 preview.changes[:, FIGURES] = self.what_if.everywhere(mine[0], mine, self.kinds[types], self.ids[types])
+            if sim.cities["rapture_grows"][mine[0]]:
+                for row in np.flatnonzero((verbs == Verb.SHIFT) & (GOLD + self.ids[types] % 3 == LUXURY)).tolist():
+                    self._of_luxury(mine, int(self.ids[types[row]]), preview.changes[row])
             if (adopting := verbs == Verb.ADOPT).any():
                 preview = self._of_revolutions(mine, self.ids[types[adopting]], adopting, preview)
         if (studying := verbs == Verb.RESEARCH).any():
@@ -92,6 +117,15 @@ class Previewer:
             if record["researching"] != NOBODY and not record["got_tech"]:
                 preview.turns[studying & (self.ids[types] != record["researching"])] += record["bulbs"] / pace
         return preview
+
+    def _of_luxury(self, mine: Rows, shift: int, changes: Array) -> None:
+        """Show a shift to luxury as one step of the run of them that starts most celebrations for its length."""
+        rates, most = self.sim.players[self.me][["rates", "max_rate"]].tolist()
+        steps = np.arange(1, min(rates[GOLD + shift // 3], most - rates[LUXURY]) // suppose.RATE_STEP + 1)
+        ids = shift + suppose.SHIFTS * (steps - 1)
+        figures = self.what_if.everywhere(mine[0], mine, np.full(len(ids), suppose.RATES), ids) / steps[:, None]
+        if len(steps):
+            changes[FIGURES] = figures[figures[:, suppose.RAPTURE].argmax()]
 
     def _of_revolutions(self, mine: Rows, governments: Rows, adopting: NDArray[np.bool_], preview: Preview) -> Preview:
         """Fill in what governments change, and what the anarchy before them does."""
@@ -137,9 +171,28 @@ class Previewer:
                 mine = sim.cities_of(self.me)
                 (self._wonders[key],) = self.what_if.everywhere(city, mine[mine != city], suppose.BUILDING, building)
             changes[FIGURES] += self._wonders[key]
+        if building >= 0 and sim.rules["buildings"]["wonder"][building]:
+            turns = min(turns, self._with_caravans(city, cities.cost(sim, city, item) - stock))
         if building in self._sheltering:
             changes[DEFENSE] = self._of_shelter(city, building)
         return float(turns)
+
+    def _with_caravans(self, city: int, shields: int) -> float:
+        """Return the turns in which caravans could bring some shields, once the other wonders have had theirs."""
+        sim = self.sim
+        if self._caravans[0] != sim.turn:
+            able = (
+                sim.buildable(city)[: sim.tables.n_units]
+                & sim.rules["unit_types"]["helps_wonder"][: sim.tables.n_units]
+            )
+            self._caravans = (
+                sim.turn,
+                CARAVAN_SHARE * sim.cities["surplus"][sim.cities_of(self.me), SHIELD].sum() * able.any(),
+            )
+        if (pace := self._caravans[1]) <= 0:
+            return np.inf
+        lacks = self.what_if.wonders_under_way()
+        return float(CARAVAN_TURNS + np.ceil((sum(lacks.values()) - lacks.get(city, 0) + shields) / pace))
 
     def _of_shelter(self, city: int, building: int) -> float:
         """Return what a building such as walls adds to the strength of a city's garrison."""
@@ -171,16 +224,51 @@ class Previewer:
         ids[founding] = max(1, sim.ruleset.units[record["type"]].city_size)
         preview.changes[:, FIGURES] = self.what_if.on_tiles(unit, kinds, ids, tiles)
         preview.changes[founding, THREAT] = self.what_if.threat(tiles[founding])
+        if len(founding):
+            preview.changes[founding, FIGURES] += self._of_one_more_city()
+        scouting = np.isin(self.verbs[options.types], (Verb.EXPLORE, Verb.SAIL))
+        if len(looking := np.flatnonzero(scouting & (tiles != record["tile"]))):
+            preview.changes[looking, KNOWN] = self.lookouts.sights(tiles[looking]) / 2
         if unit < sim.game["n_units"]:
             preview.changes[founding[:, None], PAID_FROM] += record["upkeep"][UPKEEP]
         for row in np.flatnonzero((kinds == suppose.GARRISON) & (sim.tiles["city"][tiles] != NOBODY)).tolist():
             preview.changes[row, DEFENSE], affected[row] = self._strength(record["type"]), sim.tiles["city"][tiles[row]]
-        for row in np.flatnonzero(kinds == suppose.NOTHING).tolist():
+        for row in np.flatnonzero((kinds == suppose.NOTHING) & ~scouting).tolist():
             verb = self.orders[options.types[row]].verb
             affected[row] = self._of_other(unit, verb, int(tiles[row]), preview.changes[row])
 
+    def _of_one_more_city(self) -> Array:
+        """Return a city's share of what the next step of unhappiness, which comes with so many, does to all."""
+        sim = self.sim
+        if self._crowding[0] != sim.turn // 2:
+            mine, figures = sim.cities_of(self.me), np.zeros(suppose.N_FIGURES)
+            base, step = (
+                sim.effect(each, about(self.me)) for each in (Effect.EMPIRE_SIZE_BASE, Effect.EMPIRE_SIZE_STEP)
+            )
+            if 0 < step <= suppose.MOST_CITIES and len(mine) > max(base - step, 0):
+                figures = self.what_if.everywhere(mine[0], mine, suppose.CITIES, step)[0] / step
+            self._crowding = sim.turn // 2, figures
+        return self._crowding[1]
+
+    def _of_conquest(self, town: int, changes: Array) -> None:
+        sim, owner = self.sim, int(self.sim.cities["owner"][town])
+        changes[suppose.SIZE] = size = sim.cities["size"][town] - 1
+        changes[[ENEMY_CITIES, RIVAL_SCORE]] = -1, -(size + 1) * (owner == self._leader()[0])
+        if sim.players["launched"][owner] and sim.effect(Effect.CAPITAL_CITY, sim.in_city(town)) > 0:
+            changes[RIVAL_LAUNCH] = -1
+        if len(mine := sim.cities_of(self.me)):  # its yields are hidden, so it is taken to be like my own
+            sizes, surplus = sim.cities["size"][mine], sim.cities["surplus"][mine].clip(0).mean(axis=0)
+            like = min(size / sizes.mean(), 1)
+            changes[PAID_FROM] += like * surplus[UPKEEP]
+            changes[suppose.BULBS] += like * surplus[SCIENCE]
+
+    def _of_route(self, home: int, town: int, changes: Array) -> None:
+        rates, trade = self.sim.players["rates"][self.me], 2 * cities.route_value(self.sim, home, town)
+        changes[[suppose.BULBS, suppose.INCOME]] = trade * rates[[SCIENCE, GOLD]] / 100
+        changes[TREASURY] = cities.route_bonus(self.sim, home, town)[0]
+
     def _of_other(self, unit: int, verb: Verb, tile: int, changes: Array) -> int:
-        """Fill in an action that changes no tile, a fight by its odds. Return the city that it leaves, if it does."""
+        """Fill in an action that changes no tile, a fight by its odds. Return the city that it leaves or helps."""
         sim, rule, town = self.sim, self.sim.type_of(unit), self.sim.tiles["city"][tile]
         here, strength = sim.units["tile"][unit], self._strength(sim.units["type"][unit])
         if verb is Verb.ATTACK:
@@ -189,14 +277,16 @@ class Previewer:
             changes[THREAT] = -odds * sum(sim.type_of(each)["attack"] for each in fallen)
             changes[[KILLS, UNITS, DEFENSE]] = odds * len(fallen), odds - 1, (odds - 1) * strength
         elif verb is Verb.CONQUER:
-            changes[suppose.SIZE] = size = sim.cities["size"][town] - 1
-            if len(mine := sim.cities_of(self.me)):  # its yields are hidden, so it is taken to be like my own
-                sizes, surplus = sim.cities["size"][mine], sim.cities["surplus"][mine].clip(0).mean(axis=0)
-                like = min(size / sizes.mean(), 1)
-                changes[PAID_FROM] += like * surplus[UPKEEP]
-                changes[suppose.BULBS] += like * surplus[SCIENCE]
+            self._of_conquest(town, changes)
+        elif verb is Verb.TRADE:
+            self._of_route(self.what_if.home_of(unit), town, changes)
         elif verb is Verb.HELP_BUILD:
-            changes[SHIELD_STOCK] = rule["cost"]
+            types = sim.rules["unit_types"]
+            changes[SHIELD_STOCK] = (rule if rule["helps_wonder"] else types[types["helps_wonder"].argmax()])["cost"]
+            return int(town)
+        elif verb is Verb.UPGRADE and (kind := units.successor(sim, unit)) != NOBODY:
+            changes[[TREASURY, DEFENSE]] = -units.upgrade_price(sim, unit, kind), self._strength(kind) - strength
+            return int(town)
         elif verb is Verb.JOIN_CITY:
             (changes[FIGURES],) = self.what_if.to_city(town, suppose.CITIZENS, max(1, rule["pop_cost"]))
         if verb in (Verb.JOIN_CITY, Verb.DISBAND):

@@ -8,29 +8,33 @@ from numpy.typing import NDArray
 
 from freeciv_lite.domain.actions import Order, Verb
 from freeciv_lite.domain.terms import UNIT
-from freeciv_lite.sim import combat, war
-from freeciv_lite.sim.simulation import Rows, Simulation
+from freeciv_lite.foresight.crossings import Ferries
+from freeciv_lite.sim import combat, government, war
+from freeciv_lite.sim.simulation import Rows
 from freeciv_lite.sim.state import NOBODY
 from reasoner.contests import Contests, Reach
 from reasoner.sample import Action, Entity
 
 POWER = 10  # the engine's attack and defence powers are so many times the ruleset's
-WOUNDS = 0.3  # what the wounds dealt in a lost fight count for, since a fresh defender steps in
-STACK = 2  # units on a tile that are as bad as a step's detour
-SALLY = 0.6  # the chance that a unit which waits beside a city is attacked there
+WOUNDS = (
+    0.45  # what the wounds dealt in a lost fight count for, as the defenders heal if the city is not taken that turn
+)
+SALLY = 0.15  # the chance that a unit which waits beside a city is attacked there
 NEARBY = 3  # moves from a city within which its owner's units in the field are counted as defending it
+CITIZENS = 4  # for each further defender that a city is supposed to hold, up to three in all
 EMPTY = 0.1  # of a defender: the resistance of a city that is seen to have none
 
 
 class Sieges:
     """A contest's target and site are the city's tile.
 
-    A city hides its units, so it is supposed to hold one of the best defender that I could build or have seen. A
-    unit's strength is that defender's defence, times the share of it that one attack is expected to destroy.
+    A city hides its units, so by its size it is supposed to hold some of the best defender that I could build or have
+    seen. A unit's strength is that defender's defence, times the share of it that one attack is expected to destroy.
     """
 
-    def __init__(self, sim: Simulation, me: int, orders: Sequence[Order]) -> None:
-        self.sim, self.me, self.orders = sim, me, orders
+    def __init__(self, ferries: Ferries, orders: Sequence[Order]) -> None:
+        sim = ferries.sim
+        self.ferries, self.sim, self.me, self.orders = ferries, sim, ferries.me, orders
         self._type_of = {order.verb: kind for kind, order in enumerate(orders)}
         types = sim.rules["unit_types"][: sim.tables.n_units]
         self._besieges = types["attacks"] & types["conquers"]
@@ -46,7 +50,9 @@ class Sieges:
         defences = np.array([self._defence(tile, int(self._besieges.argmax())) for tile in tiles.tolist()])
         abroad = sim.units["tile"][sim.attackers_in_sight(self.me)]
         nearby = [np.count_nonzero(sim.distances(tile, abroad) <= NEARBY) for tile in tiles.tolist()]
-        resistance = defences / POWER * np.where(is_empty, EMPTY, 1 + np.array(nearby) / 2)
+        sizes = sim.cities["size"][sim.tiles["city"][tiles]]
+        defenders = 1 + np.minimum(sizes - 1, 2 * CITIZENS) / CITIZENS + np.minimum(np.array(nearby) / 4, 1)
+        resistance = defences / POWER * np.where(is_empty, EMPTY, defenders)
         return Contests(np.full(len(tiles), self._type_of.get(Verb.CONQUER, 0)), tiles, tiles, resistance)
 
     def strengths(self, tile: int) -> dict[Entity, float]:
@@ -64,7 +70,7 @@ class Sieges:
         return strengths
 
     def reach(self, actor: Entity, tiles: Rows) -> Reach:
-        """Return the turns to get beside each city. Borders that are closed by a peace are reckoned as open."""
+        """Return the turns to get beside each city, by ship if need be. Borders closed by a peace count as open."""
         sim, record, unit = self.sim, self.sim.players[self.me], actor.id
         if actor.type != UNIT:
             unit = sim.stand_in(self.me, int(self._besieges.argmax()), sim.cities["tile"][actor.id])
@@ -73,7 +79,16 @@ class Sieges:
             turns = self._turns(unit)
         finally:
             record["peace"] = peace
-        return Reach(turns[self._beside(tiles)].min(axis=1), np.ones(len(tiles)))
+        turns = turns[self._beside(tiles)].min(axis=1)
+        if (turns == np.inf).any():
+            turns = np.where(turns == np.inf, self.ferries.overseas(actor)[tiles], turns)
+        return Reach(turns, np.ones(len(tiles)))
+
+    def share_known(self) -> float:
+        """Return the share of the map that I know, times that of my rivals of whom I know a city."""
+        sim, rivals = self.sim, government.rivals(self.sim, self.me)
+        found = set(sim.cities["owner"][sim.tiles["city"][self._foreign_cities()]].tolist()).intersection(rivals)
+        return float((sim.tiles["known"] >> self.me & 1).mean()) * max(len(found), 1) / max(len(rivals), 1)
 
     def next_step(self, unit: int, tile: int) -> Action | None:
         """Return the conquest or the attack if the unit is beside the city; else this turn's walk towards it."""
@@ -90,11 +105,13 @@ class Sieges:
         path = [int(beside[costs.argmin()])]
         while (before := int(sim.tiles["came_from"][path[0]])) != here:
             path.insert(0, before)
-        if turns[path[-1]] and len(path) > 1:  # with no move left for a blow, it stops out of the garrison's reach
-            path.pop()
-        stop = next((step for step in path if turns[step]), path[-1])
+        last = (
+            len(path) - 1 - bool(turns[path[-1]] and len(path) > 1)
+        )  # with no move left to strike, it keeps its distance
+        place = next((place for place in range(last) if turns[path[place]]), last)
+        stop = path[place]
         if stop not in beside:
-            stop = self._least_crowded(stop, here, turns, path[-1])
+            stop = self._least_crowded(stop, here, turns, path[place + 1])
         return Action(self._type_of[Verb.GO_TO], actor, stop)
 
     def rally(self, unit: int, tile: int) -> Action | None:
@@ -108,15 +125,14 @@ class Sieges:
             return None
         return Action(self._type_of[Verb.GO_TO], Entity(UNIT, unit), int(mine[moves.argmin()]))
 
-    def _least_crowded(self, stop: int, here: int, turns: NDArray[np.float64], goal: int) -> int:
-        """Return a tile in the place of a stop on the way, if that holds a stack and another is as good."""
-        sim, near = self.sim, self._beside(stop)
-        near = near[
-            (turns[near] <= turns[stop]) & (near != here) & ~np.isin(near, self._beside(self._foreign_cities()))
-        ]
-        tiles = np.append(stop, near)
+    def _least_crowded(self, stop: int, here: int, turns: NDArray[np.float64], following: int) -> int:
+        """Return the safest tile that serves as well as a stop on the way: one with no stack, and with cover."""
+        sim, near = self.sim, self._beside(following)
+        is_apart = ~np.isin(near, self._beside(self._foreign_cities()))
+        tiles = np.append(stop, near[(turns[near] <= turns[stop]) & (near != here) & is_apart])
         stacks = [len(sim.units_on(tile)) * (sim.tiles["city"][tile] == NOBODY) for tile in tiles.tolist()]
-        return int(tiles[np.argmin(sim.distances(goal, tiles) + np.array(stacks) / STACK)])
+        cover = sim.rules["terrains"]["defense_bonus"][sim.tiles["terrain"][tiles]] / 200
+        return int(tiles[np.argmin(stacks - cover)])
 
     def _foreign_cities(self) -> Rows:
         """Return the tiles of those that I know of."""

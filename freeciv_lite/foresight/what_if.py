@@ -62,6 +62,20 @@ class WhatIf:
         worker = int(self.sim.rules["unit_types"]["worker"].argmax())
         return self.sim.stand_in(self.me, worker, self.sim.cities["tile"][actor.id])
 
+    def home_of(self, unit: int) -> int:
+        """Return a unit's home. That of a supposed one is the city that it is in."""
+        record = self.sim.units[unit]
+        return int(record["home"] if unit < self.sim.game["n_units"] else self.sim.tiles["city"][record["tile"]])
+
+    def wonders_under_way(self) -> dict[int, int]:
+        """Return my cities that are building a wonder, each with the shields that it lacks."""
+        sim, mine = self.sim, self.sim.cities_of(self.me)
+        buildings = sim.cities["item"][mine] - sim.tables.n_units
+        mine = mine[(buildings >= 0) & sim.rules["buildings"]["wonder"][buildings]]
+        return dict(
+            zip(mine.tolist(), (cities.costs(sim, mine) - sim.cities["shield_stock"][mine]).tolist(), strict=True)
+        )
+
     def threat(self, tiles: NDArray[np.integer]) -> Array:
         """Return for each tile the attack strength of the enemies in sight nearby."""
         sim = self.sim

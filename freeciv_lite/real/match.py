@@ -47,6 +47,10 @@ class RealMatch(FreecivMatch):
     def outcome(self) -> Outcome | None:
         return None
 
+    def _score_of(self, rival: int) -> int:
+        shown = (self.position.nations.get(number) for number, row in self.replica.players.items() if row == rival)
+        return max((nation.score for nation in shown if nation), default=0)
+
     def rivals(self) -> Sequence[Match]:
         return ()
 
@@ -127,6 +131,9 @@ class ServerMatch(RealMatch):
     def outcome(self) -> Outcome | None:
         return verdict.outcome if (verdict := self._verdict()) else None
 
+    def _victory(self) -> str | None:
+        return verdict.victory if (verdict := self._verdict()) else None
+
     def _verdict(self) -> Verdict | None:
         ending = self.session.mirror.ending
         return ending.verdict(self.position, self.session.over or self.turn >= self.last_turn)
@@ -157,8 +164,6 @@ class ServerMatch(RealMatch):
         if self.outcome and not self.savegame:
             self.savegame = self.session.keep_savegame()
         stats = super().stats() | {"orders": self.messenger.sent, "orders_rejected": self.messenger.rejected.total()}
-        if (verdict := self._verdict()) and verdict.victory:
-            stats["victory"] = verdict.victory
         return stats | ({"savegame": str(self.savegame)} if self.savegame else {})
 
     def close(self) -> None:

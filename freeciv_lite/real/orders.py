@@ -58,6 +58,8 @@ class Messenger:
             Verb.BUY: lambda city, *_: self._as_city(city, Packet.BUY),
             Verb.GO_TO: lambda unit, _, tile: self._set_out(unit, tile),
             Verb.EXPLORE: lambda unit, *_: self._set_out(unit, NOBODY),
+            Verb.SAIL: lambda unit, *_: self._set_out(unit, NOBODY),
+            Verb.UPGRADE: self._upgrade,
             Verb.FOUND_CITY: self._found_city,
             Verb.MAKE: self._make,
             Verb.ATTACK: lambda unit, _, tile: self.do(unit, "attack", tile, tile),
@@ -210,6 +212,10 @@ class Messenger:
         if units.can_recycle(self.sim, unit):
             return self.do(unit, "recycle", tile, self._city_on(tile))
         return self.do(unit, "disband", tile, self.sim.units[unit]["ident"])
+
+    def _upgrade(self, unit: int, *_: int) -> bool:
+        tile = self.sim.units[unit]["tile"]
+        return self.do(unit, "upgrade", tile, self._city_on(tile))
 
     def _start(self, unit: int, activity: str, extra: int) -> bool:
         self._halt(unit)

@@ -146,6 +146,7 @@ class Replica:
         for number, each in position.nations.items():
             record = sim.players[self._player(number)]
             record["alive"], record["government"] = each.alive, each.government
+            record["is_barbarian"] = each.is_barbarian
             record["ship_parts"], record["launched"] = each.ship_parts, each.ship_launched
             record["knows"] = False
             record["knows"][list(each.techs)] = True

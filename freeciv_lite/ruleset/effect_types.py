@@ -105,6 +105,7 @@ class Effect(IntEnum):
     UNIT_SHIELD_VALUE_PCT = auto()
     UNIT_UPKEEP_FREE_PER_CITY = auto()
     UNIT_VISION_RADIUS_SQ = auto()
+    UPGRADE_PRICE_PCT = auto()
     UPGRADE_UNIT = auto()
     UPKEEP_FACTOR = auto()
     UPKEEP_FREE = auto()

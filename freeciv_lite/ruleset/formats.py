@@ -44,6 +44,7 @@ _ENABLERS_OF_2_6 = (
     ("bombard", ("unitflag:bombarder", "!unitstate:transported", *_FIGHTS[1:]), ("!terrainclass:oceanic",)),
     ("recycle unit", ("!unitflag:undisbandable", _OWN), ()),
     ("disband unit", ("!unitflag:undisbandable",), ()),
+    ("upgrade unit", (_OWN,), ()),
 )
 _ENABLERS_OF_3_0 = (
     ("fortify", (*_DIGS_IN, "!terrainflag:nofortify"), ()),
@@ -58,6 +59,7 @@ _EFFECTS_OF_3_0 = (
     ("fortify_defense_bonus", 50, "activity:fortified"),
     ("fortify_defense_bonus", 50, "citytile:center", "!activity:fortified", *_DIGS_IN),
     ("unit_shield_value_pct", -50, "action:recycle unit"),
+    ("unit_shield_value_pct", -50, "action:upgrade unit"),
     ("action_success_actor_move_cost", ALL_MOVES, "action:bombard"),
     ("road_possible", 1, "unitflag:settlers"),
     ("base_possible", 1, "unitflag:settlers"),

@@ -169,7 +169,9 @@ class Instructor(Player):
             urgent = record["size"] - 1 > self.types[record["item"]]["pop_cost"] > 0
         else:
             urgent = self.sim.rules["buildings"][building]["great_wonder"]
-        favoured = "shields" if urgent or record["threatened"] else self.rng.choice(FAVOURS, p=(0.08, 0.02, 0.05, 0.85))
+        favoured = (
+            "shields" if urgent or record["threatened"] else self.rng.choice(FAVOURS, p=(0.08, 0.02, 0.05, 0.85, 0))
+        )
         if tuple(record["weights"]) != cities.FAVOURED_WEIGHTS[FAVOURS.index(favoured)]:
             self.order(Verb.FAVOUR, city, FAVOURS.index(favoured))
 

@@ -13,8 +13,8 @@ from freeciv_lite.sim.simulation import Rows, Simulation, rows
 from freeciv_lite.sim.state import ACTIONS, FOOD, GOLD, MAX_ROUTES, NOBODY, SHIELD, TRADE, Effect
 from freeciv_lite.sim.upkeep import claim_borders
 
-FAVOURED_WEIGHTS = ((30, 4, 0, 2, 0, 2), (4, 15, 0, 2, 0, 2), (4, 3, 0, 8, 0, 8), (0,) * 6)
-"""A governor's weights by output, when it favours food, shields, trade, or the server's own balance."""
+FAVOURED_WEIGHTS = ((30, 4, 0, 2, 0, 2), (4, 15, 0, 2, 0, 2), (4, 3, 0, 8, 0, 8), (0,) * 6, (8, 5, 0, 2, 1, 2))
+"""A governor's weights by output, when it favours food, shields, trade, the server's own balance, or celebration."""
 
 
 def sites(sim: Simulation, player: int, tiles: ArrayLike) -> NDArray[np.bool_]:
@@ -232,17 +232,23 @@ def can_trade(sim: Simulation, one: int, other: int) -> bool:
     return bool(sim.distances(sim.cities[one]["tile"], sim.cities[other]["tile"])[0] >= sim.setup.trademindist)
 
 
-def open_route(sim: Simulation, home: int, other: int) -> None:
-    """Open a trade route, and pay its one-time bonus."""
+def route_bonus(sim: Simulation, home: int, other: int) -> tuple[int, int]:
+    """Return the gold and the bulbs that opening a trade route pays, once."""
     trade = int(sim.cities["surplus"][[home, other], TRADE].sum())
     at = sim.in_city(home)._replace(
         other=int(sim.cities[other]["owner"]), action=ACTIONS.index("establish trade route")
     )
     doublings = sim.effect(Effect.TRADE_REVENUE_BONUS, at) / 1000
     revenue = math.ceil((_trade_distance(sim, home, other) + 10) * trade // 24 * 2**doublings)
-    player, paid_in = sim.players[sim.cities[home]["owner"]], _trade_rule(sim, home, other)[1]
-    player["gold"] += revenue * (paid_in in ("gold", "both"))
-    player["bulbs"] += revenue * (paid_in in ("science", "both"))
+    paid_in = _trade_rule(sim, home, other)[1]
+    return revenue * (paid_in in ("gold", "both")), revenue * (paid_in in ("science", "both"))
+
+
+def open_route(sim: Simulation, home: int, other: int) -> None:
+    """Open a trade route, and pay its bonus."""
+    player, (gold, bulbs) = sim.players[sim.cities[home]["owner"]], route_bonus(sim, home, other)
+    player["gold"] += gold
+    player["bulbs"] += bulbs
     for city, partner in ((home, other), (other, home)):
         partners = sim.cities[city]["partners"]
         partners[partners.argmin()] = partner

@@ -40,6 +40,9 @@ def _penalty(city: Any, demands: Demands) -> int:
     if city.governed:
         famine = (food < 0) & (city.size == 1)  # in a larger city, famine cures unrest by shrinking it
         penalty += _SHORTFALL * (4 * max(0, -food) + 3 * max(0, -shields)) + _FAMINE * famine
+    if city.weights[LUXURY]:  # a governor who values luxury wants a celebration
+        sad = city.moods[UNHAPPY] + 2 * city.moods[ANGRY] + max(0, (city.size + 1) // 2 - city.moods[HAPPY])
+        penalty += _SHORTFALL // 4 * sad
     return penalty
 
 

@@ -100,4 +100,5 @@ ABILITIES = {  # the actions that enablers allow
     "can_fortify": "fortify",
     "recycles": "recycle unit",
     "disbands": "disband unit",
+    "upgrades": "upgrade unit",
 }

@@ -81,14 +81,20 @@ def shift(sim: Simulation, player: int, giver: int, taker: int) -> None:
     sim.refresh(sim.cities_of(player))
 
 
-def _rivals(sim: Simulation, player: int, field: str) -> list[int]:
+def rivals(sim: Simulation, player: int) -> list[int]:
+    """Return the other living players, met or not. Barbarians are no rivals: they cannot win."""
+    contending = sim.players["alive"] & ~sim.players["is_barbarian"]
+    return [each for each in contending.nonzero()[0].tolist() if each != player]
+
+
+def _marked(sim: Simulation, player: int, field: str) -> list[int]:
     bits = sim.players[player][field]
     return [each for each in range(len(sim.players)) if each != player and bits >> each & sim.players[each]["alive"]]
 
 
 def enemies(sim: Simulation, player: int) -> list[int]:
     """Return the living players that one has met and is not at peace with. As on the server, contact means war."""
-    return [each for each in _rivals(sim, player, "met") if sim.at_war(player, each)]
+    return [each for each in _marked(sim, player, "met") if sim.at_war(player, each)]
 
 
 def can_offer_peace(sim: Simulation, player: int) -> bool:
@@ -105,12 +111,12 @@ def offer_peace(sim: Simulation, player: int) -> None:
 
 def can_declare_war(sim: Simulation, player: int) -> bool:
     """Tell whether there is a peace to break, and no senate to forbid it."""
-    return bool(_rivals(sim, player, "peace")) and sim.effect(Effect.HAS_SENATE, about(player)) <= 0
+    return bool(_marked(sim, player, "peace")) and sim.effect(Effect.HAS_SENATE, about(player)) <= 0
 
 
 def declare_war(sim: Simulation, player: int) -> None:
     """Break every peace."""
-    for each in _rivals(sim, player, "peace"):
+    for each in _marked(sim, player, "peace"):
         _set_peace(sim, player, each, False)
 
 

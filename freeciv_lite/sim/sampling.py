@@ -88,7 +88,8 @@ class Sampler:
         self._worker = int((types["worker"] & ~types["unbuildable"]).argmax())
         self._attacker = int(((types["attack"] > 0) & ~types["unbuildable"]).argmax())
 
-    def __call__(self) -> Sample:
+    def __call__(self, victory: str | None = None, rival_score: int = 0) -> Sample:
+        """Return a sample, given how I have won if I have, and the best score that a rival shows me."""
         sim, me = self.sim, self.me
         towns, mine = sim.cities_of(me), sim.units_of(me)
         known = np.flatnonzero(sim.tiles["known"] >> me & 1)
@@ -98,8 +99,17 @@ class Sampler:
         tiles = self._tiles(known, pairs, enemies)
         city = self._cities(towns, units, pairs[terms.SHELTERS.name], enemies)
         player = self._player(towns, len(mine), city, tiles)
+        self._note_race(player, victory, rival_score)
         tables = {PLAYER: (np.array([me]), player), CITY: (towns, city), UNIT: (mine, units), TILE: (known, tiles)}
         return Sample({entity: Table(ids, sheet.values) for entity, (ids, sheet) in tables.items()}, pairs)
+
+    def _note_race(self, sheet: Sheet, victory: str | None, rival_score: int) -> None:
+        sim, rivals = self.sim, government.rivals(self.sim, self.me)
+        sheet[Flag.WINS], sheet[Flag.WINS_BY_CONQUEST] = victory is not None, victory == "conquest"
+        sheet[Flag.HAS_RIVALS], sheet[Player.RIVAL_SCORE] = bool(rivals), rival_score
+        if self.words.ship_part:
+            sheet[terms.WINS_BY_SPACESHIP], sheet[terms.SPACE_RACE] = victory == "space", sim.rules["space_race"]
+            sheet[terms.RIVAL_SHIP] = sim.players["launched"][rivals].any()
 
     def _sheet(self, entity: str, rows: int) -> Sheet:
         return Sheet(self._columns[entity], np.zeros((rows, len(self._columns[entity])), np.float32))

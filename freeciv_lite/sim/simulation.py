@@ -73,7 +73,7 @@ class Simulation:
         self.game["turn"], self.game["year"] = 1, self.ruleset.parameters.start_year
         self.players["alive"][: self.setup.players], self.players["gold"] = True, self.setup.gold
         self.players["government"] = self.ruleset.parameters.default_government
-        self.players["rates"][:, SCIENCE] = 100
+        self.players["rates"][:, SCIENCE], self.players["is_barbarian"][self.setup.players :] = 100, True
 
     def _gather(self) -> None:
         self.world = World(self.rules, self.game, self.around, self.tiles, self.cities, self.units, self.players)

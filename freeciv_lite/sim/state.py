@@ -207,7 +207,7 @@ PLAYER = _record(
     "gold government next_government revolution_ends researching bulbs future_techs n_techs n_cities units_built "
     "units_killed units_lost max_rate n_centres history culture arrival_year ship_points "
     "peace offers met",  # a bit a player; those not at peace are at war
-    "alive had_city got_tech bridges launched",
+    "alive had_city got_tech bridges launched is_barbarian",
     rates=_ints(N_OUTPUTS),  # percentages of trade, under GOLD, LUXURY and SCIENCE
     knows=_flags(MAX_TYPES),
     obsolete=_flags(MAX_TYPES),

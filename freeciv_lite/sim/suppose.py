@@ -7,12 +7,14 @@ from freeciv_lite.sim.refresh import refresh_cities
 from freeciv_lite.sim.state import FOOD, GOLD, N_OUTPUTS, NOBODY, SCIENCE, SHIELD, TRADE, World
 from freeciv_lite.sim.yields import rate_tile, time_jobs
 
-NOTHING, BUILDING, UNIT, WEIGHTS, CITIZENS, GOVERNMENT, RATES, SITE, EXTRA, GARRISON = range(10)
+NOTHING, BUILDING, UNIT, WEIGHTS, CITIZENS, GOVERNMENT, RATES, SITE, EXTRA, GARRISON, CITIES = range(11)
 """The kinds of change. Each comes with the id of a thing in the ruleset, or a number, and a tile."""
 
-SIZE, FOOD_SURPLUS, SHIELD_SURPLUS, BULBS, INCOME = range(5)
-N_FIGURES = 5
+SIZE, FOOD_SURPLUS, SHIELD_SURPLUS, BULBS, INCOME, RAPTURE = range(6)  # the last counts cities that grow by celebrating
+N_FIGURES = 6
 RATE_STEP = 10
+MOST_CITIES = 255  # that can be supposed at once, since an id also indexes the buildings
+SHIFTS = 9  # added to the id of a shift, for each further step of it
 _ROUNDED_OFF = 0.45  # of a city's corruption, on average
 _SAVE, _RESTORE = range(2)
 
@@ -42,7 +44,7 @@ def _from_trade(city: Any, player: Any, output: int) -> float:
 @inner
 def _add_figures(city: Any, player: Any, sign: int, figures: Any) -> None:
     rejoices = city.happy & city.rapture_grows & (city.surplus[FOOD] > 0) & (city.size < city.size_limit)
-    figures[SIZE] += sign * rejoices  # a celebration brings a citizen at once
+    figures[RAPTURE] += sign * rejoices
     figures[FOOD_SURPLUS] += sign * city.surplus[FOOD]
     figures[SHIELD_SURPLUS] += sign * city.surplus[SHIELD]
     figures[BULBS] += sign * _from_trade(city, player, SCIENCE)
@@ -129,7 +131,8 @@ def suppose(w: World, spare: Spare, c: int, cities: Any, kinds: Any, ids: Any, f
             _train(w, spare, c, id, row)
             continue
         spare.cities[1], government, site = city, player.government, player.wonders[id]
-        giver, taker, step = GOLD + id // 3 % 3, GOLD + id % 3, RATE_STEP * (kind == RATES)
+        player.n_cities += id * (kind == CITIES)
+        giver, taker, step = GOLD + id // 3 % 3, GOLD + id % 3, RATE_STEP * (1 + id // SHIFTS) * (kind == RATES)
         player.rates[giver] -= step
         player.rates[taker] += step
         if kind == BUILDING:
@@ -143,6 +146,7 @@ def suppose(w: World, spare: Spare, c: int, cities: Any, kinds: Any, ids: Any, f
         city.size += id * (kind == CITIZENS)
         for each in cities:
             _measure(w, spare, each, 1, row)
+        player.n_cities -= id * (kind == CITIES)
         player.rates[giver] += step
         player.rates[taker] -= step
         w.cities[c], player.government, player.wonders[id] = spare.cities[1], government, site

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from freeciv_lite.domain.prerequisites import ships
 from freeciv_lite.ruleset import model
 from freeciv_lite.ruleset.formats import ALL_MOVES, EFFECT_OF_WORK, FREECIV21, OLD
 from freeciv_lite.ruleset.model import NOTHING, ActionEnabler, Extra, Requirement, Ruleset, Terrain, UnitType
@@ -52,6 +53,7 @@ class Tables:
             self.rules["specialists"][specialist.id] = span(specialist.reqs)
         self.government_reqs = [span(government.reqs) for government in ruleset.governments]
         self.research_reqs = {tech.id: span(tech.research_reqs) for tech in ruleset.techs if tech.research_reqs}
+        self.is_ship = np.isin(np.arange(len(ruleset.units)), [unit.id for unit in ships(ruleset)])
         self.enablers: dict[str, list[Enabler]] = defaultdict(list)
         for each in ruleset.enablers:
             if each.action in flags.ABILITIES.values():

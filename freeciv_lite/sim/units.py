@@ -63,6 +63,14 @@ def frontier(sim: Simulation, unit: int) -> int:
     return NOBODY if sim.tiles[tile]["known"] >> player & 1 else int(tile)
 
 
+def can_explore(sim: Simulation, unit: int) -> bool:
+    return frontier(sim, unit) != NOBODY
+
+
+def can_sail(sim: Simulation, unit: int) -> bool:
+    return bool(sim.tables.is_ship[sim.units[unit]["type"]]) and can_explore(sim, unit)
+
+
 def explore(sim: Simulation, unit: int) -> None:
     """Send a unit to the nearest unknown tile, again and again."""
     stop(sim, unit)
@@ -237,6 +245,37 @@ def _donate(sim: Simulation, unit: int, shields: int, account: str) -> None:
     cities.remove_unit(sim, unit)
 
 
+def successor(sim: Simulation, unit: int) -> int:
+    """Return the newest type that a unit could be upgraded to in the city that it is in, or NOBODY."""
+    city, newest = _host(sim, unit, "upgrades", "upgrade unit"), NOBODY
+    if city != NOBODY and sim.cities[city]["owner"] == sim.units[unit]["owner"]:
+        buildable, kind = sim.buildable(city), int(sim.units[unit]["type"])
+        for _ in sim.ruleset.units:
+            if (kind := sim.ruleset.units[kind].obsolete_by) == NOBODY:
+                break
+            newest = kind if buildable[kind] else newest
+    return newest
+
+
+def upgrade_price(sim: Simulation, unit: int, kind: int) -> int:
+    """Return the gold that it costs to turn a unit into another type."""
+    missing = sim.ruleset.units[kind].build_cost - _shield_value(sim, unit, "upgrade unit")
+    markup = sim.effect(Effect.UPGRADE_PRICE_PCT, about(sim.units[unit]["owner"]))
+    return (2 * missing + missing**2 // 20) * (100 + markup) // 100
+
+
+def can_upgrade(sim: Simulation, unit: int) -> bool:
+    kind, gold = successor(sim, unit), sim.players[sim.units[unit]["owner"]]["gold"]
+    return bool(kind != NOBODY and upgrade_price(sim, unit, kind) <= gold)
+
+
+def upgrade(sim: Simulation, unit: int) -> None:
+    record, kind = sim.units[unit], successor(sim, unit)
+    sim.players[record["owner"]]["gold"] -= upgrade_price(sim, unit, kind)
+    _retype(sim, unit, kind)
+    sim.refresh(sorted({int(sim.tiles[record["tile"]]["city"]), int(record["home"])} - {NOBODY}))
+
+
 def upgrade_for_free(sim: Simulation, player: int) -> None:
     """Replace as many obsolete units as an effect allows, each by its successor."""
     if (count := sim.effect(Effect.UPGRADE_UNIT, about(player))) <= 0 or not len(homes := sim.cities_of(player)):
@@ -244,11 +283,15 @@ def upgrade_for_free(sim: Simulation, player: int) -> None:
     units, buildable = sim.units_of(player), sim.buildable(homes[0])
     successors = sim.rules["unit_types"]["obsolete_by"][sim.units["type"][units]]
     for row in sim.rng.permutation(np.flatnonzero((successors != NOBODY) & buildable[successors]))[:count].tolist():
-        record, old_hp = sim.units[units[row]], sim.type_of(units[row])["hp"]
-        record["type"] = successors[row]
-        rule = sim.type_of(units[row])
-        record["hp"] = max(1, record["hp"] * rule["hp"] // old_hp)
-        record["veteran"] = min(record["veteran"], rule["levels"] - 1)
+        _retype(sim, units[row], successors[row])
+
+
+def _retype(sim: Simulation, unit: int, kind: int) -> None:
+    record, old_hp = sim.units[unit], sim.type_of(unit)["hp"]
+    record["type"] = kind
+    rule = sim.type_of(unit)
+    record["hp"] = max(1, record["hp"] * rule["hp"] // old_hp)
+    record["veteran"] = min(record["veteran"], rule["levels"] - 1)
 
 
 def burn_fuel(sim: Simulation, unit: int) -> None:

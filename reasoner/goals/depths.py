@@ -25,7 +25,8 @@ class DepthValues:
         is_live: Callable[[Term, Term], bool] = lambda *link: True,
         share: Callable[[Term, Term], float] = lambda *link: DECAY,
     ) -> None:
-        rewards = objective.rewards()
+        chosen = {way: 1.0 for way in objective.ways if weights.get(way, 1.0) > 1}  # the user has said how to win
+        rewards = chosen | objective.rewards()
         self.depth = dict.fromkeys(rewards, 0)
         self.worth: dict[Term, float] = {}
         self._given: dict[Term, dict[Term, float]] = {top: {} for top in rewards}

@@ -87,6 +87,8 @@ class Explainer:
     def _purpose(self, chain: list[Contribution]) -> str:
         """Return the end of a trace's sentence: the change, what that is for, and the goal just below the top."""
         goals = self.objective.goals
+        if len(chain) > 1 and chain[-2].goal in self.objective.ways:  # the way to win says more than winning does
+            chain = chain[:-1]
         kept = next((place for place, step in enumerate(chain) if place and goals[step.goal].kind == "maintain"), None)
         worded = [step for step in chain[:kept] if step.words]
         example = next((place for place, step in enumerate(worded) if step.is_example), None)
@@ -123,6 +125,8 @@ class Explainer:
             last, has_price = chain[-1], any(step.is_price for step in chain)
             if last.goal in self.objective.tops:
                 return chain
+            if way := self.objective.ways.get(last.goal):
+                return [*chain, Contribution(way.effect, last.worth)]
             if (last.goal, has_price) in expanded:
                 continue
             expanded.add((last.goal, has_price))

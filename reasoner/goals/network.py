@@ -100,7 +100,7 @@ class InfluenceNetwork:
             goal = self.objective.goals[influence.effect]
             by_process = bool(providers) or not (goal.means or goal.harms)
             return by_process and not any(self.actions.types[action].costs for action in providers)
-        return influence.kind not in ("action", "enables")
+        return influence.kind not in ("action", "enables", "wins")
 
     def _is_gradual(self, edge: Influence) -> bool:
         if edge.kind == "likelihood":

@@ -32,6 +32,8 @@ class Objective:
         self._removed = {edit.terms[0] for edit in knowledge.edits if edit.verb == "remove"} - lattice.by_term.keys()
         self.tops = [top for top in lattice.tops if top in self.goals]
         self.links = [link for link in lattice.links if link.parent in self.goals and link.child in self.goals]
+        self.ways = {way.cause: way for link in self.links for way in link.evidence if way.kind == "wins"}
+        """The ways to win, and a rival's, by their terms. Worth starts at these, and not at the top goal above them."""
         self.tradeoffs = [each for each in lattice.tradeoffs if all(goal in self.goals for goal in each.goals)]
         self.roles = lattice.roles
         self.propositions = set(domain.propositions)
@@ -70,9 +72,20 @@ class Objective:
         return self._lattice.by_term[goal].name
 
     def rewards(self) -> dict[Term, float]:
-        """Return what a unit of a term is worth in itself. All other worth derives from these."""
+        """Return what a unit of a term is worth in itself. All other worth derives from these.
+
+        A top goal with several ways to win is measured by the one that is a quantity, such as the score.
+        """
         tops = [(rank, self.goals[top]) for rank, top in enumerate(self._lattice.tops) if top in self.goals]
-        return {top.term: top.direction * NEXT_TOP**rank for rank, top in tops if not top.wish}
+        rewards = {top.term: top.direction * NEXT_TOP**rank for rank, top in tops if not top.wish}
+        for term, way in self.ways.items():
+            if way.sign > 0 and term not in self.propositions and way.effect in rewards:
+                rewards.setdefault(term, rewards[way.effect] * self.goals[way.effect].priority)
+        return {term: reward for term, reward in rewards.items() if term not in self._won_by_ways}
+
+    @cached_property
+    def _won_by_ways(self) -> set[Term]:
+        return {each.effect for each in self.domain.stated if each.kind == "wins"}
 
     def weights(self, turn: int, levels: Levels = unknown) -> Weights:
         """Return the factor on each goal's worth, where it is not 1: its priority, and policies and wishes."""

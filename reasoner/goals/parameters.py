@@ -16,7 +16,7 @@ class Parameters:
     period: int = 1  # the turns of one row of values: the time that the quickest lasting action takes
 
     # Shares of the span
-    least_horizon: float = 0.4  # the horizon starts at the whole span, and shrinks to this
+    least_horizon: float = 0.6  # the horizon starts at the whole span, and shrinks to this
     revalue: float = 0.04  # between two backward passes, and between reviews of the player's standing choices
     offer_life: float = 0.16  # for which a purchase helps to set its stock's price
     memory: float = 0.12  # for which an action that is not legal yet is not appraised again
@@ -52,11 +52,13 @@ class Parameters:
     # Appraisal
     inertia: float = 1.2  # how much a loss counts in changing a standing choice, so near ties do not swing it
     follow_up: float = 0.6  # how good an actor's later jobs are taken to be, against the best that it sees now
+    common_jobs: int = 6  # that a new actor is expected to do, of a kind that needs no special ability
     most_on_a_hunch: int = 2  # actors on one kind of job that has no value to go by
 
     # Chains of prerequisites
     longest_chain: int = 7  # steps to an action of another decision
     share_that_uses: float = 0.5  # of the actors of a type, how many want an action that one of them wants
+    most_repeats: float = 4.0  # how often a maker is expected to use an action that makes an actor for a job
     adapt: float = 0.8  # a future standing choice keeps this share of its gross gain, as play adapts to it
     haste: float = 2.0  # today's economy understates by this factor what a chain gains by ending sooner
 
@@ -73,6 +75,18 @@ class Parameters:
     margin: float = 1.0  # the guard that is wanted for each unit of hazard
     exposure: float = 0.3  # the share of a hazard that counts against making an entity in its reach
     alarm: float = 4.0  # the strength of the preference for a goal whose expectation has failed
+
+    # Ways to win
+    victory: float = 5.0  # winning is worth so many times the quantity that measures my strength, such as the score,
+    least_measure: float = 5.0  # which counts as at least this
+    spite: float = 1.0  # what a rival's point costs me, against one of mine, when the last turn will decide
+    uphill: float = 2.0  # a win at the last turn is judged so much further off while a rival leads
+    slowing: float = 2.0  # a long plan takes so many times as long as today's growth would have it
+    attrition: float = 6.0  # the force that it takes to win from rivals who go on arming, against what resists it now
+
+    # Shortages
+    shortage: float = 0.05  # a quantity that an action needs is worth this share of the action, over how much there is
+    plenty: float = 5.0  # and so much more
 
     # Wishes
     wish_patience: float = 0.35  # the share of the span for which an entity may put off what is wanted of each

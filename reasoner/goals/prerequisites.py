@@ -93,4 +93,11 @@ class Prerequisites:
             for means in self.actions.serves[action]
             if means.effect in self.variables
         }
+        objective = self.actions.objective
+        effects |= {  # what one of my entities comes to have can count as mine
+            parent: 1.0
+            for goal in self.actions.served[action][:1]
+            for parent, evidence in objective.parents[goal].items()
+            if parent in self.variables and parent.argument == goal.argument != "" and evidence[0].kind == "depends"
+        }
         return Operator(kind.term, needs, effects)

@@ -23,6 +23,7 @@ from reasoner.goals.objective import Weights
 from reasoner.worths import GoalWorths
 
 IMPATIENCE = 0.002  # a period: of two equal gains, the sooner is better
+DRIFT = 2.0  # a demand that has changed by less than this factor stands
 GREATEST = 1e12  # no priority can make a loop overflow
 
 
@@ -33,6 +34,15 @@ class Demand(NamedTuple):
     worth: float  # of one more unit, at any turn
     goal: Term
     words: str = ""  # for the trace's sentence
+
+
+def settled(old: list[Demand], new: list[Demand]) -> list[Demand]:
+    """Return the old demands if the new ones differ little, so that values need not be solved again."""
+    before = {demand.term: demand.worth for demand in old}
+    is_alike = before.keys() == {demand.term for demand in new} and all(
+        before[each.term] and 1 / DRIFT < each.worth / before[each.term] < DRIFT for each in new
+    )
+    return old if is_alike else new
 
 
 class Values(NamedTuple):

@@ -52,6 +52,7 @@ class Draft:
         self._directions: dict[Term, int] = {}  # of the terms that have no goal yet
         self._waiting: deque[Term] = deque()
         self._deferred: deque[tuple[Term, list[Influence]]] = deque()
+        self._ways: deque[tuple[Term, list[Influence]]] = deque()  # to win: each is expanded in full before the next
 
     def post(self, aim: Aim, scope: tuple[str, ...] | None = None) -> None:
         """Add a goal, to be expanded by the next `elaborate`."""
@@ -140,12 +141,12 @@ class Draft:
         self._directions = net_directions(seeds, self._into, self.goals, self.domain, self._sizes)
 
     def _expand(self) -> None:
-        while self._waiting or self._deferred:
+        while self._waiting or self._deferred or self._ways:
             if self._waiting:
                 term = self._waiting.popleft()
                 self._follow(term, self._into.get(term, []))
             else:
-                parent, influences = self._deferred.popleft()
+                parent, influences = (self._deferred or self._ways).popleft()
                 self.join(parent, *influences)
 
     def _follow(self, parent: Term, influences: Iterable[Influence]) -> None:
@@ -160,7 +161,9 @@ class Draft:
                 by_cause.setdefault(each.cause, []).append(each)
         by_cause.pop(parent, None)
         for cause, joining in by_cause.items():
-            if cause in self.goals or self._directions.get(cause) == self._net(parent, joining):
+            if joining[0].kind == "wins":
+                self._ways.append((parent, joining))
+            elif cause in self.goals or self._directions.get(cause) == self._net(parent, joining):
                 self.join(parent, *joining)
             else:
                 self._deferred.append((parent, joining))

@@ -1,7 +1,7 @@
 """The goal lattice as a value (Hinrichs & Forbus, section 3). A goal is identified by its term, and shown by name."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -44,6 +44,11 @@ class Link(Record):
     child: Term
     evidence: tuple[Influence, ...]
     kind: Literal["subgoal", "loop", "conflict"] = "subgoal"
+
+    @property
+    def is_way(self) -> bool:
+        """Whether the child is one of the ways to win."""
+        return bool(self.evidence) and self.evidence[0].kind == "wins"
 
 
 class Tradeoff(Record):
@@ -111,15 +116,24 @@ class Lattice(Struct, frozen=True, omit_defaults=True, dict=True):
         """
         tops = [self.by_term[top] for top in self.tops]
         found: dict[Term, tuple[str, ...]] = {top.term: (top.name,) for top in tops if top.enabled}
-        waiting = deque(found)
-        while waiting:
-            parent = waiting.popleft()
-            for link in self.below[parent]:
-                child = self.by_term[link.child]
-                if child.enabled and link.child not in found:
-                    found[link.child] = (child.name, *found[parent])
-                    waiting.append(link.child)
+        for link in self.descend(list(found), lambda term: self.by_term[term].enabled and term not in found):
+            found[link.child] = (self.by_term[link.child].name, *found[link.parent])
         return found
+
+    def descend(self, roots: Iterable[Term], is_open: Callable[[Term], bool]) -> Iterator[Link]:
+        """Yield the subgoal links to open goals, breadth-first. Each way to win is gone through before the next."""
+        waiting, ways = deque(roots), deque[Link]()
+        while waiting or ways:
+            if waiting:
+                links = self.below[waiting.popleft()]
+                ways += (link for link in links if link.is_way)
+                links = [link for link in links if not link.is_way]
+            else:
+                links = [ways.popleft()]
+            for link in links:
+                if is_open(link.child):
+                    yield link
+                    waiting.append(link.child)
 
     @cached_property
     def graph(self) -> "nx.DiGraph":

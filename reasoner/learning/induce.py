@@ -60,6 +60,7 @@ def model_of(data: Observations) -> Model:
     processes = find_processes(data, features, findings)
     findings.state |= {stock for kind in domain.actions for stock, _ in kind.costs}
     findings.state |= {influence.effect for influence in domain.stated if influence.kind == "direct"}
+    findings.state |= {way.cause for way in domain.stated if way.kind == "wins" and way.sign < 0}  # a rival's doing
     equations.find_exact()
     limits = tuple(find_limits(data, processes, findings))
     equations.find_inexact()

@@ -70,7 +70,8 @@ def find_likelihoods(
     busy = {*causes, *findings.state, *findings.ruled, *bounds}
     # What an action chooses, such as a government, is no matter of chance; nor is a state on the way to it.
     choices = {each.effect[:2] for each in findings.influences if each.kind == "action" and each.effect.argument}
-    ruled = {each.effect for each in data.domain.stated if each.kind in ("action", "likelihood")}
+    ruled = {each.effect for each in data.domain.stated if each.kind in ("action", "likelihood", "wins")}
+    ruled |= {each.cause for each in data.domain.stated if each.kind == "wins"}
     for term in dict.fromkeys(tops + causes):
         if term in ruled or (term[:2] in choices and not findings.into(term, "action") and term not in tops):
             continue

@@ -1,7 +1,6 @@
 """Carrying out a budget where actions last: purchases to makers, errands to spare actors, and the rest to supplies."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import pairwise
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from reasoner.capabilities import LastingActions, required
 from reasoner.domain import IS, Term
 from reasoner.game import Match
 from reasoner.goals.operators import holds
-from reasoner.plans import Marking, Stage
+from reasoner.plans import marking
 from reasoner.players.budget import Budget, Want, best_first
 from reasoner.players.plan_values import PlanValues
 from reasoner.sample import Action, Entity
@@ -200,12 +199,7 @@ class Allocator:
         others = tuple(Alternative(phrases[other.action], goal(other.main.goal), other.value) for other in rivals)
         steps = (phrases[want.action], *want.steps)
         notes = (*[f"plan: {', then '.join(steps)}"] * bool(want.steps), *want.notes, *reason.notes)
-        plan = _marking(steps) if want.steps else None
+        plan = marking(steps[-1], steps, steps[0]) if want.steps else None
         return Decision(
             self.match.turn, name, words, reason.goals, others, want.value, numbers, notes, plan, reason.purpose
         )
-
-
-def _marking(steps: tuple[str, ...]) -> Marking:
-    stages: list[tuple[str, Stage]] = [(step, "waiting" if place else "running") for place, step in enumerate(steps)]
-    return Marking(steps[-1], tuple(stages), tuple(pairwise(range(len(steps)))))

@@ -11,7 +11,7 @@ from reasoner.game import Preview
 from reasoner.goals.actions import Candidates
 from reasoner.goals.attribution import Attribution
 from reasoner.goals.effects import Effects, Prediction
-from reasoner.goals.explanation import Contribution
+from reasoner.goals.explanation import NEGLIGIBLE, Contribution
 from reasoner.goals.network import Array
 from reasoner.goals.prices import Use, Valuation, repeated
 from reasoner.goals.values import Values
@@ -65,7 +65,9 @@ class Appraiser:
     def __init__(self, effects: Effects, valuation: Valuation, supplies: Supplies, hazards: Hazards) -> None:
         self.effects, self.valuation, self.supplies, self.hazards = effects, valuation, supplies, hazards
         self.state, self.actions, self.parameters = effects.state, effects.actions, effects.parameters
-        self._index, self._targets = effects.network.index, offered(self.state.match, Targets)
+        self._index, self.targets = effects.network.index, offered(self.state.match, Targets)
+        self._first_seen: dict[Entity, int] = {}
+        self._ordering = {stock.entity for stock, _ in effects.paced.values()} - {self.actions.domain.me}
         self._is_regrown = np.array([term in supplies.accumulators for term in effects.network.terms], bool)
 
     def appraise(self, actor: Entity, candidates: Candidates, values: Values, taken: Sequence[Action]) -> Appraisal:
@@ -87,7 +89,7 @@ class Appraiser:
         if int(candidates.types[0]) in self.actions.approaches:
             sequels = self._next_jobs(prediction, parts.sum(axis=1), values)
             return Appraisal(
-                prediction, parts, sequels, self._further_use(prediction, parts), none + 1, {}, attribution
+                prediction, parts, sequels, self._further_use(actor, prediction, parts), none + 1, {}, attribution
             )
         if is_paced:  # what grows back is paid for by the turns that this takes
             parts[self._is_regrown[terms] & losses] = 0
@@ -110,7 +112,23 @@ class Appraiser:
         if (used_up := self.actions.uses_up[prediction.types]).any():  # what it gives back was only moved
             prediction.changes[used_up[:, None] & self._is_regrown[prediction.terms]] = 0
         self._charge_for_risk(actor, prediction, preview)
+        self._credit_gifts(prediction, preview)
         return prediction
+
+    def _credit_gifts(self, prediction: Prediction, preview: Preview) -> None:
+        """Replace what a job adds to the stock of another entity's order by that share of what the order brings."""
+        if preview.affected is None or int(prediction.types[0]) not in self.actions.approaches:
+            return
+        for row in np.flatnonzero((preview.affected >= 0) & self.actions.special[prediction.types]).tolist():
+            for entity in self._ordering:
+                if order := self.valuation.orders.get(Entity(entity, int(preview.affected[row]))):
+                    (stock, cost), bought = self.effects.paced[order.action], order.offer.uses[0].prediction
+                    given = prediction.changes[row, prediction.terms[row] == self._index.get(stock)].sum()
+                    if given > 0:
+                        prediction.terms[row], prediction.changes[row] = (
+                            bought.terms[0],
+                            bought.changes[0] * given / cost,
+                        )
 
     def _charge_for_risk(self, actor: Entity, prediction: Prediction, preview: Preview) -> None:
         """Count the chance of losing an actor as that share of what it costs to make another."""
@@ -154,10 +172,15 @@ class Appraiser:
             turns[row] = max(turns[row], self.supplies.waits(actor, int(types[row])).regrowing)
         return np.where(costs > 0, turns, self.valuation.turns_left)
 
-    def _further_use(self, prediction: Prediction, parts: Array) -> Array:
-        """Return what an actor might still be good for, where a candidate would scrap it for the stocks in it."""
+    def _further_use(self, actor: Entity, prediction: Prediction, parts: Array) -> Array:
+        """Return what an actor might still be good for, where a candidate would scrap it for the stocks in it.
+
+        A young one is good for no less than those, so that none is made in order to be scrapped.
+        """
         salvage = (parts * self.valuation.is_stock[prediction.terms]).clip(0).sum(axis=1)
-        remaining = self.valuation.turns_left / self.parameters.turns(self.parameters.keep)
+        keep, turn = self.parameters.turns(self.parameters.keep), self.state.match.turn
+        is_young = 0 < (born := self._first_seen.setdefault(actor, turn)) > turn - keep
+        remaining = max(self.valuation.turns_left / keep, 1.0 + NEGLIGIBLE if is_young and born else 0.0)
         use: Array = self.actions.scraps[prediction.types] * salvage * remaining
         return use
 
@@ -185,15 +208,17 @@ class Appraiser:
         sequels, makes, now = np.zeros(len(prediction.types)), self.actions.makes, self.valuation.now
         in_time = np.flatnonzero(values.rows(now + prediction.turns) < len(values.own) - 2).tolist()
         rows = [row for row in in_time if prediction.types[row] in makes]
-        if not rows or not self._targets:
+        if not rows or not self.targets:
             return sequels, {}
         able = np.array([self.actions.abilities[makes[action]] for action in prediction.types[rows].tolist()])
         wanted = np.flatnonzero(able.any(axis=0) & self.valuation.prerequisites.possible)
-        prospects = self._targets.prospects(maker, wanted, taken)
+        prospects = self.targets.prospects(maker, wanted, taken)
         if prospects is None or not len(prospects.types):
             return sequels, {}
         jobs = self._predict(maker, Candidates(*prospects))
-        repeats, curves = ~self.actions.ends_actor[jobs.types], jobs.curves(values)
+        is_common = ~self.actions.special[jobs.types]  # others will do such jobs too, so they soon run out
+        jobs.changes[is_common & ~self.actions.ends_actor[jobs.types]] *= self.parameters.common_jobs
+        repeats, curves = ~self.actions.ends_actor[jobs.types] & ~is_common, jobs.curves(values)
         curves[repeats] = repeated(values, curves[repeats], jobs.turns[repeats, None])
         done = values.rows(now + prediction.turns[rows, None] + jobs.turns)
         gains = np.where(able[:, jobs.types], curves[np.arange(len(curves)), done], 0.0)

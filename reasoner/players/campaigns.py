@@ -6,6 +6,7 @@ coordination: gather a force, travel so as to arrive together, besiege, strike, 
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal, NamedTuple, Protocol, get_args
 
 import numpy as np
@@ -15,7 +16,7 @@ from reasoner.capabilities import LastingActions, offered, required
 from reasoner.contests import Contested, Contests
 from reasoner.game import Player
 from reasoner.goals.explanation import NEGLIGIBLE, Reason
-from reasoner.plans import Marking, Stage
+from reasoner.plans import marking
 from reasoner.sample import Action, Entity
 from reasoner.trace import Alternative, Decision, Pass
 
@@ -24,6 +25,7 @@ STEPS: tuple[Step, ...] = get_args(Step)
 
 LOYALTY = 1.25  # how much better another target or aim must be, for a change to it
 CAUTION, MOST_CAUTION = 1.25, 2.5  # each defeat multiplies the force wanted by the first, up to the second
+FADING = 0.97  # what is remembered, after a turn, of a strike that a site withstood
 RESERVE = 2.0  # recruits are wanted up to so many times one aim's force, to hold it and go on
 FURTHER_AIMS = 2.0  # that an actor which is sure to survive is expected to serve
 STRAGGLERS = 0.1  # the share of a force that is not waited for
@@ -67,13 +69,19 @@ class Staff(Protocol):
     def averts_harm(self, reason: Reason) -> bool:
         """Tell whether a chain of goals ends in something to prevent or maintain."""
 
-    def is_spare(self, actor: Entity, offer: float, risk: float) -> bool:
-        """Tell whether an offer, less the chance of losing the actor, is worth more than its other jobs."""
+    def is_spare(self, actor: Entity, offer: float) -> bool:
+        """Tell whether an offer is worth more than an actor's other jobs."""
 
     def is_bound(self, actor: Entity) -> bool:
         """Tell whether an actor's job must not be interrupted, even for a defence."""
 
     def permits(self, action: Action) -> bool: ...
+
+    def is_carried(self, actor: Entity) -> bool:
+        """Tell whether a voyage has an actor for the time being."""
+
+    def ship(self, actor: Entity, row: int, share: float, decision: Callable[[], Decision]) -> None:
+        """Book an actor's passage to a contest, if it needs one. It is due that share of the contest's worth."""
 
 
 @dataclass
@@ -120,7 +128,11 @@ class Campaigns:
         self.running: dict[int, Campaign] = {}  # by site
         self.counts = {"campaigns launched": 0, "campaigns given up": 0}
         self._lasting = offered(self.match, LastingActions)
+        self._odds = 1.0 if self._lasting else tactics.margin**0.5  # in turns, a strike that fails lets them recover
         self._caution = 1.0
+        self._withstood: dict[int, float] = {}  # by site: the strength of the greatest strike that it has outlasted
+        self._spent: dict[int, float] = {}  # by site: the strength of this turn's blows
+        self._needed = 0.0  # the resistance of all the sites that are worth taking
         self._is_harm: dict[int, bool] = {}  # by site
         self._shelved: dict[int, float] = {}  # by site: the turn until which any other aim is preferred
         self._holders: dict[Entity, float] = {}  # until which turn each stays in what it has taken
@@ -136,7 +148,7 @@ class Campaigns:
 
     def review(self) -> None:
         """Take in the known contests and their worth, and decide which campaigns run."""
-        turn, self.contests = self.match.turn, self.field.contests()
+        turn, self.contests = self.match.turn, self._as_found(self.field.contests())
         self.stakes = self.staff.stakes(self.contests)
         sites: dict[int, dict[int, int]] = {}
         for row in np.flatnonzero(self.stakes.values > 100 * NEGLIGIBLE).tolist():
@@ -149,11 +161,12 @@ class Campaigns:
                 self._is_harm[site] = self.staff.averts_harm(self.stakes.reason(self._best_row(rows)))
             if self._is_harm[site]:
                 self.running.setdefault(site, Campaign(site, True, turn, step="strike"))
+        self._needed = sum(self.contests.resistance.item(self._best_row(rows)) for rows in sites.values())
         self._choose_aim(sites)
         for site, campaign in self.running.items():
             campaign.lost *= campaign.rows.keys() <= sites[site].keys()  # losses that bought a target are no defeat
             campaign.rows, campaign.row = sites[site], self._best_row(sites[site])
-            campaign.resistance = float(self.contests.resistance[campaign.row])
+            campaign.resistance = self.contests.resistance.item(campaign.row)
             campaign.wanted = campaign.resistance * (
                 1 if campaign.defends else self.tactics.margin * self._caution / self.stakes.daring
             )
@@ -181,13 +194,16 @@ class Campaigns:
         """
         self._makers = [*(each for each in self._makers if each != maker), maker][-ORIGINS:]
         coming = sum(strength for other, (strength, _) in self._pledged.items() if other != maker)
-        if not (campaign := self.neediest) or campaign.force + coming >= RESERVE * campaign.wanted:
+        forces = coming + sum(each.force for each in self.running.values())
+        if not (campaign := self.neediest) or forces >= max(
+            RESERVE * campaign.wanted, self.tactics.margin * self._needed
+        ):
             return np.zeros(len(types))
         contest = self.contests.only([campaign.row])
         if not (strengths := self.field.strengths_made(types, contest)).any():
             return np.zeros(len(types))
         delays = turns + self.field.reach(maker, contest).turns[0]
-        shares = np.array([_share(campaign, strength)[0] for strength in strengths.tolist()])
+        shares = np.array([_share(campaign, strength) for strength in strengths.tolist()])
         counts = (self.match.turn + delays < (self.match.last_turn or np.inf)) & (strengths >= FEEBLE * strengths.max())
         return np.asarray(shares * counts * 0.5 ** (delays / self.tactics.patience))
 
@@ -196,6 +212,17 @@ class Campaigns:
         if campaign := self.neediest:
             (strength,) = self.field.strengths_made([action], self.contests.only([campaign.row])).tolist()
             self._pledged[maker] = strength, self.match.turn + self.tactics.patience
+
+    def _as_found(self, contests: Contests) -> Contests:
+        """Return contests in which no site's resistance is less than a strike that it has lately withstood."""
+        self._withstood = {site: strength * FADING for site, strength in self._withstood.items()}
+        for site, strength in self._spent.items():
+            self._withstood[site] = max(self._withstood.get(site, 0.0), strength)
+        self._spent = {}
+        if not self._withstood:
+            return contests
+        found = [self._withstood.get(site, 0.0) for site in contests.sites.tolist()]
+        return contests._replace(resistance=np.maximum(contests.resistance, found))
 
     def _best_row(self, rows: dict[int, int]) -> int:
         return max(rows.values(), key=lambda row: self.stakes.values[row])
@@ -288,9 +315,9 @@ class Campaigns:
 
         One that has a better job is had only by a defence that is outmatched, and only if it is near.
         """
-        share, risk = _share(campaign, strength)
+        share = _share(campaign, strength)
         has_set_out = old is not None and campaign.step != "gather" and not campaign.defends
-        is_spare = has_set_out or self.staff.is_spare(actor, share * self.stakes.values[campaign.row], risk)
+        is_spare = has_set_out or self.staff.is_spare(actor, share * self.stakes.values[campaign.row])
         is_needed = campaign.defends and campaign.force < campaign.resistance and not self.staff.is_bound(actor)
         if not (is_spare or is_needed):
             return None
@@ -319,14 +346,15 @@ class Campaigns:
             if force > campaign.best:
                 campaign.best, campaign.since = force, turn
             is_stalled = turn > campaign.since + patience  # then more waiting will not better the odds
-            if not force or force < campaign.wanted / (self.tactics.margin if is_stalled else 1):
+            if not force or force < campaign.wanted / (self.tactics.margin / self._odds if is_stalled else 1):
                 return
             campaign.step, campaign.since, campaign.lost = "travel", turn, 0
             self.counts["campaigns launched"] += 1
         elif (
             force < campaign.resistance / self.stakes.daring or not force or campaign.lost > max(campaign.wanted, force)
         ):
-            self._caution = min(self._caution * (CAUTION if campaign.lost else 1), MOST_CAUTION)
+            is_a_surprise = campaign.lost and campaign.site not in self._withstood  # else its resistance says it all
+            self._caution = min(self._caution * (CAUTION if is_a_surprise else 1), MOST_CAUTION)
             losses = f"it had lost a strength of {campaign.lost:.3g}, and " * bool(campaign.lost)
             self._give_up(campaign, f"{losses}it had only {force:.3g} left against {campaign.resistance:.3g}")
             return
@@ -334,7 +362,7 @@ class Campaigns:
         turns, sums = [member.turns for member in members], np.cumsum([member.strength for member in members])
         full, least = (
             turns[min(int(sums.searchsorted(need)), len(turns) - 1)]
-            for need in (min(campaign.wanted, force * (1 - STRAGGLERS)), campaign.resistance)
+            for need in (min(campaign.wanted, force * (1 - STRAGGLERS)), campaign.resistance * self._odds)
         )
         is_committed = least <= self.tactics.near + 1 and (campaign.step != "travel" or full <= least + 1)
         campaign.arrival = least if is_committed else full  # those that are exposed do not wait for the margin
@@ -356,7 +384,11 @@ class Campaigns:
         """Bring the members together at the player's own place that is nearest to the aim."""
         contest = self.contests.only([campaign.row])
         for actor, member in campaign.members.items():
-            is_due = member.reviewed == self.match.turn and member.target in campaign.rows
+            is_due = (
+                member.reviewed == self.match.turn
+                and member.target in campaign.rows
+                and not self.staff.is_carried(actor)
+            )
             if is_due and (step := self.field.rally(actor, contest)) and self.staff.permits(step):
                 words = self.match.name(actor), self.match.describe(step)
                 if self.match.act(step):
@@ -365,6 +397,9 @@ class Campaigns:
     def _command(self, campaign: Campaign, actor: Entity) -> Iterator[Decision]:
         """Send a member on, unless it is ahead of the force. One that is there strikes only with the rest."""
         member, near = campaign.members[actor], self.tactics.near
+        if self.staff.is_carried(actor):
+            campaign.since = self.match.turn
+            return
         is_early = member.turns <= near or member.turns < campaign.arrival - max(near, member.turns // 2)
         if (campaign.step != "strike" and is_early) or member.target not in campaign.rows:
             return
@@ -374,15 +409,21 @@ class Campaigns:
                 campaign.since = self.match.turn if campaign.step == "strike" else campaign.since
                 return
             step = self.field.next_step(actor, contest)
+            if not step and member.turns > near:
+                traced = partial(self._trace, campaign, actor, (self.match.name(actor), ""))
+                self.staff.ship(actor, campaign.rows[member.target], _share(campaign, member.strength), traced)
             if not (step and self.staff.permits(step)):
                 return
             words = self.match.name(actor), self.match.describe(step)
             if not self.match.act(step):
                 return
             member.sent_to = member.target
+            if step.target == member.target and not self._lasting:
+                self._spent[campaign.site] = self._spent.get(campaign.site, 0.0) + member.strength
             campaign.since = self.match.turn if campaign.step == "strike" else campaign.since
             yield self._trace(campaign, actor, words)
             if step.type == contest.types[0] and not self._lasting:  # it has taken its target
+                self._spent.pop(campaign.site)
                 self._holders[actor] = self.match.turn + self.tactics.patience / 2
                 self._caution = max(self._caution / CAUTION**0.5, 1.0)
                 return
@@ -424,22 +465,11 @@ class Campaigns:
         )
         numbers = (*reason.numbers, ("divided by turns", member.span))
         purpose = f"{'to gather for' if step == 'gather' else 'in'} the {title}, which is {reason.purpose}"
-        plan, notes = _marking(title, step), tuple(filter(None, notes))
+        plan, notes = marking(title, STEPS, step), tuple(filter(None, notes))
         return Decision(self.match.turn, *words, reason.goals, alternatives, value, numbers, notes, plan, purpose)
 
 
-def _share(campaign: Campaign, strength: float) -> tuple[float, float]:
-    """Return the share of an aim's worth that is due to an actor, and the chance that the actor is lost.
-
-    One that survives goes on to further aims.
-    """
-    risk = 1 - strength / max(campaign.resistance, strength, TINY)
-    return strength / max(campaign.wanted, strength, TINY) * (1 + FURTHER_AIMS * (1 - risk)), risk
-
-
-def _marking(title: str, running: Step) -> Marking:
-    def stage(place: int) -> Stage:
-        return "done" if place < STEPS.index(running) else "running" if STEPS[place] == running else "waiting"
-
-    steps = tuple((step, stage(place)) for place, step in enumerate(STEPS))
-    return Marking(title, steps, tuple((place, place + 1) for place in range(len(STEPS) - 1)))
+def _share(campaign: Campaign, strength: float) -> float:
+    """Return the share of an aim's worth that is due to an actor. One that survives goes on to further aims."""
+    survival = strength / max(campaign.resistance, strength, TINY)
+    return strength / max(campaign.wanted, strength, TINY) * (1 + FURTHER_AIMS * survival)

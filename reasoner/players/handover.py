@@ -24,7 +24,10 @@ _REFLECTIVE = {
     "expectations": ("_before",),
     "effects": ("_paces",),
     "projects": ("_reliance",),
-    "plans.campaigns": ("running", "counts", "_caution", "_shelved", "_holders", "_pledged", "_aimed_at"),
+    "plans.campaigns": ("running", "counts", "_caution", "_withstood", "_shelved", "_holders", "_pledged", "_aimed_at"),
+    "plans.voyages": ("running", "counts", "_refused"),
+    "appraiser": ("_first_seen",),
+    "victories": ("pursued",),
     "plans.allocator": ("jobs", "_errands"),
 }
 
@@ -70,12 +73,18 @@ def pass_on_prices(old: "Reflective", new: "Reflective") -> None:
             new.orders[actor] = order._replace(offer=offer(order.offer))
     jobs = ((maker, job) for maker, job in old.planned_jobs.items() if maker in new.orders and counts(job.use))
     new.planned_jobs = {maker: job._replace(use=use(job.use)) for maker, job in jobs}
+    new.shortages._latest = {action: use(one) for action, one in old.shortages._latest.items() if counts(one)}
+    if old.plans.voyages and new.plans.voyages:
+        booked = ((actor, one) for actor, one in old.plans.voyages.passages.items() if counts(one.use))
+        new.plans.voyages.passages = {actor: one._replace(use=use(one.use)) for actor, one in booked}
     new.hazards._remembered |= {
         kind: seen for kind, seen in old.hazards._remembered.items() if kind in new.hazards.kinds
     }
     new._has_prices = old._has_prices
     new.plans.demands = [one for one in old.plans.demands if new.network.index.keys() >= {one.term, one.goal}]
-    if new.objective.rewards() == old.objective.rewards():  # under another top goal, all is reviewed at once
+    has_same_ways = all(old.objective.goals.get(way) == new.objective.goals.get(way) for way in old.objective.ways)
+    if has_same_ways and new.objective.tops == old.objective.tops:  # under another top goal, all is reviewed at once
+        new._to_win = [demand for demand in old._to_win if demand.term in new.network.index]
         new._next_review, new.valuation.deadline = old._next_review, old.valuation.deadline
         new._aim = old._aim if old._aim and new.actions.allowed[old._aim[0]] else None
     watched = new.expectations.watched

@@ -8,24 +8,25 @@ import numpy as np
 
 from reasoner.capabilities import offered
 from reasoner.contests import Contested, Contests
+from reasoner.crossings import Crossings
 from reasoner.game import Player
 from reasoner.goals.explanation import Reason
 from reasoner.goals.prices import Use
-from reasoner.goals.values import Demand
+from reasoner.goals.values import Demand, settled
 from reasoner.players.allocation import Allocator, has_shared_stocks
 from reasoner.players.appraisal import Appraisal, PlannedJob
 from reasoner.players.campaigns import Campaigns, Stakes, Tactics
 from reasoner.players.plan_values import PlanValues, Worths
+from reasoner.players.voyages import TRIPS, Passage, Voyages
 from reasoner.sample import Action, Entity
 from reasoner.trace import Decision
 
 MARGIN = 2.0  # unless the game's family has a setting for it
 PATIENCE = 0.16  # of the span, likewise
-_DRIFT = 2.0  # a demand that has changed by less than this factor stands, so that values need not be solved again
 
 
 class Plans:
-    """Runs whichever of the budget and the campaigns suit a game.
+    """Runs whichever of the budget, the campaigns and the voyages suit a game.
 
     `best_job` gives what an actor is worth by itself, which is infinite if a wish holds it where it is.
     """
@@ -36,6 +37,7 @@ class Plans:
         self.tactics = Tactics(settings.get("margin", MARGIN), settings.get("near", 0), patience)
         self.allocator = Allocator(values, patience, player.passes) if has_shared_stocks(self.match) else None
         self.campaigns = Campaigns(player, self, self.tactics) if offered(self.match, Contested) else None
+        self.voyages = Voyages(self.match, patience, self.permits) if offered(self.match, Crossings) else None
         if self.allocator:
             values.valuation.unpriced.update(self.allocator.budget.stocks)
         self._thought = self._staked = -np.inf
@@ -51,6 +53,9 @@ class Plans:
     def allocate(self) -> Iterator[Decision]:
         """Begin a turn: choose the aims, give the budget's orders, call up spare actors, and strike."""
         self._thought = self.match.turn
+        if self.voyages:
+            self.voyages.review(lambda actor: self.values.state.row(actor) is not None)
+            yield from self.voyages.play()
         if self.campaigns:
             self.campaigns.review()
             self._demand()
@@ -68,7 +73,60 @@ class Plans:
 
     def directs(self, actor: Entity) -> bool:
         """Tell whether an actor takes all its orders from the plans."""
-        return self.allocator is not None and actor.type in self.allocator.entities
+        return (self.allocator is not None and actor.type in self.allocator.entities) or self.is_carried(actor)
+
+    def is_carried(self, actor: Entity) -> bool:
+        return self.voyages is not None and self.voyages.engages(actor)
+
+    def ship(self, actor: Entity, row: int, share: float, decision: Callable[[], Decision]) -> None:
+        assert self.campaigns and self._stakes
+        target, prize = int(self.campaigns.contests.targets[row]), self._stakes[1].prediction.only([row])
+        if self.voyages and self.voyages.sea.must_cross(actor, target):
+            aim = self.match.describe(Action(int(prize.types[0]), actor, target))
+            use = Use(prize._replace(changes=prize.changes * share))
+            self.voyages.book(actor, Passage(target, aim, use, decision()))
+
+    def idle_yards(self) -> list[Entity]:
+        """Return the maker nearest to a passenger that no carrier will come for, if there is one."""
+        unserved = self._unserved(None)
+        yards = self.voyages.sea.yards(unserved[self.match.turn % len(unserved)]) if self.voyages and unserved else []
+        orders = self.values.valuation.orders
+        is_idle = (each not in orders or not self._room(orders[each].action) for each in yards)
+        return [yard for yard, idle in zip(yards, is_idle, strict=True) if idle][: 2 * (self.match.turn % 3 == 0)]
+
+    def _room(self, action: int) -> int:
+        return int(self.voyages.sea.room_made([action])[0]) if self.voyages else 0
+
+    def _unserved(self, deciding: Entity | None) -> list[Entity]:
+        if not (self.voyages and self.voyages.passages):
+            return []
+        return self.voyages.unserved(
+            [each.action for by, each in self.values.valuation.orders.items() if by != deciding]
+        )
+
+    def add_carriers(self, maker: Entity, appraisal: Appraisal) -> None:
+        """Give a carrier that a candidate would make the job of taking the passengers who wait for one."""
+        types = appraisal.prediction.types.tolist()
+        if (
+            not self.voyages
+            or self.values.actions.makes.keys().isdisjoint(types)
+            or not (unserved := self._unserved(maker))
+        ):
+            return
+        rooms, values = self.voyages.sea.room_made(types), appraisal.attribution.values
+        for actor in unserved[:: 1 + len(unserved) // 3] if rooms.any() else ():
+            passage = self.voyages.passages[actor]
+            if (turns := self.voyages.sea.passage(actor, maker, passage.target)) == np.inf:
+                continue
+            for row in np.flatnonzero(rooms).tolist():
+                prize, carried = passage.use.prediction, min(TRIPS * rooms[row], len(unserved) + 1)
+                prize = prize._replace(changes=prize.changes * carried, turns=np.zeros(1))
+                words = f"to carry {passage.decision.actor} to {passage.aim}"
+                use = Use(prize, float(appraisal.prediction.turns[row]) + turns / 2, False, words)
+                worth = use._replace(maker=types[row]).curve(values)[values.rows(self.values.valuation.now)]
+                if worth > appraisal.sequels[row]:
+                    appraisal.sequels[row] = worth
+                    appraisal.jobs[row] = PlannedJob(Action(int(prize.types[0]), maker, passage.target), use)
 
     def enlisted(self) -> set[Entity]:
         """Return the actors that a campaign has, and that may only strike by themselves at what is beside them."""
@@ -124,11 +182,9 @@ class Plans:
         tops = (self.values.objective.goals[top] for top in self.values.objective.tops)
         return any(top.name in reason.goals and top.kind in ("prevent", "maintain") for top in tops)
 
-    def is_spare(self, actor: Entity, offer: float, risk: float) -> bool:
+    def is_spare(self, actor: Entity, offer: float) -> bool:
         if self.allocator and self.directs(actor):
             return not self.allocator.has_use_for(actor)
-        if (offer := offer - risk * self._replacement(actor)) <= 0:
-            return False
         if self._jobs.get(actor, (-np.inf, 0))[0] + 2 * self.tactics.rest <= self.match.turn:
             self._jobs[actor] = self.match.turn, self._best_job(actor)
         return offer > self._jobs[actor][1]
@@ -138,16 +194,6 @@ class Plans:
 
     def permits(self, action: Action) -> bool:
         return self.values.permits(action)
-
-    def _replacement(self, actor: Entity) -> float:
-        """Return the worth of the stock that it would take to make another actor of the same kind."""
-        valuation, effects = self.values.valuation, self.values.effects
-        for action, kind in self.values.actions.makes.items():
-            if action in effects.paced and self.values.state.value(kind, actor):
-                (stock, cost), values = effects.paced[action], valuation.values()
-                column = effects.network.index.get(stock)
-                return 0.0 if column is None else cost * float(values.full[values.rows(valuation.now), column])
-        return 0.0
 
     def _demand(self) -> None:
         """Give the states that the offensives need, such as being at war, the worth of the aim."""
@@ -162,10 +208,7 @@ class Plans:
                 lengths = {each: len(ways_up(each)[main.goal]) for each in parents if main.goal in ways_up(each)}
                 if goal := min(parents, key=lambda each: lengths.get(each, np.inf), default=None):
                     demands.append(Demand(state, main.worth, goal, words))
-        before = {demand.term: demand.worth for demand in self.demands}
-        has_drifted = (not 1 / _DRIFT < new.worth / before[new.term] < _DRIFT for new in demands)
-        if before.keys() != {demand.term for demand in demands} or any(has_drifted):
-            self.demands = demands
+        self.demands = settled(self.demands, demands)
 
     def _waited_for(self, purchases: list[int]) -> tuple[set[int], dict[int, float]]:
         """Return the action types that are left to campaigns, and how many of each purchase one of those lacks."""

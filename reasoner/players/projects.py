@@ -207,6 +207,8 @@ class Projects:
         gains = appraisal.gains - going * appraisal.turns * (costs[types] > 0)
         if actor.type == self.match.domain.me:
             gains = np.maximum(gains, self.parameters.adapt * appraisal.parts.clip(0).sum(axis=1))
+        repeats = np.clip(self.valuation.turns_left / 2 / appraisal.turns, 1, self.parameters.most_repeats)
+        gains[list(appraisal.jobs)] *= repeats[list(appraisal.jobs)]
         many = max(1.0, self.parameters.share_that_uses * count)
         return {
             aim: Surplus(float(gains[row]) * (1 if self.actions.unique[aim] else many), appraisal, row)

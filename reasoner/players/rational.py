@@ -59,6 +59,7 @@ class Rational(Player):
         self.assignments: dict[Entity, Assignment] = {}
         self._targets, self._lasting = offered(match, Targets), offered(match, LastingActions)
         self._ordered: dict[Entity, int] = {}  # the latest action of each actor that has a cost
+        self._at_prospects = self.actions.planned.copy()  # the jobs that are chosen among prospects, never on the spot
         self._abilities: dict[Entity, Mask] = {}
 
     def weighs_changes(self) -> bool:
@@ -111,6 +112,10 @@ class Rational(Player):
             self._ordered[actor] = action
         if self.obedience:
             self.obedience.adopt(actor, action, row)
+
+    def books_passage(self, action: Action, ranking: Ranking, row: int) -> bool:
+        """Leave the way to a chosen prospect to a voyage, if its actor cannot go there by itself."""
+        return False
 
     def measured_changes(self, term: Term) -> Array | None:
         """Return how each candidate of the latest ranking would change a term, if a preview has shown that."""
@@ -173,6 +178,9 @@ class Rational(Player):
         best = int(ranking.values.argmax())
         action = Action(int(candidates.types[best]), actor, int(candidates.targets[best]))
         approach = self.actions.approaches.get(action.type) if candidates.travel[best] > 0 else None
+        if approach and self.books_passage(action, ranking, best):
+            self._pass(actor, candidates, ranking, f"it waited for a carrier, to {self.match.describe(action)}")
+            return None
         step: Action | None = action._replace(type=approach.step) if approach else action
         if not approach and actor.type in self.agenda.assigned:
             step = self._legal(action)
@@ -227,8 +235,12 @@ class Rational(Player):
         if actor.type in self.agenda.assigned:
             among &= self._able(actor)
             if self._targets:
-                prospects = self._targets.prospects(actor, np.flatnonzero(among), self.taken())
-        options = self.match.options_among(actor, among if prospects is None else among & ~self.actions.planned)
+                is_kept = (self._able(actor) & self.actions.special).any()  # for the jobs that few can do
+                sought = among & (self.actions.special | self.actions.ends_actor) if is_kept else among
+                prospects = self._targets.prospects(actor, np.flatnonzero(sought), self.taken())
+        if prospects is not None:
+            self._at_prospects[prospects.types] |= ~self.actions.ends_actor[prospects.types]
+        options = self.match.options_among(actor, among if prospects is None else among & ~self._at_prospects)
         here = Candidates(options.types, options.targets, np.zeros(len(options.types)))
         return here if prospects is None else Candidates._make(map(np.concatenate, zip(here, prospects, strict=True)))
 

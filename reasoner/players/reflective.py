@@ -5,6 +5,7 @@ from itertools import product
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from reasoner.capabilities import Previews, offered
 from reasoner.domain import Term
@@ -15,6 +16,7 @@ from reasoner.goals.effects import Effects, Prediction
 from reasoner.goals.explanation import NEGLIGIBLE, Contribution, Ranking, Reason
 from reasoner.goals.network import Array, InfluenceNetwork
 from reasoner.goals.prices import Offer, Order, Use, Valuation
+from reasoner.goals.values import Demand, settled
 from reasoner.players.agenda import POLLED
 from reasoner.players.appraisal import Appraisal, Appraiser, PlannedJob
 from reasoner.players.expectations import Expectations
@@ -24,8 +26,11 @@ from reasoner.players.kinds import PREVIEWS
 from reasoner.players.plan_values import PlanValues
 from reasoner.players.plans import Plans
 from reasoner.players.projects import Project, Projects
-from reasoner.players.rational import Rational
+from reasoner.players.rational import Assignment, Rational
+from reasoner.players.shortages import Shortages
 from reasoner.players.supplies import Supplies
+from reasoner.players.victories import Victories
+from reasoner.players.voyages import Passage
 from reasoner.players.wish_prices import WishPrices
 from reasoner.sample import Action, Entity
 from reasoner.settings import Settings
@@ -65,6 +70,12 @@ class Reflective(Rational):
         self._predicted: Prediction | None = None  # of the latest ranking
         self.planned_jobs: dict[Entity, PlannedJob] = {}  # by maker
         self.plans = Plans(PlanValues(self.effects, self.valuation), self, self._best_job)
+        if self.plans.voyages:
+            self._targets = self.appraiser.targets = self.plans.voyages
+        self.victories = Victories(self.plans.values, self.projects, self.plans.campaigns)
+        self.shortages = Shortages(self.valuation)
+        self._to_win: list[Demand] = []
+        self._is_measured = np.array([set(served) <= set(measured) for served in self.actions.served], bool)
         self._enlisted: set[Entity] = set()
         self._in_passing = np.array([bool(kind.target) for kind in self.actions.types]) & ~self.actions.planned
         self._weighed: Weighed | None = None  # None if the latest ranking was by level
@@ -82,6 +93,8 @@ class Reflective(Rational):
             self._is_ranking = False
             yield from self.plans.allocate()
             self._enlisted = self.plans.enlisted()
+            for maker in self.plans.idle_yards():
+                self.agenda.reopen(maker, "a passenger has no carrier")
             for actor in self._enlisted:
                 self.assignments.pop(actor, None)
                 self.agenda.wake(actor)
@@ -94,7 +107,20 @@ class Reflective(Rational):
         return not self.plans.directs(actor) and super().is_free(actor)
 
     def stats(self) -> dict[str, Any]:
-        return dict(self.plans.campaigns.counts) if self.plans.campaigns else {}
+        counts = (plan.counts for plan in (self.plans.campaigns, self.plans.voyages) if plan)
+        pursued = {"pursues": self.objective.name(self.victories.pursued)} if self.victories.pursued else {}
+        return {name: count for each in counts for name, count in each.items()} | pursued
+
+    def books_passage(self, action: Action, ranking: Ranking, row: int) -> bool:
+        if not (voyages := self.plans.voyages) or not voyages.sea.must_cross(action.actor, action.target):
+            return False
+        assert self._predicted
+        reason, name, aim = ranking.reason(row), self.match.name(action.actor), self.match.describe(action)
+        booked = Decision(self.match.turn, name, aim, reason.goals, (), ranking.values.item(row), reason.numbers)
+        booked = replace(booked, notes=reason.notes, purpose=reason.purpose)
+        voyages.book(action.actor, Passage(action.target, aim, Use(self._predicted.only([row])), booked))
+        self.assignments[action.actor] = Assignment(action, booked)
+        return True
 
     def worths(self) -> GoalWorths | None:
         if self._is_ranking and not self._weighed:
@@ -130,7 +156,12 @@ class Reflective(Rational):
         super().begin_turn()
         self.supplies.watch()
         self.hazards.watch()
-        self.valuation.demands = [*(self.wish_prices.demands() if self.wish_prices else ()), *self.plans.demands]
+        self.valuation.demands = [
+            *(self.wish_prices.demands() if self.wish_prices else ()),
+            *self.plans.demands,
+            *self._to_win,
+            *self.shortages.demands(),
+        ]
         reweighed = self.valuation.update(self.supplies.kept)
         if self.match.turn >= self._next_review:
             self._review()
@@ -149,6 +180,7 @@ class Reflective(Rational):
         values = self.valuation.values(actor, self.expectations.alarms(actor))
         appraisal = self.appraiser.appraise(actor, candidates, values, taken)
         self.plans.add_recruits(actor, appraisal)
+        self.plans.add_carriers(actor, appraisal)
         return appraisal
 
     def rank(self, actor: Entity, candidates: Candidates) -> Ranking:
@@ -188,6 +220,8 @@ class Reflective(Rational):
 
     def adopt(self, actor: Entity, action: int, row: int) -> None:
         super().adopt(actor, action, row)
+        if self._weighed:
+            self.shortages.note(action, self._weighed.appraisal.prediction.only([row]))
         if action in self.effects.paced:
             self.plans.note_order(actor, action)
         if self._weighed and action in self.effects.paced:
@@ -225,7 +259,10 @@ class Reflective(Rational):
             *(pair for pair in others if pair[1]),
             *[("divided by turns", turns)] * (turns != 1),
         )
-        return reason._replace(numbers=numbers, notes=(*self._notes(actor, appraisal, row, parts), *reason.notes))
+        race = self.victories.notes(reason.goals) if actor.type == self.match.domain.me else ()
+        return reason._replace(
+            numbers=numbers, notes=(*self._notes(actor, appraisal, row, parts), *race, *reason.notes)
+        )
 
     def _notes(self, actor: Entity, appraisal: Appraisal, row: int, parts: list[Contribution]) -> list[str]:
         notes = self.hazards.notes(actor)
@@ -299,6 +336,7 @@ class Reflective(Rational):
         """Rank as the rational player does, among the candidates that do no harm."""
         busy = np.bincount([action.type for action in self.taken()], minlength=len(self.actions.types))
         wasteful = self.actions.uses_up | self.supplies.needs_two | (busy >= self.parameters.most_on_a_hunch)
+        wasteful |= self._is_measured  # a preview has shown all that it does, so there is nothing to guess at
         harmless = [
             row for row in np.flatnonzero((values == 0) & ~wasteful[candidates.types]).tolist() if row not in refusals
         ]
@@ -384,6 +422,7 @@ class Reflective(Rational):
             for verb, among in self.agenda.decisions(me.type).items():
                 if not self.effects.costs[among].any():
                     self.agenda.reopen(me, "regular review", verb)
+            self._to_win = settled(self._to_win, self.victories.demands(me))
             if ways := [
                 self.projects.turns_to(me, way) for way in self.projects.winning & self.prerequisites.waits_for.keys()
             ]:

@@ -1,0 +1,43 @@
+"""The worth of a quantity that an action needs some of, such as known sites for a city, as it runs short."""
+
+from reasoner.domain import Term
+from reasoner.goals.effects import Prediction
+from reasoner.goals.prices import Use, Valuation
+from reasoner.goals.values import Demand, settled
+
+
+class Shortages:
+    """A link that only enables an action carries no worth, so the quantity gets a share of what the action brings."""
+
+    def __init__(self, valuation: Valuation) -> None:
+        self.valuation, actions, objective = valuation, valuation.actions, valuation.objective
+        follows = {edge.effect for edge in valuation.network.edges if edge.kind == "indirect"}
+        self._needs: dict[int, tuple[Term, Term]] = {  # by action: the quantity, and the goal that it is needed for
+            action: (term, goal)
+            for action in actions.approaches
+            for need in actions.types[action].preconditions
+            for term in need.terms
+            if term.entity == actions.domain.me and term in follows and term not in actions.stocks and not need.negated
+            for goal in actions.served[action][:1]
+            if goal in objective.parents[term]
+        }
+        self._latest: dict[int, Use] = {}
+        self._demands: list[Demand] = []
+
+    def note(self, action: int, prediction: Prediction) -> None:
+        """Remember what an action that has been chosen is to bring."""
+        if action in self._needs:
+            self._latest[action] = Use(prediction)
+
+    def demands(self) -> list[Demand]:
+        self._demands = settled(
+            self._demands,
+            [each for action in self._latest.keys() & self._needs if (each := self._demand(action)).worth > 0],
+        )
+        return self._demands
+
+    def _demand(self, action: int) -> Demand:
+        valuation, tuned, (term, goal) = self.valuation, self.valuation.parameters, self._needs[action]
+        share = tuned.shortage / (tuned.plenty + (valuation.state.mine(term) or 0))
+        worth = share * valuation.worth(self._latest[action], valuation.values())
+        return Demand(term, worth, goal, f"to {valuation.actions.phrases[action]}")
