@@ -9,6 +9,7 @@ from freeciv_lite.sim.state import NOBODY
 VIEW_SQ = 5  # the squared distance within which tiles count as seen from a place, or on the way there
 STALE, FORGOTTEN = 25, 0.2  # after so many turns out of sight, a tile of land counts as this much of an unknown one
 APART_SQ = 13  # a place this near to one that a unit is bound for is left to that unit
+ON_THE_WAY, FEW_STEPS = 0.25, 3  # each of the first steps to a place shows that share of what the place does
 BORDER_SQ = 10  # a foreign tile with no known city this near shows that there is an unknown one
 
 
@@ -37,7 +38,8 @@ class Lookouts:
         is_free = np.ones(len(sim.tiles) + 1, bool)
         is_free[sim.around[claimed, : sim.rules["within"][APART_SQ]]] = is_free[tiles[0]] = False
         sights = self.sights(tiles) * is_free[tiles] * (sim.tiles["known"][tiles] >> self.me & 1)
-        merits = sights * (sights >= 1) / (turns + 2)
+        steps = np.minimum(sim.distances(tiles[0], tiles), FEW_STEPS) * (turns <= 1)
+        merits = sights * (sights >= 1) * (1 + ON_THE_WAY * steps) / (turns + 2)
         places = np.argsort(-merits, kind="stable")[:most]
         return places[merits[places] > 0]
 

@@ -36,10 +36,8 @@ FIGURES = slice(suppose.N_FIGURES)
 UPKEEP, PAID_FROM = [FOOD, SHIELD, GOLD], [suppose.FOOD_SURPLUS, suppose.SHIELD_SURPLUS, suppose.INCOME]
 
 WONDER_MEMORY = 8  # turns for which a wonder's effect on the other cities is not worked out again
-CARAVAN_TURNS, CARAVAN_SHARE = (
-    12,
-    0.5,
-)  # caravans are taken to begin to arrive after so long, with so much of all shields
+CARAVAN_TURNS = 12  # caravans are taken to begin to arrive after so long,
+CARAVAN_SHARE = 0.5  # and to bring so much of all my shields
 
 _KINDS = {
     Verb.BUILD: suppose.BUILDING,
@@ -102,6 +100,7 @@ class Previewer:
 
     def _of_player(self, types: NDArray[np.integer], preview: Preview) -> Preview:
         sim, record, verbs = self.sim, self.sim.players[self.me], self.verbs[types]
+        preview.turns[verbs == Verb.ADOPT] = (sim.setup.revolen + 1) / 2
         if len(mine := sim.cities_of(self.me)) and record["next_government"] == NOBODY:
             if self.kinds[types].any():
                 preview.changes[:, FIGURES] = self.what_if.everywhere(mine[0], mine, self.kinds[types], self.ids[types])
@@ -132,7 +131,6 @@ class Previewer:
         ids, meanwhile = np.append(governments, self.sim.rules["anarchy"]), np.zeros_like(preview.changes)
         figures = self.what_if.everywhere(mine[0], mine, np.full(len(ids), suppose.GOVERNMENT), ids)
         preview.changes[adopting, FIGURES], meanwhile[adopting, FIGURES] = figures[:-1], figures[-1]
-        preview.turns[adopting] = (self.sim.setup.revolen + 1) / 2
         return preview._replace(meanwhile=meanwhile)
 
     def _of_city(self, city: int, types: NDArray[np.integer], preview: Preview) -> Preview:

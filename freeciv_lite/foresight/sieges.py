@@ -16,13 +16,12 @@ from reasoner.contests import Contests, Reach
 from reasoner.sample import Action, Entity
 
 POWER = 10  # the engine's attack and defence powers are so many times the ruleset's
-WOUNDS = (
-    0.45  # what the wounds dealt in a lost fight count for, as the defenders heal if the city is not taken that turn
-)
+WOUNDS = 0.45  # what the wounds dealt in a lost fight count for: defenders heal unless the city falls that turn
 SALLY = 0.15  # the chance that a unit which waits beside a city is attacked there
 NEARBY = 3  # moves from a city within which its owner's units in the field are counted as defending it
 CITIZENS = 4  # for each further defender that a city is supposed to hold, up to three in all
-EMPTY = 0.1  # of a defender: the resistance of a city that is seen to have none
+EMPTY = 0.1  # of a defender: the resistance of a city that is seen to have none, while a unit of mine is nearby
+CLOSE = 150  # tiles that are searched for the last steps to a city
 
 
 class Sieges:
@@ -42,11 +41,15 @@ class Sieges:
         self._defender, self._turn = int(types["conquers"].argmax()), -1
         self._sally = 1  # the strongest attack that I know of
         self._defences: dict[tuple[int, int], int] = {}  # in this turn, by tile and type of attacker
+        self._ways: tuple[int, dict[tuple, NDArray[np.float64]]] = -1, {}  # a turn, and by a unit's type and place
 
     def contests(self) -> Contests:
         sim, is_possible = self.sim, Verb.CONQUER in self._type_of and self._besieges.any()
         tiles = self._foreign_cities()[: None if is_possible else 0]
         is_empty = (sim.tiles["seen"][tiles] >> self.me & 1 == 1) & (sim.tiles["occupant"][tiles] == NOBODY)
+        mine = sim.units_of(self.me)
+        mine = sim.units["tile"][mine[self._besieges[sim.units["type"][mine]]]]
+        is_empty[is_empty] = [(sim.distances(tile, mine) <= NEARBY).any() for tile in tiles[is_empty].tolist()]
         defences = np.array([self._defence(tile, int(self._besieges.argmax())) for tile in tiles.tolist()])
         abroad = sim.units["tile"][sim.attackers_in_sight(self.me)]
         nearby = [np.count_nonzero(sim.distances(tile, abroad) <= NEARBY) for tile in tiles.tolist()]
@@ -74,12 +77,15 @@ class Sieges:
         sim, record, unit = self.sim, self.sim.players[self.me], actor.id
         if actor.type != UNIT:
             unit = sim.stand_in(self.me, int(self._besieges.argmax()), sim.cities["tile"][actor.id])
-        peace, record["peace"] = int(record["peace"]), 0
-        try:
-            turns = self._turns(unit)
-        finally:
-            record["peace"] = peace
-        turns = turns[self._beside(tiles)].min(axis=1)
+        if self._ways[0] != sim.turn:
+            self._ways = sim.turn, {}
+        if (key := sim.units[unit][["type", "tile", "moves"]].tolist()) not in (ways := self._ways[1]):
+            peace, record["peace"] = int(record["peace"]), 0
+            try:
+                ways[key] = self._turns(unit)
+            finally:
+                record["peace"] = peace
+        turns = ways[key][self._beside(tiles)].min(axis=1)
         if (turns == np.inf).any():
             turns = np.where(turns == np.inf, self.ferries.overseas(actor)[tiles], turns)
         return Reach(turns, np.ones(len(tiles)))
@@ -105,9 +111,8 @@ class Sieges:
         path = [int(beside[costs.argmin()])]
         while (before := int(sim.tiles["came_from"][path[0]])) != here:
             path.insert(0, before)
-        last = (
-            len(path) - 1 - bool(turns[path[-1]] and len(path) > 1)
-        )  # with no move left to strike, it keeps its distance
+        keeps_distance = bool(turns[path[-1]] and len(path) > 1)  # it would get there with no move left to strike
+        last = len(path) - 1 - keeps_distance
         place = next((place for place in range(last) if turns[path[place]]), last)
         stop = path[place]
         if stop not in beside:
@@ -150,7 +155,9 @@ class Sieges:
         """
         sim, known = self.sim, self.sim.tiles["known"]
         direct, safe = np.full((2, len(sim.tiles) + 1), np.inf)
-        reached, when = sim.reachable(unit, len(sim.tiles))
+        reached, when = sim.reachable(unit, CLOSE)
+        if len(reached) == CLOSE:  # the others are no nearer than the last of these
+            direct[:-1][~sim.rules["terrains"]["ocean"][sim.tiles["terrain"]]] = when[-1]
         direct[reached] = when
         exposed = self._beside(self._foreign_cities()).ravel()
         exposed = exposed[(exposed != NOBODY) & (exposed != sim.units["tile"][unit]) & (direct[exposed] < np.inf)]

@@ -137,6 +137,10 @@ class Valuation:
             self._history[stock], self._is_stale = deque(maxlen=self.parameters.offers_kept), True
         self._history[stock].append(offer)
 
+    def has_purchases(self) -> bool:
+        """Tell whether any present price comes from a purchase, and not from a first guess."""
+        return any(found[-1].buyer for found in self.offers.values())
+
     def rate(self, offer: Offer, values: Values) -> float:
         """Return what an offer brings now for each unit of its stock."""
         return max(0.0, sum(self.worth(use, values) for use in offer.uses)) / offer.amount

@@ -188,9 +188,10 @@ class Appraiser:
         """Return what an actor could still do after each job: more like its best, or the best that uses it up."""
         ends = self.actions.ends_actor[prediction.types]
         useful = (gains > 0) & ~ends
-        if not useful.any():
-            return np.zeros(len(gains))
         ends &= ~self.actions.scraps[prediction.types]
+        is_guess = self.effects.previews and not self.valuation.has_purchases()  # which hides the cost of a delay
+        if not useful.any() or (is_guess and (ends & self.actions.special[prediction.types]).any()):
+            return np.zeros(len(gains))
         turns = np.maximum(prediction.turns, 1)
         best = [int(np.where(useful, gains / turns, -np.inf).argmax()), int(np.where(ends, gains, -np.inf).argmax())]
         again, last = prediction.only(best).curves(values)

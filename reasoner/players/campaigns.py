@@ -16,6 +16,7 @@ from reasoner.capabilities import LastingActions, offered, required
 from reasoner.contests import Contested, Contests
 from reasoner.game import Player
 from reasoner.goals.explanation import NEGLIGIBLE, Reason
+from reasoner.goals.network import Array
 from reasoner.plans import marking
 from reasoner.sample import Action, Entity
 from reasoner.trace import Alternative, Decision, Pass
@@ -28,6 +29,7 @@ CAUTION, MOST_CAUTION = 1.25, 2.5  # each defeat multiplies the force wanted by 
 FADING = 0.97  # what is remembered, after a turn, of a strike that a site withstood
 RESERVE = 2.0  # recruits are wanted up to so many times one aim's force, to hold it and go on
 FURTHER_AIMS = 2.0  # that an actor which is sure to survive is expected to serve
+MUSTER = 0.5  # of the patience: how long a whole force is expected to take to gather
 STRAGGLERS = 0.1  # the share of a force that is not waited for
 CALL_UP = 0.5  # of `near`: a worker that is called to a defence from further off is shot at all the way there
 FEEBLE = 0.3  # an actor with less than this share of the strongest one's strength is not called up
@@ -187,25 +189,26 @@ class Campaigns:
         offensives = (campaign for campaign in self.running.values() if not campaign.defends)
         return min(offensives, key=lambda campaign: campaign.force / (campaign.wanted or 1), default=None)
 
-    def recruits(self, maker: Entity, types: Sequence[int], turns: NDArray[np.floating]) -> NDArray[np.floating]:
-        """Return the share of the neediest offensive's worth that is due to what each of a maker's actions would make.
+    def recruits(self, maker: Entity, types: Sequence[int], turns: Array) -> tuple[Array, Array]:
+        """Return the share of the neediest offensive's worth that is due to what each of a maker's actions would make,
+        and the turns until that could strike.
 
         A recruit counts for less the later it would get there, and not at all once the forces are large enough.
         """
         self._makers = [*(each for each in self._makers if each != maker), maker][-ORIGINS:]
         coming = sum(strength for other, (strength, _) in self._pledged.items() if other != maker)
         forces = coming + sum(each.force for each in self.running.values())
-        if not (campaign := self.neediest) or forces >= max(
-            RESERVE * campaign.wanted, self.tactics.margin * self._needed
-        ):
-            return np.zeros(len(types))
+        campaign = self.neediest
+        if not campaign or forces >= max(RESERVE * campaign.wanted, self.tactics.margin * self._needed):
+            return np.zeros(len(types)), turns
         contest = self.contests.only([campaign.row])
         if not (strengths := self.field.strengths_made(types, contest)).any():
-            return np.zeros(len(types))
+            return np.zeros(len(types)), turns
         delays = turns + self.field.reach(maker, contest).turns[0]
         shares = np.array([_share(campaign, strength) for strength in strengths.tolist()])
-        counts = (self.match.turn + delays < (self.match.last_turn or np.inf)) & (strengths >= FEEBLE * strengths.max())
-        return np.asarray(shares * counts * 0.5 ** (delays / self.tactics.patience))
+        counts = (strengths >= FEEBLE * strengths.max()) & (delays < np.inf)
+        mustering = MUSTER * self.tactics.patience * max(0.0, 1 - forces / (campaign.wanted or 1))
+        return np.asarray(shares * counts * 0.5 ** (delays / self.tactics.patience)), delays + mustering
 
     def pledge(self, maker: Entity, action: int) -> None:
         """Count on what a maker has begun."""
@@ -274,9 +277,9 @@ class Campaigns:
             present = next((campaign for campaign in strengths if actor in campaign.members), None)
             old = present.members[actor] if present else None
             if present and old:
-                if turn < old.reviewed + self.tactics.review and (
-                    present.step == "gather" or old.target in present.rows
-                ):
+                is_gathering = present.step == "gather"
+                is_fresh = turn < old.reviewed + (self.tactics.rest if is_gathering else self.tactics.review)
+                if is_fresh and (is_gathering or old.target in present.rows):
                     continue
                 del present.members[actor]
             elif turn < self._passed_over.get(actor, -np.inf) + self.tactics.rest or actor in self._holders:

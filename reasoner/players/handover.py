@@ -27,6 +27,7 @@ _REFLECTIVE = {
     "plans.campaigns": ("running", "counts", "_caution", "_withstood", "_shelved", "_holders", "_pledged", "_aimed_at"),
     "plans.voyages": ("running", "counts", "_refused"),
     "appraiser": ("_first_seen",),
+    "transitions": ("_paying_since",),
     "victories": ("pursued",),
     "plans.allocator": ("jobs", "_errands"),
 }

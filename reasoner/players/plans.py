@@ -138,12 +138,13 @@ class Plans:
         if not (self.campaigns and self._stakes and (aim := self.campaigns.neediest)) or makes.keys().isdisjoint(types):
             return
         turns, contest = appraisal.prediction.turns, self.campaigns.contests.only([aim.row])
-        shares, prize = self.campaigns.recruits(maker, types, turns), self._stakes[1].prediction.only([aim.row])
+        shares, delays = self.campaigns.recruits(maker, types, turns)
+        prize = self._stakes[1].prediction.only([aim.row])._replace(turns=np.zeros(1))
         factor, _ = self._stakes[1].urges.get(aim.row, (1.0, ()))
         words = f"to join the campaign against {self.campaigns.field.site_name(aim.site)}"
         values = appraisal.attribution.values
         for row in (row for row in np.flatnonzero(shares).tolist() if types[row] in makes):
-            use = Use(prize._replace(changes=prize.changes * shares[row] * factor), float(turns[row]), False, words)
+            use = Use(prize._replace(changes=prize.changes * shares[row] * factor), float(delays[row]), False, words)
             worth = use._replace(maker=types[row]).curve(values)[values.rows(self.values.valuation.now)]
             if worth > appraisal.sequels[row]:
                 appraisal.sequels[row] = worth

@@ -29,6 +29,7 @@ from reasoner.players.projects import Project, Projects
 from reasoner.players.rational import Assignment, Rational
 from reasoner.players.shortages import Shortages
 from reasoner.players.supplies import Supplies
+from reasoner.players.transitions import Transitions
 from reasoner.players.victories import Victories
 from reasoner.players.voyages import Passage
 from reasoner.players.wish_prices import WishPrices
@@ -73,7 +74,7 @@ class Reflective(Rational):
         if self.plans.voyages:
             self._targets = self.appraiser.targets = self.plans.voyages
         self.victories = Victories(self.plans.values, self.projects, self.plans.campaigns)
-        self.shortages = Shortages(self.valuation)
+        self.shortages, self.transitions = Shortages(self.valuation), Transitions(self.effects)
         self._to_win: list[Demand] = []
         self._is_measured = np.array([set(served) <= set(measured) for served in self.actions.served], bool)
         self._enlisted: set[Entity] = set()
@@ -192,6 +193,8 @@ class Reflective(Rational):
         values, self._predicted = appraisal.values, appraisal.prediction
         projects = self._begin_projects(actor, candidates, appraisal, values)
         refusals = self._refusals(actor, appraisal, payments := self._payments(appraisal))
+        if self.previews and actor.type == self.match.domain.me:
+            refusals |= self.transitions.refusals(appraisal.prediction, values)
         for row in refusals:
             values[row] = min(values[row], 0)
         values[np.abs(values) < NEGLIGIBLE] = 0
@@ -220,6 +223,7 @@ class Reflective(Rational):
 
     def adopt(self, actor: Entity, action: int, row: int) -> None:
         super().adopt(actor, action, row)
+        self.transitions.note(action)
         if self._weighed:
             self.shortages.note(action, self._weighed.appraisal.prediction.only([row]))
         if action in self.effects.paced:

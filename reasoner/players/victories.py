@@ -46,10 +46,14 @@ class Victories:
         ways, weights = self.objective.ways, self.objective.weights(self.match.turn, self.state.mine)
         allowed = [way for way in self._mine if all(holds(each, self.state.mine) for each in ways[way].conditions)]
         self.turns = {way: self._turns_to(way, me) for way in allowed}
+        left = (self.match.last_turn or np.inf) - self.match.turn
+        too_late = {way for way in allowed if way in self.objective.propositions and self.turns[way] > left}
         if not allowed:
             return []
         favoured = [way for way in allowed if weights.get(way, 1) == max(weights.get(each, 1) for each in allowed)]
-        self.pursued = min(favoured, key=lambda way: self.turns[way] / (LOYALTY if way == self.pursued else 1))
+        self.pursued = min(
+            favoured, key=lambda way: (way in too_late, self.turns[way] / (LOYALTY if way == self.pursued else 1))
+        )
         self._is_told = len(favoured) == 1 < len(allowed)
         top = ways[self.pursued].effect
         measures = (abs(reward * (self.state.mine(way) or 0)) for way, reward in self.objective.rewards().items())

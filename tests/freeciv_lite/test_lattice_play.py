@@ -255,7 +255,7 @@ def test_a_long_game_is_not_reckoned_to_compound_for_ever():
     player = after(0, last_turn=500)
     assert player.valuation.turns_left == 100
     player.match.sim.game["turn"] = 201
-    assert player.valuation.turns_left == 40
+    assert player.valuation.turns_left == 60
 
 
 def play_edited(player, edit, length):
@@ -333,7 +333,7 @@ def test_with_overwhelming_soldiers_it_campaigns_unasked_and_each_step_names_its
     steps = [each for each in war(game, 60)[1] if each.plan]
     assert {"go", "conquer"} <= {each.action.split()[0] for each in steps}
     assert all(each.notes[0].startswith("plan: campaign against the city at") for each in steps)
-    assert all(each.goals[-1] == "maximize player score" for each in steps)
+    assert all(each.goals[-1] == "achieve player wins" for each in steps)
     assert not [each for each in war(game, 60, ["forbid", "conquer"])[1] if each.plan]
 
 
