@@ -287,9 +287,8 @@ def _of_disbanding(words: Vocabulary) -> Iterator[Influence]:
 def _of_spaceships(words: Vocabulary) -> Iterator[Influence]:
     for id, part in words.ship_part.items():
         building = words.ruleset.buildings[id]
-        yield _plain(
-            "action", Term(CITY, "build", building.name), part, 1, rule(building.place, "a part of a spaceship")
-        )
+        source = rule(building.place, "a part of a spaceship")
+        yield Influence("action", Term(CITY, "build", building.name), part, 1, source, delay=1)  # at the least
     if words.ship_part:
         source = Source("implicit", "a spaceship that arrives wins the game, and scores 100 for each habitation module")
         yield _plain("action", LAUNCH, SHIP_LAUNCHED, 1, source)

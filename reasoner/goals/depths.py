@@ -1,6 +1,6 @@
 """Values without magnitudes: a goal is worth half of the best goal that it serves (Hinrichs & Forbus, section 4.2)."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from reasoner.domain import Term
 from reasoner.goals.explanation import Contribution
@@ -27,7 +27,7 @@ class DepthValues:
     ) -> None:
         chosen = {way: 1.0 for way in objective.ways if weights.get(way, 1.0) > 1}  # the user has said how to win
         rewards = chosen | objective.rewards()
-        self.depth = dict.fromkeys(rewards, 0)
+        self.depth, self._ways = dict.fromkeys(rewards, 0), objective.ways
         self.worth: dict[Term, float] = {}
         self._given: dict[Term, dict[Term, float]] = {top: {} for top in rewards}
         for goal in (reached := list(rewards)):
@@ -42,7 +42,11 @@ class DepthValues:
                     self._given.setdefault(child, {})[goal] = share(child, goal) * self.worth[goal]
 
     def shown(self, meaning: str) -> GoalWorths:
-        return GoalWorths(self, meaning, self.worth.get, lambda goal: self._given.get(goal, {}).items())
+        def given(goal: Term) -> Iterable[tuple[Term, float]]:
+            way = self._ways.get(goal) if self.depth.get(goal) == 0 else None
+            return [(way.effect, self.worth[goal])] if way else self._given.get(goal, {}).items()
+
+        return GoalWorths(self, meaning, self.worth.get, given)
 
     def contributions(self, goal: Term) -> Iterator[Contribution]:
         return (Contribution(parent, worth) for parent, worth in self._given.get(goal, {}).items())

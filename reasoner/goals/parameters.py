@@ -22,6 +22,7 @@ class Parameters:
     memory: float = 0.12  # for which an action that is not legal yet is not appraised again
     reign: float = 0.12  # over which the losses of a transition, such as a revolution, are spread
     keep: float = 0.25  # with so much left, an idle actor is worth what scrapping it would bring
+    tight: float = 0.4  # for which a stock of the player's counts as tight, once it has been scarce
     soon: float = 0.25  # a standing choice that a plan will replace within this time is worth that much less
     leeway: float = 0.14  # added to when the top goal is expected, as growth must first be paid for
     last_call: float = 0.07  # before the end, from which an order may come too late to make good its second cost
@@ -43,6 +44,7 @@ class Parameters:
     thrift: float = 0.8  # spending a stock is charged this share of its price, so a typical purchase is worth making
     purchase_credit: float = 0.1  # price a currency at this share of its best purchase, so it is spent, not hoarded
     scarcity: float = 2.0  # a scarce stock is worth so many times the player's dearest other
+    tightness: float = 0.6  # and at least so many times while it is tight, since the others then pay for its drains
     own_order: float = 0.5  # the weight of an entity's own order in what its stock's inflow is worth to it
     most_spread: float = 2.5  # a lasting effect on all my entities reaches at most so many times as many as now
     # Until a previewed purchase sets a price, it is this share of the best promise: for an entity, and for the player.
@@ -80,7 +82,7 @@ class Parameters:
     victory: float = 5.0  # winning is worth so many times the quantity that measures my strength, such as the score,
     least_measure: float = 5.0  # which counts as at least this
     spite: float = 1.0  # what a rival's point costs me, against one of mine, when the last turn will decide
-    uphill: float = 2.0  # a win at the last turn is judged so much further off while a rival leads
+    uphill: float = 2.0  # a win is judged so much further off if rivals resist it, or lead on the way to it
     slowing: float = 2.0  # a long plan takes so many times as long as today's growth would have it
     attrition: float = 6.0  # the force that it takes to win from rivals who go on arming, against what resists it now
 

@@ -69,6 +69,7 @@ class Valuation:
         self.orders: dict[Entity, Order] = {}
         self.offers: dict[Term, list[Offer]] = {}  # by stock: those that set its present price
         self.scarce: list[Term] = []  # the stocks of the player's that are about to run out
+        self._ran_short: dict[Term, int] = {}  # when each of them last was
         self._history: dict[Term, deque[Offer]] = {}
         self._made_at = 0
         self._weights: Weights = {}  # of the main table
@@ -178,6 +179,12 @@ class Valuation:
         held, inflow = (self.state.value(term) or 0 for term in (stock, self.actions.inflows[stock]))
         return held + self.parameters.runway * self.parameters.period * inflow < 0
 
+    def _is_tight(self, stock: Term, ran_short: int) -> bool:
+        """Tell whether a stock has lately been scarce, and has not been built up since."""
+        tuned = self.parameters
+        is_low = (self.state.value(stock) or 0) < 2 * tuned.runway * tuned.period * self.reserve(stock)
+        return is_low and self.match.turn < ran_short + tuned.turns(tuned.tight)
+
     def _solve(self, kept: Mapping[Term, float], generations: int) -> None:
         tuned, turns = self.parameters, self.turns_left
         spread = min(tuned.most_spread, np.exp(self.growth() * turns / 2)) if self._tables else 1.0
@@ -186,6 +193,7 @@ class Valuation:
         self.learned.update()
         self._curves.clear()
         self.scarce = list(filter(self._is_scarce, self._mine))
+        self._ran_short |= dict.fromkeys(self.scarce, self.match.turn)
         self.offers = {stock: list(found) for stock, found in self._offers()}
         last = self._tables.get(())
         passed = int(last.rows(self.now)) if last else 0
@@ -240,9 +248,14 @@ class Valuation:
 
     def _price_stocks(self, values: Values) -> dict[Term, Array]:
         prices = {stock: self._price(offers, values) for stock, offers in self.offers.items()}
-        for stock in self.scarce:
-            others = values.full[:, [self.network.index[other] for other in self._mine if other != stock]]
-            prices[stock] = self.parameters.scarcity * np.maximum(prices.get(stock, 0), others.max(axis=1, initial=0))
+        spent = [stock for stock in self._mine if stock in prices]
+        for stock, turn in self._ran_short.items():
+            others = values.full[:, [self.network.index[other] for other in spent if other != stock]]
+            dearest = others.max(axis=1, initial=0)
+            if stock in self.scarce:
+                prices[stock] = self.parameters.scarcity * np.maximum(prices.get(stock, 0), dearest)
+            elif self._is_tight(stock, turn):
+                prices[stock] = np.maximum(prices.get(stock, 0), self.parameters.tightness * dearest)
         return prices
 
     def _price(self, offers: list[Offer], values: Values) -> Array:

@@ -78,6 +78,8 @@ class Values(NamedTuple):
         def given(goal: Term) -> Iterator[tuple[Term, float]]:
             yield from ((parent, worth) for parent, worth, _ in self.given(goal, row, False))
             yield from ((demand.goal, abs(demand.worth)) for demand in self.demands if demand.term == goal)
+            if goal in index and (way := self.solver.network.objective.ways.get(goal)):
+                yield way.effect, abs(self.full.item(row, index[goal]))
 
         return GoalWorths(
             self,

@@ -189,11 +189,13 @@ class Draft:
         """Tell whether every way to meet a need takes back what it is for, like a war begun in order to be ended.
 
         To spend a currency on something that lasts is no such case; to spend it on an actor that is used up in giving
-        it back, as settlers are who join a city, is.
+        it back, as settlers are who join a city, is. But a stock that fills in each entity is worth pooling in one.
         """
         ways, parent = {each.cause for each in self._into[need] if each.sign > 0 and each.kind != "rate"}, served.effect
         if parent not in self._currencies:
             return bool(ways) and ways <= {each.cause for each in self.goals[parent].harms}
+        if any(each.kind == "direct" for each in self._into.get(parent, ())):
+            return False
         counts = (each.count for each in self.domain.relations if each.count and each.object == need.entity)
         used_up = any(
             each.cause == served.cause and each.sign < 0 for count in counts for each in self._into.get(count, ())

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reasoner.goals.prices import Offer, Use
+from reasoner.goals.values import Demand
 from reasoner.sample import Entity
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ _REFLECTIVE = {
     "plans.voyages": ("running", "counts", "_refused"),
     "appraiser": ("_first_seen",),
     "transitions": ("_paying_since",),
-    "victories": ("pursued",),
+    "victories": ("pursued", "_fought"),
     "plans.allocator": ("jobs", "_errands"),
 }
 
@@ -61,6 +62,9 @@ def pass_on_prices(old: "Reflective", new: "Reflective") -> None:
     def counts(one: Use) -> bool:
         return bool(new.actions.allowed[one.prediction.types[0]])
 
+    def standing(demands: list[Demand]) -> list[Demand]:
+        return [one for one in demands if new.network.index.keys() >= {one.term, one.goal}]
+
     def offer(one: Offer) -> Offer:
         keeps_bonus = (places >= 0).all()  # its chain may name any goal
         return one._replace(uses=tuple(map(use, filter(counts, one.uses))), bonus=one.bonus if keeps_bonus else None)
@@ -81,11 +85,14 @@ def pass_on_prices(old: "Reflective", new: "Reflective") -> None:
     new.hazards._remembered |= {
         kind: seen for kind, seen in old.hazards._remembered.items() if kind in new.hazards.kinds
     }
+    new.valuation._ran_short = {
+        stock: turn for stock, turn in old.valuation._ran_short.items() if stock in new.network.index
+    }
     new._has_prices = old._has_prices
-    new.plans.demands = [one for one in old.plans.demands if new.network.index.keys() >= {one.term, one.goal}]
+    new.plans.demands, new.shortages.demands = standing(old.plans.demands), standing(old.shortages.demands)
     has_same_ways = all(old.objective.goals.get(way) == new.objective.goals.get(way) for way in old.objective.ways)
     if has_same_ways and new.objective.tops == old.objective.tops:  # under another top goal, all is reviewed at once
-        new._to_win = [demand for demand in old._to_win if demand.term in new.network.index]
+        new._to_win = standing(old._to_win)
         new._next_review, new.valuation.deadline = old._next_review, old.valuation.deadline
         new._aim = old._aim if old._aim and new.actions.allowed[old._aim[0]] else None
     watched = new.expectations.watched

@@ -73,7 +73,7 @@ class Reflective(Rational):
         self.plans = Plans(PlanValues(self.effects, self.valuation), self, self._best_job)
         if self.plans.voyages:
             self._targets = self.appraiser.targets = self.plans.voyages
-        self.victories = Victories(self.plans.values, self.projects, self.plans.campaigns)
+        self.victories = Victories(self.plans.values, self.plans.campaigns)
         self.shortages, self.transitions = Shortages(self.valuation), Transitions(self.effects)
         self._to_win: list[Demand] = []
         self._is_measured = np.array([set(served) <= set(measured) for served in self.actions.served], bool)
@@ -161,9 +161,10 @@ class Reflective(Rational):
             *(self.wish_prices.demands() if self.wish_prices else ()),
             *self.plans.demands,
             *self._to_win,
-            *self.shortages.demands(),
+            *self.shortages.demands,
         ]
         reweighed = self.valuation.update(self.supplies.kept)
+        self.shortages.review()
         if self.match.turn >= self._next_review:
             self._review()
         if reweighed:
@@ -426,7 +427,7 @@ class Reflective(Rational):
             for verb, among in self.agenda.decisions(me.type).items():
                 if not self.effects.costs[among].any():
                     self.agenda.reopen(me, "regular review", verb)
-            self._to_win = settled(self._to_win, self.victories.demands(me))
+            self._to_win = settled(self._to_win, self.victories.demands())
             if ways := [
                 self.projects.turns_to(me, way) for way in self.projects.winning & self.prerequisites.waits_for.keys()
             ]:

@@ -22,19 +22,17 @@ class Shortages:
             if goal in objective.parents[term]
         }
         self._latest: dict[int, Use] = {}
-        self._demands: list[Demand] = []
+        self.demands: list[Demand] = []
 
     def note(self, action: int, prediction: Prediction) -> None:
         """Remember what an action that has been chosen is to bring."""
         if action in self._needs:
             self._latest[action] = Use(prediction)
 
-    def demands(self) -> list[Demand]:
-        self._demands = settled(
-            self._demands,
-            [each for action in self._latest.keys() & self._needs if (each := self._demand(action)).worth > 0],
-        )
-        return self._demands
+    def review(self) -> None:
+        """Work out the demands from the present values."""
+        found = (self._demand(action) for action in self._latest if action in self._needs)
+        self.demands = settled(self.demands, [each for each in found if each.worth > 0])
 
     def _demand(self, action: int) -> Demand:
         valuation, tuned, (term, goal) = self.valuation, self.valuation.parameters, self._needs[action]

@@ -1,6 +1,7 @@
 """Choosing among the ways to win: the player judges how far off each is, and gives the nearest the worth of winning."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from math import log1p
 
 import numpy as np
 
@@ -11,10 +12,9 @@ from reasoner.goals.operators import holds
 from reasoner.goals.values import Demand
 from reasoner.players.campaigns import Campaigns
 from reasoner.players.plan_values import PlanValues
-from reasoner.players.projects import Projects
-from reasoner.sample import Entity
 
 LOYALTY = 1.25  # how much nearer another way must be, for a change to it
+GROUNDWORK = 0.3  # of a step's worth: that of each thing which its maker must have first
 
 
 class Victories:
@@ -24,8 +24,8 @@ class Victories:
     state is won from the rivals, by campaigns. The quantity keeps its worth under every way: it measures strength.
     """
 
-    def __init__(self, values: PlanValues, projects: Projects, campaigns: Campaigns | None) -> None:
-        self.values, self.projects, self.campaigns = values, projects, campaigns
+    def __init__(self, values: PlanValues, campaigns: Campaigns | None) -> None:
+        self.values, self.campaigns = values, campaigns
         self.objective, self.state, self.match = values.objective, values.state, values.match
         self.parameters, self.prerequisites = values.effects.parameters, values.valuation.prerequisites
         self._surveyed = offered(self.match, Surveyed)
@@ -40,12 +40,13 @@ class Victories:
         self.pursued: Term | None = None
         self.turns: dict[Term, float] = {}  # by way that the rules allow: how far off it is judged to be
         self._is_told = False
+        self._fought = 0  # turns spent on a way that rivals resist: the longer it has taken, the longer it will
 
-    def demands(self, me: Entity) -> list[Demand]:
+    def demands(self) -> list[Demand]:
         """Choose the way to pursue, and return the worth that this gives to its goals and to stopping a rival."""
         ways, weights = self.objective.ways, self.objective.weights(self.match.turn, self.state.mine)
         allowed = [way for way in self._mine if all(holds(each, self.state.mine) for each in ways[way].conditions)]
-        self.turns = {way: self._turns_to(way, me) for way in allowed}
+        self.turns = {way: self._turns_to(way) for way in allowed}
         left = (self.match.last_turn or np.inf) - self.match.turn
         too_late = {way for way in allowed if way in self.objective.propositions and self.turns[way] > left}
         if not allowed:
@@ -55,6 +56,8 @@ class Victories:
             favoured, key=lambda way: (way in too_late, self.turns[way] / (LOYALTY if way == self.pursued else 1))
         )
         self._is_told = len(favoured) == 1 < len(allowed)
+        if self.pursued in self.objective.propositions and self.pursued not in self._finishing:
+            self._fought += self.parameters.turns(self.parameters.revalue)
         top = ways[self.pursued].effect
         measures = (abs(reward * (self.state.mine(way) or 0)) for way, reward in self.objective.rewards().items())
         stake = self.parameters.victory * max(next(measures, 0), self.parameters.least_measure)
@@ -75,7 +78,7 @@ class Victories:
         why = "the way to win that you chose" if self._is_told else "the nearest way to win"
         return [f'victory: "{self.objective.name(self.pursued)}" is {why}, {distances[self.pursued]}; {others}']
 
-    def _turns_to(self, way: Term, me: Entity) -> float:
+    def _turns_to(self, way: Term) -> float:
         tuned = self.parameters
         if way not in self.objective.propositions:
             rivals = (self.state.mine(term) or 0 for term in self._rivals(quantities=True))
@@ -85,10 +88,18 @@ class Victories:
             is_done = self.state.mine(self.values.actions.served[action][0])
             if not is_done and action not in self.prerequisites.waits_for:
                 return np.inf
-            return self.objective.ways[way].delay + (
-                0 if is_done else tuned.slowing * self.projects.turns_to(me, action)
-            )
-        return self._turns_to_conquer()
+            growth, turns = self.values.valuation.growth(), 0 if is_done else sum(self._steps(action).values())
+            return self.objective.ways[way].delay + tuned.slowing * log1p(growth * turns) / growth
+        return tuned.uphill * self._turns_to_conquer() + self._fought
+
+    def _steps(self, aim: int) -> dict[int, float]:
+        """Return the turns that each step to an action would take, over all its uses, if all my entities joined in."""
+        effects, turns = self.values.effects, {}
+        for step, uses in self.prerequisites.uses(aim).items():
+            if paced := effects.paced.get(step):
+                inflow = float(self.state.column(effects.actions.inflows[paced[0]]).clip(0).sum())
+                turns[step] = uses * paced[1] / max(inflow, 1.0)
+        return turns
 
     def _turns_to_conquer(self) -> float:
         """Return how long my makers would take to raise the forces for all the rivals' sites, found or not."""
@@ -119,14 +130,21 @@ class Victories:
             yield Demand(way, stake / weight * self._share_known() ** 2 / (sites + 2), top)
         else:
             yield Demand(way, stake / weight, top)
-            uses, costs, worths = self.prerequisites.uses(aim), self.values.effects.costs, {}
-            for step in uses:
-                provided, *later = self.prerequisites.causal_links(step, aim)
-                goal = later[0] if later else self.values.actions.served[aim][0]
-                worths[provided] = Demand(
-                    provided, stake * costs[step] / max(costs[list(uses)] @ list(uses.values()), 1), goal
-                )
-            yield from worths.values()
+            yield from self._plan_demands(aim, stake)
+
+    def _plan_demands(self, aim: int, stake: float) -> Iterable[Demand]:
+        """Share a worth among the steps to an action by their time, and give some to what their makers need."""
+        actions, uses, turns = self.values.actions, self.prerequisites.uses(aim), self._steps(aim)
+        demands: dict[Term, Demand] = {}
+        for step in turns:
+            provided, *later = self.prerequisites.causal_links(step, aim)
+            worth = stake * turns[step] / uses[step] / sum(turns.values())
+            demands[provided] = Demand(provided, worth, later[0] if later else actions.served[aim][0])
+            needs = (each.terms[0] for each in actions.types[step].preconditions if not each.negated)
+            for need in needs if len(self.prerequisites.waits_for[step]) <= self.parameters.longest_chain else ():
+                if need.entity != actions.domain.me and need in actions.providers and need not in demands:
+                    demands[need] = Demand(need, GROUNDWORK * worth, provided)
+        return demands.values()
 
     def _answers(self, top: Term, stake: float) -> Iterator[Demand]:
         """Give the worth of winning to undoing each state by which a rival is about to win."""

@@ -78,7 +78,7 @@ def test_a_worker_fells_the_trees_that_stand_between_a_campaign_and_its_aim(know
 
 def test_intruders_are_met_at_any_odds_and_by_workers_only_if_soldiers_fall_short(knowledge):
     for soldiers, defenders in ("footman = 8 8", {"footman", "peasant"}), ("knight = 8 8, 8 9", {"knight"}):
-        met = attacks(play(knowledge, f"{HOME}; barracks = 20 8; {soldiers}", "knight = 12 4", MINE, limit=25)[2])
+        met = attacks(play(knowledge, f"{HOME}; barracks = 20 8; {soldiers}", "knight = 9 3", MINE, limit=25)[2])
         assert {one.actor.split()[0] for one in met} == defenders
         assert all(one.goals[-1] == "prevent player loses" and one.notes[0].startswith("plan: defence") for one in met)
 

@@ -188,7 +188,7 @@ def test_wishes_that_conflict_are_pointed_out_when_the_second_is_made(pupil, fir
         ("maximize surplus", ["could be", "  maximize city food surplus", "  maximize city shield surplus"]),
         ("only build Settlers until turn 40", ["nothing else until then, or not afterwards"]),
         ("never build Temples quietly", ['"quietly" is not a word']),
-        ("win by spaceship", ['"win by spaceship" is not something']),
+        ("win by spaceship", ['"spaceship" is not a word that I know here']),
         ("don't never build Temples", ["two negations"]),
         (
             "the top goal is tile terrain Hills",
