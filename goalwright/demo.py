@@ -1,6 +1,6 @@
 """The whole story on the bundled ruleset: read, learn, compile, play, explain."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -8,6 +8,8 @@ from msgspec.structs import replace
 from goalwright.loader import EditionChange
 from goalwright.registry import find
 from goalwright.results import LearningSummary
+from reasoner.domain import Influence
+from reasoner.explain import Explanation
 from reasoner.storage.game_store import NO_DIFFERENCE, GameStore
 from reasoner.wording import cited
 
@@ -16,34 +18,49 @@ if TYPE_CHECKING:
 
 GAME = "freeciv"
 TURNS = 60
-PLAYERS = ("legal", "rational")
+PLAYERS = ("legal", "rational")  # the default player would have more to compile, and the demo is the first command
+EXAMPLES = (("rule", "depends"), ("demonstration", "direct"), ("demonstration", "limit"))  # kinds of source, influence
+LONGEST_CHAIN = 9
+NEXT = """Next: goalwright play freeciv      the default player, which is stronger: it weighs each action
+      goalwright why --turn 30     its reasons
+      goalwright tell freeciv "never build Barracks"
+      goalwright serve --open      all of it in a browser"""
 
 
 def story(agent: "Verbs") -> Iterator[str]:
-    """Yield each part as it is ready. A stored lattice is used, edits and all; else one is learned without practice."""
-    yield f"1. What it read\n{replace(agent.rules(GAME), notes=[], not_simulated=[])}"
+    """Yield each part as it is ready. A stored lattice is used, edits and all."""
+    yield f"1. What it read\n{replace(agent.rules(GAME), notes=[], not_simulated=[], left_out=[])}"
 
     ref = find(GAME)
     if not GameStore(agent.kb, ref.key).edition:
         agent.learn(GAME)
     store = agent.loader.store(ref)
-    lesson = str(LearningSummary.of(store, EditionChange(NO_DIFFERENCE))).splitlines()[:2]
-    examples = {(one.source.kind, one.kind): one for one in reversed(store.model.influences)}
-    wanted = [("rule", "depends"), ("demonstration", "direct"), ("demonstration", "limit")]
-    shown = [f"  {cited(examples[kind], store.lattice)}" for kind in wanted if kind in examples]
-    yield "\n".join(["2. What it learned, from the rules and from watching an instructor", *lesson, *shown])
+    counts = str(LearningSummary.of(store, EditionChange(NO_DIFFERENCE))).splitlines()[:2]
+    shown = [f"  {cited(influence, store.lattice)}" for influence in _examples(store)]
+    yield "\n".join(["2. What it learned, from the rules and from watching an instructor", *counts, *shown])
 
-    yield f"3. The top of its goal lattice\n{agent.goals(GAME).tree().text(depth=2, width=4)}"
+    yield f"3. The top of its goal lattice\n{agent.goals(GAME).tree().text(depth=3, width=3)}"
 
     episodes = [agent.play(GAME, player, turns=TURNS) for player in PLAYERS]
     scores = (f"  {episode.player:9} scored {episode.score:g}" for episode in episodes)
     yield "\n".join([f"4. Playing at random, then by the lattice ({TURNS} turns on one map)", *scores])
 
-    weighed = [one for one in agent.why(episodes[-1].id) if one.alternatives and one.goals]
-    if decision := min(weighed, key=lambda one: abs(len(one.goals) - 4), default=None):
-        yield f"5. One decision\n{replace(decision, alternatives=decision.alternatives[:2])}"
+    if decision := _most_telling(agent.why(episodes[-1].id)):
+        yield f"5. One decision, and why\n{decision}"
+    yield NEXT
 
-    yield (
-        "Next: goalwright why --turn 30      goalwright goals tree freeciv      goalwright serve\n"
-        "      goalwright learn freeciv      (adds practice, for the stronger default player)"
-    )
+
+def _examples(store: GameStore) -> Iterator[Influence]:
+    """Yield an influence of each kind in `EXAMPLES`: the first that makes one goal a subgoal of another."""
+    deciding = [link.evidence[0] for link in store.lattice.links if link.kind == "subgoal" and link.evidence]
+    for kinds in EXAMPLES:
+        yield from [one for one in deciding if (one.source.kind, one.kind) == kinds][:1]
+
+
+def _most_telling(decisions: Sequence[Explanation]) -> Explanation | None:
+    """Return the first decision that had a rival and whose purpose lies furthest off, with one reason for each link."""
+    weighed = [one for one in decisions if one.alternatives and len(one.goals) <= LONGEST_CHAIN]
+    if not (decision := max(weighed, key=lambda one: len(one.goals), default=None)):
+        return None
+    evidence = tuple(replace(step, because=step.because[:1]) for step in decision.evidence)
+    return replace(decision, alternatives=decision.alternatives[:2], evidence=evidence)

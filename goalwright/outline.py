@@ -1,6 +1,6 @@
 """A lattice as a tree, for printing and drawing."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from reasoner.lattice.structure import Goal, Lattice
@@ -11,6 +11,7 @@ class Outline(NamedTuple):
 
     roots: Sequence[str]
     children: dict[str, list[str]]  # parents before their children
+    questions: Collection[str] = ()  # the learning goals, which no player acts for
 
     @classmethod
     def of(cls, lattice: Lattice, root: Goal | None = None) -> "Outline":
@@ -24,7 +25,8 @@ class Outline(NamedTuple):
                 seen.add(link.child)
                 children[goals[link.parent].name].append(goals[link.child].name)
                 children[goals[link.child].name] = []
-        return cls([goals[term].name for term in roots], children)
+        questions = {goal.name for goal in lattice.goals if goal.kind == "learn"}
+        return cls([goals[term].name for term in roots], children, questions)
 
     def forks(self) -> dict[str, int]:
         """Return for each goal how many of those in its branch have subgoals there: how much there is to unfold."""
@@ -34,11 +36,10 @@ class Outline(NamedTuple):
         return forks
 
     def largest_first(self) -> "Outline":
-        """Return the outline with each goal's branches in the order of their `forks`."""
-        size = self.forks().__getitem__
-        return Outline(
-            self.roots, {name: sorted(below, key=size, reverse=True) for name, below in self.children.items()}
-        )
+        """Return the outline with each goal's branches in the order of their `forks`, and learning goals last."""
+        forks = self.forks()
+        order = {name: (name in self.questions, -forks[name]) for name in forks}.__getitem__
+        return self._replace(children={name: sorted(below, key=order) for name, below in self.children.items()})
 
     def way_to(self, name: str) -> list[str]:
         """Return the names from a root down to a goal; none if it is not in the outline."""

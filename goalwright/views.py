@@ -95,7 +95,7 @@ class Tree(Struct, dict=True):
         return "\n".join([*self._lines(depth, width), totals, *rules])
 
     def _lines(self, depth: int | None, width: int | None) -> Iterator[str]:
-        roots, children = Outline.of(vars(self)["lattice"])
+        roots, children, _ = Outline.of(vars(self)["lattice"])
         traded = {name for tradeoff in self.tradeoffs for name in tradeoff["goals"]}
         labels = {
             goal.name: str(goal).replace(goal.name, goal.name + " ⇄" * (goal.name in traded), 1) for goal in self.goals

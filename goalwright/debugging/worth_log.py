@@ -151,6 +151,8 @@ class WorthLog(Observer):
 def _tabulated(shown: GoalWorths, lattice: Lattice) -> WorthTable:
     places = {goal.term: at for at, goal in enumerate(lattice.goals)}
     worths = [shown.worth(term) for term in places]
+    for top in lattice.tops:  # one that is pursued by several ways, as winning is, leaves its worth to them
+        worths[places[top]] = worths[places[top]] or None
     given: dict[tuple[int, int], float] = {}
     for (term, at), worth in zip(places.items(), worths, strict=True):
         for parent, part in shown.given(term) if worth and term not in shown.priced else ():

@@ -10,7 +10,7 @@ from reasoner.lattice.structure import Goal, Lattice
 from reasoner.trace import Decision
 
 ROWS, COLUMNS = 14, 5  # of a first view
-AT_FIRST, UNDER_A_ROOT = 3, 7  # the subgoals that it shows of a goal
+AT_FIRST, UNDER_A_TRUNK = 3, 7  # the subgoals that it shows of a goal; of a root, or one with most of the lattice below
 SHOWN_WHOLE = 32  # a lattice of so few goals is not folded
 MOST_DRAWN = 1000
 BESIDE_A_CHAIN = 3
@@ -32,7 +32,9 @@ def overview(outline: Outline) -> dict[str, int]:
     heapify(waiting)
     while waiting:
         _, column, name = heappop(waiting)
-        shown = outline.children[name][: min(AT_FIRST if column > 1 else UNDER_A_ROOT, max(ROWS - rows, 0) + 1)]
+        pursued = [child for child in outline.children[name] if child not in outline.questions]
+        is_trunk = column == 1 or 2 * forks[name] > sum(forks[root] for root in outline.roots)
+        shown = pursued[: min(UNDER_A_TRUNK if is_trunk else AT_FIRST, max(ROWS - rows, 0) + 1)]
         if shown and column < COLUMNS:
             unfolded[name] = len(shown)
             rows += len(shown) - 1

@@ -74,11 +74,11 @@ class Drawing(NamedTuple):
         for edge in sorted(self.edges, key=lambda edge: "lit" in edge.classes):
             parts.append(_drop(edge, boxes) if self.is_downward else _edge(edge, boxes, columns))
         parents = {edge.end: edge.start for edge in self.edges if edge.places}
-        branching = set(parents.values())
+        branching = set() if standalone or self.is_downward else set(parents.values())  # those that can be folded
         for at, (node, box) in enumerate(zip(self.nodes, boxes, strict=True)):
             parts.append(_opening(node, box, at, parents.get(at), standalone))
             parts += _body(node, box)
-            if node.hidden or (at in branching and not standalone and "goal" in node.classes.split()):
+            if node.hidden or (at in branching and "goal" in node.classes.split()):
                 parts.append(_fold(node, box))
             parts.append("</g>")
         if legend:

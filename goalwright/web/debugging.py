@@ -72,7 +72,12 @@ class DebuggingApi:
         """Return a goal of the lattice of some turn, with its worth and its level over the game."""
         found = self._lattice(id, turn).named(goal)
         course: Course = self._log(id)[0].course(found.term, actor)
-        about = {"term": str(found.term), "expansion": found.expansion, "enabled": found.enabled}
+        is_mine = found.term.entity == self._lattice(id, turn).tops[0].entity
+        about = {
+            "term": f"{'' if is_mine else 'mean '}{found.term}",
+            "expansion": found.expansion,
+            "enabled": found.enabled,
+        }
         return {**about, "priority": found.priority, "course": course}
 
     def branch(

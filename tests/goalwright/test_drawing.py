@@ -37,7 +37,7 @@ def boxes(drawing):
 def test_a_first_view_is_small_and_counts_what_it_folds(large):
     drawing = lattices.summary(large)
     assert max(y for _, _, y, *_ in boxes(drawing)) < 50 * (lattices.ROWS + 2)
-    assert drawing.nodes[0].hidden == 9 - lattices.UNDER_A_ROOT
+    assert drawing.nodes[0].hidden == 9 - lattices.UNDER_A_TRUNK
 
 
 def test_the_whole_lattice_has_every_goal_and_link_and_no_boxes_overlap(large):
