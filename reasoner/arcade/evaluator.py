@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from reasoner.arcade.cost_to_go import APPROACH, AVOID, HERD, PUSH_ALL, Graph, outlook_of
 from reasoner.jit import inlined, inner
+from reasoner.search.category import Category
 from reasoner.search.features import NOWHERE, StateFeatures, find, has_changed, thing_cell
 from reasoner.search.integers import wide
 from reasoner.search.model import Model, implement
@@ -172,9 +173,11 @@ def _pressure(
     threats = graph.needs[wide(operator["targets"])]
     for index in range(threats.first, threats.last):
         kind, weight = graph.summands[index].amount, graph.summands[index].factor
+        wanders = features.kinds[kind].category == Category.CHARACTER.value
         for thing in range(find(model, slot, features, kind)):
             far = distance(terrain, here, thing_cell(features, thing), NEAR)
-            total += weight / (1.0 + far) ** 2
+            falloff = (1.0 + far) * (1.0 + far)
+            total += weight / (falloff if wanders else falloff * falloff)
             if far < nearest:
                 nearest, evaluator.evaluation[0].threat = far, kind
     return total

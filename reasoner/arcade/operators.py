@@ -26,7 +26,7 @@ from reasoner.goals.regression import Regression
 from reasoner.search.category import Category
 
 WINNING = Need((), 1, 1.0)
-_STILL = Category.STATIC, Category.PORTAL
+STILL = Category.STATIC, Category.PORTAL
 
 
 def is_contact(operator: Operator) -> bool:
@@ -80,6 +80,7 @@ class Operators:
         self._pushable = self._moved_by_avatar(list(pushes))
         sought = [end for end in (WON, LOST) if end in objective.goals and objective.goals[end].direction > 0]
         endings = [way for way in influences if way.kind == "limit" and way.effect in sought]
+        self._fleeting = {at for term in objective.model.exogenous for at in amounts.of(term)}
         self.wins = [self._win(way) for way in endings if way.cause != TIME]
         self._ruins = [
             Need.of(way.conditions[0], amounts.of)
@@ -92,8 +93,10 @@ class Operators:
         )
         self.time_limit = min(limits, default=inf)
         self.to_clear = {need.variables[0]: need for win in self.wins for need in win.needs if _clears(need)}
-        guesses = (way.cause for way in influences if way.kind == "likelihood" and way.effect == WON and way.sign > 0)
-        untried = [Operator(cause, self.participants(cause)) for cause in guesses if cause.predicate == TOUCHES]
+        guesses = [way for way in influences if way.kind == "likelihood" and way.effect == WON]
+        self._unwanted = {kind for way in guesses if way.sign < 0 for kind in amounts.of(way.cause)}
+        hopes = (way.cause for way in guesses if way.sign > 0 and way.cause.predicate == TOUCHES)
+        untried = [Operator(cause, self.participants(cause)) for cause in hopes]
         self.all += untried
         self.servers: dict[Need, list[Operator]] = {WINNING: self.wins or untried}
         self._expanded: set[Operator] = set()
@@ -122,6 +125,11 @@ class Operators:
             self.servers[need] = [one for one in servers if self._has_a_hand(one, need)] or servers
         return self.servers[need]
 
+    def clears(self, operator: Operator, kinds: Iterable[int]) -> bool:
+        """Tell whether it safely removes things of a kind that must all go, or while no win is known, is guessed to."""
+        doomed = self.to_clear if len(self.wins) == 1 else () if self.wins else self._unwanted
+        return any(kind in doomed and operator.effects.get(kind, 0) < 0 for kind in kinds) and not self._loses(operator)
+
     def _loses(self, operator: Operator) -> bool:
         """Tell whether one use makes enough of something to lose the game, as when a crate that falls is broken."""
         return any(ruin.sign > 0 and operator.toward(ruin) >= ruin.bound > 0 for ruin in self._ruins)
@@ -133,7 +141,7 @@ class Operators:
         mode, ones, others = self.roles(server)
         served = {*need.variables}
         sides = [served.intersection(side.variables) or side.variables for side in (ones, others)]
-        return mode != HERD or any(self.amounts.categories[kind] not in _STILL for side in sides for kind in side)
+        return mode != HERD or any(self.amounts.categories[kind] not in STILL for side in sides for kind in side)
 
     def roles(self, operator: Operator) -> tuple[int, Need, Need]:
         """Return how the avatar can bring about an operator, the things that are moved, and their targets."""
@@ -167,9 +175,15 @@ class Operators:
         return guards
 
     def unit(self, need: Need) -> float:
-        """Return the cost of a missing unit: none if a key or a process provides it, else its `effort`."""
-        servers = self.servers.get(need, ())
-        free = need.bound == 1 and need.sign > 0 and not all(map(is_contact, servers))
+        """Return the cost of a missing unit: none if a key or a process provides it, else its `effort`.
+
+        A missile that shots turn into is free too, or one that is stuck would be kept as progress.
+        """
+        missile = (at in self._made and self.amounts.categories[at] == Category.MOVABLE for at in need.variables)
+        is_missile = all(map(self.amounts.is_count, need.variables)) and all(missile) and bool(need.summands)
+        free = (
+            need.bound == 1 and need.sign > 0 and (is_missile or not all(map(is_contact, self.servers.get(need, ()))))
+        )
         return 0.0 if free else self.effort(need)
 
     def effort(self, need: Need) -> float:
@@ -212,11 +226,15 @@ class Operators:
         return pushed
 
     def _win(self, ending: Influence) -> Operator:
-        """Return an ending as an operator. A family that must go is one need a kind, since each has its own way."""
+        """Return an ending as an operator. A family that must go is one need a kind, since each has its own way.
+
+        Those of its kinds that go by themselves are left out: their coming and going would drown out what is gained.
+        """
         needs: list[Need] = []
         for need in (Need.of(condition, self.amounts.of) for condition in ending.conditions):
             split = need.sign < 0 and need.bound == 0
-            needs += [Need((summand,), -1, 0.0) for summand in need.summands] if split else [need]
+            lasting = [one for one in need.summands if one[0] not in self._fleeting] or need.summands
+            needs += [Need((summand,), -1, 0.0) for summand in lasting] if split else [need]
         return Operator(ending.effect, needs)
 
     def _supply(self, need: Need) -> Iterator[Need]:

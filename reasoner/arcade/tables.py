@@ -10,7 +10,7 @@ from reasoner.arcade import cost_to_go as rows
 from reasoner.arcade.cost_to_go import APPROACH, AVOID, HERD, IDLE, PUSH_ALL, PUSH_ONE, Graph
 from reasoner.arcade.evaluator import AMOUNT, CONTACT, LatticeEvaluator
 from reasoner.arcade.landmarks import Gate, Landmarks
-from reasoner.arcade.operators import WINNING, is_contact
+from reasoner.arcade.operators import STILL, WINNING, is_contact
 from reasoner.arcade.vocabulary import ALIVE, HEALTH, ME, PRESS, TIME, TOUCHES, WON
 from reasoner.arcade.wishes import Asked
 from reasoner.arcade.worth import HINT, Worth
@@ -27,6 +27,7 @@ from reasoner.search.spatial import Records
 OUTLOOKS = 512
 MOST_FIELDS = 8
 LEAST_HUNTED = 0.5  # the gain for which a target of a shot is worth leaving the way to the win
+AMBUSH = 6.0  # the weight of a spawner among the threats: what it makes gives no warning
 BREACH = 5.0  # the cost of a barred contact between other things, which the avatar cannot always prevent
 
 
@@ -219,7 +220,7 @@ class Tables:
             span = len(wants), len(wants) + len(own)
             wants += map(self._index, own)
             things = self._index(Want(movers)), self._index(Want(targets)), row.place, fields if moves else -1
-            urge = max(self.stakes.get(row, 0.0) + self.worth.rewards.get(cause, 0.0), 0.0)
+            urge = max(self.stakes.get(row, gain * (mode == PUSH_ALL)) + self.worth.rewards.get(cause, 0.0), 0.0)
             table.append((*span, accounts.get(cause, 0), mode, *things, surcharge, urge, gain, False, 0))
             fields += moves
         if (threats := self._threats()).summands:
@@ -237,8 +238,7 @@ class Tables:
         roles = {row: self.operators.roles(row.operator) for row in self.rows}
         clearing: dict[Need, list[Row]] = {}
         for row, (mode, movers, _) in roles.items():
-            cleared = (at in self.operators.to_clear and row.operator.effects.get(at, 0) < 0 for at in movers.variables)
-            if mode == PUSH_ONE and any(cleared) and len(self.operators.wins) == 1 and row.place == NOWHERE:
+            if mode == PUSH_ONE and self.operators.clears(row.operator, movers.variables) and row.place == NOWHERE:
                 clearing.setdefault(movers, []).append(row)
         for movers, group in clearing.items():
             homes = _union(roles[row][2].summands for row in group)
@@ -246,16 +246,24 @@ class Tables:
         return roles
 
     def _threats(self) -> Need:
-        """Return the characters whose touch does harm, each with the weight of keeping clear of it."""
-        threats = []
+        """Return the characters whose touch does harm, and the spawners of anything that does, with their weights."""
+        harmful: dict[int, float] = {}
         for operator in self.operators.all:
             _, movers, targets = self.operators.roles(operator)
-            wanders = any(self.amounts.categories[kind] == Category.CHARACTER for kind in targets.variables)
             harms = self.worth.gain(operator) < -0.1 or operator.cause in self._barred
-            if wanders and harms and self.amounts.avatars.intersection(movers.variables):
+            if harms and self.amounts.avatars.intersection(movers.variables):
                 weight = self.worth.weights.get(operator.cause, 1.0) * min(max(self.worth.living, 0.0), 1.0)
-                threats.append([(kind, weight) for kind in targets.variables])
-        return _union(threats)
+                harmful |= dict.fromkeys(targets.variables, weight)
+        categories = self.amounts.categories
+        threats = [(kind, weight) for kind, weight in harmful.items() if categories[kind] == Category.CHARACTER]
+        lairs = [
+            (source, AMBUSH * harmful[kind])
+            for process in self.operators.all
+            for source in self.amounts.of(process.cause)
+            if categories[source] in STILL and source not in self.operators.to_clear
+            for kind in process.effects.keys() & harmful.keys()
+        ]
+        return _union([threats, lairs])
 
     def _need_table(self) -> Records:
         table, first = [], 0

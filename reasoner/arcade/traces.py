@@ -332,14 +332,14 @@ class Tracer:
 
     def _risk(self, step: Step, action: int) -> str:
         assert step.risks is not None
-        samples, deaths, cornered, _, wounds, threat = step.risks[action].item()
+        samples, tries, deaths, cornered, _, wounds, threat = step.risks[action].item()
         thing = f"the {self._arena.kinds[threat]}" if threat != NO_KIND else ""
         outcomes = (
-            (deaths, f"met {thing}" if thing else "lost"),
-            (cornered, f"left no sure escape{f' from {thing}' * bool(thing)}"),
-            (wounds, "cost health"),
+            (deaths, tries, f"met {thing}" if thing else "lost"),
+            (cornered, samples, f"left no sure escape{f' from {thing}' * bool(thing)}"),
+            (wounds, tries, "cost health"),
         )
-        said = " and ".join(f"{words} under {count} of {samples} seeds" for count, words in outcomes if count)
+        said = " and ".join(f"{words} under {count} of {seeds} seeds" for count, seeds, words in outcomes if count)
         return said and f"it {said}"
 
 

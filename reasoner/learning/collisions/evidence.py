@@ -7,20 +7,31 @@ from numpy.typing import NDArray
 
 from reasoner.jit import inner
 from reasoner.search.category import Category
-from reasoner.search.features import ALIVE_AT, HEALTH_AT, NOWHERE, StateFeatures, is_avatar
+from reasoner.search.features import ALIVE_AT, HEALTH_AT, NOWHERE, StateFeatures, find, is_avatar, thing_cell
 from reasoner.search.integers import wide
-from reasoner.search.model import LOSS, ONGOING, WIN
+from reasoner.search.model import LOSS, ONGOING, WIN, Model
 from reasoner.search.novelty.terrain import Terrain, beside
 from reasoner.search.spatial import Arena, Records
 
 MOST_PAIRS = 255
 STOCKS = 32  # larger stocks of a resource are counted with the last of these
 ROSE, FELL = 0, 1
+MOST_BIRTHS = 200  # of a kind, whose places are looked at
 BACKGROUND = 0  # the row of `Evidence.pairs` that counts every step
 
-PAIR = np.dtype([("first", "i4"), ("second", "i4"), ("tried", "i8"), ("worked", "i8"), ("step", "i8")], align=True)
+PAIR = np.dtype(
+    [
+        ("first", "i4"),
+        ("second", "i4"),
+        ("tried", "i8"),
+        ("worked", "i8"),
+        ("yielded", "i8"),  # the avatar walked on into the place of the other, a movable thing
+        ("step", "i8"),  # the last in which it was counted
+    ],
+    align=True,
+)
 SHIFT = np.dtype([("times", "i8"), ("amount", "f8")], align=True)
-TRIAL = np.dtype([("tried", "i8"), ("worked", "i8")], align=True)
+TRIAL = np.dtype([("tried", "i8"), ("worked", "i8"), ("removed", "i8")], align=True)  # the thing that is not the avatar
 END = np.dtype([("times", "i8"), ("lowest", "f8"), ("highest", "f8")], align=True)
 
 
@@ -33,6 +44,7 @@ class Evidence(NamedTuple):
     trials: Records  # by pair, resource and the stock held before
     ends: Records  # by loss or win, amount, and ROSE or FELL: where it stood when it changed in the last step
     ranges: NDArray[np.float64]  # by amount, and ROSE or FELL: the furthest that it has gone with the game going on
+    births: NDArray[np.int64]  # by two kinds: how often a new one of the first lay where one of the second stands
     totals: NDArray[np.int64]  # the losses, the wins, and the rows of `pairs` in use
 
 
@@ -46,6 +58,7 @@ def new_evidence(arena: Arena, amounts: int, kept: bool) -> Evidence:
         np.zeros((pairs, len(arena.resources), STOCKS), TRIAL),
         np.zeros((2, amounts, 2), END),
         np.tile([-np.inf, np.inf], (amounts, 1)),
+        np.zeros((kinds, kinds), np.int64),
         np.array([0, 0, 1]),
     )
 
@@ -60,7 +73,8 @@ def note_step(evidence: Evidence, features: StateFeatures, terrain: Terrain, ori
         first, second = wide(features.events[index].first), wide(features.events[index].second)
         pair = evidence.pairs[_note_meeting(evidence, features, first, second)]
         if (is_avatar(features, first) or is_avatar(features, second)) and 2 * pair.worked < pair.tried:
-            _note_push(evidence, features, terrain, second if is_avatar(features, first) else first, origin, way)
+            kind = second if is_avatar(features, first) else first
+            pair.yielded += _note_push(evidence, features, terrain, kind, origin, way)
     if summary.outcome in (WIN, LOSS):
         _note_end(evidence, features, int(summary.outcome == WIN))
     for at in range(len(features.amounts) if summary.outcome == ONGOING else 0):
@@ -69,15 +83,32 @@ def note_step(evidence: Evidence, features: StateFeatures, terrain: Terrain, ori
 
 
 @inner
-def _note_push(evidence: Evidence, features: StateFeatures, terrain: Terrain, kind: int, origin: int, way: int) -> None:
-    """Infer a collision that is not reported: a movable thing that gave way, or went, met what stands beyond it."""
+def note_births(evidence: Evidence, model: Model, slot: int, features: StateFeatures, terrain: Terrain) -> None:
+    """Count what stands where the newest thing lies, for each kind that has grown in the step just read."""
+    for kind in range(len(features.kinds)):
+        has_grown = features.amounts[kind] > features.before[kind]
+        if has_grown and evidence.shifts[BACKGROUND, kind, ROSE].times <= MOST_BIRTHS:
+            cell = thing_cell(features, find(model, slot, features, kind) - 1)
+            for other in range(len(features.kinds)):
+                evidence.births[kind, other] += terrain.stands[other, cell]
+
+
+@inner
+def _note_push(evidence: Evidence, features: StateFeatures, terrain: Terrain, kind: int, origin: int, way: int) -> bool:
+    """Infer a collision that is not reported: a movable thing that gave way met what stands beyond it, or went with it.
+
+    Return whether it gave way.
+    """
     cell = wide(beside(terrain, origin, way)) if way >= 0 else NOWHERE
-    gave_way = cell == features.summary[0].cell or features.amounts[kind] < features.before[kind]
-    if cell != NOWHERE and gave_way and features.kinds[kind].category == Category.MOVABLE.value:
-        beyond = beside(terrain, cell, way)
-        for other in range(len(features.kinds) if beyond != NOWHERE else 0):
-            if other != kind and terrain.stands[other, beyond]:
-                _note_meeting(evidence, features, kind, other)
+    if cell == NOWHERE or features.kinds[kind].category != Category.MOVABLE.value:
+        return False
+    went, beyond = features.amounts[kind] < features.before[kind], wide(beside(terrain, cell, way))
+    for other in range(len(features.kinds) if beyond != NOWHERE and (went or cell == features.summary[0].cell) else 0):
+        is_movable = features.kinds[other].category == Category.MOVABLE.value
+        went_too = went and features.amounts[other] < features.before[other]
+        if other != kind and (went_too if is_movable else terrain.stands[other, beyond]):
+            _note_meeting(evidence, features, kind, other)
+    return cell == features.summary[0].cell
 
 
 @inner
@@ -101,6 +132,7 @@ def _note_collision(evidence: Evidence, features: StateFeatures, row: int) -> No
     if is_avatar(features, pair.first) or is_avatar(features, pair.second):
         for at in range(len(amounts)):
             worked |= amounts[at] != before[at] and (at >= kinds or features.summary[0].outcome == WIN)
+    other = pair.second if is_avatar(features, pair.first) else pair.first
     pair.tried += 1
     pair.worked += worked
     if worked:
@@ -109,6 +141,7 @@ def _note_collision(evidence: Evidence, features: StateFeatures, row: int) -> No
         trial = evidence.trials[row, resource, min(max(int(before[kinds + resource]), 0), STOCKS - 1)]
         trial.tried += 1
         trial.worked += worked
+        trial.removed += amounts[other] < before[other]
 
 
 @inner

@@ -28,13 +28,13 @@ from reasoner.arcade.vocabulary import (
     pushed,
 )
 from reasoner.domain import IS, Condition, Influence, Source, Term
-from reasoner.learning.collisions.evidence import BACKGROUND, FELL, ROSE, Evidence
-from reasoner.search.category import Category
+from reasoner.learning.collisions.evidence import BACKGROUND, FELL, MOST_BIRTHS, ROSE, Evidence
 from reasoner.search.novelty.terrain import Terrain
 
 USUAL = 0.6  # the share of its occasions on which an effect must follow
 RELIABLE = 0.25  # the share of its occasions on which a collision must work
 STAGE = 2.5  # the weight of the guess that a lasting change of the avatar is progress; other guesses have 1
+KEEPING = 1.5  # and that of the guess that what can be collected should not be destroyed, which outweighs any points
 LIFT = 3.0  # how much likelier an effect must be after a collision than at any step
 
 
@@ -93,7 +93,10 @@ class Induction:
         One that accounts for nearly all the failures stands alone: the others are stocks that grew on the same way.
         """
         failures: dict[Condition, int] = {}
-        for resource, trials in zip(self.types.resources, self.evidence.trials[row].tolist(), strict=True):
+        pair, table = self.evidence.pairs[row], self.evidence.trials[row]
+        removed = table["removed"].sum(axis=1).max(initial=0)
+        success, successes = ("removed", removed) if removed else ("worked", pair["worked"])  # a wound may be another's
+        for resource, trials in zip(self.types.resources, table[["tried", success]].tolist(), strict=True):
             working = [stock for stock, (_, worked) in enumerate(trials) if worked]
             sure = all(tried == worked for tried, worked in trials[working[0] : working[-1] + 1])
             least = 1 if sure else 3
@@ -101,8 +104,7 @@ class Induction:
                 failures[at_least(holds(resource), working[0])] = failed
             elif (failed := sum(tried for tried, _ in trials[working[-1] + 1 :])) >= least:
                 failures[at_most(holds(resource), working[-1])] = failed
-        pair = self.evidence.pairs[row]
-        alone = (one for one, failed in failures.items() if failed >= 0.95 * (pair["tried"] - pair["worked"]))
+        alone = (one for one, failed in failures.items() if failed >= 0.95 * (pair["tried"] - successes))
         return tuple(alone) or tuple(failures)
 
     def _processes(self, explained: np.ndarray) -> Iterator[Influence]:
@@ -110,7 +112,25 @@ class Induction:
         for at, kind in enumerate(self.kinds):
             if self.background[at, ROSE] > 1.5 * explained[at, ROSE] + 1 and at not in self.amounts.avatars:
                 source = Source("experiment", f"it appeared {self.background[at, ROSE]} times in simulation")
-                yield from caused(self.trigger if at in self.amounts.shots else TIME, self.types.making(kind), source)
+                if at in self.amounts.shots:
+                    yield from caused(self.trigger, self._firing(at, explained), source)
+                else:
+                    for cause in self._spawners(at) or [TIME]:
+                        yield from caused(cause, self.types.making(kind), source)
+
+    def _firing(self, shot: int, explained: np.ndarray) -> list[Change]:
+        """Return what the trigger changes. A stock that falls by itself whenever there is a shot is its ammunition."""
+        unexplained = self.background[:, FELL] - explained[:, FELL]
+        stocks = map(holds, self.types.resources)
+        spent = [one for one in stocks if unexplained[self.amounts.index[one]] >= self.background[shot, ROSE]][:1]
+        changes = self.types.making(self.kinds[shot]) + [Change(stock, -1) for stock in spent]
+        return [change._replace(conditions=tuple(at_least(stock, 1) for stock in spent)) for change in changes]
+
+    def _spawners(self, made: int) -> list[Term]:
+        """Return the counts of the kinds on which things of this one appear far more often than by chance."""
+        shares = self.evidence.births[made] / min(self.background[made, ROSE], MOST_BIRTHS)
+        likely = (shares > RELIABLE) & (shares > LIFT * self.terrain.stands.mean(axis=1))
+        return [number(self.kinds[at]) for at in np.flatnonzero(likely) if at != made]
 
     def _obstacles(self, lowered: set[Term]) -> Iterator[Influence]:
         """Yield the things that shield the avatar, that give way to it, or that stop it but can be removed."""
@@ -127,10 +147,11 @@ class Induction:
             source = Source("experiment", f"the avatar got by it in {passed / tried:.0%} of its simulated collisions")
             pairs = self.evidence.pairs[rows[rows > 0]]
             opened = pairs["worked"].sum() / max(pairs["tried"].sum(), 1)  # as a lock is, once the key is held
-            if passed < min(opened + 0.05, 0.95) * tried and number(kind) in lowered:
-                yield Influence("indirect", number(kind), ROOM, -1, source)
-            elif passed > 0.03 * tried and opened < RELIABLE and self.types.categories[kind] == Category.MOVABLE:
+            if (yielded := pairs["yielded"].sum()) > 0.03 * pairs["tried"].sum() and opened < RELIABLE:
+                source = Source("experiment", f"it gave way in {yielded} simulated collisions")
                 yield from caused(Term(ME, TOUCHES, kind), [Change(pushed(kind), 1)], source)
+            elif passed < min(opened + 0.05, 0.95) * tried and number(kind) in lowered:
+                yield Influence("indirect", number(kind), ROOM, -1, source)
 
     def _endings(self) -> Iterator[Influence]:
         (losses, wins), ends = self.evidence.totals[:2].tolist(), self.evidence.ends
@@ -170,17 +191,20 @@ class Induction:
         changes = {way.cause: way.effect.argument for way in found if way.effect.predicate == IS and way.sign > 0}
         changes = {cause: kind for cause, kind in changes.items() if cause.predicate == TOUCHES}
         keys = {number(cause.argument) for cause in changes}
-        guesses: dict[Term, int] = {}
+        guesses: dict[Term, float] = {}
         for way in found:
             if way.cause.predicate == TOUCHES and way.cause not in harmful:
                 if way.effect.predicate == NUMBER and way.sign < 0 and self.amounts.index[way.effect] not in mine:
                     guesses[way.effect] = -1
                 elif way.effect.predicate == HOLDS and way.sign > 0:
                     guesses[way.effect] = 1
+        for count, stock in _wasted(found):
+            guesses |= {count: KEEPING, stock: KEEPING + 1} if stock in guesses else {}
         guarded = {way.cause for way in found if way.kind == "limit"}
+        guarded |= {way.effect for way in found if way.cause == self.trigger and way.sign < 0}
         yield from (
-            Influence("likelihood", term, WON, sign, source)
-            for term, sign in guesses.items()
+            Influence("likelihood", term, WON, 1 if weight > 0 else -1, source, magnitude=abs(weight))
+            for term, weight in guesses.items()
             if term not in guarded | keys
         )
         untried = Source("implicit", "a guess, while no simulation has reached one")
@@ -196,6 +220,15 @@ class Induction:
         stands, visited = self.terrain.stands, self.terrain.cells["visited"]
         unmet = stands.any(axis=1) & ~stands[:, visited].any(axis=1) & (self.terrain.passage["tried"] == 0)
         return [self.kinds[at] for at in np.flatnonzero(unmet) if at not in self.amounts.shots]
+
+
+def _wasted(found: list[Influence]) -> Iterator[tuple[Term, Term]]:
+    """Yield the count of each kind that one contact collects and another destroys, with the stock that it gives."""
+    stocks = {way.cause: way.effect for way in found if way.effect.predicate == HOLDS and way.sign > 0}
+    for contact, stock in stocks.items():
+        removers = {way.cause for way in found if way.effect == number(contact.argument) and way.sign < 0}
+        if contact in removers and removers - stocks.keys():
+            yield number(contact.argument), stock
 
 
 def _stages(changes: Iterable[tuple[str, str]]) -> Iterator[tuple[str, int]]:

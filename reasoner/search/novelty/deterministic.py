@@ -10,6 +10,7 @@ from reasoner.search.novelty.driver import LONGEST_LINE, SearchDriver, Step
 from reasoner.search.novelty.tree import ANCHOR, IDLING, QUEUES, ROOT, SPARE
 
 PATIENCE = 0.45  # the share of the time left that solving a still world may take
+SPARE_STEPS = 200  # it goes on beyond that share while these are left, and three times the best line's
 LONGEST_STRETCH = 30  # steps committed to at once
 REDRAWS = (1, 2, 4, 8, 32)  # steps of waiting after which the search begins again if the map has changed
 RESTARTS = (
@@ -159,7 +160,10 @@ class DeterministicPlanner:
         elif self._waited in RESTARTS and left > 3 * self._waited:
             driver.drop_line()
             driver.begin()
-        return self._waited < PATIENCE * (left + self._waited)
+        if self._waited < PATIENCE * (left + self._waited) / max(self._doubts, 1) ** 2:  # chance may undo any plan
+            return True
+        driver.read_line()
+        return self._doubts < 2 and left > SPARE_STEPS + 3 * len(driver.line.steps)
 
     def _idle_ahead(self) -> None:
         """Let a copy of the game idle on, far faster than the game itself, to learn when time runs out."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reasoner.jit import inlined, inner, kernel
-from reasoner.learning.collisions.evidence import Evidence, note_step
+from reasoner.learning.collisions.evidence import Evidence, note_births, note_step
 from reasoner.search.clock import microseconds
 from reasoner.search.features import (
     NOWHERE,
@@ -211,6 +211,7 @@ def _step(model: Model, state: SearchState) -> None:
         note_passage(state.terrain, features, origin)
         if len(state.evidence.pairs):
             note_step(state.evidence, features, state.terrain, origin, state.rollouts.ways[action])
+            note_births(state.evidence, model, SCRATCH, features, state.terrain)
         bonus = step_reward(state.evaluator, model, SCRATCH, features, state.terrain)
         tree.nodes[parent].busy |= rollout.resting > 0 and summary.stirred
         if not _is_new(tree, state.rollouts, features, action, bonus, origin):

@@ -15,13 +15,16 @@ from reasoner.search.novelty.tree import ANCHOR, FIRST_TRIAL, SPARE
 from reasoner.search.rng import draw_seed
 from reasoner.search.spatial import NO_KIND, Records
 
+REPEATS = 4  # of the action itself in each sample, under as many seeds: a call each, where an escape takes dozens
+
 RISK = np.dtype(
     [
         ("samples", "i8"),
-        ("deaths", "i8"),  # in the action's own step
+        ("tries", "i8"),  # of the action's own step
+        ("deaths", "i8"),  # in those
         ("cornered", "i8"),  # samples in which no sure escape was found after it
-        ("losses", "f8"),  # those two together, each weighted by how much its threat is feared
-        ("wounds", "i8"),  # samples in which the action cost health
+        ("losses", "f8"),  # those two together, in samples, each weighted by how much its threat is feared
+        ("wounds", "i8"),  # tries in which the action cost health
         ("threat", "i8"),  # the kind last touched in a loss
     ],
     align=True,
@@ -102,7 +105,7 @@ def weigh_risks(
         if not trial.calls:
             best, highest = 0, -np.inf
             for action in range(len(risks)):
-                cost = trial.aversion * risks[action].losses + trial.wound * risks[action].wounds
+                cost = trial.aversion * risks[action].losses + trial.wound * risks[action].wounds / REPEATS
                 value = prospects[action] - cost / trial.enough
                 if value > highest:
                     best, highest = action, value
@@ -132,22 +135,25 @@ def _try_escape(model: Model, state: SearchState, trial: np.record, risk: np.rec
     read_state(model, slot, features)
     trial["calls"], trial["passed"] = trial["calls"] + 1, trial["passed"] + 1
     barred = step_reward(state.evaluator, model, slot, features, state.terrain) == -np.inf
-    if barred or (is_lost(features) and state.tree.search[0].fears_loss):
-        risk["threat"], trial["passed"] = last_touched(features), 0
+    is_fatal = barred or (is_lost(features) and state.tree.search[0].fears_loss)
+    if is_fatal:
+        risk["threat"] = last_touched(features)
         trial["fear"] = 1.0 if barred or risk["threat"] == NO_KIND else state.terrain.passage[risk["threat"]]["fear"]
+    if depth == 0:
+        risk["tries"], risk["deaths"] = risk["tries"] + 1, risk["deaths"] + is_fatal
+        risk["wounds"] += not is_fatal and features.amounts[HEALTH_AT] < health
+        risk["losses"] += trial["fear"] * is_fatal / REPEATS
+        if trial["passed"] < REPEATS:
+            return
+    if is_fatal:
+        trial["passed"] = 0
         while depth >= 0 and not untried[depth]:
             depth -= 1
     elif depth == 0 or trial["passed"] == trial["streams"]:
-        risk["wounds"] += depth == 0 and features.amounts[HEALTH_AT] < health
         depth, trial["passed"] = depth + 1 if features.summary[0].outcome == ONGOING else trial["escape"] + 1, 0
         untried[depth] = state.tree.search[0].allowed
     trial["depth"] = depth
     if not 0 <= depth <= trial["escape"] or trial["calls"] == trial["most_calls"]:
-        died, cornered = trial["calls"] == 1 and depth < 0, trial["calls"] > 1 and depth <= trial["escape"]
-        risk["samples"], risk["deaths"], risk["cornered"] = (
-            risk["samples"] + 1,
-            risk["deaths"] + died,
-            risk["cornered"] + cornered,
-        )
-        risk["losses"] += trial["fear"] * (died + trial["dread"] * cornered)
-        trial["calls"] = 0
+        cornered = trial["calls"] > REPEATS and depth <= trial["escape"]
+        risk["samples"], risk["cornered"], trial["calls"] = risk["samples"] + 1, risk["cornered"] + cornered, 0
+        risk["losses"] += trial["fear"] * trial["dread"] * cornered

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from reasoner.search.model import ONGOING, PRESENT
 from reasoner.search.novelty.driver import SearchDriver, Step
-from reasoner.search.novelty.probes import RISK, TRIAL, weigh_risks
+from reasoner.search.novelty.probes import REPEATS, RISK, TRIAL, weigh_risks
 from reasoner.search.novelty.tree import ANCHOR, DOOMED, ESCAPE, SPARE
 from reasoner.search.spatial import NO_KIND, Records
 
@@ -102,7 +102,8 @@ class StochasticPlanner:
         aversion = AVERSION * max(stakes.living, 0) * (1.0 - daring)
         driver.budget.spend(partial(weigh_risks, driver.model, driver.state, prospects, risks, self._trial(aversion)))
         unseen = 0.1 * min(1, risks["losses"].max())  # where there is danger, an action hardly sampled is suspect
-        costs = (aversion * (risks["losses"] + unseen) + stakes.wound * risks["wounds"]) / (risks["samples"] + 0.5)
+        harm = aversion * (risks["losses"] + unseen) + stakes.wound * risks["wounds"] / REPEATS
+        costs = harm / (risks["tries"] / REPEATS + 0.5)
         action = int((prospects - costs).argmax())
         boldest = action if prospects[action] == prospects.max() else int(prospects.argmax())
         return Step(
@@ -120,7 +121,7 @@ class StochasticPlanner:
         escape, streams = min(max(room // 40, 4), ESCAPE), min(1 + room // 150, STREAMS)
         trial["aversion"], trial["dread"], trial["escape"], trial["streams"] = aversion, DREAD, escape, streams
         trial["enough"] = min(max(room // (2 * escape * streams), 1), 48)
-        trial["most_calls"], trial["wound"] = DETOURS * escape * streams, self.driver.stakes.wound
+        trial["most_calls"], trial["wound"] = REPEATS + DETOURS * escape * streams, self.driver.stakes.wound
         return trial
 
     def _tempered(self, branches: Records | None) -> NDArray[np.float64]:
