@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from freeciv_lite.domain.actions import Order, Verb
 from freeciv_lite.domain.terms import CITY, FORTIFY_BONUS, PLAYER, RIVAL_SHIP, City, Flag, Player
 from freeciv_lite.foresight.lookouts import Lookouts
+from freeciv_lite.foresight.sieges import supposed_garrison
 from freeciv_lite.foresight.what_if import Array, WhatIf
 from freeciv_lite.sim import cities, research, suppose, units, war
 from freeciv_lite.sim.orders import RULES
@@ -252,6 +253,9 @@ class Previewer:
         sim, owner = self.sim, int(self.sim.cities["owner"][town])
         changes[suppose.SIZE] = size = sim.cities["size"][town] - 1
         changes[[ENEMY_CITIES, RIVAL_SCORE]] = -1, -(size + 1) * (owner == self._leader()[0])
+        tile = sim.tiles[sim.cities["tile"][town]]
+        is_empty = tile["seen"] >> self.me & 1 and tile["occupant"] == NOBODY
+        changes[KILLS] = 0 if is_empty else supposed_garrison(size + 1)
         if sim.players["launched"][owner] and sim.effect(Effect.CAPITAL_CITY, sim.in_city(town)) > 0:
             changes[RIVAL_LAUNCH] = -1
         if len(mine := sim.cities_of(self.me)):  # its yields are hidden, so it is taken to be like my own

@@ -24,6 +24,11 @@ EMPTY = 0.1  # of a defender: the resistance of a city that is seen to have none
 CLOSE = 150  # tiles that are searched for the last steps to a city
 
 
+def supposed_garrison(size: Any) -> Any:
+    """Return how many defenders a foreign city of some size is taken to hide."""
+    return 1 + np.minimum(size - 1, 2 * CITIZENS) / CITIZENS
+
+
 class Sieges:
     """A contest's target and site are the city's tile.
 
@@ -54,7 +59,7 @@ class Sieges:
         abroad = sim.units["tile"][sim.attackers_in_sight(self.me)]
         nearby = [np.count_nonzero(sim.distances(tile, abroad) <= NEARBY) for tile in tiles.tolist()]
         sizes = sim.cities["size"][sim.tiles["city"][tiles]]
-        defenders = 1 + np.minimum(sizes - 1, 2 * CITIZENS) / CITIZENS + np.minimum(np.array(nearby) / 4, 1)
+        defenders = supposed_garrison(sizes) + np.minimum(np.array(nearby) / 4, 1)
         resistance = defences / POWER * np.where(is_empty, EMPTY, defenders)
         return Contests(np.full(len(tiles), self._type_of.get(Verb.CONQUER, 0)), tiles, tiles, resistance)
 

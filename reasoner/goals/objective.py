@@ -11,6 +11,7 @@ from reasoner.lattice.structure import Goal, Tradeoff
 from reasoner.model import Policy
 
 NEXT_TOP = 0.1  # what each top goal is worth, against the one before it
+BEHIND_TOLD = 0.025  # the same behind a top goal of the user's, where the game's own only keep the economy going
 
 Weights = dict[Term, float]
 
@@ -77,7 +78,8 @@ class Objective:
         A top goal with several ways to win is measured by the one that is a quantity, such as the score.
         """
         tops = [(rank, self.goals[top]) for rank, top in enumerate(self._lattice.tops) if top in self.goals]
-        rewards = {top.term: top.direction * NEXT_TOP**rank for rank, top in tops if not top.wish}
+        step = NEXT_TOP if self._lattice.tops[0] in {aim.term for aim in self.domain.tops} else BEHIND_TOLD
+        rewards = {top.term: top.direction * step**rank for rank, top in tops if not top.wish}
         for term, way in self.ways.items():
             if way.sign > 0 and term not in self.propositions and way.effect in rewards:
                 rewards.setdefault(term, rewards[way.effect] * self.goals[way.effect].priority)
