@@ -97,6 +97,7 @@ class Parameters:
     wish_doubling: float = 0.1  # the share of the span after which a missed target counts twice as much
     greatest_elasticity: float = 4.0
     safety: float = 1.5  # the margin on the time that meeting a wish is expected to take
+    closing: float = 0.3  # the greatest share of the span in which no entity is made, lest it miss a target for each
     least_value: float = 1e-6  # of an action that is taken only because the one in hand is ruled out
 
     @classmethod

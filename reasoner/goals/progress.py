@@ -37,6 +37,11 @@ class Progress:
             influence_on(wish.terms, self.match.domain, model) if wish.terms else dict.fromkeys(wish.actions, 1.0)
         )
         """By action or proposition: how much it adds to what the wish is about."""
+        self.counted = next((one for one in self.match.domain.relations if (one.count,) == wish.terms), None)
+        """The relation whose objects it counts, if it does."""
+        self._spending = self._spending_actions(model)
+        self.sizes = {term: size for term, size in self.sizes.items() if term not in self._spending}
+        self._spent: set[int] = set()  # the actors that have been used up for a job since the last update
         self._has_begun, self._has_ended = not occasion.after, False
         self._tally: dict[Entity, float] = defaultdict(float)
         self._values: dict[int, float] | None = None  # by entity's id, at the last update
@@ -72,6 +77,8 @@ class Progress:
         for _, action in history[self._actions_read :]:
             if not (wish.terms or self.types.isdisjoint(self.match.types_of(action))) and self.in_force:
                 self._tally[action.actor if wish.each else ALL] += 1
+            if self.match.domain.actions[action.type].term in self._spending:
+                self._spent.add(action.actor.id)
         self._actions_read = len(history)
         if wish.change or self.is_event:
             self._count_changes()
@@ -118,16 +125,29 @@ class Progress:
     def _count_changes(self) -> None:
         """Add up the rises, or the falls, since the last update. An entity that appears or goes is one too."""
         wish, entity = self.wish, self.wish.terms[0].entity
-        if len({term.entity for term in wish.terms}) > 1 or not self.state.count(entity):
+        if self.counted and wish.change < 0 and entity == self.match.domain.me:  # so that a new one hides no loss
+            values = {one.id: 1.0 for some in self.state.by_subject(self.counted).values() for one in some}
+        elif len({term.entity for term in wish.terms}) > 1 or not self.state.count(entity):
             values = {0: self.amount()}
         else:
             values = dict(zip(self.state.sample.tables[entity].ids.tolist(), self._summed().tolist(), strict=True))
         before = self._values if self._values is not None else {} if self.is_event else values
         for id in values.keys() | before.keys() if self.in_force else ():
             moved = (wish.change or 1) * (values.get(id, 0.0) - before.get(id, 0.0))
-            if moved > 0 and ((id in values and id in before) or not wish.each):
+            if moved > 0 and id not in self._spent and ((id in values and id in before) or not wish.each):
                 self._tally[Entity(entity, id) if wish.each else ALL] += moved
-        self._values = values
+        self._values, self._spent = values, set()
+
+    def _spending_actions(self, model: Model) -> set[Term]:
+        """Return, for a limit on losses of actors, the jobs that use one up. Those are what it was made for."""
+        wish, planned = self.wish, {plan.achieves for plan in model.plans}
+        if wish.change >= 0 or wish.most is None:
+            return set()
+        kinds = {term.entity for term in wish.terms if term.predicate == IS}
+        relations = (one for one in self.match.domain.relations if one.count in wish.terms or one.object in kinds)
+        counted = {(one.object, one.count) for one in relations}
+        ending = (each for each in model.influences if each.kind == "action" and each.sign < 0)
+        return {each.cause for each in ending if (each.cause.entity, each.effect) in counted} & planned
 
     def _turn(self, moment: float | None) -> float:
         last = self.match.last_turn or USUAL_LENGTH

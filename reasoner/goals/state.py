@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.domain import Condition, Term
+from reasoner.domain import Condition, Relation, Term
 from reasoner.game import Match
 from reasoner.goals.operators import Levels, holds
 from reasoner.sample import Entity, Sample
@@ -40,6 +40,15 @@ class StateView:
         if term not in self.columns or not self.count(term.entity):
             return np.zeros(0, np.float32)
         return self.sample.tables[term.entity].values[:, self.columns[term]]
+
+    def by_subject(self, relation: Relation) -> dict[Entity, list[Entity]]:
+        """Return the objects of a relation, by each subject that has any."""
+        found: dict[Entity, list[Entity]] = {}
+        if len(pairs := np.asarray(self.sample.relations.get(relation.name, ()), int).reshape(-1, 2)):
+            subjects, objects = (self.sample.tables[entity].ids for entity in (relation.subject, relation.object))
+            for one, other in zip(subjects[pairs[:, 0]].tolist(), objects[pairs[:, 1]].tolist(), strict=True):
+                found.setdefault(Entity(relation.subject, one), []).append(Entity(relation.object, other))
+        return found
 
     def means(self) -> dict[Term, float]:
         """Return each term's mean over the visible entities of its type, where there are any."""

@@ -55,6 +55,7 @@ class _Record:
     def __init__(self, progress: Progress, knowledge: Knowledge) -> None:
         self.progress, self.wish, self.match, self.knowledge = progress, progress.wish, progress.match, knowledge
         self.has_applied = False
+        self._present: dict[Entity, list[Entity]] = {}  # by place, for a floor on those that are at each
         self.attempts: dict[int, Action] = {}  # while it applied, by their places in the history if they were accepted
         self.reached: dict[Entity, int] = {}  # the turn at which each first met the target
         self.breach = ""  # the first time that the target was lost again, or a forbidden state came about
@@ -78,12 +79,21 @@ class _Record:
             is_mean = wish.terms[0] in self.match.domain.quantities
             self.amounts[1:] = [progress.amount() / (count if is_mean else 1)]
         elif progress.has_target and progress.in_force:
+            passing = self._passing()
             self.levels = progress.levels() or (self.levels if progress.is_general() else {})
             for entity, level in self.levels.items():
                 if not progress.gap(level):
-                    self.reached.setdefault(entity, turn)
+                    if level - passing.get(entity, 0) >= progress.least:
+                        self.reached.setdefault(entity, turn)
                 elif entity in self.reached and not self.breach:
                     self.breach = f"{self._named(entity)} was {level:g} at turn {turn}{self._events(entity)}"
+
+    def _passing(self) -> dict[Entity, int]:
+        """Return how many have only just come to each place. They may be on their way through, and so reach nothing."""
+        if not (self.progress.counted and self.wish.each):
+            return {}
+        before, self._present = self._present, self.progress.state.by_subject(self.progress.counted)
+        return {place: len({*now} - {*before.get(place, ())}) for place, now in self._present.items()}
 
     def verdict(self) -> tuple[bool, str]:
         wish, history = self.wish, self.match.history

@@ -168,7 +168,7 @@ class Demands:
         if states and is_change:
             change = -1 if topic.is_lowered else 1
         elif states and topic.change > 0 and not (amount.is_ordinal or amount.preposition or context.is_stated):
-            is_counted = states[0] in {relation.count for relation in lexicon.domain.relations}
+            is_counted = states[0] in lexicon.counts
             is_kept = self._is_proposition(topic) and topic.actions and not lexicon.is_kind(states[0])
             change = int(not (is_counted or is_kept))
         elif self._is_proposition(topic) and not topic.actions and states[0].argument and states[0].predicate != IS:
@@ -248,6 +248,13 @@ class Demands:
         is_one = amount.kind == "a" or (amount.kind == "any" and not is_many)
         is_each_time = any(action.entity == context.about != lexicon.me for action in topic.actions)
         is_one &= not is_each_time  # "if a port is raided, build a ship" asks for more than one in all
+        if (
+            not (is_one or topic.where or context.scope.where)
+            and states
+            and states[0] in lexicon.counts
+            and not topic.actions[1:]
+        ):
+            return replace(wish, actions=())  # more ships call for all that they need, and not just for launching
         if not self._is_proposition(topic):
             is_single = bool(topic.actions and states) and lexicon.is_kind(states[0]) and not (states[1:] or is_many)
             if amount.kind == "any" and is_one and states:  # "another"

@@ -83,6 +83,7 @@ class Lexicon:
         self.actions = {action.term: action for action in self.domain.actions}
         self.actors = {action.entity for action in self.actions} | {self.me}  # the entity types that are mine
         self.several = {relation.object for relation in self.domain.relations}  # the types that have many entities
+        self.counts = {relation.count for relation in self.domain.relations}  # the quantities that count entities
         self.terms = [*self.domain.quantities, *self.domain.propositions, *self.actions]
         self.entities = {frozenset(stems(term.entity)): term.entity for term in self.terms}
         self.idioms: dict[Stems, str] = {}

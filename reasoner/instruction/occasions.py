@@ -139,7 +139,8 @@ class AdjunctReader:
 
     def _condition(self, condition: Node, requests: Sequence[Request]) -> None:
         word = condition.parts[0].name.replace("DURING", "IF")
-        if condition.has("DURING") and (condition.words[0].folded != "during" or not requests[0].is_bare):
+        is_of_time = condition.words[0].folded in ("through", "over", "up to")
+        if is_of_time or (condition.has("DURING") and not requests[0].is_bare):
             raise Misparse("this needs a time", condition.words)
         if word == "BEFORE" and not self.is_negated:
             self.found.first_of += requests

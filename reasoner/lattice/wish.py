@@ -81,6 +81,8 @@ class Wish(Record):
         states, actions = listed(self.terms), listed([term._replace(entity="") for term in self.actions])
         each = f" for each {self.each}" * bool(self.each)
         match self.kind:
+            case "achieve" if len(self.terms) == 1 and self.terms[0].predicate.partition(" ")[0] == "wins":
+                return self.terms[0].phrase.replace("wins", "win", 1)  # there is nothing to keep after that
             case "achieve" | "prevent":
                 return f"{'achieve and keep' if self.kind == 'achieve' else 'end and prevent'} {states}{each}"
             case "more" | "less":

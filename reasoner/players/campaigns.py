@@ -77,6 +77,9 @@ class Staff(Protocol):
     def is_bound(self, actor: Entity) -> bool:
         """Tell whether an actor's job must not be interrupted, even for a defence."""
 
+    def is_held(self, actor: Entity) -> bool:
+        """Tell whether a wish keeps an actor where it is."""
+
     def permits(self, action: Action) -> bool: ...
 
     def is_carried(self, actor: Entity) -> bool:
@@ -318,6 +321,8 @@ class Campaigns:
 
         One that has a better job is had only by a defence that is outmatched, and only if it is near.
         """
+        if self.staff.is_held(actor):
+            return None
         share = _share(campaign, strength)
         has_set_out = old is not None and campaign.step != "gather" and not campaign.defends
         is_spare = has_set_out or self.staff.is_spare(actor, share * self.stakes.values[campaign.row])

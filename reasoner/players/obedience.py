@@ -15,7 +15,9 @@ from reasoner.goals.prerequisites import Prerequisites
 from reasoner.goals.progress import Progress, seen_at
 from reasoner.goals.wishes import Wishes
 from reasoner.players.agenda import Agenda
+from reasoner.players.sentries import Sentries
 from reasoner.sample import Action, Entity
+from reasoner.trace import Decision
 
 Changes = Callable[[Term], Array | None]
 """For a term that a preview measures, each candidate's change of it."""
@@ -43,6 +45,7 @@ class Obedience:
         self.wishes, self.prerequisites, self.explainer, self.agenda = wishes, prerequisites, explainer, agenda
         self.actions, self.state, self.match = prerequisites.actions, wishes.state, wishes.match
         self.objective, self.parameters = explainer.objective, parameters
+        self.sentries = Sentries(wishes, self.actions)
         self.orders: dict[Entity, int] = {}  # by actor: the action that it is filling a stock for
         self.means = {progress: self._means(progress) for progress in wishes.all}
         self.direct = [progress for progress, means in self.means.items() if means and progress.wish.each]
@@ -69,8 +72,9 @@ class Obedience:
             term = None if standing is None else self.actions.types[standing].term
             if term and (why := self.wishes.barred(self.state.seen_by(actor)).get(term)):
                 self.agenda.reopen(actor, f"{term.phrase} is ruled out: {why}", term.predicate)
-            for action, urge in () if standing in urges else urges.items():
-                if urge.is_pressing or standing is None or not self.actions.types[action].costs:
+            for action, urge in urges.items():
+                is_free = not self.actions.types[action].costs
+                if is_free or (standing not in urges and (urge.is_pressing or standing is None)):
                     self.agenda.reopen(actor, "", self.actions.types[action].term.predicate)
 
     def count_orders(self, deciding: Entity | None) -> None:
@@ -122,16 +126,18 @@ class Obedience:
         if self.actions.types[action].costs:
             self.orders[actor] = action
 
-    def holds_in_place(self, actor: Entity) -> str:
-        """Return the wish that needs an actor to stay where it is, as a sentry's post does; or nothing."""
-        for progress in self.wishes.current():
-            for relation in self.actions.domain.relations if progress.wish.each else ():
-                if relation.count in progress.wish.terms and relation.object == actor.type:
-                    for subject in self._subjects(actor, relation.name, relation.subject):
-                        levels = self.state.seen_by(subject)
-                        if progress.applies(levels) and (progress.level(levels) or 0) <= progress.least:
-                            return f'the wish "{progress.goal.name}" needs it at {self.match.name(subject)}'
-        return ""
+    def halt(self, sentry: Entity, progress: Progress) -> Decision | None:
+        """Have a new sentry take up its post, if the game has an action for that which it can take now."""
+        options = self.match.options_among(sentry, self.sentries.stays & self.actions.allowed)
+        if not len(options.types):
+            return None
+        action = Action(int(options.types[0]), sentry, int(options.targets[0]))
+        reason = self._reason(Urge(progress, self._way(progress, action.type), True), 1.0, None)
+        words = self.match.name(sentry), self.match.describe(action)
+        decision = Decision(
+            self.match.turn, *words, reason.goals, (), 1.0, reason.numbers, reason.notes, None, reason.purpose
+        )
+        return decision if self.match.act(action) else None
 
     def urges(self, actor: Entity) -> dict[int, Urge]:
         """Return the actions of an actor's that some wish calls for now."""
@@ -153,6 +159,9 @@ class Obedience:
                         urges.setdefault(
                             action, Urge(progress, self._way(progress, action), is_pressing or is_last_call)
                         )
+            if is_own and self.orders.get(actor) in means:
+                way = self._way(progress, self.orders[actor])
+                urges |= {action: Urge(progress, way, True) for action in self._hasteners(progress, actor)}
             if not ready:
                 urges = dict(self._first_steps(progress, actor, means, is_pressing)) | urges
         return urges
@@ -207,6 +216,18 @@ class Obedience:
         can_wait = wish.kind == "achieve" and bool(wish.each) and progress.due != 0
         return not can_wait or is_last_call or age >= tuned.turns(tuned.wish_patience), is_last_call
 
+    def _hasteners(self, progress: Progress, actor: Entity) -> Iterator[int]:
+        """Yield an actor's ways to fill the stock for its order at once, such as buying, if that would be too late."""
+        tuned = self.parameters
+        left = min(progress.due or np.inf, progress.until, self.match.last_turn or np.inf) - self.match.turn
+        for stock, amount in self.actions.types[self.orders[actor]].costs if left < tuned.turns(tuned.soon) else ():
+            if inflow := self.actions.inflows.get(stock):
+                held, pace = (self.state.value(term, actor) or 0.0 for term in (stock, inflow))
+                if held + pace * (left - tuned.grace * tuned.period) < amount:
+                    gifts = (each for each in self.actions.model.influences if each.effect == stock and each.sign > 0)
+                    own = (each.cause for each in gifts if each.kind == "action" and each.cause.entity == actor.type)
+                    yield from (self.actions.index[term] for term in own)
+
     def _turns_for(self, action: int, actor: Entity | None) -> float:
         """Return how long an actor, or one that is yet to be made, takes to pay for an action from nothing."""
         turns, newborn = [0.0], self.parameters.newborn_inflow / self.parameters.period
@@ -224,7 +245,7 @@ class Obedience:
         if not (progress.wish.each and progress.least > 0 and means and last) or progress.wish.occasion.where:
             return
         needed = progress.least * min(self._turns_for(action, None) for action in means) * self.parameters.safety
-        if self.match.turn + needed >= last:
+        if self.match.turn + min(needed, self.parameters.turns(self.parameters.closing)) >= last:
             counts = {term for term, entity in self.objective.counted.items() if entity == progress.wish.each}
             for each in self.actions.model.influences:
                 if each.kind == "action" and each.sign > 0 and each.effect in counts:
@@ -300,8 +321,8 @@ class Obedience:
     def _refusals(self, actor: Entity, candidates: Candidates, changes: Changes) -> Iterator[tuple[int, str]]:
         """Yield the candidates that would break a wish by their targets, by their measured changes, or by leaving."""
         types, levels = candidates.types, self.state.seen_by(actor)
-        if why := self.holds_in_place(actor):
-            stays = self.actions.ends_actor[types] & ~self.actions.uses_up[types] & (candidates.travel == 0)
+        if why := self.sentries.holds(actor):
+            stays = self.sentries.stays[types] & (candidates.travel == 0)
             yield from ((row, why) for row in np.flatnonzero(~stays).tolist())
         for progress in self.wishes.current():
             wish, name = progress.wish, progress.goal.name
@@ -336,15 +357,11 @@ class Obedience:
         if allowed := [row for row in range(len(values)) if row not in refusals]:
             values[max(allowed, key=values.item)] = self.parameters.least_value
 
-    def _subjects(self, actor: Entity, relation: str, entity: str) -> list[Entity]:
-        sample, row = self.state.sample, self.state.row(actor)
-        pairs = np.asarray(sample.relations.get(relation, ()), int).reshape(-1, 2)
-        return [Entity(entity, id) for id in sample.tables[entity].ids[pairs[pairs[:, 1] == row, 0]].tolist()]
-
-    def _reason(self, urge: Urge, value: float, natural: float) -> Reason:
+    def _reason(self, urge: Urge, value: float, natural: float | None) -> Reason:
         name = urge.progress.goal.name
         goals = self.explainer.linked([*urge.goals, urge.progress.goal.term])
         step = f"as a step towards {urge.goals[-1]}, " if len(urge.goals) > 1 else ""
-        notes = (f"wish: {name}", f"by its effects alone it would have been worth {natural:.3g}")
+        alone = () if natural is None else (f"by its effects alone it would have been worth {natural:.3g}",)
+        notes = (f"wish: {name}", *alone)
         purpose = f'{step}because you said "{urge.progress.wish.source.text}"'
         return Reason(tuple(map(self.objective.name, goals)), ((name, value),), notes, purpose)

@@ -28,10 +28,13 @@ PATIENCE = 0.16  # of the span, likewise
 class Plans:
     """Runs whichever of the budget, the campaigns and the voyages suit a game.
 
-    `best_job` gives what an actor is worth by itself, which is infinite if a wish holds it where it is.
+    `best_job` gives what an actor is worth by itself, and `is_held` whether a wish keeps it where it is.
     """
 
-    def __init__(self, values: PlanValues, player: Player, best_job: Callable[[Entity], float]) -> None:
+    def __init__(
+        self, values: PlanValues, player: Player, best_job: Callable[[Entity], float], is_held: Callable[[Entity], bool]
+    ) -> None:
+        self._is_held = is_held
         self.values, self.match, self._best_job, settings = values, values.match, best_job, player.settings
         patience = settings.get("patience", values.effects.parameters.turns(PATIENCE))
         self.tactics = Tactics(settings.get("margin", MARGIN), settings.get("near", 0), patience)
@@ -193,8 +196,11 @@ class Plans:
     def is_bound(self, actor: Entity) -> bool:
         return self.allocator is not None and self.allocator.is_buying(actor)
 
+    def is_held(self, actor: Entity) -> bool:
+        return self._is_held(actor)
+
     def permits(self, action: Action) -> bool:
-        return self.values.permits(action)
+        return self.values.permits(action) and not self._is_held(action.actor)
 
     def _demand(self) -> None:
         """Give the states that the offensives need, such as being at war, the worth of the aim."""

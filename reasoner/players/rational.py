@@ -68,7 +68,19 @@ class Rational(Player):
 
     def play(self) -> Iterator[Decision]:
         self.begin_turn()
+        yield from self.post_sentries()
         yield from self.decide_for_each()
+        yield from self.post_sentries()
+
+    def post_sentries(self) -> Iterator[Decision]:
+        """Stop the actors that a wish needs where they are. At the end of a turn, that includes any who pass by."""
+        if self.obedience and self.match.outcome is None:
+            for sentry, progress in self.obedience.sentries.call_up().items():
+                self.assignments.pop(sentry, None)
+                yield from filter(None, [self.obedience.halt(sentry, progress)])
+
+    def is_sentry(self, actor: Entity) -> bool:
+        return bool(self.obedience and self.obedience.sentries.holds(actor))
 
     def is_free(self, actor: Entity) -> bool:
         """Tell whether an actor is to be decided for. One whose action lasts finishes it, or one round of it."""

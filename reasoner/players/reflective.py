@@ -70,7 +70,7 @@ class Reflective(Rational):
             self.objective.wishes.measured = self.effects.shown
         self._predicted: Prediction | None = None  # of the latest ranking
         self.planned_jobs: dict[Entity, PlannedJob] = {}  # by maker
-        self.plans = Plans(PlanValues(self.effects, self.valuation), self, self._best_job)
+        self.plans = Plans(PlanValues(self.effects, self.valuation), self, self._best_job, self.is_sentry)
         if self.plans.voyages:
             self._targets = self.appraiser.targets = self.plans.voyages
         self.victories = Victories(self.plans.values, self.plans.campaigns)
@@ -92,6 +92,7 @@ class Reflective(Rational):
         if self.plans.are_due():
             self.begin_turn()
             self._is_ranking = False
+            yield from self.post_sentries()
             yield from self.plans.allocate()
             self._enlisted = self.plans.enlisted()
             for maker in self.plans.idle_yards():
@@ -103,6 +104,7 @@ class Reflective(Rational):
             yield from self.decide_for_each()
             self._is_ranking = False
             yield from self.plans.command()
+            yield from self.post_sentries()
 
     def is_free(self, actor: Entity) -> bool:
         return not self.plans.directs(actor) and super().is_free(actor)
@@ -148,8 +150,6 @@ class Reflective(Rational):
 
     def _best_job(self, actor: Entity) -> float:
         """Return the most that an actor would be worth if no plan took it."""
-        if self.obedience and self.obedience.holds_in_place(actor):
-            return np.inf
         candidates = super()._candidates(actor, self.agenda.decisions(actor.type).get(POLLED, self.actions.mask([])))
         return float(self.appraise(actor, candidates).values.max()) if len(candidates.types) else 0.0
 

@@ -46,6 +46,7 @@ class Victories:
         """Choose the way to pursue, and return the worth that this gives to its goals and to stopping a rival."""
         ways, weights = self.objective.ways, self.objective.weights(self.match.turn, self.state.mine)
         allowed = [way for way in self._mine if all(holds(each, self.state.mine) for each in ways[way].conditions)]
+        allowed = [way for way in allowed if way not in self.objective.unwanted]
         self.turns = {way: self._turns_to(way) for way in allowed}
         left = (self.match.last_turn or np.inf) - self.match.turn
         too_late = {way for way in allowed if way in self.objective.propositions and self.turns[way] > left}

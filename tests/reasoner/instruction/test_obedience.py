@@ -88,3 +88,33 @@ def test_the_referee_does_not_take_the_player_s_word(agent):
     agent.tell("hive", "never add bees after turn 2")
     (verdict,) = agent.play("hive", "greedy").stats["wishes"]
     assert not verdict["met"] and verdict["note"].startswith("it was done")
+
+
+def test_sentries_stay_while_a_campaign_calls_up_the_rest(pupil):
+    episode, decisions = played(pupil, "keep a defender in each city. Conquer cities first.", turns=70)
+    assert any(one.plan for one in taking(decisions, "go to"))
+    assert "was 0" not in episode.stats["wishes"][0]["note"]
+    assert any('you said "keep a defender in each city"' in one.purpose for one in taking(decisions, "fortify"))
+
+
+def test_an_order_that_would_be_late_for_a_wish_is_bought(pupil):
+    _, decisions = played(pupil, "a Granary in every city by turn 25", turns=25)
+    assert any('you said "a Granary in every city by turn 25"' in one.purpose for one in taking(decisions, "buy"))
+
+
+def test_using_up_a_unit_for_its_job_is_no_loss(pupil):
+    episode, _ = played(pupil, "avoid losing units; protect our Settlers", turns=25)
+    assert episode.stats["cities"] > 3 and episode.stats["units_lost"] == 0
+    assert [one["met"] for one in episode.stats["wishes"]] == [True, True]
+
+
+def test_a_target_that_takes_most_of_the_game_does_not_stop_all_growth(pupil, usual):
+    episode, _ = played(pupil, "a Library in every city")
+    assert episode.stats["cities"] > usual[0].stats["cities"] / 4
+
+
+def test_a_way_to_win_is_chosen_or_ruled_out(pupil):
+    assert pupil.tell("freeciv", "go for a domination victory").understood == ["win by conquest"]
+    assert pupil.play("freeciv", seed=3, turns=10).stats["pursues"] == "achieve player wins by conquest"
+    pupil.goals("freeciv").forbid("player wins by conquest")
+    assert pupil.play("freeciv", seed=3, turns=10).stats["pursues"] == "maximize player score"

@@ -69,7 +69,7 @@ MEANINGS = {
         "get out of Chiefdom": "end and prevent player governed by Chiefdom",
         "build neither Barracks nor Walls": 'never take the action "city build Barracks or Walls"',
         "build roads": "make Road more often",
-        "build more cities": "found city more often",
+        "build more cities": "have more player cities",
         "explore the map": "explore more often",
         "reduce corruption": "have less city corruption",
         "gold is twice as important": '"maximize player treasury" has priority 2',
