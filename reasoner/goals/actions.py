@@ -46,6 +46,14 @@ class ActionIndex:
                 for influence in influences:
                     if influence.cause in self.index and not objective.is_incidental(influence):
                         index[self.index[influence.cause]].append(influence)
+        wanted = ((goal, goal.wish) for goal in objective.goals.values() if goal.wish and goal.wish.direction > 0)
+        self.wished = self.mask([])  # the actions that only a wish has a use for
+        for goal, wish in wanted:
+            for action in (self.index[term] for term in wish.actions if not self.serves[self.index[term]]):
+                self.serves[action] = [
+                    Influence("action", self.types[action].term, goal.term, 1, wish.source, magnitude=0.0)
+                ]
+                self.wished[action] = True
         self.allowed = np.array([bool(served) for served in self.serves], bool) & ~self.named(objective.always_barred)
         self.served = [
             [means.effect for means in sorted(served, key=self._specificity, reverse=True)] for served in self.serves
@@ -131,4 +139,6 @@ class ActionIndex:
             for kind, able in abilities.items():
                 if kind.entity == entity and (kind.argument in role.actors or role.actors == (entity,)):
                     able |= actions
+        for kind, able in abilities.items():
+            able |= self.wished & self.allowed & [action.term.entity == kind.entity for action in self.types]
         return abilities

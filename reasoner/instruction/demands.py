@@ -80,6 +80,9 @@ class Demands:
             wish = self._reduction(wish, topic, verb, amount)
         else:
             wish = self._pursuit(wish, topic, verb, amount, context, words)
+        is_count = wish.kind == "less" and wish.terms and wish.terms[0] in self.lexicon.counts
+        if is_count and (makers := wish.actions or self.lexicon.makers(wish.terms)):
+            wish = replace(wish, terms=(), actions=makers)  # "fewer ships" is to launch fewer, not to be rid of all
         wish = replace(wish, occasion=Occasion(context.scope.where + topic.where))
         return self._scoped(wish, context, words)
 
@@ -204,7 +207,7 @@ class Demands:
         if topic.is_lowered and topic.states:
             if is_proposition and topic.states[0].entity == lexicon.me:
                 return replace(wish, kind="achieve")
-            return replace(wish, kind="level", most=0.0, change=-1, total=is_proposition)
+            return replace(wish, kind="level", actions=(), most=0.0, change=-1, total=is_proposition)
         if topic.actions:
             return replace(wish, kind="never", terms=())
         if is_proposition:
@@ -256,10 +259,18 @@ class Demands:
         ):
             return replace(wish, actions=())  # more ships call for all that they need, and not just for launching
         if not self._is_proposition(topic):
+            is_one &= bool(topic.actions) or not states or lexicon.is_countable(states[0])  # not "a good defence"
             is_single = bool(topic.actions and states) and lexicon.is_kind(states[0]) and not (states[1:] or is_many)
             if amount.kind == "any" and is_one and states:  # "another"
                 return self._level(wish, topic, verb, Amount("bounds", 1.0, preposition="BY"), context)
             return self._level(wish, topic, verb, Amount("bounds", 1.0), context) if is_one or is_single else wish
+        if (
+            not topic.actions
+            and states[0].entity in lexicon.several
+            and lexicon.makers(states)
+            and not context.scope.entity
+        ):
+            raise Misreading("say what is wanted of this", words)  # an everyday word for one that has a certain thing
         if not topic.actions or states[0].entity == lexicon.me:
             is_contact = bool(states[0].argument) and not topic.actions and states[0].entity not in lexicon.several
             is_repeated = is_many and (amount.kind == "more" or (is_contact and states[0].predicate != IS))

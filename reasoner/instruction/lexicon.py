@@ -180,7 +180,7 @@ class Lexicon:
     def find(self, phrase: Phrase, among: Container[Term], entity: str = "") -> Found:
         """Return the senses of a phrase among some terms. Those of `entity` are the likeliest."""
         typed, written = _typed(phrase), plain(text_of(phrase))
-        for words in dict.fromkeys((typed, typed - _VAGUE)):
+        for words in dict.fromkeys((typed, typed - {"of"}, typed - _VAGUE)):
             senses = [one for one in self._sharing(words) if one.terms[0] in among and self._suits(one, phrase)]
             fits = {one: one.fit(words) for one in senses}
             if (best := min((fit for fit in fits.values() if fit is not None), default=None)) is not None:
@@ -253,6 +253,10 @@ class Lexicon:
     def is_kind(self, term: Term) -> bool:
         """Tell whether a term is about which kinds of entity there are, so that making one adds to it."""
         return term.predicate == IS or (term in self.quantities and bool(term.argument and self.makers([term])))
+
+    def is_countable(self, quantity: Term) -> bool:
+        is_plural = any(form_of(word) == "s" or word == "count" for word in quantity.predicate.split())
+        return is_plural or bool(quantity.argument) or quantity in self.counts
 
     def _mine(self, name: str) -> list[Term]:
         return self._my_states.get(name, [])

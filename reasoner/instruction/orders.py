@@ -213,6 +213,8 @@ class Orders:
             ceilings = [replace(wish, least=None, most=wish.least) if wish.most is None else wish for wish in wishes]
             return edits_of([timed(wish, clause.adjuncts) for wish in ceilings])
         wishes = self._barring(request, clause._replace(adjuncts=Adjuncts()))
+        if not self.lifted(wishes) and any(wish.kind != "never" for wish in wishes):
+            raise Misreading("no wish stands against this", request.words)
         lifted = self.lifted(wishes) or [Edit("allow", (term,)) for one in wishes for term in one.actions or one.terms]
         permitted = clause._replace(frame=clause.frame._replace(is_permission=True))
         return lifted if clause.is_plain else lifted + self._restriction(permitted)

@@ -49,7 +49,7 @@ class Priorities:
             elif wish.kind in ("more", "less"):
                 edits += wishing(timed(replace(wish, strength=STRONG), clause.adjuncts))
             else:
-                edits += wishing(timed(wish if wish.kind == "never" else replace(wish, due=0), clause.adjuncts))
+                edits += wishing(timed(replace(wish, due=0) if wish.direction else wish, clause.adjuncts))
         return edits
 
     def liked(self, clause: Clause, is_liked: bool) -> list[Edit]:

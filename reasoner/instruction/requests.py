@@ -140,6 +140,8 @@ class Discourse:
                 nouns.append(noun._replace(qualifiers=tuple(map(self._qualifier, thing.all("qualifier")))))
             else:
                 pronoun = thing.words[-1].folded if thing.has("PRONOUN") else "-"
+                if pronoun == "-" and nouns and not nouns[-1].amount.kind:  # "ore: at least 5"
+                    raise Misparse("this belongs to something before it", thing.words)
                 meant = self._meant(pronoun, nouns[-1:] or self.about, verb, is_subject, thing.words)
                 noun = noun._replace(amount=Amount("a")) if text_of(thing.words).casefold() == "one" else noun
                 nouns += [one._replace(amount=noun.amount, pronoun=pronoun, is_only=noun.is_only) for one in meant]

@@ -45,6 +45,8 @@ class Interpreter:
                 seconds == ["second"] and bool(made) and all(map(_is_endless, made[-1]))
             )  # "ore first, salt second"
             is_later = (joint and joint.has("THEN")) or (seconds and not is_ranked)
+            if seconds not in ([], ["second"]) and not made:
+                raise Misreading("say in the same sentence what comes before this", part.words)
             if is_later and made:
                 made[-1] = self.orders.put_first(made[-1], clause)
             made.append(self._read(clause))

@@ -25,6 +25,7 @@ HINTS = 3
 TRIES = 8  # sentences that are tried in the search for hints
 
 _BETWEEN_SENTENCES = re.compile(r"[;\r\n]|(?<=\w{3})\.+\s+|(?<=\d)\.\s+|[!?]+\s+")  # an initial ends no sentence
+_BEFORE_A_SEQUEL = re.compile(r"[.;!]+ +(?=(?:and )?(?:then|after that|afterwards?)\b)", re.IGNORECASE)
 
 
 class Meaning(NamedTuple):
@@ -41,7 +42,7 @@ def read_instruction(text: str, basis: Basis, trial: Callable[[Sequence[Edit]], 
     """Return the meaning of each sentence. `trial` gives the lattice as the sentences before have left it."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"an instruction has at most {MAX_LENGTH:,} characters")
-    sentences = list(filter(None, map(tidied, _BETWEEN_SENTENCES.split(text)))) or [""]
+    sentences = list(filter(None, map(tidied, _BETWEEN_SENTENCES.split(_BEFORE_A_SEQUEL.sub(", ", text))))) or [""]
     meanings: list[Meaning] = []
     about: tuple[Noun, ...] = ()
     remarks: list[tuple[str, InputError]] = []

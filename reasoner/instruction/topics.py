@@ -44,7 +44,11 @@ class Topics:
         if thing is None:
             return self._of_action_noun(verb, noun, asking)
         is_foreign = thing.is_theirs and thing.foes
-        if verb.kind == "DESTROY" or (is_foreign and verb.kind in ("", "GET", "HASTEN") and not asking.is_counted):
+        if (
+            verb.kind == "DESTROY"
+            or (thing.is_theirs and verb.kind == "GET" and verb.can_be("DESTROY"))
+            or (is_foreign and verb.kind in ("", "GET", "HASTEN") and not asking.is_counted)
+        ):
             topic = self._of_destroying(thing, verb, noun)
             if asking.is_counted and not topic.states:
                 raise Refusal("the game does not count these", words)
@@ -134,9 +138,12 @@ class Topics:
             raise Misreading("nothing happens to these", noun)
         if thing.left:
             return Topic(thing.left, change=-1, is_lowered=True)
-        aimed = tuple(one.term for one in lexicon.actions.values() if thing.foes and one.target == thing.foes[0].entity)
+        foes = thing.foes or tuple(
+            one for one in thing.states if one in lexicon.propositions and stems(one.entity) == stems("enemy")
+        )
+        aimed = tuple(one.term for one in lexicon.actions.values() if foes and one.target == foes[0].entity)
         if aimed and not is_mine:
-            return Topic(actions=aimed, where=(Condition(thing.foes),), change=1)
+            return Topic(actions=aimed, where=(Condition(foes),), change=1)
         counts = {one.count for one in lexicon.domain.relations if one.object not in lexicon.actors}
         is_theirs = thing.is_theirs or not counts.isdisjoint(thing.states)
         if thing.states and (is_theirs or (self.things.wanted(thing.states) < 0 and not thing.makers)):

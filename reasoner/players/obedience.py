@@ -55,6 +55,7 @@ class Obedience:
         self._delays = {
             each.cause: each.delay for each in self.actions.model.influences if each.kind == "action" and each.delay
         }
+        self._bound_for: dict[Entity, int] = {}  # by actor: the action that it has set out for
         self._urged: dict[int, Urge] = {}  # by row of the latest ranking
 
     def look_ahead(self) -> None:
@@ -298,14 +299,17 @@ class Obedience:
     def _held_back(self, actor: Entity, candidates: Candidates, values: Array) -> dict[int, str]:
         """Let an action that is wanted less often win only a share of the decisions that it would."""
         refusals: dict[int, str] = {}
+        begun = self._bound_for.pop(actor, None)  # it has won already, when the actor set out
         for progress in self.wishes.current():
             rows = self._rows(progress, "less", actor, candidates)
-            if int(values.argmax()) in rows and values.max() > 0:
+            if int(values.argmax()) in rows and values.max() > 0 and candidates.types[values.argmax()] != begun:
                 self._credit[progress] += 1 / max(progress.wish.strength * progress.goal.priority, 1)
                 if self._credit[progress] < 1:
                     values[rows] = 0
                     refusals |= dict.fromkeys(rows, f'the wish "{progress.goal.name}" held it back')
                 self._credit[progress] %= 1
+        if candidates.travel[best := values.argmax()] > 0:
+            self._bound_for[actor] = int(candidates.types[best])
         return refusals
 
     def _rows(self, progress: Progress, kind: str, actor: Entity, candidates: Candidates) -> list[int]:
@@ -324,6 +328,13 @@ class Obedience:
         if why := self.sentries.holds(actor):
             stays = self.sentries.stays[types] & (candidates.travel == 0)
             yield from ((row, why) for row in np.flatnonzero(~stays).tolist())
+        for row in np.flatnonzero(self.actions.wished[types]).tolist():
+            naming = (one for one in self.wishes.current() if types[row] in one.types)
+            if not any(
+                one.applies(seen_at(self.state, Action(types.item(row), actor, candidates.targets.item(row))))
+                for one in naming
+            ):
+                yield row, "it serves only a wish, which does not apply here"
         for progress in self.wishes.current():
             wish, name = progress.wish, progress.goal.name
             for row in self._rows(progress, "never", actor, candidates) if not progress.is_general() else ():

@@ -29,6 +29,9 @@ MEANINGS = {
         "irrigate meadow and steppe": "make Irrigation more often, where tile terrain Meadow or Steppe",
         "put 60% into science": "keep player science rate exactly 60",
         "stop maximizing gold": 'disable the goal "maximize player treasury"',
+        "put gold last": '"maximize player treasury" has priority 0.5',
+        "increase the size of my cities": "have more city size",
+        "keep the capital": "never lower the count of city has Palace",
         "don't waste gold": "buy less often",
         "science first, gold second": "have more player science (×16); have more player treasury",
         "once you know Kingship, switch to Kingdom": (
@@ -126,3 +129,8 @@ def test_a_remark_is_passed_over_aloud_and_a_pronoun_reaches_back_to_it(pupil):
         'Understood: never take the action "city build Barracks".',
         'Passed over as a remark: "Barracks are ugly".',
     ]
+
+
+def test_a_sentence_that_begins_with_then_waits_for_the_one_before(pupil):
+    (understood,) = pupil.tell("freeciv", "Research Farming. Then build Granaries.").understood
+    assert understood.endswith("build Granary more often, once player knows Farming")

@@ -118,3 +118,14 @@ def test_a_way_to_win_is_chosen_or_ruled_out(pupil):
     assert pupil.play("freeciv", seed=3, turns=10).stats["pursues"] == "achieve player wins by conquest"
     pupil.goals("freeciv").forbid("player wins by conquest")
     assert pupil.play("freeciv", seed=3, turns=10).stats["pursues"] == "maximize player score"
+
+
+def test_an_action_that_serves_no_goal_is_taken_where_a_wish_asks_for_it(pupil):
+    episode, decisions = played(pupil, "disband the Scouts", turns=25)
+    assert episode.stats["wishes"][0]["met"]
+    assert {one.actor.split()[0] for one in taking(decisions, "disband")} == {"Scouts"}
+
+
+def test_fewer_cities_are_still_some(pupil, usual):
+    episode, _ = played(pupil, "fewer cities")
+    assert 1 < episode.stats["cities"] < usual[0].stats["cities"]
