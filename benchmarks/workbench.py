@@ -149,12 +149,15 @@ def page_seconds(kb: Path, goal: str) -> tuple[list[float], list[float]]:
 def debugging(kb: Path, turns: int) -> list[Timing]:
     """Each figure is taken as wall time, and as the CPU time of the server and of the page's main thread together."""
     with Agent(kb) as agent:
-        stored = (one for one in agent.episodes("classic") if one.steps == turns)
-        episode = next(stored, None) or agent.play("classic", seed=1, turns=turns)
+        if not (episode := next((one for one in agent.episodes("classic") if one.turns == turns), None)):
+            agent.tell("classic", "never conquer")  # or it would have won before then
+            episode = agent.play("classic", seed=1, turns=turns)
+        print(episode, f"\nIt made {len(agent.archive.decisions(episode.id)):,} decisions.")
+    turns = episode.steps
     with served(kb) as (url, server), sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"]).new_page()
         page.set_viewport_size({"width": 1280, "height": 800})
-        page.set_default_timeout(0)
+        page.set_default_timeout(600_000)
         browser = page.context.new_cdp_session(page)
         browser.send("Performance.enable", {"timeDomain": "threadTicks"})
         timings: dict[str, tuple[float | str, list[float]]] = {}
@@ -188,7 +191,7 @@ def debugging(kb: Path, turns: int) -> list[Timing]:
             with timed("the start of a branch, until both boards are there", 1.0):
                 page.evaluate(BRANCH, "never build Settlers")
             page.go_back()
-            page.wait_for_timeout(15_000)  # the server ends the turn that it is playing
+            page.wait_for_timeout(6_000)  # the server ends the turn that it is playing
         print(next(line for line in Path(f"/proc/{server}/status").read_text().splitlines() if "VmHWM" in line))
     return [(what, target, times) for what, (target, times) in timings.items()]
 
