@@ -8,6 +8,7 @@ from reasoner.domain import IS, Condition, Source, Term
 from reasoner.instruction.amounts import Amount
 from reasoner.instruction.lexicon import Lexicon
 from reasoner.instruction.requests import OWN, Verb
+from reasoner.instruction.things import is_foe
 from reasoner.instruction.topics import Asking, Topic, Topics
 from reasoner.instruction.words import Misreading, Phrase, form_of, stemmed, stems
 from reasoner.lattice.wish import Occasion, Wish
@@ -55,7 +56,9 @@ class Demands:
         if context.negated and not amount.is_level and verb.kind == "GET" and verb.can_be("HOARD"):
             verb, amount, context = verb._replace(kind="LOWER"), Amount(), context._replace(negated=False)
         is_spared = amount.kind == "fewer" or (amount.kind == "so many" and context.negated)
-        if verb.kind == "PROTECT" and amount.is_level and not context.negated:
+        if verb.kind == "PROTECT" and is_foe(noun[:1]) and noun[1:] and not (amount.kind or context.negated):
+            verb, context = verb._replace(kind="DESTROY"), context._replace(negated=True)
+        elif verb.kind == "PROTECT" and amount.is_level and not context.negated:
             verb = Verb("KEEP", [word._replace(text="leave") for word in verb.words])
         elif verb.kind == "PROTECT" or (verb.kind == "LOSE" and is_spared and not verb.can_be("WASTE")):
             if verb.kind == "PROTECT" and (context.negated or amount.kind not in ("", "all", "more")):
@@ -69,6 +72,8 @@ class Demands:
         topic = self._adjusted(self.topics.of(verb, noun, asking), verb, amount, context, words)
         if len(words) == 1 and {"MAKE", "ACT"} <= words[0].classes and topic.actions[1:] and not context.negated:
             raise Misreading("this needs an object", words)
+        if self._only_picks_out(topic) and not (context.is_stated or context.scope.entity or topic.change):
+            raise Misreading("say what is wanted of this", words)
         wish = Wish("more", self.source, topic.states, topic.actions)
         if amount.is_level:
             wish = self._level(wish, topic, verb, amount, context)
@@ -132,6 +137,16 @@ class Demands:
             raise Misreading("the game does not measure this by the turn", words)
         return Topic(tuple(inflows) or topic.states, is_lowered=topic.is_lowered)
 
+    def _only_picks_out(self, topic: Topic) -> bool:
+        """Tell whether a word names an entity by a thing that it was given, as "flagship" does the ship with a flag."""
+        if len(topic.states) != 1 or topic.actions or not self._is_proposition(topic):
+            return False
+        state, lexicon = topic.states[0], self.lexicon
+        is_made = any(
+            term in lexicon.actions and term.entity == state.entity for term in lexicon.by_name[state.argument]
+        )
+        return bool(state.argument) and is_made and state.entity in lexicon.several
+
     def _is_proposition(self, topic: Topic) -> bool:
         return bool(topic.states) and topic.states[0] in self.lexicon.propositions
 
@@ -161,7 +176,7 @@ class Demands:
             context.negated
             and amount.kind == "number"
             and not (topic.actions or is_change or context.is_stated)
-            and verb.kind in ("", "AVOID", "HAVE")
+            and (verb.kind in ("", "AVOID", "HAVE") or (verb.kind == "BE" and (number or 0) <= 2))
             and number
         ):
             raise Misreading('say "more than" or "less than" with this', amount.words)
@@ -264,13 +279,6 @@ class Demands:
             if amount.kind == "any" and is_one and states:  # "another"
                 return self._level(wish, topic, verb, Amount("bounds", 1.0, preposition="BY"), context)
             return self._level(wish, topic, verb, Amount("bounds", 1.0), context) if is_one or is_single else wish
-        if (
-            not topic.actions
-            and states[0].entity in lexicon.several
-            and lexicon.makers(states)
-            and not context.scope.entity
-        ):
-            raise Misreading("say what is wanted of this", words)  # an everyday word for one that has a certain thing
         if not topic.actions or states[0].entity == lexicon.me:
             is_contact = bool(states[0].argument) and not topic.actions and states[0].entity not in lexicon.several
             is_repeated = is_many and (amount.kind == "more" or (is_contact and states[0].predicate != IS))

@@ -125,7 +125,8 @@ class Lexicon:
     def could_mean(self, phrase: Phrase) -> bool:
         """Tell whether some term has all the words of a phrase, or of each of its two parts: "red ship"."""
         is_glue = [stem(word.text) in GLUE for word in phrase]
-        if (is_glue[-1] and phrase[1:]) or phrase[0].folded in ("a", "an", "of"):
+        is_open = is_glue[-1] or not phrase[-1].classes.isdisjoint(("UNDER", "OVER"))
+        if (is_open and phrase[1:]) or phrase[0].folded in ("a", "an", "of"):
             return False
         if (
             phrase[1:]

@@ -132,6 +132,10 @@ class Predication:
             if not (request.extent.kind or request.results or is_moving):
                 raise Misreading("this needs an ending", request.words)
             moved = verb if request.extent.kind or request.results or verb.kind != "BE" else verb._replace(kind="RAISE")
+            if verb.kind == "FALL" and request.extent.kind == "number" and request.extent.preposition == "TO":
+                rest = rest._replace(
+                    extent=request.extent._replace(kind="bounds", least=None, most=request.extent.least)
+                )
             moved = Verb("BE") if verb.kind == "HAVE" or (verb.kind == "FALL" and request.extent.kind) else moved
             return self._of_objects(rest._replace(verb=moved, objects=(subject,)), context)
         if (
@@ -290,7 +294,9 @@ class Predication:
         ):
             raise Misreading("it is unclear what is wanted instead", request.words)
         is_mine = thing and thing.states and not (thing.left or thing.foes or thing.is_theirs)
-        if is_mine and thing and thing.states[0] not in self.lexicon.quantities:
+        if (verb.kind == "SET" and not is_mine) or (
+            is_mine and thing and thing.states[0] not in self.lexicon.quantities
+        ):
             raise Misreading("it is unclear what is wanted of these", request.words)
         for kind in ("RAISE", "LOWER") if is_mine else ("DESTROY",):
             yield self.demands.wish(Verb(kind), words, Amount(), context._replace(negated=True))

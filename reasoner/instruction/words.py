@@ -65,7 +65,7 @@ _DOUBLED = re.compile(r"([bgmnpt])\1$")
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _NUMBERS = {word: float(n) for n, word in enumerate(f"{_SMALL} seventeen eighteen nineteen twenty".split())}
 _NUMBERS |= {word: 30.0 + 10 * n for n, word in enumerate(["thirty", "forty", "fifty", "sixty", "seventy", "eighty"])}
-_NUMBERS |= {"ninety": 90.0, "half": 0.5, "dozen": 12.0, "hundred": 100.0, "thousand": 1000.0}
+_NUMBERS |= {"ninety": 90.0, "dozen": 12.0, "hundred": 100.0, "thousand": 1000.0}
 ORDINALS = {"once": 1.0, "second": 2.0, "2nd": 2.0, "third": 3.0, "3rd": 3.0, "fourth": 4.0, "fifth": 5.0}
 
 

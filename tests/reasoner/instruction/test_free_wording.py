@@ -50,6 +50,8 @@ MEANINGS = {
         ),
         "don't lose more than 3 peasants": "lower player count of peasant by at most 3",
         "don't let the peasants die": "never lower player count of peasant",
+        "keep threat under 10": "keep player threat at most 9",
+        "spare their peasants": "never attack, where enemy is peasant",
         "never run out of gold": "keep player gold at least 1",
         "don't attack until you have 5 knights": "never attack, until player count of knight is at least 5",
     },
@@ -80,6 +82,7 @@ MEANINGS = {
     "tag": {
         "if you have only one way out, move up": "move up more often (×16), where runner ways out is under 2",
         "minimize the risk of capture": 'never bring about "runner is caught"',
+        "never let the distance fall to 1": "keep adversary distance at least 2 for each adversary",
         "minimize the distance": "have less adversary distance",
     },
     "couriers": {
@@ -95,6 +98,7 @@ REFUSALS = {
         "avoid being attacked": "done to my own",
         "build stronger units": "does not tell which",
         "increase science by 20%": "not a share",
+        "improve the capital": "say what is wanted",
         "build -3 Militia": "not a word",
         "when the treasury is low, raise taxes": "give a number",
         "we are at war": "how things are",
