@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import groupby
 from math import inf, log
 
 from msgspec import Struct
@@ -23,6 +24,8 @@ _PLACE = re.compile(
     r"( at| to(?= \(.*\) to ))? \(-?\d+, -?\d+\)| \d+\b"
 )  # what tells two uses of one kind of action apart
 _PLAN = re.compile(r"(?:plan|last step of the plan begun at turn \d+): (?!step \d|what it makes)(.+)")
+_STEP = re.compile(r"plan: (.+?)(?:, booked at turn \d+)?, step \w+")
+_OF_ONE_ACTOR = re.compile(r" of \D+ \d+ to ")
 
 Numbered = tuple[int, Decision]
 
@@ -139,11 +142,19 @@ def _happenings(loader: GameLoader, episode: Episode, moves: Moves) -> Happening
 def _phases(numbered: Sequence[Numbered], seen: Happenings) -> Iterator[Phase]:
     topics = [decision.goals[0] if decision.goals else _kind_of(decision) for _, decision in numbered]
     starts, overall = phase_starts([decision.turn for _, decision in numbered], topics), Counter(topics)
-    for start, end in zip(starts, [*starts[1:], inf], strict=False):
+
+    def name_of(span: tuple[int, float]) -> str:
+        counts = Counter(topics[at] for at, decision in numbered if span[0] <= decision.turn < span[1])
+        lift = {topic: count / counts.total() / (overall[topic] / len(topics)) for topic, count in counts.items()}
+        return max(counts, key=lambda topic: (counts[topic] * log(lift[topic]), counts[topic]))
+
+    for name, alike in groupby(
+        zip(starts, [*starts[1:], inf], strict=False), name_of
+    ):  # neighbours of one name are one
+        spans = list(alike)
+        start, end = spans[0][0], spans[-1][1]
         own = [(at, decision) for at, decision in numbered if start <= decision.turn < end]
         counts = Counter(topics[at] for at, _ in own)
-        lift = {topic: count / len(own) / (overall[topic] / len(topics)) for topic, count in counts.items()}
-        name = max(counts, key=lambda topic: (counts[topic] * log(lift[topic]), counts[topic]))
         changes = []
         for gauge, levels in seen.gauges.items():
             within = [level for turn, level in levels.items() if start <= turn <= end] or [0.0]
@@ -162,8 +173,15 @@ def _kind_of(decision: Decision) -> str:
 
 
 def _drawn_plan(decision: Decision) -> str:
-    """Return the plan that a decision is a step of. One long plan is one, whichever of its steps are drawn."""
-    return re.sub(r"^steps \d+ to \d+ of (\d+)$", r"a plan of \1 steps", decision.plan.name) if decision.plan else ""
+    """Return the widest plan that a decision is a step of: a voyage's campaign, and not the voyage.
+
+    One long plan is one, whichever of its steps are drawn. So are like plans that each belong to one actor.
+    """
+    if not decision.plan:
+        return ""
+    within = [found[1] for note in decision.notes if (found := _STEP.fullmatch(note))]
+    name = re.sub(r"^steps \d+ to \d+ of (\d+)$", r"a plan of \1 steps", [decision.plan.name, *within][-1])
+    return _PLACE.sub("", name) if _OF_ONE_ACTOR.search(name) else name
 
 
 def _noted_plan(decision: Decision) -> str:

@@ -13,7 +13,10 @@ from hypothesis import strategies as st
 from goalwright import InputError
 from goalwright.debugging.copying import exact_copy, parts_of
 from goalwright.debugging.phases import phase_starts
+from goalwright.debugging.story import _drawn_plan
+from reasoner.plans import Marking
 from reasoner.players.legal import Legal
+from reasoner.trace import Decision
 
 
 class Counter:
@@ -106,6 +109,16 @@ def test_a_game_played_by_hand_repeats(learned):
     episode = live.finish()
     assert learned.actions(episode.id).startswith("press DOWN\npress LEFT\n")
     assert learned.values(episode.steps - 1, episode.id) == live.values()
+
+
+def test_a_story_counts_a_voyage_to_its_campaign_and_like_voyages_as_one():
+    def told(title, *wider):
+        notes = (f"plan: {title}, booked at turn 3, step board", *wider)
+        return _drawn_plan(Decision(4, "Galley 9", "go to (1, 2)", (), notes=notes, plan=Marking(title, (), ())))
+
+    campaign = "campaign against the city at (30, 13)"
+    assert told("voyage of Chariots 144 to conquer (30, 13)", f"plan: {campaign}, step travel") == campaign
+    assert told("voyage of Settlers 131 to found city (28, 3)") == "voyage of Settlers to found city"
 
 
 def test_a_live_game_that_fails_is_stored_once(agent, monkeypatch):

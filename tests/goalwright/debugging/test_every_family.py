@@ -97,6 +97,7 @@ def test_a_story_accounts_for_every_decision(learned, case):
     story = learned.story(episode.id)
     assert [at for phase in story.phases for at in phase.decisions] == list(range(len(decisions)))
     assert all(one.last_turn < later.first_turn for one, later in pairwise(story.phases))
+    assert all(one.name != later.name for one, later in pairwise(story.phases))
     for goal in story.goals:
         assert goal.decisions == [at for at, one in enumerate(decisions) if one.goals[:1] == (goal.name,)]
     assert f"It ends in a {episode.outcome}" in str(story)
