@@ -75,6 +75,7 @@ class Condition(Record):
     source: Source | None = None
     total: bool = False  # it is the sum over all the terms and entities that is compared: "3 ships have a sail"
     passive: bool = False  # it only says where an influence acts, and is no reason to bring its terms about
+    change: Literal[-1, 0, 1] = 0  # where a wish begins or ends: all the rises (1) or falls (-1) so far are compared
 
     def __str__(self) -> str:
         text = " or ".join(map(str, self.terms)) + (f" at least {self.least:g}" if self.least != 1 else "")

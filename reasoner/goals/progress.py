@@ -42,6 +42,13 @@ class Progress:
         self._spending = self._spending_actions(model)
         self.sizes = {term: size for term, size in self.sizes.items() if term not in self._spending}
         self._spent: set[int] = set()  # the actors that have been used up for a job since the last update
+        tallied = (test for test in occasion.after + occasion.before if test.change)
+        self._tallies = {
+            test: Progress(
+                goal, Wish("level", wish.source, test.terms, least=test.least, change=test.change), state, model
+            )
+            for test in tallied
+        }
         self._has_begun, self._has_ended = not occasion.after, False
         self._tally: dict[Entity, float] = defaultdict(float)
         self._values: dict[int, float] | None = None  # by entity's id, at the last update
@@ -64,6 +71,8 @@ class Progress:
 
     def holds(self, condition: Condition, levels: Levels = unknown) -> bool:
         """Test a condition in the state as an actor meets it or, where that does not tell, on any entity."""
+        if condition.change:
+            return (self._tallies[condition].level(unknown) or 0) >= condition.least
         if not condition.total and (found := holds(condition, levels)) is not None:
             return found
         values = np.concatenate([self.state.column(term) for term in condition.terms])
@@ -82,6 +91,8 @@ class Progress:
         self._actions_read = len(history)
         if wish.change or self.is_event:
             self._count_changes()
+        for tally in self._tallies.values():
+            tally.update()
         self._has_begun |= all(map(self.holds, wish.occasion.after))
         self._has_ended |= bool(wish.occasion.before) and all(map(self.holds, wish.occasion.before))
 

@@ -80,7 +80,7 @@ class Demands:
         elif context.is_stated:
             wish = self._statement(wish, topic, amount, context, words)
         elif context.negated:
-            wish = self._prohibition(wish, topic, verb, amount)
+            wish = self._prohibition(wish, topic, verb, amount, words)
         elif (topic.is_lowered != (amount.kind == "fewer")) if topic.change < 0 else topic.is_lowered or is_spared:
             wish = self._reduction(wish, topic, verb, amount)
         else:
@@ -203,7 +203,10 @@ class Demands:
         """Return as a wish what a condition says is so."""
         if amount.kind in ("more", "fewer", "so many"):
             raise Misreading("give a number for this", [*words, *amount.words])
-        if not topic.states or (topic.change < 0 and amount.kind in ("a", "any")):
+        is_under_way = any(word.form == "ing" and "ACT" in word.classes for word in words)  # loading is not laden
+        is_event = topic.change > 0 and not self.lexicon.counts.isdisjoint(topic.states)
+        is_doing = context.is_passing and bool(topic.actions) and (is_under_way or is_event)
+        if is_doing or not topic.states or (topic.change < 0 and amount.kind in ("a", "any")):
             raise Misreading("the game shows no state that tells when this is so", words)
         if amount.kind == "all" and (left := self.things.left_of(topic.states)):
             topic, wish = Topic(left, is_lowered=True), replace(wish, terms=left)
@@ -212,7 +215,7 @@ class Demands:
         total = is_counted and context.scope.entity != state.entity != context.about
         return replace(wish, kind="prevent" if topic.is_lowered != context.negated else "achieve", total=total)
 
-    def _prohibition(self, wish: Wish, topic: Topic, verb: Verb, amount: Amount) -> Wish:
+    def _prohibition(self, wish: Wish, topic: Topic, verb: Verb, amount: Amount, words: Phrase) -> Wish:
         lexicon, is_proposition = self.lexicon, self._is_proposition(topic)
         is_much = amount.kind == "more" and "MORE" not in amount.words[-1].classes  # "do not load much ore"
         if amount.kind == "so many" or is_much:
@@ -225,6 +228,9 @@ class Demands:
             return replace(wish, kind="level", actions=(), most=0.0, change=-1, total=is_proposition)
         if topic.actions:
             return replace(wish, kind="never", terms=())
+        places = {action.target for action in lexicon.actions.values()} - lexicon.actors
+        if is_proposition and verb.kind == "AVOID" and topic.states[0].entity in places:
+            raise Misreading("say what not to do there", words)
         if is_proposition:
             return replace(wish, kind="never")
         is_growth = verb.kind not in ("", "AVOID", "STOP", "BE", "HAVE") or any(

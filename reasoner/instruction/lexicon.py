@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from reasoner.domain import IS, GoalKind, Influence, Term
 from reasoner.instruction.tagging import GameWords, bare, wordings
-from reasoner.instruction.word_lists import english
+from reasoner.instruction.word_lists import HARMING, english
 from reasoner.instruction.words import GLUE, Misreading, Phrase, Stems, Word, form_of, stem, stemmed, stems, text_of
 from reasoner.lattice.edits import Basis
 from reasoner.lattice.structure import Lattice, plain
@@ -135,6 +135,8 @@ class Lexicon:
             and _has_determiner(phrase[1])
         ):
             return False
+        if phrase[1:] and "my" in phrase[0].marks and phrase[-1].form == "ed" and phrase[-1].classes & HARMING:
+            return False  # "get my ships sunk" is not about the ships that I have sunk
         cuts = (at for at in range(1, len(phrase)) if not (is_glue[at - 1] or is_glue[at]))
         return self._has_all(phrase) or any(self._has_all(phrase[:at]) and self._has_all(phrase[at:]) for at in cuts)
 

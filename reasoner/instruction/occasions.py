@@ -50,7 +50,7 @@ class AdjunctReader:
                     self._condition(part, requests)
                 case "scope" if part.has("WITH") and nouns[0].amount.is_level and self.verb.kind == OWN:
                     # "attack with at least 5 ships"
-                    self._narrow(where=tuple(self._tests(Request(part.words, verb=Verb("HAVE"), objects=nouns))))
+                    self._narrow(where=tuple(self._tests(Request(part.words, verb=Verb("HAVE"), objects=nouns), True)))
                 case "scope" if not any(noun.words for noun in nouns):  # "on anybody"
                     pass
                 case "lack" if self.is_negated:

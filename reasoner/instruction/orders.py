@@ -11,7 +11,7 @@ from reasoner.instruction.clauses import Clause, timed
 from reasoner.instruction.demands import Context
 from reasoner.instruction.frames import Frame
 from reasoner.instruction.occasions import EARLY, Adjuncts, other_occasions
-from reasoner.instruction.predication import Predication, fulfilment
+from reasoner.instruction.predication import Predication
 from reasoner.instruction.requests import Request, Verb
 from reasoner.instruction.words import Misreading, Phrase, Refusal
 from reasoner.lattice.edits import Edit, wishing
@@ -71,7 +71,7 @@ class Orders:
             return (Condition(wish.terms, total=True),)
         if wish.kind == "less" and wish.terms and not wish.actions:
             return (Condition(wish.terms, negated=True),)
-        return fulfilment(wish, words)
+        return self.predication.fulfilment(wish, words)
 
     def _in_order(self, wishes: Sequence[Wish], words: Phrase) -> list[Wish]:
         ordered = [replace(wish, due=0) for wish in wishes[:1]]

@@ -72,7 +72,23 @@ class Predication:
         if request.frame.has("ONLY"):
             raise Misparse('this "only" belongs to what follows it', request.frame.words)
         wishes = self.wishes(request, context._replace(is_stated=True), implied)
-        return [one for wish in wishes for one in (*wish.occasion.where, *fulfilment(wish, request.words))]
+        tests = (wish.occasion.where + self.fulfilment(wish, request.words, not context.is_passing) for wish in wishes)
+        return [one for some in tests for one in some]
+
+    def fulfilment(self, wish: Wish, words: Phrase, is_lasting: bool = True) -> tuple[Condition, ...]:
+        """Return the conditions under which a wish is fulfilled. What has happened so often is so for good."""
+        is_loose = bool(self.things.left_of(wish.terms)) or all(map(self.things.is_left, wish.terms))
+        if wish.change and wish.terms and wish.least and wish.most is None and is_loose and is_lasting:
+            return (Condition(wish.terms, wish.least, change=wish.change),)
+        is_tallied = wish.change < 0 or (wish.change and not wish.actions)
+        if not wish.terms or wish.kind in ("more", "less") or is_tallied:
+            raise Misreading("the game shows no state that tells when this is so", words)
+        if wish.kind != "level":
+            return (Condition(wish.terms, negated=wish.kind != "achieve", total=wish.total),)
+        total = wish.total or (len(wish.terms) > 1 and not wish.each)
+        floor = [Condition(wish.terms, wish.least, total=total)] if wish.least else []
+        ceiling = [] if wish.most is None else [Condition(wish.terms, above(wish.most), True, total=total)]
+        return (*floor, *ceiling)
 
     def scope(self, noun: Noun) -> Scope:
         """Return the entities that a noun means: "each ship", "laden ships", "ships with a crew of 3 or more"."""
@@ -237,20 +253,26 @@ class Predication:
             and not (verb.kind == "LIMIT" and verb.words[0].folded in ("limit", "restrict"))
         ):
             raise Misreading("give a number for this", [*verb.words, *words])
-        if (
-            verb.kind == "KEEP"
-            and not amount.kind
-            and not context.negated
-            and (thing := self.things.named(words))
-            and thing.left
-            and not thing.states
-        ):
+        if verb.kind == "KEEP" and amount.kind in ("", "all") and not context.negated and self._is_kept(verb, noun):
             verb = verb._replace(kind="PROTECT")
         if not verb.kind and not words:
             raise Misparse("this needs a noun", request.words)
         wish = self.demands.wish(verb, words, amount, context)
         is_posted = wish.kind == "level" and wish.each and not wish.terms and verb.kind not in (OWN, "GET")
         yield from self._posts(wish) if is_posted else [wish]
+
+    def _is_kept(self, verb: Verb, noun: Noun) -> bool:
+        """Tell whether "keep" is about things that there are already, as in "hold on to my ships"."""
+        thing = self.things.named(noun.words) if noun.words else None
+        if not thing or not thing.states:
+            return bool(thing and thing.left)
+        is_held = any(root in stems("hold retain preserve") for root in stemmed(verb.words))
+        is_owned = is_held or noun.amount.kind == "all" or ("my" in noun.words[0].marks and bool(thing.makers))
+        return (
+            is_owned
+            and stemmed(verb.words) not in ((), stems("leave"))
+            and thing.states[0].entity in self.lexicon.actors
+        )
 
     def _posts(self, wish: Wish) -> list[Wish]:
         """To have "a sentry in each fort" is to make one for each, and to keep that many there. Any unit may be one."""
@@ -318,19 +340,6 @@ class Predication:
         if lexicon.find([*noun.words, *unit], lexicon.quantities).fit == Fit.PART and not is_foe(noun.words):
             raise lexicon.unknown([*noun.words, *unit], "quantity")
         return [*noun.words, *unit], context
-
-
-def fulfilment(wish: Wish, words: Phrase) -> tuple[Condition, ...]:
-    """Return the conditions under which a wish is fulfilled."""
-    is_tallied = wish.change < 0 or (wish.change and not wish.actions)
-    if not wish.terms or wish.kind in ("more", "less") or is_tallied:
-        raise Misreading("the game shows no state that tells when this is so", words)
-    if wish.kind != "level":
-        return (Condition(wish.terms, negated=wish.kind != "achieve", total=wish.total),)
-    total = wish.total or (len(wish.terms) > 1 and not wish.each)
-    floor = [Condition(wish.terms, wish.least, total=total)] if wish.least else []
-    ceiling = [] if wish.most is None else [Condition(wish.terms, above(wish.most), True, total=total)]
-    return (*floor, *ceiling)
 
 
 def _either(wishes: Sequence[Wish], request: Request) -> Wish:

@@ -222,6 +222,9 @@ def _as_asked(request: Request) -> Request:
     if said == "enough" and frame.is_neutral and not frame.negated and (frame.has("YOU") or not request.verb.kind):
         objects = tuple(noun._replace(amount=Amount()) for noun in request.objects)
         return request._replace(frame=Frame(negated=True), verb=NO_VERB, objects=objects)
+    is_label = not (request.verb.kind or frame.words or request.extent.is_percent)
+    if request.extent.kind == "number" and is_label and len(request.extent.words) == 1:  # "ore 100"
+        raise Misreading('say "at least" or "at most" with this', request.extent.words)
     has_subject = bool(request.subjects) or frame.has("YOU")
     is_having = request.verb.kind == "HAVE" and request.verb.words[0].folded.startswith("ha")
     is_stative = is_having or (frame.has("IS", "PERFECT") and not frame.says("be", "no "))

@@ -68,6 +68,10 @@ class Things:
             self._counts[term.argument] for term in mine if term.argument in self._counts and term.predicate != IS
         )
 
+    def is_left(self, term: Term) -> bool:
+        """Tell whether a term counts the things of one kind that lie or move about."""
+        return term in self._counts.values()
+
     def wanted(self, terms: Sequence[Term]) -> int:
         """Return the direction in which the lattice wants the first of some terms that it has a goal for."""
         goals = self.lexicon.lattice.by_term

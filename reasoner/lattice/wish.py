@@ -141,6 +141,10 @@ def _all_of(conditions: Sequence[Condition]) -> str:
 
 
 def _tested(condition: Condition) -> str:
+    if condition.change:
+        return (
+            f"{listed(condition.terms)} has {'risen' if condition.change > 0 else 'fallen'} by {condition.least:.10g}"
+        )
     is_count = "count" in condition.terms[0].predicate.split()
     named = "the count of " * (condition.total and not is_count) + listed(condition.terms)
     if condition.least == 1 and not (is_count or condition.total):

@@ -121,6 +121,7 @@ def test_a_new_top_goal_replaces_the_others(agent, write_game, play):
     [
         ("zelda", "kill all the slimes before you go to the door"),
         ("zelda", "don't get the key before step 50"),
+        ("zelda", "kill a monster, then get the key"),
         ("aliens", "press USE at most 5 times"),
         ("boulderdash", "collect 12 gems"),
     ],

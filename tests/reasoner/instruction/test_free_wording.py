@@ -32,6 +32,8 @@ MEANINGS = {
         "put gold last": '"maximize player treasury" has priority 0.5',
         "increase the size of my cities": "have more city size",
         "keep the capital": "never lower the count of city has Palace",
+        "hold on to all our cities": "never lower player cities",
+        "don't get our units killed": "never lower player units",
         "don't waste gold": "buy less often",
         "science first, gold second": "have more player science (×16); have more player treasury",
         "once you know Kingship, switch to Kingdom": (
@@ -59,6 +61,9 @@ MEANINGS = {
         "no sword after turn 50": "never press USE, from turn 50",
         "kill slimes rather than bats": 'the policy prefer "minimize slime count" to "minimize bat count" (×16)',
         "get a high score": "have more game score",
+        "never take the key until you have killed 2 monsters": (
+            "never bring about avatar touches key, until monster count has fallen by 2"
+        ),
         "keep moving up": "press UP more often",
         "only go to the door when all monsters are dead": (
             "never bring about avatar touches door, where monster count is at least 1"
@@ -99,6 +104,12 @@ REFUSALS = {
         "build stronger units": "does not tell which",
         "increase science by 20%": "not a share",
         "improve the capital": "say what is wanted",
+        "keep a defender in every city while expanding": "no state that tells",
+        "build Settlers while researching Writing": "no state that tells",
+        "stay away from hills": "what not to do there",
+        "found cities next to rivers": '"next to"',
+        "gold 100": '"at least" or "at most"',
+        "leave Chiefdom": "how many to leave",
         "build -3 Militia": "not a word",
         "when the treasury is low, raise taxes": "give a number",
         "we are at war": "how things are",
