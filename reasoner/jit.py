@@ -11,6 +11,10 @@ import numba
 
 from reasoner.native.cache import cached
 from reasoner.native.linking import for_linking
+from reasoner.native.pipeline import Pipeline
+from reasoner.native.references import by_reference
+
+__all__ = ["Function", "by_reference", "inlined", "inner", "kernel"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -19,7 +23,7 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "error_mode
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls and that creates no array. Without reference counts, calls are cheap."""
-    return cast(Function, cached(numba.njit(function, **_OPTIONS)))
+    return cast(Function, cached(numba.njit(function, pipeline_class=Pipeline, **_OPTIONS)))
 
 
 def inner(function: Function) -> Function:
@@ -28,5 +32,8 @@ def inner(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Compile an `inner` function into its callers, which spares copying a large tuple of arrays at every call."""
+    """Compile an `inner` function into its callers, which spares copying a tuple of arrays at every call.
+
+    That makes more code to compile. A large tuple is better passed `by_reference`, to functions that are `inner`.
+    """
     return cast(Function, for_linking(function, forceinline=True))

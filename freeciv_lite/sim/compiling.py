@@ -2,12 +2,15 @@
 
 from typing import cast
 
+from freeciv_lite.sim.state import World
 from reasoner import jit
 from reasoner.jit import Function
 from reasoner.native.linking import address_of, call_at, for_linking, once
 from reasoner.native.records import taking_records
 
-__all__ = ["address_of", "call_at", "inlined", "inner", "kernel"]
+__all__ = ["address_of", "call_at", "inner", "kernel"]
+
+jit.by_reference(World)
 
 
 def kernel(function: Function) -> Function:
@@ -18,8 +21,3 @@ def kernel(function: Function) -> Function:
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call."""
     return cast(Function, once(for_linking(function)))
-
-
-def inlined(function: Function) -> Function:
-    """Compile an `inner` function into its callers, which spares copying the `World` at every call."""
-    return cast(Function, once(for_linking(function, forceinline=True)))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from freeciv_lite.sim import state
-from freeciv_lite.sim.compiling import address_of, call_at, inlined, inner, kernel
+from freeciv_lite.sim.compiling import address_of, call_at, inner, kernel
 from freeciv_lite.sim.state import (
     ANY_OUTPUT,
     CITY_RANGE,
@@ -120,7 +120,7 @@ def _unit_meets(rules: Any, game: Any, units: Any, req: Any, u: int, tile: Any) 
     return other != NOBODY
 
 
-@inlined
+@inner
 def _wonder_meets(w: World, req: Any, at: Scope) -> bool:
     wonder, player = req.value, w.players[at.player]
     site = player.wonders[wonder]
@@ -158,7 +158,7 @@ def _is_related(players: Any, req: Any, party: int, counterpart: int) -> bool:
     return found
 
 
-@inlined
+@inner
 def _player_meets(w: World, req: Any, at: Scope) -> bool:
     kind, player, found = req.kind, w.players[at.player], False
     if kind == state.GOVERNMENT:
@@ -188,7 +188,7 @@ def _player_meets(w: World, req: Any, at: Scope) -> bool:
     return req.value != 0
 
 
-@inlined
+@inner
 def _meets(w: World, req: Any, at: Scope) -> bool:
     """Tell whether one requirement is met, as present or as absent. If the scope lacks its subject, it is not."""
     kind, found, c = req.kind, False, at.city
@@ -232,7 +232,7 @@ def _meets(w: World, req: Any, at: Scope) -> bool:
     return found == req.present
 
 
-@inlined
+@inner
 def _scan(w: World, start: int, stop: int, at: Scope) -> int:
     while start < stop and _meets(w, w.rules.requirements[w.rules.terms[start]], at):
         start += 1

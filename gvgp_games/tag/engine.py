@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.belief.hidden import guess, observation
-from reasoner.jit import inner, kernel
+from reasoner.jit import by_reference, inner, kernel
 from reasoner.search import model as forward
 from reasoner.search.model import LOSS, ONGOING, PRESENT
 from reasoner.search.rng import below, mix, uniform
@@ -15,6 +15,7 @@ STATUS = np.dtype([("reward", "f8"), ("caught", "?"), ("seen", "?")], align=True
 RUNNER, UNSEEN = 0, -1
 
 
+@by_reference
 class TagModel(NamedTuple):
     places: NDArray[np.int32]  # by slot: the runner's, then each adversary's
     status: NDArray[np.record]  # by slot

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.jit import inlined, inner, kernel
+from reasoner.jit import by_reference, inner, kernel
 from reasoner.search.features import NOWHERE, StateFeatures, find, thing_cell
 from reasoner.search.model import Model
 from reasoner.search.rng import mix
@@ -71,6 +71,7 @@ OUTLOOK = np.dtype(
 )
 
 
+@by_reference
 class Graph(NamedTuple):
     """Needs and operators."""
 
@@ -82,7 +83,7 @@ class Graph(NamedTuple):
     outlooks: Records  # a cache, by signature
 
 
-@inlined
+@inner
 def outlook_of(graph: Graph, model: Model, slot: int, features: StateFeatures) -> int:
     """Note what each need lacks in the state just read; return the index of its outlook."""
     signature = 1

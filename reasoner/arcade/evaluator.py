@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reasoner.arcade.cost_to_go import APPROACH, AVOID, HERD, PUSH_ALL, Graph, outlook_of
-from reasoner.jit import inlined, inner
+from reasoner.jit import by_reference, inner
 from reasoner.search.category import Category
 from reasoner.search.features import NOWHERE, StateFeatures, find, has_changed, thing_cell
 from reasoner.search.integers import wide
@@ -44,6 +44,7 @@ CONTACT = np.dtype(
 )
 
 
+@by_reference
 class LatticeEvaluator(NamedTuple):
     """The account of an amount is `FIRST_ACCOUNT` plus its index. Those of the contacts follow, weightiest first."""
 
@@ -55,13 +56,13 @@ class LatticeEvaluator(NamedTuple):
     evaluation: Records  # one element
 
 
-@inlined
+@inner
 def _evaluate_counts(evaluator: LatticeEvaluator, model: Model, slot: int, features: StateFeatures) -> float:
     _outlook(evaluator, model, slot, features)
     return evaluator.evaluation[0].held - evaluator.evaluation[0].remaining
 
 
-@inlined
+@inner
 def _outlook(evaluator: LatticeEvaluator, model: Model, slot: int, features: StateFeatures) -> int:
     index, held = outlook_of(evaluator.graph, model, slot, features), 0.0
     for at in range(len(features.amounts)):
@@ -79,7 +80,7 @@ def closeness(distance: float) -> float:
     return 1 - math.log(np.float32(1 + distance)) / math.log(FAINTEST)
 
 
-@inlined
+@inner
 def _evaluate(evaluator: LatticeEvaluator, model: Model, slot: int, features: StateFeatures, terrain: Terrain) -> float:
     """Of the targets on the way to the win only the strongest pulls. All others add up."""
     graph, result = evaluator.graph, evaluator.evaluation[0]
@@ -123,27 +124,27 @@ def _evaluate(evaluator: LatticeEvaluator, model: Model, slot: int, features: St
     return result.held - result.remaining + result.pull - result.repulsion
 
 
-@inlined
+@inner
 def _consider(result: np.record, account: int, aim: int, far: float, weight: float) -> None:
     """Make a target the aim if a step toward it gains more than a step toward the aim so far."""
     if weight / (1 + far) > result["slope"]:
         result["pursuit"], result["aim"], result["distance"], result["slope"] = account, aim, far, weight / (1 + far)
 
 
-@inlined
+@inner
 def _hasten(result: np.record, account: int, aim: int, far: float, weight: float) -> None:
     """Make a target the errand, and the aim too if a step toward it gains most once haste is counted."""
     result["errand"], result["way"] = account, weight * far
     _consider(result, account, aim, far, weight * (1 + result["haste"] * (1 + far) * math.log(FAINTEST) / PULL))
 
 
-@inlined
+@inner
 def _longest_way(terrain: Terrain) -> float:
     """Return the distance beyond which a way is taken to lead through a wall."""
     return max(STEP_COSTS[-1], len(terrain.cells) / 8)
 
 
-@inlined
+@inner
 def _nearest(
     graph: Graph, model: Model, slot: int, features: StateFeatures, terrain: Terrain, operator: np.record
 ) -> tuple[float, int]:
@@ -164,7 +165,7 @@ def _nearest(
     return least, aim
 
 
-@inlined
+@inner
 def _pressure(
     evaluator: LatticeEvaluator, model: Model, slot: int, features: StateFeatures, terrain: Terrain, operator: np.record
 ) -> float:
@@ -225,7 +226,7 @@ def _lay_push_fields(
             spread_pushes(terrain, field)
 
 
-@inlined
+@inner
 def _step_reward(
     evaluator: LatticeEvaluator, model: Model, slot: int, features: StateFeatures, terrain: Terrain
 ) -> float:
@@ -242,7 +243,7 @@ def _step_reward(
     return total if total <= 0 or has_changed(features) else 0.0
 
 
-@inlined
+@inner
 def _step_account(evaluator: LatticeEvaluator, features: StateFeatures) -> int:
     """Name the weightiest contact of a step that changed something, or else the weightiest change."""
     account, most = NOTHING, 0.0

@@ -24,6 +24,8 @@ from numba.core import types
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 
+from reasoner.native.references import Reference
+
 _IMPORT = re.compile(r"^([ \t]*)(?:from +([\w.]+) +)?import +(\([^)]*\)|.*)", re.MULTILINE)
 _OURS = {"reasoner", "gvgp_games", "freeciv_lite"}
 
@@ -83,7 +85,7 @@ def _digest(text: str) -> str:
 
 
 def _tuple_classes(argument_types: Any) -> Iterator[tuple[str, str]]:
-    for argument in argument_types:
+    for argument in (one.target if isinstance(one, Reference) else one for one in argument_types):
         if isinstance(argument, types.BaseNamedTuple):
             yield argument.instance_class.__module__, argument.instance_class.__name__
         if isinstance(argument, types.BaseTuple):

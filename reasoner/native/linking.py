@@ -5,10 +5,11 @@ from typing import Any
 
 import numba
 from numba.core import cgutils, types
-from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin
+
+from reasoner.native.pipeline import Pipeline
 
 
 def address_of(function: Any, *arguments: Any) -> int:
@@ -40,7 +41,7 @@ call_at: Any = _caller(types.int64)  # one that returns a whole number
 run_at: Any = _caller(types.none)  # one that returns nothing
 
 
-class _WithoutMachineCode(Compiler):
+class _WithoutMachineCode(Pipeline):
     def define_pipelines(self) -> Any:
         self.state.flags.no_compile = True
         return super().define_pipelines()

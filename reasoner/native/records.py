@@ -13,6 +13,8 @@ import numpy as np
 from numba.core import cgutils, types
 from numba.extending import NativeValue, models, register_model, unbox
 
+from reasoner.native.references import tuple_type
+
 _RECORD_DATA = object.__basicsize__ + tuple.__itemsize__  # NumPy's PyVoidScalarObject.obval, after the header and size
 
 
@@ -30,7 +32,7 @@ def taking_records(dispatcher: Any) -> Any:
 
 def _typeof(value: Any) -> Any:
     if isinstance(value, tuple):
-        return types.BaseTuple.from_types(list(map(_typeof, value)), type(value))
+        return tuple_type(list(map(_typeof, value)), type(value))
     if isinstance(value, np.void):
         return _from_dtype(value.dtype)
     if isinstance(value, np.ndarray) and value.dtype.names:

@@ -24,6 +24,8 @@ from numba.core.imputils import lower_builtin, lower_getattr_generic, lower_seta
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.extending import intrinsic, models, register_model
 
+from reasoner.native.pipeline import Pipeline
+
 Target = TypeVar("Target")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -85,9 +87,8 @@ def routine(function: Function) -> Function:
             # Rewrites take time, and only a `raise` needs one.
             flags.no_rewrites = all(step.opname != "RAISE_VARARGS" for step in dis.get_instructions(function))
             flags.error_model = "numpy"
-            compiled[library] = compiler.compile_internal(
-                context.typing_context, context, library, function, types_.args, types_.return_type, flags, {}
-            ).fndesc
+            pipeline = Pipeline(context.typing_context, context, library, types_.args, types_.return_type, flags, {})
+            compiled[library] = pipeline.compile_extra(function).fndesc
             _keep_private(library, compiled[library].llvm_func_name)
         return context.call_internal(builder, compiled[library], types_, values)
 

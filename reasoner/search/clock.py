@@ -1,12 +1,14 @@
 """A clock that kernels can read, for those whose calls differ too much in cost to be timed from outside."""
 
+import sys
 from time import process_time
 from typing import Any
 
 from numba import types
 from numba.extending import overload
 
-_CLOCK = types.ExternalFunction("clock", types.long_())  # C's, which POSIX makes count microseconds
+_CLOCK = types.ExternalFunction("clock", types.long_())  # C's
+_TICK = 1000 if sys.platform == "win32" else 1  # microseconds. On Windows it is the time of the wall
 
 
 def microseconds() -> int:
@@ -16,4 +18,4 @@ def microseconds() -> int:
 
 @overload(microseconds)
 def _compiled() -> Any:
-    return lambda: _CLOCK()
+    return lambda: _CLOCK() * _TICK

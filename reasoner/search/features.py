@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.jit import inlined, inner, kernel
+from reasoner.jit import by_reference, inner, kernel
 from reasoner.search.category import Category
 from reasoner.search.integers import wide
 from reasoner.search.model import LOSS, ONGOING, PRESENT, Model, advance, copy_state, outcome, reseed, score
@@ -51,6 +51,7 @@ SUMMARY = np.dtype(
 )
 
 
+@by_reference
 class StateFeatures(NamedTuple):
     """What was last read. `summary` and `avatar` have one element."""
 
@@ -98,7 +99,7 @@ def mark_things(model: Model, features: StateFeatures, grid: NDArray[np.bool_]) 
                 grid[kind, thing_cell(features, thing)] = True
 
 
-@inlined
+@inner
 def read_state(model: Model, slot: int, features: StateFeatures) -> None:
     """Read a slot. The collisions are those of the model's last advance."""
     summary, amounts, kinds = features.summary[0], features.amounts, len(features.kinds)
@@ -126,7 +127,7 @@ def read_state(model: Model, slot: int, features: StateFeatures) -> None:
     summary.key, summary.world, summary.stirred = mix(key, world), world, world != summary.world
 
 
-@inlined
+@inner
 def has_changed(features: StateFeatures) -> bool:
     """Tell whether any amount differs from the reading before."""
     changed = False
@@ -135,7 +136,7 @@ def has_changed(features: StateFeatures) -> bool:
     return changed
 
 
-@inlined
+@inner
 def is_lost(features: StateFeatures) -> bool:
     """Tell whether the game is lost, or goes on without the avatar."""
     ending = features.summary[0].outcome
@@ -158,19 +159,19 @@ def _packed(x: float, y: float) -> int:
     return (int(x * 4096) << 32) + int(y * 4096)
 
 
-@inlined
+@inner
 def is_avatar(features: StateFeatures, kind: int) -> bool:
     """Tell whether the player steers things of a kind."""
     return features.kinds[kind].category == Category.AVATAR.value
 
 
-@inlined
+@inner
 def is_shot(features: StateFeatures, kind: int) -> bool:
     """Tell whether the avatar makes things of a kind."""
     return features.kinds[kind].category == Category.FROM_AVATAR.value
 
 
-@inlined
+@inner
 def find(model: Model, slot: int, features: StateFeatures, kind: int) -> int:
     """Put the things of a kind in `features.things` and return their number, for the slot that was last read."""
     return locate(model, slot, kind, features.things) if features.amounts[kind] else 0
@@ -183,7 +184,7 @@ def cell_at(summary: np.record, x: float, y: float) -> int:
     return row * summary["width"] + column
 
 
-@inlined
+@inner
 def thing_cell(features: StateFeatures, thing: int) -> int:
     """Return the cell of a thing that `find` listed."""
     return cell_at(features.summary[0], features.things[thing].x, features.things[thing].y)

@@ -54,15 +54,17 @@ for how in HOWS:
 """
 
 UNTOUCHED = """
-import numba, numba.core.boxing
+import gc, numba, numba.core.boxing
 from numba.core import pythonapi, types
 from numba.np import numpy_support
 
 def seen():
-    return hasattr(types.boolean, "bitwidth"), numpy_support.from_struct_dtype, pythonapi._unboxers.lookup(types.Record)
+    hooks = numpy_support.from_struct_dtype, pythonapi._unboxers.lookup(types.Record), vars(numba.config).copy()
+    library = numba.njit("int64(int64)")(lambda x: x).overloads.popitem()[1].library
+    return hasattr(types.boolean, "bitwidth"), hooks, type(library), numba.typeof((1, 2.0)), gc.isenabled()
 
 before = seen()
-import freeciv_lite.sim.simulation, gvgp_games.vgdl.state
+import freeciv_lite.sim.simulation, gvgp_games.vgdl.state, reasoner.players.search
 print(seen() == before)
 """
 
@@ -118,3 +120,37 @@ from reasoner.native.linking import once
 print(*ThreadPoolExecutor(3).map(once(numba.njit(lambda x: 2 * x)), [1, 2, 3]))
 """
     assert run(script) == ["2", "4", "6"]
+
+
+def test_a_tuple_passed_by_reference_is_read_and_its_arrays_are_written(run):
+    script = """
+from typing import NamedTuple
+import numpy as np
+from reasoner.jit import by_reference, inner, kernel
+
+@by_reference
+class Pair(NamedTuple):
+    left: np.ndarray
+    right: np.ndarray
+
+@by_reference
+class Whole(NamedTuple):
+    pair: Pair
+    factor: float
+    adds: bool
+
+@inner
+def mix(pair, factor):
+    pair.left[0] += factor * pair.right[0]
+
+@kernel
+def step(whole):
+    for _ in range(2 * whole.adds):
+        mix(whole.pair, whole.factor)
+    return whole.pair.left[0]
+
+left = np.zeros(1)
+print(step(Whole(Pair(left, np.ones(1)), 3.0, True)), step(Whole(Pair(left, left), 2.0, True)), *left)
+print(type(step.signatures[0][0]).__name__, len(step.stats.cache_hits))
+"""
+    assert [run(script), run(script)] == [["6.0", "54.0", "54.0", "Reference", hits] for hits in "01"]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.jit import inner
+from reasoner.jit import by_reference, inner
 from reasoner.search.category import Category
 from reasoner.search.features import ALIVE_AT, HEALTH_AT, NOWHERE, StateFeatures, find, is_avatar, thing_cell
 from reasoner.search.integers import wide
@@ -35,6 +35,7 @@ TRIAL = np.dtype([("tried", "i8"), ("worked", "i8"), ("removed", "i8")], align=T
 END = np.dtype([("times", "i8"), ("lowest", "f8"), ("highest", "f8")], align=True)
 
 
+@by_reference
 class Evidence(NamedTuple):
     """A collision *worked* if one of its two things went, or if it was the avatar's and changed what that has."""
 

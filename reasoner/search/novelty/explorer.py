@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reasoner.jit import inlined, inner, kernel
+from reasoner.jit import by_reference, inner, kernel
 from reasoner.learning.collisions.evidence import Evidence, note_births, note_step
 from reasoner.search.clock import microseconds
 from reasoner.search.features import (
@@ -75,6 +75,7 @@ PREMATURE = 5.0  # the cost of a win that comes too soon
 STEP_COST = 1e-4  # of every step, so that the shorter of two equal lines wins
 
 
+@by_reference
 class SearchState(NamedTuple):
     """Everything that the lattice player's kernels work in."""
 
@@ -127,7 +128,7 @@ def explore(model: Model, state: SearchState, calls: int) -> int:
     return made
 
 
-@inlined
+@inner
 def _set_out(model: Model, tree: Tree, rollouts: Rollouts) -> bool:
     """Choose the node of the next rollout, and begin to restore its state. Return False if none was found at once."""
     search, rollout = tree.search[0], rollouts.rollout[0]
@@ -156,7 +157,7 @@ def _set_out(model: Model, tree: Tree, rollouts: Rollouts) -> bool:
     return True
 
 
-@inlined
+@inner
 def _enqueue(tree: Tree, queue: int, index: int) -> None:
     """Queue a node. `BY_STAGE` takes turns among all values and depths (type-based exploration).
 
@@ -173,12 +174,12 @@ def _enqueue(tree: Tree, queue: int, index: int) -> None:
     push(tree, queue, index, priority)
 
 
-@inlined
+@inner
 def _is_kept(tree: Tree, node: int) -> bool:
     return tree.nodes[node].slot != NO_SLOT and tree.owners[tree.nodes[node].slot] == node
 
 
-@inlined
+@inner
 def _keep(model: Model, tree: Tree, node: int, ring: int) -> None:
     """Store the state in `SCRATCH` as a node's, in place of the oldest of the recent states (0) or checkpoints (1)."""
     if node != ROOT and not _is_kept(tree, node):
@@ -189,14 +190,14 @@ def _keep(model: Model, tree: Tree, node: int, ring: int) -> None:
         tree.nodes[node].slot, tree.owners[slot] = slot, node
 
 
-@inlined
+@inner
 def _replay(model: Model, tree: Tree, node: int) -> None:
     advance(model, SCRATCH, tree.nodes[node].action)
     if tree.nodes[node].depth % CHECKPOINT == 0:
         _keep(model, tree, node, wide(1))
 
 
-@inlined
+@inner
 def _step(model: Model, state: SearchState) -> None:
     """Take the rollout one action further, and make a node of the state if it is new. The first call makes the root."""
     tree, features, search, rollout = state.tree, state.features, state.tree.search[0], state.rollouts.rollout[0]
@@ -246,14 +247,14 @@ def _step(model: Model, state: SearchState) -> None:
     _rest(tree, state.rollouts, summary.stirred and node.untried & 1)
 
 
-@inlined
+@inner
 def _headway(parent: np.record, node: np.record) -> float:
     """Return how much nearer a step came to its errand. One that does the errand is not charged for the next."""
     is_same = node["errand"] == parent["errand"] != NOTHING and node["remaining"] == parent["remaining"]
     return parent["way"] - node["way"] if is_same else 0.0
 
 
-@inlined
+@inner
 def _rest(tree: Tree, rollouts: Rollouts, stirred: bool) -> None:
     """Let a rollout that has set something going in a still world, such as a shot, idle until that has run its course.
 
@@ -267,7 +268,7 @@ def _rest(tree: Tree, rollouts: Rollouts, stirred: bool) -> None:
     rollout.resting = rollout.resting + 1 if goes_on else 0
 
 
-@inlined
+@inner
 def _pick(rollouts: Rollouts, terrain: Terrain, tree: Tree, cell: int) -> int:
     """Return the rollout's next action, which at its start is one that the node has not tried."""
     rollout, search = rollouts.rollout[0], tree.search[0]
@@ -281,7 +282,7 @@ def _pick(rollouts: Rollouts, terrain: Terrain, tree: Tree, cell: int) -> int:
     return action
 
 
-@inlined
+@inner
 def _is_new(tree: Tree, rollouts: Rollouts, features: StateFeatures, action: int, bonus: float, origin: int) -> bool:
     """Deal with a step that is fatal or that leads to a known state; return True for any other."""
     search, rollout, summary = tree.search[0], rollouts.rollout[0], features.summary[0]
@@ -312,7 +313,7 @@ def _is_new(tree: Tree, rollouts: Rollouts, features: StateFeatures, action: int
     return False
 
 
-@inlined
+@inner
 def _settle(model: Model, tree: Tree, rollouts: Rollouts, summary: np.record, index: int) -> None:
     """Queue a new node, back up what it proves, and decide how much longer the rollout goes on."""
     search, rollout, node = tree.search[0], rollouts.rollout[0], tree.nodes[index]
@@ -340,7 +341,7 @@ def _settle(model: Model, tree: Tree, rollouts: Rollouts, summary: np.record, in
         rollout.patience = max(rollout.patience, 8)
 
 
-@inlined
+@inner
 def _rank(model: Model, tree: Tree, features: StateFeatures, evaluation: np.record) -> float:
     """Count the features of the state just read, at its stage of the game; return the count of the rarest."""
     summary, avatar, timeless = features.summary[0], features.avatar[0], tree.search[0].timeless

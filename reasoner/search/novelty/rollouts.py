@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.jit import inlined, inner
+from reasoner.jit import by_reference, inner
 from reasoner.search.features import NOWHERE, StateFeatures, find, is_avatar, thing_cell
 from reasoner.search.integers import wide
 from reasoner.search.model import Model
@@ -45,6 +45,7 @@ ROLLOUT = np.dtype(
 )
 
 
+@by_reference
 class Rollouts(NamedTuple):
     """The rollout under way, and what is known of each style."""
 
@@ -75,7 +76,7 @@ def any_of(actions: int, stream: Stream) -> int:
     return chosen
 
 
-@inlined
+@inner
 def choose_style(
     model: Model, slot: int, rollouts: Rollouts, features: StateFeatures, stream: Stream, aimed: bool, guided: bool
 ) -> None:
@@ -106,7 +107,7 @@ def random_place(model: Model, slot: int, features: StateFeatures, stream: Strea
     return thing_cell(features, below(stream, found))
 
 
-@inlined
+@inner
 def next_action(rollouts: Rollouts, terrain: Terrain, stream: Stream, cell: int, aim: int, allowed: int) -> int:
     """Return the action that the rollout's style takes in a cell."""
     rollout = rollouts.rollout[0]
@@ -134,7 +135,7 @@ def next_action(rollouts: Rollouts, terrain: Terrain, stream: Stream, cell: int,
     return best if allowed >> best & 1 else any_of(allowed, stream)
 
 
-@inlined
+@inner
 def _cost_by(terrain: Terrain, cell: int, neighbour: int, target: int) -> float:
     """Return the cost of reaching a target by a step toward a neighbour, which may be a known jump."""
     if neighbour == target:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.jit import inlined, inner, kernel
+from reasoner.jit import by_reference, inner, kernel
 from reasoner.search.category import Category
 from reasoner.search.features import ALIVE_AT, NOWHERE, StateFeatures, find, is_avatar, is_shot, thing_cell
 from reasoner.search.integers import wide
@@ -53,6 +53,7 @@ CELL = np.dtype(
 )
 
 
+@by_reference
 class Terrain(NamedTuple):
     """The map, and a cache of distance fields.
 
@@ -96,7 +97,7 @@ def new_terrain(arena: Arena) -> Terrain:
     )
 
 
-@inlined
+@inner
 def note_passage(terrain: Terrain, features: StateFeatures, origin: int) -> None:
     """Learn from the step just read, which began in the cell `origin`: what stopped the avatar, and any jump."""
     summary, alive = features.summary[0], features.amounts[ALIVE_AT] > 0
@@ -190,7 +191,7 @@ def _ground(terrain: Terrain, features: StateFeatures, kind: int) -> int:
     return REMOVABLE if record.removable or is_shot(features, kind) or record.passed > 0.002 * record.tried else SOLID
 
 
-@inlined
+@inner
 def distance(terrain: Terrain, source: int, target: int, limit: float) -> float:
     """Return the cost of getting from one cell to another, without that of entering it.
 
@@ -212,7 +213,7 @@ def distance(terrain: Terrain, source: int, target: int, limit: float) -> float:
     return max(straight, float(terrain.fields[other.block, source] - terrain.fields[other.block, target]))
 
 
-@inlined
+@inner
 def focus(terrain: Terrain, target: int) -> None:
     """Make distances to a cell exact. That is worth a field only for a target that stays there."""
     if len(terrain.sources) != len(terrain.cells) and _target_row(terrain, target) < 0:
@@ -220,7 +221,7 @@ def focus(terrain: Terrain, target: int) -> None:
         _fill(terrain, len(terrain.sources) - 1 - terrain.focused[0] % TARGET_FIELDS, target)
 
 
-@inlined
+@inner
 def _target_row(terrain: Terrain, target: int) -> int:
     found = -1
     for row in range(len(terrain.sources) - TARGET_FIELDS, len(terrain.sources)):
@@ -228,7 +229,7 @@ def _target_row(terrain: Terrain, target: int) -> int:
     return found
 
 
-@inlined
+@inner
 def _fill(terrain: Terrain, row: int, source: int) -> None:
     if terrain.sources[row] != source:
         terrain.sources[row] = source
@@ -303,13 +304,13 @@ def spread_pushes(terrain: Terrain, field: NDArray[np.int16]) -> None:
                 field[origin], queue[tail], tail = field[cell] + 1, origin, tail + 1
 
 
-@inlined
+@inner
 def beside(terrain: Terrain, cell: int, way: int) -> int:
     """Return the neighbour of a cell: up, left, down or right, by 0 to 3."""
     return terrain.cells[cell].neighbours[way]
 
 
-@inlined
+@inner
 def is_free(terrain: Terrain, cell: int) -> bool:
     """Tell whether a cell is on the field and could ever be entered."""
     return cell != NOWHERE and terrain.cells[cell].ground != SOLID

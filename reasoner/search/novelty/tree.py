@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.jit import inlined
+from reasoner.jit import by_reference, inner
 from reasoner.search.integers import wide
 from reasoner.search.rng import Stream, mix, new_stream
 from reasoner.search.spatial import NO_KIND, Records
@@ -86,6 +86,7 @@ SEARCH = np.dtype(
 )
 
 
+@by_reference
 class Tree(NamedTuple):
     """One search, which is begun again many times in the same arrays."""
 
@@ -107,7 +108,7 @@ def new_tree(slots: int, seed: int) -> Tree:
     return Tree(*arrays, *tables, new_stream(seed))
 
 
-@inlined
+@inner
 def push(tree: Tree, queue: int, node: int, priority: float) -> None:
     """Put a node in a queue, from which the lowest priority leaves first."""
     heap, place = tree.queues[queue], tree.search[0].queued[queue]
@@ -118,7 +119,7 @@ def push(tree: Tree, queue: int, node: int, priority: float) -> None:
     heap[place].priority, heap[place].node = priority, node
 
 
-@inlined
+@inner
 def pop(tree: Tree, queue: int) -> int:
     """Take the first node of a queue that is not empty."""
     heap, size = tree.queues[queue], tree.search[0].queued[queue] - 1
@@ -134,7 +135,7 @@ def pop(tree: Tree, queue: int) -> int:
     return wide(first)
 
 
-@inlined
+@inner
 def tally(tree: Tree, feature: int, context: int) -> int:
     """Count a sighting of a feature, and return how often this search has seen it before."""
     code = mix(feature, context + tree.search[0].salt)
@@ -145,7 +146,7 @@ def tally(tree: Tree, feature: int, context: int) -> int:
     return entry.times - 1
 
 
-@inlined
+@inner
 def twin(tree: Tree, key: int, depth: int) -> int:
     """Return the node that already has a state; if there is none, index the next new node under it."""
     search = tree.search[0]
@@ -157,7 +158,7 @@ def twin(tree: Tree, key: int, depth: int) -> int:
     return NO_NODE
 
 
-@inlined
+@inner
 def add_node(tree: Tree, parent: int, action: int, key: int) -> int:
     """Add a node with no prospect yet."""
     search = tree.search[0]
@@ -173,7 +174,7 @@ def add_node(tree: Tree, parent: int, action: int, key: int) -> int:
     return index
 
 
-@inlined
+@inner
 def offer(tree: Tree, node: int, prospect: float) -> bool:
     """Raise the prospect of a node and of those above it; return whether it is the best of the search."""
     while node != NO_NODE and np.float32(prospect) > tree.nodes[node].prospect:
@@ -181,7 +182,7 @@ def offer(tree: Tree, node: int, prospect: float) -> bool:
     return node == NO_NODE
 
 
-@inlined
+@inner
 def secured(tree: Tree, node: int) -> float:
     """Return the prospect that a living node proves: the gain of a margin earlier, less half of any fall since."""
     leaf, earlier = tree.nodes[node], node

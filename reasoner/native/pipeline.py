@@ -1,0 +1,51 @@
+"""A shorter way through numba and LLVM, for code that counts no references and makes no arrays.
+
+numba runs LLVM's whole simplifier on each function, then a pass over the module that is only for reference counts, and
+then the highest level of optimisation. One run at the usual level gives our kernels the same speed.
+"""
+
+from types import CodeType
+from typing import Any
+
+from llvmlite import binding as llvm
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.typed_passes import NopythonRewrites
+from numba.core.untyped_passes import InlineClosureLikes
+
+
+class Pipeline(Compiler):
+    """Compiles a function into the library that it is given, or else into one of its own."""
+
+    def define_pipelines(self) -> Any:
+        state = self.state
+        if state.library is None:
+            state.library = _Library(state.targetctx.codegen(), state.func_id.func_qualname)
+            state.library.enable_object_caching()
+        has_closures = any(isinstance(one, CodeType) for one in state.func_id.code.co_consts)
+        needless = {NopythonRewrites} if has_closures else {NopythonRewrites, InlineClosureLikes}
+        (manager,) = managers = super().define_pipelines()
+        manager.passes = [step for step in manager.passes if step[0] not in needless]
+        manager.finalize()
+        return managers
+
+
+class _Library(JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        """Put variables in registers, which makes a function several times smaller to link."""
+        module.data_layout = self._codegen._data_layout
+        passes, builder = llvm.create_new_function_pass_manager(), self._builder()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+        for function in module.functions:
+            if not function.is_declaration:
+                passes.run(function, builder)
+
+    def _optimize_final_module(self) -> None:
+        builder = self._builder()
+        builder.getModulePassManager().run(self._final_module, builder)
+
+    def _builder(self) -> Any:
+        options = llvm.create_pipeline_tuning_options(speed_level=2)
+        options.loop_unrolling = options.loop_interleaving = options.slp_vectorization = False
+        return llvm.create_pass_builder(self._codegen._tm, options)
