@@ -77,7 +77,7 @@ class Operators:
         self.regression = Regression(self.all)
         pushes = (way for way in influences if way.effect.predicate == PUSHED and way.cause.predicate == TOUCHES)
         self._made = self._made_by_avatar()
-        self._pushable = self._moved_by_avatar(list(pushes))
+        self.pushable = self._moved_by_avatar(list(pushes))
         sought = [end for end in (WON, LOST) if end in objective.goals and objective.goals[end].direction > 0]
         endings = [way for way in influences if way.kind == "limit" and way.effect in sought]
         self._fleeting = {at for term in objective.model.exogenous for at in amounts.of(term)}
@@ -150,7 +150,7 @@ class Operators:
         one, other = self.amounts.presence(operator.cause.entity), self.amounts.presence(operator.cause.argument)
         if not other.summands:
             return IDLE, one, other
-        for held, mode in ((self.amounts.avatars | self.amounts.shots, APPROACH), (self._pushable, PUSH_ONE)):
+        for held, mode in ((self.amounts.avatars | self.amounts.shots, APPROACH), (self.pushable, PUSH_ONE)):
             for movers, targets in ((one, other), (other, one)):
                 if held.intersection(movers.variables):
                     return mode, movers, targets

@@ -93,6 +93,11 @@ class Tables:
         passage["removable"][list(filter(amounts.is_count, lowered))] = True
         passage["forbidden"][self._shunned()] = True
         terrain.cells["closed"][list(self._landmarks.closed)] = True
+        processes = (operator for operator in self.operators.all if not is_contact(operator))
+        spawned = {amount for process in processes for amount in process.effects}
+        for kind, category in enumerate(amounts.categories):
+            passage["steady"][kind] = category in (*STILL, Category.RESOURCE) and kind not in spawned
+            passage["pushed"][kind] = category == Category.MOVABLE and kind in self.operators.pushable - spawned
         objective = self.worth.objective
         shields = (way.cause for way in objective.influences if way.effect == ALIVE and way.sign > 0)
         covers = [kind for one in shields if one.predicate == TOUCHES for kind in amounts.named(one.argument)]
@@ -161,9 +166,16 @@ class Tables:
             wound,
             self.operators.waiting_wins,
             is_ranked=bool(self.worth.weights),
+            has_traps=self._has_traps(),
             key_rewards=self._orders.wished.key_rewards,
             accounts=FIRST_ACCOUNT + len(self.accounts),
         )
+
+    def _has_traps(self) -> bool:
+        """Tell whether the avatar pushes things, or has a type that it returns from, as when a catapult throws it."""
+        first_types = [kind for kind in self.amounts.avatars if self.worth.start[kind]]
+        returns = (operator.effects.get(kind, 0) > 0 for operator in self.operators.all for kind in first_types)
+        return bool(self.operators.pushable) or any(returns)
 
     def _evaluator(self, cells: int) -> LatticeEvaluator:
         operators, wants = self._operator_table()
@@ -204,6 +216,7 @@ class Tables:
         """Return a record for each row and, last, one for all threats; and the needs that they want."""
         table, wants, fields, roles = [], list[int](), 0, self._roles()
         accounts = {term: account for account, term in enumerate(self.accounts, FIRST_ACCOUNT)}
+        health = self.amounts.index[HEALTH]
         for row in self.rows:
             (mode, movers, targets), cause = roles[row], row.operator.cause
             gain = self.worth.gain(row.operator)
@@ -214,6 +227,8 @@ class Tables:
             if row not in self.stakes:
                 own = [further for want in row.wants for further in self._unkeyed(want)]
                 gain *= own == list(row.wants) or gain > LEAST_HUNTED or not self.operators.wins
+            if row not in self.stakes and row.operator.effects.get(health, 0) > 0 and self.worth.enough[health] < inf:
+                own.append(Want(Need(((health, 1.0),), -1, self.worth.enough[health] - 1)))
             moves = mode not in (IDLE, APPROACH)
             if not (gain or row in self.stakes) or (moves and fields == MOST_FIELDS):
                 mode, moves = IDLE, False

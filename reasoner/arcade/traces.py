@@ -20,7 +20,7 @@ from reasoner.goals.explanation import Contribution, Explainer, Reason
 from reasoner.goals.operators import Levels
 from reasoner.search.features import NOWHERE
 from reasoner.search.novelty.driver import VICTORY, Step
-from reasoner.search.novelty.evaluation import EXPLORING, FIRST_ACCOUNT, KEEPING_CLEAR, NOTHING
+from reasoner.search.novelty.evaluation import EXPLORING, FIRST_ACCOUNT, KEEPING_CLEAR, NOTHING, RETRACING
 from reasoner.search.novelty.lines import FORBIDDEN, LOSES, REPEATS, SURVIVES, UNTRIED
 from reasoner.search.novelty.tree import DOOMED
 from reasoner.search.spatial import NO_KIND, Arena
@@ -199,6 +199,8 @@ class Tracer:
             return []
         if account == EXPLORING:
             return self._first(self.objective.tops, gain, f"to explore the place{where}, for want of progress")
+        if account == RETRACING:
+            return self._first([WON], gain, "to get further along a way to win that it has found")
         if account == KEEPING_CLEAR:
             return self._safety(gain, self._threat, "to get further from") if self._threat != NO_KIND else []
         term = self.tables.accounts[account - FIRST_ACCOUNT]

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from math import inf, prod
 
 from reasoner.arcade.operators import Operators, is_contact
-from reasoner.arcade.vocabulary import ALIVE, HOLDS, LOST, ROOM, SCORE, TOUCHES, WON
+from reasoner.arcade.vocabulary import ALIVE, HEALTH, HOLDS, LOST, ROOM, SCORE, TOUCHES, WON
 from reasoner.domain import Term
 from reasoner.goals.objective import Objective, Weights
 from reasoner.goals.operators import Need, Operator
@@ -19,6 +19,8 @@ POINTS_ALONE = 0.5  # and while none is
 DEATH = 1.5  # of a deadly contact, for ranking threats. The search itself never takes one
 MENACE = 3.0  # of a deadly character that nothing removes
 RESERVES = 4.0  # all that stands between the present and a loss, such as health
+HALE = 5  # health that is enough for a walk to the win, unless the avatar starts with more
+KEPT = 0.3  # of a thing that heals, as a share of the health, so that it is not used up for its points
 HINT = 0.4  # of an influence whose size is unknown, and of each unit of priority above 1
 TOLD = 1.0  # of a goal that the user added
 STOCK = 0.1  # of a unit of a resource that something takes
@@ -41,6 +43,7 @@ class Worth:
                 self.goals_over[amount].append(goal)
         self._weigh_score()
         self._weigh_losses()
+        self._weigh_health()
         self._weigh_hints()
         self._weigh_priorities()
         self._weigh_menaces()
@@ -145,6 +148,17 @@ class Worth:
                 room = abs(sum(self.start[amount] for amount in need.variables) - need.bound)
                 if not self.amounts.avatars.issuperset(need.variables):
                     self._want(way.cause, way.sign * stake * min(DEATH, RESERVES / max(room, 1)), [way.effect])
+
+    def _weigh_health(self) -> None:
+        """On a walk to the win some health is enough. While the win is waited for, what heals is worth keeping."""
+        health = self.amounts.index[HEALTH]
+        if self.operators.wins and not self.operators.waiting_wins and self.weights.get(HEALTH, 1) <= 1:
+            self.enough[health] = max(self.start[health], HALE)
+        for operator in filter(is_contact, self.operators.all) if self.operators.waiting_wins else ():
+            worth = KEPT * self._brings(health, operator.effects.get(health, 0))
+            for kind in self.amounts.named(operator.cause.argument):
+                if worth > 0 > operator.effects.get(kind, 0):
+                    self._set(kind, min(worth, HINT), [operator.cause])
 
     def _weigh_hints(self) -> None:
         """Weigh what serves a goal by no stated amount: room to move, guesses, and the user's own goals."""

@@ -147,6 +147,7 @@ class LatticePlayer(ArcadePlayer):
         """
         if (orders := self._asked()).differ(self._orders):
             self._deterministic.abandon()
+            self._stochastic.abandon()
             self._weigh(orders)
             return True
         if not self._deterministic.can_rethink:
@@ -257,6 +258,7 @@ class LatticePlayer(ArcadePlayer):
             return self._stochastic.study(turn)
         if self._study_until:
             self._study_until = 0
+            self._stochastic.conclude(turn)
             self._deterministic.rethink()
             self.driver.stagnation.restart(turn)
         return None

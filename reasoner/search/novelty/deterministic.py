@@ -197,7 +197,7 @@ class DeterministicPlanner:
             self._doubt()
             return False
         line = "a winning line" if self._wins else "the best line found"
-        for done, (key, action) in enumerate(steps[:length].tolist()):
+        for done, (key, action, _) in enumerate(steps[:length].tolist()):
             note = f"on {line}, at step {done + 1} of {len(steps)}; it repeated under another seed"
             self._route.append(Step(action, note, key, branches[done].copy(), wins=self._wins))
         driver.line = driver.line.after(length)

@@ -34,6 +34,7 @@ class Stakes(NamedTuple):
     wound: float = 0.0  # the cost of losing health
     waiting_wins: bool = False  # so that there is no need to get anywhere
     is_ranked: bool = False  # the user has ranked the goals, so the order in which they are met matters
+    has_traps: bool = False  # a step that gains nothing may be one that cannot be taken back, such as a push
     key_rewards: tuple[float, ...] = ()  # by action, if any has one
     accounts: int = FIRST_ACCOUNT  # how many the evaluator has
 
@@ -72,15 +73,17 @@ class SearchDriver:
         idle(model, state, 0, False)
         explore(model, state, 0)
         weigh_risks(model, state, np.zeros(0), np.zeros(0, RISK), np.zeros(1, TRIAL), 0)
-        best_line(state.tree.nodes, -1, self.line, 0, np.zeros(0))
+        best_line(state.tree, -1, self.line, 0, np.zeros(0))
         flood(state.terrain._replace(fields=state.terrain.fields[:1].copy()), 0, 0)
 
     def aim(self, *, certain: bool, timeless: bool, horizon: int, margin: int, discount: float, small: bool) -> None:
         """Set what kind of search the next ones are. A `small` one lasts a step, and its tables stay in cache."""
         search = self.search
         search["certain"], search["timeless"] = certain, timeless
-        search["queues"] = BY_STAGE
+        search["queues"], search["merging"] = BY_STAGE, False
         self.state.evaluator.evaluation["haste"] = 0.0 if timeless else HASTE
+        if certain:
+            search["retracing"] = 0.0
         search["mask"] = (1 << 17 if small else 2 * CAPACITY) - 1
         search["horizon"], search["discount"] = min(max(horizon, 1), LONGEST_LINE), discount
         search["margin"] = min(margin, search["horizon"] - 1)
@@ -115,7 +118,7 @@ class SearchDriver:
     def read_line(self, first: int = -1, detailed: int = 0) -> None:
         """Take the search's best line, or the best that begins with `first`, with the branches of its first steps."""
         if self.search["size"]:
-            length = best_line(self.state.tree.nodes, first, self._room, detailed, np.zeros(self.stakes.accounts))
+            length = best_line(self.state.tree, first, self._room, detailed, np.zeros(self.stakes.accounts))
             self.line = Line(self._room.steps[:length], self._room.branches)
 
     def first_branches(self) -> Records | None:
@@ -123,7 +126,7 @@ class SearchDriver:
         if not self.search["size"]:
             return None
         first = Line(np.zeros(1, STEP), np.zeros((1, len(self.state.rollouts.ways)), BRANCH))
-        best_line(self.state.tree.nodes, -1, first, 1, np.zeros(self.stakes.accounts))
+        best_line(self.state.tree, -1, first, 1, np.zeros(self.stakes.accounts))
         branches: Records = first.branches[0]
         return branches
 

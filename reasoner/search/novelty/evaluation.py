@@ -18,7 +18,7 @@ from reasoner.search.novelty.terrain import Terrain
 
 Evaluator = Any  # its own NamedTuple
 
-NOTHING, EXPLORING, KEEPING_CLEAR, FIRST_ACCOUNT = range(4)  # accounts; the evaluator numbers the rest
+NOTHING, EXPLORING, KEEPING_CLEAR, RETRACING, FIRST_ACCOUNT = range(5)  # accounts; the evaluator numbers the rest
 
 EVALUATION = np.dtype(
     [

@@ -28,6 +28,7 @@ from reasoner.search.features import (
 from reasoner.search.integers import wide
 from reasoner.search.model import LOSS, ONGOING, WIN, Model, advance, copy_state
 from reasoner.search.novelty.evaluation import FIRST_ACCOUNT, NOTHING, Evaluator, evaluate, step_account, step_reward
+from reasoner.search.novelty.precedent import PLACES, arrangement
 from reasoner.search.novelty.rollouts import (
     MACRO_LENGTHS,
     PURSUE,
@@ -72,6 +73,7 @@ BUSY = 3.0  # how far a node is set back if acting in it would not wait for the 
 STAGE_DEPTH = 8  # nodes whose depths differ by less may be of one stage
 LONGEST_REST = 48  # steps that a rollout waits for a still world to come to rest again
 PREMATURE = 5.0  # the cost of a win that comes too soon
+ARRIVALS = 2  # at one milestone, after which a merging search sets out from no further one
 STEP_COST = 1e-4  # of every step, so that the shorter of two equal lines wins
 
 
@@ -222,6 +224,8 @@ def _step(model: Model, state: SearchState) -> None:
     node = tree.nodes[index]
     node.value = evaluate(state.evaluator, model, SCRATCH, features, state.terrain)
     node.aim, node.pursuit, node.final = evaluation.aim, evaluation.pursuit, summary.outcome != ONGOING
+    if not search.certain:
+        _place(model, state, node)
     node.rank, node.fresh = _rank(model, tree, features, evaluation), parent == NO_NODE or has_changed(features)
     node.crowded, node.repulsion, rollout.node = summary.things > search.crowd, evaluation.repulsion, index
     node.errand, node.way, node.remaining = evaluation.errand, evaluation.way, evaluation.remaining
@@ -233,6 +237,7 @@ def _step(model: Model, state: SearchState) -> None:
         return
     change = node.value - tree.nodes[parent].value - state.rollouts.drift[node.depth] + bonus - STEP_COST
     change += evaluation.haste * _headway(tree.nodes[parent], node)
+    change += search.retracing * (node.progress - tree.nodes[parent].progress)
     if summary.outcome == WIN:
         change = -PREMATURE if evaluation.premature else max(change, 0.0) + search.victory
     change += search.defeat * (summary.outcome == LOSS) + search.key_rewards[action]
@@ -245,6 +250,18 @@ def _step(model: Model, state: SearchState) -> None:
         node.rank = min(node.rank, tree.nodes[parent].rank)
     _settle(model, tree, state.rollouts, summary, index)
     _rest(tree, state.rollouts, summary.stirred and node.untried & 1)
+
+
+@inner
+def _place(model: Model, state: SearchState, node: np.record) -> None:
+    """Give the node of the state just read its milestone, and its progress if the precedent has that."""
+    layout = arrangement(model, SCRATCH, state.features, state.terrain)
+    node["milestone"] = mix(layout, wide(state.features.summary[0].cell)) >> 31
+    known = state.tree.precedent[node["milestone"] % PLACES]
+    if known.progress and known.milestone == node["milestone"]:
+        node["progress"] = known.progress
+    if state.tree.search[0].merging:
+        state.evaluator.evaluation[0].layout = layout
 
 
 @inner
@@ -274,6 +291,10 @@ def _pick(rollouts: Rollouts, terrain: Terrain, tree: Tree, cell: int) -> int:
     rollout, search = rollouts.rollout[0], tree.search[0]
     node = tree.nodes[rollout.node]
     action = next_action(rollouts, terrain, tree.stream, cell, wide(node.aim), search.allowed)
+    known = tree.precedent[node.milestone % PLACES]
+    is_on_it = search.retracing and known.progress and known.milestone == node.milestone
+    if rollout.style == PURSUE and is_on_it and uniform(tree.stream) > 0.1:
+        action = wide(known.action)
     if rollout.steps == 0 and not node.untried >> action & 1:
         action = any_of(wide(node.untried), tree.stream)
         rollout.usual = action
@@ -322,7 +343,8 @@ def _settle(model: Model, tree: Tree, rollouts: Rollouts, summary: np.record, in
     if node.final or node.depth >= search.horizon or summary["things"] > search.things + THRONG:
         node.untried = rollout.patience = 0
         return
-    for queue in range(search.queues):
+    is_stale = search.merging and tally(tree, wide(node.milestone), wide(-1)) >= ARRIVALS
+    for queue in range(0 if is_stale else search.queues):
         _enqueue(tree, queue, index)
     if node.depth % CHECKPOINT == 0:
         _keep(model, tree, index, wide(1))

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from reasoner.jit import inner, kernel
 from reasoner.search.features import NOWHERE
 from reasoner.search.integers import wide
-from reasoner.search.novelty.evaluation import KEEPING_CLEAR, NOTHING
-from reasoner.search.novelty.tree import NO_NODE, ROOT
+from reasoner.search.novelty.evaluation import KEEPING_CLEAR, NOTHING, RETRACING
+from reasoner.search.novelty.tree import NO_NODE, ROOT, Tree
 from reasoner.search.spatial import Records
 
 SURVIVES, UNTRIED, REPEATS, LOSES, FORBIDDEN = range(5)  # what became of an action; one that repeats met a known state
@@ -17,7 +17,7 @@ PARTS = 3  # accounts kept of a leg
 LONGEST_LEG = 200
 LEAST_EVENT = 0.02  # the gain of a step that ends a leg
 
-STEP = np.dtype([("key", "i8"), ("action", "i4")], align=True)
+STEP = np.dtype([("key", "i8"), ("action", "i4"), ("milestone", "i4")], align=True)  # the last is of the state before
 BRANCH = np.dtype(
     [
         ("prospect", "f8"),  # the discounted gain of the best line that begins with this action; NaN if there is none
@@ -44,19 +44,20 @@ class Line(NamedTuple):
 
 
 @kernel
-def best_line(nodes: Records, first: int, line: Line, detailed: int, totals: NDArray[np.float64]) -> int:
+def best_line(tree: Tree, first: int, line: Line, detailed: int, totals: NDArray[np.float64]) -> int:
     """Write the best line that begins with the action `first`, or with any if that is negative; return its length.
 
     Only its first `detailed` steps get their branches. `totals` is room for a number for each account.
     """
-    node, length = ROOT, 0
+    nodes, node, length = tree.nodes, ROOT, 0
     while length < len(line.steps):
         if length < detailed:
-            _describe(nodes, wide(node), line.branches[length], totals)
+            _describe(tree, wide(node), line.branches[length], totals)
         best = _best_child(nodes, wide(node), wide(-1 if length else first))
         if best == NO_NODE or (length and nodes[best].prospect < nodes[node].prospect):
             break
         line.steps[length].key, line.steps[length].action = nodes[best].key, nodes[best].action
+        line.steps[length].milestone = nodes[node].milestone
         node, length = best, length + 1
     return length
 
@@ -73,8 +74,8 @@ def _best_child(nodes: Records, node: int, action: int) -> int:
 
 
 @inner
-def _describe(nodes: Records, index: int, branches: Records, totals: NDArray[np.float64]) -> None:
-    node = nodes[index]
+def _describe(tree: Tree, index: int, branches: Records, totals: NDArray[np.float64]) -> None:
+    nodes, node = tree.nodes, tree.nodes[index]
     for action in range(len(branches)):
         branch, bit = branches[action], 1 << action
         branch.prospect, branch.threat, branch.steps, branch.place = np.nan, node.threat, 0, NOWHERE
@@ -93,21 +94,23 @@ def _describe(nodes: Records, index: int, branches: Records, totals: NDArray[np.
     while child != NO_NODE:
         branch = branches[nodes[child].action]
         branch.status, branch.prospect = SURVIVES, (nodes[child].prospect - node.gain) / node.weight
-        _sum_leg(nodes, child, branch, totals)
+        _sum_leg(tree, child, branch, totals)
         child = wide(nodes[child].sibling)
 
 
 @inner
-def _sum_leg(nodes: Records, index: int, branch: np.record, totals: NDArray[np.float64]) -> None:
+def _sum_leg(tree: Tree, index: int, branch: np.record, totals: NDArray[np.float64]) -> None:
     """Book each step's gain, from a node along its best line, until the account that leads has its event."""
-    totals[:] = 0.0
+    nodes, totals[:] = tree.nodes, 0.0
     weight, leader = nodes[nodes[index].parent].weight, NOTHING
     for steps in range(1, LONGEST_LEG):
         node, parent = nodes[index], nodes[nodes[index].parent]
         relief = (parent.repulsion - node.repulsion) * parent.weight / weight
-        gain = (node.gain - parent.gain) / weight - relief
+        retraced = tree.search[0].retracing * (node.progress - parent.progress) * parent.weight / weight
+        gain = (node.gain - parent.gain) / weight - relief - retraced
         account = wide(node.event if node.event != NOTHING else parent.pursuit)
         totals[KEEPING_CLEAR] += relief
+        totals[RETRACING] += retraced
         totals[account] += gain
         if account != NOTHING and (leader == NOTHING or totals[account] >= totals[leader]):
             is_fresh = leader != account or node.event != NOTHING

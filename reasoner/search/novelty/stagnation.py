@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from reasoner.search.features import NOWHERE, SCORE_AT
 from reasoner.search.model import Model
+from reasoner.search.novelty.evaluation import FIRST_ACCOUNT
 from reasoner.search.novelty.explorer import SearchState
 from reasoner.search.novelty.probes import look
 from reasoner.search.novelty.tree import ANCHOR
@@ -26,6 +27,7 @@ class Stagnation:
     _score: float = 0.0
     _stages: set[tuple[float, int]] = field(default_factory=set)
     _nearest: dict[int, float] = field(default_factory=dict)  # by target cell, since the last progress
+    _shortest: dict[int, float] = field(default_factory=dict)  # by errand, likewise
 
     def stalled_for(self, turn: int) -> int:
         """Return the steps since the last progress."""
@@ -51,6 +53,7 @@ class Stagnation:
         ):
             self._progressed = turn
             self._nearest.clear()
+            self._shortest.clear()
         self._standing, self._score = standing, score
         self._stages.add(stage)
 
@@ -67,6 +70,9 @@ class Stagnation:
             evaluation["waypoint"] = NOWHERE
         look(model, state, ANCHOR, False)
         aim = int(evaluation["aim"])
+        errand, way = int(evaluation["errand"]), float(evaluation["way"])
+        if errand >= FIRST_ACCOUNT and way < self._shortest.setdefault(errand, way):  # whatever it aims at in passing
+            self._shortest[errand], self._progressed = way, max(self._progressed, turn - 1)
         if aim != NOWHERE and aim != evaluation["waypoint"]:
             distance = float(evaluation["distance"] - cells["penalty"][aim])
             if distance >= self._nearest.get(aim, distance + 1) and stalled > PENALISE_AFTER:

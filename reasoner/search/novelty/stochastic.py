@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from reasoner.search.model import ONGOING, PRESENT
 from reasoner.search.novelty.driver import SearchDriver, Step
+from reasoner.search.novelty.precedent import remember
 from reasoner.search.novelty.probes import REPEATS, RISK, TRIAL, weigh_risks
-from reasoner.search.novelty.tree import ANCHOR, DOOMED, ESCAPE, SPARE
+from reasoner.search.novelty.tree import ANCHOR, DOOMED, ESCAPE, QUEUES, ROOT, SPARE
 from reasoner.search.spatial import NO_KIND, Records
 
 AVERSION = 25.0  # the cost of a certain loss, in contacts
@@ -22,6 +23,10 @@ DETOURS = 6  # times the calls of a straight escape, after which none counts as 
 STUCK = 100  # steps without progress after which the avatar stops to ponder, and between two such stops
 PONDERING = 80  # steps that it then gives to one search
 RECHECK = 4  # steps between its tests of whether standing still is still safe
+FORETHOUGHT = 200  # steps of idling that must cost nothing, if it is to give them to a search for a win at the outset
+RETRACING = 0.1  # the worth of each milestone of a win that it has found
+ASTRAY = 80  # steps without a further milestone after which it gives that win up
+FIRST_NOTE = "some steps cannot be taken back and nothing is pressing, so it first looks for a win: {:,} states so far"
 STUCK_NOTE = "it is stuck but safe, so it stands still for one deep search: {:,} states so far"
 
 
@@ -30,7 +35,14 @@ class StochasticPlanner:
 
     def __init__(self, driver: SearchDriver) -> None:
         self.driver = driver
-        self._ponder_until = 0
+        self._ponder_until, self._note = 0, STUCK_NOTE
+        self._may_look_ahead = True  # once, before any trap is sprung
+        self._furthest = self._advanced = 0  # the best progress along the precedent, and the step that made it
+
+    def abandon(self) -> None:
+        """Forget the win that it is retracing."""
+        self.driver.search["retracing"] = self.driver.search["progress"] = self._furthest = 0
+        self.driver.state.tree.precedent["progress"] = 0
 
     def study(self, turn: int) -> Step:
         """Stand still, as far as that is safe, and search for any win, so as to learn what one takes."""
@@ -47,9 +59,8 @@ class StochasticPlanner:
         driver = self.driver
         pondering = driver.searching and turn < self._ponder_until and not (driver.search["won"] or driver.exhausted)
         if pondering and (turn % RECHECK or self._may_idle()):
-            return self._ponder(turn)
-        if driver.searching:
-            driver.read_line()
+            return self._ponder(turn, self._note)
+        self.conclude(turn)
         self._ponder_until = min(self._ponder_until, turn)
         stalled, planned = driver.stagnation.stalled_for(turn), len(driver.line.steps)
         horizon, discount = (planned + 10, 0.995) if planned > 100 else (40, 0.96) if stalled < 50 else (100, 0.985)
@@ -60,20 +71,68 @@ class StochasticPlanner:
         driver.stir(turn)
         steps = driver.budget.afford(0.06, 30)
         safe = driver.idle(steps, mapping=turn % 8 == 0 or turn < 8)[0] == steps > 5
-        if safe and min(stalled, turn - self._ponder_until) > STUCK and not driver.stakes.waiting_wins:
-            self._ponder_until = turn + PONDERING
-            driver.aim(certain=False, timeless=False, horizon=300, margin=MARGIN, discount=0.998, small=False)
-            driver.begin()
-            return self._ponder(turn)
+        if safe and not (driver.stakes.waiting_wins or driver.search["retracing"]):
+            if steps := self._time_to_look_ahead():
+                return self._begin_pondering(turn, steps, FIRST_NOTE)
+            if min(stalled, turn - self._ponder_until) > STUCK:
+                return self._begin_pondering(turn, PONDERING, STUCK_NOTE)
         driver.begin()
         driver.explore(until=SEARCH_SHARE)
         driver.searching = False
+        self._note_progress(turn)
         note = "the game has chance: it searched {:,} states under one seed, and sampled risk under others"
         branches = driver.first_branches()
         step = self._weighed(self._tempered(branches), turn, note)
+        if driver.search["won"] and driver.stakes.has_traps and not driver.search["retracing"]:
+            driver.read_line()
+            self._keep_win(turn)
         driver.read_line(step.action)
         driver.line = driver.line.after(1)
         return step._replace(branches=branches, wins=bool(driver.search["won"]) and step.passed_over is None)
+
+    def _time_to_look_ahead(self) -> int:
+        """Return the steps to give to a first search for a win: none unless there are traps, and idling is free."""
+        driver = self.driver
+        if not (self._may_look_ahead and driver.stakes.has_traps):
+            return 0
+        self._may_look_ahead = False
+        driver.search["horizon"], horizon = FORETHOUGHT, int(driver.search["horizon"])
+        steps = driver.budget.afford(0.4, FORETHOUGHT)
+        is_free = driver.idle(steps, mapping=False)[0] == steps and driver.state.rollouts.drift[:steps].sum() >= 0
+        driver.search["horizon"] = horizon
+        return steps * bool(is_free)
+
+    def _begin_pondering(self, turn: int, steps: int, note: str) -> Step:
+        driver = self.driver
+        self._ponder_until, self._note = turn + steps, note
+        driver.aim(certain=False, timeless=False, horizon=400, margin=MARGIN, discount=0.998, small=False)
+        if driver.state.terrain.stands[driver.state.terrain.passage["pushed"]].any():
+            driver.search["merging"], driver.search["queues"] = True, QUEUES
+        driver.begin()
+        return self._ponder(turn, note)
+
+    def conclude(self, turn: int) -> None:
+        """Take the line of a deep search, if one is under way, and keep it as the precedent if it wins."""
+        if self.driver.searching:
+            self.driver.read_line()
+            self._keep_win(turn)
+
+    def _keep_win(self, turn: int) -> None:
+        driver, search = self.driver, self.driver.search
+        if search["won"] and not (search["certain"] or driver.stakes.waiting_wins):
+            remember(driver.state.tree.precedent, driver.line.steps)
+            search["retracing"], search["progress"] = RETRACING * min(driver.stakes.winning, 1), 0
+            self._furthest, self._advanced = 0, turn
+
+    def _note_progress(self, turn: int) -> None:
+        search = self.driver.search
+        if search["retracing"] and search["size"]:
+            search["progress"] = progress = int(self.driver.state.tree.nodes[ROOT]["progress"])
+            if progress > self._furthest:
+                self._furthest, self._advanced = progress, turn
+                self.driver.stagnation.restart(turn)
+            elif turn - self._advanced > ASTRAY:
+                self.abandon()
 
     def _may_idle(self) -> bool:
         """Tell whether the avatar would outlive a while of doing nothing."""
@@ -81,7 +140,7 @@ class StochasticPlanner:
         driver.follow(PRESENT, SPARE, driver.budget.afford(0.06, 30))
         return bool(driver.state.features.summary[0]["outcome"] == ONGOING)
 
-    def _ponder(self, turn: int, note: str = STUCK_NOTE) -> Step:
+    def _ponder(self, turn: int, note: str) -> Step:
         self.driver.explore(until=SEARCH_SHARE)
         prospects = self._allowed([0.0] + [-0.1] * (len(self.driver.state.rollouts.ways) - 1))
         step = self._weighed(prospects, turn, note)
@@ -120,7 +179,7 @@ class StochasticPlanner:
         room, trial = self.driver.budget.afford(1 - SEARCH_SHARE, 10_000), np.zeros(1, TRIAL)
         escape, streams = min(max(room // 40, 4), ESCAPE), min(1 + room // 150, STREAMS)
         trial["aversion"], trial["dread"], trial["escape"], trial["streams"] = aversion, DREAD, escape, streams
-        trial["enough"] = min(max(room // (2 * escape * streams), 1), 48)
+        trial["enough"] = min(max(self.driver.budget.afford(1.0, 10_000) // (2 * escape * streams), 1), 48)
         trial["most_calls"], trial["wound"] = REPEATS + DETOURS * escape * streams, self.driver.stakes.wound
         return trial
 

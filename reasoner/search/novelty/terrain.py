@@ -32,6 +32,8 @@ PASSAGE = np.dtype(
         ("removable", "?"),
         ("shields", "?"),  # touching it keeps deadly ground from killing
         ("forbidden", "?"),
+        ("pushed", "?"),  # by the avatar
+        ("steady", "?"),  # it stays where it is, and nothing makes one by itself
     ],
     align=True,
 )

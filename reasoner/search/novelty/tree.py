@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from reasoner.jit import by_reference, inner
 from reasoner.search.integers import wide
+from reasoner.search.novelty.precedent import MILESTONE, PLACES
 from reasoner.search.rng import Stream, mix, new_stream
 from reasoner.search.spatial import NO_KIND, Records
 
@@ -28,6 +29,7 @@ NODE = np.dtype(
         ("sibling", "i4"),
         ("slot", "i4"),  # where its state was last kept
         ("aim", "i4"),
+        ("milestone", "i4"),  # under chance: see `precedent`
         ("value", "f4"),  # the evaluation of its state
         ("repulsion", "f4"),  # the part of it that threats take away
         ("remaining", "f4"),  # its estimated cost of winning
@@ -43,6 +45,7 @@ NODE = np.dtype(
         ("depth", "i2"),
         ("pursuit", "i2"),  # the account of the target that pulls hardest in it
         ("errand", "i2"),
+        ("progress", "i2"),  # of the last milestone of the precedent that its line has met
         ("event", "i2"),  # the account of what happened in the step to it
         ("action", "u1"),
         ("fresh", "?"),  # things have just been made, which may pause before they first move
@@ -68,6 +71,7 @@ SEARCH = np.dtype(
         ("timeless", "?"),  # this and the rest are set by the player. Whether states that differ only in time are one
         ("certain", "?"),  # whether the game has shown no chance
         ("fears_loss", "?"),
+        ("merging", "?"),  # whether a milestone that has often been reached is not worth another rollout
         ("guided", "?"),  # whether rollouts may follow distance fields
         ("allowed", "i8"),  # by action, as bits
         ("queues", "i8"),  # how many are in use
@@ -79,6 +83,8 @@ SEARCH = np.dtype(
         ("doubt", "f8"),  # the cost, for each step that a line falls short of the horizon, of not knowing that it lives
         ("discount", "f8"),
         ("victory", "f8"),
+        ("retracing", "f8"),  # the worth of each milestone of the precedent; 0 if there is none
+        ("progress", "i8"),  # of the last that the real game has met
         ("key_rewards", "f8", (16,)),  # by action: the worth of taking it
         ("defeat", "f8"),  # the worth of a loss that is not feared
     ],
@@ -96,6 +102,7 @@ class Tree(NamedTuple):
     twins: NDArray[np.int32]  # by the hash of a key: the last node with it
     tallies: Records  # by the hash of a feature
     owners: NDArray[np.int32]  # by slot: the node whose state it holds
+    precedent: Records
     stream: Stream
 
 
@@ -105,7 +112,7 @@ def new_tree(slots: int, seed: int) -> Tree:
     tables = np.zeros(2 * CAPACITY, np.int32), np.zeros(CAPACITY, TALLY), np.zeros(slots, np.int32)
     for table in tables:
         table.view(np.uint8).fill(0)  # hashing would fault in all its pages within one step
-    return Tree(*arrays, *tables, new_stream(seed))
+    return Tree(*arrays, *tables, np.zeros(PLACES, MILESTONE), new_stream(seed))
 
 
 @inner
@@ -167,6 +174,7 @@ def add_node(tree: Tree, parent: int, action: int, key: int) -> int:
     node.key, node.parent, node.action, node.child, node.slot = key, parent, action, NO_NODE, NO_SLOT
     node.prospect, node.untried, node.fatal, node.final, node.rank = -np.inf, search.allowed, 0, False, 0
     node.depth, node.gain, node.weight, node.sibling = 0, 0, 1, NO_NODE
+    node.milestone, node.progress = 0, search.progress if parent == NO_NODE else tree.nodes[parent].progress
     node.barred, node.threat, node.event, node.busy, node.postponed = 0, NO_KIND, 0, False, 0
     if parent != NO_NODE:
         node.depth, node.sibling = tree.nodes[parent].depth + 1, tree.nodes[parent].child
