@@ -58,9 +58,13 @@ def blank(domain: Domain) -> Knowledge:
 
 
 def merged(old: Iterable[Influence], new: Iterable[Influence]) -> list[Influence]:
-    """Keep the newer of two findings on the same terms, and no guess about winning once a win has been seen."""
+    """Keep the newer of two findings on the same terms, and no guess about winning once a win has been seen.
+
+    A condition is not forgotten because a later level has never tested it.
+    """
     old = (way for way in old if not _is_untried(way))  # that was of another level
     found = [way for way in (*old, *new) if _is_guess(way) or way.source.kind != "implicit"]
+    found.sort(key=lambda way: bool(way.conditions))
     latest = {(way.cause, way.effect, way.kind): way for way in found}.values()
     won = any(way.effect == WON and way.kind == "limit" for way in latest)
     return [way for way in latest if not (won and _is_guess(way))]

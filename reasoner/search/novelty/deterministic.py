@@ -85,6 +85,9 @@ class DeterministicPlanner:
                 return None
         if not (self._route or self._is_final):
             driver.explore(until=0.7)
+            if self._waited + 1 in RESTARTS and self._meets_chance():
+                self._doubt()
+                return None
             if self._waits():
                 driver.explore(until=1.0)
                 note = f"the world stands still, so it searches on: {driver.search['size']:,} states so far"
@@ -160,10 +163,17 @@ class DeterministicPlanner:
         elif self._waited in RESTARTS and left > 3 * self._waited:
             driver.drop_line()
             driver.begin()
-        if self._waited < PATIENCE * (left + self._waited) / max(self._doubts, 1) ** 2:  # chance may undo any plan
+        if self._waited < PATIENCE * (left + self._waited):
             return True
         driver.read_line()
-        return self._doubts < 2 and left > SPARE_STEPS + 3 * len(driver.line.steps)
+        return left > SPARE_STEPS + 3 * len(driver.line.steps)
+
+    def _meets_chance(self) -> bool:
+        """Tell whether the best line so far depends on the random stream: a world may be still only until stirred."""
+        driver = self.driver
+        driver.read_line()
+        actions = driver.line.steps["action"][: driver.budget.afford(0.25, LONGEST_LINE) // 2].copy()
+        return driver.follow(ANCHOR, SPARE, actions) != driver.follow(ANCHOR, SPARE, actions)
 
     def _idle_ahead(self) -> None:
         """Let a copy of the game idle on, far faster than the game itself, to learn when time runs out."""

@@ -1,4 +1,8 @@
+import numpy as np
+
 from reasoner.players.search import LatticePlayer
+from reasoner.search.novelty.lines import STEP
+from reasoner.search.novelty.precedent import MILESTONE, PLACES, remember
 
 YARD = """
 BasicGame
@@ -72,3 +76,57 @@ def test_a_step_whose_time_is_gone_does_not_make_a_still_world_seem_to_move(writ
     rows = ["w" * 12, "wsAssssssssw", "wswssssssssw", *["w" + "s" * 10 + "w"] * 5, "wswwwwwwwwsw", "w" * 12]
     decisions = play(write_game(RAKE, "\n".join(rows)), turns=60, budget_ms=5)[1]  # two dead ends: it cannot be won
     assert {one.action for one in decisions[:12]} == {"press NIL"}
+
+
+def test_a_precedent_has_no_loops():
+    steps = np.zeros(6, STEP)
+    steps["milestone"], steps["action"] = [5, 6, 7, 6, 8, 9], [1, 2, 3, 4, 1, 2]
+    remember(table := np.zeros(PLACES, MILESTONE), steps)
+    assert table[table["progress"] > 0].tolist() == [(5, 1, 1), (6, 2, 4), (8, 3, 1), (9, 4, 2)]
+
+
+RIDES = """
+BasicGame
+    SpriteSet
+        exit > Door
+        coin > Immovable
+        chute > Immovable orientation=DOWN
+        moth > RandomNPC
+        avatar >
+            walker > MovingAvatar
+            rider > MissileAvatar orientation=DOWN
+        net > Immovable
+    InteractionSet
+        walker wall > stepBack
+        moth wall > stepBack
+        walker moth > stepBack
+        walker chute > transformTo stype=rider forceOrientation=True
+        rider net > transformTo stype=walker
+        coin avatar > killSprite scoreChange=1
+        exit walker > killSprite
+    TerminationSet
+        SpriteCounter stype=exit limit=0 win=True
+    LevelMapping
+        A > walker
+        E > exit
+        c > coin
+        v > chute
+        n > net
+        m > moth
+"""
+RIDES_LEVEL = f"""
+wwwww{"w" * 60}ww
+wA..{"." * 6}m{"." * 54}Ew
+wwvw.{"." * 60}.w
+ww.ww{"w" * 60}ww
+wwnccccccccc{"w" * 53}ww
+wwwww{"w" * 60}ww
+"""
+
+
+def test_under_chance_it_looks_for_a_win_before_a_ride_of_no_return_and_retraces_it(write_game, play):
+    game = write_game(RIDES, RIDES_LEVEL)
+    for seed in range(3):
+        episode, decisions = play(game, turns=300, seed=seed, budget_calls=200)
+        assert (episode.outcome, episode.score) == ("win", 0)
+        assert "so it first looks for a win" in decisions[0].notes[0]
