@@ -84,4 +84,10 @@ def without_folders(text: str, folders: Iterable[str]) -> str:
     spellings = {spelt for folder in own for spelt in (folder, json.dumps(folder, ensure_ascii=False)[1:-1])}
     if not (found := sorted((spelt for spelt in spellings if spelt in text), key=len, reverse=True)):
         return text
-    return re.sub(rf"(?<![\w<])(?:{'|'.join(map(re.escape, found))})(?:[^\s\"'<>/,;:]+/)*", "", text)
+    return re.sub(rf"(?<![\w<])(?:{'|'.join(map(_with_subfolders, found))})", "", text)
+
+
+def _with_subfolders(folder: str) -> str:
+    """Return a pattern for a folder, which ends in its separator, and those below it. JSON doubles a backslash."""
+    separator = re.escape(folder[len(folder.rstrip(os.sep)) :])
+    return rf"{re.escape(folder)}(?:[^\s\"'<>{separator},;:]+{separator})*"
