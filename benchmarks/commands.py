@@ -1,9 +1,10 @@
 """Time every command and Python verb on every game, at the usual size and at ten times it.
 
-python benchmarks/commands.py [--cold] [GAME...]
+python benchmarks/commands.py [first | general | freeciv | zelda | tag | rts | store | sweep]...
 
-A command is timed as a whole process, and the same verb in a Python process that has run it once. `--cold` adds the
-first run of each command with an empty compiler cache. "store" is a knowledge base of 100,000 episodes.
+Times are CPU seconds. A command is timed as a whole process, and the same verb in a Python process that has run it once.
+"first" runs commands as after installing, with no compiled code and no knowledge base, and then again with the code.
+"store" is a knowledge base of 100,000 episodes. "sweep" is in wall time, and needs two idle cores.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from goalwright import Agent
@@ -22,6 +24,7 @@ from goalwright.registry import find
 
 QUERY = "select ?l { ?g a gw:Goal; rdfs:label ?l }"
 STORED = 100_000
+FIRST = ("demo", "learn classic", "play classic --turns 100", "play zelda", "play tag", "play rts")
 # How to play each game: as usual, and with ten times the turns or cells
 SIZES = {
     "freeciv": ({"turns": 100}, {"turns": 100, "settings": {"xsize": 101, "ysize": 101}}),
@@ -37,20 +40,20 @@ def options(turns=None, level=0, settings=None):
 
 
 def whole_process(line, folder, cache=None):
-    """Return a command's seconds."""
+    """Return a command's CPU seconds."""
     environment = os.environ | ({"NUMBA_CACHE_DIR": str(cache)} if cache else {})
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
-    began = time.perf_counter()
+    began = sum(os.times()[2:4])  # of the children
     command = [sys.executable, "-m", "goalwright", *shlex.split(line)]
     subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
-    return time.perf_counter() - began
+    return sum(os.times()[2:4]) - began
 
 
 def timed(call):
     call()
-    began = time.perf_counter()
+    began = time.process_time()
     call()
-    return time.perf_counter() - began
+    return time.process_time() - began
 
 
 def verbs(agent, game):
@@ -60,6 +63,7 @@ def verbs(agent, game):
     goal = shlex.quote(name := agent.goals(game).tree().goals[1].name)
     yield "", f"goals show {game} {goal}", lambda: agent.goals(game).show(name)
     yield "", f"goals priority {game} {goal} 1", lambda: agent.goals(game).priority(name, 1)
+    yield "", f"goals log {game}", lambda: str(agent.goals(game).log())
     yield "", f"goals export {game} --format turtle", lambda: agent.goals(game).export(format="turtle")
     yield "", f"query {shlex.quote(QUERY)}", lambda: agent.query(QUERY)
     for size, how in zip(("1×", "10×"), SIZES[game], strict=True):
@@ -69,22 +73,19 @@ def verbs(agent, game):
         yield size, f"why-not {shlex.quote(action)}", lambda action=action: agent.why_not(action)
 
 
-def game_rows(game, folder, cold):
-    cache = folder / "cache" if cold else None
-    first = whole_process(f"learn {game} --kb cold.db", folder, cache) if cold else None
-    yield [game, "", "learn", first, whole_process(f"learn {game}", folder), None]
+def first_rows(folder):
+    for number, line in enumerate(FIRST):
+        cold, warm = (whole_process(f"{line} --kb {number}{run}.db", folder, folder / str(number)) for run in "ab")
+        yield ["", "", line, cold, warm, None]
+
+
+def game_rows(game, folder):
+    whole_process(f"learn {game}", folder)  # which may have to compile
+    yield [game, "", "learn", None, whole_process(f"learn {game}", folder), None]
     with Agent(folder / "goalwright.db") as agent:
         for size, line, call in verbs(agent, game):
-            first = whole_process(line, folder, cache) if cold else None
-            python = timed(call)
-            yield [
-                game,
-                size,
-                " ".join(line.split()[: 1 + line.startswith("goals")]),
-                first,
-                whole_process(line, folder),
-                python,
-            ]
+            verb, python = " ".join(line.split()[: 1 + line.startswith("goals")]), timed(call)
+            yield [game, size, verb, None, whole_process(line, folder), python]
 
 
 def store_rows(folder):
@@ -92,10 +93,10 @@ def store_rows(folder):
         ref = find("tag")
         setup = prepare(agent.loader, ref, ref.player(None), None)
         recording, snapshot = setup.play(0, 0).packed(), setup.snapshots(agent.archive)
-        began = time.perf_counter()
+        began = time.process_time()
         for _ in range(1000):
             agent.archive.add("tag", recording, snapshot)
-        yield ["store", "", "take in an episode", None, None, (time.perf_counter() - began) / 1000]
+        yield ["store", "", "take in an episode", None, None, (time.process_time() - began) / 1000]
         with agent.kb.writing():
             for _ in range(STORED - 1000):
                 agent.archive.add("tag", recording, snapshot)
@@ -107,30 +108,24 @@ def store_rows(folder):
             yield ["store", f"{STORED:,}", line, None, whole_process(line, folder), timed(call)]
 
 
-def general_rows(folder, cold):
-    for line in ("--help", "games", "demo"):
-        first = whole_process(f"{line} --kb cold.db", folder, folder / "cache") if cold and line == "demo" else None
-        yield ["", "", line, first, whole_process(line, folder), None]
+def general_rows(folder):
+    for line in ("--help", "games"):
+        yield ["", "", line, None, whole_process(line, folder), None]
 
 
 def sweep_rows(folder):
     for workers in (1, 2):
-        line = f"compare tag --players pomcp --seeds 0-599 --workers {workers}"
-        yield ["sweep", "600", f"compare --workers {workers}", None, whole_process(line, folder), None]
+        began = time.perf_counter()
+        whole_process(f"compare tag --players pomcp --seeds 0-599 --workers {workers}", folder)
+        yield ["sweep", "600", f"compare --workers {workers}", None, time.perf_counter() - began, None]
 
 
 if __name__ == "__main__":
+    games = {game: partial(game_rows, game) for game in SIZES}
+    parts = {"first": first_rows, "general": general_rows, **games, "store": store_rows, "sweep": sweep_rows}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["general", *SIZES, "store", "sweep"])
-    parser.add_argument("--cold", action="store_true")
-    arguments = parser.parse_args()
-    rows = []
-    for part in arguments.parts:
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    for part in parser.parse_args().parts:
         with tempfile.TemporaryDirectory() as name:
-            if part in SIZES:
-                rows += game_rows(part, Path(name), arguments.cold)
-            elif part == "general":
-                rows += general_rows(Path(name), arguments.cold)
-            else:
-                rows += {"store": store_rows, "sweep": sweep_rows}[part](Path(name))
-    print(Table("Seconds", ["game", "size", "command", "cold", "warm", "in Python"], rows))
+            rows = list(parts[part](Path(name)))
+        print(Table(part, ["game", "size", "command", "cold", "warm", "in Python"], rows), flush=True)
