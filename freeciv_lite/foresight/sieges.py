@@ -21,6 +21,8 @@ SALLY = 0.15  # the chance that a unit which waits beside a city is attacked the
 NEARBY = 3  # moves from a city within which its owner's units in the field are counted as defending it
 CITIZENS = 4  # for each further defender that a city is supposed to hold, up to three in all
 EMPTY = 0.1  # of a defender: the resistance of a city that is seen to have none, while a unit of mine is nearby
+STACKING = 0.7  # turns of delay that are worth taking to stand with one unit fewer, within an enemy's reach
+REACH, SAFE = 4, 0.1  # that reach in moves; and the share of the risk that remains beyond it
 CLOSE = 150  # tiles that are searched for the last steps to a city
 
 
@@ -110,7 +112,7 @@ class Sieges:
             verb = Verb.CONQUER if tile in war.prizes(sim, unit) else Verb.ATTACK
             return Action(self._type_of[verb], actor, tile) if verb in self._type_of else None
         turns = self._turns(unit)
-        costs = turns[beside] + 0.5 * (sim.tiles["occupant"][beside] == self.me)  # a stack dies together
+        costs = turns[beside] + self._exposure(beside) * (turns[beside] > 0)
         if costs.min() == np.inf:
             return None
         path = [int(beside[costs.argmin()])]
@@ -121,8 +123,8 @@ class Sieges:
         place = next((place for place in range(last) if turns[path[place]]), last)
         stop = path[place]
         if stop not in beside:
-            stop = self._least_crowded(stop, here, turns, path[place + 1])
-        return Action(self._type_of[Verb.GO_TO], actor, stop)
+            stop = self._least_exposed(stop, here, turns, path[place + 1])
+        return Action(self._type_of[Verb.GO_TO], actor, stop) if stop != here else None
 
     def rally(self, unit: int, tile: int) -> Action | None:
         """Return the walk to my city that is nearest to a tile, unless the unit is about as near already."""
@@ -135,14 +137,25 @@ class Sieges:
             return None
         return Action(self._type_of[Verb.GO_TO], Entity(UNIT, unit), int(mine[moves.argmin()]))
 
-    def _least_crowded(self, stop: int, here: int, turns: NDArray[np.float64], following: int) -> int:
-        """Return the safest tile that serves as well as a stop on the way: one with no stack, and with cover."""
-        sim, near = self.sim, self._beside(following)
-        is_apart = ~np.isin(near, self._beside(self._foreign_cities()))
-        tiles = np.append(stop, near[(turns[near] <= turns[stop]) & (near != here) & is_apart])
-        stacks = [len(sim.units_on(tile)) * (sim.tiles["city"][tile] == NOBODY) for tile in tiles.tolist()]
-        cover = sim.rules["terrains"]["defense_bonus"][sim.tiles["terrain"][tiles]] / 200
-        return int(tiles[np.argmin(stacks - cover)])
+    def _least_exposed(self, stop: int, here: int, turns: NDArray[np.float64], following: int) -> int:
+        """Return the best tile to end a move on: a stop on the way, one as far along, or else one beside the unit."""
+        sim, cities = self.sim, self._foreign_cities()
+        abreast, aside = self._beside(following), self._beside(here)
+        tiles = np.concatenate([[stop], abreast, aside])
+        detours = np.concatenate([[0], np.zeros(len(abreast)), np.ones(len(aside))])
+        is_open = (turns[tiles] <= turns[stop]) & (tiles != here) & ~np.isin(tiles, self._beside(cities))
+        is_open[0] = True
+        is_risky = sim.distances(stop, np.append(cities, sim.units["tile"][sim.attackers_in_sight(self.me)])) <= REACH
+        tiles, detours = tiles[is_open], detours[is_open]
+        return int(tiles[np.argmin(detours + self._exposure(tiles) * (1 if is_risky.any() else SAFE))])
+
+    def _exposure(self, tiles: Rows) -> NDArray[np.float64]:
+        """Return, in turns of delay, what is risked by standing on each tile: a stack dies together, and cover helps."""
+        sim = self.sim
+        is_stacked = (sim.tiles["occupant"][tiles] == self.me) & (sim.tiles["city"][tiles] == NOBODY)
+        stacks = [len(sim.units_on(tile)) if has else 0 for tile, has in zip(tiles.tolist(), is_stacked, strict=True)]
+        cover = sim.rules["terrains"]["defense_bonus"][sim.tiles["terrain"][tiles]] / 100
+        return np.asarray(STACKING * (np.array(stacks) + 0.5) / (1 + cover))
 
     def _foreign_cities(self) -> Rows:
         """Return the tiles of those that I know of."""

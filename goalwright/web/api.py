@@ -192,7 +192,7 @@ class WebApi(DebuggingApi):
         lattice = store.lattice
         known = store.model.influences + lattice.told
         counts = Counter(end for one in known for end in (one.effect, one.cause))
-        chosen = next((one for one in counts if str(one) == term), lattice.tops[0])
+        chosen = next((one for one in counts if str(one) == term), lattice.measure(lattice.tops[0]))
         around = [one for one in known if chosen in (one.cause, one.effect)]
         rows = [
             {"words": in_words(one, lattice), "influence": one}

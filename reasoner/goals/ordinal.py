@@ -56,6 +56,7 @@ class OrdinalValues:
             if term.entity == self.actions.domain.me
             for action in self.actions.providers.get(term, ())
         }
+        self.chosen: set[Term] = set()  # the player's latest states, which a transition may still be leading to
         self._connections: dict[int, list[Connection]] = {}
         self._target_types = np.array([action.target for action in self.actions.types])
         self._unconditional = DepthValues(self.objective, {})
@@ -95,6 +96,11 @@ class OrdinalValues:
             return given._replace(numbers=numbers, purpose=self._purpose(types[row], way, given.goals))
 
         return Ranking(values, lambda row: found[types[row]].goals[0] if types[row] in found else None, reason)
+
+    def note(self, action: int) -> None:
+        """Remember the state that an action of the player's leads to."""
+        for term in self._rivals.keys() & self.actions.served[action] if action in self._states else ():
+            self.chosen = self.chosen.difference(self._rivals[term]) | {term}
 
     def shown(self) -> GoalWorths:
         """Return the worths of the latest ranking."""
@@ -246,6 +252,7 @@ class OrdinalValues:
             return False
         if means.effect in self._rivals:
             held = [term for term in self._rivals[means.effect] if self.state.value(term, *entities)]
+            held += [term for term in self._rivals[means.effect] if term in self.chosen and term != means.effect]
             return all(self._merit(means.effect) > self._merit(term) for term in held)
         return means.effect not in self.objective.propositions or self.state.mine(means.effect) != (means.sign > 0)
 

@@ -166,7 +166,7 @@ def _add(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
     aim = Aim(edit.kind, _known(basis, edit.terms[0]))
     if (old := lattice.by_term.get(aim.term)) and old.direction == direction_of(aim.kind):
         raise InputError(f'the lattice already has that goal, as "{old.name}"')
-    parent = _goal(lattice, (*edit.terms[1:], *lattice.tops)[0])
+    parent = _goal(lattice, lattice.measure((*edit.terms[1:], *lattice.tops)[0]))
     return _posted(basis, lattice, aim, _instruction(edit, parent, aim))
 
 
@@ -281,6 +281,8 @@ def _switch(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
 
 def _link(basis: Basis, lattice: Lattice, edit: Edit) -> Lattice:
     parent, child = (_goal(lattice, term) for term in edit.terms)
+    if lattice.measure(parent.term) != parent.term:
+        raise InputError(f'only the ways to win stand below "{parent.name}": link "{child.name}" below one of them')
     if any(link.child == child.term for link in lattice.below[parent.term]):
         raise InputError(f'"{child.name}" is already a subgoal of "{parent.name}"')
     if way := lattice.way_up(parent.term, child.term):

@@ -120,6 +120,11 @@ class Lattice(Struct, frozen=True, omit_defaults=True, dict=True):
             found[link.child] = (self.by_term[link.child].name, *found[link.parent])
         return found
 
+    def measure(self, term: Term) -> Term:
+        """Return the way to win that is a quantity to raise, such as the score, if a goal has one; else the goal."""
+        ways = (link.child for link in self.below.get(term, ()) if link.is_way)
+        return next((way for way in ways if self.by_term[way].kind == "maximize"), term)
+
     def descend(self, roots: Iterable[Term], is_open: Callable[[Term], bool]) -> Iterator[Link]:
         """Yield the subgoal links to open goals, breadth-first. Each way to win is gone through before the next."""
         waiting, ways = deque(roots), deque[Link]()

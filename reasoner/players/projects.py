@@ -189,6 +189,9 @@ class Projects:
             if actors := [actor for actor in self.match.actors() if actor.type == entity]:
                 aims = [aim for aim in stale if types[aim].term.entity == entity]
                 self._surpluses |= self._surplus(actors[len(actors) // 3], aims, len(actors))
+                if makers := [aim for aim in aims if aim in self.actions.makes]:  # the jobs may lie by the newer ones
+                    for aim, other in self._surplus(actors[2 * len(actors) // 3], makers, len(actors)).items():
+                        self._surpluses[aim] = max(self._surpluses[aim], other, key=lambda each: each.worth)
         chains: dict[Steps, tuple[int, float]] = {}
         for aim, (gain, *_) in sorted(self._surpluses.items(), key=lambda item: -item[1].worth):
             if gain > 0 and aim in waiting:

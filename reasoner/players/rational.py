@@ -120,6 +120,7 @@ class Rational(Player):
 
     def adopt(self, actor: Entity, action: int, row: int) -> None:
         """Note that an actor has taken, or set out for, one row of the latest ranking."""
+        self.ordinal.note(action)
         if self.actions.types[action].costs:
             self._ordered[actor] = action
         if self.obedience:
