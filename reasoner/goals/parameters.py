@@ -81,6 +81,7 @@ class Parameters:
     # Ways to win
     victory: float = 5.0  # winning is worth so many times the quantity that measures my strength, such as the score,
     least_measure: float = 5.0  # which counts as at least this
+    resolve: float = 3.0  # and so many times more, by the way that the user has chosen
     spite: float = 1.0  # what a rival's point costs me, against one of mine, when the last turn will decide
     uphill: float = 2.0  # a win is judged so much further off if rivals resist it, or lead on the way to it
     slowing: float = 2.0  # a long plan takes so many times as long as today's growth would have it

@@ -11,7 +11,7 @@ from reasoner.game import Preview
 from reasoner.goals.actions import Candidates
 from reasoner.goals.attribution import Attribution
 from reasoner.goals.effects import Effects, Prediction
-from reasoner.goals.explanation import NEGLIGIBLE, Contribution
+from reasoner.goals.explanation import Contribution
 from reasoner.goals.network import Array
 from reasoner.goals.prices import Use, Valuation, repeated
 from reasoner.goals.values import Values
@@ -175,12 +175,12 @@ class Appraiser:
     def _further_use(self, actor: Entity, prediction: Prediction, parts: Array) -> Array:
         """Return what an actor might still be good for, where a candidate would scrap it for the stocks in it.
 
-        A young one is good for no less than those, so that none is made in order to be scrapped.
+        A young one is good for twice those, so that none is made in order to be scrapped.
         """
         salvage = (parts * self.valuation.is_stock[prediction.terms]).clip(0).sum(axis=1)
         keep, turn = self.parameters.turns(self.parameters.keep), self.state.match.turn
         is_young = 0 < (born := self._first_seen.setdefault(actor, turn)) > turn - keep
-        remaining = max(self.valuation.turns_left / keep, 1.0 + NEGLIGIBLE if is_young and born else 0.0)
+        remaining = max(self.valuation.turns_left / keep, 2.0 if is_young and born else 0.0)
         use: Array = self.actions.scraps[prediction.types] * salvage * remaining
         return use
 

@@ -29,6 +29,7 @@ CAUTION, MOST_CAUTION = 1.25, 2.5  # each defeat multiplies the force wanted by 
 FADING = 0.97  # what is remembered, after a turn, of a strike that a site withstood
 RESERVE = 2.0  # recruits are wanted up to so many times one aim's force, to hold it and go on
 FURTHER_AIMS = 2.0  # that an actor which is sure to survive is expected to serve
+IMPATIENCE, LEAST_ODDS = 0.85, 0.4  # the odds that a strike waits for fall with each turn of exposure, to the second
 MUSTER = 0.5  # of the patience: how long a whole force is expected to take to gather
 STRAGGLERS = 0.1  # the share of a force that is not waited for
 CALL_UP = 0.5  # of `near`: a worker that is called to a defence from further off is shot at all the way there
@@ -117,6 +118,7 @@ class Campaign:
     wanted: float = 0.0
     lost: float = 0.0  # the strength that has fallen since it last destroyed a target
     best: float = 0.0  # the greatest force that it has gathered
+    exposed: int = 0  # the turns for which its first members have stood within a move of the site
     arrival: float = 0.0  # turns until enough of the force can be there
 
     @property
@@ -368,11 +370,14 @@ class Campaigns:
             return
         members = sorted(campaign.members.values(), key=lambda member: member.turns)
         turns, sums = [member.turns for member in members], np.cumsum([member.strength for member in members])
+        campaign.exposed = (campaign.exposed + 1) * (not self._lasting and turns[0] <= self.tactics.near + 1)
+        odds = max(self._odds * IMPATIENCE ** max(campaign.exposed - 2, 0), LEAST_ODDS)
         full, least = (
             turns[min(int(sums.searchsorted(need)), len(turns) - 1)]
-            for need in (min(campaign.wanted, force * (1 - STRAGGLERS)), campaign.resistance * self._odds)
+            for need in (min(campaign.wanted, force * (1 - STRAGGLERS)), campaign.resistance * odds)
         )
-        is_committed = least <= self.tactics.near + 1 and (campaign.step != "travel" or full <= least + 1)
+        has_waited = campaign.step != "travel" or odds < self._odds
+        is_committed = least <= self.tactics.near + 1 and (has_waited or full <= least + 1)
         campaign.arrival = least if is_committed else full  # those that are exposed do not wait for the margin
         is_there = members[0].turns <= self.tactics.near
         campaign.step = "strike" if campaign.arrival <= self.tactics.near else "besiege" if is_there else "travel"

@@ -123,7 +123,8 @@ class Projects:
         lost = np.zeros(len(self.actions.types))
         for _, closers, advantage in self._reliance:
             lost[closers] += advantage
-        return lost * max(0, self.valuation.turns_left - tuned.notice * tuned.period) / memory
+        turns = min(self.valuation.turns_left - tuned.notice * tuned.period, tuned.turns(tuned.soon))  # it comes anyway
+        return lost * max(0, turns) / memory
 
     def turns_to(self, actor: Entity, action: int) -> float:
         """Return how long an action and all that it waits for will take, at a pace that grows with the economy."""

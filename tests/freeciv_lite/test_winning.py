@@ -1,0 +1,151 @@
+"""Winning as the top goal of Freeciv: the ways to win, voyages, and the economy of a long game."""
+
+from collections import Counter
+from functools import cache
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from freeciv_lite.domain.terms import Player
+from freeciv_lite.game import Freeciv
+from freeciv_lite.ruleset.paths import BUNDLED
+from freeciv_lite.scripts.instructor import Instructor
+from freeciv_lite.sim import cities
+from kb.errors import InputError
+from reasoner.episode import PlayerSpec, seat, turns
+from reasoner.game import Knowledge, Study
+from reasoner.lattice.commands import read_command
+from reasoner.lattice.compile import compile_lattice
+from reasoner.lattice.edits import apply
+from reasoner.players.rational import Rational
+from reasoner.players.reflective import Reflective
+
+SMALL = {"xsize": 18, "ysize": 18}
+CONQUEST, SPACESHIP = "achieve player wins by conquest", "achieve player wins by spaceship"
+
+
+@cache
+def learned(folder):
+    game = Freeciv(folder, {})
+    model = game.learn(Study({"experiments": 0}, lambda *_: None))
+    return SimpleNamespace(game=game, domain=game.domain, model=model, lattice=compile_lattice(game.domain, model))
+
+
+def edited(basis, *commands):
+    lattice = basis.lattice
+    for words in commands:
+        for edit in read_command(words, basis, lattice):
+            lattice = apply(basis, lattice, edit)
+    return lattice
+
+
+def seated(basis, length, settings, *commands, seed=3, player=Reflective):
+    match, knowledge = basis.game.start(0, seed, length, settings), Knowledge(basis.model, edited(basis, *commands))
+    return seat(match, seed, PlayerSpec(player, knowledge, {}), PlayerSpec(Instructor, None, {}))
+
+
+def played(players, length=10**6):
+    return [decision for _, turn in zip(range(length), turns(players), strict=False) for decision in turn]
+
+
+def test_the_ways_to_win_are_those_of_the_rules(freeciv_data):
+    def ways(basis):
+        (top,) = basis.lattice.tops
+        return {basis.lattice.by_term[link.child].name for link in basis.lattice.below[top] if link.is_way}
+
+    usual = {"maximize player score", "minimize player rival score", CONQUEST}
+    assert ways(learned(BUNDLED)) == usual
+    assert ways(learned(freeciv_data / "classic")) == usual | {SPACESHIP, "prevent player rival spaceship launched"}
+
+
+def test_a_short_game_is_played_for_the_score_and_the_trace_says_why():
+    players = seated(learned(BUNDLED), 30, {})
+    notes = {note for each in played(players) for note in each.notes if note.startswith("victory")}
+    assert players[0].stats()["pursues"] == "maximize player score"
+    assert notes and all('"maximize player score" is the nearest way to win' in note for note in notes)
+
+
+@pytest.mark.parametrize(("length", "commands"), [(5000, ()), (200, [["priority", CONQUEST, "10"]])])
+def test_it_conquers_a_small_world_if_told_to_or_if_the_last_turn_is_far(length, commands):
+    players = seated(learned(BUNDLED), length, SMALL, *commands)
+    decisions = played(players, 150)
+    assert players[0].match.stats().get("victory") == "conquest" and players[0].match.outcome == "win"
+    assert any(CONQUEST in each.goals for each in decisions if each.action.startswith("conquer"))
+
+
+def test_a_way_that_is_disabled_is_not_pursued():
+    players = seated(learned(BUNDLED), 5000, SMALL, ["disable", CONQUEST])
+    assert not any(CONQUEST in each.goals for each in played(players, 40))
+    assert players[0].stats()["pursues"] == "maximize player score"
+
+
+def test_a_goal_that_is_added_counts_beside_the_score_and_none_is_linked_among_the_ways():
+    basis = learned(BUNDLED)
+    lattice = edited(basis, ["add", "maximize city distance"])
+    assert Player.SCORE in {link.parent for link in lattice.above[lattice.named("maximize city distance").term]}
+    with pytest.raises(InputError, match="only the ways to win"):
+        edited(basis, ["link", "achieve player wins", "maximize player treasury"])
+
+
+def space_age(basis, *commands):
+    """Return the players of a game in which mine knows all techs, and has five large cities without factories."""
+    players = seated(basis, 400, {}, *commands)
+    played(players, 40)
+    sim = players[0].match.sim
+    sim.players[0]["knows"][: len(sim.ruleset.techs)] = True
+    for city in sim.cities_of(0).tolist():
+        cities.resize(sim, city, 6)
+    sim.review(0)
+    return players
+
+
+def test_told_to_win_by_spaceship_it_builds_what_the_parts_need_and_launches(freeciv_data):
+    players = space_age(learned(freeciv_data / "classic"), ["priority", SPACESHIP, "10"], ["forbid", "conquer"])
+    orders = [each.action for each in played(players, 130)]
+    firsts = [orders.index(each) for each in ("build Factory", "build Space Module", "launch spaceship")]
+    assert firsts == sorted(firsts) and "build Apollo Program" in orders
+    assert (players[0].match.outcome, players[0].match.stats()["victory"]) == ("win", "space")
+
+
+def test_a_rivals_launch_turns_the_campaign_on_its_capital(freeciv_data):
+    players = seated(learned(freeciv_data / "classic"), 150, SMALL)
+    played(players, 45)
+    sim, campaigns = players[0].match.sim, players[0].plans.campaigns
+    sim.cities["known"][sim.cities_of(1)] |= 1
+    sim.tiles["known"] |= 1
+    capital = int(sim.players[1]["centres"][0])
+
+    def share_of_the_capital():
+        played(players, 7)
+        return campaigns.stakes.values[campaigns.contests.sites == capital].sum() / campaigns.stakes.values.sum()
+
+    before = share_of_the_capital()
+    sim.players[1]["launched"], sim.players[1]["arrival_year"] = True, 9999
+    assert before < 0.5 < share_of_the_capital()
+
+
+def test_it_settles_other_islands_and_each_step_names_its_voyage():
+    players = seated(learned(BUNDLED), 110, {"startpos": "single", "landmass": 25, "players": 3}, seed=1)
+    sim, home = players[0].match.sim, players[0].match.sim.reachable(0, 1)[0][0]
+    steps = [each for each in played(players) if each.notes and each.notes[0].startswith("plan: voyage")]
+    assert {each.notes[0].rpartition(" ")[2] for each in steps} >= {"board", "cross", "land"}
+    island, is_land = {int(home)}, ~sim.rules["terrains"]["ocean"][sim.tiles["terrain"]]
+    while more := {int(t) for t in sim.around[list(island), 1:9].ravel() if t >= 0 and is_land[t]} - island:
+        island |= more
+    assert len(set(sim.cities["tile"][sim.cities_of(0)].tolist()) - island) >= 2
+
+
+def test_caravans_pool_shields_in_wonders_and_no_young_unit_is_scrapped(freeciv_data):
+    players = seated(learned(freeciv_data / "classic"), 110, {}, ["forbid", "conquer"])
+    decisions, units = played(players), players[0].match.sim.units
+    assert Counter(each.action.partition(" (")[0] for each in decisions)["help build"] >= 3
+    for each in (each for each in decisions if each.action == "disband" and "shield stock" in each.goals[0]):
+        assert each.turn - units["born"][int(each.actor.split()[-1])] >= 20
+
+
+@pytest.mark.parametrize("player", [Rational, Reflective])
+def test_a_revolution_is_not_begun_again_and_again(freeciv_data, player):
+    players = seated(learned(freeciv_data / "classic"), 130, {"players": 1, "techlevel": 40, **SMALL}, player=player)
+    adopted = [each.turn for each in played(players) if each.action.startswith("adopt")]
+    assert 1 <= len(adopted) <= 6 and np.count_nonzero(np.diff(adopted) < 6) <= 1
