@@ -2,7 +2,7 @@
 
 python benchmarks/commands.py [first | general | freeciv | zelda | tag | rts | store | sweep]...
 
-Times are CPU seconds. A command is timed as a whole process, and the same verb in a Python process that has run it once.
+Times are CPU seconds. A command is timed as a whole process, and its verb in a Python process that has run it once.
 "first" runs commands as after installing, with no compiled code and no knowledge base, and then again with the code.
 "store" is a knowledge base of 100,000 episodes. "sweep" is in wall time, and needs two idle cores.
 """

@@ -28,7 +28,8 @@ def play(setup, seed):
         while match.outcome is None:
             list(player.play())
             forecasts += advance_both(match)
-        stats = match.stats() | {"seconds": time.perf_counter() - began}
+        stats = match.stats() | {"seconds": time.perf_counter() - began, "turn": match.turn}
+        stats["ending"] = f"{match.outcome} by {stats.get('victory', 'score')}"
         return match.score, stats, forecasts, +match.messenger.rejected
 
 
@@ -38,6 +39,7 @@ def report(games):
     ahead = sum(mine > other for mine, other in zip(scores, theirs, strict=True))
     print(f"ahead in {ahead} of {len(games)}; mean {mean(scores):.1f} against {mean(theirs):.1f}", end="")
     print(f" ({mean(scores) / mean(theirs):.2f}x); {mean(each['seconds'] for each in stats):.1f} s a game")
+    print("ways that games ended:", dict(Counter(each["ending"] for each in stats)))
     refused, sent = sum(rejected, Counter()), sum(each["orders"] for each in stats)
     print(f"orders rejected: {refused.total()} of {sent} ({refused.total() / sent:.2%}) {dict(refused)}")
     forecasts = [each for game in forecasts for each in game]
@@ -53,14 +55,17 @@ def report(games):
 @click.option("--seeds", default="101-101", help="FIRST-LAST")
 @click.option("--turns", default=100)
 @click.option("--script", default="", help="further server settings")
+@click.option("--tell", help='a sentence for the player, such as "win by conquest"')
 @click.option("--watched", is_flag=True, help="learn by watching the built-in AI, not the instructor")
 @click.option("--differences", is_flag=True, help="list every forecast that was wrong")
 @click.option("--kb", help="a knowledge base to keep the lattice in")
-def main(ruleset, player, opponent, seeds, turns, script, watched, differences, kb):
+def main(ruleset, player, opponent, seeds, turns, script, tell, watched, differences, kb):
     with tempfile.TemporaryDirectory() as scratch, Agent(kb or Path(scratch) / "goalwright.db") as agent:
         settings = {"engine": "server", "opponent": opponent, "script": script, "saves": scratch, "patience": 60}
         if watched:
             agent.learn(ruleset, settings=settings)
+        if tell:
+            agent.tell(ruleset, tell)
         ref = find(ruleset)
         kind = ref.player(player)
         setup = prepare(agent.loader, ref.configured(settings, kind), kind, turns)
@@ -69,7 +74,7 @@ def main(ruleset, player, opponent, seeds, turns, script, watched, differences, 
         for seed in range(int(first), int(last or first) + 1):
             games.append(play(setup, seed))
             score, stats, forecasts, _ = games[-1]
-            shown = ("cities", "citizens", "techs", "units_lost", "government")
+            shown = ("ending", "turn", "cities", "citizens", "techs", "units_lost", "government")
             print(f"seed {seed}: {score} to {stats['opponent_score']}", {key: stats[key] for key in shown}, flush=True)
             for each in forecasts if differences else ():
                 if each.simulated != each.real:

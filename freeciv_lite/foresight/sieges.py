@@ -150,7 +150,7 @@ class Sieges:
         return int(tiles[np.argmin(detours + self._exposure(tiles) * (1 if is_risky.any() else SAFE))])
 
     def _exposure(self, tiles: Rows) -> NDArray[np.float64]:
-        """Return, in turns of delay, what is risked by standing on each tile: a stack dies together, and cover helps."""
+        """Return, in turns of delay, the risk of standing on each tile: a stack dies together, and cover helps."""
         sim = self.sim
         is_stacked = (sim.tiles["occupant"][tiles] == self.me) & (sim.tiles["city"][tiles] == NOBODY)
         stacks = [len(sim.units_on(tile)) if has else 0 for tile, has in zip(tiles.tolist(), is_stacked, strict=True)]

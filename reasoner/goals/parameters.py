@@ -88,7 +88,7 @@ class Parameters:
     attrition: float = 6.0  # the force that it takes to win from rivals who go on arming, against what resists it now
 
     # Shortages
-    shortage: float = 0.05  # a quantity that an action needs is worth this share of the action, over how much there is
+    shortage: float = 0.2  # a quantity that an action needs is worth this share of the action, over how much there is
     plenty: float = 5.0  # and so much more
 
     # Wishes

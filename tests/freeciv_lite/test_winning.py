@@ -114,10 +114,10 @@ def test_a_rivals_launch_turns_the_campaign_on_its_capital(freeciv_data):
     sim, campaigns = players[0].match.sim, players[0].plans.campaigns
     sim.cities["known"][sim.cities_of(1)] |= 1
     sim.tiles["known"] |= 1
-    capital = int(sim.players[1]["centres"][0])
 
     def share_of_the_capital():
-        played(players, 7)
+        played(players, 6)
+        capital = sim.players[1]["centres"][0]
         return campaigns.stakes.values[campaigns.contests.sites == capital].sum() / campaigns.stakes.values.sum()
 
     before = share_of_the_capital()
