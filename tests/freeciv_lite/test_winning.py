@@ -109,7 +109,7 @@ def test_told_to_win_by_spaceship_it_builds_what_the_parts_need_and_launches(fre
 
 
 def test_a_rivals_launch_turns_the_campaign_on_its_capital(freeciv_data):
-    players = seated(learned(freeciv_data / "classic"), 150, SMALL)
+    players = seated(learned(freeciv_data / "classic"), 150, {})  # so large a map that no city falls meanwhile
     played(players, 45)
     sim, campaigns = players[0].match.sim, players[0].plans.campaigns
     sim.cities["known"][sim.cities_of(1)] |= 1
