@@ -39,7 +39,6 @@ BUDGETS = {
     "physics-ms": {"budget_ms": 40},
     "others": {"budget_ms": 10},
 }
-SEED = 100  # tuning used 0
 
 
 def published(shared):
@@ -68,7 +67,7 @@ def practice(lab, options):
         for practised in range(2):
             if practised:
                 lab.agent.learn(path, practice=3, settings=MODES["hidden"])
-            outcome = lab.agent.play(path, level=4, seed=SEED, settings=settings).outcome
+            outcome = lab.agent.play(path, level=4, seed=options.seed, settings=settings).outcome
             lost[practised] += outcome != "win"
             print("practice", practised, game, outcome, sep="\t", file=sys.stderr, flush=True)
     return Table(f"losses on level 4 with {settings}", ["games", "no practice", "practice"], [[len(games), *lost]])
@@ -86,7 +85,7 @@ def others(lab, options):
                 levels = load(path).levels
                 settings = budget_of("others", options) | MODES[mode]
                 episodes[mode].append(
-                    one := lab.agent.play(path, None, levels[index % len(levels)], SEED, None, settings)
+                    one := lab.agent.play(path, None, levels[index % len(levels)], options.seed, None, settings)
                 )
                 print(
                     "others", mode, path.stem, one.level, one.outcome, one.steps, sep="\t", file=sys.stderr, flush=True
@@ -103,7 +102,7 @@ def play(lab, table, games, options):
     for index, game in enumerate(games):
         levels = [index % 5] if options.levels == ["rotate"] else [int(level) for level in options.levels]
         for mode in options.modes:
-            played = lab.run(game_named(lab, game), "lattice", [SEED], levels, None, budget | MODES[mode])
+            played = lab.run(game_named(lab, game), "lattice", [options.seed], levels, None, budget | MODES[mode])
             episodes[mode][game] = played
             for one in played:
                 figures = one.level, one.outcome, one.steps, one.stats["calls"], one.stats["overruns"]
@@ -139,6 +138,7 @@ def main():
     parser.add_argument("--modes", type=lambda text: text.split(","), default=list(MODES))
     parser.add_argument("--ms", type=float, help="in place of a table's own time budget")
     parser.add_argument("--calls", type=int, help="a budget of calls, in place of any other")
+    parser.add_argument("--seed", type=int, default=500, help="of the lattice player's episodes; tune on others")
     parser.add_argument("--every", type=int, default=1)
     parser.add_argument("--folder", type=Path)
     parser.add_argument("--repeats", type=int, default=1, help="seeds a level, for the papers' players")
