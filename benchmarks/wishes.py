@@ -48,7 +48,7 @@ def main() -> None:
     parser.add_argument("--player")
     parser.add_argument("--kb", help="a knowledge base that has learned the game; its edits are left as they were")
     parser.add_argument("--notes", action="store_true", help="print every verdict, and not only the first miss")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     first, last = map(int, options.seeds.split("-"))
     with tempfile.TemporaryDirectory() as folder, Agent(options.kb or Path(folder) / "wishes.db") as agent:
         plain = None
