@@ -17,6 +17,10 @@ def _from_rules(words: Vocabulary) -> Iterator[Synonym]:
     for thing in (*ruleset.techs, *ruleset.units, *ruleset.buildings, *ruleset.governments, *ruleset.extras):
         if thing.label != thing.name:
             yield Synonym(thing.label, (thing.name,))
+    for name in (government.name for government in ruleset.governments):
+        for word in ("in", "under"):
+            yield Synonym(f"{word} {name.casefold()}", (f"while governed by {name}",))
+            yield Synonym(f"are {word} {name.casefold()}", (f"are governed by {name}",))
     units = {words.unit_is[unit.id].argument: unit for unit in ruleset.units if unit.buildable}
     afloat = {kind for terrain in ruleset.terrains if terrain.is_ocean for kind in terrain.native_to}
     ashore = {kind for terrain in ruleset.terrains if not terrain.is_ocean for kind in terrain.native_to}

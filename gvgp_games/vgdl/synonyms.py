@@ -87,8 +87,9 @@ def _phrases(types: SpriteTypes, propositions: Sequence[Term]) -> Iterator[Synon
             yield from (Synonym(f"{verb} {{1}} {name}", ("press USE {1}",)) for verb in ("use", "fire", "shoot"))
             yield Synonym(f"waste {name}", ("press USE so much",))
             yield Synonym(f"save {name}", ("press USE less",))
-            yield Synonym(f"no {name}", ("never press USE",))
-            yield Synonym(f"without {name}", ("without pressing USE",))
+            yield from (Synonym(said, ("never press USE",)) for said in (f"no {name}", f"put {name} away"))
+            yield Synonym(f"{name} use", ("pressing USE",))
+            yield from (Synonym(f"without {verb}{name}", ("without pressing USE",)) for verb in ("", "using "))
         elif category != Category.AVATAR:
             yield from (Synonym(f"{word} {name}", (f"the {name}",)) for word in ("falling", "moving"))
             yield from (Synonym(f"{name} {noun}", (f"the {name}",)) for noun in _NOUNS if noun not in categories)

@@ -45,7 +45,7 @@ class Progress:
         tallied = (test for test in occasion.after + occasion.before if test.change)
         self._tallies = {
             test: Progress(
-                goal, Wish("level", wish.source, test.terms, least=test.least, change=test.change), state, model
+                goal, Wish("level", wish.source, test.terms, (), test.least, np.inf, change=test.change), state, model
             )
             for test in tallied
         }

@@ -11,6 +11,7 @@ Kind = Literal["", "bounds", "number", "a", "all", "any", "no", "more", "fewer",
 _KINDS: dict[str, Kind] = {"A": "a", "ALL": "all", "ANY": "any", "NO": "no", "SO_MANY": "so many"}
 _KINDS |= {"MORE": "more", "MANY": "more", "HIGH": "more", "FEWER": "fewer", "LOW": "fewer"}
 _SIDES = ("LEAST", "OR_MORE", "OVER", "MOST", "OR_LESS", "ONLY", "UNDER", "EXACTLY")
+_ROUGHLY, _LEEWAY = ("about", "around", "roughly", "approximately"), 0.1
 
 
 class Amount(NamedTuple):
@@ -71,6 +72,10 @@ def amount_of(node: Node | None) -> Amount:
         return amount._replace(kind="bounds", least=min(number, *upper), most=max(number, *upper))
     if len(sides) > 1:
         raise Misreading("there are two comparisons here", node.words)
+    is_rough = any(part.words[0].folded in _ROUGHLY for part in parts if part.name == "EXACTLY")
+    if is_rough and not amount.is_percent:
+        leeway = number * _LEEWAY // 1
+        return amount._replace(kind="bounds", least=number - leeway, most=number + leeway)
     return _bounded(amount, sides[0]) if sides else amount
 
 

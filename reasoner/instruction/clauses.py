@@ -30,7 +30,8 @@ class Clause(NamedTuple):
     @property
     def context(self) -> Context:
         where = self.adjuncts.occasion.where
-        return Context(self.adjuncts.scope, self.negated, about=where[0].terms[0].entity if where else "")
+        about = where[0].terms[0].entity if where else ""
+        return Context(self.adjuncts.scope, self.negated, about=about, is_repeated=self.adjuncts.is_repeated)
 
     @property
     def is_plain(self) -> bool:
@@ -42,7 +43,8 @@ def timed(wish: Wish, adjuncts: Adjuncts) -> Wish:
     occasion, due = adjuncts.occasion, adjuncts.due
     occasion = replace(occasion, where=tuple(dict.fromkeys(wish.occasion.where + occasion.where)))
     has_target = wish.kind == "achieve" or (wish.kind == "level" and bool(wish.least))
-    if has_target and adjuncts.ends_in_deadline:
+    is_clearing = adjuncts.is_clearing and wish.most == 0 and not wish.change
+    if (has_target or is_clearing) and adjuncts.ends_in_deadline:
         occasion, due = replace(occasion, until=None), occasion.until
     elif has_target and (adjuncts.first_of or occasion.until is not None or adjuncts.occasion.where):
         due = due or 0

@@ -10,7 +10,7 @@ from reasoner.instruction.lexicon import Lexicon
 from reasoner.instruction.requests import OWN, Verb
 from reasoner.instruction.things import is_foe
 from reasoner.instruction.topics import Asking, Topic, Topics
-from reasoner.instruction.words import Misreading, Phrase, form_of, stemmed, stems
+from reasoner.instruction.words import Misreading, Phrase, Refusal, form_of, stemmed, stems
 from reasoner.lattice.wish import Occasion, Wish
 
 EVERYWHERE = "*"  # as the entity type of a scope: that of whatever is wished for
@@ -34,6 +34,7 @@ class Context(NamedTuple):
     negated: bool = False  # by a word outside it, as "attack" is in "never explore or attack"
     is_stated: bool = False  # it tells how things stand, after "if", and asks for nothing
     about: str = ""  # the entity type that the clause's condition speaks of
+    is_repeated: bool = False  # "whenever"
     is_rate: bool = False  # "a turn"
     is_passing: bool = False  # it holds only while it is so, as after "if" and unlike after "once"
 
@@ -74,6 +75,10 @@ class Demands:
             raise Misreading("this needs an object", words)
         if self._only_picks_out(topic) and not (context.is_stated or context.scope.entity or topic.change):
             raise Misreading("say what is wanted of this", words)
+        if context.is_stated and topic.change < 0 and amount.kind in ("a", "any") and not context.negated:
+            amount = Amount("bounds", 1.0, words=amount.words)  # "if we lose a ship"
+        if self._names_alternatives(topic) and not (context.negated or context.is_stated or amount.kind):
+            raise Refusal("say which one", words)
         wish = Wish("more", self.source, topic.states, topic.actions)
         if amount.is_level:
             wish = self._level(wish, topic, verb, amount, context)
@@ -146,6 +151,13 @@ class Demands:
             term in lexicon.actions and term.entity == state.entity for term in lexicon.by_name[state.argument]
         )
         return bool(state.argument) and is_made and state.entity in lexicon.several
+
+    def _names_alternatives(self, topic: Topic) -> bool:
+        """Tell whether some actions are all the ways to set one state of the player's, of which one holds at a time."""
+        lexicon = self.lexicon
+        results = {lexicon.products.get(action) for action in topic.actions if action.entity == lexicon.me}
+        is_whole = not topic.states and not topic.is_lowered and len(results) > 1
+        return is_whole and any(results <= {*total.terms} for total in lexicon.totals)
 
     def _is_proposition(self, topic: Topic) -> bool:
         return bool(topic.states) and topic.states[0] in self.lexicon.propositions
@@ -271,6 +283,7 @@ class Demands:
         is_many = amount.kind in ("more", "all", "fewer") or verb.kind == "RAISE" or _is_plural(words, states)
         is_one = amount.kind == "a" or (amount.kind == "any" and not is_many)
         is_each_time = any(action.entity == context.about != lexicon.me for action in topic.actions)
+        is_each_time |= context.is_repeated and bool(topic.actions)
         is_one &= not is_each_time  # "if a port is raided, build a ship" asks for more than one in all
         if (
             not (is_one or topic.where or context.scope.where)
@@ -284,6 +297,7 @@ class Demands:
             is_single = bool(topic.actions and states) and lexicon.is_kind(states[0]) and not (states[1:] or is_many)
             if amount.kind == "any" and is_one and states:  # "another"
                 return self._level(wish, topic, verb, Amount("bounds", 1.0, preposition="BY"), context)
+            is_single &= not is_each_time
             return self._level(wish, topic, verb, Amount("bounds", 1.0), context) if is_one or is_single else wish
         if not topic.actions or states[0].entity == lexicon.me:
             is_contact = bool(states[0].argument) and not topic.actions and states[0].entity not in lexicon.several

@@ -320,6 +320,9 @@ class Lexicon:
         for name, term in self.renamed.items():
             yield _sense([term], name)._replace(is_everyday=True)
         in_full, names = {str(term): term for term in self.terms}, {term.argument for term in self.terms} - {""}
+        for name in (name for name in names if " " in name):  # "longboat" for "long boat"
+            if (joined := (stem(name.replace(" ", "")),)) not in self._names:
+                self.idioms[joined] = name
         for synonym in self.domain.synonyms:
             if term_meant := in_full.get(synonym.means[0]):
                 self._spellings.add(synonym.said)

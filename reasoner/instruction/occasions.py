@@ -23,7 +23,9 @@ class Adjuncts:
     scope: Scope = field(default_factory=Scope)
     due: float | None = None
     ends_in_deadline: bool = False  # "before turn 30" is a deadline for a target, and an end for anything else
+    is_clearing: bool = field(default=False, compare=False)  # the verb makes "none left" a target, and no ban
     is_only: bool = False  # "only after turn 30": not at any other time
+    is_repeated: bool = field(default=False, compare=False)  # "whenever": one is wanted each time
     is_fading: bool = False
     is_again: bool = False
     is_in_order: bool = False
@@ -41,6 +43,7 @@ class AdjunctReader:
 
     def read(self, adjuncts: Sequence[Adjunct]) -> Adjuncts:
         self.found.is_given = bool(adjuncts)
+        self.found.is_clearing = self.verb.kind in ("DESTROY", "GET", OWN) and not self.is_negated
         for part, is_only, requests, nouns in adjuncts:
             self.found.is_only |= is_only
             match part.name:
@@ -146,12 +149,18 @@ class AdjunctReader:
             self.found.first_of += requests
             return
         tests = [test for request in requests for test in self._tests(request, word in ("IF", "UNLESS"))]
+        self.found.is_repeated |= condition.words[0].folded in ("whenever", "every time", "each time", "any time")
+        is_tallied = any(test.change for test in tests)
+        if is_tallied and word in ("IF", "UNLESS"):  # what has happened so often is so for good
+            if word == "UNLESS" and tests[1:]:
+                raise Misreading("an exception has one condition", condition.words)
+            word = "AFTER" if word == "IF" else "UNTIL"
         if condition.has("OR"):
             if len({replace(test, terms=()) for test in tests}) > 1 or tests[0].negated or tests[0].total:
                 raise Misreading("give each of these conditions a sentence of its own", condition.words)
             tests = [replace(tests[0], terms=tuple(term for test in tests for term in test.terms))]
         several = self.predication.lexicon.several
-        is_for_each = len(tests) == 1 and tests[0].terms[0].entity in several and not tests[0].total
+        is_for_each = len(tests) == 1 and tests[0].terms[0].entity in several and not (tests[0].total or is_tallied)
         if is_for_each:  # each entity has its own time
             self._narrow(where=tuple(tests) if word in ("IF", "AFTER") else (_opposite(tests, condition),))
         elif word in ("UNTIL", "BEFORE"):

@@ -86,6 +86,10 @@ class Orders:
         barred = self._barring(later, clause)
         if all(wish.terms and {*wish.terms} <= {aim.term for aim in self.lexicon.domain.tops} for wish in barred):
             return []  # a wish is to be met before the game is won in any case
+        if all(one.kind == "never" for one in barred) and all(
+            wish.kind == "more" and not wish.terms for wish in earlier
+        ):  # it is never done, so the other yields
+            return [replace(wish, kind="less") for wish in barred]
         done = tuple(test for wish in earlier for test in self._begun(wish, later.words))
         actor = next((action.entity for action in barred[0].actions), "")
         if len(done) == 1 and done[0].terms[0].entity == actor != self.lexicon.me and done[0].terms[0].predicate != IS:
@@ -139,7 +143,7 @@ class Orders:
         if adjuncts.is_only and not request.is_uncounted:
             raise Refusal('"only" could limit the number or the occasion: say each in a sentence', request.words)
         if not request.is_uncounted and all(wish.kind == "level" and wish.least for wish in wishes):
-            return edits_of([timed(replace(wish, least=None, most=wish.least), adjuncts) for wish in wishes])
+            return edits_of([timed(wish, adjuncts) for wish in _as_ceilings(wishes, request)])
         barred = self._barring(request, clause._replace(adjuncts=Adjuncts()))
         occasion = replace(adjuncts.occasion, where=adjuncts.scope.where + adjuncts.occasion.where)
         is_of_subject = any(noun.is_only for noun in request.subjects) or (
@@ -172,7 +176,14 @@ class Orders:
         if barred[0].occasion.where:
             where = tuple(replace(test, negated=True) for wish in barred for test in wish.occasion.where)
             return wishing(replace(barred[0], occasion=replace(occasion, where=occasion.where + where)))
+        if kin := self._kin(barred):  # "only kill rats"
+            return wishing(replace(barred[0], terms=kin, occasion=occasion))
         return wishing(Wish("never", self.source, actions=self._siblings(barred, request), occasion=occasion))
+
+    def _kin(self, barred: Sequence[Wish]) -> tuple[Term, ...]:
+        """Return the other kinds of a family, of which some are not to be killed."""
+        is_spared = all(wish.change < 0 for wish in barred)
+        return self.predication.things.kin([term for wish in barred for term in wish.terms]) if is_spared else ()
 
     def _siblings(self, barred: Sequence[Wish], request: Request) -> tuple[Term, ...]:
         """Return the other actions of the same verbs. The other objects to use are those of the same type."""
@@ -191,11 +202,12 @@ class Orders:
 
     def _excepting(self, wishes: list[Wish], clause: Clause) -> list[Wish]:
         for noun in clause.adjuncts.exceptions:
-            spared = {
-                action
-                for wish in self._barring(Request(noun.words, objects=(noun,)), clause)
-                for action in wish.actions
-            }
+            barred = self._barring(Request(noun.words, objects=(noun,)), clause)
+            if (kin := self._kin(barred)) and len(wishes) == 1 and wishes[0].terms:  # "kill all but the rats"
+                sparing = [timed(wish, clause.adjuncts) for wish in barred if not clause.is_negative]
+                wishes = [replace(wishes[0], terms=kin), *sparing]
+                continue
+            spared = {action for wish in barred for action in wish.actions}
             if not spared or any(wish.kind != "never" or not spared < {*wish.actions} for wish in wishes):
                 raise Misreading("this is not among the things that are forbidden", noun.words)
             wishes = [replace(wish, actions=tuple(one for one in wish.actions if one not in spared)) for wish in wishes]
@@ -210,8 +222,7 @@ class Orders:
             raise Misreading("say what is forbidden instead", request.words)
         if not request.is_uncounted:
             wishes = self.predication.wishes(request, clause.context)
-            ceilings = [replace(wish, least=None, most=wish.least) if wish.most is None else wish for wish in wishes]
-            return edits_of([timed(wish, clause.adjuncts) for wish in ceilings])
+            return edits_of([timed(wish, clause.adjuncts) for wish in _as_ceilings(wishes, request)])
         wishes = self._barring(request, clause._replace(adjuncts=Adjuncts()))
         if not self.lifted(wishes) and any(wish.kind != "never" for wish in wishes):
             raise Misreading("no wish stands against this", request.words)
@@ -229,6 +240,16 @@ class Orders:
 
 def edits_of(wishes: Sequence[Wish]) -> list[Edit]:
     return [edit for wish in wishes for edit in wishing(wish)]
+
+
+def _as_ceilings(wishes: Sequence[Wish], request: Request) -> list[Wish]:
+    """Return the wishes of "only have 3" or "you may have 3". A floor that is said in so many words stays one."""
+    amounts = (request.extent, *(noun.amount for noun in request.objects))
+    if any(amount.side == "OR_MORE" or (amount.kind == "bounds" and amount.least) for amount in amounts):
+        if request.frame.is_permission and any(wish.most is None for wish in wishes):
+            raise Misreading("say how many at most", request.words)
+        return list(wishes)
+    return [replace(wish, least=None, most=wish.least or wish.most) for wish in wishes]
 
 
 def _is_ban(wish: Wish) -> bool:

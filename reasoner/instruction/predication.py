@@ -71,14 +71,32 @@ class Predication:
             raise Misreading("a condition is about what is so, and not about what is possible", request.frame.words)
         if request.frame.has("ONLY"):
             raise Misparse('this "only" belongs to what follows it', request.frame.words)
+        if "AVAILABLE" in request.results and (needs := self._needs(request)):
+            return needs
         wishes = self.wishes(request, context._replace(is_stated=True), implied)
-        tests = (wish.occasion.where + self.fulfilment(wish, request.words, not context.is_passing) for wish in wishes)
+        tests = (wish.occasion.where + self.fulfilment(wish, request.words) for wish in wishes)
         return [one for some in tests for one in some]
 
-    def fulfilment(self, wish: Wish, words: Phrase, is_lasting: bool = True) -> tuple[Condition, ...]:
+    def _needs(self, request: Request) -> list[Condition]:
+        """Return what has to hold of the player for a thing to be "available": what making it needs."""
+        (noun, *others), lexicon = request.subjects + request.objects or (Noun(),), self.lexicon
+        thing = self.things.named(noun.words) if noun.words and not noun.amount.is_level else None
+        if not (thing and thing.is_named and thing.makers):
+            return []
+        needs = [
+            Condition(need.terms, need.least)
+            for need in lexicon.actions[thing.makers[0]].preconditions
+            if not need.negated and need.terms[0].entity == lexicon.me
+        ]
+        if others or thing.makers[1:] or request.frame.negated or not needs:
+            raise Refusal("say what has to be known or built first", request.words)
+        return needs
+
+    def fulfilment(self, wish: Wish, words: Phrase) -> tuple[Condition, ...]:
         """Return the conditions under which a wish is fulfilled. What has happened so often is so for good."""
         is_loose = bool(self.things.left_of(wish.terms)) or all(map(self.things.is_left, wish.terms))
-        if wish.change and wish.terms and wish.least and wish.most is None and is_loose and is_lasting:
+        is_total = is_loose or (wish.change < 0 and not wish.each)
+        if wish.change and wish.terms and wish.least and wish.most is None and is_total:
             return (Condition(wish.terms, wish.least, change=wish.change),)
         is_tallied = wish.change < 0 or (wish.change and not wish.actions)
         if not wish.terms or wish.kind in ("more", "less") or is_tallied:
@@ -96,8 +114,10 @@ class Predication:
             raise Misreading('this can be said of "every" one, or of those that meet a condition', noun.amount.words)
         scope = self._entities(noun.words)
         for qualifier in noun.qualifiers:
+            if qualifier.extent.preposition in ("TO", "BY") and not qualifier.verb.kind:
+                raise Misparse("this is a level to reach, and picks out nothing", qualifier.words)
             tests = self.conditions(qualifier, Context(Scope(scope.entity), is_passing=True))
-            if any(test.terms[0].entity != scope.entity or test.total for test in tests):
+            if any(test.terms[0].entity != scope.entity or test.total or test.change for test in tests):
                 raise Misreading(f"this says nothing about a {scope.entity}", qualifier.words)
             scope = scope.within(Scope("", tuple(tests)))
         return scope
@@ -145,6 +165,8 @@ class Predication:
             raise faults[0] if faults else Misparse("this cannot be the subject here", subject.words)
         if verb.kind in (*_LINKING, "HAVE") and not request.objects and self.things.named(subject.words):
             is_moving = verb.kind != "BE" or stemmed(verb.words) in (stems("grow"), stems("rise"), stems("climb"))
+            if is_moving and self.lexicon.entity(subject.words) in self.lexicon.several and not request.extent.is_level:
+                raise Misreading("say what of theirs is to change", request.words)
             if not (request.extent.kind or request.results or is_moving):
                 raise Misreading("this needs an ending", request.words)
             moved = verb if request.extent.kind or request.results or verb.kind != "BE" else verb._replace(kind="RAISE")
@@ -214,6 +236,8 @@ class Predication:
 
     def _of_noun(self, noun: Noun, request: Request, context: Context) -> Iterator[Wish]:
         verb, words, amount = request.verb, noun.words, together(noun.amount, request.extent)
+        if amount.words and amount.words[0].folded == "by" and not verb.can_be("RAISE", "LOWER", "FALL"):
+            raise Misreading('say "turn" with the number', amount.words, [f"by turn {amount.least or 0:g}"])
         is_denied = context.negated != (amount.kind == "no") and not amount.is_level
         if len(noun.qualifiers) == 1 and is_denied and verb.kind in ("", "HAVE", "KEEP", "BE"):
             yield from self._none_such(noun, context)
@@ -242,7 +266,7 @@ class Predication:
         ):
             yield from self._untouched(words, request, context)
             return
-        if "PRESENT" in request.results:
+        if request.results & {"PRESENT", "AVAILABLE"}:
             verb = self._presence(verb, amount, context, request.words)
         is_setting = amount.is_level or any("HIGH" in word.classes or "LOW" in word.classes for word in amount.words)
         if verb.kind == "SET" and amount.kind and not is_setting:
@@ -265,7 +289,7 @@ class Predication:
         """Tell whether "keep" is about things that there are already, as in "hold on to my ships"."""
         thing = self.things.named(noun.words) if noun.words else None
         if not thing or not thing.states:
-            return bool(thing and thing.left)
+            return bool(thing and thing.left) and noun.pronoun != "-"
         is_held = any(root in stems("hold retain preserve") for root in stemmed(verb.words))
         is_owned = is_held or noun.amount.kind == "all" or ("my" in noun.words[0].marks and bool(thing.makers))
         return (
@@ -351,4 +375,4 @@ def _either(wishes: Sequence[Wish], request: Request) -> Wish:
 
 
 def _is_of_size(amount: Amount) -> bool:
-    return any(word.folded in _SIZES for word in amount.words)
+    return any(word.folded.split()[-1] in _SIZES for word in amount.words)

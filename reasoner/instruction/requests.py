@@ -10,6 +10,7 @@ from reasoner.instruction.word_lists import HARMING
 from reasoner.instruction.words import Form, Misparse, Misreading, Phrase, text_of
 
 OWN = "ACT"  # the class of a verb that is the game's own
+_RESULTS = ("PRESENT", "AVAILABLE", "ALONE", "PER_TURN")
 _NOTHING = ("nothing", "nobody", "no one")
 
 
@@ -47,13 +48,17 @@ class Request(NamedTuple):
     objects: tuple[Noun, ...] = ()
     extent: Amount = Amount()
     subjects: tuple[Noun, ...] = ()
-    results: frozenset[str] = frozenset()  # PRESENT, ALONE or PER_TURN
+    results: frozenset[str] = frozenset()  # the classes of "alive", "available", "alone" and "a turn"
     is_choice: bool = False  # its objects are joined by "or"
     is_passive: bool = False
 
     @property
     def is_uncounted(self) -> bool:
         return not self.extent.is_level and not any(noun.amount.is_level for noun in self.objects)
+
+    @property
+    def is_lack(self) -> bool:
+        return self.verb.kind == "HAVE" and (self.frame.negated or any(one.amount.kind == "no" for one in self.objects))
 
     @property
     def is_bare(self) -> bool:
@@ -76,6 +81,7 @@ class Discourse:
         """`foe` is the game's word for "they" where that stands for nothing before it."""
         self.foe, self.about, self.is_entity = Noun(foe), tuple(about), is_entity
         self.last: Request | None = None
+        self.entities: tuple[Noun, ...] = ()  # the latest that were named
         self.has_asked = bool(about)  # a bare verb can take its object from an earlier clause, but not from a condition
 
     def request(self, node: Node, frames: Sequence[Node] = (), is_main: bool = False) -> Request:
@@ -94,9 +100,13 @@ class Discourse:
             node.one("subject"),
         )
         subjects = self.nouns(subject.parts[0], is_subject=True) if subject else ()
-        self.about = subjects or self.about
+        if subject and (excepted := subject.one("thing")):  # "every ship but the flagship"
+            other = Request(excepted.words, Frame(True), Verb("BE"), self.nouns(excepted))
+            subjects = tuple(noun._replace(qualifiers=(*noun.qualifiers, other)) for noun in subjects)
+        lacked = (said.objects for noun in subjects for said in noun.qualifiers if said.is_lack)
+        self.about = next(lacked, ()) or subjects or self.about  # "a ship without a sail should get one"
         objects = self.nouns(listing, verb) if listing else ()
-        extents, results = node.all("extent"), frozenset(part.name for part in node.all("PRESENT", "ALONE", "PER_TURN"))
+        extents, results = node.all("extent"), frozenset(part.name for part in node.all(*_RESULTS))
         is_passive = _check(node, frame, verb)
         may_have_gap = (is_main and (self.has_asked or bool(extents))) or (
             node.name == "request" and any(extent.has("level") for extent in extents)
@@ -122,8 +132,11 @@ class Discourse:
         node = next(part for part in adjunct.parts if part.name != "ONLY")
         requests = [self.request(said) for said in node.all("said")]
         listing = (node.one("scope") or node).one("thing", "things")
+        about = self.about
+        if node.name == "scope" and self.entities:  # "build ships, and put a sail on each of them"
+            self.about = self.entities
         nouns = self.nouns(listing) if listing else ()
-        self.about = nouns or self.about
+        self.about = nouns or about
         return Adjunct(node, adjunct.has("ONLY"), requests, nouns)
 
     def nouns(self, listing: Node, verb: Verb = NO_VERB, is_subject: bool = False) -> tuple[Noun, ...]:
@@ -145,6 +158,7 @@ class Discourse:
                 meant = self._meant(pronoun, nouns[-1:] or self.about, verb, is_subject, thing.words)
                 noun = noun._replace(amount=Amount("a")) if text_of(thing.words).casefold() == "one" else noun
                 nouns += [one._replace(amount=noun.amount, pronoun=pronoun, is_only=noun.is_only) for one in meant]
+        self.entities = tuple(noun for noun in nouns if self.is_entity(noun.words)) or self.entities
         return tuple(nouns)
 
     def _meant(

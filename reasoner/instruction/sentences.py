@@ -13,9 +13,9 @@ from reasoner.instruction.occasions import AdjunctReader
 from reasoner.instruction.orders import Orders
 from reasoner.instruction.predication import Predication
 from reasoner.instruction.priorities import Priorities
-from reasoner.instruction.requests import NO_VERB, Adjunct, Discourse, Noun, Request, Verb
+from reasoner.instruction.requests import NO_VERB, OWN, Adjunct, Discourse, Noun, Request, Verb
 from reasoner.instruction.syntax import Node
-from reasoner.instruction.words import Misparse, Misreading, text_of
+from reasoner.instruction.words import Misparse, Misreading, Refusal, text_of
 from reasoner.lattice.edits import Edit
 
 _OF_ONE_CLAUSE = ("FIRST", "SECOND", "SOON")  # other adjuncts that open a sentence hold for all its clauses
@@ -65,9 +65,15 @@ class Interpreter:
         before = [discourse.adjunct(one) for one in (opening.all("adjunct") if opening else ())]
         lasting = [one for one in before if one.node.name not in _OF_ONE_CLAUSE]
         self.opening, before = lasting or self.opening, before if lasting else before + self.opening
+        if statement.name == "focus" and (who := statement.one("subject")):  # "ships should focus on speed"
+            if who.has("EXCEPT"):
+                raise Misreading("put the exception at the end", who.words)
+            before = [*before, Adjunct(who._replace(name="scope"), False, [], discourse.nouns(who.parts[0]))]
         frame, requests = self._statement(
             statement, frames, is_elided=statement is part, has_closing=bool(closing or opening)
         )
+        if opening and requests and requests[0].verb.form == "s" and not (requests[0].subjects or frame.words):
+            raise Misparse("this verb belongs to the condition before it", requests[0].verb.words)
         about, last = discourse.about, discourse.last
         after = [
             discourse.adjunct(one) for one in (*statement.all("adjunct"), *(closing.all("adjunct") if closing else ()))
@@ -102,6 +108,11 @@ class Interpreter:
             if not is_whole or not self.previous or not self.previous.requests:
                 raise Misparse("the sentence stops short", statement.words[-1:])
             said = self.previous.requests[0]
+            if not (said.is_uncounted or has_closing):  # "two ships, and stop there"
+                ceiling = _no_more_than(said, Request((), objects=(Noun(amount=Amount("no"), pronoun="-"),)))
+                if ceiling is None:
+                    raise Misreading("it is unclear what is to stop", statement.words)
+                return ceiling.frame, [ceiling]
             objects = tuple(noun._replace(amount=Amount()) for noun in said.objects)
             return frame, [said._replace(frame=frame, objects=objects, extent=Amount())]
         if statement.name in ("request", "waiting"):
@@ -140,12 +151,20 @@ class Interpreter:
         earlier = self.previous.requests[0] if self.previous and self.previous.requests else None
         if earlier and (ceiling := _no_more_than(earlier, request)):
             return ceiling
+        if earlier and joint and joint.has("THEN") and self._is_name_and_verb(request):
+            if earlier.verb.kind != OWN:
+                raise Refusal("this is a name as well as a verb: say what to do with it", request.words)
+            return request._replace(verb=earlier.verb, objects=(Noun(request.words),))
         is_gapped = not request.verb.kind and not request.subjects and request.frame.classes <= {"NOT"}
         if not (earlier and joint and is_gapped and self.previous) or earlier.is_passive or self.previous.is_negative:
             return request
         is_pronoun = any(noun.pronoun for noun in request.objects[:1])
         needs_verb = request.is_bare or request.frame.negated or earlier.verb.kind == "DESTROY" or is_pronoun
         return request._replace(verb=earlier.verb) if needs_verb else request
+
+    def _is_name_and_verb(self, request: Request) -> bool:
+        is_verb = request.verb.kind == OWN and len(request.words) == 1 and not request.frame.words
+        return is_verb and text_of(request.words).casefold() in map(str.casefold, self.lexicon.by_name)
 
     def _shares_negation(
         self, joint: Node | None, statement: Node, frame: Frame, requests: Sequence[Request], is_parallel: bool
@@ -166,6 +185,8 @@ class Interpreter:
         is_gerund = bool(request and request.verb.form == "ing" and not frame.words)
         if joint.has("WITHOUT") and not is_gerund:
             raise Misreading("say without doing what", statement.words)
+        if joint.has("BY") and (was_negated or not is_gerund):  # "gain speed by fitting sails" asks for both
+            raise Misparse("this names no means", statement.words)
         return joint.has("WITHOUT") or ((joint.has("OR") or (was_negated and is_gerund)) and not frame.negated)
 
     def _read(self, clause: Clause) -> list[Edit]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator, Mapping
+from itertools import dropwhile
 from typing import NamedTuple
 
 from reasoner.instruction.templates import is_gap, matches
@@ -17,6 +18,8 @@ _MARKS |= dict.fromkeys(("total", "overall", "altogether", "combined"), "total")
 _SEPARABLE = {"OVER", "UNDER", "OR_MORE", "OR_LESS", "FIRST", "MORE", "MANY", "MATTERS", "PRESENT", "GOOD", "MUST"}
 _SEPARABLE |= {"ANY", "THEN", "HIGH", "ALL", "RAISES", "AND", "SO_THAT", "BEATS", "PER_TURN", "LIKE", "ALONE"}
 _SEPARABLE |= {"WANT"}
+_CONDITIONAL = ("if", "when", "whenever", "where", "wherever", "as", "once")
+_OPENERS = ("so", "and", "but")
 _PARTICLES = ("up", "down", "out", "off", "back", "away")
 _UTMOST = [(*start.split(),) for start in ("as possible", "as you can", "as we can", "as you possibly can")]
 
@@ -105,7 +108,7 @@ class _Tagger:
         words = [word for word in self._grouped(words) if "CLOSING" not in word.classes]
         following = (*_texts(words)[1:], ",")
         words = [word for word, after in zip(words, following, strict=False) if not word.text == after == ","]
-        return words[1:] if words and "COMMA" in words[0].classes else words
+        return list(dropwhile(lambda word: word.folded in _OPENERS or "COMMA" in word.classes, words))
 
     def _filled(self, words: Phrase) -> Iterator[Word]:
         """Yield the words, with each idiom that has gaps replaced."""
@@ -152,6 +155,8 @@ class _Tagger:
             return None  # it would cut a name in two
         if self.english.classes_of(span[:1]) & HARMING and any("my" in word.marks for word in span[1:]):
             return None  # an idiom of harm is about somebody else's things
+        if not other and texts[0] in _CONDITIONAL and "only" in _texts(words[:at]):
+            return None  # without its condition, "only sail if needed" would forbid all else
         if idiom is not None and place not in self.idioms_met:
             self.idioms_met.append(place)
         return span, other

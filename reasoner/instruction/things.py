@@ -72,6 +72,19 @@ class Things:
         """Tell whether a term counts the things of one kind that lie or move about."""
         return term in self._counts.values()
 
+    def kin(self, counts: Sequence[Term]) -> Terms:
+        """Return the counts of the other kinds in the smallest family that has some kinds and more."""
+        families: dict[Term, list[Term]] = {}
+        for one in self.lexicon.influences:
+            if self.is_left(one.cause) and self.is_left(one.effect) and one.sign > 0 and one.kind == "indirect":
+                families.setdefault(one.effect, []).append(one.cause)
+        groups = [self.left_named(one.means) for one in self.lexicon.domain.synonyms if one.means[1:]]
+        family = min((kinds for kinds in (*families.values(), *groups) if {*counts} < {*kinds}), key=len, default=())
+        return tuple(dict.fromkeys(term for term in family if term not in counts))
+
+    def left_named(self, names: Sequence[str]) -> list[Term]:
+        return [self._counts[name] for name in names if name in self._counts]
+
     def wanted(self, terms: Sequence[Term]) -> int:
         """Return the direction in which the lattice wants the first of some terms that it has a goal for."""
         goals = self.lexicon.lattice.by_term

@@ -53,6 +53,9 @@ class Topics:
             if asking.is_counted and not topic.states:
                 raise Refusal("the game does not count these", words)
             return topic
+        is_sought = any(root in stems("find discover") for root in stemmed(verb.words))
+        if thing.is_theirs and verb.kind in ("GET", "HASTEN") and not (is_sought or thing.left or asking.shunned):
+            raise Misreading("say what to do to these, such as attack them", words)
         if is_foreign and verb.kind != "AVOID":
             return Topic(thing.foes, is_lowered=verb.kind in LOWERING)
         is_measured = not thing.left and thing.states and thing.states[0] in self.lexicon.quantities
@@ -86,6 +89,8 @@ class Topics:
             return Topic(held or thing.left, is_lowered=is_lowered)
         wanted, wanted_left = self.things.wanted(thing.contacts), self.things.wanted(thing.left)
         is_harmful = wanted < 0 or (not wanted and wanted_left < 0 and self._are_kin_harmful(thing))
+        if is_harmful and kind == "GET" and verb.can_be("DESTROY") and stemmed(verb.words) != stems("hit"):
+            raise Misreading("these are chased to kill them, and not to meet them", words)
         if not (kind or wanted or is_harmful):  # no verb says to meet them, and the lattice has no view of it
             if not wanted_left or asking.shunned:
                 raise Misreading("say what to do with these, such as get, avoid or kill them", words)

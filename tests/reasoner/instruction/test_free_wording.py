@@ -44,6 +44,25 @@ MEANINGS = {
             "player knows Smelting"
         ),
         "earn at least 10 gold per turn": "keep player income at least 10",
+        "six cities is plenty, stop there": "keep player cities at most 6",
+        "keep about 100 gold": "keep player treasury between 90 and 110",
+        "keep about 100 gold in reserve": "keep player treasury at least 100",
+        "our cities are too small": "have more city size",
+        "grow the capital to size 12": "keep city size at least 12 for each city, where city has Palace",
+        "make peace if we lose a city": "make peace more often, once player cities has fallen by 1",
+        "once the treasury hits 500, lower taxes": "have less player tax rate, once player treasury is at least 500",
+        "once Lancers are available, build them": "build Lancers more often, once player knows Stirrups",
+        "under Kingdom, never buy": "never buy, where player governed by Kingdom",
+        "Workers should prioritize roads": "make Road more often (×16), where unit is Workers",
+        "only build Walls when needed": "build Walls less often",
+        "increase science by building Libraries": "have more player science; build Library more often",
+        "every city except the capital should build Settlers": "build Settlers more often, where not (city has Palace)",
+        "any city without a Granary should start on one": (
+            "achieve and keep city has Granary for each city, where not (city has Granary)"
+        ),
+        "found nine cities and put a Granary in each of them": (
+            "keep player cities at least 9; achieve and keep city has Granary for each city"
+        ),
     },
     "rts": {
         "replace footmen with archers": (
@@ -53,6 +72,12 @@ MEANINGS = {
         "don't lose more than 3 peasants": "lower player count of peasant by at most 3",
         "don't let the peasants die": "never lower player count of peasant",
         "keep threat under 10": "keep player threat at most 9",
+        "stop mining": 'never take the action "unit harvest gold"',
+        "never build a second townhall": "keep player count of town hall at most 1",
+        "build a tower whenever you have 900 gold": "build tower more often (×16), where player gold is at least 900",
+        "kill their archers before their footmen": (
+            "attack more often, where enemy is archer; attack less often, where enemy is footman"
+        ),
         "spare their peasants": "never attack, where enemy is peasant",
         "never run out of gold": "keep player gold at least 1",
         "don't attack until you have 5 knights": "never attack, until player count of knight is at least 5",
@@ -60,6 +85,13 @@ MEANINGS = {
     "zelda": {
         "no sword after turn 50": "never press USE, from turn 50",
         "kill slimes rather than bats": 'the policy prefer "minimize slime count" to "minimize bat count" (×16)',
+        "only kill bats": "never lower slime count",
+        "kill everything except the bats": "keep slime count at 0; never lower bat count",
+        "kill all monsters within 200 ticks": "keep monster count at 0, by turn 200",
+        "stop chasing monsters": "never lower monster count",
+        "use the sword five times at most": "press USE at most 5 times",
+        "stand still for the first 10 ticks": "never press UP or LEFT or DOWN or RIGHT, until turn 10",
+        "win without using the sword": 'never take the action "avatar press USE"; achieve and keep game is won',
         "get a high score": "have more game score",
         "never take the key until you have killed 2 monsters": (
             "never bring about avatar touches key, until monster count has fallen by 2"
@@ -88,6 +120,7 @@ MEANINGS = {
         "if you have only one way out, move up": "move up more often (×16), where runner ways out is under 2",
         "minimize the risk of capture": 'never bring about "runner is caught"',
         "never let the distance fall to 1": "keep adversary distance at least 2 for each adversary",
+        "only go to squares with 3 or more exits": "keep runner ways out at least 3",
         "minimize the distance": "have less adversary distance",
     },
     "couriers": {
@@ -112,6 +145,9 @@ REFUSALS = {
         "leave Chiefdom": "how many to leave",
         "build -3 Militia": "not a word",
         "when the treasury is low, raise taxes": "give a number",
+        "start a revolution": "say which one",
+        "only build Walls if possible": "stops short",
+        "get Writing by 1950": 'say "turn"',
         "we are at war": "how things are",
     },
     "rts": {"destroy 3 enemy buildings": "does not count"},
