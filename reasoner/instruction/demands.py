@@ -104,7 +104,8 @@ class Demands:
         every = [action.term for action in lexicon.actions.values() if not action.is_group]
         if len(topic.actions) == len(every) > 1 and not (context.negated or amount.kind):
             raise Misreading("this names every action that there is", words)
-        if amount.is_percent or (amount.is_level and (amount.preposition == "AT" or verb.kind == "SET")):
+        is_set = amount.preposition == "AT" or verb.kind == "SET" or (amount.preposition == "TO" and not verb.kind)
+        if amount.is_percent or (amount.is_level and is_set):
             topic = self._as_share(topic, amount, words)
         if context.is_rate:
             return self._as_rate(topic, words)
@@ -232,7 +233,11 @@ class Demands:
         is_much = amount.kind == "more" and "MORE" not in amount.words[-1].classes  # "do not load much ore"
         if amount.kind == "so many" or is_much:
             return replace(wish, kind="more" if topic.is_lowered else "less")
-        if amount.kind == "fewer" or (amount.kind == "all" and verb.kind != "AVOID") or verb.kind == "LIMIT":
+        if (
+            amount.kind == "fewer"
+            or (amount.kind == "all" and verb.kind != "AVOID")
+            or verb.kind in ("LIMIT", "HASTEN")
+        ):
             raise Misreading("it is unclear what is wanted instead", [*verb.words, *amount.words])
         if topic.is_lowered and topic.states:
             if is_proposition and topic.states[0].entity == lexicon.me:
@@ -304,11 +309,9 @@ class Demands:
             is_repeated = is_many and (amount.kind == "more" or (is_contact and states[0].predicate != IS))
             return wish if is_repeated or (len(states) > 1 and amount.kind != "a") else replace(wish, kind="achieve")
         is_fixture = states[0].entity == topic.actions[0].entity and states[0].predicate != IS
-        if (
-            is_fixture
-            and {states[0].entity, EVERYWHERE} & {context.scope.entity, context.about}
-            and amount.kind != "more"
-        ):
+        is_for_each = bool({states[0].entity, EVERYWHERE} & {context.scope.entity, context.about})
+        is_for_each |= amount.kind == "all" and stems(states[0].entity)[0] in stemmed(words)  # "every ship has sails"
+        if is_fixture and is_for_each and amount.kind != "more":
             return replace(wish, kind="achieve") if not states[1:] or amount.kind == "a" else wish
         return self._level(wish, topic, verb, Amount("bounds", 1.0), context) if is_one else wish
 

@@ -53,7 +53,8 @@ def frame_of(nodes: Sequence[Node], subject: Phrase = ()) -> Frame:
     leave = [
         at
         for at, name in enumerate(names)
-        if name == "ALLOWED" or (name == "MAY" and names[at + 1 : at + 2] != ["YOU"])
+        if name == "ALLOWED"
+        or (name == "MAY" and (names[at + 1 : at + 2] != ["YOU"] or " " in parts[at].words[0].text))
     ]
     is_permission = bool(leave) and not negations and not {"WANT", "IF", "TRY"} & {*names[: leave[0]]}
     return Frame(bool(negations) or "OUT_OF" in names, frozenset(names), words, (*names[::-1], "")[0], is_permission)

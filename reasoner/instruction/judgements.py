@@ -19,6 +19,8 @@ def judgement(clause: Clause, priorities: Priorities) -> list[Edit]:
         if negated and len(grade.parts) == 1 and grade.words[0].folded.startswith(("matter", "count")):
             return priorities.switched(clause, is_on=False)
         return priorities.weighed(clause, _factor(grade, negated))
+    if grade.words[-1].folded.endswith(("weak", "slow")) and priorities.is_mine(clause):
+        raise Misreading("this complains of too little, and not of too much", clause.statement.words)
     if grade.has("GOOD", "BAD") and not grade.has("NUMBER"):
         return priorities.liked(clause, grade.has("GOOD") != (grade.has("FEWER") != negated))
     if grade.has("ALLOWED", "FORBIDDEN") and not is_graded:

@@ -46,8 +46,9 @@ class Orders:
     def _wishes(self, clause: Clause) -> list[Wish]:
         (request,), adjuncts, frame = clause.requests, clause.adjuncts, clause.frame
         is_taste = frame.has("DISLIKE") or (frame.negated and frame.has("LIKE") and not frame.says("would"))
+        is_taste |= frame.negated and frame.says("have to", "need to")
         wishes = [timed(wish, adjuncts) for wish in self.predication.wishes(request, clause.context)]
-        if is_taste:  # "I do not like them" forbids nothing
+        if is_taste:  # "I do not like them" and "you do not have to" forbid nothing
             wishes = [replace(wish, kind="less", strength=STRONG) if _is_ban(wish) else wish for wish in wishes]
         wishes = self._excepting(wishes, clause)
         if adjuncts.is_in_order:
@@ -67,6 +68,8 @@ class Orders:
         """Return when a wish counts as done, for what has to wait for it. Of "more" of what is made, one is enough."""
         if wish.kind == "more" and (left := self.predication.things.left_of(wish.terms)):
             return (Condition(left, negated=True),)
+        if wish.kind == "more" and wish.terms[1:] and self.lexicon.is_kind(wish.terms[0]):
+            raise Refusal("say how many have to come first", words)
         if wish.kind == "more" and wish.terms and wish.terms[0].argument:
             return (Condition(wish.terms, total=True),)
         if wish.kind == "less" and wish.terms and not wish.actions:

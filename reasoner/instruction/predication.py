@@ -151,6 +151,10 @@ class Predication:
             if context.negated:
                 raise Misreading("two negations leave it unclear what is wanted", request.words)
             subject, context = subject._replace(amount=Amount()), context._replace(negated=True)
+        if request.verb.kind == "BE" and any(
+            one.pronoun == "-" and one.words == subject.words for one in request.objects
+        ):
+            raise Misparse("this amount is of the subject itself", request.words)
         rest, verb, faults = request._replace(subjects=()), request.verb, []
         if is_foe(subject.words) and verb.kind in ("HAVE", "GET", "MAKE") and request.objects:
             theirs = tuple(noun._replace(words=[*subject.words, *noun.words]) for noun in request.objects)

@@ -61,6 +61,12 @@ class Priorities:
         )
         return edits_of([timed(wish, clause.adjuncts) for wish in (wishes if is_liked else less)])
 
+    def is_mine(self, clause: Clause) -> bool:
+        """Tell whether a clause judges what I have, as "our fleet" or "progress", and not a kind of thing."""
+        wanted = clause.requests[0]
+        is_marked = any("my" in word.marks for word in wanted.words)
+        return is_marked or not all(len(wish.actions) == 1 == len(wish.terms) for wish in self._wanted(wanted, clause))
+
     def enough(self, clause: Clause) -> list[Edit]:
         """Read "two ships are enough"."""
         wishes = self._wanted(clause.requests[0], clause)

@@ -212,7 +212,7 @@ class Topics:
         rest = noun[1:] if is_theirs and noun[1:] else noun
         named = [
             term
-            for name in lexicon.names(rest, may_be_part=False)
+            for name in lexicon.names(rest, may_be_part=not action.target)
             for term in lexicon.by_name[name]
             if term in lexicon.propositions
         ]
