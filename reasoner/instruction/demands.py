@@ -313,7 +313,8 @@ class Demands:
         is_for_each |= amount.kind == "all" and stems(states[0].entity)[0] in stemmed(words)  # "every ship has sails"
         if is_fixture and is_for_each and amount.kind != "more":
             return replace(wish, kind="achieve") if not states[1:] or amount.kind == "a" else wish
-        return self._level(wish, topic, verb, Amount("bounds", 1.0), context) if is_one else wish
+        one = Amount("bounds", 1.0, preposition="BY" * (amount.kind == "any"))  # "another" is one more
+        return self._level(wish, topic, verb, one, context) if is_one else wish
 
     def _scoped(self, wish: Wish, context: Context, words: Phrase) -> Wish:
         """Return a wish as it is for each entity of its scope, which must be the ones that it is about."""

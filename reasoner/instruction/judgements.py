@@ -116,4 +116,4 @@ def _factor(grade: Node, negated: bool) -> float | None:
         return 1 / (_strength(grade) or 1) if is_less else _strength(grade)
     if is_less or negated or any(word.folded.startswith("too") for word in grade.words):
         return 1 / STEP
-    return STEP if grade.has("REFOCUS") or (grade.has("MORE") and grade.has("MATTERS")) else None
+    return STEP if grade.has("REFOCUS", "SLIGHTLY") or (grade.has("MORE") and grade.has("MATTERS")) else None

@@ -21,6 +21,7 @@ _VAGUE = frozenset(
     stems("production output yield amount number level supply quantity count size stock reserve cushion of")
 )
 _TRANSITIVE = frozenset({"ACT", "MAKE", "HAVE", "DESTROY"})  # before "a" or "my", such a word is a verb
+_PARTICLES = frozenset({"out", "off"})  # by itself, such a part of a phrase names nothing
 _MOST_CHOICES = 6
 
 
@@ -56,8 +57,8 @@ class Sense(NamedTuple):
         if name and name <= typed:
             return Fit.NAME
         if typed == self.entity:
-            return Fit.ENTITY if not name and predicate <= _VAGUE else None
-        is_named = bool((name or predicate) & (typed - self.entity))
+            return Fit.ENTITY if not name and predicate <= _VAGUE and not self.is_everyday else None
+        is_named = bool((name or predicate) & (typed - self.entity - _PARTICLES))
         return Fit.PART if is_named and not self.is_everyday and len(self.terms) == 1 else None
 
 

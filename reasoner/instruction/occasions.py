@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from reasoner.domain import Condition
+from reasoner.domain import IS, Condition
 from reasoner.instruction.demands import EVERYWHERE, Context, Scope
 from reasoner.instruction.predication import Predication
 from reasoner.instruction.requests import OWN, Adjunct, Noun, Request, Verb
@@ -149,6 +149,8 @@ class AdjunctReader:
             self.found.first_of += requests
             return
         tests = [test for request in requests for test in self._tests(request, word in ("IF", "UNLESS"))]
+        if condition.words[0].folded in ("where", "wherever", "without", "with no"):  # there, and not just anywhere
+            tests = [replace(test, total=False) if self._is_fixture(test) else test for test in tests]
         self.found.is_repeated |= condition.words[0].folded in ("whenever", "every time", "each time", "any time")
         is_tallied = any(test.change for test in tests)
         if is_tallied and word in ("IF", "UNLESS"):  # what has happened so often is so for good
@@ -181,6 +183,13 @@ class AdjunctReader:
             with suppress(Misreading):
                 return self.predication.conditions(request, context, self.verb)
         return self.predication.conditions(request, context)
+
+    def _is_fixture(self, test: Condition) -> bool:
+        """Tell whether a condition asks if there is a thing of the sort that one entity has, such as a ship's sail."""
+        term, lexicon = test.terms[0], self.predication.lexicon
+        return (
+            test.least == 1 and term in lexicon.propositions and term.entity in lexicon.several and term.predicate != IS
+        )
 
     def _is_event(self, test: Condition) -> bool:
         """Tell whether a condition is about meeting a thing, which is true only for a moment."""

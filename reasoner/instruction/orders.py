@@ -56,6 +56,8 @@ class Orders:
         for later in adjuncts.first_of:
             wishes += self._held_back(later, wishes, clause)
         for purpose in adjuncts.purposes:
+            if request.verb.kind == "USE":
+                raise Misreading("say what these are to do", [*request.words, *purpose.words])
             is_gain = all(noun.amount.kind in ("", "more") for noun in purpose.objects) and not purpose.extent.kind
             if not (purpose.verb.kind or purpose.frame.words) and (clause.is_negative or not is_gain):
                 raise Misreading("this names no purpose", purpose.words)
@@ -68,6 +70,8 @@ class Orders:
         """Return when a wish counts as done, for what has to wait for it. Of "more" of what is made, one is enough."""
         if wish.kind == "more" and (left := self.predication.things.left_of(wish.terms)):
             return (Condition(left, negated=True),)
+        if foes := self._foes(wish):
+            return (Condition(foes, negated=True, total=True),)
         if wish.kind == "more" and wish.terms[1:] and self.lexicon.is_kind(wish.terms[0]):
             raise Refusal("say how many have to come first", words)
         if wish.kind == "more" and wish.terms and wish.terms[0].argument:
@@ -75,6 +79,12 @@ class Orders:
         if wish.kind == "less" and wish.terms and not wish.actions:
             return (Condition(wish.terms, negated=True),)
         return self.predication.fulfilment(wish, words)
+
+    def _foes(self, wish: Wish) -> tuple[Term, ...]:
+        """Return the kinds of somebody else's entities that a wish for more of an action is aimed at."""
+        tests = wish.occasion.where if wish.kind == "more" and not wish.terms else ()
+        kinds = (term for test in tests if not test.negated for term in test.terms if term.predicate == IS)
+        return tuple(term for term in kinds if term.entity not in self.lexicon.actors)
 
     def _in_order(self, wishes: Sequence[Wish], words: Phrase) -> list[Wish]:
         ordered = [replace(wish, due=0) for wish in wishes[:1]]
@@ -111,7 +121,8 @@ class Orders:
         if last.until is not None or last.before:
             later.adjuncts.occasion = replace(occasion, since=last.until or occasion.since, after=last.before)
             return earlier
-        if all(wish.kind == "more" and not (wish.terms and wish.terms[0].argument) for wish in wishes):
+        is_endless = all(wish.kind == "more" and not (wish.terms and wish.terms[0].argument) for wish in wishes)
+        if is_endless and not all(map(self._foes, wishes)):
             later.adjuncts.occasion = replace(
                 occasion, since=occasion.since or EARLY
             )  # it is never done, so it goes early

@@ -18,6 +18,7 @@ from reasoner.instruction.words import Misparse, Misreading, Phrase, Refusal, st
 from reasoner.lattice.wish import Wish
 
 _LINKING = ("", "BE", "FALL", "RAISE")  # verbs after which the rest is about the subject itself
+_MADE = ("done", "finished", "complete", "ready", "up and running", "in place")
 _SIZES = frozenset(["big", "large", "huge", "small", "strong", "bigger", "larger", "smaller", "biggest", "largest"])
 _QUALITIES = _SIZES | {"little", "stronger", "strongest", "faster", "good", "better", "best", "high", "low"}
 
@@ -75,7 +76,12 @@ class Predication:
             return needs
         wishes = self.wishes(request, context._replace(is_stated=True), implied)
         tests = (wish.occasion.where + self.fulfilment(wish, request.words) for wish in wishes)
-        return [one for some in tests for one in some]
+        found = [one for some in tests for one in some]
+        is_of_all = any(noun.amount.kind == "all" for noun in request.subjects + request.objects)
+        several = self.lexicon.several
+        if is_of_all and any(one.terms[0].entity in several and not (one.total and one.negated) for one in found):
+            raise Refusal("a condition can be about one, or a number of them, but not about every one", request.words)
+        return found
 
     def _needs(self, request: Request) -> list[Condition]:
         """Return what has to hold of the player for a thing to be "available": what making it needs."""
@@ -165,7 +171,14 @@ class Predication:
                 return self._of_objects(rest, context._replace(scope=scope.within(context.scope)))
             except Misreading as fault:
                 faults.append(fault)
-        if subject.qualifiers or (subject.amount.is_level and (request.objects or request.extent.kind)):
+        is_graded = (
+            subject.amount.kind in ("more", "fewer") and self.lexicon.entity(subject.words) in self.lexicon.several
+        )
+        if (
+            subject.qualifiers
+            or (is_graded and request.objects)
+            or (subject.amount.is_level and (request.objects or request.extent.kind))
+        ):
             raise faults[0] if faults else Misparse("this cannot be the subject here", subject.words)
         if verb.kind in (*_LINKING, "HAVE") and not request.objects and self.things.named(subject.words):
             is_moving = verb.kind != "BE" or stemmed(verb.words) in (stems("grow"), stems("rise"), stems("climb"))
@@ -330,6 +343,8 @@ class Predication:
         """Return what "keep them alive" or "have 5 ready" asks."""
         if verb.kind not in ("", "HAVE", "KEEP", "BE", "GET") or (context.negated and not amount.is_level):
             raise Misreading("it is unclear what is wanted of these", words)
+        if not (verb.kind or context.is_stated or amount.is_level) and any(word.folded in _MADE for word in words):
+            return Verb("GET")
         if amount.is_level or amount.kind == "a" or context.is_stated or verb.kind in ("GET", "HAVE"):
             return verb if verb.kind == "GET" else Verb("KEEP", verb.words)
         return Verb("PROTECT", verb.words)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from reasoner.domain import Source
 from reasoner.instruction import judgements
 from reasoner.instruction.amounts import Amount, amount_of
@@ -47,6 +49,9 @@ class Interpreter:
             is_later = (joint and joint.has("THEN")) or (seconds and not is_ranked)
             if seconds not in ([], ["second"]) and not made:
                 raise Misreading("say in the same sentence what comes before this", part.words)
+            is_put_off = any(node.name == "LATE" and node.words[0].folded == "later" for node in part.walk())
+            if is_put_off and made and all(edit.wish and edit.wish.due == 0 for edit in made[-1]):
+                is_later, clause.adjuncts.occasion = True, replace(clause.adjuncts.occasion, since=0)
             if is_later and made:
                 made[-1] = self.orders.put_first(made[-1], clause)
             made.append(self._read(clause))
@@ -124,6 +129,8 @@ class Interpreter:
             raise Misparse("this belongs to what follows it", frames[-1].words)
         if statement.parts[0].name == "grade" and inner and any(part.name in NEGATIONS for part in inner[0].parts):
             raise Misparse("this belongs to what follows it", inner[0].words)
+        if statement.parts[0].name == "grade" and any("WORD" in word.classes for word in statement.parts[0].words[:1]):
+            raise Misparse("this is one of the game's things", statement.words[:1])  # "key first"
         grade = statement.parts[-1]
         is_noun = grade.name == "grade" and (grade.has("GOAL") or "WORD" in grade.words[-1].classes)
         if statement.parts[0].name == "wanted" and is_noun and not inner:  # "score a goal", "get the key"

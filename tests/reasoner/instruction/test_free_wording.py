@@ -50,6 +50,9 @@ MEANINGS = {
         "you don't have to build Temples": "build Temple less often (×16)",
         "I don't mind if you go to war": 'it may bring about "player at war"',
         "make sure every city has walls by turn 90": "achieve and keep city has Walls for each city, by turn 90",
+        "build Libraries only where there is a Temple": "never build Library, where not (city has Temple)",
+        "we could use another worker": "build Workers: at least 1 in all",
+        "you have 15 turns to found a second city": "keep player cities at least 2, by turn 15",
         "keep about 100 gold": "keep player treasury between 90 and 110",
         "keep about 100 gold in reserve": "keep player treasury at least 100",
         "our cities are too small": "have more city size",
@@ -77,6 +80,11 @@ MEANINGS = {
         "don't lose more than 3 peasants": "lower player count of peasant by at most 3",
         "don't let the peasants die": "never lower player count of peasant",
         "keep threat under 10": "keep player threat at most 9",
+        "barracks done by tick 800": "keep player count of barracks at least 1, by turn 800",
+        "destroy their barracks, then their towers": (
+            "attack more often, where enemy is barracks; "
+            "attack more often, where enemy is tower, once the count of enemy is barracks is 0"
+        ),
         "stop mining": 'never take the action "unit harvest gold"',
         "never build a second townhall": "keep player count of town hall at most 1",
         "build a tower whenever you have 900 gold": "build tower more often (×16), where player gold is at least 900",
@@ -90,6 +98,9 @@ MEANINGS = {
     "zelda": {
         "no sword after turn 50": "never press USE, from turn 50",
         "kill slimes rather than bats": 'the policy prefer "minimize slime count" to "minimize bat count" (×16)',
+        "key first, monsters later": (
+            "achieve and keep seeker touches key, as soon as possible; have less monster count, once seeker touches key"
+        ),
         "only kill bats": "never lower slime count",
         "kill everything except the bats": "keep slime count at 0; never lower bat count",
         "kill all monsters within 200 ticks": "keep monster count at 0, by turn 200",
@@ -154,6 +165,10 @@ REFUSALS = {
         "only build Walls if possible": "stops short",
         "get Writing by 1950": 'say "turn"',
         "two units in the capital, minimum": "beside its number",
+        "adopt Republic only if every city has a Temple": "not about every one",
+        "use the Lancers for defence": "what these are to do",
+        "have more cities than any other player": 'called "player"',
+        "our biggest city should build a Library": "those that meet a condition",
         "we are at war": "how things are",
     },
     "rts": {"destroy 3 enemy buildings": "does not count"},
