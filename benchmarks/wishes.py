@@ -33,7 +33,7 @@ SENTENCES = {
         "don't attack before cycle 12000",
         "build two towers",
     ],
-    "zelda": ["kill all the bats", "don't kill anything", "don't get the key before step 50"],
+    "zelda": ["kill all the monsters", "don't kill anything", "don't get the key before step 50"],
     "tag": ["never move up after turn 20", "always have at least 3 ways out"],
 }
 FIGURES = ("gold", "techs", "units_killed", "cities", "citizens")
