@@ -28,6 +28,7 @@ from reasoner.native.references import Reference
 
 _IMPORT = re.compile(r"^([ \t]*)(?:from +([\w.]+) +)?import +(\([^)]*\)|.*)", re.MULTILINE)
 _OURS = {"reasoner", "gvgp_games", "freeciv_lite"}
+_MANY_OBJECTS = 1000
 
 
 def cached(dispatcher: Any) -> Any:
@@ -41,13 +42,18 @@ def cached(dispatcher: Any) -> Any:
 
 @contextmanager
 def _without_collecting() -> Iterator[None]:
-    """Pause the garbage collector: the compiler makes many objects and little garbage."""
+    """Pause the garbage collector, and then count what the compiler made as old: it is much, and little is garbage."""
     collecting = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
         if collecting:
+            if (
+                gc.get_count()[0] > _MANY_OBJECTS and gc.get_freeze_count() < _MANY_OBJECTS
+            ):  # none are meant to stay frozen
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()
 
 

@@ -4,14 +4,20 @@ numba runs LLVM's whole simplifier on each function, then a pass over the module
 then the highest level of optimisation. One run at the usual level gives our kernels the same speed.
 """
 
+from functools import partial
 from types import CodeType
 from typing import Any
 
 from llvmlite import binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
-from numba.core.typed_passes import NopythonRewrites
+from numba.core.typed_passes import IRLegalization, NativeLowering, NopythonRewrites
 from numba.core.untyped_passes import InlineClosureLikes
+
+from reasoner.native.arithmetic import Lowering, Typing
+
+_NEEDLESS = {NopythonRewrites, IRLegalization}  # they fuse expressions of arrays, and mark where references end
+_SIZES: dict[Any, int] = {}
 
 
 class Pipeline(Compiler):
@@ -23,11 +29,24 @@ class Pipeline(Compiler):
             state.library = _Library(state.targetctx.codegen(), state.func_id.func_qualname)
             state.library.enable_object_caching()
         has_closures = any(isinstance(one, CodeType) for one in state.func_id.code.co_consts)
-        needless = {NopythonRewrites} if has_closures else {NopythonRewrites, InlineClosureLikes}
+        needless = _NEEDLESS if has_closures else {*_NEEDLESS, InlineClosureLikes}
         (manager,) = managers = super().define_pipelines()
-        manager.passes = [step for step in manager.passes if step[0] not in needless]
+        manager.passes = [
+            (Lowering if step is NativeLowering else step, name)
+            for step, name in manager.passes
+            if step not in needless
+        ]
         manager.finalize()
+        state.typingctx = Typing(state.typingctx)
+        state.targetctx.get_abi_sizeof = partial(_size, state.targetctx.target_data)  # the context is this one's copy
         return managers
+
+
+def _size(layout: Any, kind: Any) -> int:
+    """Return the bytes of one of LLVM's types. numba has LLVM parse a module to learn that, for every variable."""
+    if (name := str(kind)) not in _SIZES:
+        _SIZES[name] = kind.get_abi_size(layout)
+    return _SIZES[name]
 
 
 class _Library(JITCodeLibrary):

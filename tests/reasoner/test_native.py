@@ -154,3 +154,24 @@ print(step(Whole(Pair(left, np.ones(1)), 3.0, True)), step(Whole(Pair(left, left
 print(type(step.signatures[0][0]).__name__, len(step.stats.cache_hits))
 """
     assert [run(script), run(script)] == [["6.0", "54.0", "54.0", "Reference", hits] for hits in "01"]
+
+
+def test_a_kernels_arithmetic_is_that_of_plain_numba(run):
+    script = """
+import math
+import numba
+import numpy as np
+from reasoner.jit import kernel
+
+def mixed(whole, small, real, flag):
+    whole += flag
+    picked = min(whole, small), max(small, real, 0), min(real, 1.5), max(1.5, real), max(flag, False), min((whole, 4))
+    cut = int(small), int(flag), int(whole / 2), int(np.float32(2.5))
+    return picked, cut, (whole // 2, whole % 3, whole**2, small << 2, real * small, real < whole, whole in (-7, 3))
+
+ours, plain = kernel(mixed), numba.njit(mixed)
+for arguments in [(-7, np.int16(3), 2.5, False), (2**31, np.int16(-3), math.nan, True)]:
+    print(repr(ours(*arguments)) == repr(plain(*arguments)))
+print(ours.nopython_signatures == plain.nopython_signatures)
+"""
+    assert run(script) == ["True"] * 3
