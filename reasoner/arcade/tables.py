@@ -75,7 +75,7 @@ class Tables:
         self._gate_servers: dict[Want, list[Row]] = {}
         self._rows: dict[Operator, Row] = {}
         self._regress()
-        self.stakes = self._stakes(level)
+        self.stakes, self._stakes_by_need = self._stakes(level)
         serving = list(dict.fromkeys(row for servers in self.servers.values() for row in servers))
         others = {self._row(operator): None for operator in sorted(allowed, key=worth.gain, reverse=True)}
         self.rows = [row for row in serving if row not in others] + list(others)
@@ -134,24 +134,26 @@ class Tables:
             self._rows[operator] = Row(operator, (*map(Want, operator.needs), *before))
         return self._rows[operator]
 
-    def _stakes(self, level: Callable[[int], float]) -> dict[Row, float]:
+    def _stakes(self, level: Callable[[int], float]) -> tuple[dict[Row, float], dict[Want, dict[Row, float]]]:
         """Return the share of a win's worth that reaches each operator, through the weights below 1 on its way.
 
-        An operator that still waits for another is worth no more than that one.
+        That is the most by any way; the second result has it by the need that it passes through. An operator that
+        still waits for another is worth no more than that one.
         """
         reaching, stakes = {Want(WINNING): 1.0}, dict[Row, float]()
+        by_need: dict[Want, dict[Row, float]] = {want: {} for want in self.servers}
         for want, servers in self.servers.items():
             for row in servers:
                 counted = (self.worth.goals_over[at] for at in want.need.variables if at in row.operator.effects)
                 goals = {row.operator.cause}.union(*counted, want.gate.obstacle.goals if want.gate else ())
                 stake = reaching[want] * np.prod([min(1.0, self.worth.weights.get(goal, 1.0)) for goal in goals])
-                stakes[row] = max(stakes.get(row, 0.0), float(stake))
+                by_need[want][row], stakes[row] = float(stake), max(stakes.get(row, 0.0), float(stake))
                 for further in row.wants:
                     reaching[further] = max(reaching.get(further, 0.0), stakes[row])
         for row in [row for servers in reversed(self.servers.values()) for row in servers]:
             for want in (want for want in row.wants if want.gate or want.need.gap(level)):
                 stakes[row] = min(stakes[row], max((stakes[server] for server in self.servers[want]), default=1.0))
-        return stakes
+        return stakes, {want: {row: min(own[row], stakes[row]) for row in own} for want, own in by_need.items()}
 
     def _search_stakes(self) -> Stakes:
         winning = self.worth.wanted(WON)
@@ -288,7 +290,7 @@ class Tables:
                 unit = min((self.operators.use(row.operator, need) for row in servers), default=1.0)
             else:
                 unit = self.operators.unit(need) if want in self.servers else 1.0
-            unit *= max((self.stakes[row] for row in servers), default=1.0)
+            unit *= max(self._stakes_by_need.get(want, {}).values(), default=1.0)
             span, cell = (first, first + len(need.summands)), want.gate.cell if want.gate else NOWHERE
             table.append((*span, cell, need.sign, need.bound, unit, want.is_wished, bool(servers), False, 0, 0))
             first += len(need.summands)
@@ -310,6 +312,8 @@ class Tables:
         for contact in self.worth.weights:
             parts = (self.worth.discounted(row.operator) for row in self.rows if row.operator.cause == contact)
             rewards[contact] = rewards.get(contact, 0.0) - max(parts, key=abs, default=0.0)
+        for contact, excess in self._overpaid().items():
+            rewards[contact] = rewards.get(contact, 0.0) - excess
         for contact in self._barred:
             is_mine = self.operators.roles(Operator(contact, []))[0] != HERD
             rewards[contact] = -inf if is_mine else -BREACH
@@ -320,6 +324,17 @@ class Tables:
                 for pair in {pair for one in ones for other in others for pair in ((one, other), (other, one))}:
                     table[pair] = table[pair]["reward"] + rewards.get(contact, 0.0), accounts.get(contact, 0)
         return table
+
+    def _overpaid(self) -> dict[Term, float]:
+        """Return what each contact gains beyond its stake. A unit of a win's need is priced by its weightiest means."""
+        excess: dict[Term, float] = {}
+        for want in (want for win in self.servers[Want(WINNING)] for want in win.wants if not want.gate):
+            stakes = self._stakes_by_need[want]
+            for row, stake in stakes.items():
+                units = row.operator.toward(want.need) * self.operators.unit(want.need)
+                cause = row.operator.cause
+                excess[cause] = max(excess.get(cause, 0.0), units * (max(stakes.values()) - stake))
+        return {cause: amount for cause, amount in excess.items() if amount}
 
     def _shunned(self) -> list[int]:
         mine = (term for term in self._barred if (term.entity, term.predicate) == (ME, TOUCHES))

@@ -119,3 +119,27 @@ def test_with_the_rules_hidden_practice_carries_over_to_the_next_level(agent, wr
     agent.learn(game, settings={"rules": "hidden"}, practice=1)
     _, decisions = play(game, level=1, turns=1000, rules="hidden", budget_calls=50)
     assert "achieve seeker touches key" in decisions[20].goals
+
+
+@pytest.fixture
+def shared_keys(write_game):
+    """All keys must go. Taking one also opens the door, and the moss, which is shut in, would clear them too."""
+    rules = {
+        "moss > Immovable": "moss > RandomNPC cooldown=500",
+        "coin avatar > killSprite scoreChange=1": "key moss > killSprite",
+        "SpriteCounter stype=door limit=0": "MultiSpriteCounter stype1=door stype2=key limit=0",
+    }
+    return write_game(level="wwwwwwwwwww\nwAkwDwmwkww\nwwwwwwwwwww", replace=rules)
+
+
+def test_a_low_priority_on_one_use_of_a_contact_takes_off_that_use(agent, shared_keys, play):
+    before = play(shared_keys, turns=1)[1][0]
+    agent.goals(shared_keys).priority("minimize key count", 0.1)
+    after = play(shared_keys, turns=1)[1][0]
+    assert before.action == after.action == "press RIGHT"
+    assert before.value - after.value == pytest.approx(0.9, abs=0.01)
+
+
+def test_a_contact_with_a_low_priority_is_not_paid_as_another_means_would_be(agent, shared_keys, play):
+    agent.goals(shared_keys).priority("achieve seeker touches key", 0.1)
+    assert play(shared_keys, turns=1)[1][0].action != "press RIGHT"
