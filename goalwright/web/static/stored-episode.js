@@ -1,7 +1,7 @@
 // A stored episode in the viewer. While it is open, the server plays it again, for its values and to branch from.
 
 import { call, waiting } from "./api.js";
-import { go, remember, visit } from "./app.js";
+import { go, remember, route, visit } from "./app.js";
 import { about } from "./conditions.js";
 import { h } from "./dom.js";
 import { inspection } from "./inspection.js";
@@ -78,7 +78,8 @@ export class StoredEpisode {
   #note() {
     clearTimeout(this.#noting);
     this.#pane = this.viewer.place.pane;
-    if (!this.#isClosed) remember("episodes", { id: this.episode.id, ...this.viewer.place });
+    const isOpen = !this.#isClosed && Number(route().id) === this.episode.id; // Back may just have left for another
+    if (isOpen) remember("episodes", { id: this.episode.id, ...this.viewer.place });
   }
 }
 
