@@ -195,7 +195,7 @@ def _unit_actions(words: Vocabulary) -> Iterator[Entry]:
 
     there = _holds(Flag.REACHED)
     yield Order(Verb.GO_TO), ActionType(Term(UNIT, "go to"), target=TILE)
-    yield Order(Verb.EXPLORE), ActionType(Term(UNIT, "explore"))
+    yield Order(Verb.EXPLORE), ActionType(Term(UNIT, "explore"), done_by(ruleset.units, None))
     site = done_by(*allowed(ruleset, "found city")) + _holds(Player.CITY_SITES, Flag.ALLOWS_CITY) + there
     yield Order(Verb.FOUND_CITY), ActionType(Term(UNIT, "found city"), site, TILE)
     for id, allows in words.allows.items():
