@@ -67,7 +67,10 @@ class Appraiser:
         self.state, self.actions, self.parameters = effects.state, effects.actions, effects.parameters
         self._index, self.targets = effects.network.index, offered(self.state.match, Targets)
         self._first_seen: dict[Entity, int] = {}
-        self._ordering = {stock.entity for stock, _ in effects.paced.values()} - {self.actions.domain.me}
+        self._stocks: dict[str, set[Term]] = {}  # by type of entity, other than the player: those that its orders fill
+        for stock, _ in effects.paced.values():
+            if stock.entity != self.actions.domain.me:
+                self._stocks.setdefault(stock.entity, set()).add(stock)
         self._is_regrown = np.array([term in supplies.accumulators for term in effects.network.terms], bool)
 
     def appraise(self, actor: Entity, candidates: Candidates, values: Values, taken: Sequence[Action]) -> Appraisal:
@@ -77,7 +80,7 @@ class Appraiser:
         parts, none = prediction.parts(values, valuation.now), np.zeros(len(terms))
         spent = (valuation.is_mine if prediction.is_measured else valuation.is_stock)[terms]
         is_paced = self.effects.costs[prediction.types].any()
-        factors, claims = self._own_prices(actor, values) if actor in valuation.orders and not is_paced else ({}, {})
+        factors, claims = ({}, {}) if is_paced else self._own_prices(actor, values)
         for stock, priced in values.priced.items():
             if priced[values.rows(valuation.now)]:
                 parts[spent & losses & (terms == self._index[stock])] *= self.parameters.thrift
@@ -120,7 +123,7 @@ class Appraiser:
         if preview.affected is None or int(prediction.types[0]) not in self.actions.approaches:
             return
         for row in np.flatnonzero((preview.affected >= 0) & self.actions.special[prediction.types]).tolist():
-            for entity in self._ordering:
+            for entity in self._stocks:
                 if order := self.valuation.orders.get(Entity(entity, int(preview.affected[row]))):
                     (stock, cost), bought = self.effects.paced[order.action], order.offer.uses[0].prediction
                     given = prediction.changes[row, prediction.terms[row] == self._index.get(stock)].sum()
@@ -142,6 +145,8 @@ class Appraiser:
 
     def _own_prices(self, actor: Entity, values: Values) -> tuple[dict[Term, float], dict[Term, float]]:
         """Return how an actor's order changes what its stocks are worth to it, and the order's share in each."""
+        if actor not in self.valuation.orders:  # then hurrying what it has in hand brings nothing that is known
+            return dict.fromkeys(self._stocks.get(actor.type, ()), 0.0), {}
         action, _, offer = self.valuation.orders[actor]
         stock, own = self.effects.paced[action][0], self.parameters.own_order
         if actor.type == self.actions.domain.me or stock not in self._index:
