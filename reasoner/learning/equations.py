@@ -240,7 +240,8 @@ class EquationDiscovery:
             (right, changes), proof = tested(self.data, response, fit, excuses, floored), ""
         points = np.unique(response.cases.levels[list(fit.support)][:, response.clean][:, fit.obeyed], axis=1)
         fitted = sum(abs(weight) != 1 for weight in fit.weights) + (abs(fit.constant) > 0.45)
-        if right < 0.5 * changes or points.shape[1] <= fitted:  # a line through two points is no discovery
+        is_lucky = right < (changes + changes**0.5) / 2  # not a standard error above half
+        if is_lucky or points.shape[1] <= fitted:  # a line through two points is no discovery
             return False
         self.findings.solved.add(term)
         formula = features.formula(fit.support, fit.weights, fit.constant) + ", but never below 0," * floored
