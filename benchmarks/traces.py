@@ -178,7 +178,7 @@ class Played:
         return right | ({"illegal"} if not all(was_legal) else set())
 
     def _type_of(self, words: str) -> str:
-        phrases = (action.term.phrase for action in self.domain.actions)
+        phrases = (action.term.phrase for action in self.domain.actions if not action.is_group)
         return max((phrase for phrase in phrases if f"{words} ".startswith(f"{phrase} ")), key=len, default="")
 
     def _legality(self, turns: list[int]) -> dict[int, dict[tuple[str, Entity], list[set[int]]]]:

@@ -209,7 +209,7 @@ def test_names_stay_text_in_every_format(cli):
         agent.goals("hive").rename("keeper bees", HOSTILE)
     for name in ("a.svg", "a.graphml", "a.JSON", "a.dot"):
         cli(f"goals export hive {name}")
-    assert HOSTILE in ElementTree.parse("a.svg").getroot().itertext()
+    assert f"{HOSTILE}\nmaximize my bees" in ElementTree.parse("a.svg").getroot().itertext()  # shown on hovering
     graph = nx.read_graphml("a.graphml")
     assert HOSTILE in [graph.nodes[node]["label"] for node in graph.successors("g0")]
     assert json.loads(Path("a.JSON").read_text()) == json.loads(cli("goals tree hive --json").stdout)
