@@ -157,7 +157,10 @@ class Orders:
         if adjuncts.is_only and not request.is_uncounted:
             raise Refusal('"only" could limit the number or the occasion: say each in a sentence', request.words)
         if not request.is_uncounted and all(wish.kind == "level" and wish.least for wish in wishes):
-            return edits_of([timed(wish, adjuncts) for wish in _as_ceilings(wishes, request)])
+            ceilings = _as_ceilings(wishes, request)
+            if clause.frame.says("just") and request.verb.kind and ceilings != wishes:
+                raise Refusal('with "just", this could be "at least" or "at most" so many: say which', request.words)
+            return edits_of([timed(wish, adjuncts) for wish in ceilings])
         barred = self._barring(request, clause._replace(adjuncts=Adjuncts()))
         occasion = replace(adjuncts.occasion, where=adjuncts.scope.where + adjuncts.occasion.where)
         is_of_subject = any(noun.is_only for noun in request.subjects) or (
@@ -171,7 +174,7 @@ class Orders:
             occasion = named
         is_before_verb = clause.frame.has("ONLY") and bool(request.verb.kind)
         is_of_things = not (adjuncts.is_only or request.subjects or clause.frame.is_permission)
-        is_of_things &= not is_before_verb or clause.is_introduced
+        is_of_things &= not is_before_verb or clause.is_introduced or self._goes_without_saying(occasion, barred)
         if (
             is_before_verb
             and not is_of_things
@@ -193,6 +196,13 @@ class Orders:
         if kin := self._kin(barred):  # "only kill rats"
             return wishing(replace(barred[0], terms=kin, occasion=occasion))
         return wishing(Wish("never", self.source, actions=self._siblings(barred, request), occasion=occasion))
+
+    def _goes_without_saying(self, occasion: Occasion, barred: Sequence[Wish]) -> bool:
+        """Tell whether some actions are possible on no other occasion, as in "only build ships at a shipyard"."""
+        actions = [self.lexicon.actions[action] for wish in barred for action in wish.actions]
+        if not actions or occasion != Occasion(where=occasion.where):
+            return False
+        return all(test in action.preconditions for test in occasion.where for action in actions)
 
     def _kin(self, barred: Sequence[Wish]) -> tuple[Term, ...]:
         """Return the other kinds of a family, of which some are not to be killed."""

@@ -73,6 +73,12 @@ MEANINGS = {
         ),
     },
     "rts": {
+        "only train footmen from the barracks": (
+            "never train peasant or archer or catapult or knight, where unit is barracks"
+        ),
+        "just train at least 3 footmen": "train footman: at least 3 in all",
+        "attack the enemy army": "attack more often, where enemy is footman or archer or catapult or knight",
+        "kill their units": "attack more often, where enemy is peasant or footman or archer or catapult or knight",
         "replace footmen with archers": (
             'never take the action "unit train footman"; the policy prefer player count of archer to player '
             "count of footman (×16); train archer more often (×16)"
@@ -96,6 +102,10 @@ MEANINGS = {
         "don't attack until you have 5 knights": "never attack, until player count of knight is at least 5",
     },
     "zelda": {
+        "no more than three kills": "lower monster count by at most 3",
+        "I'd rather you dodge the monsters than fight them": (
+            'the policy prefer "prevent avatar touches monster" to "minimize monster count" (×16)'
+        ),
         "no sword after turn 50": "never press USE, from turn 50",
         "kill slimes rather than bats": 'the policy prefer "minimize slime count" to "minimize bat count" (×16)',
         "key first, monsters later": (
@@ -171,7 +181,7 @@ REFUSALS = {
         "our biggest city should build a Library": "those that meet a condition",
         "we are at war": "how things are",
     },
-    "rts": {"destroy 3 enemy buildings": "does not count"},
+    "rts": {"destroy 3 enemy buildings": "does not count", "just gather 2000 gold": "say which"},
     "zelda": {"kill at least two slimes only after turn 20": '"only" could limit'},
     "boulderdash": {"don't push rocks": "only of an amount"},
     "tag": {"avoid places with two exits": '"more than" or "less than"'},
