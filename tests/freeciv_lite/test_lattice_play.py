@@ -3,8 +3,6 @@
 import random
 import re
 import shutil
-from functools import cache
-from types import SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
@@ -17,26 +15,18 @@ from freeciv_lite.ruleset.paths import BUNDLED
 from freeciv_lite.scripts.instructor import Instructor
 from freeciv_lite.sim import cities, government
 from reasoner.episode import PlayerSpec, retrace, seat, turns
-from reasoner.game import Knowledge, Options, Study
+from reasoner.game import Knowledge, Options
 from reasoner.goals.actions import Candidates
 from reasoner.goals.state import StateView
-from reasoner.lattice.commands import read_command
-from reasoner.lattice.compile import compile_lattice
 from reasoner.lattice.edits import Edit, apply
 from reasoner.players.legal import Legal
 from reasoner.players.rational import Rational
 from reasoner.players.reflective import Reflective
 from reasoner.sample import Action, Entity
+from tests.lattices import edited, learned
 
 both = pytest.mark.parametrize("player", [Rational, Reflective])
 ALONE = {"players": 1}
-
-
-@cache
-def learned(folder):
-    game = Freeciv(folder, {})
-    model = game.learn(Study({"experiments": 0}, lambda *_: None))
-    return SimpleNamespace(game=game, domain=game.domain, model=model, lattice=compile_lattice(game.domain, model))
 
 
 def play(basis, player, length=40, disabled=None):
@@ -318,10 +308,7 @@ def test_a_defender_counts_only_against_a_threat_and_that_is_remembered_for_a_wh
 def war(game, length, *edits):
     """Return a short game against the instructor on a small map, and my decisions."""
     basis, match = learned(BUNDLED), game.start(0, 3, length, {"players": 2, "xsize": 18, "ysize": 18})
-    lattice = basis.lattice
-    for words in edits:
-        for edit in read_command(words, basis, lattice):
-            lattice = apply(basis, lattice, edit)
+    lattice = edited(basis, *edits)
     players = seat(
         match, 3, PlayerSpec(Reflective, Knowledge(basis.model, lattice), {}), PlayerSpec(Instructor, None, {})
     )

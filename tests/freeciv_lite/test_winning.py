@@ -1,43 +1,23 @@
 """Winning as the top goal of Freeciv: the ways to win, voyages, and the economy of a long game."""
 
 from collections import Counter
-from functools import cache
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from freeciv_lite.domain.terms import Player
-from freeciv_lite.game import Freeciv
 from freeciv_lite.ruleset.paths import BUNDLED
 from freeciv_lite.scripts.instructor import Instructor
 from freeciv_lite.sim import cities
 from kb.errors import InputError
 from reasoner.episode import PlayerSpec, seat, turns
-from reasoner.game import Knowledge, Study
-from reasoner.lattice.commands import read_command
-from reasoner.lattice.compile import compile_lattice
-from reasoner.lattice.edits import apply
+from reasoner.game import Knowledge
 from reasoner.players.rational import Rational
 from reasoner.players.reflective import Reflective
+from tests.lattices import edited, learned
 
 SMALL = {"xsize": 18, "ysize": 18}
 CONQUEST, SPACESHIP = "achieve player wins by conquest", "achieve player wins by spaceship"
-
-
-@cache
-def learned(folder):
-    game = Freeciv(folder, {})
-    model = game.learn(Study({"experiments": 0}, lambda *_: None))
-    return SimpleNamespace(game=game, domain=game.domain, model=model, lattice=compile_lattice(game.domain, model))
-
-
-def edited(basis, *commands):
-    lattice = basis.lattice
-    for words in commands:
-        for edit in read_command(words, basis, lattice):
-            lattice = apply(basis, lattice, edit)
-    return lattice
 
 
 def seated(basis, length, settings, *commands, seed=3, player=Reflective):

@@ -16,14 +16,7 @@ from reasoner.storage.editions import RulesVersion
 from reasoner.storage.game_store import GameStore
 from reasoner.storage.identity import Identity, register
 from reasoner.storage.rule_store import RuleStore
-
-
-def edited(shipping, *commands):
-    lattice = shipping.lattice
-    for words in commands:
-        for edit in read_command(words, shipping, lattice):
-            lattice = apply(shipping, lattice, edit)
-    return lattice
+from tests.lattices import edited
 
 
 def names(lattice, terms):
