@@ -99,9 +99,8 @@ class Orders:
         barred = self._barring(later, clause)
         if all(wish.terms and {*wish.terms} <= {aim.term for aim in self.lexicon.domain.tops} for wish in barred):
             return []  # a wish is to be met before the game is won in any case
-        if all(one.kind == "never" for one in barred) and all(
-            wish.kind == "more" and not wish.terms for wish in earlier
-        ):  # it is never done, so the other yields
+        is_endless = all(wish.kind == "more" and not wish.terms for wish in earlier)
+        if is_endless and all(wish.kind == "never" for wish in barred):  # it is never done, so the other yields
             return [replace(wish, kind="less") for wish in barred]
         done = tuple(test for wish in earlier for test in self._begun(wish, later.words))
         actor = next((action.entity for action in barred[0].actions), "")

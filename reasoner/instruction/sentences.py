@@ -158,13 +158,8 @@ class Interpreter:
         earlier = self.previous.requests[0] if self.previous and self.previous.requests else None
         if earlier and (ceiling := _no_more_than(earlier, request)):
             return ceiling
-        if (
-            earlier
-            and not earlier.is_uncounted
-            and len(request.words) == 1
-            and not request.verb.kind
-            and not request.is_bare
-        ):
+        is_lone_word = len(request.words) == 1 and not (request.verb.kind or request.is_bare)
+        if earlier and not earlier.is_uncounted and is_lone_word:
             raise Misreading("put this beside its number", request.words)  # "two ships in port, minimum"
         if earlier and joint and joint.has("THEN") and self._is_name_and_verb(request):
             if earlier.verb.kind != OWN:

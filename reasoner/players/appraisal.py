@@ -184,8 +184,8 @@ class Appraiser:
         """
         salvage = (parts * self.valuation.is_stock[prediction.terms]).clip(0).sum(axis=1)
         keep, turn = self.parameters.turns(self.parameters.keep), self.state.match.turn
-        is_young = 0 < (born := self._first_seen.setdefault(actor, turn)) > turn - keep
-        remaining = max(self.valuation.turns_left / keep, 2.0 if is_young and born else 0.0)
+        is_young = 0 < self._first_seen.setdefault(actor, turn) > turn - keep
+        remaining = max(self.valuation.turns_left / keep, 2.0 if is_young else 0.0)
         use: Array = self.actions.scraps[prediction.types] * salvage * remaining
         return use
 

@@ -232,10 +232,9 @@ class Reflective(Rational):
         if self._weighed and action in self.effects.paced:
             appraisal, projects, values = self._weighed
             self._order(actor, appraisal, row, projects.get(row))
-            runner_up = np.delete(values, row).max(initial=0.0)
-            advantage = (values[row] - runner_up) * appraisal.turns[row]
             if row not in appraisal.jobs:  # what supersedes an actor can do its job
-                self.projects.note_choice(action, advantage)
+                runner_up = np.delete(values, row).max(initial=0.0)
+                self.projects.note_choice(action, (values[row] - runner_up) * appraisal.turns[row])
         elif action in self.effects.paced:
             self.orders.pop(actor, None)
         elif self._weighed and self.previews and actor.type == self.match.domain.me:
