@@ -8,6 +8,7 @@ import click
 
 from goalwright.cli import editing, experimenting, explaining, playing, reviewing, storing
 from goalwright.cli.process import orderly_process
+from reasoner.native.frames import with_room_for_frames
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -20,6 +21,7 @@ def main() -> None:
     """
 
 
+@with_room_for_frames
 def run() -> None:
     """Start the program. A command is short and makes few cycles, so the collector is kept from slowing it."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small: more threads only spin

@@ -8,9 +8,11 @@ import operator
 from functools import cache
 from typing import Any
 
-from numba.core import lowering, types, typing, utils
+from numba.core import types, typing, utils
 from numba.core.compiler_machinery import register_pass
 from numba.core.typed_passes import BaseNativeLowering
+
+from reasoner.native.indexing import IndexingLower
 
 _OPERATORS = set(utils.OPERATORS_TO_BUILTINS) - {operator.pow, operator.ipow}  # a constant power has code of its own
 _REPLACES = {min: operator.lt, max: operator.gt}  # when a later argument takes the place of the best so far
@@ -29,14 +31,16 @@ class Typing:
     def resolve_function_type(self, function: Any, arguments: Any, keywords: Any) -> Any:
         if not keywords and (result := _builtin_result(self._context, function, arguments)):
             return typing.signature(result, *arguments)
-        if keywords or getattr(function, "typing_key", function) not in _OPERATORS or not _are_numbers(arguments):
+        if isinstance(function, types.Dispatcher):  # or it would be compiled once more for each constant
+            arguments = tuple(map(types.unliteral, arguments))
+        if keywords:
             return self._context.resolve_function_type(function, arguments, keywords)
-        if (question := (function, *arguments)) not in _SIGNATURES:
+        if not _SIGNATURES.get(question := (function, *arguments)):
             _SIGNATURES[question] = self._context.resolve_function_type(function, arguments, keywords)
         return _SIGNATURES[question]
 
 
-class _Lower(lowering.Lower):
+class _Lower(IndexingLower):
     def lower_binop(self, result: Any, expression: Any, function: Any) -> Any:
         signature = self.fndesc.calltypes[expression]
         if function not in _OPERATORS or not _are_numbers(signature.args):

@@ -24,6 +24,7 @@ from numba.core import types
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 
+from reasoner.native.frames import with_room_for_frames
 from reasoner.native.references import Reference
 
 _IMPORT = re.compile(r"^([ \t]*)(?:from +([\w.]+) +)?import +(\([^)]*\)|.*)", re.MULTILINE)
@@ -36,7 +37,7 @@ def cached(dispatcher: Any) -> Any:
     if not numba.config.DISABLE_JIT:
         with suppress(RuntimeError):  # numba's "no locator available"
             dispatcher._cache = _SourceKeyedCache(dispatcher.py_func)
-        dispatcher.compile = _without_collecting()(dispatcher.compile)
+        dispatcher.compile = with_room_for_frames(_without_collecting()(dispatcher.compile))
     return dispatcher
 
 

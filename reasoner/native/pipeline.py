@@ -11,6 +11,7 @@ from typing import Any
 from llvmlite import binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.compiler_machinery import PassManager
 from numba.core.typed_passes import IRLegalization, NativeLowering, NopythonRewrites
 from numba.core.untyped_passes import InlineClosureLikes
 
@@ -30,16 +31,23 @@ class Pipeline(Compiler):
             state.library.enable_object_caching()
         has_closures = any(isinstance(one, CodeType) for one in state.func_id.code.co_consts)
         needless = _NEEDLESS if has_closures else {*_NEEDLESS, InlineClosureLikes}
-        (manager,) = managers = super().define_pipelines()
+        (usual,), manager = super().define_pipelines(), _Passes("goalwright")
         manager.passes = [
-            (Lowering if step is NativeLowering else step, name)
-            for step, name in manager.passes
-            if step not in needless
+            (Lowering if step is NativeLowering else step, name) for step, name in usual.passes if step not in needless
         ]
         manager.finalize()
         state.typingctx = Typing(state.typingctx)
         state.targetctx.get_abi_sizeof = partial(_size, state.targetctx.target_data)  # the context is this one's copy
-        return managers
+        return [manager]
+
+
+class _Passes(PassManager):
+    def _runPass(self, index: int, step: Any, state: Any) -> None:
+        """Run a pass, without the timers, events and descriptions that numba makes around each."""
+        step.analysis = self._analysis
+        step.run_initialization(state)
+        step.run_pass(state)
+        step.run_finalizer(state)
 
 
 def _size(layout: Any, kind: Any) -> int:

@@ -52,7 +52,9 @@ def _from_dtype(dtype: np.dtype[Any]) -> Any:
 
 
 class _Record(types.Record):
-    pass
+    def __repr__(self) -> str:
+        """numba describes every field anew, in messages that it prepares for each instruction and seldom shows."""
+        return str(self.name)
 
 
 class _Flags(types.NestedArray):

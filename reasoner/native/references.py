@@ -5,6 +5,7 @@ hundreds of arguments, and a third of the time spent compiling. A reference is o
 lasts as long as the call from Python. Compiled code can read its fields by name and pass it on, and nothing else.
 """
 
+from functools import reduce
 from typing import Any, TypeVar, cast
 
 import numba
@@ -53,8 +54,20 @@ class _ReferenceModel(models.PrimitiveModel):
 
 @cast(Any, unbox)(Reference)
 def _unbox(reference: Reference, value: Any, unboxer: Any) -> Any:
-    whole = unboxer.unbox(reference.target, value)
-    return NativeValue(cgutils.alloca_once_value(unboxer.builder, whole.value), whole.is_error, whole.cleanup)
+    """Fill the copy in place. numba would build each array apart, then the whole as one value, in far more code."""
+    builder, failures, cleanups = unboxer.builder, [], []
+    whole = cgutils.alloca_once(builder, unboxer.context.get_value_type(reference.target))
+    for place, kind in enumerate(reference.target):
+        member, field = unboxer.pyapi.tuple_getitem(value, place), cgutils.gep_inbounds(builder, whole, 0, place)
+        if isinstance(kind, types.Array) and not unboxer.context.enable_nrt:
+            status = unboxer.pyapi.numba_array_adaptor(member, builder.bitcast(field, unboxer.pyapi.voidptr))
+            failures.append(cgutils.is_not_null(builder, status))
+        else:
+            native = unboxer.unbox(kind, member)
+            builder.store(native.value, field)
+            failures.append(native.is_error)
+            cleanups += [native.cleanup] if native.cleanup else []
+    return NativeValue(whole, reduce(builder.or_, failures), lambda: [cleanup() for cleanup in reversed(cleanups)])
 
 
 @infer_getattr

@@ -175,3 +175,20 @@ for arguments in [(-7, np.int16(3), 2.5, False), (2**31, np.int16(-3), math.nan,
 print(ours.nopython_signatures == plain.nopython_signatures)
 """
     assert run(script) == ["True"] * 3
+
+
+def test_a_kernel_finds_the_elements_that_numpy_does(run):
+    script = """
+import numpy as np
+from reasoner.jit import kernel
+
+def moved(grid, row, column):
+    grid[row, column] = grid[-1, np.uint8(1)] + grid[row][0] + 0.5
+    return grid[row, column]
+
+whole = np.arange(24, dtype=np.int16).reshape(4, 6)
+for view in (lambda one: one, lambda one: one.T, lambda one: one[::2, 1::2]):
+    ours, plain = whole.copy(), whole.copy()
+    print(kernel(moved)(view(ours), np.int8(-2), 2) == moved(view(plain), -2, 2) and (ours == plain).all())
+"""
+    assert run(script) == ["True"] * 3
