@@ -16,6 +16,7 @@ LOCK_WAIT_SECONDS = 60
 SIDE_FILES = ("-wal", "-shm", "-journal")  # SQLite keeps these beside the file while it is in use
 
 _QUICK_TO_REWRITE = 32 * 2**20  # bytes
+_CACHE_KILOBYTES = 64_000  # holds all that a `learn` writes, so that no page goes to the log twice
 
 
 class KnowledgeBase:
@@ -50,6 +51,7 @@ class KnowledgeBase:
             assert connection
             if self._frozen_at and not self._is_copy:
                 connection = self._continue_in_copy(connection)
+            connection.execute(f"pragma cache_size = -{_CACHE_KILOBYTES}")
             with _transaction(connection, "begin immediate"):
                 yield connection
 

@@ -1,9 +1,12 @@
 """Writing facts. Each has an owner, such as a game's rules or one goal, and an owner's facts are replaced together."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 
 from kb.database import KnowledgeBase
 from kb.vocabulary import Name, Statement, from_cell, to_cell
+
+_ROWS_AT_ONCE = 100  # a statement for each row takes a fifth longer
 
 
 def replace_facts(kb: KnowledgeBase, game: str, owned: Mapping[str, Iterable[Statement]]) -> None:
@@ -15,7 +18,10 @@ def replace_facts(kb: KnowledgeBase, game: str, owned: Mapping[str, Iterable[Sta
     ]
     with kb.writing() as connection:
         connection.executemany("delete from facts where game = ? and owner = ?", [(game, owner) for owner in owned])
-        connection.executemany("insert into facts values (?, ?, ?, ?, ?, ?, ?)", rows)
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            batch = rows[start : start + _ROWS_AT_ONCE]
+            places = ", ".join(["(?, ?, ?, ?, ?, ?, ?)"] * len(batch))
+            connection.execute(f"insert into facts values {places}", list(chain.from_iterable(batch)))
 
 
 def has_facts(kb: KnowledgeBase, game: str, owner: str) -> bool:

@@ -50,6 +50,7 @@ class Replay(NamedTuple):
 
     start: Callable[[], Any]  # returns the `Match` as it began
     histories: list[list[tuple[int, Action]]]  # by seat: its actions, with their turns; filled by the last moment
+    game: Any = None  # the `Game`, whose rules the copies of a match share
 
 
 class Demonstration(NamedTuple):

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 
-from goalwright.debugging.copying import exact_copy, parts_of
 from goalwright.debugging.worth_log import WorthLog
 from goalwright.match_setup import MatchSetup
 from goalwright.run import Run
+from reasoner.copying import exact_copy, parts_of
 
 SECONDS_BETWEEN_CHECKPOINTS = 0.4  # of play: the most that reaching a turn takes, once it has been passed
 MOST_CHECKPOINTS = 120  # beyond these, every second one is dropped

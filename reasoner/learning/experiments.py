@@ -13,10 +13,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from reasoner.domain import Influence, Source, Term
-from reasoner.episode import retrace
 from reasoner.game import Match
 from reasoner.learning.findings import Findings, tidy
 from reasoner.learning.observations import Observations, Values
+from reasoner.learning.rewinding import Rewinder
 from reasoner.learning.validation import Surprise, Validation
 from reasoner.sample import Action, Sample
 
@@ -44,6 +44,7 @@ class Experiments:
         self._terms = [term for panel in data.panels.values() for term in panel.terms]
         turns = max(np.bincount(data.game, data.elapsed))
         self._waits = (0, 1, max(LONGEST_WAIT[0], int(LONGEST_WAIT[1] * turns)))  # the games are compared after each
+        self._rewinder = Rewinder(self.replays)
         self._controls: dict[tuple[int, int], list[Sample]] = {}
 
     def idle_actions(self) -> list[Term]:
@@ -142,9 +143,8 @@ class Experiments:
 
     def _play(self, occasion: Occasion, kind: int | None) -> list[Sample]:
         """Return a sample after each wait; none if the action could not be taken."""
-        replay, samples = self.replays[occasion.replay], []
-        with closing(replay.start()) as match:
-            next((each for each in retrace(match, replay.histories) if each.turn >= occasion.turn), None)
+        samples = []
+        with closing(self._rewinder.match_at(occasion.replay, occasion.turn)) as match:
             if kind is not None and not _intervene(match, kind, occasion.action):
                 return []
             for wait in range(self._waits[-1] + 1):

@@ -188,7 +188,7 @@ class SparseRegression:
     def _readings(self, support: Rows, weights: Values, values: Values) -> Iterator[Fit]:
         """Yield the laws that measured weights could stand for."""
         exactly = 1e-3 if self._grain == 1 else self._grain / 10
-        neat = np.array([_round(each) for each in weights])
+        neat = np.array([_round(each) for each in weights.tolist()])
         literal = self._judged(support, neat, self._effect - neat @ values, exactly)
         yield literal
         if literal.obeyed.mean() > CORE and (neat % 1 == 0).all():
@@ -216,13 +216,9 @@ class SparseRegression:
         for term in [*small, *small[:-1]]:
             rest = self._effect - parts.sum(axis=0) + parts[term]
             divisors = np.arange(max(2, int(0.3 / measured[term])), int(1.5 / measured[term]) + 2)
-            quotients = np.floor(values[term] / divisors[:, None])
-            # Between rows that agree in the other divided features, those cannot mislead, however they are rounded.
-            order = np.lexsort([values[term], *values[small[small != term]]])
-            alike = ~np.diff(values[small[small != term]][:, order]).any(axis=0)
-            slips = np.count_nonzero(np.abs(np.diff((rest - quotients)[:, order])[:, alike]) > 1e-6, axis=1)
-            best = (slips * (len(small) > 1) + (rest - quotients).clip(-2, 2).var(axis=1)).argmin()
-            weights[term], parts[term] = quotients[best].any() / divisors[best], quotients[best]
+            divisor = _best_divisor(divisors, values[term], rest, values[small[small != term]])
+            parts[term] = np.floor(values[term] / divisor)
+            weights[term] = parts[term].any() / divisor
         return weights, self._effect - parts.sum(axis=0)
 
     def _judged(self, support: Rows, weights: Values, errors: Values, within: float) -> Fit:
@@ -236,6 +232,23 @@ class SparseRegression:
         return Fit(tuple(support.tolist()), tuple(weights.tolist()), constant, errors, obeyed, float(bits))
 
 
+def _best_divisor(divisors: Rows, feature: Values, effect: Values, others: Values) -> int:
+    """Return the divisor with which a feature, rounded down, follows an effect best. `others` are divided too."""
+    divisors = divisors[: np.count_nonzero(divisors <= np.abs(feature).max()) + 1]  # all larger ones do the same
+    order = np.lexsort([feature, *others])
+    rows = np.vstack([feature, effect, others])[:, order]
+    steps = np.diff(rows) != 0
+    firsts = np.flatnonzero(np.concatenate([[True], steps.any(axis=0)]))  # a run of equal rows is worked out once
+    shares = np.diff(firsts, append=len(order)) / len(order)
+    errors = rows[1, firsts] - np.floor(rows[0, firsts] / divisors[:, None])
+    clipped = errors.clip(-2, 2)
+    cost = ((clipped - (clipped * shares).sum(axis=1, keepdims=True)) ** 2 * shares).sum(axis=1)
+    if len(others):  # between rows that agree in the others, those cannot mislead, however they are rounded
+        alike = ~steps[2:, firsts[1:] - 1].any(axis=0)
+        cost += (np.abs(np.diff(errors)[:, alike]) > 1e-6).sum(axis=1)
+    return int(divisors[cost.argmin()])
+
+
 def _bits(fit: Fit) -> float:
     return fit.bits
 
@@ -246,8 +259,9 @@ def _median(values: Values) -> float:
 
 def _round(weight: float) -> float:
     """Return the simplest number near a weight: a whole one, a simple fraction or two digits."""
+    within = 0.06 * min(abs(weight), 2)
     for parts in (1, 2, 3, 4, 5, 10, 100):
-        if abs(round(weight * parts) / parts - weight) <= 0.06 * min(abs(weight), 2):
+        if abs(round(weight * parts) / parts - weight) <= within:
             return round(weight * parts) / parts
     return float(f"{weight:.2g}")
 

@@ -26,7 +26,7 @@ TRY_EVERY = 3  # turns; but not in the first fifth of a game, when a slip costs 
 def watch_instructor(game: Game, study: Study, first_seed: int = FIRST_SEED) -> Iterator[Demonstration]:
     """Yield a demonstration for each of the game's lessons. In all but the first, the learner also tries things."""
     for number in range(len(game.lessons)):
-        replay = Replay(partial(_start, game, study, number, first_seed + number), [])
+        replay = Replay(partial(_start, game, study, number, first_seed + number), [], game)
         yield Demonstration(f"lesson {number + 1}", _lesson(game, study, number, first_seed + number, replay), replay)
 
 

@@ -11,6 +11,8 @@ from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Study
 from reasoner.lattice.compile import compile_lattice
 from reasoner.learning.induce import induce
+from reasoner.learning.rewinding import Rewinder
+from reasoner.learning.watch import watch_instructor
 from reasoner.settings import with_defaults
 
 SETTINGS = with_defaults({}, FAMILY.settings)
@@ -85,3 +87,15 @@ def test_samples_show_only_what_the_player_knows_and_never_go_stale(game):
         assert not kept.tables[TILE].values[match.sim.tiles["seen"][known] & 1 == 0, column(Flag.ENEMY)].any()
         assert (kept.tables[TILE].values == fresh.tables[TILE].values).all()
     assert len(known) < len(match.sim.tiles)
+
+
+def test_going_back_by_checkpoints_finds_the_game_that_replaying_does(game):
+    *_, war = watch_instructor(game, Study(SETTINGS, lambda *_: None))
+    list(war.moments)
+    by_copies, by_replays = Rewinder([war.replay]), Rewinder([war.replay._replace(game=None)])
+    for turn in (8, 4, 8, 13, 0, 99):
+        one, other = by_copies.match_at(0, turn), by_replays.match_at(0, turn)
+        assert one.turn == min(turn, one.last_turn) or one.outcome
+        for match in (one, other):
+            match.advance()  # what happens to a match that was handed out must not reach a checkpoint
+        assert (one.history, one.board(), one.stats()) == (other.history, other.board(), other.stats())

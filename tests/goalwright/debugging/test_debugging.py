@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from goalwright import InputError
-from goalwright.debugging.copying import exact_copy, parts_of
 from goalwright.debugging.phases import phase_starts
 from goalwright.debugging.story import _drawn_plan
+from reasoner.copying import exact_copy, parts_of
 from reasoner.plans import Marking
 from reasoner.players.legal import Legal
 from reasoner.trace import Decision
