@@ -1,9 +1,10 @@
 """Time every command and Python verb on every game, at the usual size and at ten times it.
 
-python benchmarks/commands.py [first | general | freeciv | zelda | tag | rts | store | sweep]...
+python benchmarks/commands.py [first | reading | general | freeciv | zelda | tag | rts | store | sweep]...
 
 Times are CPU seconds. A command is timed as a whole process, and its verb in a Python process that has run it once.
 "first" runs commands as after installing, with no compiled code and no knowledge base, and then again with the code.
+"reading" runs every command that only reads or edits, on each game with an episode of the usual length.
 "store" is a knowledge base of 100,000 episodes. "sweep" is in wall time, and needs two idle cores.
 """
 
@@ -79,6 +80,30 @@ def first_rows(folder):
         yield ["", "", line, cold, warm, None]
 
 
+def reading_lines(agent, game):
+    """Yield each command that only reads or edits, in an order in which each can be carried out."""
+    goals = agent.goals(game)
+    top, goal = (shlex.quote(one.name) for one in goals.tree().goals[:2])
+    action = shlex.quote(str(goals.store.domain.actions[-1].term))
+    yield from ("games", f"rules {game}", "why", "why --turn 0", f"query {shlex.quote(QUERY)}")
+    yield from ("episodes list", "episodes export episodes.csv", f"editions list {game}", f"goals tree {game}")
+    yield from (f"goals show {game} {goal}", f"goals priority {game} {goal} 2", f"goals disable {game} {goal}")
+    yield from (f"goals enable {game} {goal}", f"goals unlink {game} {top} {goal}", f"goals undo {game}")
+    yield from (f"goals forbid {game} {action}", f"goals allow {game} {action}", f"tell {game} 'never '{action}")
+    yield from (f"goals {verb} {game}" for verb in ("undo", "log", "diff"))
+    yield from (f"goals export {game} edits.goals", f"goals import {game} edits.goals", f"goals export {game} all.ttl")
+    yield from ("story", f"why-not {action} --turn 0", f"why-not {action}", "values --turn 0")  # these play it again
+
+
+def reading_rows(folder):
+    for game in ("classic", *SIZES):
+        whole_process(f"play {game}", folder)
+        with Agent(folder / "goalwright.db") as agent:
+            lines = list(reading_lines(agent, game))
+        for line in lines:
+            yield [game, "", line[:48], None, whole_process(line, folder), None]
+
+
 def game_rows(game, folder):
     whole_process(f"learn {game}", folder)  # which may have to compile
     yield [game, "", "learn", None, whole_process(f"learn {game}", folder), None]
@@ -122,7 +147,8 @@ def sweep_rows(folder):
 
 if __name__ == "__main__":
     games = {game: partial(game_rows, game) for game in SIZES}
-    parts = {"first": first_rows, "general": general_rows, **games, "store": store_rows, "sweep": sweep_rows}
+    parts = {"first": first_rows, "reading": reading_rows, "general": general_rows, **games}
+    parts |= {"store": store_rows, "sweep": sweep_rows}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     for part in parser.parse_args().parts:

@@ -1,12 +1,12 @@
 """Turtle: the goals as facts, the edits that made them, and the learned model beneath."""
 
 import base64
+import json
 import logging
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from decimal import Decimal
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,8 +19,7 @@ from goalwright.exchange.described import Described, described_edits
 from goalwright.exchange.script import Script
 from kb.errors import InputError
 from kb.facts import read_facts
-from kb.nodes import iri, node_of
-from kb.vocabulary import NAMESPACE, Value, parts_of
+from kb.vocabulary import LABEL, NAMESPACE, TYPE, Name, Value, parts_of
 from reasoner.lattice.edits import Edit
 from reasoner.model import Model
 from reasoner.storage.citations import portable
@@ -32,9 +31,15 @@ GW = Namespace(NAMESPACE)
 MAX_MODEL_BYTES = 256 * 2**20
 
 _LEFT_OUT = ("game", "source", "evidence")  # they lead to facts that the file does not have
+_MODEL = "what_was_learned"  # it comes last, so that a file which is cut short is refused
+_COMMENT = str(RDFS.comment)
+_SHORT_NAMES = {TYPE: "a", LABEL: "rdfs:label", _COMMENT: "rdfs:comment"}
 _HEADING = """\
 # A goal lattice of goalwright. On import, the goals are made to be as this file describes them: rdfs:label, gw:kind,
 # gw:enabled, gw:priority and gw:subgoal can be changed by hand, and goals can be added or taken out.
+@prefix gw: <urn:goalwright:> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+@prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
 """
 
 
@@ -49,30 +54,36 @@ class Exported(NamedTuple):
 
 def as_turtle(store: GameStore, folders: Collection[str]) -> str:
     """Return all that it takes to have the same lattice, and the same play, in another knowledge base."""
-    graph = Graph("SimpleMemory", bind_namespaces="core")
-    graph.bind("gw", GW)
-    named = cache(iri)
+    subjects: dict[str, dict[str, dict[Value, None]]] = {}  # by subject and predicate: the values, each once
+    about: dict[str, Value]
+    for position, line in enumerate(Script(store, store.learned).lines(store.edits()), start=1):
+        about = {TYPE: Name("Edit"), "position": position, "command": line.command, _COMMENT: line.remark}
+        subjects[f"edit/{position:04}"] = {key: {value: None} for key, value in about.items() if value != ""}
     for subject, predicate, value, source in (one for part in OWNERS for one in read_facts(store.kb, store.id, part)):
         if not (predicate in _LEFT_OUT or subject == source or subject.startswith("influence/")):
-            graph.add((named(subject), named(predicate), _exact(value)))
-    for position, line in enumerate(Script(store, store.learned).lines(store.edits()), start=1):
-        about = {GW.position: position, GW.command: line.command, RDFS.comment: line.remark}
-        _describe(graph, GW[f"edit/{position:04}"], GW.Edit, about)
+            subjects.setdefault(subject, {}).setdefault(predicate, {})[value] = None
     assert store.edition
-    rules = store.edition.rules.fingerprint
     packed = base64.b64encode(zlib.compress(encode(portable(store.model, folders=folders)))).decode()
-    _describe(graph, GW.what_was_learned, GW.Model, {GW.rules: rules, GW.body: packed})
-    return _HEADING + graph.serialize(format="turtle")
+    about = {TYPE: Name("Model"), "rules": store.edition.rules.fingerprint, "body": packed}
+    subjects[_MODEL] = {key: {value: None} for key, value in about.items()}
+    order = sorted(subjects, key=lambda subject: (subject == _MODEL, subject.partition("/")[0]))
+    return _HEADING + "".join(_paragraph(subject, subjects[subject]) for subject in order)
 
 
-def _describe(graph: Graph, subject: URIRef, kind: URIRef, about: dict[URIRef, Any]) -> None:
-    graph.add((subject, RDF.type, kind))
-    graph.addN((subject, predicate, Literal(value), graph) for predicate, value in about.items() if value != "")
+def _paragraph(subject: str, about: Mapping[str, Iterable[Value]]) -> str:
+    """Return all that is said of one subject. rdflib's own writer takes as long as all the rest of the command."""
+    lines = (_written(Name(key)) + " " + ",\n        ".join(map(_written, values)) for key, values in about.items())
+    return f"\n{_written(Name(subject))} " + " ;\n    ".join(lines) + " .\n"
 
 
-def _exact(value: Value) -> Node:
-    """Return a value's node. A float is written as a decimal, since rdflib rounds a double to seven digits."""
-    return Literal(Decimal(repr(value))) if isinstance(value, float) else node_of(value)
+def _written(value: Value) -> str:
+    if isinstance(value, Name):
+        return _SHORT_NAMES.get(value) or (f"gw:{value}" if value.isidentifier() else f"<{NAMESPACE}{value}>")
+    if isinstance(value, str):
+        return json.dumps(value, ensure_ascii=False)  # Turtle has all of JSON's escapes
+    if isinstance(value, float):  # as a decimal, since a reader may round a double
+        return f"{digits}.0" if "." not in (digits := f"{Decimal(repr(value)):f}") else digits
+    return str(value).lower()
 
 
 def read_turtle(text: str, file: Path) -> Exported:

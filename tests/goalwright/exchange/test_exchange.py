@@ -229,3 +229,9 @@ def test_names_stay_text_in_every_format(cli):
 def test_a_wrong_file_or_format_is_refused(cli, line, cause):
     cli("goals export hive a.json")
     assert cause in cli(f"goals {line}", 2).stderr
+
+
+def test_turtle_that_is_cut_between_two_goals_is_refused(cli):
+    paragraphs = cli("goals export hive --format turtle").stdout.split("\n\n")
+    Path("cut.ttl").write_text("\n\n".join(paragraphs[:-1]))
+    assert "not a whole export" in cli("goals import hive cut.ttl", 2).stderr
