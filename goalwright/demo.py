@@ -9,7 +9,7 @@ from goalwright.loader import EditionChange
 from goalwright.registry import find
 from goalwright.results import LearningSummary
 from reasoner.domain import Influence
-from reasoner.explain import Explanation
+from reasoner.explain import Explanation, lost_by
 from reasoner.storage.game_store import NO_DIFFERENCE, GameStore
 from reasoner.wording import cited
 
@@ -21,6 +21,7 @@ TURNS = 60
 PLAYERS = ("legal", "rational")  # the default player would have more to compile, and the demo is the first command
 EXAMPLES = (("rule", "depends"), ("demonstration", "direct"), ("demonstration", "limit"))  # kinds of source, influence
 LONGEST_CHAIN = 9
+_ORIGINS = {"demonstration": "seen in play", "experiment": "found by experiment", "implicit": "built into the game"}
 NEXT = """Next: goalwright play freeciv      the default player, which is stronger: it weighs each action
       goalwright why --turn 30     its reasons
       goalwright tell freeciv "never build Barracks"
@@ -46,7 +47,7 @@ def story(agent: "Verbs") -> Iterator[str]:
     yield "\n".join([f"4. Playing at random, then by the lattice ({TURNS} turns on one map)", *scores])
 
     if decision := _most_telling(agent.why(episodes[-1].id)):
-        yield f"5. One decision, and why\n{decision}"
+        yield "\n".join(["5. One decision, and why", *_in_brief(decision)])
     yield NEXT
 
 
@@ -58,9 +59,20 @@ def _examples(store: GameStore) -> Iterator[Influence]:
 
 
 def _most_telling(decisions: Sequence[Explanation]) -> Explanation | None:
-    """Return the first decision that had a rival and whose purpose lies furthest off, with one reason for each link."""
+    """Return the first decision that had a rival and whose purpose lies furthest off."""
     weighed = [one for one in decisions if one.alternatives and len(one.goals) <= LONGEST_CHAIN]
-    if not (decision := max(weighed, key=lambda one: len(one.goals), default=None)):
-        return None
-    evidence = tuple(replace(step, because=step.because[:1]) for step in decision.evidence)
-    return replace(decision, alternatives=decision.alternatives[:2], evidence=evidence)
+    return max(weighed, key=lambda one: len(one.goals), default=None)
+
+
+def _in_brief(decision: Explanation) -> Iterator[str]:
+    """Yield a decision as a line of reasoning: one influence for each link, with where that came from."""
+    yield f"Turn {decision.turn}: {decision.sentence}"
+    for step in decision.evidence:
+        influence, _, source = (
+            step.because[0].partition(" [") if step.because else (f"{step.goal} serves {step.serves}", "", "")
+        )
+        origin = source.partition(": ")[0].removesuffix("]")
+        yield f"  {influence}" + (f"  [{_ORIGINS.get(origin, origin)}]" if origin else "")
+    rival = decision.alternatives[0]
+    yield f'  Not "{rival.action}": {lost_by(rival, decision)}.'
+    yield f'  The evidence for each step: goalwright why --turn {decision.turn} --actor "{decision.actor}"'

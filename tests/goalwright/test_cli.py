@@ -163,3 +163,12 @@ def test_commands_that_do_not_simulate_leave_numba_alone(cli, line):
     cli("play tag --turns 2")
     done = subprocess.run([sys.executable, "-X", "importtime", "-m", "goalwright", *line.split()], capture_output=True)
     assert (done.returncode, b"numba" in done.stderr) == (0, False)
+
+
+def test_the_demo_ends_in_a_chain_from_a_rule_through_play_to_the_win_and_its_command_explains_that(cli):
+    decision, *steps, rival, command = (
+        cli("demo").stdout.split("5. One decision, and why\n")[1].split("\n\n")[0].splitlines()
+    )
+    assert "[rule " in "".join(steps) and "[seen in play]" in "".join(steps) and "player wins" in steps[-1]
+    assert rival.startswith("  Not ")
+    assert decision in cli(command.partition("goalwright ")[2]).stdout
