@@ -23,7 +23,7 @@ from reasoner.storage.archive import Archive
 from reasoner.trace import Episode
 
 
-class Line(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+class ActionLine(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     """An action at a turn or, without one, a turn to play on to."""
 
     turn: int
@@ -43,14 +43,14 @@ def actions_text(loader: GameLoader, episode: Episode) -> str:
 
 def action_lines(matches: Iterator[Match], limit: int | None) -> list[str]:
     """Return the lines for an episode, given its match at the start of each turn and at its end."""
-    lines: list[Line] = []
+    lines: list[ActionLine] = []
     match = next(matches)
     first = match.turn
     for seat, view in enumerate([match, *match.rivals()]):
 
         def note(action: Action, seat: int = seat, view: Match = view) -> None:
             term = str(view.domain.actions[action.type].term)
-            lines.append(Line(view.turn, term, action.actor.id, action.target, seat, view.written(action)))
+            lines.append(ActionLine(view.turn, term, action.actor.id, action.target, seat, view.written(action)))
 
         view.forewarn = note
     last = max((each.turn for each in matches), default=first)
@@ -59,7 +59,7 @@ def action_lines(matches: Iterator[Match], limit: int | None) -> list[str]:
     ) + 1
     if is_each_turn and len({(line.seat, line.actor, line.action.split()[0]) for line in lines}) <= 1:
         return [line.words for line in lines]
-    return [msgspec.json.encode(line).decode() for line in (*lines, Line(last, limit=limit))]
+    return [msgspec.json.encode(line).decode() for line in (*lines, ActionLine(last, limit=limit))]
 
 
 def replay(loader: GameLoader, ref: GameRef, level: int | None, seed: int, file: Path) -> list[dict[str, Any]]:
@@ -82,7 +82,7 @@ def followed(
     """Yield a new match, and yield it again after each turn of some lines of actions. The caller closes it."""
     numbered = enumerate(map(str.strip, texts), start=1)
     lines = [(number, _read(text, file, number)) for number, text in numbered if text and not text.startswith(";")]
-    limit = next((line.limit for _, line in lines if isinstance(line, Line) and line.limit), None)
+    limit = next((line.limit for _, line in lines if isinstance(line, ActionLine) and line.limit), None)
     yield (match := game.start(level, seed, limit, settings))
     for number, line in lines:
         try:
@@ -91,14 +91,14 @@ def followed(
             raise InputError(error.cause, file, number) from error
 
 
-def _read(text: str, file: Path, number: int) -> Line | str:
+def _read(text: str, file: Path, number: int) -> ActionLine | str:
     try:
-        return msgspec.json.decode(text, type=Line) if text.startswith("{") else text
+        return msgspec.json.decode(text, type=ActionLine) if text.startswith("{") else text
     except msgspec.DecodeError as error:
         raise InputError(f"this is not an action as play --actions writes it: {error}", file, number) from None
 
 
-def _follow(match: Match, line: Line | str) -> Iterator[Match]:
+def _follow(match: Match, line: ActionLine | str) -> Iterator[Match]:
     """Do what a line says, and yield the match after each turn that ends meanwhile."""
     if isinstance(line, str):
         match.act(match.parse(line))

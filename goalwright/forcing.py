@@ -16,7 +16,7 @@ from reasoner.trace import Decision
 FORCED = "you forced this"
 
 
-class Forcing:
+class ForcedAction:
     """The player plays as usual, until it gives the order that is to be replaced. To it, the game then refuses that."""
 
     def __init__(

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 from goalwright.demonstrations import as_files, keep_watched
-from goalwright.reader import Loaded
+from goalwright.reader import LoadedGame
 from goalwright.registry import GameRef
 from kb.errors import DamageError, InputError
 from reasoner.domain import Domain
@@ -25,7 +25,9 @@ Report = Callable[[str, int, int], None]  # the stage, the steps done, the steps
 class Learning:
     """`store` is of the edition to go on from, if there is one. `ref` has the settings to learn with."""
 
-    def __init__(self, ref: GameRef, loaded: Loaded, store: GameStore, report: Report, afresh: bool = False) -> None:
+    def __init__(
+        self, ref: GameRef, loaded: LoadedGame, store: GameStore, report: Report, afresh: bool = False
+    ) -> None:
         self.ref, self.store, self.report = ref, store, report
         self.game, self.version = loaded
         self.edition = None if afresh else store.sound_edition()

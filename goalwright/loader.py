@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from goalwright.reader import GameReader, Loaded, passed_over
+from goalwright.reader import GameReader, LoadedGame, passed_over
 from goalwright.registry import GameName, GameRef
 from goalwright.relocation import locate, ref_to
 from kb.database import KnowledgeBase
@@ -58,7 +58,7 @@ class GameLoader:
         """Return the game that a name or path means, though its files may have gone."""
         return locate(self.kb, game)
 
-    def load(self, ref: GameRef) -> Loaded:
+    def load(self, ref: GameRef) -> LoadedGame:
         """Return a game as its rules are now."""
         return self.reader.load(ref)
 
@@ -203,7 +203,7 @@ class GameLoader:
         return True
 
     def _learn(
-        self, ref: GameRef, loaded: Loaded, practice: int = 0, watch: Sequence[Path] = (), afresh: bool = False
+        self, ref: GameRef, loaded: LoadedGame, practice: int = 0, watch: Sequence[Path] = (), afresh: bool = False
     ) -> EditionChange:
         from goalwright.learning import Learning
 

@@ -33,7 +33,7 @@ MAX_TURNS = 10**7
 Watch = Callable[[Board, Sequence[Decision]], None]
 
 
-class Played(NamedTuple):
+class PlayedEpisode(NamedTuple):
     """An episode, and the error that cut it short, if one did."""
 
     episode: Episode
@@ -60,7 +60,7 @@ class MatchSetup(NamedTuple):
     def check(self, level: int, seed: int) -> None:
         check_start(self.name, self.game, level, seed)
 
-    def play(self, level: int, seed: int, watch: Watch | None = None) -> Played:
+    def play(self, level: int, seed: int, watch: Watch | None = None) -> PlayedEpisode:
         """Play one episode. Bad input is raised before it starts; a fault on the way ends it as a failure."""
         began, fault = time.perf_counter(), None
         run, observer = self.start(level, seed), BoardObserver(watch) if watch else Observer()
@@ -87,7 +87,7 @@ class MatchSetup(NamedTuple):
             on_refusal.pop_all()
         return run
 
-    def result(self, run: Run, level: int, seconds: float, fault: Exception | None = None) -> Played:
+    def result(self, run: Run, level: int, seconds: float, fault: Exception | None = None) -> PlayedEpisode:
         """Return the record of a run that has ended, or that a fault has cut short."""
         match, me = run.match, run.players[0]
         try:
@@ -113,9 +113,9 @@ class MatchSetup(NamedTuple):
             self.me.knowledge.edits if self.me.knowledge else (),
             tuple(run.interventions),
         )
-        return Played(episode, run.decisions, moves, fault)
+        return PlayedEpisode(episode, run.decisions, moves, fault)
 
-    def store(self, archive: Archive, key: str, played: Played) -> Episode:
+    def store(self, archive: Archive, key: str, played: PlayedEpisode) -> Episode:
         """Store an episode of the game that is filed under `key`. If it failed, its error is then raised."""
         recording = played.packed()
         with archive.kb.writing():

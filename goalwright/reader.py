@@ -34,7 +34,7 @@ _SOME_MISSING = "some are missing"
 _log = logging.getLogger("goalwright")
 
 
-class Loaded(NamedTuple):
+class LoadedGame(NamedTuple):
     game: "Game"
     version: RulesVersion
 
@@ -44,7 +44,7 @@ class GameReader:
 
     def __init__(self, kb: KnowledgeBase) -> None:
         self.kb = kb
-        self.loaded: dict[str, Loaded] = {}  # by key
+        self.loaded: dict[str, LoadedGame] = {}  # by key
         self._earlier: tuple[tuple[str, str], Game] | None = None  # the last one built for an episode
         self._missed: set[str] = set()  # the games whose files the user has been told are gone
 
@@ -54,7 +54,7 @@ class GameReader:
         stored = RuleStore(self.kb, ref.key).version()
         return stored if stored and not self._may_have_changed(ref, stored) else self.keep(ref).version
 
-    def load(self, ref: GameRef) -> Loaded:
+    def load(self, ref: GameRef) -> LoadedGame:
         """Return a game as its rules are now."""
         follow_move(self.kb, ref)
         store, known = RuleStore(self.kb, ref.key), self.loaded.get(ref.key)
@@ -67,14 +67,14 @@ class GameReader:
                 return self._remember(ref, self.build(ref, store.rules(version)), version)
         return self._read(ref, stored)
 
-    def keep(self, ref: GameRef) -> Loaded:
+    def keep(self, ref: GameRef) -> LoadedGame:
         """Return a game as `load` does, and store its facts if it is new."""
         loaded = self.load(ref)
         if RuleStore(self.kb, ref.key).version():
             return loaded
         return self._store(ref, loaded.game, loaded.version, keeps_changes=False)
 
-    def reread(self, ref: GameRef, keeps_changes: bool = True) -> Loaded:
+    def reread(self, ref: GameRef, keeps_changes: bool = True) -> LoadedGame:
         """Read a game's files, if they are there, and store its facts. This mends damaged ones."""
         follow_move(self.kb, ref)
         return self._read(ref, RuleStore(self.kb, ref.key).sound_version(), keeps_changes, is_asked=True)
@@ -101,7 +101,7 @@ class GameReader:
 
     def _read(
         self, ref: GameRef, stored: RulesVersion | None, keeps_changes: bool = True, is_asked: bool = False
-    ) -> Loaded:
+    ) -> LoadedGame:
         kind, store = _game_class(ref), RuleStore(self.kb, ref.key)
         try:
             if stored and _is_gone(ref, stored):
@@ -120,7 +120,7 @@ class GameReader:
             return self._store(ref, game, version, keeps_changes)
         return self._remember(ref, game, version)
 
-    def _store(self, ref: GameRef, game: "Game", version: RulesVersion, keeps_changes: bool) -> Loaded:
+    def _store(self, ref: GameRef, game: "Game", version: RulesVersion, keeps_changes: bool) -> LoadedGame:
         """Store what was read from the files, with the changes that the user has made to the earlier facts."""
         store, rules = RuleStore(self.kb, ref.key), portable_rules(game.rules)
         with self.kb.upkeep(), self.kb.writing():
@@ -174,8 +174,8 @@ class GameReader:
             self._missed.add(ref.key)
             _log.warning("Files of %s are missing%s, so what the knowledge base holds of it is used.", ref.key, cause)
 
-    def _remember(self, ref: GameRef, game: "Game", version: RulesVersion) -> Loaded:
-        self.loaded[ref.key] = Loaded(game, version)
+    def _remember(self, ref: GameRef, game: "Game", version: RulesVersion) -> LoadedGame:
+        self.loaded[ref.key] = LoadedGame(game, version)
         return self.loaded[ref.key]
 
 

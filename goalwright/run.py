@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from goalwright.forcing import Forcing
+from goalwright.forcing import ForcedAction
 from reasoner.board import Board
 from reasoner.capabilities import Reseedable, offered
 from reasoner.episode import PlayerSpec, seat
@@ -62,7 +62,7 @@ class Run:
         me = self.players[0]
         play: Callable[[], Iterable[Decision]] = me.play
         for order in (one for one in self.interventions if one.turn == self.match.turn and one.actor):
-            play = Forcing(me, play, order, partial(self._reseed, order.seed)).play
+            play = ForcedAction(me, play, order, partial(self._reseed, order.seed)).play
         return self.finish_turn(play(), observer)
 
     def begin_turn(self) -> None:

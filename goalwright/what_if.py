@@ -38,7 +38,7 @@ class Future(NamedTuple):
     lattices: Lattices
 
 
-class Differing(Struct):
+class DecisionPair(Struct):
     """What one actor did at one turn, in each future. None where it made no decision to set beside the other."""
 
     before: Explanation | None
@@ -61,12 +61,12 @@ class Divergence(Struct):
     after: Explanation | None
     outcome_before: str | None
     outcome_after: str | None
-    differences: list[Differing]  # the first few, beginning with that one
+    differences: list[DecisionPair]  # the first few, beginning with that one
 
     @classmethod
     def of(cls, seed: int, before: Future, after: Future) -> "Divergence":
         differences = list(islice(differing(before, after), MOST_DIFFERENCES))
-        first, scores = next(iter(differences), Differing(None, None)), (float(before.score), float(after.score))
+        first, scores = next(iter(differences), DecisionPair(None, None)), (float(before.score), float(after.score))
         return cls(seed, *scores, first.before, first.after, before.outcome, after.outcome, differences)
 
     def __str__(self) -> str:
@@ -82,7 +82,7 @@ class Divergence(Struct):
         ) + "".join(f"\n  Then at {later}." for later in self.differences[1:_DIFFERENCES_SHOWN])
 
 
-def differing(before: Future, after: Future) -> Iterator[Differing]:
+def differing(before: Future, after: Future) -> Iterator[DecisionPair]:
     """Yield the decisions that differ, in their order. Each actor's of one turn are set beside its own."""
     turns: dict[int, dict[str, tuple[list[Decision], list[Decision]]]] = {}
     for side, future in enumerate((before, after)):
@@ -93,7 +93,7 @@ def differing(before: Future, after: Future) -> Iterator[Differing]:
         for one, other in sorted(pairs, key=lambda pair: not any(map(is_forced, filter(None, pair)))):
             if (one and one.action) != (other and other.action):
                 sides = ((one, before), (other, after))
-                yield Differing(*(future.lattices.explain([made])[0] if made else None for made, future in sides))
+                yield DecisionPair(*(future.lattices.explain([made])[0] if made else None for made, future in sides))
 
 
 class WhatIf(Struct):

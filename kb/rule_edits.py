@@ -20,7 +20,7 @@ _DERIVED = (
 )
 
 
-class Place(NamedTuple):
+class FactRow(NamedTuple):
     rowid: int
     position: int
     source: str
@@ -32,7 +32,7 @@ class RuleEditor:
 
     def __init__(self, kb: KnowledgeBase) -> None:
         self._kb = kb
-        self._vacant: dict[tuple[str, str], list[list[Place]]] = {}  # for each removed triple, all its repeats
+        self._vacant: dict[tuple[str, str], list[list[FactRow]]] = {}  # for each removed triple, all its repeats
         self.games: set[str] = set()  # those that have been changed
 
     def remove(self, subject: str, predicate: str, value: Value) -> None:
@@ -61,7 +61,7 @@ class RuleEditor:
             connection.executemany("insert into facts values (?, ?, ?, ?, ?, ?, ?)", rows)
         self.games.add(game)
 
-    def _like(self, value: Value, game: str, predicate: str, alike: list[Place]) -> Value:
+    def _like(self, value: Value, game: str, predicate: str, alike: list[FactRow]) -> Value:
         """Return a value in the kind that the predicate has had: a thing for its name, and 6 for 6.0."""
         if isinstance(value, Name):
             if len(parts_of(value)) != 4 or parts_of(value)[:2] != ["thing", game]:
@@ -83,10 +83,10 @@ class RuleEditor:
             raise InputError(f'there is no game "{parts[1]}" in the knowledge base')
         return parts[1]
 
-    def _places(self, where: str, *given: object) -> list[Place]:
+    def _places(self, where: str, *given: object) -> list[FactRow]:
         sql = f"select rowid, position, source, object from facts where +owner = '{RULES}' and {where}"
-        return [Place(*row) for row in self._kb.rows(f"{sql} order by position, rowid", given)]
+        return [FactRow(*row) for row in self._kb.rows(f"{sql} order by position, rowid", given)]
 
-    def _end(self, game: str) -> Place:
+    def _end(self, game: str) -> FactRow:
         last = self._kb.value("select max(position) from facts where game = ? and owner = ?", [game, RULES])
-        return Place(0, (last or 0) + 1, ADDED, "")
+        return FactRow(0, (last or 0) + 1, ADDED, "")

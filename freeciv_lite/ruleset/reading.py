@@ -19,14 +19,14 @@ STARTING_GOVERNMENT = re.compile(r"""^[ \t]*default_government[ \t]*=\s*(["']).*
 _INCLUDE = re.compile(r'^\*include[ \t]+"([^"\n]*)".*$', re.M)
 
 
-class Reading(NamedTuple):
+class RulesetFacts(NamedTuple):
     """The facts of a ruleset, and the files that they come from."""
 
     facts: tuple[Fact, ...]
     files: tuple[Path, ...]
 
 
-def read_ruleset(folder: Path) -> Reading:
+def read_ruleset(folder: Path) -> RulesetFacts:
     """Return what a folder's files say, or raise `InputError` with the place and the cause.
 
     The nations, the styles and the scripts are kept as text, for a real server to read.
@@ -46,7 +46,7 @@ def read_ruleset(folder: Path) -> Reading:
     names = file_names(files := list(dict.fromkeys(files)))
     source_of: Callable[[Place], Source] = cache(lambda place: Source("rule", "", names[place.file], place.line))
     verbatim = (Fact(TEXT, path.name, "text", text, source_of(Place(path, 1))) for path, text in texts.items())
-    return Reading((*facts_of(parsed, source_of), *verbatim), tuple(files))
+    return RulesetFacts((*facts_of(parsed, source_of), *verbatim), tuple(files))
 
 
 def file_names(files: Iterable[Path]) -> dict[Path, str]:

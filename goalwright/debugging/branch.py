@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from goalwright.debugging.rerun import Rerun
-from goalwright.match_setup import MAX_SEED, Played
+from goalwright.match_setup import MAX_SEED, PlayedEpisode
 from goalwright.run import Run
 from goalwright.views import in_brief
 from goalwright.what_if import Divergence, Future, WhatIf, read_edit
@@ -46,7 +46,7 @@ class Branch:
         self.seeds = list(dict.fromkeys(seeds)) or [rerun.episode.seed]
         self.results: list[Divergence] = []
         self.runs: Sequence[Run] = ()  # the two that are being played
-        self.played: Played | None = None  # the changed future of the episode's own seed, once it has ended
+        self.played: PlayedEpisode | None = None  # the changed future of the episode's own seed, once it has ended
         self._is_taken_over = False
 
     def turns(self) -> Iterator[int]:

@@ -10,7 +10,7 @@ from math import inf, log
 from msgspec import Struct
 
 from goalwright.debugging.phases import phase_starts
-from goalwright.debugging.turning_points import Happenings, TurningPoint, turning_points
+from goalwright.debugging.turning_points import EpisodeEvents, TurningPoint, turning_points
 from goalwright.loader import GameLoader
 from goalwright.replay import replay_episode
 from kb.errors import InputError
@@ -112,7 +112,7 @@ def story(loader: GameLoader, episode: Episode) -> Story:
     )
 
 
-def _happenings(loader: GameLoader, episode: Episode, moves: Moves) -> Happenings:
+def _happenings(loader: GameLoader, episode: Episode, moves: Moves) -> EpisodeEvents:
     """Play an episode's actions again. Of one that cannot be, only the stored boards are read."""
     gauges: dict[str, dict[int, float]] = {}
     events: dict[str, list[tuple[int, str]]] = {}
@@ -136,10 +136,10 @@ def _happenings(loader: GameLoader, episode: Episode, moves: Moves) -> Happening
         for name, levels in gauges.items()
         if name != "score" and all(abs(level - scores.get(turn, inf)) < 0.01 for turn, level in levels.items())
     ]
-    return Happenings({name: levels for name, levels in gauges.items() if name not in repeats}, events)
+    return EpisodeEvents({name: levels for name, levels in gauges.items() if name not in repeats}, events)
 
 
-def _phases(numbered: Sequence[Numbered], seen: Happenings) -> Iterator[Phase]:
+def _phases(numbered: Sequence[Numbered], seen: EpisodeEvents) -> Iterator[Phase]:
     topics = [decision.goals[0] if decision.goals else _kind_of(decision) for _, decision in numbered]
     starts, overall = phase_starts([decision.turn for _, decision in numbered], topics), Counter(topics)
 

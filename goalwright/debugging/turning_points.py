@@ -18,7 +18,7 @@ SLUMP = 0.3  # of a gauge's highest level: a lasting fall of this much is a turn
 JUMP = 0.15  # of the score's whole range: so is a change of this much in one turn
 
 
-class Happenings(NamedTuple):
+class EpisodeEvents(NamedTuple):
     """What an episode's boards and events show."""
 
     gauges: Mapping[str, Mapping[int, float]]  # by name, then by turn
@@ -32,7 +32,7 @@ class TurningPoint(Struct):
 
 
 def turning_points(
-    episode: Episode, decisions: Sequence[Decision], seen: Happenings, interventions: Sequence[Intervention]
+    episode: Episode, decisions: Sequence[Decision], seen: EpisodeEvents, interventions: Sequence[Intervention]
 ) -> list[TurningPoint]:
     """Return the most telling of each kind in turn, until there are enough, and the ending. They come by turn."""
     stepped_in = (TurningPoint(one.turn, f"You stepped in: {in_words(one)}") for one in interventions)
@@ -69,7 +69,7 @@ def _rare_choices(decisions: Sequence[Decision]) -> Iterator[TurningPoint]:
             yield TurningPoint(made.turn, f'{made.actor} chose "{made.action}"{_one_of(len(places))}', places[0])
 
 
-def _rare_events(seen: Happenings) -> Iterator[TurningPoint]:
+def _rare_events(seen: EpisodeEvents) -> Iterator[TurningPoint]:
     """Yield the first of each kind of event that is rare among all, such as a city lost."""
     total = sum(map(len, seen.events.values()))
     for name, times in sorted(seen.events.items(), key=lambda entry: len(entry[1])):
@@ -78,7 +78,7 @@ def _rare_events(seen: Happenings) -> Iterator[TurningPoint]:
             yield TurningPoint(turn, f"{name.capitalize()}: {whom}{_one_of(len(times))}")
 
 
-def _jumps(seen: Happenings) -> Iterator[TurningPoint]:
+def _jumps(seen: EpisodeEvents) -> Iterator[TurningPoint]:
     scores = seen.gauges.get("score", {})
     least = JUMP * (max(scores.values(), default=0) - min(scores.values(), default=0))
     steps = [(turn, old, new) for (turn, old), (_, new) in pairwise(scores.items()) if new != old]
@@ -87,7 +87,7 @@ def _jumps(seen: Happenings) -> Iterator[TurningPoint]:
             yield TurningPoint(turn, f"The score {'rises' if new > old else 'falls'} from {old:.4g} to {new:.4g}")
 
 
-def _slumps(seen: Happenings) -> Iterator[TurningPoint]:
+def _slumps(seen: EpisodeEvents) -> Iterator[TurningPoint]:
     """Yield the peak of each gauge that then falls and does not recover. One that is often spent has no such peak."""
     for name, levels in seen.gauges.items():
         turn, values = max(levels, key=levels.__getitem__), list(levels.values())

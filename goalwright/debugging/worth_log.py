@@ -47,7 +47,7 @@ class Values(Struct):
         return "\n".join(lines)
 
 
-class Course(Struct):
+class GoalHistory(Struct):
     """One goal over a game, by turn."""
 
     turns: list[int]
@@ -118,7 +118,7 @@ class WorthLog(Observer):
         named = {goal.name: value for goal, value in zip(lattice.goals, goals, strict=True)}
         return Values(table.meaning if table else "", named)
 
-    def course(self, term: Term, actor: str = "") -> Course:
+    def course(self, term: Term, actor: str = "") -> GoalHistory:
         """Return a goal's worth and level by turn. The worth is an actor's where it decided, else the first's.
 
         A player can fall back on another measure of worth. Only its usual one is taken, so that all have one scale.
@@ -136,7 +136,7 @@ class WorthLog(Observer):
                 places[id(table.lattice)] = next(found, None)
             at = places[id(table.lattice)] if table else None
             worths.append(None if at is None or not table else _number(table.worths[at]))
-        return Course(turns, worths, [self._level(term, turn) for turn in turns])
+        return GoalHistory(turns, worths, [self._level(term, turn) for turn in turns])
 
     def _table(self, number: int) -> WorthTable | None:
         return self._tables[number] if number < len(self._tables) else None

@@ -6,16 +6,16 @@ from typing import NamedTuple
 from fast_sugiyama import from_edges
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     column: int
     row: float  # neighbours in a column are at least 1 apart
 
 
-def places(count: int, edges: Sequence[tuple[int, int]]) -> list[Place]:
+def places(count: int, edges: Sequence[tuple[int, int]]) -> list[Position]:
     """Return a place for each of `count` nodes, by Sugiyama's method. The branches of a tree keep their order.
 
     >>> places(3, [(0, 1), (0, 2)])[1:]
-    [Place(column=1, row=0.0), Place(column=1, row=1.0)]
+    [Position(column=1, row=0.0), Position(column=1, row=1.0)]
     """
     if not count:
         return []
@@ -28,4 +28,4 @@ def places(count: int, edges: Sequence[tuple[int, int]]) -> list[Place]:
     found = {node: spot for spots, *_ in layouts for node, spot in spots}
     across, down = zip(*(found[node + 1] for node in range(count)), strict=True)
     first_row, first_column = max(across), max(down)
-    return [Place(round(first_column - y), float(first_row - x)) for x, y in zip(across, down, strict=True)]
+    return [Position(round(first_column - y), float(first_row - x)) for x, y in zip(across, down, strict=True)]

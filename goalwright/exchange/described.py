@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from goalwright.exchange.script import Script
+from goalwright.exchange.script import EditScript
 from kb.errors import InputError
 from reasoner.lattice.structure import Goal
 
 
-class Described(NamedTuple):
+class DescribedGoal(NamedTuple):
     """A goal as a file has it. Terms are in words."""
 
     term: str
@@ -21,7 +21,7 @@ class Described(NamedTuple):
     subgoals: list[str]
 
 
-def described_edits(script: Script, goals: Sequence[Described]) -> None:
+def described_edits(script: EditScript, goals: Sequence[DescribedGoal]) -> None:
     """Add to a script the edits after which its lattice has these goals and links; none if it has them already."""
     for what, names in (("term", [goal.term for goal in goals]), ("name", [goal.name for goal in goals])):
         for name, count in Counter(names).items():
@@ -48,13 +48,13 @@ def described_edits(script: Script, goals: Sequence[Described]) -> None:
         _adjust(script, present[goal.term], goal)
 
 
-def _add(script: Script, goal: Described, parent: str | None) -> None:
+def _add(script: EditScript, goal: DescribedGoal, parent: str | None) -> None:
     present = _present(script)
     if goal.term not in present or present[goal.term].kind != goal.kind:  # another's elaboration may have added it
         _run(script, "add", f"{goal.kind} {goal.term}", *([present[parent].name] if parent in present else []))
 
 
-def _adjust(script: Script, old: Goal, new: Described) -> None:
+def _adjust(script: EditScript, old: Goal, new: DescribedGoal) -> None:
     if old.enabled != new.enabled:
         _run(script, "enable" if new.enabled else "disable", old.name)
     if old.priority != new.priority:
@@ -63,18 +63,18 @@ def _adjust(script: Script, old: Goal, new: Described) -> None:
         _run(script, "rename", old.name, new.name)
 
 
-def _run(script: Script, *words: str) -> None:
+def _run(script: EditScript, *words: str) -> None:
     script.run(shlex.join(words))
 
 
-def _name(script: Script, term: str) -> str:
+def _name(script: EditScript, term: str) -> str:
     goal = _present(script).get(term)
     return goal.name if goal else term
 
 
-def _present(script: Script) -> dict[str, Goal]:
+def _present(script: EditScript) -> dict[str, Goal]:
     return {str(goal.term): goal for goal in script.lattice.goals}
 
 
-def _links(script: Script) -> set[tuple[str, str]]:
+def _links(script: EditScript) -> set[tuple[str, str]]:
     return {(str(link.parent), str(link.child)) for link in script.lattice.links if link.kind == "subgoal"}

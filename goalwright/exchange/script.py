@@ -20,12 +20,12 @@ RECORD = "record"
 _TERMS = {"add": (1, 2), "link": (2,), "unlink": (2,), "balance": (2,), "influence": (0,), "policy": (0,)}
 
 
-class Line(NamedTuple):
+class ScriptLine(NamedTuple):
     command: str
     remark: str = ""
 
 
-class Script:
+class EditScript:
     """Edits made one after another, as a user made them, from a learned lattice on."""
 
     def __init__(self, basis: Basis, learned: Lattice) -> None:
@@ -41,17 +41,17 @@ class Script:
             if cause and _verb(command) != RECORD:
                 raise InputError(cause)
 
-    def lines(self, edits: Sequence[Edit]) -> Iterator[Line]:
+    def lines(self, edits: Sequence[Edit]) -> Iterator[ScriptLine]:
         """Make edits, and yield for each a line that means exactly that edit at that point."""
         at = 0
         while at < len(edits):
             command, count = self._in_words(edits[at:])
             causes = [self._make(edit) for edit in edits[at : at + count]]
             if command and not any(causes):
-                yield Line(command)
+                yield ScriptLine(command)
             for edit, cause in zip(edits[at:], causes, strict=False) if not command or any(causes) else ():
                 remark = f"{edit} (no longer applies: {cause})" if cause else str(edit)
-                yield Line(f"{RECORD} {msgspec.json.encode(edit).decode()}", remark)
+                yield ScriptLine(f"{RECORD} {msgspec.json.encode(edit).decode()}", remark)
             at += count
 
     def _make(self, edit: Edit) -> str:

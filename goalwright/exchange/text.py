@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from goalwright.exchange import TEXT_HEADING
-from goalwright.exchange.script import Script
+from goalwright.exchange.script import EditScript
 from goalwright.views import Tree
 from kb.errors import InputError
 from kb.files import read_text
@@ -29,7 +29,7 @@ def as_text(store: GameStore) -> str:
 def _lines(store: GameStore) -> Iterator[str]:
     yield from _comment(TEXT_HEADING.removeprefix("# ") + store.identity.short)
     yield from (_LEARNED + _fingerprint(store), _HELP, "")
-    for line in Script(store, store.learned).lines(store.edits()):
+    for line in EditScript(store, store.learned).lines(store.edits()):
         yield from _comment(line.remark)
         yield line.command
     yield from ("", "# The lattice with these edits. It is here to read and to copy names from; import skips comments.")
@@ -48,7 +48,7 @@ def read_script(text: str, file: Path, store: GameStore) -> tuple[list[Edit], li
     """Return the edits of a text, and what the user should know of them."""
     if not text.strip():
         raise InputError("the file is empty; to drop every edit, import a file with a comment alone", file)
-    script, notes = Script(store, store.learned), []
+    script, notes = EditScript(store, store.learned), []
     for number, line in enumerate(map(str.strip, text.split("\n")), start=1):
         if line.startswith(_LEARNED) and line.removeprefix(_LEARNED) != _fingerprint(store):
             notes = ["These edits were made on a lattice that was learned otherwise; Turtle carries what was learned."]
@@ -67,7 +67,7 @@ def follow_advice(file: Path, store: GameStore) -> None:
     logged = {change.sentence for change in store.log()}
     for number, line in enumerate(map(str.strip, read_text(file).split("\n")), start=1):
         if line and not line.startswith("#") and (sentence := f"{file.name}: {line}") not in logged:
-            script = Script(store, store.lattice)
+            script = EditScript(store, store.lattice)
             try:
                 script.run(line)
                 store.commit(script.edits, sentence)

@@ -15,8 +15,8 @@ from rdflib import RDF, RDFS, Graph, Literal, Namespace, URIRef
 from rdflib.plugins.parsers.notation3 import BadSyntax
 from rdflib.term import Node
 
-from goalwright.exchange.described import Described, described_edits
-from goalwright.exchange.script import Script
+from goalwright.exchange.described import DescribedGoal, described_edits
+from goalwright.exchange.script import EditScript
 from kb.errors import InputError
 from kb.facts import read_facts
 from kb.vocabulary import LABEL, NAMESPACE, TYPE, Name, Value, parts_of
@@ -49,14 +49,14 @@ class Exported(NamedTuple):
     rules: str  # their digest
     model: Model
     commands: list[str]
-    goals: list[Described]
+    goals: list[DescribedGoal]
 
 
 def as_turtle(store: GameStore, folders: Collection[str]) -> str:
     """Return all that it takes to have the same lattice, and the same play, in another knowledge base."""
     subjects: dict[str, dict[str, dict[Value, None]]] = {}  # by subject and predicate: the values, each once
     about: dict[str, Value]
-    for position, line in enumerate(Script(store, store.learned).lines(store.edits()), start=1):
+    for position, line in enumerate(EditScript(store, store.learned).lines(store.edits()), start=1):
         about = {TYPE: Name("Edit"), "position": position, "command": line.command, _COMMENT: line.remark}
         subjects[f"edit/{position:04}"] = {key: {value: None} for key, value in about.items() if value != ""}
     for subject, predicate, value, source in (one for part in OWNERS for one in read_facts(store.kb, store.id, part)):
@@ -105,7 +105,7 @@ def read_turtle(text: str, file: Path) -> Exported:
 
 def edits_of(exported: Exported, file: Path, store: GameStore, is_same_game: bool) -> list[Edit]:
     """Return a file's edits and, if the rules are the same, those that make the goals as it describes them."""
-    script = Script(store, store.learned)
+    script = EditScript(store, store.learned)
     for position, command in enumerate(exported.commands, start=1):
         try:
             script.run(command)
@@ -142,7 +142,7 @@ def _quiet_rdflib() -> Iterator[None]:
         logger.disabled = was
 
 
-def _goals(graph: Graph) -> list[Described]:
+def _goals(graph: Graph) -> list[DescribedGoal]:
     terms = {goal: _term_of(graph, goal) for goal in sorted(graph.subjects(RDF.type, GW.Goal), key=str)}
     goals = []
     for goal, term in terms.items():
@@ -151,7 +151,7 @@ def _goals(graph: Graph) -> list[Described]:
             raise InputError(f'"{term}" has the subgoal <{unknown}>, which the file does not describe as a gw:Goal')
         name = _value(graph, goal, RDFS.label, str, f"{kind} {term}")
         enabled, priority = _value(graph, goal, GW.enabled, bool, True), _value(graph, goal, GW.priority, float, 1.0)
-        goals.append(Described(term, kind, name, enabled, priority, [terms[subgoal] for subgoal in subgoals]))
+        goals.append(DescribedGoal(term, kind, name, enabled, priority, [terms[subgoal] for subgoal in subgoals]))
     return goals
 
 

@@ -22,7 +22,7 @@ from reasoner.trace import Episode
 MAX_EPISODES = 10**6
 
 
-class Entry(NamedTuple):
+class SweepEntry(NamedTuple):
     """One game, player and choice of settings."""
 
     key: str
@@ -38,7 +38,7 @@ class Job(NamedTuple):
 
 def entries(
     loader: GameLoader, games: Sequence[GameName], players: Sequence[str | None], settings: Settings, turns: int | None
-) -> list[Entry]:
+) -> list[SweepEntry]:
     """Return an entry for each game, player and combination of the settings that concern them."""
     seats = [(ref, ref.player(name)) for ref in map(loader.find, games) for name in players]
     declared = {one.name for ref, kind in seats for one in (*ref.family.settings, *kind.settings)}
@@ -51,7 +51,7 @@ def entries(
         for variant in _variants(ref, kind, settings)
     }
     setups = [(variant.key, prepare(loader, variant, kind, turns)) for variant, kind in variants.values()]
-    return [Entry(key, setup, pickle.dumps(setup)) for key, setup in setups]
+    return [SweepEntry(key, setup, pickle.dumps(setup)) for key, setup in setups]
 
 
 def _variants(ref: GameRef, kind: PlayerKind, settings: Settings) -> list[GameRef]:
@@ -68,7 +68,7 @@ class Sweep:
     """Every entry on every level and seed. Running the same sweep again finishes it, or else plays it afresh."""
 
     def __init__(
-        self, loader: GameLoader, entries: list[Entry], levels: Sequence[int] | None, seeds: Sequence[int]
+        self, loader: GameLoader, entries: list[SweepEntry], levels: Sequence[int] | None, seeds: Sequence[int]
     ) -> None:
         if not 0 < len(entries) * (1 if levels is None else len(levels)) * len(seeds) <= MAX_EPISODES:
             raise InputError(f"a sweep has from 1 to {MAX_EPISODES:,} episodes")

@@ -13,7 +13,7 @@ from goalwright.review.levels import judge_levels
 from goalwright.review.results import Review
 from goalwright.review.running import Runner
 from goalwright.review.solving import Solver
-from goalwright.review.usage import Study
+from goalwright.review.usage import UsageStudy
 from kb.errors import InputError
 from reasoner.game import Knowledge
 from reasoner.review.critic import Critic
@@ -55,7 +55,7 @@ def review(
         result.levels = judge_levels(runner, critic, setup, levels, games, effort)
         lost = (one for one in result.levels if one.verdict == "unwinnable")
         result.findings = ranked([*result.findings, *(one.finding() for one in lost)])
-    if games and levels and (study := Study(runner, critic, advised, levels, games, has_rivals)).items:
+    if games and levels and (study := UsageStudy(runner, critic, advised, levels, games, has_rivals)).items:
         result.findings = ranked(study.findings(result.findings))
         result.usage, result.trials = study.usage(), study.trials
     result.notes += filter(None, [unjudged, caveat(setup.game.rules)])

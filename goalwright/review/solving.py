@@ -10,7 +10,7 @@ from time import perf_counter, process_time
 from typing import Any, NamedTuple
 
 from goalwright.action_files import action_lines, followed
-from goalwright.match_setup import MatchSetup, Played
+from goalwright.match_setup import MatchSetup, PlayedEpisode
 from goalwright.review.results import LevelReport
 from goalwright.run import Observer
 from kb.errors import InputError
@@ -112,7 +112,7 @@ class Solver(NamedTuple):
 
     def _played(self, level: int, attempts: Sequence[Attempt], first_seed: int, seconds: float) -> Verdict:
         """Let the player try until it wins or the time is gone. One that has no budget of calls ends each game."""
-        games: list[Played] = []
+        games: list[PlayedEpisode] = []
         used, is_budgeted = 0.0, "budget_calls" in self.setup.me.settings
         for seed, (calls, share) in zip(count(first_seed), cycle(attempts)):
             setup, limit = self.setup, min(share * seconds, seconds - used) if is_budgeted else inf
@@ -139,7 +139,7 @@ class Solver(NamedTuple):
             _next_attempts(games[0]),
         )
 
-    def settled(self, played: Played, seconds: float) -> LevelReport | None:
+    def settled(self, played: PlayedEpisode, seconds: float) -> LevelReport | None:
         """Return the verdict that a game gives, if it gives one."""
         episode, level = played.episode, played.episode.level
         if episode.stats.get("verdict") == "unsolvable":  # a planner's proof
@@ -173,7 +173,7 @@ class Solver(NamedTuple):
         match = self._after(level, [])
         return [match.written(match.press(number)) for number in range(len(match.arena.actions))]
 
-    def _lines(self, played: Played) -> list[str]:
+    def _lines(self, played: PlayedEpisode) -> list[str]:
         """Return an episode's actions as `replay` reads them."""
         episode, setup = played.episode, self.setup
         histories = [
@@ -194,7 +194,7 @@ class Solver(NamedTuple):
         return deque(steps, maxlen=1)[0]
 
 
-def _timed(setup: MatchSetup, level: int, seed: int, seconds: float) -> tuple[Played, float]:
+def _timed(setup: MatchSetup, level: int, seed: int, seconds: float) -> tuple[PlayedEpisode, float]:
     """Return a game that fails if it takes too long, and the CPU time of its moves. Compiling comes before those."""
     run, observer, fault = setup.start(level, seed), Observer(), None
     if isinstance(player := run.players[0], ArcadePlayer):
@@ -211,7 +211,7 @@ def _timed(setup: MatchSetup, level: int, seed: int, seconds: float) -> tuple[Pl
         return setup.result(run, level, perf_counter() - began, fault), process_time() - first_move
 
 
-def _next_attempts(failed: Played) -> Sequence[Attempt]:
+def _next_attempts(failed: PlayedEpisode) -> Sequence[Attempt]:
     actions = [kind for _, (kind, _, _) in failed.moves.histories[0]]
     if 2 * actions.count(0) > len(actions) and failed.episode.steps > _THINKING:
         return _PUZZLING
@@ -224,7 +224,7 @@ def _milestones(served: list[str]) -> list[str]:
     return runs if len(runs) <= 2 * len(set(runs)) else list(dict.fromkeys(runs))
 
 
-def _why_unknown(games: Sequence[Played], whole: Sequence[Played]) -> str:
+def _why_unknown(games: Sequence[PlayedEpisode], whole: Sequence[PlayedEpisode]) -> str:
     tries = f"{games[0].episode.player} did not win in {len(games)} {'try' if len(games) == 1 else 'tries'}"
     if not whole:
         return f"{tries}, which proves nothing; --effort gives it longer"

@@ -59,7 +59,7 @@ def tally(setup: MatchSetup, items: dict[Term, int], level: int, seed: int) -> T
         return Tally(match.score, chosen, {term: legal[at] / max(looks, 1) for term, at in items.items()}, misses)
 
 
-class Study:
+class UsageStudy:
     """Games of the default player, and paired games that tell what an item is worth."""
 
     def __init__(

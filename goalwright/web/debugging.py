@@ -8,13 +8,13 @@ from goalwright.debugging.branch import Branch, editing, forcing
 from goalwright.debugging.live import Live
 from goalwright.debugging.rerun import Rerun
 from goalwright.debugging.story import Story
-from goalwright.debugging.worth_log import Course, Values, WorthLog
+from goalwright.debugging.worth_log import GoalHistory, Values, WorthLog
 from goalwright.drawing import lattice as lattices
 from goalwright.outline import Outline
 from goalwright.verbs import Verbs
 from goalwright.views import in_brief
 from goalwright.web import recording
-from goalwright.web.sessions import BranchSession, LiveSession, RunOptions, Sessions, StudySession
+from goalwright.web.sessions import BranchSession, LiveSession, RerunSession, RunOptions, Sessions
 from kb.errors import InputError
 from reasoner.explain import Lattices
 from reasoner.lattice.structure import Lattice
@@ -71,7 +71,7 @@ class DebuggingApi:
     def course(self, id: Source, goal: str, turn: int, actor: str = "") -> dict[str, Any]:
         """Return a goal of the lattice of some turn, with its worth and its level over the game."""
         found = self._lattice(id, turn).named(goal)
-        course: Course = self._log(id)[0].course(found.term, actor)
+        course: GoalHistory = self._log(id)[0].course(found.term, actor)
         is_mine = found.term.entity == self._lattice(id, turn).tops[0].entity
         about = {
             "term": f"{'' if is_mine else 'mean '}{found.term}",
@@ -137,12 +137,12 @@ class DebuggingApi:
         episode, lives = self._agent.archive.episode(id), self._sessions.lives.latest_first()
         return next((session.live for _, session in lives if session.live.episode == episode), None)
 
-    def _study(self, id: int) -> StudySession:
+    def _study(self, id: int) -> RerunSession:
         episode = self._agent.archive.episode(id)
 
-        def begin() -> StudySession:
+        def begin() -> RerunSession:
             live = self._just_played(id)
-            return StudySession(Rerun(self._agent.loader, episode, True, live.notes if live else None))
+            return RerunSession(Rerun(self._agent.loader, episode, True, live.notes if live else None))
 
         return self._sessions.studies.get(encode(episode).decode(), begin)
 

@@ -23,7 +23,7 @@ Item = TypeVar("Item", bound=Hashable)
 Counts = Mapping[str, int]  # by list of a recorder: how many of its items the page has
 
 
-class Numbered(dict[Item, int], Generic[Item]):
+class Numbering(dict[Item, int], Generic[Item]):
     """Gives each distinct item a number, the first time that it is looked up."""
 
     def __missing__(self, item: Item) -> int:
@@ -47,14 +47,14 @@ class Frame(Struct):
     lines: Sequence[str]
 
 
-class Recorder:
+class BoardRecorder:
     """Lists that only grow, so that the page can ask for what it lacks. Only the last frame may yet be painted on."""
 
     def __init__(self) -> None:
         self._frames: list[Frame] = []
         self._decisions: list[dict[str, Any]] = []
         names = "looks", "grounds", "overlays", "marks", "chains", "links", "plans"
-        self._numbered = {name: Numbered[Any]() for name in names}
+        self._numbered = {name: Numbering[Any]() for name in names}
 
     def add_board(self, turn: int, board: Board) -> None:
         looks, grounds, overlays, marks = map(self._numbered.__getitem__, ("looks", "grounds", "overlays", "marks"))
@@ -122,17 +122,17 @@ _SENT_AS: dict[str, Any] = {
 
 def film(agent: Verbs, episode: int) -> dict[str, Any]:
     """Play an episode's actions again, and return its boards, or why there are none."""
-    recorder = Recorder()
+    recorder = BoardRecorder()
     try:
         for turn, board in agent.boards(episode):
             recorder.add_board(turn, board)
     except InputError as error:
-        return Recorder().after({}) | {"problem": str(error)}
+        return BoardRecorder().after({}) | {"problem": str(error)}
     return recorder.after({})
 
 
 def traces(agent: Verbs, episode: Episode) -> dict[str, Any]:
-    recorder = Recorder()
+    recorder = BoardRecorder()
     with agent.kb.reading():
         recorder.add_decisions(agent.archive.decisions(episode.id), agent.archive.lattices(episode.id))
     return {"episode": episode, **recorder.after({})}

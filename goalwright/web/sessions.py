@@ -12,7 +12,7 @@ from goalwright.debugging.branch import Branch
 from goalwright.debugging.live import Live, Pause
 from goalwright.debugging.rerun import Rerun
 from goalwright.run import in_words
-from goalwright.web.recording import Counts, Recorder
+from goalwright.web.recording import BoardRecorder, Counts
 from goalwright.what_if import Divergence
 from kb.errors import InputError
 
@@ -22,7 +22,7 @@ MOST_STUDIED = 2  # episodes whose notes are held: those of 250 turns of Freeciv
 Session = TypeVar("Session")
 
 
-class Recent(Generic[Session]):
+class RecentSessions(Generic[Session]):
     """The sessions that were used last, by key. All requests share them."""
 
     def __init__(self, most: int, gone: str) -> None:
@@ -57,7 +57,7 @@ def sliced() -> Iterator[None]:
         yield
 
 
-class StudySession:
+class RerunSession:
     """A stored episode that is being played again, for its goals' worths and for checkpoints to branch from."""
 
     def __init__(self, rerun: Rerun) -> None:
@@ -79,7 +79,7 @@ class BranchSession:
     def __init__(self, branch: Branch, lock: Lock) -> None:
         """`lock` is that of the study which it branches from."""
         self.branch, self.lock, self.kept_as = branch, lock, 0
-        self._turns, self._recorders, self._turn = branch.turns(), (Recorder(), Recorder()), 0
+        self._turns, self._recorders, self._turn = branch.turns(), (BoardRecorder(), BoardRecorder()), 0
 
     def go_on(self, counts: tuple[Counts, Counts]) -> dict[str, Any]:
         branch = self.branch
@@ -116,7 +116,7 @@ class RunOptions(Struct, frozen=True):
 
 class LiveSession:
     def __init__(self, live: Live) -> None:
-        self.live, self.lock, self._recorder = live, Lock(), Recorder()
+        self.live, self.lock, self._recorder = live, Lock(), BoardRecorder()
         self._recorder.follow(live.run)
 
     def play(self, how: RunOptions) -> Pause:
@@ -152,9 +152,11 @@ class LiveSession:
 
 class Sessions:
     def __init__(self) -> None:
-        self.studies = Recent[StudySession](MOST_STUDIED, "")
-        self.branches = Recent[BranchSession](4, "this branch is no longer held; play it again")
-        self.lives = Recent[LiveSession](16, "this live game is no longer held, as after the server was started again")
+        self.studies = RecentSessions[RerunSession](MOST_STUDIED, "")
+        self.branches = RecentSessions[BranchSession](4, "this branch is no longer held; play it again")
+        self.lives = RecentSessions[LiveSession](
+            16, "this live game is no longer held, as after the server was started again"
+        )
         self.playing: dict[str, Live] = {}  # games that one call plays to their end, by the page's ticket
 
     def add_live(self, live: Live) -> str:

@@ -48,7 +48,7 @@ def domain_of(description: Description, hidden: bool) -> Domain:
         contacts = [types.touches(*pair) for pair in combinations(types.categories, 2)]
         domain = types.domain(KEYS, (), [*contacts, *map(pushed, types.categories)])
     else:
-        domain = types.domain(KEYS, types.completed(_Reading(description, types).influences()))
+        domain = types.domain(KEYS, types.completed(_InfluenceReader(description, types).influences()))
     return replace(domain, synonyms=synonyms(description, types, domain.propositions))
 
 
@@ -111,7 +111,7 @@ def _joined(termination: Termination) -> str:
     return " and ".join(termination.counted)
 
 
-class _Reading:
+class _InfluenceReader:
     """Turns each line of a description into the influences that it states."""
 
     def __init__(self, description: Description, types: SpriteTypes) -> None:

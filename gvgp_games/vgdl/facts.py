@@ -43,7 +43,7 @@ _RESERVED = {predicate for table in (_WORDS, _OTHER_PREDICATES) for some in tabl
 _SPRITE_PREDICATES = {"first", "second", "makes", *NAMING}
 
 
-class Outline(NamedTuple):
+class GameOutline(NamedTuple):
     """A game's facts as nested lines."""
 
     file: Path  # its name alone
@@ -65,10 +65,10 @@ def game_facts(text: str, file: Path, dialect: Dialect | None, tolerate: bool) -
             (published.dialect, f"it is the published {published.name}") if published else recognise(syntax)
         )
     slips.note(f"read in the {dialect} dialect, as {reason}; --set dialect=NAME chooses another")
-    return list(_Stating(syntax, dialect, slips).facts()), list(slips.notes)
+    return list(_FactWriter(syntax, dialect, slips).facts()), list(slips.notes)
 
 
-def outline(facts: Iterable[Fact]) -> Outline:
+def outline(facts: Iterable[Fact]) -> GameOutline:
     """Return the lines that a game's facts stand for."""
     found = things(facts)
     game = next((about for (category, _), about in found.items() if category == "game"), None)
@@ -96,7 +96,7 @@ def outline(facts: Iterable[Fact]) -> Outline:
     dialect = next(iter(values(game, "dialect")), Dialect.GVGAI)
     if dialect not in list(Dialect):
         raise InputError(f'the dialect is one of {", ".join(Dialect)}, not "{dialect}"', file)
-    return Outline(file, Dialect(dialect), tuple(values(game, "tolerates")), _line(game, file), lines)
+    return GameOutline(file, Dialect(dialect), tuple(values(game, "tolerates")), _line(game, file), lines)
 
 
 def things(facts: Iterable[Fact]) -> dict[tuple[str, str], list[Fact]]:
@@ -128,7 +128,7 @@ def _line(about: Sequence[Fact], file: Path) -> Line:
     return Line([word for given in words for word in given], parameters, number)
 
 
-class _Stating:
+class _FactWriter:
     """Turns the lines of one file into facts."""
 
     def __init__(self, syntax: Syntax, dialect: Dialect, slips: Slips) -> None:

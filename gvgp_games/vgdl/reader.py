@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from gvgp_games.vgdl.analysis import lacks_partner, makes
@@ -20,13 +19,12 @@ from gvgp_games.vgdl.description import (
     Unsimulated,
 )
 from gvgp_games.vgdl.dialects import VOCABULARIES, Word, owners
-from gvgp_games.vgdl.facts import IMPLICIT_MAPPINGS, IMPLICIT_SPRITES, Outline, game_facts, outline
+from gvgp_games.vgdl.facts import IMPLICIT_MAPPINGS, IMPLICIT_SPRITES, GameOutline, outline
 from gvgp_games.vgdl.ontology import EVERY_EFFECT, EVERY_TERMINATION, MAX_TICKS, NEED_NO_SPRITE, NONE, TIMING
 from gvgp_games.vgdl.parameters import Given, ParameterReader, foreign, given_by
 from gvgp_games.vgdl.syntax import Line, descendants
 from gvgp_games.vgdl.values import MAX_NUMBER, Slips
 from kb.errors import InputError, did_you_mean
-from kb.files import read_text
 from reasoner.domain import Fact
 
 MAX_BYTES = 2**20
@@ -42,18 +40,6 @@ _RC_RL_GROUPS = (
 )
 
 
-def read_game(file: Path, dialect: Dialect | None = None, tolerate: bool = False) -> Description:
-    """Return a file's rules, in the dialect that its words suggest unless one is given, or raise `InputError`."""
-    return parse_game(read_text(file, MAX_BYTES), file, dialect, tolerate)
-
-
-def parse_game(text: str, file: Path, dialect: Dialect | None = None, tolerate: bool = False) -> Description:
-    """Return the rules in a text. With `tolerate`, any slip that the original engine runs past is only noted."""
-    facts, notes = game_facts(text, file, dialect, tolerate)
-    rules = describe(facts, tolerate)
-    return replace(rules, notes=(*notes, *rules.notes))
-
-
 def describe(facts: Iterable[Fact], tolerate: bool = False) -> Description:
     """Return the rules that some facts state, or raise `InputError`."""
     return _Reader(outline(facts), tolerate).describe()
@@ -64,7 +50,7 @@ class _StopReading(Exception):
 
 
 class _Reader:
-    def __init__(self, game: Outline, tolerate: bool) -> None:
+    def __init__(self, game: GameOutline, tolerate: bool) -> None:
         self.game, self.file, self.dialect = game, game.file, game.dialect
         self.words = VOCABULARIES[self.dialect]
         self.slips = Slips(game.file, game.tolerated, tolerate)

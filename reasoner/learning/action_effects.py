@@ -15,7 +15,7 @@ MOST_FOLLOWED = 200  # of one group that are followed up
 OFTEN = 0.3  # an action has an effect if that follows this often, and the opposite hardly ever
 
 
-class Span(NamedTuple):
+class ActionSpan(NamedTuple):
     """An action, until its actor was given another in its place."""
 
     taken: TakenAction
@@ -26,7 +26,7 @@ class ActionGroup(NamedTuple):
     """Action types that are studied together, with every time that one was seen."""
 
     kinds: tuple[ActionType, ...]
-    spans: list[Span]
+    spans: list[ActionSpan]
 
 
 class Occasion(NamedTuple):
@@ -36,7 +36,7 @@ class Occasion(NamedTuple):
     moment: int
 
 
-def spans_of(data: Observations) -> list[Span]:
+def spans_of(data: Observations) -> list[ActionSpan]:
     """Return how long each action stood. One that starts a stock filling stands until the next of its verb."""
     kinds = data.domain.actions
     projects = {kind.term[:2] for kind in kinds if kind.costs}
@@ -45,7 +45,7 @@ def spans_of(data: Observations) -> list[Span]:
     for taken in reversed(data.actions):
         game, verb = int(data.game[taken.moment]), kinds[taken.type].term[:2]
         key = (game, taken.actor, verb if verb in projects or taken.actor.type == data.domain.me else None)
-        spans.append(Span(taken, max(taken.moment, following.get(key, data.last[game] + 1) - 1)))
+        spans.append(ActionSpan(taken, max(taken.moment, following.get(key, data.last[game] + 1) - 1)))
         following[key] = taken.moment
     return spans[::-1]
 
@@ -53,10 +53,10 @@ def spans_of(data: Observations) -> list[Span]:
 class ActionEffects:
     """The search for the effects of actions, which it adds to the findings."""
 
-    def __init__(self, data: Observations, spans: list[Span], findings: Findings) -> None:
+    def __init__(self, data: Observations, spans: list[ActionSpan], findings: Findings) -> None:
         self.data, self.findings = data, findings
         self.kinds = data.domain.actions
-        self._spans: dict[Term, list[Span]] = {kind.term: [] for kind in self.kinds}
+        self._spans: dict[Term, list[ActionSpan]] = {kind.term: [] for kind in self.kinds}
         for span in spans:
             self._spans[self.kinds[span.taken.type].term].append(span)
         self._arguments: dict[tuple[str, str], set[str]] = {}  # by entity and verb or predicate
@@ -131,7 +131,7 @@ class ActionEffects:
             effect = example._replace(argument=kind.term.argument)
             self.findings.add(Influence("action", kind.term, effect, 1, source, self._join(kind, effect), delay=delay))
 
-    def _completion(self, span: Span, example: Term) -> int | None:
+    def _completion(self, span: ActionSpan, example: Term) -> int | None:
         """Return the moment at which a term, with this action's argument, rose while the action stood."""
         taken, kind = span.taken, self.kinds[span.taken.type]
         term, panel = example._replace(argument=kind.term.argument), self.data.panels[example.entity]

@@ -27,7 +27,7 @@ AGREEING = 3  # trials that must show an effect
 SURE = 4.0  # standard errors, for a term that goes up and down by itself
 
 
-class Occasion(NamedTuple):
+class TrialStart(NamedTuple):
     replay: int
     turn: int
     action: Action | None  # as it was taken there, if it was
@@ -109,18 +109,18 @@ class Experiments:
                 return each.cause
         return None
 
-    def _occasions(self, kind: int) -> Iterator[Occasion]:
+    def _occasions(self, kind: int) -> Iterator[TrialStart]:
         """Yield turns on which an action was taken, then others: from each game in turn, at various depths.
 
         Openings alone would mislead, being much alike; and late turns take long to replay.
         """
         taken, others, rng = [], [], np.random.default_rng(kind)
         for number, replay in enumerate(self.replays):
-            done = {turn: Occasion(number, turn, each) for turn, each in replay.histories[0] if each.type == kind}
+            done = {turn: TrialStart(number, turn, each) for turn, each in replay.histories[0] if each.type == kind}
             turns = sorted({0, *(turn for turn, _ in replay.histories[0])} - done.keys())
             early = list(done.values())[: max(2, len(done) // 3)]
             taken.append([early[index] for index in rng.permutation(len(early))])
-            others.append([Occasion(number, turn, None) for turn in turns[:: len(turns) // 3 + 1]])
+            others.append([TrialStart(number, turn, None) for turn in turns[:: len(turns) // 3 + 1]])
         return filter(None, chain.from_iterable(chain(zip_longest(*taken), zip_longest(*others))))
 
     def _differences(self, action: Term, sought: set[Term]) -> Values:
@@ -141,7 +141,7 @@ class Experiments:
                     break
         return np.array(found)
 
-    def _play(self, occasion: Occasion, kind: int | None) -> list[Sample]:
+    def _play(self, occasion: TrialStart, kind: int | None) -> list[Sample]:
         """Return a sample after each wait; none if the action could not be taken."""
         samples = []
         with closing(self._rewinder.match_at(occasion.replay, occasion.turn)) as match:

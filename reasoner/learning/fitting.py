@@ -43,7 +43,12 @@ def grain_of(values: Values) -> float:
 
 
 def forward(features: Values, effect: Values, merit: Values | Mask, most: int, least_gain: float = 1e-6) -> Selection:
-    """Choose features (rows) one by one by orthogonal least squares. `merit` scales a gain; 0 bars the feature."""
+    """Choose features (rows) one by one by orthogonal least squares. `merit` scales a gain; 0 bars the feature.
+
+    >>> features = np.array([[1.0, 0, 0, 0], [0, 1, 1, 0], [0, 0, 0, 1]])
+    >>> forward(features, features[0] + 2 * features[1], np.ones(3), most=3).support
+    [1, 0]
+    """
     sizes = np.einsum("ij,ij->i", features, features).astype(np.float64)
     floor, error = sizes * 1e-5 + 1e-9, effect.astype(np.float64)
     total = float(error @ error)
@@ -83,7 +88,14 @@ class Candidates(NamedTuple):
 
 
 class SparseRegression:
-    """The search for one effect's law."""
+    """The search for one effect's law. Here it finds that a score is citizens + 2 × techs, and not a matter of gold.
+
+    >>> citizens, gold, techs = seen = np.random.default_rng(0).integers(0, 30, (3, 50)).astype(np.float32)
+    >>> candidates = Candidates(seen, price=np.full(3, 10.0), plain=np.ones(3, bool))
+    >>> law = SparseRegression(candidates, citizens + 2 * techs, grain=1).best()
+    >>> sorted(zip(law.support, law.weights))
+    [(0, 1.0), (2, 2.0)]
+    """
 
     def __init__(self, candidates: Candidates, effect: Values, grain: float, trend: Mask | None = None) -> None:
         """`trend` marks the rows that are likeliest to be lawful."""

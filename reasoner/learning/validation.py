@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reasoner.domain import Influence, Term
-from reasoner.learning.action_effects import Span
+from reasoner.learning.action_effects import ActionSpan
 from reasoner.learning.findings import Findings
 from reasoner.learning.observations import Mask, Observations, Panel, Rows, spread
 from reasoner.model import Total
@@ -30,7 +30,9 @@ class Surprise(NamedTuple):
 
 
 class Validation:
-    def __init__(self, data: Observations, spans: list[Span], totals: Iterable[Total], findings: Findings) -> None:
+    def __init__(
+        self, data: Observations, spans: list[ActionSpan], totals: Iterable[Total], findings: Findings
+    ) -> None:
         self.data, self.findings = data, findings
         self._index = {kind.term: index for index, kind in enumerate(data.domain.actions)}
         self._spent = {stock for kind in data.domain.actions for stock, _ in kind.costs}

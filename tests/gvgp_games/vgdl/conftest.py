@@ -4,8 +4,8 @@ import pytest
 
 from gvgp_games.vgdl.engine.tables import Tables
 from gvgp_games.vgdl.levels import parse_level
-from gvgp_games.vgdl.reader import parse_game
 from gvgp_games.vgdl.state import GameState
+from tests.gvgp_games.vgdl.reading import parse_game
 
 
 @pytest.fixture(scope="session")

@@ -3,9 +3,9 @@ import pytest
 from gvgp_games.vgdl.domain import domain_of
 from gvgp_games.vgdl.family import BUNDLED
 from gvgp_games.vgdl.game import load
-from gvgp_games.vgdl.reader import read_game
 from reasoner.lattice.compile import compile_lattice
 from reasoner.model import Model
+from tests.gvgp_games.vgdl.reading import read_game
 
 UNWINNABLE = ("invest", "waferthinmints")  # no termination of theirs wins
 

@@ -14,9 +14,9 @@ from gvgp_games.vgdl.engine.tables import Tables
 from gvgp_games.vgdl.game import VgdlGame, load
 from gvgp_games.vgdl.levels import parse_level
 from gvgp_games.vgdl.ontology import ACTIONS, CLASSES, EFFECTS
-from gvgp_games.vgdl.reader import parse_game
 from gvgp_games.vgdl.state import GameState
 from kb.errors import InputError
+from tests.gvgp_games.vgdl.reading import parse_game
 
 GAME = """BasicGame square_size=10
     SpriteSet

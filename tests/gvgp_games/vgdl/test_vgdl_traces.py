@@ -7,8 +7,8 @@ from functools import cache
 import pytest
 
 from gvgp_games.vgdl.game import load
-from gvgp_games.vgdl.reader import read_game
 from kb.errors import InputError
+from tests.gvgp_games.vgdl.reading import read_game
 
 
 def read_trace(file):
