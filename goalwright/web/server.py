@@ -1,6 +1,7 @@
 """The server: the page's files, and `POST /api/NAME` for each method of `WebApi`, with its arguments as JSON."""
 
 import inspect
+import mimetypes
 import os
 import socket
 from collections.abc import Callable, Iterator
@@ -79,6 +80,9 @@ def _refusal(cause: str, status: int) -> Response:
 def application(kb: Path, game: str | None = None) -> Starlette:
     """Return the workbench of a knowledge base, as an ASGI application."""
     apis = ApiPool(kb, game)
+    mimetypes.add_type(
+        "text/javascript", ".js"
+    )  # Windows' registry may say otherwise, and a browser then runs no module
 
     async def call(request: Request) -> Response:
         if request.path_params["call"] not in CALLS:
