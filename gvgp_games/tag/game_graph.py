@@ -62,7 +62,9 @@ class GameGraph:
     def steps(self) -> NDArray[np.float64]:
         from scipy.sparse.csgraph import shortest_path
 
-        return np.asarray(shortest_path(nx.to_scipy_sparse_array(self.graph, weight=None), unweighted=True))
+        edges = nx.to_scipy_sparse_array(self.graph, weight=None)
+        edges.indices, edges.indptr = edges.indices.astype(np.int32), edges.indptr.astype(np.int32)  # for SciPy 1.11
+        return np.asarray(shortest_path(edges, unweighted=True))
 
     @cached_property
     def distances(self) -> NDArray[np.float64]:
