@@ -3,9 +3,10 @@
 from typing import Any
 
 import numpy as np
+from gymnasium.vector import SyncVectorEnv
 
 from gvgp_games.vgdl.family import FAMILY
-from gvgp_games.vgdl.gym import VgdlVectorEnv
+from gvgp_games.vgdl.gym import VgdlEnv, VgdlVectorEnv
 from gvgp_games.vgdl.match import VgdlMatch
 from gvgp_games.vgdl.state import GameState
 from reasoner.game import Knowledge, Study
@@ -25,7 +26,10 @@ class LatticePolicy:
 
     def __init__(self, env: Any, lattice: Lattice | None = None, seed: int = 0, **settings: Any) -> None:
         self._env, self._rng = env.unwrapped, np.random.default_rng(seed)
-        self._game, offered = self._env.game, FAMILY.players[0].settings
+        first = self._env.envs[0].unwrapped if isinstance(self._env, SyncVectorEnv) else self._env
+        if not isinstance(first, VgdlEnv | VgdlVectorEnv):
+            raise TypeError(f"the policy reads the state of a VGDL-v0 environment in this process, not of {first}")
+        self._game, offered = first.game, FAMILY.players[0].settings
         rules = {"rules": "hidden" if self._game.hidden else "read"}
         self._settings = rules | with_defaults(check(settings, offered), offered)
         model = self._game.learn(Study(with_defaults(rules, FAMILY.settings), lambda *progress: None))
@@ -35,9 +39,14 @@ class LatticePolicy:
 
     def __call__(self, observation: object = None) -> Any:
         """Return an action, or for a vector environment an array of them. The observation is not needed."""
-        if isinstance(self._env, VgdlVectorEnv):
-            return np.array([self._action(game, self._env.state_of(game)) for game in range(self._env.num_envs)])
-        return self._action(0, self._env.state.clone())
+        if isinstance(self._env, VgdlEnv):
+            return self._action(0, self._env.state.clone())
+        return np.array([self._action(game, self._state_of(game)) for game in range(self._env.num_envs)])
+
+    def _state_of(self, game: int) -> GameState:
+        is_sync = isinstance(self._env, SyncVectorEnv)
+        state: GameState = self._env.envs[game].unwrapped.state.clone() if is_sync else self._env.state_of(game)
+        return state
 
     def _action(self, game: int, state: GameState) -> int:
         if state.outcome is not None:

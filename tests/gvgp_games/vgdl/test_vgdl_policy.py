@@ -20,16 +20,23 @@ def test_the_expert_wins_episode_after_episode_though_its_advice_is_not_always_t
         assert expert.decisions[0].goals[-1] == "achieve game is won"
 
 
-def test_it_plays_each_game_of_a_vector_by_an_edited_lattice(agent):
+@pytest.mark.parametrize("mode", ["vector_entry_point", "sync"])
+def test_it_plays_each_game_of_a_vector_by_an_edited_lattice(agent, mode):
     agent.goals("zelda").forbid("press DOWN")
-    envs = gymnasium.make_vec(ID, 2, game="zelda")
+    envs = gymnasium.make_vec(ID, 2, mode, game="zelda")
+    down = gymnasium.make(ID, game="zelda").unwrapped.actions.index("ACTION_DOWN")
     expert = LatticePolicy(envs, agent.goals("zelda").lattice, budget_calls=100)
     grids, _ = envs.reset(seed=1)
     for _ in range(20):
         grids, *_ = envs.step(actions := expert(grids))
-        assert "ACTION_DOWN" not in {envs.unwrapped.actions[action] for action in actions}
+        assert down not in actions
 
 
 def test_an_unknown_setting_is_refused():
     with pytest.raises(InputError, match="budget_call"):
         LatticePolicy(gymnasium.make(ID, game="zelda"), budget_call=5)
+
+
+def test_another_environment_is_refused():
+    with pytest.raises(TypeError, match=r"VGDL-v0.*CartPole"):
+        LatticePolicy(gymnasium.make("CartPole-v1"))
