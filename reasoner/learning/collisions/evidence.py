@@ -31,7 +31,15 @@ PAIR = np.dtype(
     align=True,
 )
 SHIFT = np.dtype([("times", "i8"), ("amount", "f8")], align=True)
-TRIAL = np.dtype([("tried", "i8"), ("worked", "i8"), ("removed", "i8")], align=True)  # the thing that is not the avatar
+TRIAL = np.dtype(
+    [
+        ("tried", "i8"),
+        ("worked", "i8"),
+        ("removed", "i8"),  # the thing that is not the avatar
+        ("fatal", "i8"),
+    ],
+    align=True,
+)
 END = np.dtype([("times", "i8"), ("lowest", "f8"), ("highest", "f8")], align=True)
 
 
@@ -143,6 +151,7 @@ def _note_collision(evidence: Evidence, features: StateFeatures, row: int) -> No
         trial.tried += 1
         trial.worked += worked
         trial.removed += amounts[other] < before[other]
+        trial.fatal += amounts[ALIVE_AT] < before[ALIVE_AT]
 
 
 @inner

@@ -54,10 +54,13 @@ class Induction:
         rows = 1 + np.flatnonzero(self.evidence.pairs["worked"][1:used])
         accepted = self._accepted(rows)
         found = list(chain.from_iterable(map(self._of, rows.tolist(), accepted)))
-        found += self._processes((times[rows] * accepted).sum(axis=0))
+        explained = (times[rows] * accepted).sum(axis=0)
+        found += self._processes(explained)
         found += self._obstacles({influence.effect for influence in found if influence.sign < 0})
         found += self._endings()
-        return found if any(influence.effect == WON for influence in found) else found + list(self._guesses(found))
+        if not any(influence.effect == WON for influence in found):
+            found += list(self._guesses(found, self._passing(explained)))
+        return found
 
     def _accepted(self, rows: np.ndarray) -> np.ndarray:
         """Return by pair, amount and direction whether the collision is taken to cause that change."""
@@ -75,29 +78,39 @@ class Induction:
         return accepted
 
     def _of(self, row: int, effects: np.ndarray) -> Iterator[Influence]:
+        """Yield what a collision does. One that kills the weak avatar and is won by the strong has two conditions."""
         pair, changes = self.evidence.pairs[row], []
         is_mine = not self.amounts.avatars.isdisjoint((pair["first"], pair["second"]))
-        conditions = self._conditions(row) if is_mine else ()
+        removes = self.evidence.trials["removed"][row].any()  # which is surer, since a wound may be another's doing
+        usual = self._conditions(row, "removed" if removes else "worked") if is_mine else ()
+        may_kill = is_mine and effects[[self.amounts.alive, *self.amounts.avatars], FELL].any()
+        deadly = self._conditions(row, "fatal", RELIABLE) if may_kill else ()
+        effects[self.amounts.alive, FELL] |= bool(deadly)
+        deadly = deadly if effects[self.amounts.alive, FELL] else usual
         for at, direction in np.argwhere(effects).tolist():
             times, amount = self.evidence.shifts[row, at, direction].item()
             term = self.amounts.terms[at]
             made = term.predicate == NUMBER and direction == ROSE
+            is_death = direction == FELL and (term == ALIVE or at in self.amounts.avatars)
+            conditions = deadly if is_death else usual
             changed = [change.term for change in self.types.making(term.entity)] if made else [term]
             changes += [Change(term, round(amount / times, 1), conditions) for term in changed]
         source = Source("experiment", f"it had an effect in {pair['worked']} of {pair['tried']} simulated collisions")
         return caused(self.types.touches(self.kinds[pair["first"]], self.kinds[pair["second"]]), changes, source)
 
-    def _conditions(self, row: int) -> tuple[Condition, ...]:
-        """Return each bound on a resource beyond which a collision was tried and never worked.
+    def _conditions(self, row: int, success: str, rare: float = 0.0) -> tuple[Condition, ...]:
+        """Return each bound on a resource beyond which a collision was tried and did not work.
 
+        `success` is the field of `TRIAL` that counts as working. Doing so in no more than a `rare` share is chance.
         One that accounts for nearly all the failures stands alone: the others are stocks that grew on the same way.
         """
         failures: dict[Condition, int] = {}
         pair, table = self.evidence.pairs[row], self.evidence.trials[row]
-        removed = table["removed"].sum(axis=1).max(initial=0)
-        success, successes = ("removed", removed) if removed else ("worked", pair["worked"])  # a wound may be another's
+        successes = table[success].sum(axis=1).max(initial=0)
         for resource, trials in zip(self.types.resources, table[["tried", success]].tolist(), strict=True):
-            working = [stock for stock, (_, worked) in enumerate(trials) if worked]
+            working = [stock for stock, (tried, worked) in enumerate(trials) if worked > rare * tried]
+            if not working:
+                continue
             sure = all(tried == worked for tried, worked in trials[working[0] : working[-1] + 1])
             least = 1 if sure else 3
             if (failed := sum(tried for tried, _ in trials[: working[0]])) >= least:
@@ -117,6 +130,11 @@ class Induction:
                 else:
                     for cause in self._spawners(at) or [TIME]:
                         yield from caused(cause, self.types.making(kind), source)
+
+    def _passing(self, explained: np.ndarray) -> set[Term]:
+        """Return the counts of the kinds that mostly come and go by themselves, as sparks do."""
+        alone = (self.background - explained > USUAL * self.background).all(axis=1)
+        return {number(kind) for kind, is_passing in zip(self.kinds, alone, strict=False) if is_passing}
 
     def _firing(self, shot: int, explained: np.ndarray) -> list[Change]:
         """Return what the trigger changes. A stock that falls by itself whenever there is a shot is its ammunition."""
@@ -183,9 +201,13 @@ class Induction:
             for at, direction in np.argwhere(steady & (ends["times"] >= 0.9 * total)).tolist()[:1]
         ]
 
-    def _guesses(self, found: list[Influence]) -> Iterator[Influence]:
-        """Guess that a game is won by something untried, by removing things, by collecting, or by changing for good."""
-        harmful = {way.cause for way in found if way.sign < 0 and way.effect in (ALIVE, HEALTH, SCORE)}
+    def _guesses(self, found: list[Influence], passing: set[Term]) -> Iterator[Influence]:
+        """Guess that a game is won by something untried, by removing things, by collecting, or by changing for good.
+
+        Things that are only `passing` are not guessed at: their coming and going would drown out what is gained.
+        """
+        harms = (way for way in found if way.sign < 0 and way.effect in (ALIVE, HEALTH, SCORE))
+        harmful = {(way.cause, way.conditions) for way in harms}
         source = Source("implicit", "a guess, while no win has been simulated")
         mine = self.amounts.shots | self.amounts.avatars
         changes = {way.cause: way.effect.argument for way in found if way.effect.predicate == IS and way.sign > 0}
@@ -193,7 +215,7 @@ class Induction:
         keys = {number(cause.argument) for cause in changes}
         guesses: dict[Term, float] = {}
         for way in found:
-            if way.cause.predicate == TOUCHES and way.cause not in harmful:
+            if way.cause.predicate == TOUCHES and harmful.isdisjoint([(way.cause, ()), (way.cause, way.conditions)]):
                 if way.effect.predicate == NUMBER and way.sign < 0 and self.amounts.index[way.effect] not in mine:
                     guesses[way.effect] = -1
                 elif way.effect.predicate == HOLDS and way.sign > 0:
@@ -205,7 +227,7 @@ class Induction:
         yield from (
             Influence("likelihood", term, WON, 1 if weight > 0 else -1, source, magnitude=abs(weight))
             for term, weight in guesses.items()
-            if term not in guarded | keys
+            if term not in guarded | keys | passing
         )
         untried = Source("implicit", "a guess, while no simulation has reached one")
         yield from (Influence("likelihood", Term(ME, TOUCHES, kind), WON, 1, untried) for kind in self._unmet())

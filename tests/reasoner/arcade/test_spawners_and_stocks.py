@@ -1,3 +1,5 @@
+from reasoner.arcade.vocabulary import at_least, at_most, holds
+
 POND = """
 BasicGame
     SpriteSet
@@ -80,3 +82,33 @@ def test_with_the_rules_hidden_it_collects_what_it_could_shoot_for_more_points(a
     found = influences(agent, game)
     assert "apple count raises the chance of game is won" in found
     assert "avatar holds stone raises the chance of game is won" not in found  # it is ammunition
+
+
+def test_with_the_rules_hidden_what_comes_and_goes_by_itself_is_not_guessed_to_win(agent, write_game):
+    game = write_game(POND, POND_LEVEL, {"limit=20": "limit=8", "prob=0.1": "prob=0.04"})
+    found = influences(agent, game)
+    assert any("touches pearl" in one for one in found)
+    assert "pearl count lowers the chance of game is won" not in found
+
+
+def test_with_the_rules_hidden_practice_teaches_that_the_clock_wins(agent, write_game):
+    game = write_game(POND, POND_LEVEL, {"limit=300": "limit=30"})
+
+    def knows(games):
+        agent.learn(game, settings={"rules": "hidden"}, practice=games)
+        return [one for one in influences(agent, game) if "game is won" in one and "game time" in one]
+
+    assert not knows(1)
+    assert knows(1) == ["game time at its limit raises game is won"]
+
+
+def test_with_the_rules_hidden_a_contact_can_kill_the_weak_avatar_and_be_won_by_the_strong(agent, write_game):
+    duel = {
+        "resource=apple limit=3": "resource=apple limit=2\n        avatar gate > killIfHasLess resource=apple limit=1",
+        "win=True": "win=True\n        SpriteCounter stype=avatar limit=0 win=False",
+    }
+    game = write_game(ORCHARD, "wwwwww\nwA.aGw\nw..aGw\nwwwwww", duel)
+    ways = [way for link in agent.goals(game, {"rules": "hidden"}).lattice.links for way in link.evidence]
+    needs = {str(way.effect): way.conditions for way in ways if str(way.cause) == "avatar touches gate"}
+    assert needs["gate count"] == (at_least(holds("apple"), 2),)
+    assert needs["avatar is alive"] == (at_most(holds("apple"), 1),)
