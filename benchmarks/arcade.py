@@ -5,7 +5,8 @@ python benchmarks/arcade.py TABLE... [--levels 0,1,2,3,4] [--ms 10 | --calls 100
 TABLE is thesis, grid, physics or physics-ms for the lattice player, or table-ii or thesis-players for the papers'.
 TABLE practice counts the losses on level 4 with the rules hidden, with and without practice on levels 0 to 2. TABLE
 others plays every game in `--folder`, such as RC_RL's. `--every N` takes every Nth game.
-`--levels rotate` plays one level a game, the next for each game in turn. Each episode is printed to stderr.
+`--levels rotate` plays one level a game, the next for each game in turn from `--shift`.
+Each episode is printed to stderr.
 """
 
 import argparse
@@ -84,9 +85,8 @@ def others(lab, options):
             try:
                 levels = load(path).levels
                 settings = budget_of("others", options) | MODES[mode]
-                episodes[mode].append(
-                    one := lab.agent.play(path, None, levels[index % len(levels)], options.seed, None, settings)
-                )
+                level = levels[(index + options.shift) % len(levels)]
+                episodes[mode].append(one := lab.agent.play(path, None, level, options.seed, None, settings))
                 print(
                     "others", mode, path.stem, one.level, one.outcome, one.steps, sep="\t", file=sys.stderr, flush=True
                 )
@@ -100,7 +100,7 @@ def play(lab, table, games, options):
     """Return the lattice player's episodes by mode and game."""
     budget, episodes = budget_of(table, options), {mode: {} for mode in options.modes}
     for index, game in enumerate(games):
-        levels = [index % 5] if options.levels == ["rotate"] else [int(level) for level in options.levels]
+        levels = [(index + options.shift) % 5] if options.levels == ["rotate"] else list(map(int, options.levels))
         for mode in options.modes:
             played = lab.run(game_named(lab, game), "lattice", [options.seed], levels, None, budget | MODES[mode])
             episodes[mode][game] = played
@@ -139,6 +139,7 @@ def main():
     parser.add_argument("--ms", type=float, help="in place of a table's own time budget")
     parser.add_argument("--calls", type=int, help="a budget of calls, in place of any other")
     parser.add_argument("--seed", type=int, default=500, help="of the lattice player's episodes; tune on others")
+    parser.add_argument("--shift", type=int, default=0, help="the first game's level, when levels rotate")
     parser.add_argument("--every", type=int, default=1)
     parser.add_argument("--folder", type=Path)
     parser.add_argument("--repeats", type=int, default=1, help="seeds a level, for the papers' players")
