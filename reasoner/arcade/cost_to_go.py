@@ -53,8 +53,9 @@ OPERATOR = np.dtype(
         ("surcharge", "f8"),
         ("urge", "f8"),  # how hard it pulls while it is on the way to the win
         ("gain", "f8"),  # what it brings besides, which is how hard it pulls otherwise
-        ("helpful", "?"),  # this and the next are results. Whether it is on the way to the win
+        ("helpful", "?"),  # this and the rest are results. Whether it is on the way to the win
         ("cost", "f8"),
+        ("laid_for", "i8"),  # a hash of the removable targets that its field leads to
     ],
     align=True,
 )

@@ -189,6 +189,8 @@ def _delivery(
     evaluator: LatticeEvaluator, model: Model, slot: int, features: StateFeatures, terrain: Terrain, operator: np.record
 ) -> tuple[float, float, int]:
     """Return how near an operator's movers are to its targets, and the distance and cell to push the next one from."""
+    if operator["laid_for"] != _removable_targets(evaluator.graph, model, slot, features, terrain, operator):
+        _lay_push_field(evaluator, model, slot, features, terrain, operator)
     pushes, movers = evaluator.pushes[operator["field"]], evaluator.graph.needs[wide(operator["movers"])]
     here, total, best, least, aim = wide(features.summary[0].cell), 0.0, 0.0, float(FAR), NOWHERE
     for index in range(movers.first, movers.last):
@@ -203,7 +205,8 @@ def _delivery(
                 if ahead != NOWHERE and pushes[ahead] < pushes[cell] and is_free(terrain, behind):
                     around = distance(terrain, here, behind, least)
                     stand, steps = (behind, around) if stand == cell or around < steps else (stand, steps)
-            far = steps + terrain.cells[stand].penalty + (pushes[cell] == FAR) * 100
+            behindhand = 100 if pushes[cell] == FAR else 2 * pushes[cell] * (operator["mode"] == HERD)
+            far = steps + terrain.cells[stand].penalty + behindhand
             if far < least:
                 least, aim = far, stand if steps else cell
     return total if operator["mode"] == PUSH_ALL else best, least, aim
@@ -213,17 +216,39 @@ def _delivery(
 def _lay_push_fields(
     evaluator: LatticeEvaluator, model: Model, slot: int, features: StateFeatures, terrain: Terrain
 ) -> None:
-    """Compute, for each operator that moves things, the pushes that bring one to its targets."""
     for operator in evaluator.graph.operators:
         if operator.field >= 0:
-            field, targets = evaluator.pushes[operator.field], evaluator.graph.needs[operator.targets]
-            for cell in range(len(field)):
-                field[cell] = FAR
-            for index in range(targets.first, targets.last):
-                for thing in range(find(model, slot, features, evaluator.graph.summands[index].amount)):
-                    if operator.place == NOWHERE or operator.place == thing_cell(features, thing):
-                        field[thing_cell(features, thing)] = 0
-            spread_pushes(terrain, field)
+            _lay_push_field(evaluator, model, slot, features, terrain, operator)
+
+
+@inner
+def _lay_push_field(
+    evaluator: LatticeEvaluator, model: Model, slot: int, features: StateFeatures, terrain: Terrain, operator: np.record
+) -> None:
+    """Compute the pushes that bring a thing to an operator's targets."""
+    field, targets = evaluator.pushes[operator["field"]], evaluator.graph.needs[wide(operator["targets"])]
+    for cell in range(len(field)):
+        field[cell] = FAR
+    for index in range(targets.first, targets.last):
+        for thing in range(find(model, slot, features, evaluator.graph.summands[index].amount)):
+            if operator["place"] == NOWHERE or operator["place"] == thing_cell(features, thing):
+                field[thing_cell(features, thing)] = 0
+    spread_pushes(terrain, field)
+    operator["laid_for"] = _removable_targets(evaluator.graph, model, slot, features, terrain, operator)
+
+
+@inner
+def _removable_targets(
+    graph: Graph, model: Model, slot: int, features: StateFeatures, terrain: Terrain, operator: np.record
+) -> int:
+    """Return a hash of the targets that stay put until they are used up, as a hole does until a crate fills it."""
+    targets, digest = graph.needs[wide(operator["targets"])], 0
+    for index in range(targets.first, targets.last):
+        kind = graph.summands[index].amount
+        if terrain.passage[kind].steady and terrain.passage[kind].removable and operator["place"] == NOWHERE:
+            for thing in range(find(model, slot, features, kind)):
+                digest += mix(thing_cell(features, thing), index) >> 16
+    return digest
 
 
 @inner

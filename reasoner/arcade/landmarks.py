@@ -62,9 +62,12 @@ def obstacles_of(objective: Objective, operators: Operators) -> dict[int, Obstac
         for kind in amounts.named(deadly.cause.argument):
             if amounts.categories[kind] == Category.STATIC:
                 barriers[kind] = (guards[0] if guards else None, (deadly.cause, ALIVE))
+    portals = {kind for kind, category in enumerate(amounts.categories) if category == Category.PORTAL}
+    shut = portals | barriers.keys()  # turning an obstacle into one of these opens no way through its cell
     for kind, (protection, goals) in barriers.items():
         roles = {one: operators.roles(one) for one in operators.all if one.effects.get(kind, 0) < 0}
         openers = [one for one, role in roles.items() if role[0] in (APPROACH, PUSH_ONE) and kind in role[2].variables]
+        openers = [one for one in openers if not any(one.effects.get(at, 0) > 0 for at in shut)]
         openers = [opener for opener in openers if not operators.kills(opener)]
         if (openers or protection) and not any(_is_easy(opener, operators) for opener in openers):
             found[kind] = Obstacle(tuple(openers), protection, goals)

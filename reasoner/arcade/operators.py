@@ -54,10 +54,6 @@ class Amounts:
             return self.named(term.argument or term.entity)
         return [self.index[term]] if term in self.index else []
 
-    def presence(self, name: str) -> Need:
-        """Return the need that there is a thing of this name."""
-        return Need(tuple((kind, 1.0) for kind in self.named(name)), 1, 1.0)
-
     def is_count(self, amount: int) -> bool:
         return amount < len(self.kinds)
 
@@ -72,12 +68,13 @@ class Operators:
         self.amounts, influences = amounts, objective.influences
         acting = (way for way in influences if way.cause.predicate in (TOUCHES, PRESS) or way.kind == "direct")
         self.all = operators_of((way for way in acting if way.kind != "likelihood"), amounts.of)
-        for operator in self.all:
-            operator.needs[:0] = self.participants(operator.cause)
-        self.regression = Regression(self.all)
         pushes = (way for way in influences if way.effect.predicate == PUSHED and way.cause.predicate == TOUCHES)
         self._made = self._made_by_avatar()
         self.pushable = self._moved_by_avatar(list(pushes))
+        self._at_rest = dict(self._launches())
+        for operator in self.all:
+            operator.needs[:0] = self.participants(operator.cause)
+        self.regression = Regression(self.all)
         sought = [end for end in (WON, LOST) if end in objective.goals and objective.goals[end].direction > 0]
         endings = [way for way in influences if way.kind == "limit" and way.effect in sought]
         self._fleeting = {at for term in objective.model.exogenous for at in amounts.of(term)}
@@ -103,10 +100,16 @@ class Operators:
         self._efforts: dict[Need, float] = {}
         self.expand(self.servers[WINNING])
 
+    def presence(self, name: str) -> Need:
+        """Return the need that there is a thing of this name, or one that a kick would turn into it."""
+        kinds = self.amounts.named(name)
+        resting = [self._at_rest[kind] for kind in kinds if kind in self._at_rest]
+        return Need(tuple((kind, 1.0) for kind in dict.fromkeys(kinds + resting)), 1, 1.0)
+
     def participants(self, cause: Term) -> list[Need]:
         """Return the needs that the things of a contact, or the source of a process, are there."""
         names = {TOUCHES: (cause.entity, cause.argument), NUMBER: (cause.entity,)}.get(cause.predicate, ())
-        return [need for need in map(self.amounts.presence, dict.fromkeys(names)) if need.summands]
+        return [need for need in map(self.presence, dict.fromkeys(names)) if need.summands]
 
     def expand(self, operators: Iterable[Operator]) -> None:
         """Regress from these operators, adding to `servers`."""
@@ -147,7 +150,7 @@ class Operators:
         """Return how the avatar can bring about an operator, the things that are moved, and their targets."""
         if not is_contact(operator):
             return IDLE, WINNING, WINNING
-        one, other = self.amounts.presence(operator.cause.entity), self.amounts.presence(operator.cause.argument)
+        one, other = self.presence(operator.cause.entity), self.presence(operator.cause.argument)
         if not other.summands:
             return IDLE, one, other
         for held, mode in ((self.amounts.avatars | self.amounts.shots, APPROACH), (self.pushable, PUSH_ONE)):
@@ -156,7 +159,9 @@ class Operators:
                     return mode, movers, targets
         if self._made.intersection(other.variables):
             one, other = other, one
-        return APPROACH if self._made.intersection(one.variables) else HERD, one, other
+        made = [self.amounts.categories[kind] for kind in self._made.intersection(one.variables)]
+        is_aimed = bool(made) and not any(category in STILL for category in made)  # else it must spread, as water does
+        return APPROACH if is_aimed else HERD, one, other
 
     def is_made(self, amount: int) -> bool:
         """Tell whether it counts the avatar's shots, or something that they spawn or leave behind."""
@@ -224,6 +229,15 @@ class Operators:
             if (moving | pushed).intersection(self.amounts.named(push.cause.entity)):
                 pushed.update(self.amounts.named(push.effect.entity))
         return pushed
+
+    def _launches(self) -> Iterator[tuple[int, int]]:
+        """Yield each kind that the avatar sets moving, with the kind that it is at rest, as a ball is before a kick."""
+        movable = {kind for kind, category in enumerate(self.amounts.categories) if category == Category.MOVABLE}
+        for kick in filter(is_contact, self.all):
+            if self.amounts.types.is_avatar(kick.cause.entity):
+                gone = [kind for kind in self.amounts.named(kick.cause.argument) if kick.effects.get(kind, 0) < 0]
+                moving = [kind for kind in sorted(self.pushable) if kick.effects.get(kind, 0) > 0]
+                yield from ((kind, resting) for kind in moving for resting in gone if resting in movable)
 
     def _win(self, ending: Influence) -> Operator:
         """Return an ending as an operator. A family that must go is one need a kind, since each has its own way.

@@ -238,10 +238,10 @@ class Tables:
             wants += map(self._index, own)
             things = self._index(Want(movers)), self._index(Want(targets)), row.place, fields if moves else -1
             urge = max(self.stakes.get(row, gain * (mode == PUSH_ALL)) + self.worth.rewards.get(cause, 0.0), 0.0)
-            table.append((*span, accounts.get(cause, 0), mode, *things, surcharge, urge, gain, False, 0))
+            table.append((*span, accounts.get(cause, 0), mode, *things, surcharge, urge, gain, False, 0, 0))
             fields += moves
         if (threats := self._threats()).summands:
-            table.append((0, 0, 0, AVOID, 0, self._index(Want(threats)), NOWHERE, -1, 0, 0, -HINT, False, 0))
+            table.append((0, 0, 0, AVOID, 0, self._index(Want(threats)), NOWHERE, -1, 0, 0, -HINT, False, 0, 0))
         return np.array(table, rows.OPERATOR), wants
 
     def _unkeyed(self, want: Want) -> list[Want]:

@@ -226,7 +226,7 @@ class Tracer:
     def _contact_words(self, row: Row, where: str, when: str) -> str:
         mode, movers, _ = self.tables.operators.roles(row.operator)
         mover, target = row.operator.cause.entity, row.operator.cause.argument
-        if movers != self.amounts.presence(mover):
+        if movers != self.tables.operators.presence(mover):
             mover, target = target, mover
         if mode != APPROACH:
             verb = "drive" if mode == HERD else "push"

@@ -223,6 +223,8 @@ class Worth:
                 if (gain := sum(map(self.gain, users))) > 0 and self._is_built(amount) and not self.of_amount[amount]:
                     products = [goal for product in process.effects for goal in self.goals_over[product]]
                     self._set(amount, min(gain, HINT), products)
+                    if self.operators.wins and not self.operators.waiting_wins:  # or building would become the aim
+                        self.enough[amount] = self.start[amount] + 1
                     for product in process.effects:
                         self.credit_amount(self.given, product, [user.cause for user in users], gain)
 

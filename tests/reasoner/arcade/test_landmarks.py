@@ -123,3 +123,15 @@ def test_with_the_rules_hidden_it_plans_the_lock_before_a_thing_that_it_has_not_
     episode, decisions = play(write_game(KEEP, "\n".join(rows)), turns=160, budget_calls=60, rules="hidden")
     assert episode.outcome == "win"
     assert any("its plan opens the bluelock at (82, 1), on the way to the exit" in one.notes for one in decisions)
+
+
+@pytest.mark.parametrize(("effect", "opens"), [("killBoth", True), ("transformTo stype=lava", False)])
+def test_a_lock_that_only_turns_into_another_obstacle_is_not_planned_as_a_way(write_game, play, effect, opens):
+    changes = {
+        "boots > Resource limit=1": "boots > Passive",
+        "boots avatar > collectResource": f"boots avatar > bounceForward\n        bluelock boots > {effect}",
+        "killIfHasLess resource=boots limit=0": "killSprite",
+    }
+    level = "wwwwwwwwww\nw.......ww\nwA.o...BEw\nw..m....ww\nwwwwwwwwww"
+    decisions = play(write_game(KEEP, level, changes), turns=40, budget_calls=60)[1]
+    assert any("its plan opens the bluelock" in note for one in decisions for note in one.notes) == opens

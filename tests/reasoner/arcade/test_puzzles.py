@@ -130,3 +130,71 @@ def test_under_chance_it_looks_for_a_win_before_a_ride_of_no_return_and_retraces
         episode, decisions = play(game, turns=300, seed=seed, budget_calls=200)
         assert (episode.outcome, episode.score) == ("win", 0)
         assert "so it first looks for a win" in decisions[0].notes[0]
+
+
+PITCH = """
+BasicGame
+    SpriteSet
+        net > Immovable
+        ball > Passive
+        shot > Missile
+        avatar > OrientedAvatar rotateInPlace=false
+    InteractionSet
+        shot wall > transformTo stype=ball
+        ball wall > undoAll
+        ball avatar > transformTo stype=shot
+        shot avatar > attractGaze
+        avatar wall ball shot > stepBack
+        net shot > killBoth
+    TerminationSet
+        SpriteCounter stype=net limit=0 win=True
+    LevelMapping
+        A > avatar
+        b > ball
+        n > net
+"""
+
+
+def test_a_ball_at_rest_counts_as_the_shot_that_a_kick_makes_of_it(write_game, play):
+    """Otherwise any kick would be worth a contact while the ball rolls, wherever it goes."""
+    episode, decisions = play(write_game(PITCH, "wwwwwwwwww\nw........w\nw..b...n.w\nw.....A..w\nwwwwwwwwww"))
+    assert episode.outcome == "win"
+    assert all("the shot" in one.purpose and "the net" in one.purpose for one in decisions if one.numbers)
+
+
+FIELD = """
+BasicGame
+    SpriteSet
+        spade > OrientedFlicker limit=1
+        avatar > ShootAvatar stype=spade
+        soil > Immovable
+        ditch > Immovable
+        crop > Immovable
+        water >
+            wave > Spreader spreadprob=1.0 stype=splash
+            pool > SpawnPoint stype=wave prob=1.0
+            splash > Immovable
+    InteractionSet
+        avatar wall crop > stepBack
+        crop water > killSprite
+        water soil wall > killSprite
+        splash ditch > transformTo stype=pool killSecond=True
+        splash pool > killSprite
+        soil spade > transformTo stype=ditch
+    TerminationSet
+        SpriteCounter stype=crop limit=0 win=True
+    LevelMapping
+        A > avatar soil
+        s > soil
+        p > pool
+        c > crop
+"""
+
+
+def test_water_is_led_to_a_crop_and_not_spread_for_its_own_sake(write_game, play):
+    rows = ["w" * 14, "w" + "s" * 11 + "cw", *["w" + "s" * 12 + "w"] * 3, "wspAsssssssssw", "w" * 14]
+    game = write_game(FIELD, "\n".join(rows))
+    episode, decisions = play(game, turns=400, budget_calls=100)
+    assert episode.outcome == "win"
+    assert any("the water toward the crop" in one.purpose or "to the crop" in one.purpose for one in decisions)
+    assert play(game, turns=400, budget_calls=100, lattice=False)[0].outcome != "win"
