@@ -78,10 +78,10 @@ class FreecivMatch(Seafaring, Match):
             return "conquest"
         return "score" if self.turn >= self.last_turn else None
 
-    def _leader(self) -> tuple[int, int]:
-        """Return the rival with the highest score among those that I have met, and that score."""
+    def _leading_score(self) -> int:
+        """Return the highest score among the rivals that I have met."""
         met = (each for each in government.rivals(self.sim, self.me) if self.sim.players["met"][self.me] >> each & 1)
-        return max(((each, self._score_of(each)) for each in met), key=lambda pair: pair[1], default=(NOBODY, 0))
+        return max(map(self._score_of, met), default=0)
 
     def _score_of(self, rival: int) -> int:
         return self.sim.score(rival)
@@ -181,7 +181,7 @@ class FreecivMatch(Seafaring, Match):
 
     @cached_property
     def _previewer(self) -> Previewer:
-        return Previewer(self._what_if, self._lookouts, self.orders, self._leader)
+        return Previewer(self._what_if, self._lookouts, self.orders)
 
     @cached_property
     def _prospector(self) -> Prospector:
@@ -204,9 +204,11 @@ class FreecivMatch(Seafaring, Match):
     def strengths_made(self, types: Sequence[int], contest: Contests) -> NDArray[np.floating]:
         return self._sieges.strengths_made(types, int(contest.targets[0]))
 
+    def speeds_made(self, types: Sequence[int]) -> NDArray[np.floating]:
+        return self._sieges.speeds[types]
+
     def reach(self, actor: Entity, contests: Contests) -> Reach:
-        with self.fog.drawn():
-            return self._sieges.reach(actor, np.asarray(contests.targets, np.int64))
+        return self._sieges.reach(actor, np.asarray(contests.targets, np.int64))
 
     def next_step(self, actor: Entity, contest: Contests) -> Action | None:
         return self._sieges.next_step(actor.id, int(contest.targets[0])) if self.can_act(actor) else None
@@ -222,10 +224,10 @@ class FreecivMatch(Seafaring, Match):
 
     @cached_property
     def _sieges(self) -> Sieges:
-        return Sieges(self.ferries, self.orders)
+        return Sieges(self.ferries, self.fog, self.orders)
 
     def sample(self) -> Sample:
-        victory, rival_score = self._victory() if self.outcome == "win" else None, self._leader()[1]
+        victory, rival_score = self._victory() if self.outcome == "win" else None, self._leading_score()
         with self.fog.drawn():
             return self._sampler(victory, rival_score)
 

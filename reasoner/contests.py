@@ -58,3 +58,11 @@ class Surveyed(Protocol):
 
     def share_known(self) -> float:
         """Return about what share of all the targets that there are I know of."""
+
+
+@runtime_checkable
+class Paced(Protocol):
+    """A match in which some actors travel faster than others."""
+
+    def speeds_made(self, types: Sequence[int]) -> NDArray[np.floating]:
+        """Return how many times as fast as `reach` reckons for a maker each action's new actor would travel."""

@@ -40,7 +40,6 @@ def _by_conquest() -> Iterator[Influence]:
         (Player.ENEMY_CITIES, -1, "a nation is gone when it has no city and no unit"),
         (Player.UNITS_KILLED, 1 / UNITS_A_CITY, "a nation is gone when it has no city and no unit"),
         (Player.KNOWN_TILES, 1 / TILES_A_CITY, "only a city that has been found can be taken"),
-        (Flag.AT_WAR, 1, "no nation is conquered in peace"),
     )
     for cause, size, why in steps:
         yield Influence("likelihood", cause, way, 1 if size > 0 else -1, Source("implicit", why), magnitude=abs(size))

@@ -1,7 +1,7 @@
 """How long each action would take, and what it would change: measurements, with no judgement of them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from freeciv_lite.domain.terms import CITY, FORTIFY_BONUS, PLAYER, RIVAL_SHIP, C
 from freeciv_lite.foresight.lookouts import Lookouts
 from freeciv_lite.foresight.sieges import supposed_garrison
 from freeciv_lite.foresight.what_if import Array, WhatIf
-from freeciv_lite.sim import cities, research, suppose, units, war
+from freeciv_lite.sim import cities, government, research, suppose, units, war
 from freeciv_lite.sim.orders import RULES
 from freeciv_lite.sim.simulation import Rows, Simulation, about, rows
 from freeciv_lite.sim.state import FOOD, GOLD, LUXURY, NOBODY, SCIENCE, SHIELD, Effect
@@ -54,17 +54,17 @@ _ECONOMIC = re.compile("output|content|happ|martial|upkeep|irrigation_pct|mining
 
 
 class Previewer:
-    """Previews one player's actions. `leader` gives the rival with the highest score, and that score."""
+    """Previews one player's actions."""
 
-    def __init__(
-        self, what_if: WhatIf, lookouts: Lookouts, orders: Sequence[Order], leader: Callable[[], tuple[int, int]]
-    ) -> None:
-        sim, self.lookouts, self._leader = what_if.sim, lookouts, leader
+    def __init__(self, what_if: WhatIf, lookouts: Lookouts, orders: Sequence[Order]) -> None:
+        sim, self.lookouts = what_if.sim, lookouts
         self._caravans = -1, 0.0  # a turn, and the shields a turn that caravans could then bring
         self._crowding: tuple[int, Array] = (-1, np.zeros(0))  # a turn, and what one more city did to the others
         self.what_if, self.sim, self.me, self.orders = what_if, sim, what_if.me, orders
         self.verbs, self.ids = rows([order.verb for order in orders]), rows([order.id for order in orders])
         self.kinds = rows([_KINDS.get(order.verb, suppose.NOTHING) for order in orders])
+        self._scouts = np.isin(self.verbs, (Verb.EXPLORE, Verb.SAIL))
+        self._is_lasting = ~np.isin(self.kinds, (suppose.WEIGHTS, suppose.RATES))
         self.items = np.select(
             [self.verbs == Verb.BUILD_UNIT, self.verbs == Verb.BUILD], [self.ids, sim.tables.n_units + self.ids], NOBODY
         )
@@ -92,7 +92,7 @@ class Previewer:
                 preview = self._of_city(actor.id, types, preview)
             else:
                 self._of_unit(self.what_if.unit_for(actor), options, preview, affected)
-        if (is_lasting := ~np.isin(self.kinds[types], (suppose.WEIGHTS, suppose.RATES))).any():
+        if (is_lasting := self._is_lasting[types]).any():
             # A celebration soon ends, so what cannot be taken back is shown with just the next citizen that it brings.
             preview.changes[is_lasting, suppose.SIZE] += preview.changes[is_lasting, suppose.RAPTURE]
             preview.changes[is_lasting, suppose.RAPTURE] = 0
@@ -225,7 +225,7 @@ class Previewer:
         preview.changes[founding, THREAT] = self.what_if.threat(tiles[founding])
         if len(founding):
             preview.changes[founding, FIGURES] += self._of_one_more_city()
-        scouting = np.isin(self.verbs[options.types], (Verb.EXPLORE, Verb.SAIL))
+        scouting = self._scouts[options.types]
         if len(looking := np.flatnonzero(scouting & (tiles != record["tile"]))):
             preview.changes[looking, KNOWN] = self.lookouts.sights(tiles[looking]) / 2
         if unit < sim.game["n_units"]:
@@ -252,7 +252,8 @@ class Previewer:
     def _of_conquest(self, town: int, changes: Array) -> None:
         sim, owner = self.sim, int(self.sim.cities["owner"][town])
         changes[suppose.SIZE] = size = sim.cities["size"][town] - 1
-        changes[[ENEMY_CITIES, RIVAL_SCORE]] = -1, -(size + 1) * (owner == self._leader()[0])
+        # Any rival may be the leading one by the end.
+        changes[[ENEMY_CITIES, RIVAL_SCORE]] = -1, -(size + 1) / max(len(government.rivals(sim, self.me)), 1)
         tile = sim.tiles[sim.cities["tile"][town]]
         is_empty = tile["seen"] >> self.me & 1 and tile["occupant"] == NOBODY
         changes[KILLS] = 0 if is_empty else supposed_garrison(size + 1)

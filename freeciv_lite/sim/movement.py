@@ -234,7 +234,7 @@ def search(w: World, u: int, goal: int, most: int, heap: Any, reached: Any, turn
             if (there.search == w.game.searches) & (there.time <= time):
                 continue
             cost = _step_cost(w, u, t, k, held)
-            arrival = time + min(cost, rate - time % rate)
+            arrival = time + min(cost, rate - time % rate) + there.toll
             if (cost != NOBODY) & ((there.search != w.game.searches) | (arrival < there.time)):
                 there.search, there.time, there.came_from = w.game.searches, arrival, t
                 _push(heap, size, arrival << _TILE_BITS | w.around[t, k])

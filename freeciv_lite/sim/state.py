@@ -164,6 +164,7 @@ TILE = _record(
     "terrain resource continent latitude owner claimer city worked_by first_unit occupant "
     "crowded "  # how many cities are too near for another to be founded here
     "known seen "  # a bit a player
+    "toll "  # fragments that a path search adds for entering it; 0 except while ways to a foreign city are measured
     "search time came_from goes_to",  # left by the last path search
     "hut",
     output=_ints(N_OUTPUTS),  # for the city that works it

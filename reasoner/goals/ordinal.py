@@ -69,6 +69,16 @@ class OrdinalValues:
             for need in kind.preconditions
             if need.terms[0] in mine.intersection(dict(kind.costs))
         ]
+        counted = self.objective.counted
+        self._crowds = [  # an action, and what each entity of the type that it creates has less of, the more there are
+            (action, link.parent)
+            for link in self.objective.links
+            if link.kind == "conflict" and counted.get(link.child) == link.parent.entity
+            if self.objective.goals[link.parent].kind == "maximize"
+            for action, served in enumerate(self.actions.served)
+            if link.child in served
+        ]
+        self._peaks: dict[Term, float] = {}  # the highest mean that each of those has had
         self._kinds = {goal.name: goal.kind for goal in self.objective.goals.values()}
         self._weights: Weights = {}
         self._depths, self._situation = self._unconditional, object()
@@ -196,8 +206,17 @@ class OrdinalValues:
             prospects = self._targets_of.prospects(actor, np.flatnonzero(nowhere), taken)
             if prospects is not None:
                 nowhere[prospects.types[prospects.turns <= self.parameters.nearby * self.parameters.period]] = False
-                return nowhere
+                return nowhere | self._overcrowding()
         return self.actions.mask([])
+
+    def _overcrowding(self) -> Mask:
+        """Return the actions that would create more entities, when their number has cost each much of some goal."""
+        means = {
+            term: float(self.state.column(term).mean()) for _, term in self._crowds if self.state.count(term.entity)
+        }
+        self._peaks = {term: max(mean, self._peaks.get(term, 0)) for term, mean in means.items()}
+        spent = {term for term, mean in means.items() if mean < self.parameters.crowded * self._peaks[term]}
+        return self.actions.mask([action for action, term in self._crowds if term in spent])
 
     def _worth(self, way: Connection) -> float:
         *steps, goal = way.goals

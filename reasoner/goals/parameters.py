@@ -56,6 +56,7 @@ class Parameters:
     follow_up: float = 0.6  # how good an actor's later jobs are taken to be, against the best that it sees now
     common_jobs: int = 6  # that a new actor is expected to do, of a kind that needs no special ability
     most_on_a_hunch: int = 2  # actors on one kind of job that has no value to go by
+    crowded: float = 0.8  # the rational player adds no entities once their number leaves each this share of a goal
 
     # Chains of prerequisites
     longest_chain: int = 7  # steps to an action of another decision
@@ -83,6 +84,7 @@ class Parameters:
     least_measure: float = 5.0  # which counts as at least this
     resolve: float = 3.0  # and so many times more, by the way that the user has chosen
     spite: float = 1.0  # what a rival's point costs me, against one of mine, when the last turn will decide
+    rival_growth: float = 0.03  # the rate a period at which it is taken to compound
     uphill: float = 2.0  # a win is judged so much further off if rivals resist it, or lead on the way to it
     slowing: float = 2.0  # a long plan takes so many times as long as today's growth would have it
     attrition: float = 6.0  # the force that it takes to win from rivals who go on arming, against what resists it now

@@ -34,6 +34,7 @@ class Demand(NamedTuple):
     worth: float  # of one more unit, at any turn
     goal: Term
     words: str = ""  # for the trace's sentence
+    growth: float = 0.0  # the rate a turn at which a unit compounds until the horizon, and so its worth with it
 
 
 def settled(old: list[Demand], new: list[Demand]) -> list[Demand]:
@@ -178,7 +179,7 @@ class BackwardPass:
             haste = 1.0 if network.objective.goals[top].kind == "achieve" else IMPATIENCE
             rewards[:, network.index[top]] = reward * (1 + left * haste)
         for demand in demands:
-            rewards[:, network.index[demand.term]] += demand.worth
+            rewards[:, network.index[demand.term]] += demand.worth * np.exp(demand.growth * self.period * left)
         return rewards
 
 

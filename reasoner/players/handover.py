@@ -25,7 +25,10 @@ _REFLECTIVE = {
     "expectations": ("_before",),
     "effects": ("_paces",),
     "projects": ("_reliance",),
-    "plans.campaigns": ("running", "counts", "_caution", "_withstood", "_shelved", "_holders", "_pledged", "_aimed_at"),
+    "plans.campaigns": (
+        *("running", "counts", "_caution", "_withstood", "_shelved", "_holders", "_pledged", "_aimed_at"),
+        *("_won", "_cost"),
+    ),
     "plans.voyages": ("running", "counts", "_refused"),
     "appraiser": ("_first_seen",),
     "transitions": ("_paying_since",),

@@ -15,7 +15,8 @@ from reasoner.goals.prices import Use
 from reasoner.goals.values import Demand, settled
 from reasoner.players.allocation import Allocator, has_shared_stocks
 from reasoner.players.appraisal import Appraisal, PlannedJob
-from reasoner.players.campaigns import Campaigns, Stakes, Tactics
+from reasoner.players.campaigns import Campaigns
+from reasoner.players.forces import Stakes, Tactics
 from reasoner.players.plan_values import PlanValues, Worths
 from reasoner.players.voyages import TRIPS, Passage, Voyages
 from reasoner.sample import Action, Entity
@@ -205,9 +206,10 @@ class Plans:
     def _demand(self) -> None:
         """Give the states that the offensives need, such as being at war, the worth of the aim."""
         assert self.campaigns
+        if not (self.allocator or len(self.campaigns.contests.sites)):
+            return  # with the last known site taken, the war goes on against whatever is left
         demands, aim = [], self.campaigns.neediest
-        is_armed = any(each.members and each.step != "gather" for each in self.campaigns.running.values())
-        if aim and self._stakes and (is_armed or self.allocator):
+        if aim and self._stakes and (self.allocator or self.campaigns.is_closing_in()):
             main = max(self._stakes[1].contributions(aim.row), key=lambda part: part.worth)
             words = f"for the campaign against {self.campaigns.field.site_name(aim.site)}"
             for state in self.values.states_needed(int(self.campaigns.contests.types[aim.row])):

@@ -126,7 +126,10 @@ class Victories:
         top = self.objective.ways[way].effect
         if way not in self.objective.propositions:
             reward = self.parameters.spite * abs(self.objective.rewards().get(way, 0.0))
-            yield from (Demand(term, -reward, top) for term in self._rivals(quantities=True))
+            yield from (
+                Demand(term, -reward, top, growth=self.parameters.rival_growth / self.parameters.period)
+                for term in self._rivals(quantities=True)
+            )
         elif (aim := self._finishing.get(way)) is None:
             sites = len(set(self.campaigns.field.contests().sites.tolist())) if self.campaigns else 0
             yield Demand(way, stake / weight * self._share_known() ** 2 / (sites + 2), top)
