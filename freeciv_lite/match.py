@@ -220,7 +220,8 @@ class FreecivMatch(Seafaring, Match):
         return self._sieges.share_known()
 
     def site_name(self, site: int) -> str:
-        return f"the city at {self.name(Entity(TILE, site))}"
+        holder = "unit" if self.sim.tiles["city"][site] == NOBODY else "city"
+        return f"the {holder} at {self.name(Entity(TILE, site))}"
 
     @cached_property
     def _sieges(self) -> Sieges:

@@ -274,7 +274,9 @@ class Previewer:
         """Fill in an action that changes no tile, a fight by its odds. Return the city that it leaves or helps."""
         sim, rule, town = self.sim, self.sim.type_of(unit), self.sim.tiles["city"][tile]
         here, strength = sim.units["tile"][unit], self._strength(sim.units["type"][unit])
-        if verb is Verb.ATTACK:
+        if verb is Verb.ATTACK and tile not in war.targets(sim, unit):
+            changes[KILLS] = 1  # as the aim of a campaign, which answers for the odds
+        elif verb is Verb.ATTACK:
             fight = war.foreseen_duel(sim, unit, tile)
             odds, fallen = fight.odds, war.fallen(sim, tile, fight.defender)
             changes[THREAT] = -odds * sum(sim.type_of(each)["attack"] for each in fallen)

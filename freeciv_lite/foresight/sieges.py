@@ -13,7 +13,7 @@ from freeciv_lite.foresight.approaches import Approaches
 from freeciv_lite.foresight.crossings import Ferries
 from freeciv_lite.sim import combat, government, war
 from freeciv_lite.sim.fog import Fog
-from freeciv_lite.sim.simulation import Rows
+from freeciv_lite.sim.simulation import Rows, rows
 from freeciv_lite.sim.state import NOBODY
 from reasoner.contests import Contests, Reach
 from reasoner.sample import Action, Entity
@@ -24,6 +24,7 @@ SALLY = 0.15  # the chance that a unit which waits beside a city is attacked the
 NEARBY = 3  # moves from a city within which its owner's units in the field are counted as defending it
 CITIZENS = 4  # for each further defender that a city is supposed to hold, up to three in all
 EMPTY = 0.1  # of a defender: the resistance of a city that is seen to have none, while a unit of mine is nearby
+STRAGGLER = 0.3  # of a defender: that of a unit which has outlived its cities, as most such are workers
 OPEN_GROUND = 0.7  # speed grows with this power of the moves, since rough ground takes a whole turn of anybody
 LAG = 15  # turns after I can build a defender, from which rivals are supposed to have it
 
@@ -42,7 +43,7 @@ def _share_destroyed(attack: int, defence: int, to_win: int, to_lose: int) -> fl
 
 
 class Sieges:
-    """A contest's target and site are the city's tile.
+    """A contest's target and site are a tile: that of a city, or of a unit whose nation has lost all its known cities.
 
     A city hides its units, so by its size it is supposed to hold some of the best defender that I could build or have
     seen. A unit's strength is that defender's defence, times the share of it that one attack is expected to destroy.
@@ -63,22 +64,43 @@ class Sieges:
         self._sally = 1  # the strongest attack that I know of
         self._defences: dict[tuple[int, int], int] = {}  # in this turn, by tile and type of attacker
         self.approaches = Approaches(sim, self.me, fog)
+        self._settled: set[int] = set()  # the nations of which I have ever known a city
+        self._stragglers: dict[int, int] = {}  # by the tile where one was last seen: its owner
 
     def contests(self) -> Contests:
-        sim, is_possible = self.sim, Verb.CONQUER in self._type_of and self._besieges.any()
-        tiles = self.approaches.foreign_cities()[: None if is_possible else 0]
-        self.approaches.review(tiles)
+        if not ({Verb.CONQUER, Verb.ATTACK} <= self._type_of.keys() and self._besieges.any()):
+            return Contests(rows([]), rows([]), rows([]), np.zeros(0))
+        self.approaches.review(cities := self.approaches.foreign_cities())
+        tiles = np.append(cities, stragglers := self._find_stragglers(cities))
+        defences = np.array([self._defence(tile, int(self._besieges.argmax())) for tile in tiles.tolist()])
+        types = np.repeat([self._type_of[Verb.CONQUER], self._type_of[Verb.ATTACK]], [len(cities), len(stragglers)])
+        defenders = np.append(self._defenders(cities), np.full(len(stragglers), STRAGGLER))
+        return Contests(types, tiles, tiles, defences / POWER * defenders)
+
+    def _find_stragglers(self, cities: Rows) -> Rows:
+        """Return where I last saw units on land whose nations have lost every city that I knew of."""
+        sim = self.sim
+        self._settled |= (holders := set(sim.cities["owner"][sim.tiles["city"][cities]].tolist()))
+        if not (beaten := self._settled.intersection(government.rivals(sim, self.me)) - holders):
+            return rows([])
+        is_seen = sim.tiles["seen"] >> self.me & 1
+        known = [(tile, owner) for tile, owner in self._stragglers.items() if not is_seen[tile]]
+        known += sim.units[sim.units_in_sight(self.me)][["tile", "owner"]].tolist()
+        is_land = ~sim.rules["terrains"]["ocean"][sim.tiles["terrain"]]
+        self._stragglers = {tile: owner for tile, owner in known if owner in beaten and is_land[tile]}
+        return rows(sorted(self._stragglers))
+
+    def _defenders(self, tiles: Rows) -> NDArray[np.floating]:
+        """Return how many units are supposed to defend each of some cities."""
+        sim = self.sim
         is_empty = (sim.tiles["seen"][tiles] >> self.me & 1 == 1) & (sim.tiles["occupant"][tiles] == NOBODY)
         mine = sim.units_of(self.me)
         mine = sim.units["tile"][mine[self._besieges[sim.units["type"][mine]]]]
         is_empty[is_empty] = [(sim.distances(tile, mine) <= NEARBY).any() for tile in tiles[is_empty].tolist()]
-        defences = np.array([self._defence(tile, int(self._besieges.argmax())) for tile in tiles.tolist()])
         abroad = sim.units["tile"][sim.attackers_in_sight(self.me)]
         nearby = [np.count_nonzero(sim.distances(tile, abroad) <= NEARBY) for tile in tiles.tolist()]
         sizes = sim.cities["size"][sim.tiles["city"][tiles]]
-        defenders = supposed_garrison(sizes) + np.minimum(np.array(nearby) / 4, 1)
-        resistance = defences / POWER * np.where(is_empty, EMPTY, defenders)
-        return Contests(np.full(len(tiles), self._type_of.get(Verb.CONQUER, 0)), tiles, tiles, resistance)
+        return np.where(is_empty, EMPTY, supposed_garrison(sizes) + np.minimum(np.array(nearby) / 4, 1))
 
     def strengths(self, tile: int) -> dict[Entity, float]:
         mine = self.sim.units_of(self.me)
@@ -108,22 +130,21 @@ class Sieges:
     def share_known(self) -> float:
         """Return the share of the map that I know, times that of my rivals of whom I know a city."""
         sim, rivals = self.sim, government.rivals(self.sim, self.me)
-        found = set(sim.cities["owner"][sim.tiles["city"][self.approaches.foreign_cities()]].tolist()).intersection(
-            rivals
-        )
+        found = self._settled.intersection(rivals)
         return float((sim.tiles["known"] >> self.me & 1).mean()) * max(len(found), 1) / max(len(rivals), 1)
 
     def next_step(self, unit: int, tile: int) -> Action | None:
         """Return the conquest or the attack if the unit is beside the city; else this turn's walk towards it."""
-        sim, actor, town = self.sim, Entity(UNIT, unit), self.sim.tiles["city"][tile]
-        if town == NOBODY:
-            return None
+        sim, actor = self.sim, Entity(UNIT, unit)
         if sim.units["tile"][unit] not in self.approaches.beside(tile):
             stop = self.approaches.stop(unit, tile)
             return Action(self._type_of[Verb.GO_TO], actor, stop) if stop != NOBODY else None
         verb = Verb.CONQUER if tile in war.prizes(sim, unit) else Verb.ATTACK
-        may = verb in self._type_of and sim.at_war(self.me, sim.cities["owner"][town])
-        return Action(self._type_of[verb], actor, tile) if may else None
+        return Action(self._type_of[verb], actor, tile) if sim.at_war(self.me, self._holder(tile)) else None
+
+    def _holder(self, tile: int) -> int:
+        town = self.sim.tiles["city"][tile]
+        return self._stragglers.get(tile, NOBODY) if town == NOBODY else int(self.sim.cities["owner"][town])
 
     def rally(self, unit: int, tile: int) -> Action | None:
         """Return the walk to my city that is nearest to a tile, unless the unit is about as near already."""
@@ -150,7 +171,7 @@ class Sieges:
             self._sally = max(self._sally, int(sim.rules["unit_types"]["attack"][known].max()))
             self._defender = max(known, key=lambda kind: self._toughness[kind])
         if (tile, attacker) not in self._defences:
-            supposed = sim.stand_in(sim.cities["owner"][sim.tiles["city"][tile]], self._defender, tile)
+            supposed = sim.stand_in(self._holder(tile), self._defender, tile)
             self._defences[tile, attacker] = max(combat.defense_power(sim, supposed, attacker), 1)
         return self._defences[tile, attacker]
 

@@ -113,12 +113,15 @@ class Simulation:
         """Return which of some owners are neither a player nor at peace with it."""
         return np.asarray((owners != player) & (self.players[player]["peace"] >> owners & 1 == 0))
 
-    def enemies_in_sight(self, player: int) -> Rows:
-        """Return the hostile units that a player sees. Those inside a city are hidden."""
+    def units_in_sight(self, player: int) -> Rows:
+        """Return the units that a player sees. Those inside a city are hidden."""
         everyone = self.units_of()
         places = self.units["tile"][everyone]
-        in_sight = (self.tiles["seen"][places] >> player & 1 == 1) & (self.tiles["city"][places] == NOBODY)
-        return everyone[in_sight & self.hostile(player, self.units["owner"][everyone])]
+        return everyone[(self.tiles["seen"][places] >> player & 1 == 1) & (self.tiles["city"][places] == NOBODY)]
+
+    def enemies_in_sight(self, player: int) -> Rows:
+        units = self.units_in_sight(player)
+        return units[self.hostile(player, self.units["owner"][units])]
 
     def attackers_in_sight(self, player: int) -> Rows:
         """Return those of the enemies in sight that can attack."""

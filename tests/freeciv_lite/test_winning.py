@@ -9,6 +9,7 @@ from freeciv_lite.domain.terms import Player
 from freeciv_lite.ruleset.paths import BUNDLED
 from freeciv_lite.scripts.instructor import Instructor
 from freeciv_lite.sim import cities
+from freeciv_lite.sim.state import NOBODY
 from kb.errors import InputError
 from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Knowledge
@@ -129,3 +130,31 @@ def test_a_revolution_is_not_begun_again_and_again(freeciv_data, player):
     players = seated(learned(freeciv_data / "classic"), 130, {"players": 1, "techlevel": 40, **SMALL}, player=player)
     adopted = [each.turn for each in played(players) if each.action.startswith("adopt")]
     assert 1 <= len(adopted) <= 6 and np.count_nonzero(np.diff(adopted) < 6) <= 1
+
+
+def test_a_nation_that_has_lost_its_cities_is_hunted_down():
+    players = seated(learned(BUNDLED), 200, SMALL, ["priority", CONQUEST, "10"])
+    sim, steps = players[0].match.sim, []
+    while not len(players[0].match.contests().sites) or len(sim.cities_of(0)) < 6:
+        played(players, 2)
+    for unit in sim.units_of(1)[sim.units["home"][sim.units_of(1)] != NOBODY].tolist():
+        cities.remove_unit(sim, unit)
+    for city in sim.cities_of(1).tolist():
+        cities.destroy(sim, city)
+    assert len(sim.units_of(1))
+    while players[0].match.outcome is None and players[0].match.turn < 120:  # the rival's units stay where they are
+        steps += [note for each in players[0].play() for note in each.notes]
+        players[0].match.advance()
+    assert players[0].match.stats().get("victory") == "conquest"
+    assert any(note.startswith("plan: campaign against the unit at") for note in steps)
+
+
+def test_war_is_declared_when_a_force_is_about_to_arrive_and_several_cities_are_attacked_at_once():
+    players = seated(learned(BUNDLED), 200, {}, ["priority", CONQUEST, "10"])
+    sim, campaigns, fronts, declared = players[0].match.sim, players[0].plans.campaigns, 0, []
+    sim.players["peace"][:2] = 0b10, 0b01
+    for _, decisions in zip(range(110), turns(players), strict=False):
+        out = [each for each in campaigns.running.values() if each.is_out]
+        declared += [bool(out) for each in decisions if each.action == "declare war"]
+        fronts = max(fronts, len(out))
+    assert declared and all(declared) and fronts >= 2
