@@ -69,5 +69,18 @@ def test_python_has_the_command_line_s_verbs():
 def test_the_readme_lists_every_page_and_no_link_is_broken():
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()] == []
     for page in PAGES:
-        targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
-        assert [target for target in targets if not (page.parent / target).exists()] == []
+        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists() and (not anchor or anchor in anchors(target)), (page.name, file, anchor)
+
+
+def anchors(page):
+    return {re.sub(r"[^\w -]", "", line.lower()).replace(" ", "-") for line in re.findall("#+ (.*)", page.read_text())}
+
+
+def test_the_games_that_the_manual_spells_out_are_won(cli):
+    rules, level = re.findall(r"```text\n(.*?)```", (ROOT / "docs/vgdl.md").read_text(), re.DOTALL)[:2]
+    (duel,) = re.findall(r"```ini\n(.*?)```", (ROOT / "docs/rts.md").read_text(), re.DOTALL)
+    for name, text in {"cave.txt": rules, "cave_lvl0.txt": level, "duel.map": duel}.items():
+        Path(name).write_text(text)
+    assert [": win," in cli(f"play {game}").stdout for game in ("cave.txt", "duel.map")] == [True, True]
