@@ -17,7 +17,17 @@ from reasoner.search.integers import wide
 from reasoner.search.model import Model, implement
 from reasoner.search.novelty import evaluation as asked
 from reasoner.search.novelty.evaluation import EXPLORING, FIRST_ACCOUNT, NOTHING
-from reasoner.search.novelty.terrain import FAR, STEP_COSTS, Terrain, beside, distance, focus, is_free, spread_pushes
+from reasoner.search.novelty.terrain import (
+    FAR,
+    STEP_COSTS,
+    Terrain,
+    beside,
+    distance,
+    focus,
+    is_free,
+    room_left,
+    spread_pushes,
+)
 from reasoner.search.rng import mix
 from reasoner.search.spatial import NO_KIND, Records
 
@@ -25,6 +35,8 @@ PULL = 0.9  # of standing beside a target, as a share of what touching it brings
 FAINTEST = 4000  # the distance at which a target no longer pulls
 STRANDED = 3.0  # the cost of a thing that must be pushed home and no longer can be
 NEAR = 16.0  # cells within which a threat's distance must be exact
+ELBOW_ROOM = 24  # cells. With fewer left between its pursuers, the avatar is cornered
+CORNERED = 8.0  # the pressure of that, where one threat in the avatar's own cell has 1
 WAYPOINT = 0.4  # the worth of the place that a stalled avatar explores
 
 AMOUNT = np.dtype(
@@ -171,7 +183,7 @@ def _pressure(
 ) -> float:
     """Return how hard an operator's targets press on the avatar, all together, and note the kind of the nearest."""
     graph, here, total, nearest = evaluator.graph, wide(features.summary[0].cell), 0.0, math.inf
-    threats = graph.needs[wide(operator["targets"])]
+    threats, cornering = graph.needs[wide(operator["targets"])], 0.0
     for index in range(threats.first, threats.last):
         kind, weight = graph.summands[index].amount, graph.summands[index].factor
         wanders = features.kinds[kind].category == Category.CHARACTER.value
@@ -181,6 +193,11 @@ def _pressure(
             total += weight / (falloff if wanders else falloff * falloff)
             if far < nearest:
                 nearest, evaluator.evaluation[0].threat = far, kind
+            if far < NEAR and terrain.passage[kind].corners:
+                cornering = max(cornering, weight)
+    if cornering > 0:
+        room = room_left(model, slot, terrain, features, wide(ELBOW_ROOM)) / ELBOW_ROOM
+        total += cornering * CORNERED * (1 - room / 2) * (room < 1)
     return total
 
 

@@ -1,6 +1,6 @@
 """An arcade game's influences as operators on what a state shows, and the ways to win among them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from math import inf
 
 from reasoner.arcade.cost_to_go import APPROACH, HERD, IDLE, PUSH_ONE
@@ -68,9 +68,9 @@ class Operators:
         self.amounts, influences = amounts, objective.influences
         acting = (way for way in influences if way.cause.predicate in (TOUCHES, PRESS) or way.kind == "direct")
         self.all = operators_of((way for way in acting if way.kind != "likelihood"), amounts.of)
-        pushes = (way for way in influences if way.effect.predicate == PUSHED and way.cause.predicate == TOUCHES)
         self._made = self._made_by_avatar()
-        self.pushable = self._moved_by_avatar(list(pushes))
+        self.pushable = self._moved_by_avatar(influences)
+        self.displaceable = self._moved_by_avatar(objective.model.influences)  # whether or not that serves a goal
         self._at_rest = dict(self._launches())
         for operator in self.all:
             operator.needs[:0] = self.participants(operator.cause)
@@ -78,7 +78,8 @@ class Operators:
         sought = [end for end in (WON, LOST) if end in objective.goals and objective.goals[end].direction > 0]
         endings = [way for way in influences if way.kind == "limit" and way.effect in sought]
         self._fleeting = {at for term in objective.model.exogenous for at in amounts.of(term)}
-        self.wins = [self._win(way) for way in endings if way.cause != TIME]
+        distinct = {(way.effect, way.conditions): way for way in endings if way.cause != TIME}
+        self.wins = list(map(self._win, distinct.values()))
         self._ruins = [
             Need.of(way.conditions[0], amounts.of)
             for way in influences
@@ -221,11 +222,12 @@ class Operators:
                 made |= {amount for amount, change in operator.effects.items() if change > 0}
         return made
 
-    def _moved_by_avatar(self, pushes: Sequence[Influence]) -> set[int]:
+    def _moved_by_avatar(self, influences: Iterable[Influence]) -> set[int]:
         """Return the kinds that the avatar pushes or steers, itself or by way of something else."""
+        pushes = [way for way in influences if way.effect.predicate == PUSHED and way.cause.predicate == TOUCHES]
         moving = self.amounts.avatars | self._made
         pushed: set[int] = set()
-        for push in [*pushes] * 2:
+        for push in pushes * 2:
             if (moving | pushed).intersection(self.amounts.named(push.cause.entity)):
                 pushed.update(self.amounts.named(push.effect.entity))
         return pushed

@@ -97,7 +97,8 @@ class Tables:
         spawned = {amount for process in processes for amount in process.effects}
         for kind, category in enumerate(amounts.categories):
             passage["steady"][kind] = category in (*STILL, Category.RESOURCE) and kind not in spawned
-            passage["pushed"][kind] = category == Category.MOVABLE and kind in self.operators.pushable - spawned
+            passage["pushed"][kind] = category == Category.MOVABLE and kind in self.operators.displaceable - spawned
+        passage["corners"] = np.isin(np.arange(len(passage)), self._cornering())
         objective = self.worth.objective
         shields = (way.cause for way in objective.influences if way.effect == ALIVE and way.sign > 0)
         covers = [kind for one in shields if one.predicate == TOUCHES for kind in amounts.named(one.argument)]
@@ -177,7 +178,7 @@ class Tables:
         """Tell whether the avatar pushes things, or has a type that it returns from, as when a catapult throws it."""
         first_types = [kind for kind in self.amounts.avatars if self.worth.start[kind]]
         returns = (operator.effects.get(kind, 0) > 0 for operator in self.operators.all for kind in first_types)
-        return bool(self.operators.pushable) or any(returns)
+        return bool(self.operators.displaceable) or any(returns)
 
     def _evaluator(self, cells: int) -> LatticeEvaluator:
         operators, wants = self._operator_table()
@@ -281,6 +282,14 @@ class Tables:
             for kind in process.effects.keys() & harmful.keys()
         ]
         return _union([threats, lairs])
+
+    def _cornering(self) -> list[int]:
+        """Return the threatening characters that the avatar has no harmless way to remove."""
+        safe = (one for one in self.operators.all if self.operators.roles(one)[0] == APPROACH)
+        harmful = {one.cause for one in self.operators.all if self.worth.gain(one) < -0.1}
+        removed = {at for one in safe if one.cause not in harmful for at, change in one.effects.items() if change < 0}
+        threats = self._threats().variables
+        return [kind for kind in threats if self.amounts.categories[kind] == Category.CHARACTER and kind not in removed]
 
     def _need_table(self) -> Records:
         table, first = [], 0

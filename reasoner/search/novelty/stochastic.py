@@ -51,7 +51,7 @@ class StochasticPlanner:
             driver.follow(PRESENT, ANCHOR)
             driver.aim(certain=False, timeless=False, horizon=1000, margin=MARGIN, discount=0.9995, small=False)
             driver.idle(driver.budget.afford(0.06, 12), mapping=True)
-            driver.begin()
+            self._begin_deep_search()
         return self._ponder(turn, "no win is known yet and nothing is pressing, so it looks for one: {:,} states")
 
     def step(self, turn: int) -> Step:
@@ -106,10 +106,15 @@ class StochasticPlanner:
         driver = self.driver
         self._ponder_until, self._note = turn + steps, note
         driver.aim(certain=False, timeless=False, horizon=400, margin=MARGIN, discount=0.998, small=False)
+        self._begin_deep_search()
+        return self._ponder(turn, note)
+
+    def _begin_deep_search(self) -> None:
+        """Where there are things to push, search it as a puzzle: what wanders about makes no state a new one."""
+        driver = self.driver
         if driver.state.terrain.stands[driver.state.terrain.passage["pushed"]].any():
             driver.search["merging"], driver.search["queues"] = True, QUEUES
         driver.begin()
-        return self._ponder(turn, note)
 
     def conclude(self, turn: int) -> None:
         """Take the line of a deep search, if one is under way, and keep it as the precedent if it wins."""

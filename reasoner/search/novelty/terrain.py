@@ -32,6 +32,7 @@ PASSAGE = np.dtype(
         ("removable", "?"),
         ("shields", "?"),  # touching it keeps deadly ground from killing
         ("forbidden", "?"),
+        ("corners", "?"),  # a harmful character that the avatar cannot get rid of unharmed
         ("pushed", "?"),  # by the avatar
         ("steady", "?"),  # it stays where it is, and nothing makes one by itself
     ],
@@ -47,6 +48,7 @@ CELL = np.dtype(
         ("deadly", "?"),  # something stands here that kills, unless the avatar is shielded
         ("visited", "?"),  # by the avatar, in any simulation
         ("closed", "?"),  # set by the player: an obstacle stands here that its plan does not open
+        ("marked", "?"),  # only while `room_left` runs
         ("exits", "i4", (EXITS,)),
         ("neighbours", "i4", (4,)),  # up, left, down, right; NOWHERE beyond the edge
         ("penalty", "f4"),  # added to the distance of a target here, which was approached in vain
@@ -262,6 +264,41 @@ def flood(terrain: Terrain, row: int, source: int) -> None:
                 if field[first] + STEP_COSTS[ground] - 1 < cost:
                     cell, cost, chosen = first, field[first] + STEP_COSTS[ground] - 1, ground
         ends[chosen, 0] += 1
+
+
+@inner
+def room_left(model: Model, slot: int, terrain: Terrain, features: StateFeatures, enough: int) -> int:
+    """Count the cells that the avatar can reach without passing next to a character that `corners` it.
+
+    Counting stops at `enough`.
+    """
+    queue, here = terrain.queues[0], wide(features.summary[0].cell)
+    tail = _mark(terrain, here, wide(0))
+    for kind in range(len(features.kinds)):
+        for thing in range(find(model, slot, features, kind) if terrain.passage[kind].corners else 0):
+            cell = thing_cell(features, thing)
+            tail = _mark(terrain, cell, tail)
+            for way in range(4):
+                tail = _mark(terrain, wide(beside(terrain, cell, way)), tail)
+    guarded, head, cell = tail, tail, here
+    while cell != NOWHERE and tail - guarded < enough:
+        spot = terrain.cells[cell]
+        for way in range(4 + EXITS):
+            tail = _mark(terrain, wide(spot.neighbours[way] if way < 4 else spot.exits[way - 4]), tail)
+        cell = queue[head] if head < tail else NOWHERE
+        head += 1
+    for index in range(tail):
+        terrain.cells[queue[index]].marked = False
+    return min(tail - guarded, enough)
+
+
+@inner
+def _mark(terrain: Terrain, cell: int, tail: int) -> int:
+    """Mark and queue a cell if it is free and new; return the queue's new tail."""
+    if not is_free(terrain, cell) or terrain.cells[cell].marked:
+        return tail
+    terrain.cells[cell].marked, terrain.queues[0, tail] = True, cell
+    return tail + 1
 
 
 def route_finder(

@@ -198,3 +198,15 @@ def test_water_is_led_to_a_crop_and_not_spread_for_its_own_sake(write_game, play
     assert episode.outcome == "win"
     assert any("the water toward the crop" in one.purpose or "to the crop" in one.purpose for one in decisions)
     assert play(game, turns=400, budget_calls=100, lattice=False)[0].outcome != "win"
+
+
+def test_pushes_that_serve_no_goal_are_still_steps_that_cannot_be_taken_back(write_game, play):
+    rules = {
+        "coin > Immovable": "crate > Passive",
+        "coin avatar > killSprite scoreChange=1": "crate avatar > bounceForward\n        crate wall crate > undoAll",
+        "walker chute > transformTo stype=rider forceOrientation=True": "",
+        "rider net > transformTo stype=walker": "",
+        "c > coin": "c > crate",
+    }
+    _, decisions = play(write_game(RIDES, RIDES_LEVEL, rules), turns=300, budget_calls=200)
+    assert "so it first looks for a win" in decisions[0].notes[0]
