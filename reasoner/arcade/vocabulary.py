@@ -51,6 +51,11 @@ def at_most(term: Term, bound: float) -> Condition:
     return Condition((term,), bound + 1, negated=True)
 
 
+def is_none_left(condition: Condition) -> bool:
+    """Tell whether a condition is that a quantity has run out."""
+    return condition.negated and condition.least == 1
+
+
 class Change(NamedTuple):
     """One thing that a contact, an action or a process does to a term."""
 

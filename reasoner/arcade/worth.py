@@ -134,6 +134,8 @@ class Worth:
         score, wins = self.amounts.index[SCORE], self.operators.wins
         largest = max((operator.effects.get(score, 0.0) for operator in self.operators.all), default=0.0)
         can_win = any(self.operators.servers[need] for win in wins for need in win.needs)
+        guesses = self.objective.model.questions
+        can_win |= bool(guesses) and all(guess.cause.predicate == TOUCHES for guess in guesses)
         if SCORE in self.objective.tops:
             points = (POINTS if can_win else POINTS_ALONE) / max(largest, 1.0)
             self._set(score, points * self.objective.goals[SCORE].direction, ())

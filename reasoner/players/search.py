@@ -152,16 +152,21 @@ class LatticePlayer(ArcadePlayer):
             return True
         if not self._deterministic.can_rethink:
             return False
-        if self._growing and self._has_grown:
+        waited = turn if self._study_until else self._deterministic.waited
+        if self._growing and (self._growing.reconsider(waited) or self._has_grown):
             self._adopt(self._growing.knowledge())
             return True
         if self._growing and self._growing.is_due(self.driver.state.evidence, turn):
-            self._has_grown = self._growing.absorb(self.induce, self.driver.state.evidence, turn)
+            self._has_grown = self._absorb(self._growing, turn)
             return False
         if self._has_advanced and min(self._worth.weights.values(), default=1) < 1:  # see `Tables._stakes`
             self._tabulate(self._landmarks)
             return True
         return self._ground()
+
+    def _absorb(self, growing: GrowingLattice, turn: int) -> bool:
+        growing.refute(self._shown)
+        return growing.absorb(self.induce, self.driver.state.evidence, turn)
 
     def _asked(self) -> Orders:
         turn, objective = self.match.turn, self._objective
@@ -219,7 +224,11 @@ class LatticePlayer(ArcadePlayer):
         self._deterministic.rethink()
         driver.state, driver.stakes = driver.state._replace(evaluator=tables.evaluator), tables.for_search
         driver.stagnation.forget()
+        in_milestones = driver.state.terrain.passage[["pushed", "steady"]]
+        before = in_milestones.tolist()
         tables.mark(driver.state.terrain)
+        if in_milestones.tolist() != before:  # those of a win that it has found would no longer be recognised
+            self._stochastic.abandon()
         allowed = sum(1 << number for number, key in enumerate(self._keys()) if key not in self._orders.barred)
         driver.search["allowed"] = allowed or 1  # a step has to be made
         driver.redraw()
@@ -240,7 +249,7 @@ class LatticePlayer(ArcadePlayer):
             driver.begin()
             driver.explore(until=0.9)
             driver.read_line()
-            if self._growing and self._growing.absorb(self.induce, driver.state.evidence, 0):
+            if self._growing and self._absorb(self._growing, 0):
                 self._adopt(self._growing.knowledge())
                 self._hand_over()
         self._starting_calls = driver.budget.calls

@@ -53,6 +53,7 @@ class Evidence(NamedTuple):
     trials: Records  # by pair, resource and the stock held before
     ends: Records  # by loss or win, amount, and ROSE or FELL: where it stood when it changed in the last step
     ranges: NDArray[np.float64]  # by amount, and ROSE or FELL: the furthest that it has gone with the game going on
+    left_at_wins: NDArray[np.float64]  # by amount: the most that any win has left
     births: NDArray[np.int64]  # by two kinds: how often a new one of the first lay where one of the second stands
     totals: NDArray[np.int64]  # the losses, the wins, and the rows of `pairs` in use
 
@@ -67,6 +68,7 @@ def new_evidence(arena: Arena, amounts: int, kept: bool) -> Evidence:
         np.zeros((pairs, len(arena.resources), STOCKS), TRIAL),
         np.zeros((2, amounts, 2), END),
         np.tile([-np.inf, np.inf], (amounts, 1)),
+        np.zeros(amounts),
         np.zeros((kinds, kinds), np.int64),
         np.array([0, 0, 1]),
     )
@@ -171,6 +173,7 @@ def _note_end(evidence: Evidence, features: StateFeatures, won: int) -> None:
     amounts = len(features.amounts)
     for at in range(amounts if won or features.amounts[ALIVE_AT] else 0):
         now = features.amounts[at]
+        evidence.left_at_wins[at] = max(evidence.left_at_wins[at], now * won)
         if now != features.before[at]:
             end = evidence.ends[won, at, ROSE if now > features.before[at] else FELL]
             end.lowest, end.highest = (min(end.lowest, now), max(end.highest, now)) if end.times else (now, now)

@@ -4,16 +4,19 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
-from reasoner.arcade.vocabulary import ALIVE, TOUCHES, WON, SpriteTypes
-from reasoner.domain import Domain, Influence
+from reasoner.arcade.vocabulary import ALIVE, TOUCHES, WON, SpriteTypes, is_none_left
+from reasoner.domain import Domain, Influence, Term
 from reasoner.game import Knowledge
+from reasoner.goals.operators import Need
 from reasoner.lattice.compile import compile_lattice
 from reasoner.lattice.edits import layer
 from reasoner.learning.collisions.evidence import Evidence
 from reasoner.model import Model
 
 PRACTISED = "practised"  # in a model's memory: the user has asked for play to build on it
+FIRST_TURN = 16  # steps of searching in vain after which other guesses get their turn
 
 
 class _Basis(NamedTuple):
@@ -26,15 +29,36 @@ class GrowingLattice:
 
     def __init__(self, domain: Domain, stored: Knowledge, types: SpriteTypes) -> None:
         self._domain, self._edits, self._types = domain, stored.edits, types
-        self._recalled = stored.model.influences if stored.model.memory.get(PRACTISED) else ()
+        self._recalled = list(stored.model.influences) if stored.model.memory.get(PRACTISED) else []
         self.influences = merged(self._recalled, ())
         self._induced_at, self._findings = 0, (0, 0)
+        self._is_curious = False  # of its guesses, only those about things that it has never touched are in force
 
     def knowledge(self) -> Knowledge:
         """Compile what is known now, and lay the edits over it."""
-        model = model_from(self.influences, self._types)
+        in_force = [way for way in self.influences if not (self._is_curious and _is_gainful(way))]
+        model = model_from(in_force, self._types)
         lattice, _ = layer(_Basis(self._domain, model), compile_lattice(self._domain, model), self._edits)
         return Knowledge(model, lattice, self._edits)
+
+    def refute(self, level: Callable[[Term], float | None]) -> None:
+        """Forget a win from practice whose conditions hold in this game, which goes on. Guesses then take its place."""
+        self._recalled = [
+            way
+            for way in self._recalled
+            if not _is_win(way) or any(Need.of(condition).gap(level) for condition in way.conditions)
+        ]
+
+    def reconsider(self, waited: int) -> bool:
+        """Choose the guesses for a search that has found no win in so many steps; return whether they are others.
+
+        A wrong guess, such as that all crates must go, can take up a whole search. So each time that the wait doubles,
+        the guesses about things never touched take turns with all guesses together.
+        """
+        has_both = any(map(_is_untried, self.influences)) and any(map(_is_gainful, self.influences))
+        was_curious = self._is_curious
+        self._is_curious = has_both and (waited // FIRST_TURN).bit_length() % 2 == 1
+        return self._is_curious != was_curious
 
     def is_due(self, evidence: Evidence, turn: int) -> bool:
         """Tell whether it is worth inducing again: after a first finding of any kind, and ever more rarely without."""
@@ -60,19 +84,27 @@ def blank(domain: Domain) -> Knowledge:
 def merged(old: Iterable[Influence], new: Iterable[Influence]) -> list[Influence]:
     """Keep the newer of two findings on the same terms, and no guess about winning once a win has been seen.
 
-    A condition is not forgotten because a later level has never tested it.
+    A condition is not forgotten because a later level has never tested it. Levels that were won by clearing
+    different kinds are taken to share one win, that of clearing them all.
     """
     old = (way for way in old if not _is_untried(way))  # that was of another level
     found = [way for way in (*old, *new) if _is_guess(way) or way.source.kind != "implicit"]
     found.sort(key=lambda way: bool(way.conditions))
     latest = {(way.cause, way.effect, way.kind): way for way in found}.values()
-    won = any(way.effect == WON and way.kind == "limit" for way in latest)
-    return [way for way in latest if not (won and _is_guess(way))]
+    clearing = [way for way in latest if _is_win(way) and all(map(is_none_left, way.conditions))]
+    together = tuple(dict.fromkeys(condition for way in clearing for condition in way.conditions))
+    won = any(map(_is_win, latest))
+    kept = (way for way in latest if not (won and _is_guess(way)))
+    return [replace(way, conditions=together) if way in clearing else way for way in kept]
 
 
 def model_from(influences: list[Influence], types: SpriteTypes) -> Model:
     """Return the model of some findings. Each guess becomes a learning goal."""
     return Model(types.completed(influences), standing=(ALIVE,), questions=tuple(filter(_is_guess, influences)))
+
+
+def _is_win(influence: Influence) -> bool:
+    return influence.kind == "limit" and influence.effect == WON
 
 
 def _is_guess(influence: Influence) -> bool:
@@ -81,6 +113,11 @@ def _is_guess(influence: Influence) -> bool:
 
 def _is_untried(influence: Influence) -> bool:
     return _is_guess(influence) and influence.cause.predicate == TOUCHES
+
+
+def _is_gainful(influence: Influence) -> bool:
+    """Tell whether it is a guess that a known change is progress."""
+    return _is_guess(influence) and not _is_untried(influence)
 
 
 def _findings(evidence: Evidence) -> tuple[int, int]:

@@ -24,12 +24,14 @@ from reasoner.arcade.vocabulary import (
     caused,
     ending,
     holds,
+    is_none_left,
     number,
     pushed,
 )
 from reasoner.domain import IS, Condition, Influence, Source, Term
 from reasoner.learning.collisions.evidence import BACKGROUND, FELL, MOST_BIRTHS, ROSE, Evidence
 from reasoner.search.novelty.terrain import Terrain
+from reasoner.search.spatial import Records
 
 USUAL = 0.6  # the share of its occasions on which an effect must follow
 RELIABLE = 0.25  # the share of its occasions on which a collision must work
@@ -59,7 +61,7 @@ class Induction:
         found += self._obstacles({influence.effect for influence in found if influence.sign < 0})
         found += self._endings()
         if not any(influence.effect == WON for influence in found):
-            found += list(self._guesses(found, self._passing(explained)))
+            found += list(self._guesses(found, self._passing(explained) | self._revealed(found) | _recycled(found)))
         return found
 
     def _accepted(self, rows: np.ndarray) -> np.ndarray:
@@ -136,6 +138,11 @@ class Induction:
         alone = (self.background - explained > USUAL * self.background).all(axis=1)
         return {number(kind) for kind, is_passing in zip(self.kinds, alone, strict=False) if is_passing}
 
+    def _revealed(self, found: list[Influence]) -> set[Term]:
+        """Return the counts of the kinds that appear from nowhere, and that the game has gone on without."""
+        appearing = {way.effect for way in found if way.cause == TIME}
+        return {count for count in appearing if self.evidence.ranges[self.amounts.index[count], FELL] == 0}
+
     def _firing(self, shot: int, explained: np.ndarray) -> list[Change]:
         """Return what the trigger changes. A stock that falls by itself whenever there is a shot is its ammunition."""
         unexplained = self.background[:, FELL] - explained[:, FELL]
@@ -185,20 +192,37 @@ class Induction:
             yield from (ending(won, condition, source, conditions if won else ()) for condition in conditions)
 
     def _final_conditions(self, won: bool, total: int) -> list[Condition]:
-        """Return the counts that ran out in nearly all such endings, or else those that always reached one value."""
-        ends = self.evidence.ends[int(won), : len(self.kinds)]
+        """Return the counts that ran out in nearly all such endings, or else one that always reached a value.
+
+        What has also held in a game that went on cannot end it alone. For a win it may be one of several counts that
+        must all run out, and the others are then those that no win has left any of.
+        """
+        kinds = len(self.kinds)
+        ends, ranges = self.evidence.ends[int(won), :kinds], self.evidence.ranges[:kinds]
         steady = (ends["times"] > 0.05 * total) & (ends["lowest"] == ends["highest"])
-        steady[sorted(self.amounts.shots | self.amounts.avatars)] = False
-        if not won:  # one such condition loses by itself, so it cannot have held in a game that went on
-            ranges = self.evidence.ranges[: len(self.kinds)]
-            steady[:, ROSE] &= ends["lowest"][:, ROSE] > ranges[:, ROSE]
-            steady[:, FELL] &= ends["highest"][:, FELL] < ranges[:, FELL]
-        emptied = np.flatnonzero(steady[:, FELL] & (ends["highest"][:, FELL] == 0))
+        mine = sorted(self.amounts.shots | self.amounts.avatars)
+        steady[mine] = False
+        decisive = steady.copy()
+        decisive[:, ROSE] &= ends["lowest"][:, ROSE] > ranges[:, ROSE]
+        decisive[:, FELL] &= ends["highest"][:, FELL] < ranges[:, FELL]
+        if (conditions := self._reached(ends, decisive, total)) or not won:
+            return conditions
+        conditions = self._reached(ends, steady, total)
+        if conditions and all(map(is_none_left, conditions)):
+            used_up = (ranges[:, ROSE] > 0) & (self.background[:kinds, ROSE] == 0)
+            used_up[mine] = False
+            cleared = np.flatnonzero(used_up & (self.evidence.left_at_wins[:kinds] == 0))
+            conditions += [at_most(self.amounts.terms[at], 0) for at in cleared]
+        return list(dict.fromkeys(conditions))
+
+    def _reached(self, ends: Records, candidates: np.ndarray, total: int) -> list[Condition]:
+        """Return the conditions that explain so many endings, from the candidates by kind and direction."""
+        emptied = np.flatnonzero(candidates[:, FELL] & (ends["highest"][:, FELL] == 0))
         if ends["times"][emptied, FELL].sum() >= max(1, 0.8 * total):
             return [at_most(self.amounts.terms[at], 0) for at in emptied]
         return [
             (at_most if direction == FELL else at_least)(self.amounts.terms[at], float(ends[at, direction][1]))
-            for at, direction in np.argwhere(steady & (ends["times"] >= 0.9 * total)).tolist()[:1]
+            for at, direction in np.argwhere(candidates & (ends["times"] >= 0.9 * total)).tolist()[:1]
         ]
 
     def _guesses(self, found: list[Influence], passing: set[Term]) -> Iterator[Influence]:
@@ -251,6 +275,14 @@ def _wasted(found: list[Influence]) -> Iterator[tuple[Term, Term]]:
         removers = {way.cause for way in found if way.effect == number(contact.argument) and way.sign < 0}
         if contact in removers and removers - stocks.keys():
             yield number(contact.argument), stock
+
+
+def _recycled(found: list[Influence]) -> set[Term]:
+    """Return the counts of the kinds that turn into each other in a circle, as a ball does when it rolls and stops."""
+    changes = [way for way in found if way.effect.predicate == NUMBER]
+    gone, made = ([way for way in changes if way.sign == sign] for sign in (-1, 1))
+    turns = nx.DiGraph([(old.effect, new.effect) for old in gone for new in made if old.cause == new.cause])
+    return {count for circle in nx.strongly_connected_components(turns) if len(circle) > 1 for count in circle}
 
 
 def _stages(changes: Iterable[tuple[str, str]]) -> Iterator[tuple[str, int]]:

@@ -33,14 +33,15 @@ class DeterministicPlanner:
         self._wins = self._is_final = False  # of that line: a final one is played to its end with no more search
         self._expected: int | None = None
         self._hopeless: int | None = None  # the key of a state whose search was exhausted in vain
-        self._chance_until = self._doubts = self._waited = self._idled = self._turn = 0
+        self._chance_until = self._doubts = self._idled = self._turn = 0
+        self.waited = 0  # steps that it has stood still for the search of a still world
         self._put_off = -2  # the last step in which a search was not begun for want of time
         self._life = last_step  # the step at which idling ends the game
 
     @property
     def can_rethink(self) -> bool:
         """Whether the search is due to begin again, or is young enough that doing so loses little."""
-        return not self._route and not self._is_final and self._waited & (self._waited - 1) == 0
+        return not self._route and not self._is_final and self.waited & (self.waited - 1) == 0
 
     def rethink(self) -> None:
         """End the search, since its evaluator or its model is about to be replaced."""
@@ -53,7 +54,7 @@ class DeterministicPlanner:
         self._route.clear()
         self.driver.drop_line()
         self.driver.searching = self._wins = self._is_final = False
-        self._hopeless, self._waited = None, 0
+        self._hopeless, self.waited = None, 0
 
     def step(self, turn: int, key: int) -> Step | None:
         """Return the action for the present state, which has this key; None while the game seems to have chance."""
@@ -71,7 +72,7 @@ class DeterministicPlanner:
         self._doubts += 1
         self._route.clear()
         self.driver.searching = self._wins = self._is_final = False
-        self._waited = 0
+        self.waited = 0
 
     def _next(self, key: int) -> Step | None:
         driver = self.driver
@@ -85,7 +86,7 @@ class DeterministicPlanner:
                 return None
         if not (self._route or self._is_final):
             driver.explore(until=0.7)
-            if self._waited + 1 in RESTARTS and self._meets_chance():
+            if self.waited + 1 in RESTARTS and self._meets_chance():
                 self._doubt()
                 return None
             if self._waits():
@@ -94,7 +95,7 @@ class DeterministicPlanner:
                 return driver.resting(note, key)._replace(branches=driver.first_branches(), waits=True)
             if self._may_hide_timers and driver.search["timeless"] and not driver.search["won"] and driver.exhausted:
                 driver.searching = self._trusts_stillness = False
-                self._waited = 0
+                self.waited = 0
                 return driver.resting("no way was found through a still world: it may have timers that do not show")
             self._conclude(key)
         if not self._route and not self._commit():
@@ -152,18 +153,18 @@ class DeterministicPlanner:
         driver = self.driver
         if not driver.search["timeless"] or driver.exhausted:
             return False
-        self._waited += 1
+        self.waited += 1
         self._idle_ahead()
         left = driver.search["horizon"] = min(max(self._life - self._turn, 1), LONGEST_LINE)
-        if self._waited >= RESTARTS[0]:  # the last queue finds roundabout lines, so an easy puzzle does without it
+        if self.waited >= RESTARTS[0]:  # the last queue finds roundabout lines, so an easy puzzle does without it
             driver.search["queues"] = QUEUES
-        if self._waited in REDRAWS and driver.idle(0, mapping=True)[2]:
+        if self.waited in REDRAWS and driver.idle(0, mapping=True)[2]:
             driver.read_line()
             driver.begin()
-        elif self._waited in RESTARTS and left > 3 * self._waited:
+        elif self.waited in RESTARTS and left > 3 * self.waited:
             driver.drop_line()
             driver.begin()
-        if self._waited < PATIENCE * (left + self._waited):
+        if self.waited < PATIENCE * (left + self.waited):
             return True
         driver.read_line()
         return left > SPARE_STEPS + 3 * len(driver.line.steps)
@@ -191,7 +192,7 @@ class DeterministicPlanner:
         driver.read_line(detailed=LONGEST_LINE if self._is_final else LONGEST_STRETCH)
         if timeless and driver.exhausted and driver.state.tree.nodes[ROOT]["prospect"] <= 0:
             self._hopeless = key
-        driver.searching, self._waited = False, 0
+        driver.searching, self.waited = False, 0
 
     def _commit(self) -> bool:
         """Put the start of the line on the route, and search on from its end. Return False if it does not repeat."""
