@@ -14,7 +14,7 @@ from freeciv_lite.foresight.what_if import Array, WhatIf
 from freeciv_lite.sim import cities, government, research, suppose, units, war
 from freeciv_lite.sim.orders import RULES
 from freeciv_lite.sim.simulation import Rows, Simulation, about, rows
-from freeciv_lite.sim.state import FOOD, GOLD, LUXURY, NOBODY, SCIENCE, SHIELD, Effect
+from freeciv_lite.sim.state import FOOD, GOLD, LUXURY, MAX_SIZE, NOBODY, SCIENCE, SHIELD, Effect
 from reasoner.game import Options, Preview
 from reasoner.sample import Entity
 
@@ -76,6 +76,8 @@ class Previewer:
         self._far_reaching = {need.value for need in needed if need.range not in ("city", "local")}
         defensive = (each for each in sim.ruleset.effects if each.type == Effect.DEFEND_BONUS.name.lower())
         self._sheltering = {need.value for each in defensive for need in each.reqs if need.kind == "building"}
+        roomy = (each for each in sim.ruleset.effects if each.type in ("size_adj", "size_unlimit"))
+        self._enlarging = {need.value for each in roomy for need in each.reqs if need.kind == "building"}
         self._strengths = np.array([self._strength(id) if verb == Verb.BUILD_UNIT else 0 for verb, id in orders])
         inert = (self.kinds == suppose.BUILDING) & ~np.isin(self.ids, [need.value for need in needed])
         self.kinds[inert], self._upkeep = suppose.NOTHING, sim.rules["buildings"]["upkeep"][self.ids] * inert
@@ -172,9 +174,20 @@ class Previewer:
             changes[FIGURES] += self._wonders[key]
         if building >= 0 and sim.rules["buildings"]["wonder"][building]:
             turns = min(turns, self._with_caravans(city, cities.cost(sim, city, item) - stock))
+        if building in self._enlarging:
+            changes[suppose.FOOD_SURPLUS] += max(food, 0) * self._share_spared(city, building)
         if building in self._sheltering:
             changes[DEFENSE] = self._of_shelter(city, building)
         return float(turns)
+
+    def _share_spared(self, city: int, building: int) -> float:
+        """Return the share of a city's spare food that a building such as an aqueduct keeps from going to waste."""
+        sim, record = self.sim, self.sim.cities[city]
+        had, record["has"][building] = record["has"][building], True
+        limit, unlimited = (sim.effect(each, sim.in_city(city)) for each in (Effect.SIZE_ADJ, Effect.SIZE_UNLIMIT))
+        record["has"][building] = had
+        helps = record["size_limit"] < (MAX_SIZE if unlimited > 0 else limit)
+        return float(helps * 0.5 ** max(record["size_limit"] - record["size"], 0))
 
     def _with_caravans(self, city: int, shields: int) -> float:
         """Return the turns in which caravans could bring some shields, once the other wonders have had theirs."""
