@@ -220,7 +220,7 @@ class FreecivMatch(Seafaring, Match):
         return self._sieges.share_known()
 
     def site_name(self, site: int) -> str:
-        holder = "unit" if self.sim.tiles["city"][site] == NOBODY else "city"
+        holder = "unit" if site in self._sieges.stragglers else "city"
         return f"the {holder} at {self.name(Entity(TILE, site))}"
 
     @cached_property

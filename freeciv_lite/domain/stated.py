@@ -20,6 +20,7 @@ from freeciv_lite.domain.terms import (
     SAIL,
     SHELTERS,
     SHIP_LAUNCHED,
+    STAMINA,
     TILE,
     TILE_OUTPUT,
     UNIT,
@@ -224,10 +225,12 @@ def _of_units(words: Vocabulary) -> Iterator[Influence]:
             Unit.ATTACK: ("attack", unit.attack),
             Unit.DEFENSE: ("defense", unit.defense * _guards(ruleset, unit)),
         }
+        scales = dict.fromkeys(figures, unit.hitpoints * unit.firepower / STAMINA)
         for output, term in zip(OUTPUTS, UNIT_UPKEEP, strict=True):
             figures |= {term: (f"uk_{output}", getattr(unit.upkeep, output))} if term else {}
         for term, (key, amount) in figures.items():
-            yield _plain("depends", words.unit_is[unit.id], term, amount, rule(unit.place_of(key), f"{key} {amount}"))
+            source = rule(unit.place_of(key), f"{key} {amount}")
+            yield _plain("depends", words.unit_is[unit.id], term, amount * scales.get(term, 1), source)
         counted = Source("implicit", "every unit that a city completes counts as built")
         yield _plain("action", Term(CITY, "build", words.unit_is[unit.id].argument), Player.UNITS_BUILT, 1, counted)
 

@@ -7,6 +7,7 @@ from freeciv_lite.ruleset.spaceships import ship_part
 from reasoner.domain import IS, Relation, Source, Term
 
 PLAYER, CITY, UNIT, TILE = "player", "city", "unit", "tile"
+STAMINA = 10  # hit points times firepower: a unit's strengths are its attack and defense, scaled by its own over this
 FORTIFY_BONUS = 0.5  # to the defense of a unit that is fortified, or that could be and is in a city
 
 

@@ -13,6 +13,7 @@ from freeciv_lite.foresight.sieges import supposed_garrison
 from freeciv_lite.foresight.what_if import Array, WhatIf
 from freeciv_lite.sim import cities, government, research, suppose, units, war
 from freeciv_lite.sim.orders import RULES
+from freeciv_lite.sim.sampling import strengths
 from freeciv_lite.sim.simulation import Rows, Simulation, about, rows
 from freeciv_lite.sim.state import FOOD, GOLD, LUXURY, MAX_SIZE, NOBODY, SCIENCE, SHIELD, Effect
 from reasoner.game import Options, Preview
@@ -78,6 +79,8 @@ class Previewer:
         self._sheltering = {need.value for each in defensive for need in each.reqs if need.kind == "building"}
         roomy = (each for each in sim.ruleset.effects if each.type in ("size_adj", "size_unlimit"))
         self._enlarging = {need.value for each in roomy for need in each.reqs if need.kind == "building"}
+        self._attacks = strengths(sim, "attack")
+        self._guards = strengths(sim, "defense") * sim.rules["unit_types"]["military"] * (1 + FORTIFY_BONUS)
         self._strengths = np.array([self._strength(id) if verb == Verb.BUILD_UNIT else 0 for verb, id in orders])
         inert = (self.kinds == suppose.BUILDING) & ~np.isin(self.ids, [need.value for need in needed])
         self.kinds[inert], self._upkeep = suppose.NOTHING, sim.rules["buildings"]["upkeep"][self.ids] * inert
@@ -221,8 +224,7 @@ class Previewer:
 
     def _strength(self, kind: int) -> float:
         """Return the defence of a type of unit in a city."""
-        rule = self.sim.rules["unit_types"][kind]
-        return float(rule["defense"] * rule["military"] * (1 + FORTIFY_BONUS))
+        return self._guards.item(kind)
 
     def _of_unit(self, unit: int, options: Options, preview: Preview, affected: Rows) -> None:
         sim, record, rule = self.sim, self.sim.units[unit], self.sim.type_of(unit)
@@ -292,7 +294,7 @@ class Previewer:
         elif verb is Verb.ATTACK:
             fight = war.foreseen_duel(sim, unit, tile)
             odds, fallen = fight.odds, war.fallen(sim, tile, fight.defender)
-            changes[THREAT] = -odds * sum(sim.type_of(each)["attack"] for each in fallen)
+            changes[THREAT] = -odds * self._attacks[sim.units["type"][fallen]].sum()
             changes[[KILLS, UNITS, DEFENSE]] = odds * len(fallen), odds - 1, (odds - 1) * strength
         elif verb is Verb.CONQUER:
             self._of_conquest(town, changes)

@@ -65,7 +65,7 @@ class Sieges:
         self._defences: dict[tuple[int, int], int] = {}  # in this turn, by tile and type of attacker
         self.approaches = Approaches(sim, self.me, fog)
         self._settled: set[int] = set()  # the nations of which I have ever known a city
-        self._stragglers: dict[int, int] = {}  # by the tile where one was last seen: its owner
+        self.stragglers: dict[int, int] = {}  # by the tile where one was last seen: its owner
 
     def contests(self) -> Contests:
         if not ({Verb.CONQUER, Verb.ATTACK} <= self._type_of.keys() and self._besieges.any()):
@@ -82,13 +82,14 @@ class Sieges:
         sim = self.sim
         self._settled |= (holders := set(sim.cities["owner"][sim.tiles["city"][cities]].tolist()))
         if not (beaten := self._settled.intersection(government.rivals(sim, self.me)) - holders):
+            self.stragglers = {}
             return rows([])
         is_seen = sim.tiles["seen"] >> self.me & 1
-        known = [(tile, owner) for tile, owner in self._stragglers.items() if not is_seen[tile]]
+        known = [(tile, owner) for tile, owner in self.stragglers.items() if not is_seen[tile]]
         known += sim.units[sim.units_in_sight(self.me)][["tile", "owner"]].tolist()
         is_land = ~sim.rules["terrains"]["ocean"][sim.tiles["terrain"]]
-        self._stragglers = {tile: owner for tile, owner in known if owner in beaten and is_land[tile]}
-        return rows(sorted(self._stragglers))
+        self.stragglers = {tile: owner for tile, owner in known if owner in beaten and is_land[tile]}
+        return rows(sorted(self.stragglers))
 
     def _defenders(self, tiles: Rows) -> NDArray[np.floating]:
         """Return how many units are supposed to defend each of some cities."""
@@ -144,7 +145,7 @@ class Sieges:
 
     def _holder(self, tile: int) -> int:
         town = self.sim.tiles["city"][tile]
-        return self._stragglers.get(tile, NOBODY) if town == NOBODY else int(self.sim.cities["owner"][town])
+        return self.stragglers.get(tile, NOBODY) if town == NOBODY else int(self.sim.cities["owner"][town])
 
     def rally(self, unit: int, tile: int) -> Action | None:
         """Return the walk to my city that is nearest to a tile, unless the unit is about as near already."""

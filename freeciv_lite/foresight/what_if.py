@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from freeciv_lite.domain.terms import UNIT
 from freeciv_lite.sim import cities, state, suppose
-from freeciv_lite.sim.sampling import UNIT_REACH_SQ
+from freeciv_lite.sim.sampling import UNIT_REACH_SQ, strengths
 from freeciv_lite.sim.simulation import Rows, Simulation, rows
 from freeciv_lite.sim.state import MAX_CITY_RADIUS_SQ, N_OUTPUTS, NOBODY, blank
 from reasoner.sample import Entity
@@ -82,7 +82,7 @@ class WhatIf:
         if self._seen[0] != sim.turn:
             attackers = sim.attackers_in_sight(self.me)
             near = sim.around[sim.units["tile"][attackers], : sim.rules["within"][UNIT_REACH_SQ]]
-            attacks = sim.rules["unit_types"]["attack"][sim.units["type"][attackers]].repeat(near.shape[1])
+            attacks = strengths(sim, "attack")[sim.units["type"][attackers]].repeat(near.shape[1])
             self._seen = sim.turn, np.bincount(near.ravel() + 1, attacks, len(sim.tiles) + 1)[1:].astype(float)
         return self._seen[1][tiles]
 

@@ -69,6 +69,12 @@ class Sheet:
         self.run(consecutive, np.asarray(choices)[..., None] == np.arange(len(consecutive)))
 
 
+def strengths(sim: Simulation, field: str) -> NDArray[np.float64]:
+    """Return the strength in "attack" or "defense" of a green unit of each type."""
+    types = sim.rules["unit_types"]
+    return np.asarray(types[field] * types["hp"] * types["firepower"] / terms.STAMINA)
+
+
 class Sampler:
     """Samples one seat of one game. It keeps the land's figures, and works them out again only where they change."""
 
@@ -133,7 +139,7 @@ class Sampler:
 
     def _strength(self, units: Rows, field: str) -> Any:
         types, kinds = self.sim.rules["unit_types"], self.sim.units["type"][units]
-        return types[field][kinds] * types["power"][kinds, self.sim.units["veteran"][units]] / 100
+        return strengths(self.sim, field)[kinds] * types["power"][kinds, self.sim.units["veteran"][units]] / 100
 
     def _survey(self, known: Rows) -> None:
         """Bring the land's figures up to date on and beside the tiles that changed, or everywhere in a new era."""

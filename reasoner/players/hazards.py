@@ -45,7 +45,8 @@ class Hazards:
     def count_what_is_met(self, prediction: Prediction, preview: Preview, is_posted: NDArray[np.bool_]) -> None:
         """Replace the measured changes of each hazard and its guard by how much less of the hazard is left unmet.
 
-        Where an actor `is_posted` already, the entity's present guard includes what it gives.
+        Where an actor `is_posted` already, the entity's present guard includes what it gives. A guard that is small
+        beside the hazard is likely to be swept away, so it counts for less than its size.
         """
         shown, changes = self.effects.shown, prediction.changes
         for hazard in self.kinds:
@@ -61,7 +62,15 @@ class Hazards:
                     if id >= 0 and met[row]:
                         guarded = Entity(hazard.cause.entity, id)
                         lack = self._lack(hazard, guarded) + met[row] * (met[row] > 0 and is_posted[row])
-                        met[row] = max(lack, 0) - max(lack - met[row], 0) if id in self._remembered[hazard] else 0
+                        level = self._remembered[hazard].get(id)
+                        stands = min(abs(met[row]) / level, 1) ** 0.5 if level else 0
+                        met[row] = stands * (max(lack, 0) - max(lack - met[row], 0))
+
+    def exposed(self) -> list[Entity]:
+        """Return my entities whose hazards are not met, the worst first."""
+        faced = ((hazard, Entity(hazard.cause.entity, id)) for hazard, ids in self._remembered.items() for id in ids)
+        lacks = {entity: self._lack(hazard, entity) for hazard, entity in faced if self.state.row(entity) is not None}
+        return sorted((entity for entity in lacks if lacks[entity] > 0), key=lambda entity: -lacks[entity])
 
     def notes(self, actor: Entity) -> list[str]:
         """Say, for a trace, what an actor remembers that is no longer in sight."""

@@ -47,6 +47,7 @@ class Projects:
         self.appraise, self.valuation, self.effects = appraise, appraiser.valuation, appraiser.effects
         self.prerequisites, self.actions = self.valuation.prerequisites, appraiser.actions
         self.match, self.parameters = appraiser.state.match, appraiser.parameters
+        self._hazards = appraiser.hazards
         goals = self.actions.objective.goals
         tops = (top for top in self.actions.objective.rewards() if goals[top].kind == "achieve")
         self.winning = {action for top in tops for action in self.actions.providers.get(top, ())}
@@ -190,8 +191,12 @@ class Projects:
             if actors := [actor for actor in self.match.actors() if actor.type == entity]:
                 aims = [aim for aim in stale if types[aim].term.entity == entity]
                 self._surpluses |= self._surplus(actors[len(actors) // 3], aims, len(actors))
-                if makers := [aim for aim in aims if aim in self.actions.makes]:  # the jobs may lie by the newer ones
-                    for aim, other in self._surplus(actors[2 * len(actors) // 3], makers, len(actors)).items():
+                # The jobs of a new actor may lie by the newer ones, or by those in danger.
+                exposed = [actor for actor in self._hazards.exposed() if actor in actors]
+                makers = [aim for aim in aims if aim in self.actions.makes]
+                for group, share in ((actors, 2 / 3), (exposed, 1 / 3)) if makers else ():
+                    found = self._surplus(group[int(share * len(group))], makers, len(group)) if group else {}
+                    for aim, other in found.items():
                         self._surpluses[aim] = max(self._surpluses[aim], other, key=lambda each: each.worth)
         chains: dict[Steps, tuple[int, float]] = {}
         for aim, (gain, *_) in sorted(self._surpluses.items(), key=lambda item: -item[1].worth):
