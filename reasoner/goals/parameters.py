@@ -16,7 +16,7 @@ class Parameters:
     period: int = 1  # the turns of one row of values: the time that the quickest lasting action takes
 
     # Shares of the span
-    least_horizon: float = 0.6  # the horizon starts at the whole span, and shrinks to this
+    least_horizon: float = 1.0  # the horizon starts at the whole span, and shrinks to this
     revalue: float = 0.04  # between two backward passes, and between reviews of the player's standing choices
     offer_life: float = 0.16  # for which a purchase helps to set its stock's price
     memory: float = 0.12  # for which an action that is not legal yet is not appraised again
@@ -55,6 +55,7 @@ class Parameters:
     inertia: float = 1.2  # how much a loss counts in changing a standing choice, so near ties do not swing it
     follow_up: float = 0.6  # how good an actor's later jobs are taken to be, against the best that it sees now
     common_jobs: int = 6  # that a new actor is expected to do, of a kind that needs no special ability
+    doubt: float = 0.7  # a new actor's job counts for this share, for each of its kind that stands idle
     most_on_a_hunch: int = 2  # actors on one kind of job that has no value to go by
     crowded: float = 0.8  # the rational player adds no entities once their number leaves each this share of a goal
 

@@ -1,5 +1,6 @@
 """What each candidate of a decision is worth: its changes times their marginal values, set against its time."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -66,6 +67,7 @@ class Appraiser:
         self.effects, self.valuation, self.supplies, self.hazards = effects, valuation, supplies, hazards
         self.state, self.actions, self.parameters = effects.state, effects.actions, effects.parameters
         self._index, self.targets = effects.network.index, offered(self.state.match, Targets)
+        self.idle: Counter[Term | None] = Counter()  # by kind: the actors that have found no job
         self._first_seen: dict[Entity, int] = {}
         self._stocks: dict[str, set[Term]] = {}  # by type of entity, other than the player: those that its orders fill
         for stock, _ in effects.paced.values():
@@ -210,7 +212,10 @@ class Appraiser:
     def _first_jobs(
         self, maker: Entity, prediction: Prediction, values: Values, taken: Sequence[Action]
     ) -> tuple[Array, dict[int, PlannedJob]]:
-        """Return the worth of the best job that is left for each actor that a candidate would make."""
+        """Return the worth of the best job that is left for each actor that a candidate would make.
+
+        Each actor of the same kind that stands idle makes it less likely that a new one would get to do the job.
+        """
         sequels, makes, now = np.zeros(len(prediction.types)), self.actions.makes, self.valuation.now
         in_time = np.flatnonzero(values.rows(now + prediction.turns) < len(values.own) - 2).tolist()
         rows = [row for row in in_time if prediction.types[row] in makes]
@@ -228,12 +233,14 @@ class Appraiser:
         curves[repeats] = repeated(values, curves[repeats], jobs.turns[repeats, None])
         done = values.rows(now + prediction.turns[rows, None] + jobs.turns)
         gains = np.where(able[:, jobs.types], curves[np.arange(len(curves)), done], 0.0)
-        gains *= values.solver.emphasis[prediction.types[rows], None]
+        chances = {row: self.parameters.doubt ** self.idle[makes[int(prediction.types[row])]] for row in rows}
+        gains *= (values.solver.emphasis[prediction.types[rows]] * list(chances.values()))[:, None]
         planned = {}
         for row, job, gain in zip(rows, gains.argmax(axis=1).tolist(), gains.max(axis=1).tolist(), strict=True):
             if gain > 0:
                 action, sequels[row] = Action(int(jobs.types[job]), maker, int(prospects.targets[job])), gain
                 words = f"to {self.state.match.describe(action)}"
-                use = Use(jobs.only([job]), float(prediction.turns[row]), bool(repeats[job]), words)
+                likely = jobs.only([job])._replace(changes=jobs.changes[[job]] * chances[row])
+                use = Use(likely, float(prediction.turns[row]), bool(repeats[job]), words)
                 planned[row] = PlannedJob(action, use)
         return sequels, planned

@@ -60,7 +60,8 @@ class Rational(Player):
         self._targets, self._lasting = offered(match, Targets), offered(match, LastingActions)
         self._ordered: dict[Entity, int] = {}  # the latest action of each actor that has a cost
         self._at_prospects = self.actions.planned.copy()  # the jobs that are chosen among prospects, never on the spot
-        self._abilities: dict[Entity, Mask] = {}
+        self._kinds: dict[Entity, Term | None] = {}
+        self.idle: set[Entity] = set()  # the takers of jobs that found none when they were last asked
 
     def weighs_changes(self) -> bool:
         """Tell whether it can see when changing a standing choice would pay."""
@@ -182,7 +183,10 @@ class Rational(Player):
         candidates = self._candidates(actor, occasion.among)
         rank = self.balances.rank if occasion.verb == BALANCE else partial(self._obeyed, actor)
         ranking = rank(candidates) if len(candidates.types) else None
+        self.idle.discard(actor)
         if ranking is None or ranking.values.max() <= 0:
+            if actor.type in self.agenda.assigned:
+                self.idle.add(actor)
             if occasion.verb == POLLED:
                 self.agenda.rest(actor)
             if ranking:
@@ -257,13 +261,16 @@ class Rational(Player):
         here = Candidates(options.types, options.targets, np.zeros(len(options.types)))
         return here if prospects is None else Candidates._make(map(np.concatenate, zip(here, prospects, strict=True)))
 
+    def _kind(self, actor: Entity) -> Term | None:
+        """Return what an actor is, if its type of entity has kinds."""
+        if actor not in self._kinds:
+            kinds = (kind for kind in self.actions.abilities if kind[:2] == (actor.type, IS))
+            self._kinds[actor] = next((kind for kind in kinds if self.state.value(kind, actor)), None)
+        return self._kinds[actor]
+
     def _able(self, actor: Entity) -> Mask:
         """Return the actions of an actor's roles."""
-        if actor not in self._abilities:
-            kinds = (kind for kind in self.actions.abilities if kind[:2] == (actor.type, IS))
-            kind = next((kind for kind in kinds if self.state.value(kind, actor)), None)
-            self._abilities[actor] = self.actions.abilities[kind] if kind else self.actions.allowed
-        return self._abilities[actor]
+        return self.actions.abilities[kind] if (kind := self._kind(actor)) else self.actions.allowed
 
     def _legal(self, action: Action) -> Action | None:
         """Return a prospect as the game takes it, if it is legal now."""

@@ -1,5 +1,6 @@
 """The reflective player, which Hinrichs & Forbus (section 4.3) leave as future work."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import product
 from typing import Any, NamedTuple, Self
@@ -95,6 +96,7 @@ class Reflective(Rational):
             yield from self.post_sentries()
             yield from self.plans.allocate()
             self._enlisted = self.plans.enlisted()
+            self._count_the_idle()
             for maker in self.plans.idle_yards():
                 self.agenda.reopen(maker, "a passenger has no carrier")
             for actor in self._enlisted:
@@ -105,6 +107,11 @@ class Reflective(Rational):
             self._is_ranking = False
             yield from self.plans.command()
             yield from self.post_sentries()
+
+    def _count_the_idle(self) -> None:
+        left = self.idle - self._enlisted
+        self.idle = {each for each in left if self.state.row(each) is not None and not self.plans.is_carried(each)}
+        self.appraiser.idle = Counter(map(self._kind, self.idle))
 
     def is_free(self, actor: Entity) -> bool:
         return not self.plans.directs(actor) and super().is_free(actor)
