@@ -16,7 +16,6 @@ class Parameters:
     period: int = 1  # the turns of one row of values: the time that the quickest lasting action takes
 
     # Shares of the span
-    least_horizon: float = 1.0  # the horizon starts at the whole span, and shrinks to this
     revalue: float = 0.04  # between two backward passes, and between reviews of the player's standing choices
     offer_life: float = 0.16  # for which a purchase helps to set its stock's price
     memory: float = 0.12  # for which an action that is not legal yet is not appraised again
@@ -85,7 +84,8 @@ class Parameters:
     least_measure: float = 5.0  # which counts as at least this
     resolve: float = 3.0  # and so many times more, by the way that the user has chosen
     spite: float = 1.0  # what a rival's point costs me, against one of mine, when the last turn will decide
-    rival_growth: float = 0.03  # the rate a period at which it is taken to compound
+    rival_growth: float = 0.03  # the rate a period at which it is taken to compound,
+    rival_power: float = 2.3  # until growing with this power of the time would be slower
     uphill: float = 2.0  # a win is judged so much further off if rivals resist it, or lead on the way to it
     slowing: float = 2.0  # a long plan takes so many times as long as today's growth would have it
     attrition: float = 6.0  # the force that it takes to win from rivals who go on arming, against what resists it now

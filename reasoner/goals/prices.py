@@ -101,9 +101,8 @@ class Valuation:
     @property
     def turns_left(self) -> int:
         """The turns to the horizon."""
-        tuned, turn = self.parameters, self.match.turn
         last = min(self.deadline, np.inf if self.match.last_turn is None else self.match.last_turn)
-        return int(max(1, min(max(tuned.span - turn, tuned.turns(tuned.least_horizon)), last - turn)))
+        return int(max(1, min(self.parameters.span, last - self.match.turn)))
 
     def update(self, kept: Mapping[Term, float]) -> bool:
         """Solve again if the tables have aged or their inputs have changed; return whether the weights have."""

@@ -23,7 +23,7 @@ from reasoner.goals.objective import Weights
 from reasoner.worths import GoalWorths
 
 IMPATIENCE = 0.002  # a period: of two equal gains, the sooner is better
-DRIFT = 2.0  # a demand that has changed by less than this factor stands
+DRIFT, SLIP = 2.0, 1.15  # a demand stands while its worth and its growth have changed by less than these factors
 GREATEST = 1e12  # no priority can make a loop overflow
 
 
@@ -39,9 +39,14 @@ class Demand(NamedTuple):
 
 def settled(old: list[Demand], new: list[Demand]) -> list[Demand]:
     """Return the old demands if the new ones differ little, so that values need not be solved again."""
-    before = {demand.term: demand.worth for demand in old}
+    before = {demand.term: demand for demand in old}
+
+    def is_near(one: float, other: float, factor: float) -> bool:
+        return one == other or (other != 0 and 1 / factor < one / other < factor)
+
     is_alike = before.keys() == {demand.term for demand in new} and all(
-        before[each.term] and 1 / DRIFT < each.worth / before[each.term] < DRIFT for each in new
+        is_near(each.worth, before[each.term].worth, DRIFT) and is_near(each.growth, before[each.term].growth, SLIP)
+        for each in new
     )
     return old if is_alike else new
 

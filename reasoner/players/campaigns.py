@@ -104,9 +104,9 @@ class Campaigns:
                     yield from self._command(campaign, actor)
 
     def is_closing_in(self) -> bool:
-        """Tell whether a force is about to arrive, or can get no further as things stand."""
-        out = (each for each in self.running.values() if each.members and each.step != "gather")
-        return any(each.arrival <= self.tactics.soon or self.match.turn > each.since + 1 for each in out)
+        """Tell whether a force is about to arrive, or is stopped on its way, though not for lack of carriers."""
+        turn, out = self.match.turn, (each for each in self.running.values() if each.members and each.step != "gather")
+        return any(each.arrival <= self.tactics.soon or turn > max(each.since, each.stranded) + 1 for each in out)
 
     @property
     def neediest(self) -> Campaign | None:
@@ -285,7 +285,8 @@ class Campaigns:
             step = self.field.next_step(actor, contest)
             if not step and member.turns > near:
                 traced = partial(self._trace, campaign, actor, (self.match.name(actor), ""))
-                self.staff.ship(actor, campaign.rows[member.target], campaign.share(member.strength), traced)
+                if self.staff.ship(actor, campaign.rows[member.target], campaign.share(member.strength), traced):
+                    campaign.stranded = self.match.turn
             if not (step and self.staff.permits(step)):
                 return
             words = self.match.name(actor), self.match.describe(step)

@@ -73,8 +73,8 @@ class Staff(Protocol):
     def is_carried(self, actor: Entity) -> bool:
         """Tell whether a voyage has an actor for the time being."""
 
-    def ship(self, actor: Entity, row: int, share: float, decision: Callable[[], Decision]) -> None:
-        """Book an actor's passage to a contest, if it needs one. It is due that share of the contest's worth."""
+    def ship(self, actor: Entity, row: int, share: float, decision: Callable[[], Decision]) -> bool:
+        """Book an actor's passage to a contest, for a share of that one's worth. Tell whether it needed one."""
 
 
 @dataclass
@@ -106,6 +106,7 @@ class Campaign:
     lost: float = 0.0  # the strength that has fallen since it last destroyed a target
     best: float = 0.0  # the greatest force that it has gathered
     exposed: int = 0  # the turns for which its first members have stood within a move of the site
+    stranded: int = 0  # the latest turn in which a member asked for a carrier
     arrival: float = 0.0  # turns until enough of the force can be there
 
     @property

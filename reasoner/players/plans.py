@@ -82,13 +82,15 @@ class Plans:
     def is_carried(self, actor: Entity) -> bool:
         return self.voyages is not None and self.voyages.engages(actor)
 
-    def ship(self, actor: Entity, row: int, share: float, decision: Callable[[], Decision]) -> None:
+    def ship(self, actor: Entity, row: int, share: float, decision: Callable[[], Decision]) -> bool:
         assert self.campaigns and self._stakes
         target, prize = int(self.campaigns.contests.targets[row]), self._stakes[1].prediction.only([row])
-        if self.voyages and self.voyages.sea.must_cross(actor, target):
-            aim = self.match.describe(Action(int(prize.types[0]), actor, target))
-            use = Use(prize._replace(changes=prize.changes * share))
-            self.voyages.book(actor, Passage(target, aim, use, decision()))
+        if not (self.voyages and self.voyages.sea.must_cross(actor, target)):
+            return False
+        aim = self.match.describe(Action(int(prize.types[0]), actor, target))
+        use = Use(prize._replace(changes=prize.changes * share))
+        self.voyages.book(actor, Passage(target, aim, use, decision()))
+        return True
 
     def idle_yards(self) -> list[Entity]:
         """Return the maker nearest to a passenger that no carrier will come for, if there is one."""

@@ -126,16 +126,20 @@ class Victories:
         top = self.objective.ways[way].effect
         if way not in self.objective.propositions:
             reward = self.parameters.spite * abs(self.objective.rewards().get(way, 0.0))
-            yield from (
-                Demand(term, -reward, top, growth=self.parameters.rival_growth / self.parameters.period)
-                for term in self._rivals(quantities=True)
-            )
+            growth = self._rival_growth()
+            yield from (Demand(term, -reward, top, growth=growth) for term in self._rivals(quantities=True))
         elif (aim := self._finishing.get(way)) is None:
             sites = len(set(self.campaigns.field.contests().sites.tolist())) if self.campaigns else 0
             yield Demand(way, stake / weight * self._share_known() ** 2 / (sites + 2), top)
         else:
             yield Demand(way, stake / weight, top)
             yield from self._plan_demands(aim, stake)
+
+    def _rival_growth(self) -> float:
+        """Return the mean rate a turn at which a rival will grow until the horizon. It falls as the game ages."""
+        tuned, ahead = self.parameters, self.values.valuation.turns_left
+        slowing = tuned.rival_power * log1p(ahead / max(self.match.turn, 1)) / ahead
+        return min(tuned.rival_growth / tuned.period, slowing)
 
     def _plan_demands(self, aim: int, stake: float) -> Iterable[Demand]:
         """Share a worth among the steps to an action by their time, and give some to what their makers need."""
