@@ -41,8 +41,9 @@ class Seafaring:
         return [Entity(CITY, port) for port in self.ferries.nearest_ports(passenger).tolist()]
 
     def passage(self, passenger: Entity, carrier: Entity, target: int) -> float:
-        ferries = self.ferries
-        if (kind := ferries.ship(carrier.id) if carrier.type == CITY else 0) == NOBODY:
+        ferries, types = self.ferries, self.sim.units["type"]
+        kind = ferries.ship(carrier.id, types[passenger.id]) if carrier.type == CITY else int(types[carrier.id])
+        if kind == NOBODY or not ferries.holds[types[passenger.id], kind]:
             return np.inf
         sailing = ferries.ways(carrier, kind)
         fetching = 0 if self.carrier_of(passenger) else ferries.meeting(ferries.ways(passenger), sailing)[2]

@@ -46,7 +46,7 @@ class Approaches:
 
     def from_tile(self, kind: int, start: int, cities: Rows) -> Turns:
         """Return the turns that a type of unit takes from a tile to the side of each of some cities."""
-        return np.array([self._way(kind, city).item(start) for city in cities.tolist()])
+        return np.array([self.way(kind, city).item(start) for city in cities.tolist()])
 
     def of_unit(self, unit: int, cities: Rows) -> Turns:
         """Return when a unit could strike at each of some cities: 0 if it can in this turn."""
@@ -62,7 +62,7 @@ class Approaches:
     def stop(self, unit: int, city: int) -> int:
         """Return where a unit's move towards a city should end, or NOBODY if it can get no nearer."""
         sim, (kind, here) = self.sim, self.sim.units[unit][["type", "tile"]].tolist()
-        way = self._way(kind, city)
+        way = self.way(kind, city)
         tiles, when = sim.reachable(unit, CLOSE)
         has_moves = np.zeros(len(sim.tiles), bool)
         has_moves[tiles[when == 0]] = True
@@ -87,7 +87,7 @@ class Approaches:
         cover = sim.rules["terrains"]["defense_bonus"][sim.tiles["terrain"][tiles]] / 100
         return np.asarray(STACKING * (np.array(stacks) + 0.5) / (1 + cover))
 
-    def _way(self, kind: int, city: int) -> Turns:
+    def way(self, kind: int, city: int) -> Turns:
         """Return the turns from each tile to the side of a city, by one search outwards from it."""
         if (key := (self._gait[kind], city)) not in self._ways:
             sim, rate = self.sim, max(int(self.sim.rules["unit_types"]["move_rate"][kind]), 1)

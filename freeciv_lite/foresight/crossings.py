@@ -23,10 +23,12 @@ class Ferries:
         self.sim, self.me = sim, me
         types = sim.rules["unit_types"][: sim.tables.n_units]
         self.walker = int(types["founds"].argmax())
-        self.room = types["capacity"] * sim.tables.is_ship * types["cargo"][:, types["unit_class"][self.walker]]
+        self.holds = (types["capacity"] * sim.tables.is_ship) * types["cargo"][:, types["unit_class"]].T
+        """By type of passenger, then by type of ship: how many it can carry."""
+        self.room = self.holds[self.walker]
         self._beside = sim.around[:, 1 : 1 + sim.rules["n_adjacent"]]
         self._ways: dict[tuple[int, int, int], Turns] = {}  # by unit type, start and moves left; for one turn
-        self._lasting: dict[tuple[str, int], Turns] = {}
+        self._lasting: dict[tuple[int, int], Turns] = {}  # by unit type and start
         self._turn = -1
 
     def ports(self) -> Rows:
@@ -42,9 +44,11 @@ class Ferries:
         order = np.argsort(turns, kind="stable")
         return ports[order[turns[order] < np.inf]]
 
-    def ship(self, port: int) -> int:
-        """Return the roomiest type of ship that a port can build, or NOBODY."""
-        room = self.room * self.sim.buildable(port)[: len(self.room)]
+    def ship(self, port: int, passenger: int = NOBODY) -> int:
+        """Return the type of ship that a port can build with most room for a type of unit, or NOBODY."""
+        room = (self.room if passenger == NOBODY else self.holds[passenger]) * self.sim.buildable(port)[
+            : len(self.room)
+        ]
         return int(room.argmax()) if room.any() else NOBODY
 
     def ways(self, actor: Entity, kind: int = NOBODY) -> Turns:
@@ -59,20 +63,20 @@ class Ferries:
         sim, turns = self.sim, np.full(len(self.sim.tiles) + 1, np.inf)
         if actor.type == UNIT and (carrier := int(sim.units["carrier"][actor.id])) != NOBODY:
             return self._ashore(self.ways(Entity(UNIT, carrier)))
+        kind = int(sim.units["type"][actor.id]) if actor.type == UNIT else NOBODY
         for port in self.nearest_ports(actor)[:PORTS].tolist():
-            if (ship := self.ship(port)) != NOBODY:
-                tile = int(sim.cities["tile"][port])
-                if ("from", tile) not in self._lasting:
-                    self._lasting["from", tile] = self._ashore(self._search(ship, tile))
-                turns = np.minimum(turns, self.ways(actor)[tile] + WAIT + self._lasting["from", tile])
+            if (ship := self.ship(port, kind)) != NOBODY:
+                if (key := (ship, tile := int(sim.cities["tile"][port]))) not in self._lasting:
+                    self._lasting[key] = self._ashore(self._search(ship, tile))
+                turns = np.minimum(turns, self.ways(actor)[tile] + WAIT + self._lasting[key])
         return turns
 
     def walk_to(self, target: int) -> Turns:
         """Return the turns from each tile to a target, on foot."""
         self._forget()
-        if ("to", target) not in self._lasting:
-            self._lasting["to", target] = self._search(self.walker, target)
-        return self._lasting["to", target]
+        if (key := (self.walker, target)) not in self._lasting:
+            self._lasting[key] = self._search(*key)
+        return self._lasting[key]
 
     def meeting(self, walking: Turns, sailing: Turns) -> tuple[int, int, float]:
         """Return where a ship and a passenger meet soonest: the water, the shore beside it, and the turns."""

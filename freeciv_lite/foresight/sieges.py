@@ -64,6 +64,7 @@ class Sieges:
         self._sally = 1  # the strongest attack that I know of
         self._defences: dict[tuple[int, int], int] = {}  # in this turn, by tile and type of attacker
         self.approaches = Approaches(sim, self.me, fog)
+        self._going = (-1, NOBODY), self._besieges  # a turn and a tile, and the types that could then go there
         self._settled: set[int] = set()  # the nations of which I have ever known a city
         self.stragglers: dict[int, int] = {}  # by the tile where one was last seen: its owner
 
@@ -111,11 +112,21 @@ class Sieges:
         return {Entity(UNIT, unit): known[each] for unit, each in zip(mine.tolist(), traits, strict=True)}
 
     def strengths_made(self, types: Sequence[int], tile: int) -> NDArray[np.floating]:
-        strengths, rules = np.zeros(len(types)), self.sim.rules["unit_types"]
+        strengths, rules, able = np.zeros(len(types)), self.sim.rules["unit_types"], self._able_to_go(tile)
         for row, (verb, kind) in enumerate(self.orders[each] for each in types):
-            if verb is Verb.BUILD_UNIT and self._besieges[kind]:
+            if verb is Verb.BUILD_UNIT and able[kind]:
                 strengths[row] = self._strength(tile, kind, 0, rules["hp"][kind])
         return strengths
+
+    def _able_to_go(self, tile: int) -> NDArray[np.bool_]:
+        """Return the types of unit that could besiege a place: if it is overseas, those that my ships could carry."""
+        sim, ferries = self.sim, self.ferries
+        if self._going[0] != (key := (sim.turn, tile)):
+            homes, able = sim.cities["tile"][sim.cities_of(self.me)], self._besieges
+            if len(ports := ferries.ports()) and np.median(self.approaches.way(ferries.walker, tile)[homes]) == np.inf:
+                able = able & ferries.holds[:, sim.buildable(ports[0])[: len(able)]].any(axis=1)
+            self._going = key, able
+        return self._going[1]
 
     def reach(self, actor: Entity, tiles: Rows) -> Reach:
         """Return the turns to get beside each city, by ship if need be. Borders closed by a peace count as open."""

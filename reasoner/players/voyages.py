@@ -85,7 +85,10 @@ class Voyages:
                 if is_late or not self.sea.must_cross(actor, passage.target):
                     self._release(actor, is_late)
         for carrier, voyage in list(self.running.items()):
-            voyage.passengers = [each for each in voyage.passengers if each in self.passages]
+            # Where carriers stand together, a passenger may have boarded another's. It then goes with that one.
+            aboard = {each: self.sea.carrier_of(each) for each in voyage.passengers if each in self.passages}
+            mine = (each for each in aboard if aboard[each] in (None, carrier))
+            voyage.passengers = sorted(mine, key=lambda each: not aboard[each])[: max(voyage.room, voyage.aboard)]
             if carrier not in carriers or not voyage.passengers:
                 del self.running[carrier]
         free = {carrier: room for carrier, room in carriers.items() if carrier not in self.running}
