@@ -96,6 +96,7 @@ class Sieges:
         """Return how many units are supposed to defend each of some cities."""
         sim = self.sim
         is_empty = (sim.tiles["seen"][tiles] >> self.me & 1 == 1) & (sim.tiles["occupant"][tiles] == NOBODY)
+        is_empty &= sim.hostile(self.me, sim.cities["owner"][sim.tiles["city"][tiles]])  # worth a raid, but not a war
         mine = sim.units_of(self.me)
         mine = sim.units["tile"][mine[self._besieges[sim.units["type"][mine]]]]
         is_empty[is_empty] = [(sim.distances(tile, mine) <= NEARBY).any() for tile in tiles[is_empty].tolist()]

@@ -14,6 +14,7 @@ from reasoner.sample import Entity
 
 SLACK = 1.25  # while other aims wait, a force that is out keeps no more than so many times what it wants
 CALL_UP = 0.5  # of `near`: a worker that is called to a defence from further off is shot at all the way there
+PUNY = 0.05  # an actor with less than this share of a site's resistance is not called up against it
 MOST_ALTERNATIVES = 3
 
 
@@ -53,7 +54,7 @@ class Enlistment:
         lost = sum(member.strength for actor, member in members.items() if actor not in found)
         campaign.lost += lost
         self.fallen += lost * (not campaign.defends)
-        least = FEEBLE * max(found.values(), default=0) * (not campaign.defends)
+        least = 0 if campaign.defends else max(FEEBLE * max(found.values(), default=0), PUNY * campaign.resistance)
         self._strengths[campaign] = {actor: each for actor, each in found.items() if each > least or actor in members}
         campaign.members = {actor: each for actor, each in members.items() if actor in found}
 
