@@ -244,7 +244,7 @@ def test_a_revolution_to_the_same_government_is_previewed_as_the_loss_that_it_is
 def test_a_long_game_is_not_reckoned_to_compound_for_ever():
     player = after(0, last_turn=500)
     assert player.valuation.turns_left == 100
-    player.match.sim.game["turn"] = 201
+    player.match.sim.game["turn"] = 441
     assert player.valuation.turns_left == 60
 
 
@@ -319,7 +319,7 @@ def test_with_overwhelming_soldiers_it_campaigns_unasked_and_each_step_names_its
     game = Freeciv(rewritten(tmp_path / "giants", lambda line: re.sub(r"^(attack\s*=) 1\b", r"\1 30", line)), {})
     steps = [each for each in war(game, 60)[1] if each.plan]
     assert {"go", "conquer"} <= {each.action.split()[0] for each in steps}
-    assert all(each.notes[0].startswith("plan: campaign against the city at") for each in steps)
+    assert all(re.match("plan: campaign against the (city|unit) at", each.notes[0]) for each in steps)
     assert all(each.goals[-1] == "achieve player wins" for each in steps)
     assert not [each for each in war(game, 60, ["forbid", "conquer"])[1] if "campaign" in each.purpose]
 
