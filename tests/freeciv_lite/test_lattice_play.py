@@ -305,6 +305,32 @@ def test_a_defender_counts_only_against_a_threat_and_that_is_remembered_for_a_wh
     assert [worth(0, 0) > 0, worth(0, 4) > 0, worth(3, 0) > 0, worth(40, 0) > 0] == [False, True, True, False]
 
 
+def test_against_a_great_threat_one_strong_defender_is_worth_more_than_its_strength_in_weak_ones():
+    player = after(6)
+    match, city = player.match, next(actor for actor in player.orders if actor.type == "city")
+    soldiers = [unit for unit in match.sim.ruleset.units if unit.attack and unit.buildable and not unit.unit_class]
+    weak, *_, strong = sorted(soldiers, key=lambda unit: unit.defense * unit.hitpoints)
+    player.state.column(City.THREAT)[:] = 100
+    player.hazards.watch()
+
+    def worth_for_its_strength(unit):
+        build = Candidates(np.array([action_of(match, f"build {unit.name}")]), np.array([-1]), np.zeros(1))
+        prediction = player.appraise(city, build).prediction
+        return prediction.changes[0, player.effects.shown.index(City.DEFENSE)] / unit.defense / unit.hitpoints
+
+    assert worth_for_its_strength(strong) > 1.5 * worth_for_its_strength(weak) > 0
+
+
+def test_an_actor_is_worth_less_to_make_while_others_of_its_kind_stand_idle():
+    player = after(12)
+    city, (order, *_) = next((each, order) for each, order in player.orders.items() if each in player.planned_jobs)
+    build = Candidates(np.array([order]), np.array([-1]), np.zeros(1))
+    player.appraiser.idle.clear()
+    (alone,) = player.appraise(city, build).sequels
+    player.appraiser.idle[player.actions.makes[order]] = 2
+    assert player.appraise(city, build).sequels[0] == pytest.approx(0.49 * alone) and alone > 0
+
+
 def war(game, length, *edits):
     """Return a short game against the instructor on a small map, and my decisions."""
     basis, match = learned(BUNDLED), game.start(0, 3, length, {"players": 2, "xsize": 18, "ysize": 18})

@@ -158,3 +158,24 @@ def test_war_is_declared_when_a_force_is_about_to_arrive_and_several_cities_are_
         declared += [bool(out) for each in decisions if each.action == "declare war"]
         fronts = max(fronts, len(out))
     assert declared and all(declared) and fronts >= 2
+
+
+def test_cities_at_their_size_limit_build_what_raises_it_and_grow_on(freeciv_data):
+    players = seated(learned(freeciv_data / "classic"), 150, {"players": 1, **SMALL})
+    played(players, 60)
+    sim = players[0].match.sim
+    sim.players[0]["knows"][[tech.id for tech in sim.ruleset.techs if tech.name == "Construction"]] = True
+    for city in sim.cities_of(0)[:6].tolist():
+        cities.resize(sim, city, 8 - int(sim.cities["size"][city]))
+    sim.review(0)
+    orders = [each for each in played(players) if each.action == "build Aqueduct"]
+    assert any("food surplus" in each.purpose for each in orders) and (sim.cities["size"][sim.cities_of(0)] > 8).any()
+
+
+def test_it_takes_cities_overseas_with_units_that_its_ships_can_carry(freeciv_data):
+    islands = {"startpos": "single", "landmass": 30, "xsize": 24, "ysize": 24, "techlevel": 12}
+    players = seated(learned(freeciv_data / "civ2civ3"), 200, islands, ["priority", CONQUEST, "10"])
+    match, named = players[0].match, {unit.name: unit.id for unit in players[0].match.sim.ruleset.units}
+    assert match.ferries.holds[[named["Horsemen"], named["Chariot"]], named["Trireme"]].tolist() == [2, 0]
+    assert any(each.action.startswith("conquer") for turn in turns(players) for each in turn)
+    assert players[0].stats()["passengers landed"] > 0
