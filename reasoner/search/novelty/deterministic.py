@@ -208,9 +208,11 @@ class DeterministicPlanner:
             self._doubt()
             return False
         line = "a winning line" if self._wins else "the best line found"
+        is_searched = driver.search["size"] > 0  # or the line is an earlier search's, perhaps by another evaluator
         for done, (key, action, _) in enumerate(steps[:length].tolist()):
             note = f"on {line}, at step {done + 1} of {len(steps)}; it repeated under another seed"
-            self._route.append(Step(action, note, key, branches[done].copy(), wins=self._wins))
+            found = branches[done].copy() if is_searched else None
+            self._route.append(Step(action, note, key, found, wins=self._wins))
         driver.line = driver.line.after(length)
         self._is_final &= length < len(steps)
         return self._is_final or self._wins or self._begin()

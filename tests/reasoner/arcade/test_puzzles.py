@@ -1,6 +1,7 @@
 import numpy as np
 
 from reasoner.players.search import LatticePlayer
+from reasoner.search.novelty.driver import SearchDriver
 from reasoner.search.novelty.lines import STEP
 from reasoner.search.novelty.precedent import MILESTONE, PLACES, remember
 
@@ -210,3 +211,22 @@ def test_pushes_that_serve_no_goal_are_still_steps_that_cannot_be_taken_back(wri
     }
     _, decisions = play(write_game(RIDES, RIDES_LEVEL, rules), turns=300, budget_calls=200)
     assert "so it first looks for a win" in decisions[0].notes[0]
+
+
+def test_a_line_that_no_time_was_left_to_search_again_is_not_traced_by_old_figures(write_game, play, monkeypatch):
+    """They may be another evaluator's, whose accounts mean other goals or none."""
+    explore, searches = SearchDriver.explore, []
+
+    def only_once(driver, until):
+        if not searches:
+            searches.append(explore(driver, until))
+
+    monkeypatch.setattr(SearchDriver, "explore", only_once)
+    moving = {
+        "moss > Immovable": "moss > Missile orientation=RIGHT",
+        "door bearer > killSprite": "moss wall > reverseDirection",
+    }
+    _, decisions = play(write_game(replace=moving), turns=150)
+    on_a_line = [one for one in decisions if "best line found" in one.notes[0]]
+    assert on_a_line[0].alternatives
+    assert not on_a_line[-1].alternatives
