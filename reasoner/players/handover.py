@@ -40,6 +40,7 @@ _REFLECTIVE = {
 def pass_on_duties(old: "Rational", new: "Rational") -> None:
     """Leave each actor to what it is doing, unless the edit rules that out."""
     _pass_on(_RATIONAL, old, new)
+    new.idle = set(old.idle)
     new.prerequisites.possible &= old.prerequisites.possible  # so that it notices what the edit has opened
     new.assignments = {actor: job for actor, job in old.assignments.items() if _may(new, actor, job.action.type)}
     for actor, action in old._ordered.items():
