@@ -46,9 +46,8 @@ class Ferries:
 
     def ship(self, port: int, passenger: int = NOBODY) -> int:
         """Return the type of ship that a port can build with most room for a type of unit, or NOBODY."""
-        room = (self.room if passenger == NOBODY else self.holds[passenger]) * self.sim.buildable(port)[
-            : len(self.room)
-        ]
+        holds = self.room if passenger == NOBODY else self.holds[passenger]
+        room = holds * self.sim.buildable(port)[: len(holds)]
         return int(room.argmax()) if room.any() else NOBODY
 
     def ways(self, actor: Entity, kind: int = NOBODY) -> Turns:

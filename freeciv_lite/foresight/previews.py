@@ -1,7 +1,8 @@
 """How long each action would take, and what it would change: measurements, with no judgement of them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,10 +76,8 @@ class Previewer:
         economic = (each for each in sim.ruleset.effects if _ECONOMIC.search(each.type))
         needed = [need for each in economic for need in each.reqs if need.kind == "building"]
         self._far_reaching = {need.value for need in needed if need.range not in ("city", "local")}
-        defensive = (each for each in sim.ruleset.effects if each.type == Effect.DEFEND_BONUS.name.lower())
-        self._sheltering = {need.value for each in defensive for need in each.reqs if need.kind == "building"}
-        roomy = (each for each in sim.ruleset.effects if each.type in ("size_adj", "size_unlimit"))
-        self._enlarging = {need.value for each in roomy for need in each.reqs if need.kind == "building"}
+        self._sheltering = _buildings_behind(sim, Effect.DEFEND_BONUS)
+        self._enlarging = _buildings_behind(sim, Effect.SIZE_ADJ, Effect.SIZE_UNLIMIT)
         self._attacks = strengths(sim, "attack")
         self._guards = strengths(sim, "defense") * sim.rules["unit_types"]["military"] * (1 + FORTIFY_BONUS)
         self._strengths = np.array([self._strength(id) if verb == Verb.BUILD_UNIT else 0 for verb, id in orders])
@@ -185,10 +184,9 @@ class Previewer:
 
     def _share_spared(self, city: int, building: int) -> float:
         """Return the share of a city's spare food that a building such as an aqueduct keeps from going to waste."""
-        sim, record = self.sim, self.sim.cities[city]
-        had, record["has"][building] = record["has"][building], True
-        limit, unlimited = (sim.effect(each, sim.in_city(city)) for each in (Effect.SIZE_ADJ, Effect.SIZE_UNLIMIT))
-        record["has"][building] = had
+        record, scope = self.sim.cities[city], self.sim.in_city(city)
+        with self._supposing(city, building):
+            limit, unlimited = (self.sim.effect(each, scope) for each in (Effect.SIZE_ADJ, Effect.SIZE_UNLIMIT))
         helps = record["size_limit"] < (MAX_SIZE if unlimited > 0 else limit)
         return float(helps * 0.5 ** max(record["size_limit"] - record["size"], 0))
 
@@ -211,16 +209,26 @@ class Previewer:
 
     def _of_shelter(self, city: int, building: int) -> float:
         """Return what a building such as walls adds to the strength of a city's garrison."""
-        sim, has = self.sim, self.sim.cities["has"][city]
+        sim = self.sim
         if not (
             garrison := sum(self._strength(sim.units["type"][each]) for each in sim.units_on(sim.cities["tile"][city]))
         ):
             return 0.0
         attacked = sim.in_city(city, int(sim.rules["unit_types"]["attacks"].argmax()))
-        had, before = has[building], sim.effect(Effect.DEFEND_BONUS, attacked)
-        has[building] = True
-        bonus, has[building] = sim.effect(Effect.DEFEND_BONUS, attacked) - before, had
+        before = sim.effect(Effect.DEFEND_BONUS, attacked)
+        with self._supposing(city, building):
+            bonus = sim.effect(Effect.DEFEND_BONUS, attacked) - before
         return float(garrison * bonus / 100)
+
+    @contextmanager
+    def _supposing(self, city: int, building: int) -> Iterator[None]:
+        """Give a city a building, for as long as its effects are read."""
+        has = self.sim.cities["has"][city]
+        had, has[building] = has[building], True
+        try:
+            yield
+        finally:
+            has[building] = had
 
     def _strength(self, kind: int) -> float:
         """Return the defence of a type of unit in a city."""
@@ -320,6 +328,13 @@ class Previewer:
                 changes[DEFENSE] = -strength
                 return int(sim.tiles["city"][here])
         return NOBODY
+
+
+def _buildings_behind(sim: Simulation, *types: Effect) -> set[object]:
+    """Return the buildings that the effects of some types require."""
+    names = {each.name.lower() for each in types}
+    needs = (need for each in sim.ruleset.effects if each.type in names for need in each.reqs)
+    return {need.value for need in needs if need.kind == "building"}
 
 
 def _burden(sim: Simulation, order: Order) -> object:

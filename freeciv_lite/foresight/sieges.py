@@ -11,7 +11,7 @@ from freeciv_lite.domain.actions import Order, Verb
 from freeciv_lite.domain.terms import UNIT
 from freeciv_lite.foresight.approaches import Approaches
 from freeciv_lite.foresight.crossings import Ferries
-from freeciv_lite.sim import combat, government, war
+from freeciv_lite.sim import combat, government, sampling, war
 from freeciv_lite.sim.fog import Fog
 from freeciv_lite.sim.simulation import Rows, rows
 from freeciv_lite.sim.state import NOBODY
@@ -55,7 +55,7 @@ class Sieges:
         self._type_of = {order.verb: kind for kind, order in enumerate(orders)}
         types = self._types = sim.rules["unit_types"][: sim.tables.n_units]
         self._besieges = types["attacks"] & types["conquers"]
-        self._toughness = types["defense"] * types["hp"] * types["firepower"] * types["conquers"]
+        self._toughness = sampling.strengths(sim, "defense")[: len(types)] * types["conquers"]
         speeds = (types["move_rate"] / max(types["move_rate"][self._besieges.argmax()], 1)).clip(0.1) ** OPEN_GROUND
         self.speeds = np.array([speeds[id] if verb is Verb.BUILD_UNIT else 1.0 for verb, id in orders])
         """By action type: how fast the unit that it builds goes, against the first type that can besiege."""

@@ -98,10 +98,9 @@ class Appraiser:
             )
         if is_paced:  # what grows back is paid for by the turns that this takes
             parts[self._is_regrown[terms] & losses] = 0
-            for row in np.flatnonzero(
-                self.supplies.needs_two[prediction.types]
-            ).tolist():  # no gain if it goes to waste
-                parts[row, parts[row] > 0] *= self._chance_of_use(int(prediction.types[row]))
+            # Giving that up gains nothing, if it is for an actor that would stand idle.
+            for row in np.flatnonzero(self.supplies.needs_two[prediction.types]).tolist():
+                parts[row, parts[row] > 0] *= self.chance_of_use(int(prediction.types[row]))
         elif prediction.is_measured:
             parts[~spent & (parts < 0)] *= self.parameters.inertia
         turns = self._occupation(actor, prediction) if is_paced else none + 1
@@ -213,7 +212,7 @@ class Appraiser:
             sequels = np.maximum(sequels, last[values.rows(free + prediction.turns[best[1]] + detour)])
         return np.where(useful, sequels, 0.0)
 
-    def _chance_of_use(self, action: int) -> float:
+    def chance_of_use(self, action: int) -> float:
         """Return how likely the actor that an action makes is to be of use: the less, the more like it stand idle."""
         return self.parameters.doubt ** self.idle[kind] if (kind := self.actions.makes.get(action)) else 1.0
 
@@ -238,7 +237,7 @@ class Appraiser:
         curves[repeats] = repeated(values, curves[repeats], jobs.turns[repeats, None])
         done = values.rows(now + prediction.turns[rows, None] + jobs.turns)
         gains = np.where(able[:, jobs.types], curves[np.arange(len(curves)), done], 0.0)
-        chances = {row: self._chance_of_use(int(prediction.types[row])) for row in rows}
+        chances = {row: self.chance_of_use(int(prediction.types[row])) for row in rows}
         gains *= (values.solver.emphasis[prediction.types[rows]] * list(chances.values()))[:, None]
         planned = {}
         for row, job, gain in zip(rows, gains.argmax(axis=1).tolist(), gains.max(axis=1).tolist(), strict=True):

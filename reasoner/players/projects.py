@@ -191,19 +191,22 @@ class Projects:
             if actors := [actor for actor in self.match.actors() if actor.type == entity]:
                 aims = [aim for aim in stale if types[aim].term.entity == entity]
                 self._surpluses |= self._surplus(actors[len(actors) // 3], aims, len(actors))
-                # The jobs of a new actor may lie by the newer ones, or by those in danger.
-                exposed = [actor for actor in self._hazards.exposed() if actor in actors]
-                makers = [aim for aim in aims if aim in self.actions.makes]
-                for group, share in ((actors, 2 / 3), (exposed, 1 / 3)) if makers else ():
-                    found = self._surplus(group[int(share * len(group))], makers, len(group)) if group else {}
-                    for aim, other in found.items():
-                        self._surpluses[aim] = max(self._surpluses[aim], other, key=lambda each: each.worth)
+                if makers := [aim for aim in aims if aim in self.actions.makes]:
+                    # The jobs of a new actor may lie by the newer ones, or by those in danger.
+                    self._raise_surpluses(actors[2 * len(actors) // 3], makers, len(actors))
+                    if exposed := [actor for actor in self._hazards.exposed() if actor in actors]:
+                        self._raise_surpluses(exposed[len(exposed) // 3], makers, len(exposed))
         chains: dict[Steps, tuple[int, float]] = {}
         for aim, (gain, *_) in sorted(self._surpluses.items(), key=lambda item: -item[1].worth):
             if gain > 0 and aim in waiting:
                 best, total = chains.get(waiting[aim], (aim, 0.0))
                 chains[waiting[aim]] = best, total + gain
         return chains
+
+    def _raise_surpluses(self, actor: Entity, aims: list[int], count: int) -> None:
+        """Appraise some actions for another actor too, and keep the greater surplus of each."""
+        for aim, other in self._surplus(actor, aims, count).items():
+            self._surpluses[aim] = max(self._surpluses[aim], other, key=lambda each: each.worth)
 
     def _surplus(self, actor: Entity, aims: list[int], count: int) -> dict[int, Surplus]:
         """Return what actions would bring beyond the best use of the same time that is legal already."""

@@ -281,9 +281,10 @@ class Reflective(Rational):
         notes = self.hazards.notes(actor)
         if row in appraisal.jobs:
             notes.append(f"plan: what it makes is meant {appraisal.jobs[row].use.words}, which no other maker takes")
-        made = self.actions.makes.get(int(appraisal.prediction.types[row]))
-        if row in appraisal.jobs and (idle := self.appraiser.idle[made]):
-            notes.append(f"idle actors of its kind: {idle}, so that job counts for {self.parameters.doubt**idle:.0%}")
+            action = int(appraisal.prediction.types[row])
+            if idle := self.appraiser.idle[self.actions.makes.get(action)]:
+                chance = self.appraiser.chance_of_use(action)
+                notes.append(f"idle actors of its kind: {idle}, so that job counts for {chance:.0%}")
         gained, lost = ([part for part in parts if sign * part.worth > NEGLIGIBLE] for sign in (1, -1))
         for gain, loss in product(gained, lost):
             if self.objective.tradeoff(gain.goal, loss.goal):
