@@ -85,6 +85,8 @@ class Operators:
             for way in influences
             if way.kind == "limit" and way.effect == LOST and LOST not in sought and len(way.conditions) == 1
         ]
+        counted = {at for ruin in self._ruins for at in ruin.variables if amounts.is_count(at)}
+        self.has_charges = bool(counted - amounts.avatars)  # the count of some other thing can lose the game
         self.waiting_wins = any(way.cause == TIME for way in endings)
         limits = (
             way.conditions[0].least for way in objective.model.influences if way.cause == TIME and way.kind == "limit"

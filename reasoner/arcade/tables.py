@@ -170,6 +170,7 @@ class Tables:
             self.operators.waiting_wins,
             is_ranked=bool(self.worth.weights),
             has_traps=self._has_traps(),
+            has_charges=self.operators.has_charges,
             key_rewards=self._orders.wished.key_rewards,
             accounts=FIRST_ACCOUNT + len(self.accounts),
         )
@@ -224,7 +225,8 @@ class Tables:
             (mode, movers, targets), cause = roles[row], row.operator.cause
             gain = self.worth.gain(row.operator)
             mode = IDLE if mode == HERD and gain < -1 else mode  # it would do more harm than a contact is worth
-            gain = gain if gain > 0.005 and mode != HERD and row.place == NOWHERE else 0.0
+            is_beside_the_point = mode == HERD and bool(self.operators.wins)  # it is too much trouble for points alone
+            gain = gain if gain > 0.005 and not is_beside_the_point and row.place == NOWHERE else 0.0
             surcharge = 2.0 * self.operators.kills(row.operator) + (mode == HERD)
             own = list(row.wants)
             if row not in self.stakes:

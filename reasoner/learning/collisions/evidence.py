@@ -11,11 +11,13 @@ from reasoner.search.features import ALIVE_AT, HEALTH_AT, NOWHERE, StateFeatures
 from reasoner.search.integers import wide
 from reasoner.search.model import LOSS, ONGOING, WIN, Model
 from reasoner.search.novelty.terrain import Terrain, beside
-from reasoner.search.spatial import Arena, Records
+from reasoner.search.spatial import THING, Arena, Records
 
 MOST_PAIRS = 255
 STOCKS = 32  # larger stocks of a resource are counted with the last of these
 ROSE, FELL = 0, 1
+STAYED, VANISHED = 0, 1
+SHOWN, SIGHTED = 0, 1  # a collision is reported or follows from a push; or one thing vanished near the other
 MOST_BIRTHS = 200  # of a kind, whose places are looked at
 BACKGROUND = 0  # the row of `Evidence.pairs` that counts every step
 
@@ -26,6 +28,7 @@ PAIR = np.dtype(
         ("tried", "i8"),
         ("worked", "i8"),
         ("yielded", "i8"),  # the avatar walked on into the place of the other, a movable thing
+        ("how", "i8"),  # SHOWN or SIGHTED
         ("step", "i8"),  # the last in which it was counted
     ],
     align=True,
@@ -47,7 +50,7 @@ END = np.dtype([("times", "i8"), ("lowest", "f8"), ("highest", "f8")], align=Tru
 class Evidence(NamedTuple):
     """A collision *worked* if one of its two things went, or if it was the avatar's and changed what that has."""
 
-    rows: NDArray[np.uint8]  # by two kinds: their row of `pairs`, or 0 if they have not met; empty if none is kept
+    rows: NDArray[np.uint8]  # by SHOWN or SIGHTED, and two kinds: their row of `pairs`, or 0 if they have not met
     pairs: Records
     shifts: Records  # by pair, amount, and ROSE or FELL: in the steps when it worked
     trials: Records  # by pair, resource and the stock held before
@@ -55,6 +58,9 @@ class Evidence(NamedTuple):
     ranges: NDArray[np.float64]  # by amount, and ROSE or FELL: the furthest that it has gone with the game going on
     left_at_wins: NDArray[np.float64]  # by amount: the most that any win has left
     births: NDArray[np.int64]  # by two kinds: how often a new one of the first lay where one of the second stands
+    looks: NDArray[np.int64]  # by kind, and STAYED or VANISHED: at the surroundings of such a thing
+    nearby: NDArray[np.int64]  # the same, and by another kind: how often one of those was near
+    places: Records  # room for the things of one kind
     totals: NDArray[np.int64]  # the losses, the wins, and the rows of `pairs` in use
 
 
@@ -62,7 +68,7 @@ def new_evidence(arena: Arena, amounts: int, kept: bool) -> Evidence:
     """Return empty tables, or if they are not `kept`, tables without room."""
     kinds, pairs = len(arena.kinds) * kept, (MOST_PAIRS + 1) * kept
     return Evidence(
-        np.zeros((kinds, kinds), np.uint8),
+        np.zeros((2, kinds, kinds), np.uint8),
         np.zeros(pairs, PAIR),
         np.zeros((pairs, amounts, 2), SHIFT),
         np.zeros((pairs, len(arena.resources), STOCKS), TRIAL),
@@ -70,6 +76,9 @@ def new_evidence(arena: Arena, amounts: int, kept: bool) -> Evidence:
         np.tile([-np.inf, np.inf], (amounts, 1)),
         np.zeros(amounts),
         np.zeros((kinds, kinds), np.int64),
+        np.zeros((kinds, 2), np.int64),
+        np.zeros((kinds, 2, kinds), np.int64),
+        np.zeros(2 * arena.width * arena.height * kept, THING),
         np.array([0, 0, 1]),
     )
 
@@ -82,7 +91,7 @@ def note_step(evidence: Evidence, features: StateFeatures, terrain: Terrain, ori
     _note_shifts(evidence, features, wide(BACKGROUND))
     for index in range(summary.collisions):
         first, second = wide(features.events[index].first), wide(features.events[index].second)
-        pair = evidence.pairs[_note_meeting(evidence, features, first, second)]
+        pair = evidence.pairs[note_meeting(evidence, features, first, second, wide(SHOWN))]
         if (is_avatar(features, first) or is_avatar(features, second)) and 2 * pair.worked < pair.tried:
             kind = second if is_avatar(features, first) else first
             pair.yielded += _note_push(evidence, features, terrain, kind, origin, way)
@@ -118,18 +127,19 @@ def _note_push(evidence: Evidence, features: StateFeatures, terrain: Terrain, ki
         is_movable = features.kinds[other].category == Category.MOVABLE.value
         went_too = went and features.amounts[other] < features.before[other]
         if other != kind and (went_too if is_movable else terrain.stands[other, beyond]):
-            _note_meeting(evidence, features, kind, other)
+            note_meeting(evidence, features, kind, other, wide(SHOWN))
     return cell == features.summary[0].cell
 
 
 @inner
-def _note_meeting(evidence: Evidence, features: StateFeatures, first: int, second: int) -> int:
-    """Count a collision of two kinds, once a step; return their row."""
-    if not evidence.rows[first, second] and evidence.totals[2] <= MOST_PAIRS:
-        evidence.rows[first, second] = evidence.rows[second, first] = evidence.totals[2]
-        evidence.pairs[evidence.totals[2]].first, evidence.pairs[evidence.totals[2]].second = first, second
+def note_meeting(evidence: Evidence, features: StateFeatures, first: int, second: int, how: int) -> int:
+    """Count a collision of two kinds that was SHOWN or SIGHTED, once a step; return their row."""
+    fresh = evidence.totals[2]
+    if not evidence.rows[how, first, second] and fresh <= (MOST_PAIRS if how == SHOWN else MOST_PAIRS // 2):
+        evidence.rows[how, first, second] = evidence.rows[how, second, first] = fresh
+        evidence.pairs[fresh].first, evidence.pairs[fresh].second, evidence.pairs[fresh].how = first, second, how
         evidence.totals[2] += 1
-    row, step = wide(evidence.rows[first, second]), evidence.pairs[BACKGROUND].tried
+    row, step = wide(evidence.rows[how, first, second]), evidence.pairs[BACKGROUND].tried
     if row and evidence.pairs[row].step != step:
         evidence.pairs[row].step = step
         _note_collision(evidence, features, row)

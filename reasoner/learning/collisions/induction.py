@@ -29,7 +29,18 @@ from reasoner.arcade.vocabulary import (
     pushed,
 )
 from reasoner.domain import IS, Condition, Influence, Source, Term
-from reasoner.learning.collisions.evidence import BACKGROUND, FELL, MOST_BIRTHS, ROSE, Evidence
+from reasoner.learning.collisions.evidence import (
+    BACKGROUND,
+    FELL,
+    MOST_BIRTHS,
+    ROSE,
+    SHOWN,
+    SIGHTED,
+    STAYED,
+    VANISHED,
+    Evidence,
+)
+from reasoner.learning.collisions.sightings import COMMON
 from reasoner.search.novelty.terrain import Terrain
 from reasoner.search.spatial import Records
 
@@ -54,15 +65,41 @@ class Induction:
         """Return what collisions do, what happens without them, how the game ends and, failing that, guesses."""
         used, times = self.evidence.totals[2], self.evidence.shifts["times"]
         rows = 1 + np.flatnonzero(self.evidence.pairs["worked"][1:used])
+        is_sighted = self.evidence.pairs["how"][rows] == SIGHTED
+        rows, sighted = rows[~is_sighted], rows[is_sighted]
         accepted = self._accepted(rows)
         found = list(chain.from_iterable(map(self._of, rows.tolist(), accepted)))
         explained = (times[rows] * accepted).sum(axis=0)
-        found += self._processes(explained)
-        found += self._obstacles({influence.effect for influence in found if influence.sign < 0})
+        passing = self._passing(explained)
+        sighted, effects = self._sighted(sighted, passing, explained > 0)
+        inferred = list(chain.from_iterable(map(self._of, sighted.tolist(), effects)))
+        skipped = np.maximum(self.background / COMMON, 1)  # a common change is looked into only the first times
+        found += self._processes(explained + skipped * (times[sighted] * effects).sum(axis=0))
+        found += self._obstacles({influence.effect for influence in found + inferred if influence.sign < 0})
         found += self._endings()
         if not any(influence.effect == WON for influence in found):
-            found += list(self._guesses(found, self._passing(explained) | self._revealed(found) | _recycled(found)))
-        return found
+            scoring = {way.cause for way in inferred if way.effect == SCORE and way.sign > 0}
+            gainful = found + [way for way in inferred if way.cause in scoring]
+            found += list(self._guesses(gainful, passing | self._revealed(found) | _recycled(found + inferred)))
+        return found + inferred
+
+    def _sighted(self, rows: np.ndarray, passing: set[Term], known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the pairs that are taken to have met unreported, with their effects as `_accepted` gives them.
+
+        Each lasting change with no `known` cause is put down to the pair that was most often seen with it.
+        """
+        looks, nearby, pairs = self.evidence.looks[:, :, None], self.evidence.nearby, self.evidence.pairs[rows]
+        shares = np.minimum((nearby + 1) / (looks + 2), 0.9)
+        odds = shares / (1 - shares)
+        is_partner = (nearby[:, VANISHED] >= 3) & (odds[:, VANISHED] > LIFT**2 * odds[:, STAYED])
+        rows = rows[(is_partner | is_partner.T)[pairs["first"], pairs["second"]]]
+        effects = self._accepted(rows)
+        mine = [*self.amounts.avatars, *self.amounts.shots, *range(len(self.kinds), self.amounts.index[SCORE])]
+        effects[:, [*mine, self.amounts.alive]] = False
+        support = effects * self.evidence.shifts["times"][rows]
+        is_lasting = np.array([term not in passing for term in self.amounts.terms])[:, None]
+        best = np.unique(support.argmax(axis=0)[support.any(axis=0) & is_lasting & ~known]) if len(rows) else rows
+        return rows[best], effects[best]
 
     def _accepted(self, rows: np.ndarray) -> np.ndarray:
         """Return by pair, amount and direction whether the collision is taken to cause that change."""
@@ -97,7 +134,9 @@ class Induction:
             conditions = deadly if is_death else usual
             changed = [change.term for change in self.types.making(term.entity)] if made else [term]
             changes += [Change(term, round(amount / times, 1), conditions) for term in changed]
-        source = Source("experiment", f"it had an effect in {pair['worked']} of {pair['tried']} simulated collisions")
+        text = f"it had an effect in {pair['worked']} of {pair['tried']} simulated collisions"
+        text = f"one vanished next to the other in {pair['worked']} simulated steps" if pair["how"] == SIGHTED else text
+        source = Source("experiment", text)
         return caused(self.types.touches(self.kinds[pair["first"]], self.kinds[pair["second"]]), changes, source)
 
     def _conditions(self, row: int, success: str, rare: float = 0.0) -> tuple[Condition, ...]:
@@ -160,8 +199,8 @@ class Induction:
     def _obstacles(self, lowered: set[Term]) -> Iterator[Influence]:
         """Yield the things that shield the avatar, that give way to it, or that stop it but can be removed."""
         standing = self.terrain.stands.sum(axis=1)
-        for at, (tried, passed, _, sheltered, *_) in enumerate(self.terrain.passage.tolist()):
-            kind, rows = self.kinds[at], self.evidence.rows[at, sorted(self.amounts.avatars)]
+        for at, (tried, passed, fatal, sheltered, *_) in enumerate(self.terrain.passage.tolist()):
+            kind, rows = self.kinds[at], self.evidence.rows[SHOWN, at, sorted(self.amounts.avatars)]
             carries = sheltered > max(USUAL * tried, 3) and (passed > RELIABLE * tried or not standing[at])
             if carries and number(kind) not in lowered:
                 text = f"the avatar lived on deadly ground in {sheltered / tried:.0%} of its simulated collisions"
@@ -175,7 +214,7 @@ class Induction:
             if (yielded := pairs["yielded"].sum()) > 0.03 * pairs["tried"].sum() and opened < RELIABLE:
                 source = Source("experiment", f"it gave way in {yielded} simulated collisions")
                 yield from caused(Term(ME, TOUCHES, kind), [Change(pushed(kind), 1)], source)
-            elif passed < min(opened + 0.05, 0.95) * tried and number(kind) in lowered:
+            elif passed < min(opened + 0.05, 0.95) * (tried - fatal) and number(kind) in lowered:
                 yield Influence("indirect", number(kind), ROOM, -1, source)
 
     def _endings(self) -> Iterator[Influence]:

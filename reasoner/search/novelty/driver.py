@@ -13,7 +13,7 @@ from reasoner.search.novelty.evaluation import FIRST_ACCOUNT
 from reasoner.search.novelty.explorer import SearchState, explore
 from reasoner.search.novelty.lines import BRANCH, STEP, Line, best_line
 from reasoner.search.novelty.probes import RISK, TRIAL, idle, look, weigh_risks
-from reasoner.search.novelty.stagnation import Stagnation
+from reasoner.search.novelty.stagnation import Stagnation, bearings
 from reasoner.search.novelty.terrain import flood
 from reasoner.search.novelty.tree import ANCHOR, BY_STAGE, CAPACITY, DEEPEST, FIRST_KEPT, RECENT
 from reasoner.search.spatial import Records
@@ -35,6 +35,7 @@ class Stakes(NamedTuple):
     waiting_wins: bool = False  # so that there is no need to get anywhere
     is_ranked: bool = False  # the user has ranked the goals, so the order in which they are met matters
     has_traps: bool = False  # a step that gains nothing may be one that cannot be taken back, such as a push
+    has_charges: bool = False  # the game can be lost by what befalls things other than the avatar
     key_rewards: tuple[float, ...] = ()  # by action, if any has one
     accounts: int = FIRST_ACCOUNT  # how many the evaluator has
 
@@ -145,7 +146,10 @@ class SearchDriver:
 
     def idle(self, steps: int, mapping: bool) -> tuple[int, bool, bool]:
         """Idle from `ANCHOR`; return the steps lived, whether the world stood still, and whether the map changed."""
+        before = bearings(self.model, self.state) if mapping else None
         lived, still, redrawn = idle(self.model, self.state, steps, mapping)
+        if before and redrawn:
+            self.stagnation.remeasure(before, bearings(self.model, self.state))
         self.budget.calls += min(lived + 1, steps)
         return lived, still, redrawn
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from reasoner.jit import by_reference, inner, kernel
 from reasoner.learning.collisions.evidence import Evidence, note_births, note_step
+from reasoner.learning.collisions.sightings import note_sightings
 from reasoner.search.clock import microseconds
 from reasoner.search.features import (
     NOWHERE,
@@ -51,6 +52,7 @@ from reasoner.search.novelty.tree import (
     RECENT,
     ROOT,
     SCRATCH,
+    SPARE,
     Tree,
     add_node,
     offer,
@@ -59,6 +61,7 @@ from reasoner.search.novelty.tree import (
     secured,
     tally,
     twin,
+    unproven,
 )
 from reasoner.search.rng import draw_seed, mix, uniform
 from reasoner.search.spatial import NO_KIND
@@ -74,6 +77,7 @@ STAGE_DEPTH = 8  # nodes whose depths differ by less may be of one stage
 LONGEST_REST = 48  # steps that a rollout waits for a still world to come to rest again
 PREMATURE = 5.0  # the cost of a win that comes too soon
 ARRIVALS = 2  # at one milestone, after which a merging search sets out from no further one
+PROVING = 0.2  # under chance, the most of a search that goes to showing that other first actions survive
 STEP_COST = 1e-4  # of every step, so that the shorter of two equal lines wins
 
 
@@ -100,6 +104,7 @@ def explore(model: Model, state: SearchState, calls: int) -> int:
         search.kept[0] = search.kept[1] = rollout.resting = rollout.rests = rollout.restless = 0
         copy_state(model, ANCHOR, SCRATCH)
         rollout.node, rollout.behind, rollout.patience = NO_NODE, 0, 0
+        rollout.proving, rollout.proofs = False, 0
     made, skipped, moved, began = 0, 0, True, microseconds() if search.slice else 0
     while made + skipped < calls and search.size < len(tree.nodes) and not (search.won and search.certain):
         if not (rollout.patience or rollout.resting) and search.size:
@@ -135,6 +140,10 @@ def _set_out(model: Model, tree: Tree, rollouts: Rollouts) -> bool:
     """Choose the node of the next rollout, and begin to restore its state. Return False if none was found at once."""
     search, rollout = tree.search[0], rollouts.rollout[0]
     node = ROOT if tree.nodes[ROOT].untried else rollout.home if search.timeless else ROOT
+    rollout.proving = not (search.certain or tree.nodes[node].untried) and rollout.proofs < PROVING * search.size
+    if rollout.proving:
+        node = unproven(tree)
+        rollout.proving = node != ROOT
     enough = rollout.count + MOST_POPS
     while not tree.nodes[node].untried:
         if rollout.count == enough:
@@ -208,6 +217,8 @@ def _step(model: Model, state: SearchState) -> None:
     if parent != NO_NODE:
         action = 0 if rollout.resting else _pick(state.rollouts, state.terrain, tree, origin)
         tree.nodes[parent].untried &= ~(1 << action)
+        if len(state.evidence.pairs):
+            copy_state(model, SCRATCH, SPARE)
         advance(model, SCRATCH, action)
     read_state(model, SCRATCH, features)
     if parent != NO_NODE:
@@ -215,6 +226,7 @@ def _step(model: Model, state: SearchState) -> None:
         if len(state.evidence.pairs):
             note_step(state.evidence, features, state.terrain, origin, state.rollouts.ways[action])
             note_births(state.evidence, model, SCRATCH, features, state.terrain)
+            note_sightings(state.evidence, model, SPARE, SCRATCH, features)
         bonus = step_reward(state.evaluator, model, SCRATCH, features, state.terrain)
         tree.nodes[parent].busy |= rollout.resting > 0 and summary.stirred
         if not _is_new(tree, state.rollouts, features, action, bonus, origin):
@@ -300,6 +312,7 @@ def _pick(rollouts: Rollouts, terrain: Terrain, tree: Tree, cell: int) -> int:
         rollout.usual = action
     rollout.steps += 1
     rollout.costs[rollout.style] += 1
+    rollout.proofs += rollout.proving
     return action
 
 
@@ -318,6 +331,8 @@ def _is_new(tree: Tree, rollouts: Rollouts, features: StateFeatures, action: int
         return False
     known = NO_NODE if summary.outcome == WIN else twin(tree, summary.key, parent.depth + 1)
     if known == NO_NODE or (summary.key == parent.key and parent.fresh):
+        return True
+    if rollout.proving and tree.nodes[known].parent != rollout.node:  # or another action would get the credit
         return True
     if summary.key == parent.key and search.timeless:
         offer(tree, rollout.node, float(parent.gain))
@@ -353,6 +368,8 @@ def _settle(model: Model, tree: Tree, rollouts: Rollouts, summary: np.record, in
     rollout.patience -= not rollout.resting
     if rollout.style == SCRIPTED:
         rollout.patience = int(rollout.steps < rollout.script)
+    elif rollout.proving:
+        rollout.patience = int(node.depth <= search.margin)
     elif leading:
         rollout.patience = search.margin + 2
     elif rollout.style > VISIT and (node.rank < 1 or rollout.steps == 1):

@@ -9,7 +9,7 @@ from reasoner.jit import inner, kernel
 from reasoner.search.features import NOWHERE
 from reasoner.search.integers import wide
 from reasoner.search.novelty.evaluation import KEEPING_CLEAR, NOTHING, RETRACING
-from reasoner.search.novelty.tree import NO_NODE, ROOT, Tree
+from reasoner.search.novelty.tree import NO_NODE, ROOT, Tree, best_child
 from reasoner.search.spatial import Records
 
 SURVIVES, UNTRIED, REPEATS, LOSES, FORBIDDEN = range(5)  # what became of an action; one that repeats met a known state
@@ -53,24 +53,13 @@ def best_line(tree: Tree, first: int, line: Line, detailed: int, totals: NDArray
     while length < len(line.steps):
         if length < detailed:
             _describe(tree, wide(node), line.branches[length], totals)
-        best = _best_child(nodes, wide(node), wide(-1 if length else first))
+        best = best_child(nodes, wide(node), wide(-1 if length else first))
         if best == NO_NODE or (length and nodes[best].prospect < nodes[node].prospect):
             break
         line.steps[length].key, line.steps[length].action = nodes[best].key, nodes[best].action
         line.steps[length].milestone = nodes[node].milestone
         node, length = best, length + 1
     return length
-
-
-@inner
-def _best_child(nodes: Records, node: int, action: int) -> int:
-    best, child = NO_NODE, wide(nodes[node].child)
-    while child != NO_NODE:
-        is_eligible = action < 0 or nodes[child].action == action
-        if is_eligible and (best == NO_NODE or nodes[child].prospect > nodes[best].prospect):
-            best = child
-        child = wide(nodes[child].sibling)
-    return best
 
 
 @inner
@@ -119,7 +108,7 @@ def _sum_leg(tree: Tree, index: int, branch: np.record, totals: NDArray[np.float
         if node.event != NOTHING and leader == account and gain * weight > LEAST_EVENT * parent.weight:
             branch["steps"] = steps
             break
-        index = _best_child(nodes, index, wide(-1))
+        index = best_child(nodes, index, wide(-1))
         if index == NO_NODE or nodes[index].prospect < node.prospect:
             break
     totals[NOTHING] = 0.0

@@ -11,7 +11,7 @@ from reasoner.search.novelty.evaluation import evaluate, evaluate_counts, follow
 from reasoner.search.novelty.explorer import SearchState
 from reasoner.search.novelty.rollouts import any_of, random_place
 from reasoner.search.novelty.terrain import STEP_COSTS, distance, note_standing, redraw
-from reasoner.search.novelty.tree import ANCHOR, FIRST_TRIAL, SPARE
+from reasoner.search.novelty.tree import ANCHOR, FIRST_TRIAL, NO_NODE, ROOT, SPARE, best_child
 from reasoner.search.rng import draw_seed
 from reasoner.search.spatial import NO_KIND, Records
 
@@ -42,6 +42,7 @@ TRIAL = np.dtype(
         ("calls", "i8"),
         ("depth", "i8"),
         ("choice", "i8"),  # the action being tried at that depth
+        ("guide", "i8"),  # the node of the search's line that it has followed so far, or NO_NODE
         ("passed", "i8"),  # the streams that it has survived
         ("fear", "f8"),  # of the last threat that it met
     ],
@@ -113,6 +114,7 @@ def weigh_risks(
                 break
             copy_state(model, PRESENT, FIRST_TRIAL)
             trial.action, trial.depth, trial.passed, untried[0] = best, 0, 0, 1 << best
+            trial.guide = ROOT if state.tree.search[0].size else NO_NODE
         _try_escape(model, state, trial, risks[trial.action], health)
         made += 1
     return made
@@ -122,11 +124,15 @@ def weigh_risks(
 def _try_escape(model: Model, state: SearchState, trial: np.record, risk: np.record, health: float) -> None:
     """Make one call of a sample: the action, and then a depth-first search for a way to stay alive.
 
-    Each step of the escape must survive several new random streams, so that it counts on no luck.
+    Each step of the escape must survive several new random streams, so that it counts on no luck. The line that
+    the search found is tried first: a narrow way out is seldom found blindly.
     """
     features, stream, untried, depth = state.features, state.tree.stream, state.rollouts.escapes, trial["depth"]
     if not trial["passed"]:
-        trial["choice"] = any_of(wide(untried[depth]), stream)
+        nodes, guide = state.tree.nodes, trial["guide"]
+        if guide != NO_NODE:
+            trial["guide"] = guide = best_child(nodes, guide, -1 if depth else trial["action"])
+        trial["choice"] = any_of(wide(untried[depth]), stream) if guide == NO_NODE else nodes[guide]["action"]
         untried[depth] &= ~(1 << trial["choice"])
     slot = FIRST_TRIAL + depth + 1
     copy_state(model, slot - 1, slot)
@@ -146,7 +152,7 @@ def _try_escape(model: Model, state: SearchState, trial: np.record, risk: np.rec
         if trial["passed"] < REPEATS:
             return
     if is_fatal:
-        trial["passed"] = 0
+        trial["passed"], trial["guide"] = 0, NO_NODE
         while depth >= 0 and not untried[depth]:
             depth -= 1
     elif depth == 0 or trial["passed"] == trial["streams"]:

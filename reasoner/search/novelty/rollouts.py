@@ -31,6 +31,8 @@ ROLLOUT = np.dtype(
         ("resting", "i8"),  # steps that it has just idled, for a world that it stirred to come to rest
         ("rests", "i8"),  # how often the world has done so in this search,
         ("restless", "i8"),  # and how often it has not
+        ("proving", "?"),  # it looks for any surviving line, for a first action that has none
+        ("proofs", "i8"),  # the steps of such rollouts in this search
         ("style", "i8"),
         ("target", "i8"),
         ("usual", "i8"),  # the action that it repeats

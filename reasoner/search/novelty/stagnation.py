@@ -1,6 +1,7 @@
 """Stagnation: after 20 steps without progress, penalise targets that come no nearer; after 60, explore."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from reasoner.search.features import NOWHERE, SCORE_AT
 from reasoner.search.model import Model
@@ -12,6 +13,22 @@ from reasoner.search.novelty.tree import ANCHOR
 PENALISE_AFTER, EXPLORE_AFTER = 20, 60  # steps without progress
 RETRY_AFTER = 120  # steps without progress after which the targets get a fresh start, again and again
 PENALTY = 2.0  # distance added a step to a target that comes no nearer
+
+
+class Bearings(NamedTuple):
+    """Where the avatar is headed, as in `EVALUATION`."""
+
+    aim: int
+    distance: float  # without the aim's penalty
+    errand: int
+    way: float
+
+
+def bearings(model: Model, state: SearchState) -> Bearings:
+    """Evaluate the state in `ANCHOR`."""
+    look(model, state, ANCHOR, False)
+    aim, distance, errand, way = state.evaluator.evaluation[0][["aim", "distance", "errand", "way"]].item()
+    return Bearings(aim, distance - float(state.terrain.cells["penalty"][aim]), errand, way)
 
 
 @dataclass
@@ -41,6 +58,13 @@ class Stagnation:
         """Drop what was measured by an evaluator that has been replaced."""
         self._standing = None
 
+    def remeasure(self, before: Bearings, after: Bearings) -> None:
+        """Carry the records over to a new map. One set before the walls were known could never be beaten."""
+        if before.aim in self._nearest and after.aim == before.aim:
+            self._nearest[before.aim] += after.distance - before.distance
+        if before.errand in self._shortest and after.errand == before.errand:
+            self._shortest[before.errand] += after.way - before.way
+
     def notice(self, state: SearchState, turn: int) -> None:
         """Take note of the present, which was just evaluated. A better standing is progress if it is new, or scores."""
         evaluation, score = state.evaluator.evaluation[0], float(state.features.amounts[SCORE_AT])
@@ -68,13 +92,10 @@ class Stagnation:
         if fresh:
             cells["penalty"] *= 0.5
             evaluation["waypoint"] = NOWHERE
-        look(model, state, ANCHOR, False)
-        aim = int(evaluation["aim"])
-        errand, way = int(evaluation["errand"]), float(evaluation["way"])
+        aim, distance, errand, way = bearings(model, state)
         if errand >= FIRST_ACCOUNT and way < self._shortest.setdefault(errand, way):  # whatever it aims at in passing
             self._shortest[errand], self._progressed = way, max(self._progressed, turn - 1)
         if aim != NOWHERE and aim != evaluation["waypoint"]:
-            distance = float(evaluation["distance"] - cells["penalty"][aim])
             if distance >= self._nearest.get(aim, distance + 1) and stalled > PENALISE_AFTER:
                 cells["penalty"][aim] += PENALTY * elapsed
             elif distance < self._nearest.get(aim, distance) and aim == self._aim:  # a long way is no stagnation

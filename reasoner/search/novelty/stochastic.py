@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.search.model import ONGOING, PRESENT
+from reasoner.search.features import ALIVE_AT
+from reasoner.search.model import LOSS, ONGOING, PRESENT
 from reasoner.search.novelty.driver import SearchDriver, Step
 from reasoner.search.novelty.precedent import remember
 from reasoner.search.novelty.probes import REPEATS, RISK, TRIAL, weigh_risks
@@ -16,6 +17,7 @@ AVERSION = 25.0  # the cost of a certain loss, in contacts
 WIDEST_GAP = 0.5  # between the prospects of two actions that both survive
 UNPROVEN = 2.0  # the further cost of an action after which no surviving line was found
 MARGIN = 9  # steps that a line must live on for its gain to count
+FORESIGHT = 60  # steps of idling in which it looks for a loss that must be prevented from afar
 SEARCH_SHARE = 0.75  # of a step's budget; the rest samples risk
 DREAD = 0.4  # the share of a loss that it costs to be left with no sure escape
 STREAMS = 3  # random streams that each of those steps must survive, at most
@@ -64,9 +66,9 @@ class StochasticPlanner:
         self._ponder_until = min(self._ponder_until, turn)
         stalled, planned = driver.stagnation.stalled_for(turn), len(driver.line.steps)
         horizon, discount = (planned + 10, 0.995) if planned > 100 else (40, 0.96) if stalled < 50 else (100, 0.985)
-        driver.aim(
-            certain=False, timeless=False, horizon=max(horizon, planned), margin=MARGIN, discount=discount, small=True
-        )
+        margin = max(MARGIN, self._deadline())
+        horizon = max(horizon, planned, margin + MARGIN)
+        driver.aim(certain=False, timeless=False, horizon=horizon, margin=margin, discount=discount, small=True)
         driver.follow(PRESENT, ANCHOR)
         driver.stir(turn)
         steps = driver.budget.afford(0.06, 30)
@@ -89,6 +91,20 @@ class StochasticPlanner:
         driver.read_line(step.action)
         driver.line = driver.line.after(1)
         return step._replace(branches=branches, wins=bool(driver.search["won"]) and step.passed_over is None)
+
+    def _deadline(self) -> int:
+        """Return in how many steps the game is lost, with the avatar unharmed, if it does nothing; 0 if it is not.
+
+        Such a loss cannot be dodged at the last moment, so a line counts only if it lives longer than that.
+        """
+        driver = self.driver
+        if not driver.stakes.has_charges:
+            return 0
+        calls = driver.budget.calls
+        driver.follow(PRESENT, SPARE, driver.budget.afford(0.05, FORESIGHT))
+        features = driver.state.features
+        is_lost = features.summary[0]["outcome"] == LOSS and features.amounts[ALIVE_AT]
+        return driver.budget.calls - calls if is_lost else 0
 
     def _time_to_look_ahead(self) -> int:
         """Return the steps to give to a first search for a win: none unless there are traps, and idling is free."""

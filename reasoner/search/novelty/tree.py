@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from reasoner.jit import by_reference, inner
 from reasoner.search.integers import wide
 from reasoner.search.novelty.precedent import MILESTONE, PLACES
-from reasoner.search.rng import Stream, mix, new_stream
+from reasoner.search.rng import Stream, below, mix, new_stream
 from reasoner.search.spatial import NO_KIND, Records
 
 ROOT, NO_NODE, NO_SLOT = 0, -1, -1
@@ -133,11 +133,11 @@ def pop(tree: Tree, queue: int) -> int:
     tree.search[0].queued[queue] = size
     first, priority, node, place = heap[0].node, heap[size].priority, heap[size].node, 0
     while 2 * place + 1 < size:
-        below = 2 * place + 1
-        below += below + 1 < size and heap[below + 1].priority < heap[below].priority
-        if heap[below].priority >= priority:
+        lower = 2 * place + 1
+        lower += lower + 1 < size and heap[lower + 1].priority < heap[lower].priority
+        if heap[lower].priority >= priority:
             break
-        heap[place].priority, heap[place].node, place = heap[below].priority, heap[below].node, below
+        heap[place].priority, heap[place].node, place = heap[lower].priority, heap[lower].node, lower
     heap[place].priority, heap[place].node = priority, node
     return wide(first)
 
@@ -180,6 +180,36 @@ def add_node(tree: Tree, parent: int, action: int, key: int) -> int:
         node.depth, node.sibling = tree.nodes[parent].depth + 1, tree.nodes[parent].child
         tree.nodes[parent].child = index
     return index
+
+
+@inner
+def best_child(nodes: Records, node: int, action: int) -> int:
+    """Return the child with the best prospect, or NO_NODE. If `action` is not negative, only its child counts."""
+    best, child = NO_NODE, wide(nodes[node].child)
+    while child != NO_NODE:
+        is_eligible = action < 0 or nodes[child].action == action
+        if is_eligible and (best == NO_NODE or nodes[child].prospect > nodes[best].prospect):
+            best = child
+        child = wide(nodes[child].sibling)
+    return best
+
+
+@inner
+def unproven(tree: Tree) -> int:
+    """Draw a first action that has no surviving line yet; return any open node of its best line, or else the root."""
+    nodes, node, seen, child = tree.nodes, ROOT, 0, wide(tree.nodes[ROOT].child)
+    while child != NO_NODE:
+        if nodes[child].prospect < DOOMED / 2:
+            seen += 1
+            node = child if below(tree.stream, seen) == 0 else node
+        child = wide(nodes[child].sibling)
+    chosen, passed = ROOT, 0
+    while seen and node != NO_NODE:
+        if nodes[node].untried:
+            passed += 1
+            chosen = node if below(tree.stream, passed) == 0 else chosen
+        node = best_child(nodes, node, wide(-1))
+    return chosen
 
 
 @inner

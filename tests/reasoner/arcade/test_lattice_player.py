@@ -233,10 +233,22 @@ def test_it_builds_what_keeps_making_what_it_needs(write_game, play):
     assert decisions[0].goals[0] == "achieve avatar touches moss"
 
 
-def test_without_fields_the_search_alone_does_not_cross_a_maze(write_game, play):
+@pytest.fixture
+def maze(write_game):
+    """A walk of 180 steps, in a game with chance."""
     corridors = ["w" + "." * 28 + "w", "w" * 28 + ".w", "w" + "." * 28 + "w", "w." + "w" * 28]
     level = "\n".join(["w" * 30, "wAk" + "w" * 27, *corridors * 3, "wDwm.w" + "w" * 24, "w" * 30])
     moving = {"moss > Immovable": "moss > RandomNPC", "avatar wall >": "moss wall > stepBack\n        avatar wall >"}
-    game = write_game(level=level, replace=moving)
-    outcomes = [play(game, turns=400, budget_calls=100, lattice=False, fields=on)[0].outcome for on in (True, False)]
-    assert outcomes == ["win", "tie"]
+    return write_game(level=level, replace=moving)
+
+
+@pytest.mark.parametrize("fields", [True, False])
+def test_without_fields_the_search_alone_does_not_cross_a_maze(maze, play, fields):
+    played = (play(maze, turns=400, seed=seed, budget_calls=100, lattice=False, fields=fields) for seed in range(4))
+    assert any(episode.outcome == "win" for episode, _ in played) == fields
+
+
+def test_a_way_that_proves_longer_once_the_walls_are_known_is_no_stagnation(maze, play):
+    episode, decisions = play(maze, turns=400, budget_calls=300)
+    assert episode.outcome == "win"
+    assert not any("for want of progress" in one.purpose for one in decisions)

@@ -41,7 +41,7 @@ def decided(agent, game, lattice, seed, presses):
     for press in presses:
         match.act(match.parse(press))
         match.advance()
-    settings = with_defaults({"budget_calls": 600}, ref.player("lattice").settings)
+    settings = with_defaults({"budget_calls": 2000}, ref.player("lattice").settings)
     knowledge = Knowledge(agent.goals(game).store.model, lattice)
     return next(LatticePlayer(match, knowledge, settings, np.random.default_rng(seed)).play())
 
