@@ -11,7 +11,7 @@ from reasoner.arcade.cost_to_go import APPROACH, AVOID, HERD, IDLE, PUSH_ALL, PU
 from reasoner.arcade.evaluator import AMOUNT, CONTACT, LatticeEvaluator
 from reasoner.arcade.landmarks import Gate, Landmarks
 from reasoner.arcade.operators import STILL, WINNING, is_contact
-from reasoner.arcade.vocabulary import ALIVE, HEALTH, ME, PRESS, TIME, TOUCHES, WON
+from reasoner.arcade.vocabulary import ALIVE, HEALTH, ME, PRESS, SCORE, TIME, TOUCHES, WON
 from reasoner.arcade.wishes import Asked
 from reasoner.arcade.worth import HINT, Worth
 from reasoner.domain import Term
@@ -84,6 +84,12 @@ class Tables:
         self.wants = {want: index for index, want in enumerate(self.servers)}
         self.for_search = self._search_stakes()
         self.evaluator = self._evaluator(cells)
+
+    @property
+    def has_mere_points(self) -> bool:
+        """Whether points can be had by something that is not on a way to win."""
+        score = self.amounts.index[SCORE]
+        return any(row.operator.effects.get(score, 0) > 0 for row in self.rows if row not in self.stakes)
 
     def mark(self, terrain: Terrain) -> None:
         """Tell the map what is removable, shielding, forbidden or closed, and how much each threat is feared."""
@@ -225,8 +231,8 @@ class Tables:
             (mode, movers, targets), cause = roles[row], row.operator.cause
             gain = self.worth.gain(row.operator)
             mode = IDLE if mode == HERD and gain < -1 else mode  # it would do more harm than a contact is worth
-            is_beside_the_point = mode == HERD and bool(self.operators.wins)  # it is too much trouble for points alone
-            gain = gain if gain > 0.005 and not is_beside_the_point and row.place == NOWHERE else 0.0
+            is_worth_going = mode != HERD or self._may_be_the_aim(targets)
+            gain = gain if gain > 0.005 and is_worth_going and row.place == NOWHERE else 0.0
             surcharge = 2.0 * self.operators.kills(row.operator) + (mode == HERD)
             own = list(row.wants)
             if row not in self.stakes:
@@ -246,6 +252,10 @@ class Tables:
         if (threats := self._threats()).summands:
             table.append((0, 0, 0, AVOID, 0, self._index(Want(threats)), NOWHERE, -1, 0, 0, -HINT, False, 0, 0))
         return np.array(table, rows.OPERATOR), wants
+
+    def _may_be_the_aim(self, targets: Need) -> bool:
+        """Tell whether driving something to these might be what wins. For points alone it is too much trouble."""
+        return not self.operators.wins and all(self.amounts.categories[kind] in STILL for kind in targets.variables)
 
     def _unkeyed(self, want: Want) -> list[Want]:
         """Return a need or, if a key meets it, the key's own. Else a target would pull only while a shot is out."""

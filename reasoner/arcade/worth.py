@@ -29,9 +29,14 @@ Given = dict[Term, dict[Term, float]]  # by goal, then by parent: the worth that
 
 
 class Worth:
-    """`start` holds the amounts at the start of the level: where there are many of a thing, each is worth less."""
+    """`start` holds the amounts at the start of the level: where there are many of a thing, each is worth less.
 
-    def __init__(self, objective: Objective, weights: Weights, operators: Operators, start: Sequence[float]) -> None:
+    A `narrow` worth gives points none, unless the user has weighted them or the win does not count.
+    """
+
+    def __init__(
+        self, objective: Objective, weights: Weights, operators: Operators, start: Sequence[float], narrow: bool = False
+    ) -> None:
         self.objective, self.weights, self.operators, self.start = objective, weights, operators, start
         self.amounts = operators.amounts
         self.of_amount, self.enough = [0.0] * len(start), [inf] * len(start)
@@ -41,7 +46,8 @@ class Worth:
         for goal in sorted(objective.goals, key=lambda goal: len(self.amounts.of(goal))):
             for amount in self.amounts.of(goal):
                 self.goals_over[amount].append(goal)
-        self._weigh_score()
+        if not (narrow and self.wanted(WON) > 0 and SCORE not in weights):
+            self._weigh_score()
         self._weigh_losses()
         self._weigh_health()
         self._weigh_hints()

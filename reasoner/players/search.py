@@ -39,6 +39,7 @@ STATE_MEMORY = 128 << 20  # bytes for the states that the search keeps
 MOST_SLOTS = 16_384
 START_STEPS = 20  # steps' budgets to try things out with before the first step. The competition gives 25
 START_MS = 800  # and no more than this: it gives a second
+FIRST_TURN = 16  # steps of searching in vain after which it first narrows its aims
 STUDY = 200  # steps that a calm game may be given to find a first win
 
 
@@ -64,7 +65,7 @@ class LatticePlayer(ArcadePlayer):
         )  # its prohibitions and wishes hold before their goals are found
         self._always_shunned = shunned_acts(self._told, stored, _is_act)
         self._keeper = self._told.wishes and WishKeeper(self._told.wishes, self._keys(), arena.last_step)
-        self._has_grown = self._has_advanced = self._wins = False
+        self._has_grown = self._has_advanced = self._wins = self._is_narrow = False
         self._starting_calls = self._study_until = 0
         self._adopt(self._growing.knowledge() if self._growing else stored)
         tree, evidence = new_tree(self.slots, seed), new_evidence(arena, len(self._start), bool(self._growing))
@@ -153,8 +154,11 @@ class LatticePlayer(ArcadePlayer):
         if not self._deterministic.can_rethink:
             return False
         waited = turn if self._study_until else self._deterministic.waited
-        if self._growing and (self._growing.reconsider(waited) or self._has_grown):
-            self._adopt(self._growing.knowledge())
+        if self._reconsider(waited) or self._has_grown:
+            if self._growing:
+                self._adopt(self._growing.knowledge(self._is_narrow))
+            else:
+                self._weigh(self._orders)
             return True
         if self._growing and self._growing.is_due(self.driver.state.evidence, turn):
             self._has_grown = self._absorb(self._growing, turn)
@@ -163,6 +167,18 @@ class LatticePlayer(ArcadePlayer):
             self._tabulate(self._landmarks)
             return True
         return self._ground()
+
+    def _reconsider(self, waited: int) -> bool:
+        """Choose the aims for a search that has found no win in so many steps; return whether they are others.
+
+        Points, or a wrong guess, can take up a whole search. So each time that the wait doubles, a narrow search for
+        the win alone takes turns with one for everything.
+        """
+        was_narrow, is_due = self._is_narrow, (waited // FIRST_TURN).bit_length() % 2 == 1
+        self._is_narrow = is_due and (
+            was_narrow or self._tracer.tables.has_mere_points or bool(self._growing and self._growing.has_sidelines)
+        )
+        return self._is_narrow != was_narrow
 
     def _absorb(self, growing: GrowingLattice, turn: int) -> bool:
         growing.refute(self._shown)
@@ -187,7 +203,8 @@ class LatticePlayer(ArcadePlayer):
         self._weigh(self._asked())
 
     def _weigh(self, orders: Orders) -> None:
-        self._orders, self._worth = orders, Worth(self._objective, orders.weights, self._operators, self._start)
+        self._orders = orders
+        self._worth = Worth(self._objective, orders.weights, self._operators, self._start, self._is_narrow)
         self._grounded_in: object = None
         self._tabulate(NO_LANDMARKS)
 

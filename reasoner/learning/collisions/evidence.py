@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from reasoner.jit import by_reference, inner
 from reasoner.search.category import Category
-from reasoner.search.features import ALIVE_AT, HEALTH_AT, NOWHERE, StateFeatures, find, is_avatar, thing_cell
+from reasoner.search.features import ALIVE_AT, HEALTH_AT, NOWHERE, StateFeatures, find, is_avatar, is_shot, thing_cell
 from reasoner.search.integers import wide
 from reasoner.search.model import LOSS, ONGOING, WIN, Model
 from reasoner.search.novelty.terrain import Terrain, beside
@@ -57,7 +57,7 @@ class Evidence(NamedTuple):
     ends: Records  # by loss or win, amount, and ROSE or FELL: where it stood when it changed in the last step
     ranges: NDArray[np.float64]  # by amount, and ROSE or FELL: the furthest that it has gone with the game going on
     left_at_wins: NDArray[np.float64]  # by amount: the most that any win has left
-    births: NDArray[np.int64]  # by two kinds: how often a new one of the first lay where one of the second stands
+    births: NDArray[np.int64]  # by two kinds: how often a new one of the first lay in a cell with one of the second
     looks: NDArray[np.int64]  # by kind, and STAYED or VANISHED: at the surroundings of such a thing
     nearby: NDArray[np.int64]  # the same, and by another kind: how often one of those was near
     places: Records  # room for the things of one kind
@@ -103,14 +103,17 @@ def note_step(evidence: Evidence, features: StateFeatures, terrain: Terrain, ori
 
 
 @inner
-def note_births(evidence: Evidence, model: Model, slot: int, features: StateFeatures, terrain: Terrain) -> None:
-    """Count what stands where the newest thing lies, for each kind that has grown in the step just read."""
+def note_births(evidence: Evidence, model: Model, slot: int, features: StateFeatures) -> None:
+    """Count what is where the newest thing lies, for each kind that has grown in the step just read."""
     for kind in range(len(features.kinds)):
         has_grown = features.amounts[kind] > features.before[kind]
         if has_grown and evidence.shifts[BACKGROUND, kind, ROSE].times <= MOST_BIRTHS:
             cell = thing_cell(features, find(model, slot, features, kind) - 1)
             for other in range(len(features.kinds)):
-                evidence.births[kind, other] += terrain.stands[other, cell]
+                is_there, is_mine = False, is_avatar(features, other) or is_shot(features, other)
+                for thing in range(0 if is_mine else find(model, slot, features, other)):
+                    is_there |= thing_cell(features, thing) == cell
+                evidence.births[kind, other] += is_there
 
 
 @inner

@@ -16,7 +16,6 @@ from reasoner.learning.collisions.evidence import Evidence
 from reasoner.model import Model
 
 PRACTISED = "practised"  # in a model's memory: the user has asked for play to build on it
-FIRST_TURN = 16  # steps of searching in vain after which other guesses get their turn
 
 
 class _Basis(NamedTuple):
@@ -32,11 +31,11 @@ class GrowingLattice:
         self._recalled = list(stored.model.influences) if stored.model.memory.get(PRACTISED) else []
         self.influences = merged(self._recalled, ())
         self._induced_at, self._findings = 0, (0, 0)
-        self._is_curious = False  # of its guesses, only those about things that it has never touched are in force
 
-    def knowledge(self) -> Knowledge:
-        """Compile what is known now, and lay the edits over it."""
-        in_force = [way for way in self.influences if not (self._is_curious and _is_gainful(way))]
+    def knowledge(self, narrow: bool = False) -> Knowledge:
+        """Compile what is known now, and lay the edits over it. A `narrow` one guesses only at things never touched."""
+        is_curious = narrow and self.has_sidelines
+        in_force = [way for way in self.influences if not (is_curious and _is_gainful(way))]
         model = model_from(in_force, self._types)
         lattice, _ = layer(_Basis(self._domain, model), compile_lattice(self._domain, model), self._edits)
         return Knowledge(model, lattice, self._edits)
@@ -49,16 +48,10 @@ class GrowingLattice:
             if not _is_win(way) or any(Need.of(condition).gap(level) for condition in way.conditions)
         ]
 
-    def reconsider(self, waited: int) -> bool:
-        """Choose the guesses for a search that has found no win in so many steps; return whether they are others.
-
-        A wrong guess, such as that all crates must go, can take up a whole search. So each time that the wait doubles,
-        the guesses about things never touched take turns with all guesses together.
-        """
-        has_both = any(map(_is_untried, self.influences)) and any(map(_is_gainful, self.influences))
-        was_curious = self._is_curious
-        self._is_curious = has_both and (waited // FIRST_TURN).bit_length() % 2 == 1
-        return self._is_curious != was_curious
+    @property
+    def has_sidelines(self) -> bool:
+        """Whether it guesses both at things never touched and at known changes, such as that all crates must go."""
+        return any(map(_is_untried, self.influences)) and any(map(_is_gainful, self.influences))
 
     def is_due(self, evidence: Evidence, turn: int) -> bool:
         """Tell whether it is worth inducing again: after a first finding of any kind, and ever more rarely without."""

@@ -96,7 +96,11 @@ class Induction:
         effects = self._accepted(rows)
         mine = [*self.amounts.avatars, *self.amounts.shots, *range(len(self.kinds), self.amounts.index[SCORE])]
         effects[:, [*mine, self.amounts.alive]] = False
-        support = effects * self.evidence.shifts["times"][rows]
+        shifts, kinds = self.evidence.shifts[rows], len(self.kinds)
+        effects[:, :kinds] &= (abs(shifts["amount"]) < 1.5 * shifts["times"])[
+            :, :kinds
+        ]  # more is something else's doing
+        support = effects * shifts["times"]
         is_lasting = np.array([term not in passing for term in self.amounts.terms])[:, None]
         best = np.unique(support.argmax(axis=0)[support.any(axis=0) & is_lasting & ~known]) if len(rows) else rows
         return rows[best], effects[best]

@@ -225,7 +225,7 @@ def _step(model: Model, state: SearchState) -> None:
         note_passage(state.terrain, features, origin)
         if len(state.evidence.pairs):
             note_step(state.evidence, features, state.terrain, origin, state.rollouts.ways[action])
-            note_births(state.evidence, model, SCRATCH, features, state.terrain)
+            note_births(state.evidence, model, SCRATCH, features)
             note_sightings(state.evidence, model, SPARE, SCRATCH, features)
         bonus = step_reward(state.evaluator, model, SCRATCH, features, state.terrain)
         tree.nodes[parent].busy |= rollout.resting > 0 and summary.stirred

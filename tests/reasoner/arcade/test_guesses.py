@@ -117,12 +117,9 @@ def test_a_win_from_practice_gives_way_to_guesses_where_it_holds_and_the_game_go
         assert lattice.influences == [expected]
 
 
-def test_in_a_long_search_the_guess_of_an_untouched_thing_takes_turns_with_the_others():
+def test_a_narrow_search_guesses_only_at_things_never_touched():
     lattice = growing([])
     untouched = Influence("likelihood", Term(ME, TOUCHES, "oven"), WON, 1, SEEN)
     lattice.influences = [untouched, Influence("likelihood", number("pear"), WON, -1, SEEN)]
-    in_force = []
-    for waited in (8, 16, 32, 64, 0):
-        lattice.reconsider(waited)
-        in_force.append(len(lattice.knowledge().model.questions))
-    assert in_force == [2, 1, 2, 1, 2]
+    assert len(lattice.knowledge().model.questions) == 2
+    assert lattice.knowledge(narrow=True).model.questions == (untouched,)

@@ -1,5 +1,6 @@
 import numpy as np
 
+from reasoner.arcade.cost_to_go import HERD
 from reasoner.players.search import LatticePlayer
 from reasoner.search.novelty.driver import SearchDriver
 from reasoner.search.novelty.lines import STEP
@@ -230,3 +231,40 @@ def test_a_line_that_no_time_was_left_to_search_again_is_not_traced_by_old_figur
     on_a_line = [one for one in decisions if "best line found" in one.notes[0]]
     assert on_a_line[0].alternatives
     assert not on_a_line[-1].alternatives
+
+
+def test_while_no_win_is_known_water_is_drawn_to_what_gives_points(write_game, play, monkeypatch):
+    rows = [
+        "w" * 14,
+        "wssssssssscwcw",
+        "wsscssssssswww",
+        "wssssssssssssw",
+        "wspAsssssssssw",
+        "w" * 14,
+    ]  # one is walled in
+    game = write_game(FIELD, "\n".join(rows), {"crop water > killSprite": "crop water > killSprite scoreChange=1"})
+    drawn_to, decide = set(), LatticePlayer.decide
+
+    def probe(player):
+        tables = player._tracer.tables
+        pulls = zip(tables.rows, tables.evaluator.graph.operators, strict=False)
+        drawn_to.update(row.operator.cause.argument for row, one in pulls if one["mode"] == HERD and one["gain"] > 0)
+        return decide(player)
+
+    monkeypatch.setattr(LatticePlayer, "decide", probe)
+    play(game, turns=100, budget_calls=300, rules="hidden")
+    assert "crop" in drawn_to
+
+
+def test_in_a_long_search_the_win_alone_takes_turns_with_points(write_game, play):
+    rules = {
+        "raked > Immovable": "raked > Immovable\n        coin > Immovable",
+        "sand avatar >": "coin avatar > killSprite scoreChange=1\n        sand avatar >",
+        "s > sand": "s > sand\n        c > coin",
+    }
+    rows = ["w" * 12, "wsAcsssssssw", "wswssssssssw", *["w" + "s" * 10 + "w"] * 5, "wswwwwwwwwsw", "w" * 12]
+    decisions = play(write_game(RAKE, "\n".join(rows), rules), turns=200)[1][:80]  # two dead ends: it cannot be won
+    assert {one.action for one in decisions} == {"press NIL"}
+    spans = decisions[18:32], decisions[34:64], decisions[66:]
+    counts_points = [any("coin" in name for one in span for name, _ in one.numbers) for span in spans]
+    assert counts_points == [False, True, False]

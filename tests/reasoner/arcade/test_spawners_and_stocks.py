@@ -111,3 +111,13 @@ def test_with_the_rules_hidden_a_contact_can_kill_the_weak_avatar_and_be_won_by_
     needs = {str(way.effect): way.conditions for way in ways if str(way.cause) == "avatar touches gate"}
     assert needs["gate count"] == (at_least(holds("apple"), 2),)
     assert needs["avatar is alive"] == (at_most(holds("apple"), 1),)
+
+
+def test_with_the_rules_hidden_a_spawner_that_the_avatar_builds_is_found_to_be_one(agent, write_game):
+    rules = {
+        "pike > Flicker": "bed > Immovable\n        pike > Flicker",
+        "avatar pike > killSprite": "bed avatar > transformTo stype=lair\n        avatar pike > killSprite",
+        "l > lair": "l > bed",
+    }
+    found = influences(agent, write_game(POND, POND_LEVEL, rules))
+    assert "lair count adds each turn to pike count" in found
