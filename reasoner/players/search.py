@@ -158,7 +158,7 @@ class LatticePlayer(ArcadePlayer):
             if self._growing:
                 self._adopt(self._growing.knowledge(self._is_narrow))
             else:
-                self._weigh(self._orders)
+                self._weigh(self._orders, self._landmarks)
             return True
         if self._growing and self._growing.is_due(self.driver.state.evidence, turn):
             self._has_grown = self._absorb(self._growing, turn)
@@ -202,11 +202,11 @@ class LatticePlayer(ArcadePlayer):
         self._obstacles = obstacles_of(self._objective, self._operators)
         self._weigh(self._asked())
 
-    def _weigh(self, orders: Orders) -> None:
+    def _weigh(self, orders: Orders, landmarks: Landmarks = NO_LANDMARKS) -> None:
         self._orders = orders
         self._worth = Worth(self._objective, orders.weights, self._operators, self._start, self._is_narrow)
         self._grounded_in: object = None
-        self._tabulate(NO_LANDMARKS)
+        self._tabulate(landmarks)
 
     def _ground(self) -> bool:
         """Find the landmarks again if the obstacles, the walls or what the avatar holds have changed."""

@@ -89,7 +89,7 @@ class Induction:
         Each lasting change with no `known` cause is put down to the pair that was most often seen with it.
         """
         looks, nearby, pairs = self.evidence.looks[:, :, None], self.evidence.nearby, self.evidence.pairs[rows]
-        shares = np.minimum((nearby + 1) / (looks + 2), 0.9)
+        shares = np.minimum((nearby + 1) / (looks + 2), 0.9)  # capped, or what is always near could seem a partner
         odds = shares / (1 - shares)
         is_partner = (nearby[:, VANISHED] >= 3) & (odds[:, VANISHED] > LIFT**2 * odds[:, STAYED])
         rows = rows[(is_partner | is_partner.T)[pairs["first"], pairs["second"]]]
@@ -97,9 +97,8 @@ class Induction:
         mine = [*self.amounts.avatars, *self.amounts.shots, *range(len(self.kinds), self.amounts.index[SCORE])]
         effects[:, [*mine, self.amounts.alive]] = False
         shifts, kinds = self.evidence.shifts[rows], len(self.kinds)
-        effects[:, :kinds] &= (abs(shifts["amount"]) < 1.5 * shifts["times"])[
-            :, :kinds
-        ]  # more is something else's doing
+        is_single = abs(shifts["amount"]) < 1.5 * shifts["times"]  # a larger change of a count is not one contact's
+        effects[:, :kinds] &= is_single[:, :kinds]
         support = effects * shifts["times"]
         is_lasting = np.array([term not in passing for term in self.amounts.terms])[:, None]
         best = np.unique(support.argmax(axis=0)[support.any(axis=0) & is_lasting & ~known]) if len(rows) else rows
