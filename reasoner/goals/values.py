@@ -159,13 +159,17 @@ class BackwardPass:
             floors[:, slow.index(network.index[stock])] = price[: last + 1] * self.weights[network.index[stock]]
         feeds = self._spread @ self.gradients.per_turn[:inner, slow]
         loop, own_base = feeds[slow], base[:, slow]
-        later = np.zeros((last + 2, len(slow)))
-        for row in range(last, 0, -1):
-            worth = np.minimum(np.maximum(own_base[row] + loop @ later[row], floors[row]), GREATEST)
-            later[row - 1] = later[row] + self.period * worth
-        core = base + later[:-1] @ feeds.T
-        raised = np.maximum(floors - core[:, slow], 0)
-        core += (raised / np.maximum(self.weights[slow], 1e-9)) @ self._spread[:, slow].T
+        # A price that raises a stock's worth also raises that of whatever turns into the stock, as food into citizens.
+        lifts = self._spread[:, slow] / np.maximum(self.weights[slow], 1e-9)
+        cross = lifts[slow] * (1 - np.eye(len(slow)))
+        later, raised = np.zeros((last + 2, len(slow))), np.zeros((last + 1, len(slow)))
+        for row in range(last, -1, -1):
+            worth = own_base[row] + loop @ later[row]
+            worth += cross @ np.maximum(floors[row] - worth, 0)
+            raised[row] = np.maximum(floors[row] - worth, 0)
+            if row:
+                later[row - 1] = later[row] + self.period * np.minimum(worth + raised[row], GREATEST)
+        core = base + later[:-1] @ feeds.T + raised @ lifts.T
         sums = np.zeros((last + 2, inner))
         sums[:, slow] = later
         leaves = core @ self.gradients.at_once[inner:].T + later[:-1] @ self.gradients.per_turn[inner:, slow].T

@@ -27,9 +27,9 @@ FAME, STATUES, TIMBER, FELLING, TREES = TERMS = [
 CARVE = Term("guild", "carve")
 
 
-def guild(*more):
+def guild(*more, terms=()):
     """Return the objective of the example in docs/values.md."""
-    domain = Domain("guild", (Aim("maximize", FAME),), tuple(TERMS), (ActionType(CARVE, costs=((TIMBER, 8.0),)),))
+    domain = Domain("guild", (Aim("maximize", FAME),), (*TERMS, *terms), (ActionType(CARVE, costs=((TIMBER, 8.0),)),))
     edges = (
         ("indirect", STATUES, FAME),
         ("action", CARVE, STATUES),
@@ -40,10 +40,10 @@ def guild(*more):
     return Objective(domain, Knowledge(model, compile_lattice(domain, model)))
 
 
-def values_of(objective, weights):
+def values_of(objective, weights, prices=None):
     network = InfluenceNetwork(ActionIndex(objective), SimpleNamespace(means=dict), Parameters())
     solver = BackwardPass(network, network.gradients(1.0, (), {}), weights, Explainer(objective))
-    values = solver.values(10, {TIMBER: np.full(12, 1 / 8)})
+    values = solver.values(10, {stock: np.full(12, price) for stock, price in (prices or {TIMBER: 1 / 8}).items()})
     return {term: values.full[:, column] for term, column in network.index.items()}
 
 
@@ -57,6 +57,15 @@ def test_the_worked_example():
 def test_a_weight_multiplies_the_goals_below_it_and_no_other():
     plain, weighed = values_of(guild(), {}), values_of(guild(), {FELLING: 3})
     assert [weighed[term][0] / plain[term][0] for term in (TIMBER, FELLING, TREES)] == pytest.approx([1, 3, 3])
+
+
+@given(*[st.floats(0, 2)] * 2)
+def test_the_price_of_a_stock_reaches_the_inflow_of_another_that_turns_into_it(of_timber, of_logs):
+    logs, hauling = Term("guild", "logs"), Term("guild", "hauling")
+    objective = guild(("indirect", logs, TIMBER), ("direct", hauling, logs), terms=(logs, hauling))
+    values = values_of(objective, {}, {TIMBER: of_timber, logs: of_logs})
+    worth = max(of_timber, of_logs)
+    assert [values[term][0] for term in (TIMBER, logs, hauling)] == pytest.approx([of_timber, worth, 10 * worth])
 
 
 def test_a_chain_takes_the_largest_parent_and_leaves_a_loop_by_the_next():
