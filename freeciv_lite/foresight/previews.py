@@ -79,7 +79,10 @@ class Previewer:
         self._sheltering = _buildings_behind(sim, Effect.DEFEND_BONUS)
         self._enlarging = _buildings_behind(sim, Effect.SIZE_ADJ, Effect.SIZE_UNLIMIT)
         self._attacks = strengths(sim, "attack")
-        self._guards = strengths(sim, "defense") * sim.rules["unit_types"]["military"] * (1 + FORTIFY_BONUS)
+        types = sim.rules["unit_types"]
+        self._guards = strengths(sim, "defense") * types["military"] * (1 + FORTIFY_BONUS * types["can_fortify"])
+        # In a city, such a unit fights with a firepower of 1 against twice the attacker's.
+        self._guards /= np.where(types["bad_city_defender"], 2 * types["firepower"].clip(1), 1)
         self._strengths = np.array([self._strength(id) if verb == Verb.BUILD_UNIT else 0 for verb, id in orders])
         inert = (self.kinds == suppose.BUILDING) & ~np.isin(self.ids, [need.value for need in needed])
         self.kinds[inert], self._upkeep = suppose.NOTHING, sim.rules["buildings"]["upkeep"][self.ids] * inert
@@ -115,12 +118,19 @@ class Previewer:
             if (adopting := verbs == Verb.ADOPT).any():
                 preview = self._of_revolutions(mine, self.ids[types[adopting]], adopting, preview)
         if (studying := verbs == Verb.RESEARCH).any():
-            pace = max(1, sim.cities["production"][mine, SCIENCE].sum())
+            pace = max(1, self._science(mine))
+            preview = preview._replace(pace=pace)
             left = rows([research.cost(sim, self.me, tech) for tech in self.ids[types[studying]]]) - record["bulbs"]
             preview.turns[studying] = np.maximum(1, np.ceil(left / pace))
             if record["researching"] != NOBODY and not record["got_tech"]:
                 preview.turns[studying & (self.ids[types] != record["researching"])] += record["bulbs"] / pace
         return preview
+
+    def _science(self, mine: Rows) -> float:
+        """Return the bulbs that my cities make in a turn or, during a revolution, will make once it is over."""
+        if self.sim.players[self.me]["next_government"] == NOBODY or not len(mine):
+            return float(self.sim.cities["production"][mine, SCIENCE].sum())
+        return float(self.what_if.present(mine)[suppose.BULBS])
 
     def _of_luxury(self, mine: Rows, shift: int, changes: Array) -> None:
         """Show a shift to luxury as one step of the run of them that starts most celebrations for its length."""
@@ -153,6 +163,9 @@ class Previewer:
                 preview.changes[row, SHIELD_STOCK] = (
                     cities.cost(self.sim, city, record["item"]) - record["shield_stock"]
                 )
+        if (is_item := self.items[types] != NOBODY).any() and not self.sim.buildable(city)[record["item"]]:
+            # Carrying on would waste all the shields, so an item loses only those that another would keep.
+            preview.changes[is_item, SHIELD_STOCK] -= preview.changes[is_item, SHIELD_STOCK].max()
         preview.changes[:, DEFENSE] += self._strengths[types]
         return preview._replace(pace=shields, affected=np.full(len(types), city))
 

@@ -63,6 +63,8 @@ class Sieges:
         self._defender, self._turn = int(types["conquers"].argmax()), -1
         self._sally = 1  # the strongest attack that I know of
         self._defences: dict[tuple[int, int], int] = {}  # in this turn, by tile and type of attacker
+        self._for_latecomers: dict[int, float] = {}
+        """By empty city: the share of its strength that counts for a unit from afar, which will find it defended."""
         self.approaches = Approaches(sim, self.me, fog)
         self._going = (-1, NOBODY), self._besieges  # a turn and a tile, and the types that could then go there
         self._settled: set[int] = set()  # the nations of which I have ever known a city
@@ -103,21 +105,26 @@ class Sieges:
         abroad = sim.units["tile"][sim.attackers_in_sight(self.me)]
         nearby = [np.count_nonzero(sim.distances(tile, abroad) <= NEARBY) for tile in tiles.tolist()]
         sizes = sim.cities["size"][sim.tiles["city"][tiles]]
-        return np.where(is_empty, EMPTY, supposed_garrison(sizes) + np.minimum(np.array(nearby) / 4, 1))
+        defenders = supposed_garrison(sizes) + np.minimum(np.array(nearby) / 4, 1)
+        self._for_latecomers = dict(zip(tiles[is_empty].tolist(), (EMPTY / defenders[is_empty]).tolist(), strict=True))
+        return np.where(is_empty, EMPTY, defenders)
 
     def strengths(self, tile: int) -> dict[Entity, float]:
         mine = self.sim.units_of(self.me)
         mine = mine[self._besieges[self.sim.units["type"][mine]]]
         traits = self.sim.units[mine][["type", "veteran", "hp"]].tolist()
         known = {each: self._strength(tile, *each) for each in set(traits)}
-        return {Entity(UNIT, unit): known[each] for unit, each in zip(mine.tolist(), traits, strict=True)}
+        strengths = np.array([known[each] for each in traits])
+        if tile in self._for_latecomers:
+            strengths[self.sim.distances(tile, self.sim.units["tile"][mine]) > NEARBY] *= self._for_latecomers[tile]
+        return {Entity(UNIT, unit): each for unit, each in zip(mine.tolist(), strengths.tolist(), strict=True)}
 
     def strengths_made(self, types: Sequence[int], tile: int) -> NDArray[np.floating]:
         strengths, rules, able = np.zeros(len(types)), self.sim.rules["unit_types"], self._able_to_go(tile)
         for row, (verb, kind) in enumerate(self.orders[each] for each in types):
             if verb is Verb.BUILD_UNIT and able[kind]:
                 strengths[row] = self._strength(tile, kind, 0, rules["hp"][kind])
-        return strengths
+        return strengths * self._for_latecomers.get(tile, 1.0)
 
     def _able_to_go(self, tile: int) -> NDArray[np.bool_]:
         """Return the types of unit that could besiege a place: if it is overseas, those that my ships could carry."""

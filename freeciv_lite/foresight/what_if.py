@@ -94,6 +94,11 @@ class WhatIf:
         polled = rows(others[:: 1 + (len(others) - 1) // POLLED_CITIES]) if len(others) else others
         return self._suppose(city, polled, rows(kinds), rows(ids)) * (len(others) / max(len(polled), 1))
 
+    def present(self, cities: Rows) -> Array:
+        """Return the figures of some cities together, with no change made."""
+        self._suppose(cities[0], cities, rows([]), rows([]))
+        return self.unchanged
+
     def on_tiles(self, unit: int, kinds: Rows, ids: Rows, tiles: Rows) -> Array:
         """Return what a unit's jobs would change."""
         figures = np.zeros((len(kinds), suppose.N_FIGURES))

@@ -237,7 +237,9 @@ class Replica:
             return
         if city.size != old.size:
             sim.report(ME, Happening.CITY_GREW if city.size > old.size else Happening.CITY_SHRANK, CITY, row)
-        if city.last_built != old.last_built or (between_turns and city.item != old.item):
+        # The server lets a city go on with a wonder that somebody else has built.
+        is_in_vain = city.item is not None and not city.item.is_unit and city.item.id in position.wonders_built
+        if city.last_built != old.last_built or (between_turns and (city.item != old.item or is_in_vain)):
             sim.report(ME, Happening.CITY_FINISHED, CITY, row)
 
     def _item(self, item: Item | None) -> int:

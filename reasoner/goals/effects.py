@@ -33,6 +33,9 @@ class Prediction(NamedTuple):
     def without(self, term: int) -> "Prediction":
         return self._replace(changes=np.where(self.terms == term, 0.0, self.changes))
 
+    def times(self, factor: float) -> "Prediction":
+        return self._replace(changes=self.changes * factor)
+
     def parts(self, values: Values, start: float) -> Array:
         """Return the worth of each effect of each action, if begun `start` turns after the values were made."""
         table = values.own if self.is_measured else values.full
@@ -104,8 +107,8 @@ class Effects:
             self._paces[actor] = preview.pace
         changes = preview.changes
         if preview.meanwhile is not None:
-            reign = np.clip(turns_left - preview.turns, 1, tuned.turns(tuned.reign))
-            changes = changes + preview.meanwhile.clip(max=0) * (np.minimum(preview.turns, NEVER) / reign)[:, None]
+            payback = np.clip(turns_left - preview.turns, 1, tuned.turns(tuned.payback))
+            changes = changes + preview.meanwhile.clip(max=0) * (np.minimum(preview.turns, NEVER) / payback)[:, None]
         prediction.changes[:, : len(self.shown)] = changes[:, self._columns]
         turns = np.maximum(preview.turns, self._least_turns[candidates.types])
         return prediction._replace(turns=np.minimum(candidates.travel + turns, NEVER)), preview

@@ -19,7 +19,8 @@ class Parameters:
     revalue: float = 0.04  # between two backward passes, and between reviews of the player's standing choices
     offer_life: float = 0.16  # for which a purchase helps to set its stock's price
     memory: float = 0.12  # for which an action that is not legal yet is not appraised again
-    reign: float = 0.12  # over which the losses of a transition, such as a revolution, are spread
+    payback: float = 0.4  # over which the losses of a transition, such as a revolution, are spread
+    reign: float = 0.12  # for which a transition must have paid, unless it has only now become possible
     keep: float = 0.25  # with so much left, an idle actor is worth what scrapping it would bring
     tight: float = 0.4  # for which a stock of the player's counts as tight, once it has been scarce
     soon: float = 0.25  # a standing choice that a plan will replace within this time is worth that much less
@@ -39,6 +40,7 @@ class Parameters:
 
     # Prices
     offers_kept: int = 12  # for each stock
+    marginal: float = 0.5  # the share of an entity's purchases, the poorest first, that sets the price of its stock
     generations: int = 8  # of spending that feeds spending, traced when prices start afresh
     thrift: float = 0.8  # spending a stock is charged this share of its price, so a typical purchase is worth making
     purchase_credit: float = 0.1  # price a currency at this share of its best purchase, so it is spent, not hoarded
@@ -68,7 +70,7 @@ class Parameters:
     # Orders with two costs, such as shields and citizens
     bottleneck: float = 2.5  # an entity wants what its order waits for so many times more, and the other less
     eased: float = 1.5  # and its stock so many times more, when that is all that it waits for
-    second_share: tuple[float, float] = (0.2, 0.6)  # the least and most of the gain credited to the second cost
+    second_share: tuple[float, float] = (0.3, 0.85)  # the least and most of the gain credited to the second cost
     sharpness: float = 4.0  # how quickly that credit goes to the slower supply
 
     # Hazards
@@ -77,6 +79,8 @@ class Parameters:
     forgotten: float = 0.5  # the least hazard that is remembered
     margin: float = 1.0  # the guard that is wanted for each unit of hazard
     exposure: float = 0.3  # the share of a hazard that counts against making an entity in its reach
+    stake: float = 2.0  # the periods for which a hazard is taken to put all that an entity is worth at risk
+    surprise: float = 0.5  # how likely an entity is to meet a hazard, for the share of those that have lately met one
     alarm: float = 4.0  # the strength of the preference for a goal whose expectation has failed
 
     # Ways to win

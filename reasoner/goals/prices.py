@@ -27,6 +27,9 @@ class Use(NamedTuple):
     words: str = ""  # for a job: "to found city (3, 4)"
     maker: int | None = None  # for a job: the action that makes its actor, whose priority counts too
 
+    def share(self, part: float) -> "Use":
+        return self._replace(prediction=self.prediction.times(part))
+
     def curve(self, values: Values) -> Array:
         """Return its worth by the row at which it is decided on."""
         curve, turns = self.prediction.curves(values)[0], float(self.prediction.turns[0])
@@ -124,11 +127,12 @@ class Valuation:
         key = () if weights == self._present else (*weights.items(), None)
         if key not in self._tables:
             main = self._tables[()]
-            gradients = main.solver.gradients
-            if not self.network.endangered.isdisjoint(alarms):
+            gradients, demands = main.solver.gradients, list(main.demands)
+            if endangered := [goal for goal in alarms if goal in self.network.endangered]:
                 gradients = gradients._replace(per_turn=gradients.per_turn + gradients.guarding)
+                demands += [demand for goal in endangered for demand in self._at_stake(goal)]
             solver = BackwardPass(self.network, gradients, weights, self.explainer)
-            self._tables[key] = solver.values((len(main.full) - 2) * solver.period, self._prices, main.demands)
+            self._tables[key] = solver.values((len(main.full) - 2) * solver.period, self._prices, demands)
         return self._tables[key]
 
     def record(self, stock: Term, offer: Offer, replaces_all: bool = False) -> None:
@@ -136,6 +140,10 @@ class Valuation:
         if stock not in self._history or replaces_all:
             self._history[stock], self._is_stale = deque(maxlen=self.parameters.offers_kept), True
         self._history[stock].append(offer)
+
+    def is_priced(self, stock: Term) -> bool:
+        """Tell whether anything has been recorded for a stock."""
+        return stock in self._history
 
     def has_purchases(self) -> bool:
         """Tell whether any present price comes from a purchase, and not from a first guess."""
@@ -151,6 +159,19 @@ class Valuation:
         if not (kept and kept[1] is use and kept[2] is values):  # a copy of the player has the keys of the original
             self._curves[key] = use.curve(values), use, values  # holding both keeps their ids their own
         return float(self._curves[key][0][values.rows(self.now)])
+
+    def holdings(self, entity: str | None = None) -> float:
+        """Return what the measured quantities of my entities are worth now, or those of one type of entity."""
+        worths, network = (values := self.values()).own[values.rows(self.now)], self.network
+        terms = (term for term in network.measured if term in network.index and term.entity != self.match.domain.me)
+        own = (term for term in terms if entity in (None, term.entity))
+        return float(sum(worths[network.index[term]] * self.state.column(term).sum() for term in own))
+
+    def _at_stake(self, goal: Term) -> list[Demand]:
+        """Give a goal that is in danger the worth of an average entity, all of which would be lost with it."""
+        worth, tuned = self.holdings(goal.entity) / max(len(self.state.column(goal)), 1), self.parameters
+        a_turn, words = worth * tuned.stake * tuned.period / self.turns_left, f"to keep what the {goal.entity} brings"
+        return [Demand(goal, a_turn, parent, words) for parent in self.objective.parents[goal] if worth > 0][:1]
 
     def growth(self) -> float:
         """Return the rate a turn at which the economy compounds: that at which its stocks lose worth by coming late."""
@@ -246,7 +267,7 @@ class Valuation:
                 yield Offer(turn, amount / share, action, (first, then))
 
     def _price_stocks(self, values: Values) -> dict[Term, Array]:
-        prices = {stock: self._price(offers, values) for stock, offers in self.offers.items()}
+        prices = {stock: self._price(stock, values) for stock in self.offers}
         spent = [stock for stock in self._mine if stock in prices]
         for stock, turn in self._ran_short.items():
             others = values.full[:, [self.network.index[other] for other in spent if other != stock]]
@@ -257,10 +278,19 @@ class Valuation:
                 prices[stock] = np.maximum(prices.get(stock, 0), self.parameters.tightness * dearest)
         return prices
 
-    def _price(self, offers: list[Offer], values: Values) -> Array:
-        """Return what purchases have brought for each unit on average, or the most that one promises."""
+    def _price(self, stock: Term, values: Values) -> Array:
+        """Return what purchases have brought for each unit on average, or the most that one promises.
+
+        An entity that spends its own stock as it comes in makes its best purchases in any case. More of the stock would
+        go to the others, so only those count.
+        """
+        offers = self.offers[stock]
         brought = np.array([sum(use.curve(values) for use in offer.uses) for offer in offers]).clip(0)
         amounts, latest = np.array([offer.amount for offer in offers]), offers[-1]
+        if latest.buyer and stock in self.actions.inflows and stock not in self._mine:
+            order = np.argsort(brought[:, 0] / amounts, kind="stable")
+            order = order[: 1 + amounts[order].cumsum().searchsorted(self.parameters.marginal * amounts.sum())]
+            brought, amounts = brought[order], amounts[order]
         price: Array = brought.sum(axis=0) / amounts.sum() if latest.buyer else (brought.T / amounts).max(axis=1)
         if latest.bonus:
             price[: values.rows(max(0, int(latest.until) - self.match.turn))] += latest.bonus.worth

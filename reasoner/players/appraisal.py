@@ -77,7 +77,7 @@ class Appraiser:
 
     def appraise(self, actor: Entity, candidates: Candidates, values: Values, taken: Sequence[Action]) -> Appraisal:
         """Return the worth of an actor's candidates, given the jobs that others have taken."""
-        prediction, valuation = self._predict(actor, candidates), self.valuation
+        (prediction, risks), valuation = self._predict(actor, candidates), self.valuation
         terms, losses = prediction.terms, prediction.changes < 0
         parts, none = prediction.parts(values, valuation.now), np.zeros(len(terms))
         spent = (valuation.is_mine if prediction.is_measured else valuation.is_stock)[terms]
@@ -92,36 +92,38 @@ class Appraiser:
             parts[terms == self._index.get(term, -1)] *= factor
         attribution = Attribution(valuation, values, actor, claims)
         if int(candidates.types[0]) in self.actions.approaches:
-            sequels = self._next_jobs(prediction, parts.sum(axis=1), values)
+            sequels = self._next_jobs(prediction, parts.sum(axis=1), values) * (1 - risks)
             return Appraisal(
                 prediction, parts, sequels, self._further_use(actor, prediction, parts), none + 1, {}, attribution
             )
         if is_paced:  # what grows back is paid for by the turns that this takes
             parts[self._is_regrown[terms] & losses] = 0
-            # Giving that up gains nothing, if it is for an actor that would stand idle.
+            # Whatever giving that up eases lasts only until it has grown back, so it is no reason for the order.
             for row in np.flatnonzero(self.supplies.needs_two[prediction.types]).tolist():
-                parts[row, parts[row] > 0] *= self.chance_of_use(int(prediction.types[row]))
+                gains, harms = parts[row].clip(0), parts[row].clip(max=0)
+                parts[row] = harms + gains * min(-harms.sum() / (gains.sum() or 1), 1)
         elif prediction.is_measured:
             parts[~spent & (parts < 0)] *= self.parameters.inertia
         turns = self._occupation(actor, prediction) if is_paced else none + 1
         sequels, jobs = self._first_jobs(actor, prediction, values, taken)
         return Appraisal(prediction, parts, sequels, none, turns, jobs, attribution)
 
-    def _predict(self, actor: Entity, candidates: Candidates) -> Prediction:
+    def _predict(self, actor: Entity, candidates: Candidates) -> tuple[Prediction, Array]:
+        """Return what candidates would do, and the chance that each costs the actor its life."""
         prediction, preview = self.effects.predict(actor, candidates, self.valuation.turns_left)
         if preview is None:
             for row in np.flatnonzero(self.supplies.needs_two[prediction.types]).tolist():
                 grown = self.supplies.waits(actor, int(prediction.types[row])).grown
                 prediction.turns[row] = max(prediction.turns[row], grown + bool(grown))
-            return prediction
+            return prediction, np.zeros(len(prediction.types))
         self.hazards.count_what_is_met(
             prediction, preview, self.actions.ends_actor[candidates.types] & (candidates.travel == 0)
         )
         if (used_up := self.actions.uses_up[prediction.types]).any():  # what it gives back was only moved
             prediction.changes[used_up[:, None] & self._is_regrown[prediction.terms]] = 0
-        self._charge_for_risk(actor, prediction, preview)
+        risks = self._charge_for_risk(actor, prediction, preview)
         self._credit_gifts(prediction, preview)
-        return prediction
+        return prediction, risks
 
     def _credit_gifts(self, prediction: Prediction, preview: Preview) -> None:
         """Replace what a job adds to the stock of another entity's order by that share of what the order brings."""
@@ -138,15 +140,17 @@ class Appraiser:
                             bought.changes[0] * given / cost,
                         )
 
-    def _charge_for_risk(self, actor: Entity, prediction: Prediction, preview: Preview) -> None:
-        """Count the chance of losing an actor as that share of what it costs to make another."""
+    def _charge_for_risk(self, actor: Entity, prediction: Prediction, preview: Preview) -> Array:
+        """Return the chances of losing an actor, and count each as that share of what it costs to make another."""
         counted, measured = self.actions.objective.counted, self.effects.measured
-        for column in (column for column, term in enumerate(measured) if counted.get(term) == actor.type):
-            if (risks := -preview.changes[:, column] * ~self.actions.uses_up[prediction.types]).any():
-                makers = (action for action, kind in self.actions.makes.items() if self.state.value(kind, actor))
-                for stock, amount in [self.effects.paced[each] for each in makers if each in self.effects.paced][:1]:
-                    if stock in self.effects.shown:
-                        prediction.changes[:, self.effects.shown.index(stock)] -= risks * amount
+        columns = [column for column, term in enumerate(measured) if counted.get(term) == actor.type]
+        risks: Array = -preview.changes[:, columns].sum(axis=1) * ~self.actions.uses_up[prediction.types]
+        if risks.any():
+            makers = (action for action, kind in self.actions.makes.items() if self.state.value(kind, actor))
+            for stock, amount in [self.effects.paced[each] for each in makers if each in self.effects.paced][:1]:
+                if stock in self.effects.shown:
+                    prediction.changes[:, self.effects.shown.index(stock)] -= risks * amount
+        return risks
 
     def _own_prices(self, actor: Entity, values: Values) -> tuple[dict[Term, float], dict[Term, float]]:
         """Return how an actor's order changes what its stocks are worth to it, and the order's share in each."""
@@ -230,7 +234,7 @@ class Appraiser:
         prospects = self.targets.prospects(maker, wanted, taken)
         if prospects is None or not len(prospects.types):
             return sequels, {}
-        jobs = self._predict(maker, Candidates(*prospects))
+        jobs, _ = self._predict(maker, Candidates(*prospects))
         is_common = ~self.actions.special[jobs.types]  # others will do such jobs too, so they soon run out
         jobs.changes[is_common & ~self.actions.ends_actor[jobs.types]] *= self.parameters.common_jobs
         repeats, curves = ~self.actions.ends_actor[jobs.types] & ~is_common, jobs.curves(values)
@@ -244,7 +248,7 @@ class Appraiser:
             if gain > 0:
                 action, sequels[row] = Action(int(jobs.types[job]), maker, int(prospects.targets[job])), gain
                 words = f"to {self.state.match.describe(action)}"
-                likely = jobs.only([job])._replace(changes=jobs.changes[[job]] * chances[row])
+                likely = jobs.only([job]).times(chances[row])
                 use = Use(likely, float(prediction.turns[row]), bool(repeats[job]), words)
                 planned[row] = PlannedJob(action, use)
         return sequels, planned

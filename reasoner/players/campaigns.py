@@ -61,6 +61,11 @@ class Campaigns:
         """Return the actors that belong to a campaign, and so must not be given another job."""
         return set(self._holders).union(*(campaign.members for campaign in self.running.values()))
 
+    def targets(self) -> dict[Entity, int]:
+        """Return the target of each actor that has set out."""
+        out = (campaign for campaign in self.running.values() if campaign.step != "gather")
+        return {actor: member.target for campaign in out for actor, member in campaign.members.items()}
+
     def review(self) -> None:
         """Take in the known contests and their worth, and decide which campaigns run."""
         turn, self.contests = self.match.turn, self._as_found(self.field.contests())

@@ -82,7 +82,9 @@ def pass_on_prices(old: "Reflective", new: "Reflective") -> None:
             new.orders[actor] = order._replace(offer=offer(order.offer))
     jobs = ((maker, job) for maker, job in old.planned_jobs.items() if maker in new.orders and counts(job.use))
     new.planned_jobs = {maker: job._replace(use=use(job.use)) for maker, job in jobs}
-    new.shortages._latest = {action: use(one) for action, one in old.shortages._latest.items() if counts(one)}
+    for action, latest in old.shortages._latest.items():
+        if counts(latest[0]):
+            new.shortages._latest[action] = deque(map(use, latest), latest.maxlen)
     if old.plans.voyages and new.plans.voyages:
         booked = ((actor, one) for actor, one in old.plans.voyages.passages.items() if counts(one.use))
         new.plans.voyages.passages = {actor: one._replace(use=use(one.use)) for actor, one in booked}

@@ -60,16 +60,33 @@ class Hazards:
             if preview.affected is not None and met.any():
                 for row, id in enumerate(preview.affected.tolist()):
                     if id >= 0 and met[row]:
-                        guarded = Entity(hazard.cause.entity, id)
-                        lack = self._lack(hazard, guarded) + met[row] * (met[row] > 0 and is_posted[row])
-                        level = self._remembered[hazard].get(id)
-                        stands = min(abs(met[row]) / level, 1) ** 0.5 if level else 0
-                        met[row] = stands * (max(lack, 0) - max(lack - met[row], 0))
+                        guarded, turns = Entity(hazard.cause.entity, id), prediction.turns.item(row)
+                        met[row] = self._met(hazard, guarded, met.item(row), is_posted.item(row), turns)
+
+    def _met(self, hazard: Hazard, entity: Entity, guard: float, is_posted: bool, turns: float) -> float:
+        """Return how much of an entity's hazard a change of its guard meets, if that comes after some turns.
+
+        An entity that has faced none may yet, as the others have.
+        """
+        tuned, faced = self.parameters, self._remembered[hazard]
+        if level := faced.get(entity.id):
+            chance = tuned.fading ** (turns / tuned.period)
+        elif faced:
+            level = sum(faced.values()) / len(faced)
+            chance = tuned.surprise * len(faced) / max(len(self.state.column(hazard.cause)), len(faced))
+        else:
+            return 0.0
+        lack = self._lack(hazard, entity, level) + guard * (guard > 0 and is_posted)
+        return float(chance * min(abs(guard) / level, 1) ** 0.5 * (max(lack, 0) - max(lack - guard, 0)))
 
     def exposed(self) -> list[Entity]:
         """Return my entities whose hazards are not met, the worst first."""
-        faced = ((hazard, Entity(hazard.cause.entity, id)) for hazard, ids in self._remembered.items() for id in ids)
-        lacks = {entity: self._lack(hazard, entity) for hazard, entity in faced if self.state.row(entity) is not None}
+        lacks = {
+            entity: self._lack(hazard, entity, level)
+            for hazard, levels in self._remembered.items()
+            for id, level in levels.items()
+            if self.state.row(entity := Entity(hazard.cause.entity, id)) is not None
+        }
         return sorted((entity for entity in lacks if lacks[entity] > 0), key=lambda entity: -lacks[entity])
 
     def notes(self, actor: Entity) -> list[str]:
@@ -81,8 +98,6 @@ class Hazards:
             if level > (self.state.value(hazard.cause, actor) or 0)
         ]
 
-    def _lack(self, hazard: Hazard, entity: Entity) -> float:
-        if entity.id not in self._remembered[hazard]:
-            return 0.0
+    def _lack(self, hazard: Hazard, entity: Entity, level: float) -> float:
         guard = self.state.value(hazard.guard, entity) if hazard.guard else None
-        return self.parameters.margin * self._remembered[hazard][entity.id] - (guard or 0.0)
+        return self.parameters.margin * level - (guard or 0.0)

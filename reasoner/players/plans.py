@@ -69,6 +69,7 @@ class Plans:
             yield from self.allocator.play(free, *self._waited_for(self.allocator.budget.purchases))
         if self.campaigns:
             self.campaigns.enlist()
+            self._cancel_stale_passages(self.campaigns)
             yield from self.campaigns.play(striking=True)
 
     def command(self) -> Iterable[Decision]:
@@ -88,9 +89,17 @@ class Plans:
         if not (self.voyages and self.voyages.sea.must_cross(actor, target)):
             return False
         aim = self.match.describe(Action(int(prize.types[0]), actor, target))
-        use = Use(prize._replace(changes=prize.changes * share))
+        use = Use(prize.times(share))
         self.voyages.book(actor, Passage(target, aim, use, decision()))
         return True
+
+    def _cancel_stale_passages(self, campaigns: Campaigns) -> None:
+        """Free the passengers whose campaign has been given up, or has sent them elsewhere."""
+        if self.voyages and self.voyages.passages:
+            contested, targets = set(campaigns.contests.types.tolist()), campaigns.targets()
+            for actor, passage in list(self.voyages.passages.items()):
+                if passage.use.prediction.types[0] in contested and targets.get(actor) != passage.target:
+                    self.voyages.cancel(actor)
 
     def idle_yards(self) -> list[Entity]:
         """Return the maker nearest to a passenger that no carrier will come for, if there is one."""
@@ -126,7 +135,7 @@ class Plans:
                 continue
             for row in np.flatnonzero(rooms).tolist():
                 prize, carried = passage.use.prediction, min(TRIPS * rooms[row], len(unserved) + 1)
-                prize = prize._replace(changes=prize.changes * carried, turns=np.zeros(1))
+                prize = prize.times(carried)._replace(turns=np.zeros(1))
                 words = f"to carry {passage.decision.actor} to {passage.aim}"
                 use = Use(prize, float(appraisal.prediction.turns[row]) + turns / 2, False, words)
                 worth = use._replace(maker=types[row]).curve(values)[values.rows(self.values.valuation.now)]
@@ -150,7 +159,7 @@ class Plans:
         words = f"to join the campaign against {self.campaigns.field.site_name(aim.site)}"
         values = appraisal.attribution.values
         for row in (row for row in np.flatnonzero(shares).tolist() if types[row] in makes):
-            use = Use(prize._replace(changes=prize.changes * shares[row] * factor), float(delays[row]), False, words)
+            use = Use(prize.times(shares[row] * factor), float(delays[row]), False, words)
             worth = use._replace(maker=types[row]).curve(values)[values.rows(self.values.valuation.now)]
             if worth > appraisal.sequels[row]:
                 appraisal.sequels[row] = worth

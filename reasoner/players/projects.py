@@ -16,6 +16,8 @@ from reasoner.players.appraisal import Appraisal, Appraiser
 from reasoner.sample import Entity
 from reasoner.wording import ongoing
 
+SAMPLED = (0.1, 0.35, 0.6, 0.85)  # the places, from oldest to newest, of the actors that stand for all of their type
+
 
 class Project(NamedTuple):
     """A chain of steps, and what it is for."""
@@ -190,12 +192,14 @@ class Projects:
         for entity in dict.fromkeys(types[aim].term.entity for aim in stale):
             if actors := [actor for actor in self.match.actors() if actor.type == entity]:
                 aims = [aim for aim in stale if types[aim].term.entity == entity]
-                self._surpluses |= self._surplus(actors[len(actors) // 3], aims, len(actors))
-                if makers := [aim for aim in aims if aim in self.actions.makes]:
-                    # The jobs of a new actor may lie by the newer ones, or by those in danger.
-                    self._raise_surpluses(actors[2 * len(actors) // 3], makers, len(actors))
-                    if exposed := [actor for actor in self._hazards.exposed() if actor in actors]:
-                        self._raise_surpluses(exposed[len(exposed) // 3], makers, len(exposed))
+                # Few may have a use for an action, and the jobs of a new actor may lie by the newer ones.
+                first, *others = dict.fromkeys(actors[int(len(actors) * place)] for place in SAMPLED)
+                self._surpluses |= self._surplus(first, aims, len(actors))
+                for actor in others:
+                    self._raise_surpluses(actor, aims, len(actors))
+                makers = [aim for aim in aims if aim in self.actions.makes]
+                if makers and (exposed := [actor for actor in self._hazards.exposed() if actor in actors]):
+                    self._raise_surpluses(exposed[len(exposed) // 3], makers, len(exposed))
         chains: dict[Steps, tuple[int, float]] = {}
         for aim, (gain, *_) in sorted(self._surpluses.items(), key=lambda item: -item[1].worth):
             if gain > 0 and aim in waiting:

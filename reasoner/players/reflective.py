@@ -196,6 +196,9 @@ class Reflective(Rational):
         if is_paced := bool(self.effects.costs[candidates.types].any()):
             self.planned_jobs.pop(actor, None)
         appraisal = self.appraise(actor, candidates)
+        if self._prices_growth(actor, appraisal):
+            self.valuation.update(self.supplies.kept)
+            appraisal = self.appraise(actor, candidates)
         if actor.type == self.match.domain.me:
             appraisal = appraisal._replace(forgone=self._opportunity_costs(appraisal))
         values, self._predicted = appraisal.values, appraisal.prediction
@@ -382,7 +385,8 @@ class Reflective(Rational):
         if job := appraisal.jobs.get(row):
             self.planned_jobs[actor] = job
             uses.append(job.use._replace(start=turns / 2, maker=action))
-            self._credit_other_costs(actor, action, uses[-1])
+            if left := self._credit_other_costs(actor, action, uses[-1]):
+                uses = [uses[-1].share(left)]
         offer = Offer(turn, cost, action, tuple(uses), actor)
         self.orders[actor] = Order(action, self._due(action, int(turns)), offer)
         if actor.type == self.match.domain.me:
@@ -399,14 +403,27 @@ class Reflective(Rational):
             turns = max(0, min(turns, self.valuation.turns_left - tuned.turns(tuned.last_call)))
         return self.match.turn + turns
 
-    def _credit_other_costs(self, actor: Entity, action: int, use: Use) -> None:
-        """Price each further thing that an action uses up by a share of what the action brings."""
+    def _credit_other_costs(self, actor: Entity, action: int, use: Use) -> float | None:
+        """Price each further thing that an action uses up by a share of what it brings, and return the share left."""
+        left, share = None, self.supplies.share(actor, action)
         for term, amount in self.actions.types[action].costs:
             if term != self.effects.paced[action][0] and term in self.network.index:
-                owed = use.prediction._replace(changes=use.prediction.changes * self.supplies.share(actor, action))
-                self.valuation.record(
-                    term, Offer(self.match.turn, amount, action, (use._replace(prediction=owed),), actor)
-                )
+                self.valuation.record(term, Offer(self.match.turn, amount, action, (use.share(share),), actor))
+                left = 1 - share
+        return left
+
+    def _prices_growth(self, actor: Entity, appraisal: Appraisal) -> bool:
+        """Give the second cost of an order its first price, whether or not that is chosen, and tell if it did.
+
+        Until then nothing shows that growth compounds, so the order that would show it might never be chosen.
+        """
+        for row, job in appraisal.jobs.items():
+            action = int(appraisal.prediction.types[row])
+            if (cost := self.supplies.second_costs.get(action)) and not self.valuation.is_priced(cost[0]):
+                start = float(appraisal.prediction.turns[row]) / 2
+                self._credit_other_costs(actor, action, job.use._replace(start=start, maker=action))
+                return True
+        return False
 
     def _chase_orders(self) -> None:
         """Decide again where an order is overdue, or is my own and was given before any purchase had set a price."""

@@ -1,9 +1,13 @@
 """The worth of a quantity that an action needs some of, such as known sites for a city, as it runs short."""
 
+from collections import deque
+
 from reasoner.domain import Term
 from reasoner.goals.effects import Prediction
 from reasoner.goals.prices import Use, Valuation
 from reasoner.goals.values import Demand, settled
+
+RECALLED = 6  # the latest choices of an action, the best of which shows what a new find might bring
 
 
 class Shortages:
@@ -21,13 +25,13 @@ class Shortages:
             for goal in actions.served[action][:1]
             if goal in objective.parents[term]
         }
-        self._latest: dict[int, Use] = {}
+        self._latest: dict[int, deque[Use]] = {}
         self.demands: list[Demand] = []
 
     def note(self, action: int, prediction: Prediction) -> None:
         """Remember what an action that has been chosen is to bring."""
         if action in self._needs:
-            self._latest[action] = Use(prediction)
+            self._latest.setdefault(action, deque(maxlen=RECALLED)).append(Use(prediction))
 
     def review(self) -> None:
         """Work out the demands from the present values."""
@@ -36,6 +40,8 @@ class Shortages:
 
     def _demand(self, action: int) -> Demand:
         valuation, tuned, (term, goal) = self.valuation, self.valuation.parameters, self._needs[action]
-        share = tuned.shortage / (tuned.plenty + (valuation.state.mine(term) or 0))
-        worth = share * valuation.worth(self._latest[action], valuation.values())
+        kinds = (kind for kind, able in valuation.actions.abilities.items() if able[action])
+        takers = sum(valuation.state.column(kind).sum() for kind in kinds)
+        share = tuned.shortage / (tuned.plenty + (valuation.state.mine(term) or 0) / (1 + takers))
+        worth = float(share * max(valuation.worth(use, valuation.values()) for use in self._latest[action]))
         return Demand(term, worth, goal, f"to {valuation.actions.phrases[action]}")

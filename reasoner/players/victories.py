@@ -156,8 +156,12 @@ class Victories:
         return demands.values()
 
     def _answers(self, top: Term, stake: float) -> Iterator[Demand]:
-        """Give the worth of winning to undoing each state by which a rival is about to win."""
-        yield from (Demand(term, -stake, top) for term in self._rivals(quantities=False) if self.state.mine(term))
+        """Give the worth of winning to undoing each state by which a rival is about to win.
+
+        That would end all that my entities are still to bring, which early on is far more than they have brought.
+        """
+        for term in filter(self.state.mine, self._rivals(quantities=False)):
+            yield Demand(term, -max(stake, self.parameters.victory * self.values.valuation.holdings()), top)
 
     def _rivals(self, quantities: bool) -> list[Term]:
         theirs = (term for term, way in self.objective.ways.items() if way.sign < 0)

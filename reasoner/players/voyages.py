@@ -22,6 +22,7 @@ from reasoner.trace import Decision
 
 STEPS = ("wait", "board", "cross", "land")
 TOGETHER = 0.5  # of the patience: passengers share a carrier if their targets are so many turns apart, or fewer
+MAKING = 0.35  # of the patience: how long a new carrier is taken to be in the making
 TRIPS = 2.0  # that a new carrier is expected to make
 
 
@@ -69,6 +70,11 @@ class Voyages:
     def book(self, actor: Entity, passage: Passage) -> None:
         if self._refused.get(actor, -1) < self.match.turn:
             self.passages[actor] = passage
+
+    def cancel(self, actor: Entity) -> None:
+        """Drop a passage, unless its passenger is aboard."""
+        if actor in self.passages and not self.sea.carrier_of(actor):
+            self._release(actor, False)
 
     def engages(self, actor: Entity) -> bool:
         """Tell whether an actor is a passenger, or carries some."""
@@ -130,9 +136,16 @@ class Voyages:
             for each in (*loading, *free)
         }
         carrier = sea.carrier_of(actor) or min(turns, key=turns.__getitem__, default=None)
-        if carrier and (sea.carrier_of(actor) or turns[carrier] < np.inf):
+        if carrier and (sea.carrier_of(actor) or turns[carrier] < self._by_a_new_one(actor, carrier in free)):
             voyage = self.running.setdefault(carrier, Voyage(free.pop(carrier, 1), target, self.match.turn))
             voyage.passengers.append(actor)
+
+    def _by_a_new_one(self, actor: Entity, is_alone: bool) -> float:
+        """Return the turns in which a carrier made for a passenger would land it, while there is hope of one."""
+        passage, patience = self.passages[actor], self.patience
+        yards = self.sea.yards(actor)[: int(self.match.turn < passage.decision.turn + MAKING * patience)]
+        turns = min((self.sea.passage(actor, yard, passage.target) for yard in yards), default=np.inf)
+        return turns + (MAKING + TOGETHER * is_alone) * patience
 
     def _board(self, carrier: Entity, voyage: Voyage) -> Iterator[Decision]:
         """Bring a carrier and its passengers together. It leaves when all are aboard, or will wait no longer."""

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from freeciv_lite.domain.actions import Order, Verb
-from freeciv_lite.domain.terms import City, Player
+from freeciv_lite.domain.terms import City, Flag, Player
 from freeciv_lite.game import Freeciv
 from freeciv_lite.ruleset.paths import BUNDLED
 from freeciv_lite.scripts.instructor import Instructor
@@ -305,20 +305,71 @@ def test_a_defender_counts_only_against_a_threat_and_that_is_remembered_for_a_wh
     assert [worth(0, 0) > 0, worth(0, 4) > 0, worth(3, 0) > 0, worth(40, 0) > 0] == [False, True, True, False]
 
 
-def test_against_a_great_threat_one_strong_defender_is_worth_more_than_its_strength_in_weak_ones():
+def defence_met(player, city, unit):
+    """Return how much of a threat building a unit would meet, for each point of its defence."""
+    build = Candidates(np.array([action_of(player.match, f"build {unit.name}")]), np.array([-1]), np.zeros(1))
+    prediction = player.appraise(city, build).prediction
+    return prediction.changes[0, player.effects.shown.index(City.DEFENSE)] / unit.defense / unit.hitpoints
+
+
+def soldiers_of(match):
+    soldiers = (unit for unit in match.sim.ruleset.units if unit.attack and unit.buildable and not unit.unit_class)
+    return sorted(soldiers, key=lambda unit: unit.defense * unit.hitpoints)
+
+
+def test_against_a_great_threat_a_strong_defender_counts_for_more_than_its_strength_but_only_if_it_comes_soon():
     player = after(6)
     match, city = player.match, next(actor for actor in player.orders if actor.type == "city")
-    soldiers = [unit for unit in match.sim.ruleset.units if unit.attack and unit.buildable and not unit.unit_class]
-    weak, *_, strong = sorted(soldiers, key=lambda unit: unit.defense * unit.hitpoints)
+    weak, *_, strong = soldiers_of(match)
     player.state.column(City.THREAT)[:] = 100
     player.hazards.watch()
+    late = defence_met(player, city, strong)
+    match.sim.cities["kept_shields"][city.id] = strong.build_cost
+    assert defence_met(player, city, strong) > max(1.5 * defence_met(player, city, weak), 1.15 * late) > 0
 
-    def worth_for_its_strength(unit):
-        build = Candidates(np.array([action_of(match, f"build {unit.name}")]), np.array([-1]), np.zeros(1))
-        prediction = player.appraise(city, build).prediction
-        return prediction.changes[0, player.effects.shown.index(City.DEFENSE)] / unit.defense / unit.hitpoints
 
-    assert worth_for_its_strength(strong) > 1.5 * worth_for_its_strength(weak) > 0
+def test_a_city_that_has_seen_no_enemy_wants_a_defender_once_others_have():
+    player = after(25)
+    threatened, *_, safe = (actor for actor in player.match.actors() if actor.type == "city")
+    weak, *_ = soldiers_of(player.match)
+    player.state.column(City.DEFENSE)[:] = 0
+    assert defence_met(player, safe, weak) == 0
+    player.state.column(City.THREAT)[player.state.row(threatened)] = 2
+    player.hazards.watch()
+    assert 0 < defence_met(player, safe, weak) < defence_met(player, threatened, weak)
+
+
+def test_a_city_in_danger_counts_its_defence_by_what_a_city_is_worth():
+    player = after(25)
+    city, column = next(actor for actor in player.orders if actor.type == "city"), player.network.index[City.DEFENSE]
+    calm, alarmed = (player.valuation.values(city, alarms).full[0, column] for alarms in ([], [Flag.HELD]))
+    a_city = player.valuation.holdings("city") / len(player.match.sim.cities_of(0))
+    assert alarmed - player.parameters.alarm * calm > 0.03 * a_city > 0
+
+
+def test_a_city_whose_wonder_another_has_built_loses_nothing_by_changing_to_the_next():
+    player = after(6)
+    match, city = player.match, next(actor for actor in player.orders if actor.type == "city")
+    sim, builds = match.sim, match.options(city)
+    wonder = int(sim.rules["buildings"]["great_wonder"].argmax())
+    record = sim.cities[city.id]
+    record["item"] = record["changed_from"] = sim.tables.n_units + wonder
+    record["shield_stock"] = record["before_change"] = 500
+    sim.game["ever_built"][wonder] = sim.game["standing"][wonder] = True
+    units = np.array([kind for kind in builds.types if match.orders[kind].verb is Verb.BUILD_UNIT])
+    changes = match.preview(city, Options(units, np.full(len(units), -1))).changes
+    assert not changes[:, match.previewed.index(City.SHIELD_STOCK)].any()
+
+
+def test_in_a_revolution_research_is_previewed_at_the_pace_that_will_follow():
+    match = after(30).match
+    me, sim = Entity("player", 0), match.sim
+    techs = np.array([kind for kind in match.options(me).types if match.orders[kind].verb is Verb.RESEARCH])
+    before = match.preview(me, Options(techs, np.full(len(techs), -1))).pace
+    sim.players["next_government"][0], sim.players["government"][0] = sim.players["government"][0], sim.rules["anarchy"]
+    sim.review(0)
+    assert match.preview(me, Options(techs, np.full(len(techs), -1))).pace == pytest.approx(before, rel=0.35)
+    assert before > 3
 
 
 def test_an_actor_is_worth_less_to_make_while_others_of_its_kind_stand_idle():

@@ -15,6 +15,7 @@ from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Knowledge
 from reasoner.players.rational import Rational
 from reasoner.players.reflective import Reflective
+from reasoner.sample import Entity
 from tests.lattices import edited, learned
 
 SMALL = {"xsize": 18, "ysize": 18}
@@ -132,6 +133,33 @@ def test_a_revolution_is_not_begun_again_and_again(freeciv_data, player):
     assert 1 <= len(adopted) <= 6 and np.count_nonzero(np.diff(adopted) < 6) <= 1
 
 
+def test_where_settlers_cost_two_citizens_it_expands_at_once_and_soon_leaves_its_first_government(freeciv_data):
+    players = seated(learned(freeciv_data / "civ2civ3"), 200, {"players": 1})
+    opening = [each.action for each in played(players, 15) if each.action.startswith("build")]
+    assert "build Settlers" in opening[:3]
+    played(players, 65)
+    stats = players[0].match.stats()
+    assert stats["cities"] >= 14 and stats["government"] != "Despotism"
+
+
+def test_an_empty_city_is_easy_prey_only_for_the_units_that_are_near():
+    players = seated(learned(BUNDLED), 200, {})
+    played(players, 20)
+    match = players[0].match
+    sim, tile = match.sim, int(match.sim.cities["tile"][match.sim.cities_of(1)[0]])
+    for unit in sim.units_on(tile):
+        cities.remove_unit(sim, unit)
+    sim.players["peace"][:2], sim.players["met"][:2] = 0, (0b10, 0b01)
+    soldier = int((sim.rules["unit_types"]["attacks"] & sim.rules["unit_types"]["conquers"]).argmax())
+    beside = next(each for each in sim.around[tile, 1:9] if sim.tiles["occupant"][each] == NOBODY)
+    near, far = (sim.add_unit(0, soldier, at, NOBODY, 0) for at in (beside, sim.cities["tile"][sim.cities_of(0)[0]]))
+    sim.cities["known"] |= 1
+    sim.renew_sight()
+    contests = match.contests()
+    strengths = match.strengths(contests.only(np.flatnonzero(contests.sites == tile).tolist()))
+    assert strengths[Entity("unit", near)] > 5 * strengths[Entity("unit", far)] > 0
+
+
 def test_a_nation_that_has_lost_its_cities_is_hunted_down():
     players = seated(learned(BUNDLED), 200, SMALL, ["priority", CONQUEST, "10"])
     sim, steps = players[0].match.sim, []
@@ -177,5 +205,11 @@ def test_it_takes_cities_overseas_with_units_that_its_ships_can_carry(freeciv_da
     players = seated(learned(freeciv_data / "civ2civ3"), 200, islands, ["priority", CONQUEST, "10"])
     match, named = players[0].match, {unit.name: unit.id for unit in players[0].match.sim.ruleset.units}
     assert match.ferries.holds[[named["Horsemen"], named["Chariot"]], named["Trireme"]].tolist() == [2, 0]
-    assert any(each.action.startswith("conquer") for turn in turns(players) for each in turn)
+    plans = players[0].plans
+    for decisions in turns(players):
+        ashore = (each for each in plans.voyages.passages if match.can_act(each) and not match.carrier_of(each))
+        assert {each for each in ashore if "conquer" in plans.voyages.passages[each].aim} <= plans.enlisted()
+        if any(each.action.startswith("conquer") for each in decisions):
+            break
+    assert match.turn < 200 and any(each.action.startswith("conquer") for each in decisions)
     assert players[0].stats()["passengers landed"] > 0
