@@ -14,7 +14,7 @@ from freeciv_lite.foresight.sieges import supposed_garrison
 from freeciv_lite.foresight.what_if import Array, WhatIf
 from freeciv_lite.sim import cities, government, research, suppose, units, war
 from freeciv_lite.sim.orders import RULES
-from freeciv_lite.sim.sampling import strengths
+from freeciv_lite.sim.sampling import strengths, threats
 from freeciv_lite.sim.simulation import Rows, Simulation, about, rows
 from freeciv_lite.sim.state import FOOD, GOLD, LUXURY, MAX_SIZE, NOBODY, SCIENCE, SHIELD, Effect
 from reasoner.game import Options, Preview
@@ -78,7 +78,7 @@ class Previewer:
         self._far_reaching = {need.value for need in needed if need.range not in ("city", "local")}
         self._sheltering = _buildings_behind(sim, Effect.DEFEND_BONUS)
         self._enlarging = _buildings_behind(sim, Effect.SIZE_ADJ, Effect.SIZE_UNLIMIT)
-        self._attacks = strengths(sim, "attack")
+        self._threats = threats(sim)
         types = sim.rules["unit_types"]
         self._guards = strengths(sim, "defense") * types["military"] * (1 + FORTIFY_BONUS * types["can_fortify"])
         # In a city, such a unit fights with a firepower of 1 against twice the attacker's.
@@ -315,7 +315,7 @@ class Previewer:
         elif verb is Verb.ATTACK:
             fight = war.foreseen_duel(sim, unit, tile)
             odds, fallen = fight.odds, war.fallen(sim, tile, fight.defender)
-            changes[THREAT] = -odds * self._attacks[sim.units["type"][fallen]].sum()
+            changes[THREAT] = -odds * self._threats[sim.units["type"][fallen]].sum()
             changes[[KILLS, UNITS, DEFENSE]] = odds * len(fallen), odds - 1, (odds - 1) * strength
         elif verb is Verb.CONQUER:
             self._of_conquest(town, changes)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from freeciv_lite.domain.terms import UNIT
 from freeciv_lite.sim import cities, state, suppose
-from freeciv_lite.sim.sampling import UNIT_REACH_SQ, strengths
+from freeciv_lite.sim.sampling import UNIT_REACH_SQ, threats
 from freeciv_lite.sim.simulation import Rows, Simulation, rows
 from freeciv_lite.sim.state import MAX_CITY_RADIUS_SQ, N_OUTPUTS, NOBODY, blank
 from reasoner.sample import Entity
@@ -77,12 +77,12 @@ class WhatIf:
         )
 
     def threat(self, tiles: NDArray[np.integer]) -> Array:
-        """Return for each tile the attack strength of the enemies in sight nearby."""
+        """Return for each tile the threat of the enemies in sight nearby."""
         sim = self.sim
         if self._seen[0] != sim.turn:
             attackers = sim.attackers_in_sight(self.me)
             near = sim.around[sim.units["tile"][attackers], : sim.rules["within"][UNIT_REACH_SQ]]
-            attacks = strengths(sim, "attack")[sim.units["type"][attackers]].repeat(near.shape[1])
+            attacks = threats(sim)[sim.units["type"][attackers]].repeat(near.shape[1])
             self._seen = sim.turn, np.bincount(near.ravel() + 1, attacks, len(sim.tiles) + 1)[1:].astype(float)
         return self._seen[1][tiles]
 

@@ -42,6 +42,7 @@ from reasoner.domain import Domain, Term
 from reasoner.sample import Sample, Table
 
 UNIT_REACH_SQ, CITY_REACH_SQ = 18, 36  # the squared distances within which an enemy's unit and city are a threat
+SHIP_THREAT = 2  # at most. A ship takes no city, and more defenders would only be more for it to kill
 _SUMMED = {f"{kind.name.lower().replace('_', ' ')} effect": kind for kind in Effect}
 _CONTENTING = ("allowance", "make_content", "force_content", "make_happy", "martial_law")
 
@@ -73,6 +74,13 @@ def strengths(sim: Simulation, field: str) -> NDArray[np.float64]:
     """Return the strength in "attack" or "defense" of a green unit of each type."""
     types = sim.rules["unit_types"]
     return np.asarray(types[field] * types["hp"] * types["firepower"] / terms.STAMINA)
+
+
+def threats(sim: Simulation) -> NDArray[np.float64]:
+    """Return how much a green unit of each type threatens a city."""
+    attacks, ships = strengths(sim, "attack"), np.flatnonzero(sim.tables.is_ship)
+    attacks[ships] = attacks[ships].clip(max=SHIP_THREAT)
+    return attacks
 
 
 class Sampler:
@@ -137,9 +145,9 @@ class Sampler:
             terms.OCCUPIES.name: _paired(known.searchsorted(places))[:, ::-1],
         }
 
-    def _strength(self, units: Rows, field: str) -> Any:
+    def _strength(self, units: Rows, when_green: NDArray[np.float64]) -> Any:
         types, kinds = self.sim.rules["unit_types"], self.sim.units["type"][units]
-        return strengths(self.sim, field)[kinds] * types["power"][kinds, self.sim.units["veteran"][units]] / 100
+        return when_green[kinds] * types["power"][kinds, self.sim.units["veteran"][units]] / 100
 
     def _survey(self, known: Rows) -> None:
         """Bring the land's figures up to date on and beside the tiles that changed, or everywhere in a new era."""
@@ -177,7 +185,7 @@ class Sampler:
         sheet[Flag.ENEMY_CITY][sites] = sim.hostile(self.me, sim.cities["owner"][spotted])
         places = known.searchsorted(sim.units["tile"][enemies])
         sheet[Flag.ENEMY][places] = 1
-        np.maximum.at(sheet[Tile.ENEMY_DEFENSE], places, self._strength(enemies, "defense"))
+        np.maximum.at(sheet[Tile.ENEMY_DEFENSE], places, self._strength(enemies, strengths(self.sim, "defense")))
         return sheet
 
     def _units(self, mine: Rows) -> Sheet:
@@ -185,8 +193,10 @@ class Sampler:
         kinds, activity = field["type"][mine], field["activity"][mine]
         housed = types["can_fortify"][kinds] & (self.sim.tiles["city"][field["tile"][mine]] != NOBODY)
         sheet[Flag.FORTIFIED] = fortified = activity >= FORTIFYING
-        sheet[Unit.ATTACK] = self._strength(mine, "attack")
-        sheet[Unit.DEFENSE] = self._strength(mine, "defense") * (1 + terms.FORTIFY_BONUS * (fortified | housed))
+        sheet[Unit.ATTACK] = self._strength(mine, strengths(self.sim, "attack"))
+        sheet[Unit.DEFENSE] = self._strength(mine, strengths(self.sim, "defense")) * (
+            1 + terms.FORTIFY_BONUS * (fortified | housed)
+        )
         sheet[Unit.RANK] = field["veteran"][mine]
         if len(mine):
             sheet.run(self._sums[UNIT], np.array([self._of_unit_type(kind) for kind in kinds.tolist()]))
@@ -220,7 +230,7 @@ class Sampler:
         sheet[Flag.ON_BORDER] = self._felt(town["tile"], foreign, np.ones(len(foreign)), CITY_REACH_SQ) > 0
         strongholds = sim.cities["tile"][strongholds[sim.hostile(self.me, sim.cities["owner"][strongholds])]]
         sheet[City.THREAT] = self._felt(
-            town["tile"], sim.units["tile"][enemies], self._strength(enemies, "attack"), UNIT_REACH_SQ
+            town["tile"], sim.units["tile"][enemies], self._strength(enemies, threats(sim)), UNIT_REACH_SQ
         )
         sheet[City.THREAT] += self._felt(town["tile"], strongholds, np.ones(len(strongholds)), CITY_REACH_SQ)
         return sheet

@@ -9,6 +9,7 @@ from freeciv_lite.domain.terms import Player
 from freeciv_lite.ruleset.paths import BUNDLED
 from freeciv_lite.scripts.instructor import Instructor
 from freeciv_lite.sim import cities
+from freeciv_lite.sim.sampling import strengths, threats
 from freeciv_lite.sim.state import NOBODY
 from kb.errors import InputError
 from reasoner.episode import PlayerSpec, seat, turns
@@ -142,6 +143,12 @@ def test_where_settlers_cost_two_citizens_it_expands_at_once_and_soon_leaves_its
     assert stats["cities"] >= 14 and stats["government"] != "Despotism"
 
 
+def test_a_warship_is_less_of_a_threat_to_a_city_than_a_soldier_as_strong(freeciv_data):
+    sim = learned(freeciv_data / "classic").game.start(0, 1, 10, {}).sim
+    kinds = [next(unit.id for unit in sim.ruleset.units if unit.name == name) for name in ("Frigate", "Knights")]
+    assert strengths(sim, "attack")[kinds].tolist() == [8, 4] and threats(sim)[kinds].tolist() == [2, 4]
+
+
 def test_an_empty_city_is_easy_prey_only_for_the_units_that_are_near():
     players = seated(learned(BUNDLED), 200, {})
     played(players, 20)
@@ -156,8 +163,8 @@ def test_an_empty_city_is_easy_prey_only_for_the_units_that_are_near():
     sim.cities["known"] |= 1
     sim.renew_sight()
     contests = match.contests()
-    strengths = match.strengths(contests.only(np.flatnonzero(contests.sites == tile).tolist()))
-    assert strengths[Entity("unit", near)] > 5 * strengths[Entity("unit", far)] > 0
+    against = match.strengths(contests.only(np.flatnonzero(contests.sites == tile).tolist()))
+    assert against[Entity("unit", near)] > 5 * against[Entity("unit", far)] > 0
 
 
 def test_a_nation_that_has_lost_its_cities_is_hunted_down():
