@@ -27,6 +27,7 @@ from reasoner.players.kinds import PREVIEWS
 from reasoner.players.plan_values import PlanValues
 from reasoner.players.plans import Plans
 from reasoner.players.projects import Project, Projects
+from reasoner.players.purchases import Purchases
 from reasoner.players.rational import Assignment, Rational
 from reasoner.players.shortages import Shortages
 from reasoner.players.supplies import Supplies
@@ -63,7 +64,7 @@ class Reflective(Rational):
         self.valuation = Valuation(self.effects, self.prerequisites, self.explainer)
         self.supplies, self.hazards = Supplies(self.effects), Hazards(self.effects)
         self.appraiser = Appraiser(self.effects, self.valuation, self.supplies, self.hazards)
-        self.projects = Projects(self.appraiser, self.appraise)
+        self.projects, self.purchases = Projects(self.appraiser, self.appraise), Purchases(self.appraiser)
         self.expectations = Expectations(self.network, self.hazards.kinds)
         self.orders = self.valuation.orders
         self.wish_prices = self.obedience and WishPrices(self.obedience.wishes, self.network, self.obedience.direct)
@@ -196,21 +197,21 @@ class Reflective(Rational):
         if is_paced := bool(self.effects.costs[candidates.types].any()):
             self.planned_jobs.pop(actor, None)
         appraisal = self.appraise(actor, candidates)
-        if self._prices_growth(actor, appraisal):
+        if self.purchases.prices_growth(actor, appraisal):
             self.valuation.update(self.supplies.kept)
             appraisal = self.appraise(actor, candidates)
         if actor.type == self.match.domain.me:
             appraisal = appraisal._replace(forgone=self._opportunity_costs(appraisal))
         values, self._predicted = appraisal.values, appraisal.prediction
         projects = self._begin_projects(actor, candidates, appraisal, values)
-        refusals = self._refusals(actor, appraisal, payments := self._payments(appraisal))
+        refusals = self._refusals(actor, appraisal, payments := self.purchases.payments(appraisal))
         if self.previews and actor.type == self.match.domain.me:
             refusals |= self.transitions.refusals(appraisal.prediction, values)
         for row in refusals:
             values[row] = min(values[row], 0)
         values[np.abs(values) < NEGLIGIBLE] = 0
         if payments and payments[0][0] not in refusals:
-            self._note_purchase(actor, appraisal, *payments[0])
+            self.purchases.note_payment(actor, appraisal, *payments[0])
         self._weighed = weighed = Weighed(appraisal, projects, values)
         must_choose = is_paced or not self.previews or actor.type in self.agenda.assigned
         if must_choose and values.max() <= 0:
@@ -309,25 +310,6 @@ class Reflective(Rational):
                 refusals[row] = f"it would leave less {stock.phrase} than the {owed:g} that one turn takes from it"
         return refusals
 
-    def _payments(self, appraisal: Appraisal) -> list[tuple[int, int]]:
-        """Return each candidate and effect that is previewed to spend one of the player's own stocks on the spot."""
-        prediction = appraisal.prediction
-        if not (self.previews and (at_once := prediction.turns == 0).any()):
-            return []
-        rows, columns = (
-            self.valuation.is_mine[prediction.terms] & (prediction.changes < 0) & at_once[:, None]
-        ).nonzero()
-        return list(zip(rows.tolist(), columns.tolist(), strict=True))
-
-    def _note_purchase(self, actor: Entity, appraisal: Appraisal, row: int, column: int) -> None:
-        """Note what a payment would get for the player's stock, whether or not it is made."""
-        prediction, tuned = appraisal.prediction.only([row]), self.parameters
-        stock, amount = int(prediction.terms[0, column]), -float(prediction.changes[0, column]) / tuned.purchase_credit
-        uses = (Use(prediction.without(stock), tuned.period),)
-        self.valuation.record(
-            self.network.terms[stock], Offer(self.match.turn, amount, int(prediction.types[0]), uses, actor)
-        )
-
     def _opportunity_costs(self, appraisal: Appraisal) -> Array:
         """Return for my own actions the builds that each makes obsolete, and the gain that a planned switch ends."""
         types, kinds = appraisal.prediction.types, self.actions.types
@@ -385,7 +367,7 @@ class Reflective(Rational):
         if job := appraisal.jobs.get(row):
             self.planned_jobs[actor] = job
             uses.append(job.use._replace(start=turns / 2, maker=action))
-            if left := self._credit_other_costs(actor, action, uses[-1]):
+            if left := self.purchases.credit_other_costs(actor, action, uses[-1]):
                 uses = [uses[-1].share(left)]
         offer = Offer(turn, cost, action, tuple(uses), actor)
         self.orders[actor] = Order(action, self._due(action, int(turns)), offer)
@@ -402,28 +384,6 @@ class Reflective(Rational):
         if self.supplies.needs_two[action]:
             turns = max(0, min(turns, self.valuation.turns_left - tuned.turns(tuned.last_call)))
         return self.match.turn + turns
-
-    def _credit_other_costs(self, actor: Entity, action: int, use: Use) -> float | None:
-        """Price each further thing that an action uses up by a share of what it brings, and return the share left."""
-        left, share = None, self.supplies.share(actor, action)
-        for term, amount in self.actions.types[action].costs:
-            if term != self.effects.paced[action][0] and term in self.network.index:
-                self.valuation.record(term, Offer(self.match.turn, amount, action, (use.share(share),), actor))
-                left = 1 - share
-        return left
-
-    def _prices_growth(self, actor: Entity, appraisal: Appraisal) -> bool:
-        """Give the second cost of an order its first price, whether or not that is chosen, and tell if it did.
-
-        Until then nothing shows that growth compounds, so the order that would show it might never be chosen.
-        """
-        for row, job in appraisal.jobs.items():
-            action = int(appraisal.prediction.types[row])
-            if (cost := self.supplies.second_costs.get(action)) and not self.valuation.is_priced(cost[0]):
-                start = float(appraisal.prediction.turns[row]) / 2
-                self._credit_other_costs(actor, action, job.use._replace(start=start, maker=action))
-                return True
-        return False
 
     def _chase_orders(self) -> None:
         """Decide again where an order is overdue, or is my own and was given before any purchase had set a price."""
