@@ -57,6 +57,7 @@ class Obedience:
         }
         self._bound_for: dict[Entity, int] = {}  # by actor: the action that it has set out for
         self._urged: dict[int, Urge] = {}  # by row of the latest ranking
+        self._kept_for: dict[int, Progress] = {}  # by way to hasten an order: a wish whose order would be late
 
     def look_ahead(self) -> None:
         """Forget the orders of actors that have gone, and bar what there is no longer time for."""
@@ -64,6 +65,13 @@ class Obedience:
         self.orders = {actor: action for actor, action in self.orders.items() if self.state.row(actor) is not None}
         self.wishes.too_late = {term: why for progress in current for term, why in self._too_late(progress)}
         self.wishes.ordered.clear()
+        self._kept_for = {
+            hastener: progress
+            for progress in current
+            for actor, action in self.orders.items()
+            if progress.wish.each == actor.type and self.means[progress].get(action, 0) * self._gap(progress, actor) > 0
+            for hastener in self._hasteners(progress, actor, np.inf)
+        }
 
     def begin_turn(self) -> None:
         """Reopen the decisions whose standing choice a wish now bars, or has to give way."""
@@ -88,6 +96,9 @@ class Obedience:
     def obeyed(self, actor: Entity, candidates: Candidates, ranking: Ranking, changes: Changes) -> Ranking:
         """Return a ranking in which what would break a wish has no value, and what one calls for has the most."""
         values, refusals = ranking.values.astype(float), dict(self._refusals(actor, candidates, changes))
+        for row, action in enumerate(candidates.types.tolist()):
+            if (progress := self._kept_for.get(action)) and self.orders.get(actor) not in self.means[progress]:
+                refusals[row] = f'what it would spend is kept for "{progress.goal.name}", which would be late'
         values[list(refusals)] = np.minimum(values[list(refusals)], 0)
         refusals = {**ranking.refusals, **refusals}
         refusals |= self._held_back(actor, candidates, values)
@@ -162,7 +173,8 @@ class Obedience:
                         )
             if is_own and self.orders.get(actor) in means:
                 way = self._way(progress, self.orders[actor])
-                urges |= {action: Urge(progress, way, True) for action in self._hasteners(progress, actor)}
+                hasteners = self._hasteners(progress, actor, self.parameters.turns(self.parameters.soon))
+                urges |= {action: Urge(progress, way, True) for action in hasteners}
             if not ready:
                 urges = dict(self._first_steps(progress, actor, means, is_pressing)) | urges
         return urges
@@ -217,11 +229,14 @@ class Obedience:
         can_wait = wish.kind == "achieve" and bool(wish.each) and progress.due != 0
         return not can_wait or is_last_call or age >= tuned.turns(tuned.wish_patience), is_last_call
 
-    def _hasteners(self, progress: Progress, actor: Entity) -> Iterator[int]:
-        """Yield an actor's ways to fill the stock for its order at once, such as buying, if that would be too late."""
+    def _hasteners(self, progress: Progress, actor: Entity, within: float) -> Iterator[int]:
+        """Yield an actor's ways to fill the stock for its order at once, such as buying, if that would be too late.
+
+        There are none until the wish is due `within` some turns.
+        """
         tuned = self.parameters
         left = min(progress.due or np.inf, progress.until, self.match.last_turn or np.inf) - self.match.turn
-        for stock, amount in self.actions.types[self.orders[actor]].costs if left < tuned.turns(tuned.soon) else ():
+        for stock, amount in self.actions.types[self.orders[actor]].costs if left < within else ():
             if inflow := self.actions.inflows.get(stock):
                 held, pace = (self.state.value(term, actor) or 0.0 for term in (stock, inflow))
                 if held + pace * (left - tuned.grace * tuned.period) < amount:

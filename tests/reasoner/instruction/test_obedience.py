@@ -100,6 +100,8 @@ def test_sentries_stay_while_a_campaign_calls_up_the_rest(pupil):
 def test_an_order_that_would_be_late_for_a_wish_is_bought(pupil):
     _, decisions = played(pupil, "a Granary in every city by turn 25", turns=25)
     assert any('you said "a Granary in every city by turn 25"' in one.purpose for one in taking(decisions, "buy"))
+    ordered = taking(decisions, "build Granary")[0].turn
+    assert all(one.action == "buy Granary" for one in taking(decisions, "buy") if ordered < one.turn < 20)
 
 
 def test_using_up_a_unit_for_its_job_is_no_loss(pupil):
