@@ -96,9 +96,6 @@ class Obedience:
     def obeyed(self, actor: Entity, candidates: Candidates, ranking: Ranking, changes: Changes) -> Ranking:
         """Return a ranking in which what would break a wish has no value, and what one calls for has the most."""
         values, refusals = ranking.values.astype(float), dict(self._refusals(actor, candidates, changes))
-        for row, action in enumerate(candidates.types.tolist()):
-            if (progress := self._kept_for.get(action)) and self.orders.get(actor) not in self.means[progress]:
-                refusals[row] = f'what it would spend is kept for "{progress.goal.name}", which would be late'
         values[list(refusals)] = np.minimum(values[list(refusals)], 0)
         refusals = {**ranking.refusals, **refusals}
         refusals |= self._held_back(actor, candidates, values)
@@ -338,7 +335,7 @@ class Obedience:
         ]
 
     def _refusals(self, actor: Entity, candidates: Candidates, changes: Changes) -> Iterator[tuple[int, str]]:
-        """Yield the candidates that would break a wish by their targets, by their measured changes, or by leaving."""
+        """Yield the candidates that would break a wish by their targets, measured changes, leaving or spending."""
         types, levels = candidates.types, self.state.seen_by(actor)
         if why := self.sentries.holds(actor):
             stays = self.sentries.stays[types] & (candidates.travel == 0)
@@ -373,6 +370,9 @@ class Obedience:
                     np.abs(np.clip(after, progress.least, progress.most) - after) > abs(progress.gap(level)) + 1e-6
                 )
                 yield from ((row, f'it would break the wish "{name}"') for row in np.flatnonzero(is_worse).tolist())
+        for row, action in enumerate(types.tolist()):
+            if (late := self._kept_for.get(action)) and self.orders.get(actor) not in self.means[late]:
+                yield row, f'what it would spend is kept for "{late.goal.name}", which would be late'
 
     def _must_change(self, actor: Entity, candidates: Candidates) -> bool:
         """Tell whether an actor that chose nothing would go on with an order that a wish rules out."""

@@ -143,9 +143,9 @@ class Voyages:
     def _by_a_new_one(self, actor: Entity, is_alone: bool) -> float:
         """Return the turns in which a carrier made for a passenger would land it, while there is hope of one."""
         passage, patience = self.passages[actor], self.patience
-        yards = self.sea.yards(actor)[: int(self.match.turn < passage.decision.turn + MAKING * patience)]
-        turns = min((self.sea.passage(actor, yard, passage.target) for yard in yards), default=np.inf)
-        return turns + (MAKING + TOGETHER * is_alone) * patience
+        if self.match.turn >= passage.decision.turn + MAKING * patience or not (yards := self.sea.yards(actor)):
+            return np.inf
+        return self.sea.passage(actor, yards[0], passage.target) + (MAKING + TOGETHER * is_alone) * patience
 
     def _board(self, carrier: Entity, voyage: Voyage) -> Iterator[Decision]:
         """Bring a carrier and its passengers together. It leaves when all are aboard, or will wait no longer."""
