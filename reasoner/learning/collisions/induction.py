@@ -234,17 +234,17 @@ class Induction:
             yield from (ending(won, condition, source, conditions if won else ()) for condition in conditions)
 
     def _final_conditions(self, won: bool, total: int) -> list[Condition]:
-        """Return the counts that ran out in nearly all such endings, or else one that always reached a value.
+        """Return the counts that ran out in nearly all such endings, or else one that always reached or passed a value.
 
         What has also held in a game that went on cannot end it alone. For a win it may be one of several counts that
         must all run out, and the others are then those that no win has left any of.
         """
         kinds = len(self.kinds)
         ends, ranges = self.evidence.ends[int(won), :kinds], self.evidence.ranges[:kinds]
-        steady = (ends["times"] > 0.05 * total) & (ends["lowest"] == ends["highest"])
+        decisive = ends["times"] > 0.05 * total
         mine = sorted(self.amounts.shots | self.amounts.avatars)
-        steady[mine] = False
-        decisive = steady.copy()
+        decisive[mine] = False
+        steady = decisive & (ends["lowest"] == ends["highest"])
         decisive[:, ROSE] &= ends["lowest"][:, ROSE] > ranges[:, ROSE]
         decisive[:, FELL] &= ends["highest"][:, FELL] < ranges[:, FELL]
         if (conditions := self._reached(ends, decisive, total)) or not won:
@@ -263,7 +263,9 @@ class Induction:
         if ends["times"][emptied, FELL].sum() >= max(1, 0.8 * total):
             return [at_most(self.amounts.terms[at], 0) for at in emptied]
         return [
-            (at_most if direction == FELL else at_least)(self.amounts.terms[at], float(ends[at, direction][1]))
+            at_most(self.amounts.terms[at], float(ends["highest"][at, FELL]))
+            if direction == FELL
+            else at_least(self.amounts.terms[at], float(ends["lowest"][at, ROSE]))
             for at, direction in np.argwhere(candidates & (ends["times"] >= 0.9 * total)).tolist()[:1]
         ]
 

@@ -4,7 +4,19 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from reasoner.arcade.vocabulary import ME, TOUCHES, WON, Change, SpriteTypes, at_most, caused, ending, number
+from reasoner.arcade.vocabulary import (
+    LOST,
+    ME,
+    TOUCHES,
+    WON,
+    Change,
+    SpriteTypes,
+    at_least,
+    at_most,
+    caused,
+    ending,
+    number,
+)
 from reasoner.domain import Influence, Source, Term
 from reasoner.game import Knowledge
 from reasoner.learning.collisions.evidence import PAIR
@@ -123,3 +135,15 @@ def test_a_narrow_search_guesses_only_at_things_never_touched():
     lattice.influences = [untouched, Influence("likelihood", number("pear"), WON, -1, SEEN)]
     assert len(lattice.knowledge().model.questions) == 2
     assert lattice.knowledge(narrow=True).model.questions == (untouched,)
+
+
+def test_a_count_that_sometimes_leaps_past_its_limit_is_still_found_to_end_the_game(agent, write_game):
+    """One step bakes one loaf or two, by the oven that the avatar enters."""
+    rules = {
+        "fruit avatar > killSprite": "oven avatar > transformTo stype=loaf",
+        "SpriteCounter stype=fruit limit=0 win=True": "SpriteCounterMore stype=loaf limit=1 win=False",
+        "o > oven": "o > oven\n        O > oven oven",
+    }
+    game = write_game(KITCHEN, "wwwwwww\nwo.A.Ow\nwwwwwww", rules)
+    ways = {way for link in agent.goals(game, settings=HIDDEN).lattice.links for way in link.evidence}
+    assert [way.conditions for way in ways if way.effect == LOST] == [(at_least(number("loaf"), 1),)]
