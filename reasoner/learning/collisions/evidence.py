@@ -15,6 +15,7 @@ from reasoner.search.spatial import THING, Arena, Records
 
 MOST_PAIRS = 255
 STOCKS = 32  # larger stocks of a resource are counted with the last of these
+LEVELS = 64  # larger values of an amount are counted with this one
 ROSE, FELL = 0, 1
 STAYED, VANISHED = 0, 1
 SHOWN, SIGHTED = 0, 1  # a collision is reported or follows from a push; or one thing vanished near the other
@@ -56,6 +57,7 @@ class Evidence(NamedTuple):
     trials: Records  # by pair, resource and the stock held before
     ends: Records  # by loss or win, amount, and ROSE or FELL: where it stood when it changed in the last step
     ranges: NDArray[np.float64]  # by amount, and ROSE or FELL: the furthest that it has gone with the game going on
+    survived: NDArray[np.bool_]  # by amount and value, up to `LEVELS`: whether the game has gone on there
     left_at_wins: NDArray[np.float64]  # by amount: the most that any win has left
     births: NDArray[np.int64]  # by two kinds: how often a new one of the first lay in a cell with one of the second
     looks: NDArray[np.int64]  # by kind, and STAYED or VANISHED: at the surroundings of such a thing
@@ -74,6 +76,7 @@ def new_evidence(arena: Arena, amounts: int, kept: bool) -> Evidence:
         np.zeros((pairs, len(arena.resources), STOCKS), TRIAL),
         np.zeros((2, amounts, 2), END),
         np.tile([-np.inf, np.inf], (amounts, 1)),
+        np.zeros((amounts, LEVELS + 1), np.bool_),
         np.zeros(amounts),
         np.zeros((kinds, kinds), np.int64),
         np.zeros((kinds, 2), np.int64),
@@ -100,6 +103,7 @@ def note_step(evidence: Evidence, features: StateFeatures, terrain: Terrain, ori
     for at in range(len(features.amounts) if summary.outcome == ONGOING else 0):
         evidence.ranges[at, ROSE] = max(evidence.ranges[at, ROSE], features.amounts[at])
         evidence.ranges[at, FELL] = min(evidence.ranges[at, FELL], features.amounts[at])
+        evidence.survived[at, min(max(int(features.amounts[at]), 0), LEVELS)] = True
 
 
 @inner

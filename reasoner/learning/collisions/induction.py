@@ -32,6 +32,7 @@ from reasoner.domain import IS, Condition, Influence, Source, Term
 from reasoner.learning.collisions.evidence import (
     BACKGROUND,
     FELL,
+    LEVELS,
     MOST_BIRTHS,
     ROSE,
     SHOWN,
@@ -236,8 +237,9 @@ class Induction:
     def _final_conditions(self, won: bool, total: int) -> list[Condition]:
         """Return the counts that ran out in nearly all such endings, or else one that always reached or passed a value.
 
-        What has also held in a game that went on cannot end it alone. For a win it may be one of several counts that
-        must all run out, and the others are then those that no win has left any of.
+        A game may end only at the very value, and go on after a rare leap past it. What has also held in a game that
+        went on cannot end it alone. For a win it may be one of several counts that must all run out, and the others
+        are then those that no win has left any of.
         """
         kinds = len(self.kinds)
         ends, ranges = self.evidence.ends[int(won), :kinds], self.evidence.ranges[:kinds]
@@ -247,6 +249,8 @@ class Induction:
         steady = decisive & (ends["lowest"] == ends["highest"])
         decisive[:, ROSE] &= ends["lowest"][:, ROSE] > ranges[:, ROSE]
         decisive[:, FELL] &= ends["highest"][:, FELL] < ranges[:, FELL]
+        values = ends["lowest"].clip(0, LEVELS).astype(int)
+        decisive |= steady & ~np.take_along_axis(self.evidence.survived[:kinds], values, axis=1)
         if (conditions := self._reached(ends, decisive, total)) or not won:
             return conditions
         conditions = self._reached(ends, steady, total)

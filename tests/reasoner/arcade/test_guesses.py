@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pytest
 
 from reasoner.arcade.vocabulary import (
     LOST,
@@ -137,11 +138,14 @@ def test_a_narrow_search_guesses_only_at_things_never_touched():
     assert lattice.knowledge(narrow=True).model.questions == (untouched,)
 
 
-def test_a_count_that_sometimes_leaps_past_its_limit_is_still_found_to_end_the_game(agent, write_game):
+@pytest.mark.parametrize(
+    "counter", ["SpriteCounterMore stype=loaf", "MultiSpriteCounter stype1=loaf"], ids=["from there on", "only there"]
+)
+def test_a_count_that_sometimes_leaps_past_its_limit_is_still_found_to_end_the_game(agent, write_game, counter):
     """One step bakes one loaf or two, by the oven that the avatar enters."""
     rules = {
         "fruit avatar > killSprite": "oven avatar > transformTo stype=loaf",
-        "SpriteCounter stype=fruit limit=0 win=True": "SpriteCounterMore stype=loaf limit=1 win=False",
+        "SpriteCounter stype=fruit limit=0 win=True": f"{counter} limit=1 win=False",
         "o > oven": "o > oven\n        O > oven oven",
     }
     game = write_game(KITCHEN, "wwwwwww\nwo.A.Ow\nwwwwwww", rules)
