@@ -69,9 +69,14 @@ def test_it_walks_around_the_spawners_of_deadly_things(write_game, play):
 
 
 def test_with_the_rules_hidden_it_finds_where_things_come_from(agent, write_game):
-    found = influences(agent, write_game(POND, POND_LEVEL))
-    assert "lair count adds each turn to pike count" in found
-    assert "well count adds each turn to pike count" not in found
+    """Pearls give only points, so no goal counts them, and their source is in the model but not in the lattice."""
+    game = write_game(POND, POND_LEVEL)
+    assert "lair count adds each turn to pike count" in influences(agent, game)
+    model = agent.goals(game, settings={"rules": "hidden"}).store.model
+    assert {str(way) for way in model.influences if way.kind == "direct"} == {
+        "lair count adds each turn to pike count",
+        "well count adds each turn to pearl count",
+    }
 
 
 def test_with_the_rules_hidden_it_collects_what_it_could_shoot_for_more_points(agent, write_game, play):
