@@ -61,17 +61,28 @@ def budget_of(table, options):
 
 
 def practice(lab, options):
-    settings, lost = budget_of("grid", options) | MODES["hidden"], [0, 0]
-    games = list(published(options.shared))[:: options.every]
-    for game in games:
-        path = game_named(lab, game)
-        for practised in range(2):
-            if practised:
-                lab.agent.learn(path, practice=3, settings=MODES["hidden"])
-            outcome = lab.agent.play(path, level=4, seed=options.seed, settings=settings).outcome
-            lost[practised] += outcome != "win"
-            print("practice", practised, game, outcome, sep="\t", file=sys.stderr, flush=True)
-    return Table(f"losses on level 4 with {settings}", ["games", "no practice", "practice"], [[len(games), *lost]])
+    """Play level 4 under one seed without and with practice and, where either loses, with the rules read."""
+    budget, games = budget_of("grid", options), list(published(options.shared))
+
+    def loses(game, label, mode):
+        episode = lab.agent.play(game_named(lab, game), level=4, seed=options.seed, settings=budget | MODES[mode])
+        print("practice", label, game, episode.outcome, episode.steps, sep="\t", file=sys.stderr, flush=True)
+        return episode.outcome != "win"
+
+    lost = {}
+    for game in games[:: options.every]:
+        before = loses(game, "without", "hidden")
+        lab.agent.learn(game_named(lab, game), practice=3, settings=MODES["hidden"])
+        after = loses(game, "with", "hidden")
+        read = (before or after) and loses(game, "read", "read")
+        lost[game] = before, before and read, after, after and read
+    groups = {"all": list(lost), "set aside": [game for game in set_aside(games) if game in lost]}
+    rows = [
+        [name, len(group), *(sum(lost[game][at] for game in group) for at in range(4))]
+        for name, group in groups.items()
+    ]
+    columns = ["games", "number", "no practice", "and with rules read", "practice", "and with rules read"]
+    return Table(f"losses on level 4 with the rules hidden and {budget}", columns, rows)
 
 
 def others(lab, options):
