@@ -111,7 +111,8 @@ def _doing(sim: Simulation, unit: int, name: Callable[[Entity], str]) -> str:
     if record["goal"] != NOBODY:
         return f"going to {name(Entity(TILE, int(record['goal'])))}"
     if record["activity"] == WORKING and record["job"] != NOBODY:
-        return f"making {sim.ruleset.extras[record['job']].name}" if record["job"] < len(sim.ruleset.extras) else ""
+        jobs = [*(f"making {extra.name}" for extra in sim.ruleset.extras), "cultivating"]
+        return jobs[record["job"]] if record["job"] < len(jobs) else ""
     return "exploring" if record["exploring"] else "fortified" * bool(record["activity"] == FORTIFIED)
 
 

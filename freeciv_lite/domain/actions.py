@@ -5,10 +5,11 @@ from enum import IntEnum
 from itertools import permutations
 from typing import NamedTuple
 
-from freeciv_lite.domain.prerequisites import allowed, ships, tech_needs
+from freeciv_lite.domain.prerequisites import allowed, cultivable, ships, tech_needs
 from freeciv_lite.domain.requirements import preconditions, units_meeting
 from freeciv_lite.domain.terms import (
     CITY,
+    CULTIVATE,
     LAUNCH,
     PLAYER,
     RATES,
@@ -50,7 +51,7 @@ class Verb(IntEnum):
     GO_TO = 11
     EXPLORE = 12
     FOUND_CITY = 13
-    MAKE = 14
+    MAKE = 14  # its id is an extra's; one past the last stands for cultivating
     JOIN_CITY = 15
     TRADE = 16
     HELP_BUILD = 17
@@ -92,6 +93,7 @@ def actions(words: Vocabulary) -> list[Entry]:
         *_launch(words),
         _favour(CELEBRATION),
         *_of_ships_and_upgrades(words),
+        _cultivation(words),
     )
     return [(order, kind) for order, kind in entries if all(need.terms for need in kind.preconditions)]
 
@@ -176,6 +178,13 @@ def _of_ships_and_upgrades(words: Vocabulary) -> Iterator[Entry]:
         tuple(words.unit_is[unit.id] for unit in able if unit.obsolete_by != NOTHING), source=source, passive=True
     )
     yield Order(Verb.UPGRADE), ActionType(UPGRADE, (outdated, *_holds(Player.TREASURY)))
+
+
+def _cultivation(words: Vocabulary) -> Entry:
+    ruleset = words.ruleset
+    workers = Condition(tuple(words.unit_is[unit.id] for unit in ruleset.units if "settlers" in unit.flags))
+    land = Condition(tuple(words.terrain[terrain.id] for terrain in cultivable(ruleset)), passive=True)
+    return Order(Verb.MAKE, len(ruleset.extras)), ActionType(CULTIVATE, (workers, land, *_holds(Flag.REACHED)), TILE)
 
 
 def _citizen_actions(words: Vocabulary) -> Iterator[Entry]:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from freeciv_lite.domain.requirements import units_meeting
 from freeciv_lite.domain.terms import CITY, PLAYER, UNIT, City, Player, Vocabulary, rule
-from freeciv_lite.ruleset.model import NOTHING, Building, Government, Requirements, Ruleset, UnitType
+from freeciv_lite.ruleset.model import NOTHING, Building, Government, Requirements, Ruleset, Terrain, UnitType
 from reasoner.domain import Condition, Influence, Source, Term
 
 ENABLERS = {  # by the verb of a unit's action: its name in the action enablers
@@ -42,6 +42,12 @@ def ships(ruleset: Ruleset) -> list[UnitType]:
     afloat = {kind for terrain in ruleset.terrains if terrain.is_ocean for kind in terrain.native_to}
     ashore = {kind for terrain in ruleset.terrains if not terrain.is_ocean for kind in terrain.native_to}
     return [unit for unit in ruleset.units if unit.buildable and unit.unit_class in afloat - ashore]
+
+
+def cultivable(ruleset: Ruleset) -> list[Terrain]:
+    """Return the terrains that workers can turn into others."""
+    is_allowed = any(effect.type == "irrig_tf_possible" and effect.value > 0 for effect in ruleset.effects)
+    return [terrain for terrain in ruleset.terrains if terrain.cultivate_result != NOTHING and is_allowed]
 
 
 def enabling(words: Vocabulary) -> Iterator[Influence]:

@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from freeciv_lite.domain.actions import FAVOURED, FAVOURS
 from freeciv_lite.domain.effects import TYPICAL_DISTANCE, Claim, by_terrain, claims
-from freeciv_lite.domain.prerequisites import enabling
+from freeciv_lite.domain.prerequisites import cultivable, enabling
 from freeciv_lite.domain.requirements import Case, conditions, preconditions
 from freeciv_lite.domain.terms import (
     CITY,
     CITY_UPKEEP,
+    CULTIVATE,
     FORTIFY_BONUS,
     LAUNCH,
     PLAYER,
@@ -34,7 +35,7 @@ from freeciv_lite.domain.terms import (
     rule,
 )
 from freeciv_lite.domain.victories import victories
-from freeciv_lite.ruleset.model import OUTPUTS, Effect, Extra, Road, Ruleset, UnitType
+from freeciv_lite.ruleset.model import OUTPUTS, Effect, Extra, Road, Ruleset, Terrain, UnitType
 from reasoner.domain import ActionType, Condition, Influence, InfluenceKind, Source, Term
 
 CELEBRATION = 0.03  # about how much one happy citizen adds to the chance of it
@@ -82,6 +83,7 @@ def stated_influences(words: Vocabulary, actions: Collection[ActionType]) -> tup
         *_of_limits(words, clauses),
         *_of_governors(),
         *_of_disbanding(words),
+        *_of_cultivating(words),
         *_of_spaceships(words),
         *victories(words),
         *_by_definition(words),
@@ -285,6 +287,24 @@ def _of_disbanding(words: Vocabulary) -> Iterator[Influence]:
         if any(enabler.action == "recycle unit" for enabler in words.ruleset.enablers):
             yield _plain("action", Term(UNIT, "disband"), City.SHIELD_STOCK, min(costs) / 2, source)
         yield _plain("action", Term(UNIT, "disband"), Player.UNITS, -1, source)
+
+
+def _of_cultivating(words: Vocabulary) -> Iterator[Influence]:
+    """Yield what a tile gains and loses with its terrain. Its food counts as irrigated, where it can be."""
+
+    def outputs(terrain: Terrain) -> tuple[int, int, int]:
+        food, shields, trade = terrain.output
+        return food + terrain.irrigation_food_incr * (terrain.irrigation_result == terrain.id), shields, trade
+
+    for old in cultivable(words.ruleset):
+        new = words.ruleset.terrains[old.cultivate_result]
+        key = "cultivate_result" if "cultivate_result" in old.places else "irrigation_result"
+        source, there = (
+            rule(old.place_of(key), f"{key} {new.name}"),
+            (Condition((words.terrain[old.id],), passive=True),),
+        )
+        for term, before, after in zip(filter(None, TILE_OUTPUT), outputs(old), outputs(new), strict=True):
+            yield _influence("action", CULTIVATE, Clause(Claim(term, after - before), there, source))
 
 
 def _of_spaceships(words: Vocabulary) -> Iterator[Influence]:

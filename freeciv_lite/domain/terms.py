@@ -32,7 +32,7 @@ class Player:
     LUXURY_RATE = Term(PLAYER, "luxury rate")
     RATE_LIMIT = Term(PLAYER, "rate limit")
     KNOWN_TILES = Term(PLAYER, "known tiles")
-    CITY_SITES = Term(PLAYER, "city sites")
+    CITY_SITES = Term(PLAYER, "city sites")  # the known ones near my cities, or anywhere before the first
     ENEMY_CITIES = Term(PLAYER, "enemy cities")  # the foreign ones that I know of
     RIVAL_SCORE = Term(PLAYER, "rival score")  # the highest among the nations that I have met
 
@@ -124,6 +124,7 @@ OF_SPACE = (SHIP_LAUNCHED, WINS_BY_SPACESHIP, SPACE_RACE, RIVAL_SHIP)
 LAUNCH = Term(PLAYER, "launch spaceship")
 SAIL = Term(UNIT, "sail")  # a ship's exploring
 UPGRADE = Term(UNIT, "upgrade")
+CULTIVATE = Term(UNIT, "cultivate")  # turning a terrain into another, as a swamp into grassland
 
 
 class Happening(StrEnum):

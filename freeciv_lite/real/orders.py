@@ -227,6 +227,8 @@ class Messenger:
         )
 
     def _make(self, unit: int, extra: int, _: int) -> bool:
+        if extra == len(self.sim.ruleset.extras):
+            return self._start(unit, "cultivate" if "cultivate" in self.version.activities else "irrigate", NOTHING)
         causes = self.sim.ruleset.extras[extra].causes
         return self._start(
             unit, next(ACTIVITY_OF_CAUSE[cause] for cause in ACTIVITY_OF_CAUSE if cause in causes), extra

@@ -41,6 +41,7 @@ class Effect(IntEnum):
     HP_REGEN_MIN = auto()
     IRRIGATION_PCT = auto()
     IRRIG_POSSIBLE = auto()
+    IRRIG_TF_POSSIBLE = auto()
     MAKE_CONTENT = auto()
     MAKE_CONTENT_MIL = auto()
     MAKE_CONTENT_MIL_PER = auto()

@@ -16,10 +16,11 @@ OLD = ("2.6", "3.0")
 FORMATS = (*OLD, "3.1", "3.2", FREECIV21)
 ALL_MOVES = 65_535
 
-# Work that an enabler allows is simulated as an effect that makes it possible, as format 3.0 has for the first two.
+# Work that an enabler allows is simulated as an effect that makes it possible, as format 3.0 has for the first three.
 EFFECT_OF_WORK = {
     "build irrigation": "irrig_possible",
     "build mine": "mining_possible",
+    "cultivate": "irrig_tf_possible",
     "build road": "road_possible",
     "build base": "base_possible",
 }

@@ -203,6 +203,8 @@ class Terrain(Named):
     mining_result: int
     mining_shield_incr: int
     mining_time: int
+    cultivate_result: int  # the terrain that cultivating turns it into, or NOTHING
+    cultivate_time: int
     native_to: frozenset[int]  # unit classes
     flags: frozenset[str]
     properties: dict[str, int]  # for map generation: "green", "mountainous", "ocean_depth", ...; absent means 0

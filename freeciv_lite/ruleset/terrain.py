@@ -19,6 +19,7 @@ def _terrain(names: Names, id: int, section: Section) -> Terrain:
     amounts = ("road_time", "base_time", "irrigation_food_incr", "mining_shield_incr")
     irrigation_result, irrigation_time = _work(names["terrain"], id, "irrigation")
     mining_result, mining_time = _work(names["terrain"], id, "mining")
+    cultivate_result, cultivate_time = _cultivation(names["terrain"], id)
     red, green, blue = (section.number(f"color.{channel}", 128, 0, 255) for channel in "rgb")
     return Terrain(
         **names["terrain"].identity(id, {key: section.number(key, 0, 0, MOST) for key in amounts}),
@@ -33,6 +34,8 @@ def _terrain(names: Names, id: int, section: Section) -> Terrain:
         irrigation_time=irrigation_time,
         mining_result=mining_result,
         mining_time=mining_time,
+        cultivate_result=cultivate_result,
+        cultivate_time=cultivate_time,
         native_to=frozenset(names["unitclass"].many(section, "native_to")),
         flags=names.flags(section, "terrainflag"),
         properties={name: section.number(f"property_{name}", 0) for name in PROPERTIES},
@@ -41,7 +44,7 @@ def _terrain(names: Names, id: int, section: Section) -> Terrain:
 
 
 def _work(terrains: Catalogue, id: int, work: str) -> tuple[int, int]:
-    """Return the result and the time of a work. Before format 3.1 it can change the terrain, which is not simulated."""
+    """Return the result and the time of a work that adds an extra. Before format 3.1 it can change the terrain."""
     section, key = terrains.sections[id], f"{work}_result"
     time = section.number(f"{work}_time", 0, 0, MOST)
     if key not in section:
@@ -50,6 +53,20 @@ def _work(terrains: Catalogue, id: int, work: str) -> tuple[int, int]:
     if result not in (id, NOTHING):
         section.disregard(key)
     return id if result == id else NOTHING, time
+
+
+def _cultivation(terrains: Catalogue, id: int) -> tuple[int, int]:
+    """Return the land that a terrain can be turned into, and the time. Before format 3.1, irrigating does that."""
+    section = terrains.sections[id]
+    work = "irrigation" if "irrigation_result" in section else "cultivate"
+    key, time = f"{work}_result", section.number(f"{work}_time", 0, 0, MOST)
+    result = id if section.word(key, "no") == "yes" else terrains.one(section, key)
+    if result in (id, NOTHING) or not time:
+        return NOTHING, 0
+    if any(terrains.sections[each].word("class") != "land" for each in (id, result)):
+        section.disregard(key)  # a change between land and sea is not simulated
+        return NOTHING, 0
+    return result, time
 
 
 def _yield(section: Section, pattern: str) -> Yield:

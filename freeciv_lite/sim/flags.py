@@ -59,6 +59,7 @@ EXTRA_FLAGS = {
     "opens_tile": "nativetile",
     "river": "river",
     "open_to_enemies": "unrestrictedinfra",
+    "goes_with_terrain": "terrchangeremoves",
 }
 RESTATED_EXTRA_FLAGS = ("noaggressive", "preventsotherroads", "requiresbridge")  # the loader makes keys of these
 TECH_FLAGS = {"bridges": "bridge", "brings_another": "bonus_tech"}
@@ -84,7 +85,7 @@ ROLES = {
     "later_barbarian": "barbariantech",
 }
 WORK_CAUSES = ("irrigation", "mine", "road", "base")
-CAUSES = {"is_hut": "hut"}
+CAUSES = {"is_hut": "hut", "irrigates": "irrigation"}
 
 ABILITIES = {  # the actions that enablers allow
     "founds": "found city",

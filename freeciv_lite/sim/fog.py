@@ -7,7 +7,7 @@ import numpy as np
 
 from freeciv_lite.sim.simulation import Rows, Simulation
 
-_REMEMBERED = ("extras", "owner", "worked_by", "crowded")
+_REMEMBERED = ("terrain", "resource", "extras", "owner", "worked_by", "crowded")
 
 
 def remember(sim: Simulation) -> None:

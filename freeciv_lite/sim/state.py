@@ -34,7 +34,8 @@ HAPPY, CONTENT, UNHAPPY, ANGRY = range(4)
 IDLE, WORKING, FORTIFYING, FORTIFIED = range(4)
 
 MAX_TYPES = 256  # techs, unit types and buildings, each
-MAX_TERRAINS, MAX_EXTRAS, MAX_CLASSES, MAX_SPECIALISTS, MAX_LEVELS = 96, 128, 32, 20, 20
+MAX_TERRAINS, MAX_CLASSES, MAX_SPECIALISTS, MAX_LEVELS = 96, 32, 20, 20
+MAX_EXTRAS = 128 + 1  # the place after a ruleset's last extra is for the job of cultivating
 MAX_REQUIREMENTS, MAX_TERMS, MAX_EFFECTS = 2048, 32768, 16384
 MAX_PLAYERS, MAX_ROUTES, MAX_CENTRES, MAX_SIZE = 62, 5, 8, 255
 MAX_RADIUS_SQ, MAX_CITY_RADIUS_SQ = 45, 26
@@ -87,11 +88,12 @@ REQUIREMENT = _record("kind reach value first last party counterpart", "present 
 
 EFFECT = _record("value start stop")
 TERRAIN = _record(
-    "move_cost defense_bonus irrigation_food mining_shield",
+    "move_cost defense_bonus irrigation_food mining_shield cultivated",  # cultivated: what it then becomes
     " ".join(["ocean", *TERRAIN_FLAGS]),
     output=_ints(N_TILE_OUTPUTS),
     road_pct=_ints(N_TILE_OUTPUTS),
     job_time=_ints(MAX_EXTRAS),  # turns of work for one move point a turn; 0 where the job cannot be done
+    keeps=_flags(MAX_EXTRAS),  # the extras that stay on a tile which is turned into this terrain
 )
 JOB = _record(
     "enabled_by move_cost defense_bonus peaceful_within",  # enabled_by: the effect that must be positive

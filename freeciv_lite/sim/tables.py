@@ -43,8 +43,8 @@ class Tables:
         self._conditions = Conditions(ruleset, self.rules, setup)
         span = self._conditions.span
         self._parameters()
-        self._terrains()
         self._jobs()
+        self._terrains()
         self._units()
         self._buildings()
         self._effects()
@@ -115,6 +115,7 @@ class Tables:
             _mark(self.rules["techs"][tech.id], flags.TECH_FLAGS, tech.flags)
 
     def _terrains(self) -> None:
+        extras = self.ruleset.extras
         for terrain in self.ruleset.terrains:
             row = self.rules["terrains"][terrain.id]
             _fill(
@@ -123,12 +124,16 @@ class Tables:
                 defense_bonus=terrain.defense_bonus,
                 irrigation_food=terrain.irrigation_food_incr,
                 mining_shield=terrain.mining_shield_incr,
+                cultivated=terrain.cultivate_result,
                 ocean=terrain.is_ocean,
                 output=terrain.output,
                 road_pct=terrain.road_incr_pct,
             )
             _mark(row, flags.TERRAIN_FLAGS, terrain.flags)
-            row["job_time"][: len(self.ruleset.extras)] = [_build_time(terrain, extra) for extra in self.ruleset.extras]
+            times = [_build_time(terrain, extra) for extra in extras]
+            row["job_time"][: len(extras) + 1] = *times, terrain.cultivate_time
+            row["keeps"][: len(extras)] = [_suits(terrain, extra) for extra in extras]
+            row["keeps"] &= ~self.rules["jobs"]["goes_with_terrain"]
 
     def _jobs(self) -> None:
         extras, jobs = self.ruleset.extras, self.rules["jobs"]
@@ -146,6 +151,7 @@ class Tables:
             if road := extra.road:
                 _fill(row, road_constant=road.incr_const, road_increment=road.incr, road_bonus=road.bonus_pct)
                 _fill(row, move_cost=road.move_cost, cardinal_only=road.cardinal_only)
+        jobs[len(extras)]["enabled_by"] = Effect.IRRIG_TF_POSSIBLE
         self._list_extras("roads", lambda extra: extra.road is not None)
         self._list_extras("native_extras", lambda extra: jobs[extra.id]["opens_tile"])
         self._list_extras("peaceful", lambda extra: extra.peaceful_within >= 0)
@@ -308,10 +314,17 @@ def _build_time(terrain: Terrain, extra: Extra) -> int:
     return (extra.build_time or time * extra.build_time_factor) if time and extra.buildable else 0
 
 
+def _suits(terrain: Terrain, extra: Extra) -> bool:
+    """Tell whether an extra can lie on a terrain, where it is a resource, a mine or irrigation."""
+    if extra.resource is not None:
+        return extra.id in terrain.resources
+    return extra.causes.isdisjoint({"irrigation", "mine"}) or _build_time(terrain, extra) > 0
+
+
 def _check_limits(ruleset: Ruleset) -> None:
     limits = dict.fromkeys(("techs", "units", "buildings"), state.MAX_TYPES) | {
         "terrains": state.MAX_TERRAINS,
-        "extras": state.MAX_EXTRAS,
+        "extras": state.MAX_EXTRAS - 1,
         "unit_classes": state.MAX_CLASSES,
         "specialists": state.MAX_SPECIALISTS,
     }

@@ -7,7 +7,7 @@ from freeciv_lite.sim import cities, huts
 from freeciv_lite.sim.movement import UNKNOWN, is_near_coast
 from freeciv_lite.sim.simulation import Simulation, about
 from freeciv_lite.sim.state import ACTIONS, FORTIFIED, FORTIFYING, IDLE, NOBODY, WORKING, Effect
-from freeciv_lite.sim.yields import time_job
+from freeciv_lite.sim.yields import complete_job, time_job
 
 
 def is_enabled(sim: Simulation, action: str, unit: int, tile: int) -> bool:
@@ -115,8 +115,8 @@ def _march(sim: Simulation, unit: int) -> None:
 
 
 def jobs(sim: Simulation, unit: int) -> list[int]:
-    """Return the extras that a unit could start to build where it stands."""
-    return [extra for extra in sim.tables.workable_extras if can_make(sim, unit, extra)]
+    """Return the jobs that a unit could start where it stands: building extras, and cultivating."""
+    return [job for job in (*sim.tables.workable_extras, len(sim.ruleset.extras)) if can_make(sim, unit, job)]
 
 
 def can_make(sim: Simulation, unit: int, extra: int) -> bool:
@@ -135,14 +135,13 @@ def make(sim: Simulation, unit: int, job: int) -> None:
 
 
 def finish_job(sim: Simulation, unit: int) -> None:
-    """Build the extra, in place of those that it conflicts with, and free all who worked on it."""
+    """Change the tile, and free all who worked on that job or on one that is no longer possible there."""
     job, tile = sim.units[unit]["job"], sim.units[unit]["tile"]
-    extras = sim.tiles[tile]["extras"]
-    extras &= ~sim.rules["jobs"][job]["conflicts"]
-    extras[job] = True
+    complete_job(sim.world, job, tile)
+    times = sim.rules["terrains"]["job_time"][sim.tiles["terrain"][tile]]
     for each in sim.units_on(tile):
         record = sim.units[each]
-        if record["activity"] == WORKING and record["job"] == job:
+        if record["activity"] == WORKING and (record["job"] == job or not times[record["job"]]):
             record["finished"] = False
             stop(sim, each)
             sim.report(record["owner"], Happening.UNIT_IDLE, UNIT, each)

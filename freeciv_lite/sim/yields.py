@@ -70,13 +70,28 @@ def time_job(w: World, u: int, job: int) -> int:
     rules, rule, unit = w.rules, w.rules.jobs[job], w.units[u]
     tile = w.tiles[unit.tile]
     time = rules.terrains[tile.terrain].job_time[job]
-    possible = time > 0 and not tile.extras[job]
+    possible = time > 0 and (tile.city == NOBODY if job == rules.n_extras else not tile.extras[job])
     for other in range(rules.n_extras * (possible & rule.needs_bridge & ~w.players[unit.owner].bridges)):
         possible &= ~(tile.extras[other] & rule.bridged_over[other])
     at = Scope(unit.owner, tile.city, unit.tile, unit.type, u, NOBODY, tile.owner, NOBODY)
     return (
         time if possible and holds(w, rule.reqs.start, rule.reqs.stop, at) and effect(w, rule.enabled_by, at) > 0 else 0
     )
+
+
+@kernel
+def complete_job(w: World, job: int, t: int) -> None:
+    """Put an extra on a tile, in place of those that it conflicts with; or cultivate the tile."""
+    rules, tile = w.rules, w.tiles[t]
+    if job == rules.n_extras:
+        tile.terrain = rules.terrains[tile.terrain].cultivated
+    for other in range(rules.n_extras):
+        stays = (
+            rules.terrains[tile.terrain].keeps[other] if job == rules.n_extras else ~rules.jobs[job].conflicts[other]
+        )
+        tile.extras[other] = (other == job) | (tile.extras[other] & stays)
+    if tile.resource != NOBODY and not tile.extras[tile.resource]:
+        tile.resource = NOBODY
 
 
 @kernel

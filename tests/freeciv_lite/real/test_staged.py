@@ -14,6 +14,7 @@ from freeciv_lite.real.packets import Packet
 from freeciv_lite.real.replica import ME
 from freeciv_lite.ruleset.paths import find_ruleset
 from freeciv_lite.sim.state import NOBODY
+from freeciv_lite.sim.yields import complete_job
 from reasoner.settings import with_defaults
 
 game_at = cache(lambda folder: Freeciv(folder, {}))
@@ -190,3 +191,22 @@ def test_a_spaceship_made_cheap_in_the_facts_is_built_launched_and_wins(each_ser
         while match.outcome is None:
             match.advance()
         assert (match.outcome, match.stats()["victory"]) == ("win", "space") and match.score > 100
+
+
+@pytest.mark.parametrize("name", ["riverlands", "classic"])
+def test_cultivating_takes_as_long_and_leaves_the_same_land_as_on_the_simulator(each_server, tmp_path, name):
+    with closing(Stage(tmp_path, name)) as stage:
+        match, sim, cultivate = stage.match, stage.sim, len(stage.sim.ruleset.extras)
+        rules = sim.rules["terrains"][sim.tiles["terrain"]]
+        times = np.where(stage.empty(ocean=False), rules["job_time"][:, cultivate], 0)
+        tile = int(np.lexsort((sim.tiles["resource"] == NOBODY, times, times == 0))[0])  # with a resource, if any has
+        worker = stage.unit(sim.ruleset.units[sim.rules["unit_types"]["worker"].argmax()].name, tile)
+        before = sim.tiles[tile].copy()
+        complete_job(sim.world, cultivate, tile)
+        expected, sim.tiles[tile] = sim.tiles[tile].copy(), before
+        assert match.order(Verb.MAKE, worker, cultivate, tile)
+        for _ in range(times[tile]):
+            assert sim.tiles["terrain"][tile] == before["terrain"]
+            match.advance()
+        assert sim.tiles["terrain"][tile] == expected["terrain"] != before["terrain"]
+        assert np.array_equal(sim.tiles["extras"][tile], expected["extras"])

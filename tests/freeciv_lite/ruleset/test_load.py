@@ -155,7 +155,7 @@ def test_format_3_2_has_its_own_actions_file_unit_requirements_and_cultivation(m
     assert [need.name for need in named(ruleset.units, "Scouts").reqs] == ["Law"]
     woods = named(ruleset.terrains, "Woods")
     assert woods.irrigation_result == NOTHING
-    assert {"cultivate_result", "cultivate_time"} <= {each.key for each in ruleset.unread}
+    assert (woods.cultivate_result, woods.cultivate_time) == (named(ruleset.terrains, "Steppe").id, 9)
     dig = ruleset.effects[-1]
     assert (dig.type, dig.reqs[0].name, dig.reqs[0].range) == ("mining_possible", "Hills", "local")
 

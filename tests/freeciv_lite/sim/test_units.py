@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from freeciv_lite.domain.actions import Verb
 from freeciv_lite.sim.state import NOBODY
 from kb.errors import InputError
 
@@ -97,6 +98,24 @@ def test_a_mine_replaces_irrigation(grass):
     grass.advance(10)
     assert np.flatnonzero(grass.sim.tiles[grass.at(5, 5)]["extras"]).tolist() == [grass.id("extras", "Mine")]
     assert grass.sim.tile_outputs(0, grass.at(5, 5)).tolist() == [[1, 2, 0]]  # three shields, less despotism's one
+
+
+def test_cultivating_changes_the_terrain_and_keeps_only_what_suits_the_new_one(grass):
+    cultivate, tile = len(grass.ruleset.extras), grass.sim.tiles[grass.at(5, 5)]
+    worker = grass.unit("Workers", 5, 5)
+    assert not grass.seats[0].order(Verb.MAKE, worker, cultivate, grass.at(5, 5))
+    grass.paint("Forest", (5, 5))
+    grass.lay("Road", (5, 5))
+    grass.lay("Silk", (5, 5))
+    tile["resource"] = grass.id("extras", "Silk")
+    assert grass.seats[0].order(Verb.MAKE, worker, cultivate, grass.at(5, 5))
+    terrains = []
+    for _ in range(5):
+        grass.advance()
+        terrains.append(grass.ruleset.terrains[tile["terrain"]].name)
+    assert terrains == ["Forest"] * 4 + ["Plains"]
+    assert np.flatnonzero(tile["extras"]).tolist() == [grass.id("extras", "Road")]
+    assert grass.sim.tile_outputs(0, grass.at(5, 5)).tolist() == [[1, 1, 1]]
 
 
 def test_a_road_crosses_a_river_only_with_bridges(grass):
