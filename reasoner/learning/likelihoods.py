@@ -1,6 +1,6 @@
 """Likelihood influences: what makes a proposition that matters more or less likely (Hinrichs & Forbus, section 3.2)."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from reasoner.learning.observations import NO_ROW, Mask, Observations, Panel, Ro
 
 DECIDED = 0.8  # the share of its uncertainty that the present must remove, or a proposition is predicted instead
 PRIOR = 0.005  # the precision of the prior on a cause's log odds over its whole range
+CONVERGED = 0.05  # a fit ends when Newton's next step promises less than half of this, in nats
 MOST_QUIET = 1500  # cases in which nothing happened
 SURE_BITS = (6.0, 2.5, 12.0)  # that the first, second and third cause must save, beyond its price
 SUSPECT_BITS = 1.5
@@ -72,6 +73,13 @@ def find_likelihoods(
     choices = {each.effect[:2] for each in findings.influences if each.kind == "action" and each.effect.argument}
     ruled = {each.effect for each in data.domain.stated if each.kind in ("action", "likelihood", "wins")}
     ruled |= {each.cause for each in data.domain.stated if each.kind == "wins"}
+
+    def follows(term: Term) -> set[Term]:
+        """Return what follows from a term. From the count of a relation, so do the sums over that relation."""
+        counted = {relation.name for relation in data.domain.relations if relation.count == term}
+        sums = (each.effect for each in findings.influences if each.kind == "indirect" and each.relation in counted)
+        return findings.downstream([term]).union(sums)
+
     for term in dict.fromkeys(tops + causes):
         if term in ruled or (term[:2] in choices and not findings.into(term, "action") and term not in tops):
             continue
@@ -82,12 +90,12 @@ def find_likelihoods(
             allowed &= candidates.without(data.propositions | findings.downstream([term]))
             price = np.where(allowed, 3.0 * ~candidates.without(busy) + 10 * candidates.foreign, np.inf)
             present = _states(candidates.panel, term)
-            found, explained = _causes(candidates, price, present)
+            found, explained = _causes(candidates, price, present, follows)
             if decided := explained >= DECIDED and term not in tops:
                 _report(candidates, term, present, found, findings)
             if not chosen or term in tops:
                 before = _switches(data, candidates.panel, term, term in held)
-                found = _causes(candidates, price, before)[0]
+                found = _causes(candidates, price, before, follows)[0]
                 # What decides it at the moment leaves room only for warnings that have no other part in the model.
                 _report(candidates, term, before, [c for c in found if not (decided and price[c.feature])], findings)
 
@@ -119,9 +127,12 @@ def _switches(data: Observations, panel: Panel, term: Term, held: bool) -> Trial
     )
 
 
-def _causes(features: Features, price: Values, trials: Trials) -> tuple[list[Cause], float]:
+def _causes(
+    features: Features, price: Values, trials: Trials, follows: Callable[[Term], set[Term]]
+) -> tuple[list[Cause], float]:
     """Choose causes one by one, each at a price in bits, first any that is free, sure and not far behind.
 
+    What a chosen cause follows from is passed over: the two move together, and either could take the wrong sign.
     Return them, and the share of the uncertainty that they remove.
     """
     if not 2 <= trials.happened.sum() < len(trials.rows):
@@ -142,11 +153,16 @@ def _causes(features: Features, price: Values, trials: Trials) -> tuple[list[Cau
             break
         saved[best] = saving
         slopes, chance, bits = fits[best]
+        candidates = [i for i in candidates if i in saved or _term(features, best) not in follows(_term(features, i))]
     weights = np.where(trials.happened, 1, trials.weight)
     odds = chance / (trials.weight * (1 - chance) + chance)  # the chance among all cases, not just those kept
     steepness = np.average(odds * (1 - odds), weights=weights) * trials.direction
     causes = [Cause(i, saved[i], slope / scale[i] * steepness) for i, slope in zip(saved, slopes, strict=True)]
     return causes, 1 - bits / at_first
+
+
+def _term(features: Features, feature: int) -> Term:
+    return features.all[feature][0].terms[0]
 
 
 def _influence(features: Features, term: Term, trials: Trials, cause: Cause, chief: Cause) -> Influence:
@@ -176,13 +192,14 @@ def _logistic(features: Values, outcome: Mask) -> tuple[Values, Values, float]:
         return float(np.logaddexp(0, signs * (weights @ design)).sum() + prior @ weights**2 / 2)
 
     weights = np.r_[np.zeros(len(features)), np.log(outcome.mean() / (1 - outcome.mean()))]
-    least, gain = cost(weights), np.inf
+    least = cost(weights)
     while True:
         chance = 1 / (1 + np.exp(-np.clip(weights @ design, -30, 30)))
-        if gain < 0.1:
-            return weights[:-1], chance, least / np.log(2)
         curvature = (design * (chance * (1 - chance))) @ design.T + np.diag(prior)
-        step = np.linalg.solve(curvature, design @ (outcome - chance) - prior * weights)
-        while (lower := cost(weights + step)) > least + 1e-9:
+        slope = design @ (outcome - chance) - prior * weights
+        step = np.linalg.solve(curvature, slope)
+        if step @ slope < CONVERGED:  # a step that overshoots may gain little, though much is still to be had
+            return weights[:-1], chance, least / np.log(2)
+        while (lower := cost(weights + step)) > least - 0.1 * step @ slope:
             step /= 2
-        weights, least, gain = weights + step, lower, least - lower
+        weights, least = weights + step, lower

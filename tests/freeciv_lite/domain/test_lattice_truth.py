@@ -87,6 +87,7 @@ def test_the_lattice_of_classic_is_true_of_it(freeciv_data):
     assert "achieve city has Super Highways" in below(lattice, "maximize tile trade")
     assert "tile trade lowers city route trade" not in set(map(str, model.influences))
     assert "achieve city has Barracks" in below(lattice, "maximize unit veteran level")
+    assert "maximize city defense" in below(lattice, "maintain city held")
     assert not [name for name in below(lattice, "unit defense strength") if name.endswith(("Workers", "AWACS"))]
     assert set(map(str, unreachable(game.domain, model))) == {"unit is Leader", "unit is Barbarian Leader"}
 
