@@ -167,9 +167,9 @@ class FreecivMatch(Seafaring, Match):
 
     def preview(self, actor: Entity, options: Options) -> Preview:
         if (options.targets == NOBODY).all():  # a player's and a city's own doings lie in sight
-            return self._previewer.preview(actor, options)
+            return self._previewer.preview(actor, options, self.last_turn - self.turn)
         with self.fog.drawn():
-            return self._previewer.preview(actor, options)
+            return self._previewer.preview(actor, options, self.last_turn - self.turn)
 
     @cached_property
     def fog(self) -> Fog:

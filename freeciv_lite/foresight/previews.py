@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 from numpy.typing import NDArray
 
-from freeciv_lite.domain.actions import Order, Verb
+from freeciv_lite.domain.actions import FAVOURS, Order, Verb
 from freeciv_lite.domain.terms import CITY, FORTIFY_BONUS, PLAYER, RIVAL_SHIP, City, Flag, Player
 from freeciv_lite.foresight.lookouts import Lookouts
 from freeciv_lite.foresight.sieges import supposed_garrison
@@ -16,7 +16,7 @@ from freeciv_lite.sim import cities, government, research, suppose, units, war
 from freeciv_lite.sim.orders import RULES
 from freeciv_lite.sim.sampling import strengths, threats
 from freeciv_lite.sim.simulation import Rows, Simulation, about, rows
-from freeciv_lite.sim.state import FOOD, GOLD, LUXURY, MAX_SIZE, NOBODY, SCIENCE, SHIELD, Effect
+from freeciv_lite.sim.state import FOOD, GOLD, LUXURY, MAX_SIZE, NOBODY, SCIENCE, SHIELD, TRADE, Effect
 from reasoner.game import Options, Preview
 from reasoner.sample import Entity
 
@@ -41,6 +41,10 @@ UPKEEP, PAID_FROM = [FOOD, SHIELD, GOLD], [suppose.FOOD_SURPLUS, suppose.SHIELD_
 WONDER_MEMORY = 8  # turns for which a wonder's effect on the other cities is not worked out again
 CARAVAN_TURNS = 12  # caravans are taken to begin to arrive after so long,
 CARAVAN_SHARE = 0.5  # and to bring so much of all my shields
+CELEBRATED = 0.6  # of the citizens that each city could gain by celebrating, since neighbours count on the same tiles
+WARMING_UP = 2  # turns until a celebration adds its first citizen
+UNCURED = 0.5  # of the unhappiness that comes with more cities: garrisons and buildings cure the rest
+LEAST_SCIENCE = 0.4  # of my trade: research is timed at no less, as the rates can be shifted to it
 
 _KINDS = {
     Verb.BUILD: suppose.BUILDING,
@@ -78,7 +82,7 @@ class Previewer:
         self._far_reaching = {need.value for need in needed if need.range not in ("city", "local")}
         self._sheltering = _buildings_behind(sim, Effect.DEFEND_BONUS)
         self._enlarging = _buildings_behind(sim, Effect.SIZE_ADJ, Effect.SIZE_UNLIMIT)
-        self._threats = threats(sim)
+        self._threats, self._work = threats(sim), _job_times(sim)
         types = sim.rules["unit_types"]
         self._guards = strengths(sim, "defense") * types["military"] * (1 + FORTIFY_BONUS * types["can_fortify"])
         # In a city, such a unit fights with a firepower of 1 against twice the attacker's.
@@ -87,7 +91,7 @@ class Previewer:
         inert = (self.kinds == suppose.BUILDING) & ~np.isin(self.ids, [need.value for need in needed])
         self.kinds[inert], self._upkeep = suppose.NOTHING, sim.rules["buildings"]["upkeep"][self.ids] * inert
 
-    def preview(self, actor: Entity, options: Options) -> Preview:
+    def preview(self, actor: Entity, options: Options, turns_left: int) -> Preview:
         """Preview an actor's options; for a city, a unit's actions are those of a worker that it would make."""
         types = options.types
         changes, affected = np.zeros((len(types), len(PREVIEWED))), np.full(len(types), NOBODY)
@@ -100,8 +104,10 @@ class Previewer:
             else:
                 self._of_unit(self.what_if.unit_for(actor), options, preview, affected)
         if (is_lasting := self._is_lasting[types]).any():
-            # A celebration soon ends, so what cannot be taken back is shown with just the next citizen that it brings.
-            preview.changes[is_lasting, suppose.SIZE] += preview.changes[is_lasting, suppose.RAPTURE]
+            # A celebration soon ends, so what cannot be taken back is shown with the citizens that one would bring.
+            in_time = ((turns_left - preview.turns - WARMING_UP) / suppose.LONGEST_CELEBRATION).clip(0, 1)
+            citizens = CELEBRATED * in_time * preview.changes[:, suppose.RAPTURE]
+            preview.changes[is_lasting, suppose.SIZE] += citizens[is_lasting]
             preview.changes[is_lasting, suppose.RAPTURE] = 0
         preview.changes[:, CITIZENS] += preview.changes[:, suppose.SIZE]
         return preview
@@ -110,15 +116,15 @@ class Previewer:
         sim, record, verbs = self.sim, self.sim.players[self.me], self.verbs[types]
         preview.turns[verbs == Verb.ADOPT] = (sim.setup.revolen + 1) / 2
         if len(mine := sim.cities_of(self.me)) and record["next_government"] == NOBODY:
-            if self.kinds[types].any():
-                preview.changes[:, FIGURES] = self.what_if.everywhere(mine[0], mine, self.kinds[types], self.ids[types])
+            if (shifting := verbs == Verb.SHIFT).any():
+                preview.changes[shifting, FIGURES] = self.what_if.at_other_rates(mine, self.ids[types[shifting]])
             if sim.cities["rapture_grows"][mine[0]]:
                 for row in np.flatnonzero((verbs == Verb.SHIFT) & (GOLD + self.ids[types] % 3 == LUXURY)).tolist():
                     self._of_luxury(mine, int(self.ids[types[row]]), preview.changes[row])
             if (adopting := verbs == Verb.ADOPT).any():
                 preview = self._of_revolutions(mine, self.ids[types[adopting]], adopting, preview)
         if (studying := verbs == Verb.RESEARCH).any():
-            pace = max(1, self._science(mine))
+            pace = max(1, self._science(mine), LEAST_SCIENCE * float(sim.cities["surplus"][mine, TRADE].sum()))
             preview = preview._replace(pace=pace)
             left = rows([research.cost(sim, self.me, tech) for tech in self.ids[types[studying]]]) - record["bulbs"]
             preview.turns[studying] = np.maximum(1, np.ceil(left / pace))
@@ -137,24 +143,31 @@ class Previewer:
         rates, most = self.sim.players[self.me][["rates", "max_rate"]].tolist()
         steps = np.arange(1, min(rates[GOLD + shift // 3], most - rates[LUXURY]) // suppose.RATE_STEP + 1)
         ids = shift + suppose.SHIFTS * (steps - 1)
-        figures = self.what_if.everywhere(mine[0], mine, np.full(len(ids), suppose.RATES), ids) / steps[:, None]
+        figures = self.what_if.at_other_rates(mine, ids) / steps[:, None]
         if len(steps):
             changes[FIGURES] = figures[figures[:, suppose.RAPTURE].argmax()]
 
     def _of_revolutions(self, mine: Rows, governments: Rows, adopting: NDArray[np.bool_], preview: Preview) -> Preview:
         """Fill in what governments change, and what the anarchy before them does."""
-        ids, meanwhile = np.append(governments, self.sim.rules["anarchy"]), np.zeros_like(preview.changes)
-        figures = self.what_if.everywhere(mine[0], mine, np.full(len(ids), suppose.GOVERNMENT), ids)
-        preview.changes[adopting, FIGURES], meanwhile[adopting, FIGURES] = figures[:-1], figures[-1]
+        present, meanwhile = self.sim.players["government"][self.me], np.zeros_like(preview.changes)
+        figures = self.what_if.under_governments(mine, np.append(governments, present))
+        preview.changes[adopting, FIGURES] = figures[:-1] - figures[-1]
+        (anarchy,) = self.what_if.everywhere(mine[0], mine, suppose.GOVERNMENT, self.sim.rules["anarchy"])
+        meanwhile[adopting, : suppose.RAPTURE] = anarchy[: suppose.RAPTURE]
         return preview._replace(meanwhile=meanwhile)
 
     def _of_city(self, city: int, types: NDArray[np.integer], preview: Preview) -> Preview:
+        """Fill in a city's own actions. A building that it cannot have yet is shown as it would be by then."""
         record, alike = self.sim.cities[city], self._alike[types].tolist()
         distinct = sorted(set(alike))
         figures = self.what_if.to_city(city, self.kinds[distinct], self.ids[distinct])
-        preview.changes[:, FIGURES] = figures[np.searchsorted(distinct, alike)]
+        preview.changes[:, FIGURES], unchanged = figures[np.searchsorted(distinct, alike)], self.what_if.unchanged
+        if (later := (self.kinds[types] == suppose.BUILDING) & ~self.sim.buildable(city)[self.items[types]]).any():
+            with self.what_if.grown(rows(city)):
+                figures = self.what_if.to_city(city, self.kinds[types[later]], self.ids[types[later]])
+            preview.changes[later, FIGURES] = figures
         preview.changes[:, suppose.INCOME] -= self._upkeep[types]
-        food, shields = np.maximum(self.what_if.unchanged[PAID_FROM], record["surplus"][UPKEEP]).tolist()[:2]
+        food, shields = np.maximum(unchanged[PAID_FROM], record["surplus"][UPKEEP]).tolist()[:2]
         for row, (kind, item) in enumerate(zip(types.tolist(), self.items[types].tolist(), strict=True)):
             if item != NOBODY:
                 preview.turns[row] = self._of_item(city, item, food, shields, preview.changes[row])
@@ -185,12 +198,14 @@ class Previewer:
             key = building, sim.turn // WONDER_MEMORY, int(sim.players[self.me]["government"])
             if key not in self._wonders:
                 mine = sim.cities_of(self.me)
-                (self._wonders[key],) = self.what_if.everywhere(city, mine[mine != city], suppose.BUILDING, building)
+                with self.what_if.grown(others := mine[mine != city]):
+                    (self._wonders[key],) = self.what_if.everywhere(city, others, suppose.BUILDING, building)
             changes[FIGURES] += self._wonders[key]
         if building >= 0 and sim.rules["buildings"]["wonder"][building]:
             turns = min(turns, self._with_caravans(city, cities.cost(sim, city, item) - stock))
-        if building in self._enlarging:
-            changes[suppose.FOOD_SURPLUS] += max(food, 0) * self._share_spared(city, building)
+        if building in self._enlarging and (share := self._share_spared(city, building)):
+            more = self.what_if.to_city(city, suppose.WEIGHTS, FAVOURS.index("food"))[0, suppose.FOOD_SURPLUS]
+            changes[suppose.FOOD_SURPLUS] += share * max(self.what_if.unchanged[suppose.FOOD_SURPLUS] + more, 0)
         if building in self._sheltering:
             changes[DEFENSE] = self._of_shelter(city, building)
         return float(turns)
@@ -251,7 +266,7 @@ class Previewer:
         sim, record, rule = self.sim, self.sim.units[unit], self.sim.type_of(unit)
         kinds, ids = self.kinds[options.types], self.ids[options.types]
         tiles = rows(np.where(options.targets == NOBODY, record["tile"], options.targets))
-        work = sim.rules["terrains"]["job_time"][sim.tiles["terrain"][tiles], ids]
+        work = self._work[sim.tiles["terrain"][tiles], ids]
         preview.turns[:] = np.ceil(
             work * (kinds == suppose.EXTRA) / max(1, rule["move_rate"] / sim.rules["single_move"])
         )
@@ -281,7 +296,7 @@ class Previewer:
                 sim.effect(each, about(self.me)) for each in (Effect.EMPIRE_SIZE_BASE, Effect.EMPIRE_SIZE_STEP)
             )
             if 0 < step <= suppose.MOST_CITIES and len(mine) > max(base - step, 0):
-                figures = self.what_if.everywhere(mine[0], mine, suppose.CITIES, step)[0] / step
+                figures = self.what_if.everywhere(mine[0], mine, suppose.CITIES, step)[0] / step * UNCURED
             self._crowding = sim.turn // 2, figures
         return self._crowding[1]
 
@@ -341,6 +356,14 @@ class Previewer:
                 changes[DEFENSE] = -strength
                 return int(sim.tiles["city"][here])
         return NOBODY
+
+
+def _job_times(sim: Simulation) -> Rows:
+    """Return the work by terrain and job. Cultivating is shown with the irrigating that follows it."""
+    terrains, jobs = sim.rules["terrains"], sim.rules["jobs"]
+    times = terrains["job_time"].copy()
+    times[:, len(sim.ruleset.extras)] += times[terrains["cultivated"], jobs["irrigates"].argmax()]
+    return np.asarray(times)
 
 
 def _buildings_behind(sim: Simulation, *types: Effect) -> set[object]:

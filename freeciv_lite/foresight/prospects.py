@@ -18,7 +18,7 @@ from reasoner.game import Prospects
 from reasoner.sample import Action, Entity
 
 NEAR, FAR = 50, 400  # how many of the nearest tiles are looked at: at first, and if they hold too few sites
-SITES, JOBS, POSTS = 20, 3, 4  # how many are listed: places for a city, for each extra, and cities to go to
+SITES, JOBS, POSTS = 20, 6, 4  # how many are listed: places for a city, for each extra, and cities to go to
 SIGHTS, WONDERS = 2, 2  # and places to look from, and wonders to help
 SCOUTS, CITIES_A_SCOUT = 3, 10  # places to look from are listed while fewer units are out: so many, and one for so many
 

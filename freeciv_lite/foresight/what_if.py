@@ -10,10 +10,13 @@ from freeciv_lite.domain.terms import UNIT
 from freeciv_lite.sim import cities, state, suppose
 from freeciv_lite.sim.sampling import UNIT_REACH_SQ, threats
 from freeciv_lite.sim.simulation import Rows, Simulation, rows
-from freeciv_lite.sim.state import MAX_CITY_RADIUS_SQ, N_OUTPUTS, NOBODY, blank
+from freeciv_lite.sim.state import GOLD, LUXURY, MAX_CITY_RADIUS_SQ, N_OUTPUTS, NOBODY, SCIENCE, blank
 from reasoner.sample import Entity
 
 POLLED_CITIES = 12  # an effect on all cities is estimated from so many
+GROWTH = 2  # the citizens that a city is supposed to gain during a long project
+LUXURIES = (0, 20, 40, 60)  # the rates at which a government is tried
+SLACK = 0.4  # the food and shields that a city may forgo for a lower one
 
 Array = NDArray[np.float64]
 
@@ -30,9 +33,10 @@ class WhatIf:
             area=np.zeros((sim.rules["within"][MAX_CITY_RADIUS_SQ], 1 + N_OUTPUTS), np.int64),
             upkeep=np.zeros((len(sim.units), N_OUTPUTS), np.int64),
             one=rows(0),
-            outputs=np.zeros((2, N_OUTPUTS), np.int64),
+            outputs=np.zeros((3, N_OUTPUTS), np.int64),
             base=np.zeros(suppose.N_FIGURES),
             weights=rows(cities.FAVOURED_WEIGHTS),
+            outlook=rows(suppose.AS_GOVERNED),
         )
 
     @property
@@ -42,8 +46,9 @@ class WhatIf:
 
     @contextmanager
     def looking(self, lasting: bool) -> Iterator[None]:
-        """Suppose changes to the cities as they are or, for `lasting` ones, as they will be after a revolution."""
+        """Suppose changes to the cities as they are or, for `lasting` ones, after a revolution and a celebration."""
         sim = self.sim
+        self._spare.outlook[0] = suppose.IN_THE_END if lasting else suppose.AS_GOVERNED
         if len(self._spare.upkeep) < len(sim.units):
             self._spare = self._spare._replace(upkeep=np.zeros((len(sim.units), N_OUTPUTS), np.int64))
         record = sim.players[self.me]
@@ -54,6 +59,17 @@ class WhatIf:
             yield
         finally:
             record["government"] = present
+
+    @contextmanager
+    def grown(self, cities: Rows) -> Iterator[None]:
+        """Suppose that some cities have grown, as they will have by the time that a long project is done."""
+        sizes = self.sim.cities["size"]
+        present = sizes[cities]
+        sizes[cities] = np.maximum(present, np.minimum(present + GROWTH, self.sim.cities["size_limit"][cities]))
+        try:
+            yield
+        finally:
+            sizes[cities] = present
 
     def unit_for(self, actor: Entity) -> int:
         """Return a unit's row or, for a city, that of a worker which it is supposed to have just made."""
@@ -91,8 +107,29 @@ class WhatIf:
 
     def everywhere(self, city: int, others: Rows, kinds: ArrayLike, ids: ArrayLike) -> Array:
         """Return what changes to a city or its owner would do to many cities, from an even sample of them."""
-        polled = rows(others[:: 1 + (len(others) - 1) // POLLED_CITIES]) if len(others) else others
+        polled = _polled(others)
         return self._suppose(city, polled, rows(kinds), rows(ids)) * (len(others) / max(len(polled), 1))
+
+    def at_other_rates(self, cities: Rows, shifts: Rows) -> Array:
+        """Return what shifts of the rates would do, if each city that could then grow by celebrating did so."""
+        outlook = self._spare.outlook
+        before, outlook[0] = outlook[0], suppose.IF_FAVOURED
+        figures = self.everywhere(cities[0], cities, np.full(len(shifts), suppose.RATES), shifts)
+        outlook[0] = before
+        return figures
+
+    def under_governments(self, cities: Rows, governments: Rows) -> Array:
+        """Return the figures of all cities under each government, at the least luxury that keeps citizens at work."""
+        rates, polled, found = self.sim.players["rates"][self.me], _polled(cities), []
+        present, kinds = rates.copy(), np.full(len(governments), suppose.GOVERNMENT)
+        for luxury in LUXURIES:
+            gold = min(present[GOLD], 100 - luxury)
+            rates[[GOLD, LUXURY, SCIENCE]] = gold, luxury, 100 - luxury - gold
+            found.append(self._suppose(cities[0], polled, kinds, governments) + self.unchanged)
+        rates[:], figures = present, np.array(found)
+        work = figures[..., suppose.FOOD_SURPLUS] + figures[..., suppose.SHIELD_SURPLUS]
+        least = (work >= work.max(axis=0) - SLACK * len(polled)).argmax(axis=0)
+        return np.asarray(figures[least, np.arange(len(governments))] * len(cities) / len(polled))
 
     def present(self, cities: Rows) -> Array:
         """Return the figures of some cities together, with no change made."""
@@ -115,3 +152,7 @@ class WhatIf:
         figures = np.zeros((len(kinds), suppose.N_FIGURES))
         suppose.suppose(self.sim.world, self._spare, city, affected, kinds, ids, figures)
         return figures
+
+
+def _polled(cities: Rows) -> Rows:
+    return rows(cities[:: 1 + (len(cities) - 1) // POLLED_CITIES]) if len(cities) else cities

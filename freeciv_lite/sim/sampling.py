@@ -42,6 +42,7 @@ from reasoner.domain import Domain, Term
 from reasoner.sample import Sample, Table
 
 UNIT_REACH_SQ, CITY_REACH_SQ = 18, 36  # the squared distances within which an enemy's unit and city are a threat
+BEHIND = 0.4  # the share of a threat that is left a tile beyond the city which is nearest to it
 SHIP_THREAT = 2  # at most. A ship takes no city, and more defenders would only be more for it to kill
 _SUMMED = {f"{kind.name.lower().replace('_', ' ')} effect": kind for kind in Effect}
 _CONTENTING = ("allowance", "make_content", "force_content", "make_happy", "martial_law")
@@ -236,11 +237,25 @@ class Sampler:
         return sheet
 
     def _felt(self, tiles: Rows, sources: Rows, strengths: Any, radius_sq: int) -> Any:
-        """Return for each tile the sum of the strengths within a squared distance of it."""
+        """Return for each of my cities' tiles the sum of the strengths within a squared distance of it.
+
+        A source can be in one place only, so it counts in full for the nearest, and less for each tile further off.
+        """
         if not len(sources):
             return 0
-        near = self.sim.around[sources, : self.sim.rules["within"][radius_sq]] + 1  # 0 is off the map
-        return np.bincount(near.ravel(), strengths.repeat(near.shape[1]), len(self.sim.tiles) + 1)[tiles + 1]
+        rules, rows = self.sim.rules, np.full(len(self.sim.tiles) + 1, NOBODY)  # its last entry is for off the map
+        rows[tiles] = np.arange(len(tiles))
+        near = rows[self.sim.around[sources, : rules["within"][radius_sq]]]
+        distances = np.sqrt(rules["ring_sq"][: near.shape[1]])
+        beyond = (distances - distances[(near != NOBODY).argmax(axis=1), None]).clip(0)
+        felt = strengths[:, None] * BEHIND**beyond
+        return np.bincount(near.ravel() + 1, felt.ravel(), len(tiles) + 1)[1:]
+
+    def _sites_nearby(self, towns: Rows) -> int:
+        """Count the known sites for a city within a few turns' walk or sail of one of mine."""
+        sim = self.sim
+        near = np.unique(sim.around[sim.cities["tile"][towns]])
+        return int(np.count_nonzero(cities.sites(sim, self.me, near[near != NOBODY])))
 
     def _spotted(self) -> Rows:
         """Return the cities that I know of, mine included."""
@@ -286,7 +301,7 @@ class Sampler:
             Player.LUXURY_RATE: record["rates"][LUXURY],
             Player.RATE_LIMIT: record["max_rate"],
             Player.KNOWN_TILES: len(tiles.values),
-            Player.CITY_SITES: np.count_nonzero(tiles[Flag.ALLOWS_CITY]),
+            Player.CITY_SITES: self._sites_nearby(towns) if len(towns) else np.count_nonzero(tiles[Flag.ALLOWS_CITY]),
             Player.ENEMY_CITIES: len(self._spotted()) - len(towns),
             Flag.AT_PEACE: bool(record["peace"] & record["met"] & ~(1 << me)),
             Flag.AT_WAR: bool(government.enemies(sim, me)),

@@ -2,17 +2,25 @@
 
 from typing import Any, NamedTuple
 
+from freeciv_lite.domain.actions import CELEBRATION
 from freeciv_lite.sim.compiling import inner, kernel
+from freeciv_lite.sim.effects import effect, scope
 from freeciv_lite.sim.refresh import refresh_cities
-from freeciv_lite.sim.state import FOOD, GOLD, N_OUTPUTS, NOBODY, SCIENCE, SHIELD, TRADE, World
-from freeciv_lite.sim.yields import rate_tile, time_jobs
+from freeciv_lite.sim.state import FOOD, GOLD, LUXURY, N_OUTPUTS, NOBODY, SCIENCE, SHIELD, TRADE, Effect, World
+from freeciv_lite.sim.yields import complete_job, rate_tile, time_jobs
 
 NOTHING, BUILDING, UNIT, WEIGHTS, CITIZENS, GOVERNMENT, RATES, SITE, EXTRA, GARRISON, CITIES = range(11)
 """The kinds of change. Each comes with the id of a thing in the ruleset, or a number, and a tile."""
 
-SIZE, FOOD_SURPLUS, SHIELD_SURPLUS, BULBS, INCOME, RAPTURE = range(6)  # the last counts cities that grow by celebrating
+SIZE, FOOD_SURPLUS, SHIELD_SURPLUS, BULBS, INCOME, RAPTURE = range(6)  # the last counts citizens that celebrating adds
 N_FIGURES = 6
+AS_GOVERNED, IF_FAVOURED, IN_THE_END = range(3)
+"""How a celebration is looked at: this turn's citizen, with the governor as it is or else favouring it; or all the
+citizens that one would add, with as much luxury as can be kept up."""
+
 RATE_STEP = 10
+MOST_LUXURY = 80  # the rest of the trade is taken to pay the upkeep
+LONGEST_CELEBRATION = 8  # turns that are looked ahead
 MOST_CITIES = 255  # that can be supposed at once, since an id also indexes the buildings
 SHIFTS = 9  # added to the id of a shift, for each further step of it
 _ROUNDED_OFF = 0.45  # of a city's corruption, on average
@@ -27,9 +35,10 @@ class Spare(NamedTuple):
     area: Any  # [k]: the outputs of a tile of a city's area, then who works it
     upkeep: Any  # [supported unit, output]
     one: Any  # [1]
-    outputs: Any  # [2, tile output]
+    outputs: Any  # [3, output]: of a tile before and after a job; and room for the job's time
     base: Any  # [figure]
     weights: Any  # [choice, output]
+    outlook: Any  # [1]: how a celebration is looked at
 
 
 @inner
@@ -42,9 +51,33 @@ def _from_trade(city: Any, player: Any, output: int) -> float:
 
 
 @inner
+def _rejoices(city: Any) -> bool:
+    return city.happy & city.rapture_grows & (city.surplus[FOOD] > 0) & (city.size < city.size_limit)
+
+
+@inner
+def _celebrate(w: World, spare: Spare, c: int) -> int:
+    """Let a city favour a celebration and grow by it, and return by how much. The caller puts the city back."""
+    city, player, is_far = w.cities[c], w.players[w.cities[c].owner], spare.outlook[0] == IN_THE_END
+    gold, luxury, science = player.rates[GOLD], player.rates[LUXURY], player.rates[SCIENCE]
+    if is_far:
+        most = effect(w, Effect.MAX_RATES, scope(city.owner, NOBODY, NOBODY, NOBODY, NOBODY))
+        player.rates[LUXURY], player.rates[SCIENCE] = min(most if most > 0 else 100, MOST_LUXURY), 0
+        player.rates[GOLD], city.size = 100 - player.rates[LUXURY], max(city.size, w.rules.celebrate_size)
+    city.governed, added = True, 0
+    for output in range(N_OUTPUTS):
+        city.weights[output] = spare.weights[CELEBRATION, output]
+    while added < (LONGEST_CELEBRATION if is_far else 1):
+        refresh_cities(w, spare.one, True)
+        if not _rejoices(city):
+            break
+        city.size, added = city.size + 1, added + 1
+    player.rates[GOLD], player.rates[LUXURY], player.rates[SCIENCE] = gold, luxury, science
+    return added
+
+
+@inner
 def _add_figures(city: Any, player: Any, sign: int, figures: Any) -> None:
-    rejoices = city.happy & city.rapture_grows & (city.surplus[FOOD] > 0) & (city.size < city.size_limit)
-    figures[RAPTURE] += sign * rejoices
     figures[FOOD_SURPLUS] += sign * city.surplus[FOOD]
     figures[SHIELD_SURPLUS] += sign * city.surplus[SHIELD]
     figures[BULBS] += sign * _from_trade(city, player, SCIENCE)
@@ -82,6 +115,8 @@ def _measure(w: World, spare: Spare, c: int, sign: int, figures: Any) -> None:
     figures[SIZE] += sign * city.size
     refresh_cities(w, spare.one, True)
     _add_figures(city, w.players[city.owner], sign, figures)
+    looks_ahead = city.rapture_grows & (spare.outlook[0] != AS_GOVERNED)
+    figures[RAPTURE] += sign * (_celebrate(w, spare, c) if looks_ahead else int(_rejoices(city)))
     _keep(w, spare, c, _RESTORE)
     w.cities[c] = spare.cities[0]
 
@@ -186,8 +221,8 @@ def _time(w: World, spare: Spare, p: int, unit_type: int, job: int, t: int) -> i
         if unit_type >= w.rules.n_unit_types:
             return 0
     spare.one[0] = t
-    time_jobs(w, p, unit_type, job, spare.one, spare.outputs[0])
-    return spare.outputs[0, 0]
+    time_jobs(w, p, unit_type, job, spare.one, spare.outputs[2])
+    return spare.outputs[2, 0]
 
 
 @inner
@@ -203,30 +238,34 @@ def _user(w: World, p: int, t: int) -> int:
 
 
 @inner
-def _add_extra(w: World, spare: Spare, extra: int, t: int) -> None:
-    """Put an extra on a tile, which `spare.tile` then holds as it was."""
-    tile = w.tiles[t]
-    spare.tile[0] = tile
-    for other in range(w.rules.n_extras):
-        tile.extras[other] = (other == extra) | (tile.extras[other] & ~w.rules.jobs[extra].conflicts[other])
+def _do_job(w: World, spare: Spare, p: int, job: int, t: int) -> None:
+    """Do a job on a tile, which `spare.tile` then holds as it was. Cultivating is followed by irrigating."""
+    spare.tile[0] = w.tiles[t]
+    complete_job(w, job, t)
+    for extra in range(w.rules.n_extras * (job == w.rules.n_extras)):
+        if w.rules.jobs[extra].irrigates and _time(w, spare, p, NOBODY, extra, t):
+            complete_job(w, extra, t)
+            break
 
 
 @inner
-def _total(outputs: Any) -> int:
-    return outputs[FOOD] + outputs[SHIELD] + outputs[TRADE]
+def _is_richer(outputs: Any, others: Any) -> bool:
+    """Tell whether a tile yields more than another: more food, or more in all."""
+    more = outputs[SHIELD] + outputs[TRADE] - others[SHIELD] - others[TRADE]
+    return (outputs[FOOD] > others[FOOD]) | (outputs[FOOD] - others[FOOD] + more > 0)
 
 
 @inner
-def _would_be_used(w: World, spare: Spare, c: int, extra: int, t: int) -> bool:
-    """Tell whether an extra would make a tile yield more, and more than some tile that the city works."""
+def _would_be_used(w: World, spare: Spare, c: int, job: int, t: int) -> bool:
+    """Tell whether a job would make a tile richer than it is, and than some tile that the city works."""
     rate_tile(w, w.cities[c].owner, c, t, spare.outputs[0])
-    _add_extra(w, spare, extra, t)
+    _do_job(w, spare, w.cities[c].owner, job, t)
     rate_tile(w, w.cities[c].owner, c, t, spare.outputs[1])
     w.tiles[t] = spare.tile[0]
-    total, better = _total(spare.outputs[1]), False
-    for k in range(w.rules.within[w.cities[c].radius_sq] * (total > _total(spare.outputs[0]))):
+    after, better = spare.outputs[1], False
+    for k in range(w.rules.within[w.cities[c].radius_sq] * _is_richer(after, spare.outputs[0])):
         other = w.around[w.cities[c].tile, k]
-        better |= (w.tiles[other].worked_by == c) & (total > _total(w.tiles[other].output)) & ((k > 0) | (other == t))
+        better |= (w.tiles[other].worked_by == c) & _is_richer(after, w.tiles[other].output) & ((k > 0) | (other == t))
     return better
 
 
@@ -234,7 +273,7 @@ def _would_be_used(w: World, spare: Spare, c: int, extra: int, t: int) -> bool:
 def _improve(w: World, spare: Spare, c: int, extra: int, t: int, figures: Any) -> None:
     """Add what an extra on a tile would add to a city."""
     _measure(w, spare, c, -1, figures)
-    _add_extra(w, spare, extra, t)
+    _do_job(w, spare, w.cities[c].owner, extra, t)
     _measure(w, spare, c, 1, figures)
     w.tiles[t] = spare.tile[0]
 
