@@ -95,7 +95,8 @@ class Attribution:
         offers, orders = self.valuation.offers.get(stock, []), self.valuation.orders
         shares: dict[int, tuple[float, Offer]] = {}
         on_order = {order.action: order.offer for order in orders.values()}
-        paying = [offer for offer in offers if self.valuation.rate(offer, self.values) > 0]
+        setters = self.valuation.price_setters.get(stock, [])
+        paying = [offer for offer in setters if self.valuation.rate(offer, self.values) > 0]
         for offer in [offer for offer in paying if offer.action in on_order] or paying:
             rate, (share, best) = self.valuation.rate(offer, self.values), shares.get(offer.action, (0.0, offer))
             if offer.buyer:

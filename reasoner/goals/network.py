@@ -59,6 +59,8 @@ class InfluenceNetwork:
             if self.guards(edge):  # the player counts a measured guard only as far as it meets a hazard
                 self._sizes[number] = max(edge.magnitude, parameters.least_danger / parameters.period)
                 self._gradual[number] += edge.cause not in measured
+            elif edge.times in measured and edge.times in objective.propositions:
+                self._sizes[number] = 0  # a preview shows what becomes of the entities for which that holds
         factors = [[] if self.guards(edge) else self._factors_of(edge) for edge in self.edges]
         self._factors = list(dict.fromkeys(factor for each in factors for factor in each))
         numbers, width = {factor: n for n, factor in enumerate(self._factors)}, max(map(len, factors), default=0)
@@ -78,6 +80,10 @@ class InfluenceNetwork:
         matrices = np.zeros((3, len(self.terms), self.inner))
         np.add.at(matrices, (self._gradual, self._causes, self._effects), sizes)
         return Gradients(*matrices)
+
+    def ignore_drains(self, term: Term) -> None:
+        """Let no worth flow along what lowers a quantity."""
+        self._sizes[(self._effects == self.index[term]) & (self._sizes < 0)] = 0
 
     def measured_sums(self, term: Term) -> list[Term]:
         """Return the measured quantities that a quantity is, or is a part of."""

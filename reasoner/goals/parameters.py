@@ -18,7 +18,7 @@ class Parameters:
     # Shares of the span
     revalue: float = 0.04  # between two backward passes, and between reviews of the player's standing choices
     offer_life: float = 0.16  # for which a purchase helps to set its stock's price
-    memory: float = 0.12  # for which an action that is not legal yet is not appraised again
+    memory: float = 0.07  # for which an action that is not legal yet is not appraised again
     payback: float = 0.4  # over which the losses of a transition, such as a revolution, are spread
     reign: float = 0.12  # for which a transition must have paid, unless it has only now become possible
     keep: float = 0.25  # with so much left, an idle actor is worth what scrapping it would bring
@@ -26,12 +26,13 @@ class Parameters:
     soon: float = 0.25  # a standing choice that a plan will replace within this time is worth that much less
     leeway: float = 0.14  # added to when the top goal is expected, as growth must first be paid for
     last_call: float = 0.07  # before the end, from which an order may come too late to make good its second cost
+    youth: float = 0.16  # for which a new actor is watched, to see how many of its kind last
     patience: float = 0.08  # for which a stalled process gets extra weight
 
     # Periods
     grace: int = 4  # by which an order may be late before it is thought over
     notice: int = 3  # in which losing an action costs nothing, as the orders in hand are filled first
-    detour: int = 2  # by which a job lengthens the way to the action that ends its actor
+    detour: int = 8  # what a job is taken to cost the action that ends its actor, besides its own time
     head_start: int = 2  # by which growth should come before the stock, since it adds to the stock's inflow
     runway: int = 4  # a stock of the player's that will run out so soon is scarce
     nearby: int = 4  # within which a new actor must find a job, for the rational player
@@ -42,8 +43,11 @@ class Parameters:
     offers_kept: int = 12  # for each stock
     marginal: float = 0.5  # the share of an entity's purchases, the poorest first, that sets the price of its stock
     generations: int = 8  # of spending that feeds spending, traced when prices start afresh
+    steadiness: float = 0.7  # the weight of an entity's last price in its next, after the usual time between passes
     thrift: float = 0.8  # spending a stock is charged this share of its price, so a typical purchase is worth making
-    purchase_credit: float = 0.1  # price a currency at this share of its best purchase, so it is spent, not hoarded
+    purchase_credit: float = 0.25  # price a currency at this share of its best purchase, so it is spent, not hoarded
+    promise: float = 0.2  # of the worth that my entities gather: the least for the inflow of a stock that opens ways
+    cushion: float = 0.6  # a stock of the player's has run out at this share of what one turn takes from it
     scarcity: float = 2.0  # a scarce stock is worth so many times the player's dearest other
     tightness: float = 0.6  # and at least so many times while it is tight, since the others then pay for its drains
     own_order: float = 0.5  # the weight of an entity's own order in what its stock's inflow is worth to it
@@ -54,9 +58,9 @@ class Parameters:
 
     # Appraisal
     inertia: float = 1.2  # how much a loss counts in changing a standing choice, so near ties do not swing it
-    follow_up: float = 0.6  # how good an actor's later jobs are taken to be, against the best that it sees now
+    follow_up: float = 0.7  # how good an actor's later jobs are taken to be, against the best that it sees now
     common_jobs: int = 6  # that a new actor is expected to do, of a kind that needs no special ability
-    doubt: float = 0.7  # a new actor's job counts for this share, for each of its kind that stands idle
+    doubt: float = 0.85  # a new actor's job counts for this share, for each of its kind that stands idle
     most_on_a_hunch: int = 2  # actors on one kind of job that has no value to go by
     crowded: float = 0.8  # the rational player adds no entities once their number leaves each this share of a goal
 

@@ -1,7 +1,7 @@
 """The values as they stand in one match, with each stock priced by what spending it has lately brought."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from reasoner.goals.values import BackwardPass, Demand, Values
 from reasoner.sample import Entity
 
 _DRIFT = 1.2  # weights that have faded by less than this factor wait for the next backward pass
+_TRICKLE = 0.25  # of what my entities gather: added to an inflow of mine, so that its price stays finite without any
 
 
 class Use(NamedTuple):
@@ -70,7 +71,8 @@ class Valuation:
         self.demands: Sequence[Demand] = ()
         self.unpriced: set[Term] = set()  # stocks that a plan shares out, and so gives their worth
         self.orders: dict[Entity, Order] = {}
-        self.offers: dict[Term, list[Offer]] = {}  # by stock: those that set its present price
+        self.offers: dict[Term, list[Offer]] = {}  # by stock: the recent ones
+        self.price_setters: dict[Term, list[Offer]] = {}  # by stock: those of them that set its present price
         self.scarce: list[Term] = []  # the stocks of the player's that are about to run out
         self._ran_short: dict[Term, int] = {}  # when each of them last was
         self._history: dict[Term, deque[Offer]] = {}
@@ -113,9 +115,11 @@ class Valuation:
         self._present = weights = self.objective.weights(self.match.turn, self.state.mine)
         pairs = ((weights.get(term, 1.0), before.get(term, 1.0)) for term in weights | before)
         reweighed = weights.keys() != before.keys() or any(max(pair) > _DRIFT * min(pair) for pair in pairs)
+        if reweighed:
+            self._prices = {}  # so that the new ones do not start from them
         if self._is_stale or reweighed or self.values().demands != self.demands:
             self._solve(kept, tuned.generations)
-        elif self.now >= min(tuned.turns(tuned.revalue), (len(self.values().full) - 2) * tuned.period):
+        elif self._has_aged() or any(self._is_scarce(stock) for stock in self._mine if stock not in self.scarce):
             self._solve(kept, 1)
         return reweighed
 
@@ -194,10 +198,20 @@ class Valuation:
         )
         return sum(edge.magnitude * float(self.state.column(edge.cause).sum()) for edge in drains)
 
+    def would_run_short(self, stock: Term, change: float) -> bool:
+        """Tell whether a stock of the player's would be about to run out, with a change to its inflow."""
+        tuned, (held, inflow) = (
+            self.parameters,
+            (self.state.value(each) or 0 for each in (stock, self.actions.inflows[stock])),
+        )
+        return held + tuned.runway * tuned.period * (inflow + change) < tuned.cushion * self.reserve(stock)
+
     def _is_scarce(self, stock: Term) -> bool:
-        """Tell whether a stock of the player's is about to run out."""
-        held, inflow = (self.state.value(term) or 0 for term in (stock, self.actions.inflows[stock]))
-        return held + self.parameters.runway * self.parameters.period * inflow < 0
+        return self.would_run_short(stock, 0)
+
+    def _has_aged(self) -> bool:
+        tuned = self.parameters
+        return self.now >= min(tuned.turns(tuned.revalue), (len(self.values().full) - 2) * tuned.period)
 
     def _is_tight(self, stock: Term, ran_short: int) -> bool:
         """Tell whether a stock has lately been scarce, and has not been built up since."""
@@ -217,14 +231,14 @@ class Valuation:
         self.offers = {stock: list(found) for stock, found in self._offers()}
         last = self._tables.get(())
         passed = int(last.rows(self.now)) if last else 0
-        self._prices = {}
+        before, self._prices, self.price_setters = self._prices, {}, {}
         if generations == 1 and self.offers and last and len(last.full) - passed == -(-turns // tuned.period) + 2:
             values = last._replace(full=last.full[passed:], own=last.own[passed:], solver=solver)
         else:
             values, generations = solver.values(turns, {}, self.demands), tuned.generations
         guesses: dict[Term, Array] = {}
-        for _ in range(generations if self.offers or self.scarce else 0):
-            self._prices = self._price_stocks(values) | guesses
+        for generation in range(generations if self.offers or self.scarce else 0, 0, -1):
+            self._prices = self._price_stocks(values, before if generation == 1 else {}) | guesses
             if self.network.measured:  # a first guess does not compound
                 guesses = {stock: self._prices[stock] for stock, found in self.offers.items() if not found[-1].buyer}
             values = solver.values(turns, self._prices, self.demands)
@@ -266,9 +280,11 @@ class Valuation:
                 then = Use(self.learned.typical(np.array([job])), start, False, words, action)
                 yield Offer(turn, amount / share, action, (first, then))
 
-    def _price_stocks(self, values: Values) -> dict[Term, Array]:
-        prices = {stock: self._price(stock, values) for stock in self.offers}
+    def _price_stocks(self, values: Values, before: Mapping[Term, Array]) -> dict[Term, Array]:
+        prices = {stock: self._steadied(stock, self._price(stock, values), before.get(stock)) for stock in self.offers}
         spent = [stock for stock in self._mine if stock in prices]
+        for stock in filter(self._opens_ways, spent):
+            prices[stock] = np.maximum(prices[stock], self._promise(stock, values, prices))
         for stock, turn in self._ran_short.items():
             others = values.full[:, [self.network.index[other] for other in spent if other != stock]]
             dearest = others.max(axis=1, initial=0)
@@ -278,19 +294,51 @@ class Valuation:
                 prices[stock] = np.maximum(prices.get(stock, 0), self.parameters.tightness * dearest)
         return prices
 
-    def _price(self, stock: Term, values: Values) -> Array:
-        """Return what purchases have brought for each unit on average, or the most that one promises.
+    def _steadied(self, stock: Term, price: Array, before: Array | None) -> Array:
+        """Return an entity's price moved only part of the way from the last, since compounding magnifies its noise."""
+        if before is None or len(before) < len(price) or stock in self._mine or not self.offers[stock][-1].buyer:
+            return price
+        tuned, before = self.parameters, before[-len(price) :]
+        kept = tuned.steadiness ** ((self.now + tuned.period) / tuned.turns(tuned.revalue))
+        return np.where(before * price > 0, before**kept * price ** (1 - kept), np.maximum(price, kept * before))
+
+    def _promise(self, stock: Term, values: Values, prices: Mapping[Term, Array]) -> Array:
+        """Return the price at which a stock's inflow is worth a set share of all that my entities gather.
+
+        So the less of it comes in, the more it is worth, and it is never given up altogether.
+        """
+        inflows, index = self.actions.inflows, self.network.index
+        theirs = [each for each in inflows if each.entity != stock.entity and each in index]
+        flows = np.array([self.state.column(inflows[each]).clip(0).sum() for each in theirs])
+        worths = np.array([prices.get(each, values.full[:, index[each]]) for each in theirs])
+        mine = max(self.state.value(inflows[stock]) or 0.0, 0.0) + _TRICKLE * flows.sum()
+        return np.asarray(self.parameters.promise * flows @ worths / mine) if flows.any() else np.zeros(1)
+
+    def _opens_ways(self, stock: Term) -> bool:
+        """Tell whether a stock buys one thing after another, of which the later ones cannot be appraised yet."""
+        latest = self.offers[stock][-1]
+        return bool(latest.buyer and self.actions.excludes(latest.action)) and self.deadline == np.inf
+
+    def _marginal(self, stock: Term, rate: Callable[[Offer], float]) -> list[Offer]:
+        """Return the offers that set a stock's price, given what each brings for a unit.
 
         An entity that spends its own stock as it comes in makes its best purchases in any case. More of the stock would
         go to the others, so only those count.
         """
         offers = self.offers[stock]
-        brought = np.array([sum(use.curve(values) for use in offer.uses) for offer in offers]).clip(0)
-        amounts, latest = np.array([offer.amount for offer in offers]), offers[-1]
-        if latest.buyer and stock in self.actions.inflows and stock not in self._mine:
-            order = np.argsort(brought[:, 0] / amounts, kind="stable")
-            order = order[: 1 + amounts[order].cumsum().searchsorted(self.parameters.marginal * amounts.sum())]
-            brought, amounts = brought[order], amounts[order]
+        if not offers[-1].buyer or stock not in self.actions.inflows or stock in self._mine:
+            return offers
+        offers = sorted(offers, key=rate)
+        amounts = np.cumsum([offer.amount for offer in offers])
+        return offers[: 1 + amounts.searchsorted(self.parameters.marginal * amounts[-1])]
+
+    def _price(self, stock: Term, values: Values) -> Array:
+        """Return what the marginal purchases have brought for each unit on average, or the most that one promises."""
+        latest = self.offers[stock][-1]
+        curves = {id(each): np.sum([use.curve(values) for use in each.uses], axis=0) for each in self.offers[stock]}
+        offers = self.price_setters[stock] = self._marginal(stock, lambda each: curves[id(each)][0] / each.amount)
+        brought = np.array([curves[id(offer)] for offer in offers]).clip(0)
+        amounts = np.array([offer.amount for offer in offers])
         price: Array = brought.sum(axis=0) / amounts.sum() if latest.buyer else (brought.T / amounts).max(axis=1)
         if latest.bonus:
             price[: values.rows(max(0, int(latest.until) - self.match.turn))] += latest.bonus.worth

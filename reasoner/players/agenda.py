@@ -1,5 +1,6 @@
 """Which decisions are due: those that an event has triggered, and the polling of actors (section 4.2)."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from reasoner.game import Match
@@ -103,6 +104,12 @@ class Agenda:
         """End an actor's rest."""
         if actor in self._wakes:
             self._wakes[actor] = min(self._wakes[actor], self.match.turn)
+
+    def wake_all(self, actors: Iterable[Entity]) -> None:
+        """End the rest of those that take no jobs, as what they chose has to suit the player's own choices."""
+        for actor in actors:
+            if actor.type not in self.assigned:
+                self.wake(actor)
 
     def reopen(self, actor: Entity, reason: str, verb: str | None = None) -> None:
         """Make one of an actor's decisions due, or all of them."""

@@ -16,6 +16,7 @@ from reasoner.goals.explanation import Contribution
 from reasoner.goals.network import Array
 from reasoner.goals.prices import Use, Valuation, repeated
 from reasoner.goals.values import Values
+from reasoner.players.attrition import Attrition
 from reasoner.players.hazards import Hazards
 from reasoner.players.supplies import Supplies
 from reasoner.sample import Action, Entity
@@ -68,11 +69,13 @@ class Appraiser:
         self.state, self.actions, self.parameters = effects.state, effects.actions, effects.parameters
         self._index, self.targets = effects.network.index, offered(self.state.match, Targets)
         self.idle: Counter[Term | None] = Counter()  # by kind: the actors that have found no job
+        self.attrition = Attrition(effects)
         self._first_seen: dict[Entity, int] = {}
         self._stocks: dict[str, set[Term]] = {}  # by type of entity, other than the player: those that its orders fill
         for stock, _ in effects.paced.values():
             if stock.entity != self.actions.domain.me:
                 self._stocks.setdefault(stock.entity, set()).add(stock)
+        self._is_guard = np.array([any(term == each.guard for each in hazards.kinds) for term in self._index], bool)
         self._is_regrown = np.array([term in supplies.accumulators for term in effects.network.terms], bool)
 
     def appraise(self, actor: Entity, candidates: Candidates, values: Values, taken: Sequence[Action]) -> Appraisal:
@@ -102,6 +105,10 @@ class Appraiser:
             for row in np.flatnonzero(self.supplies.needs_two[prediction.types]).tolist():
                 gains, harms = parts[row].clip(0), parts[row].clip(max=0)
                 parts[row] = harms + gains * min(-harms.sum() / (gains.sum() or 1), 1)
+            survival = [[self.attrition.survival(each)] for each in prediction.types.tolist()]
+            lasting = np.where((parts > 0) & ~self._is_guard[terms], survival, 1.0)  # a guard that falls has served
+            parts *= lasting
+            prediction.changes[:] *= lasting
         elif prediction.is_measured:
             parts[~spent & (parts < 0)] *= self.parameters.inertia
         turns = self._occupation(actor, prediction) if is_paced else none + 1
@@ -217,8 +224,9 @@ class Appraiser:
         return np.where(useful, sequels, 0.0)
 
     def chance_of_use(self, action: int) -> float:
-        """Return how likely the actor that an action makes is to be of use: the less, the more like it stand idle."""
-        return self.parameters.doubt ** self.idle[kind] if (kind := self.actions.makes.get(action)) else 1.0
+        """Return how likely the actor that an action makes is to do its job, as others of its kind idle or are lost."""
+        idle = self.idle[kind] if (kind := self.actions.makes.get(action)) else 0
+        return float(self.parameters.doubt**idle * self.attrition.survival(action))
 
     def _first_jobs(
         self, maker: Entity, prediction: Prediction, values: Values, taken: Sequence[Action]

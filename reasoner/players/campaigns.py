@@ -109,9 +109,12 @@ class Campaigns:
                     yield from self._command(campaign, actor)
 
     def is_closing_in(self) -> bool:
-        """Tell whether a force is about to arrive, or is stopped on its way, though not for lack of carriers."""
+        """Tell whether a force is about to arrive, or is stopped near its aim, though not for lack of carriers."""
         turn, out = self.match.turn, (each for each in self.running.values() if each.members and each.step != "gather")
-        return any(each.arrival <= self.tactics.soon or turn > max(each.since, each.stranded) + 1 for each in out)
+        return any(
+            each.arrival <= (self.tactics.patience if turn > max(each.since, each.stranded) + 1 else self.tactics.soon)
+            for each in out
+        )
 
     @property
     def neediest(self) -> Campaign | None:

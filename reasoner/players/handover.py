@@ -31,6 +31,7 @@ _REFLECTIVE = {
     ),
     "plans.voyages": ("running", "counts", "_refused"),
     "appraiser": ("_first_seen",),
+    "appraiser.attrition": ("_young", "_known", "_lost", "_lived", "_turn", "_actions_read"),
     "transitions": ("_paying_since",),
     "victories": ("pursued", "_fought"),
     "plans.allocator": ("jobs", "_errands"),

@@ -66,16 +66,15 @@ class Hazards:
     def _met(self, hazard: Hazard, entity: Entity, guard: float, is_posted: bool, turns: float) -> float:
         """Return how much of an entity's hazard a change of its guard meets, if that comes after some turns.
 
-        An entity that has faced none may yet, as the others have.
+        A small hazard is a small chance of a usual one. An entity that has faced none may yet, as the others have.
         """
         tuned, faced = self.parameters, self._remembered[hazard]
-        if level := faced.get(entity.id):
-            chance = tuned.fading ** (turns / tuned.period)
-        elif faced:
-            level = sum(faced.values()) / len(faced)
-            chance = tuned.surprise * len(faced) / max(len(self.state.column(hazard.cause)), len(faced))
-        else:
+        if not faced:
             return 0.0
+        usual, level = sum(each**2 for each in faced.values()) / sum(faced.values()), faced.get(entity.id, 0.0)
+        spread = sum(faced.values()) / usual / max(len(self.state.column(hazard.cause)), len(faced))
+        chance = max(min(level / usual, 1) * tuned.fading ** (turns / tuned.period), tuned.surprise * spread)
+        level = max(level, usual)
         lack = self._lack(hazard, entity, level) + guard * (guard > 0 and is_posted)
         return float(chance * min(abs(guard) / level, 1) ** 0.5 * (max(lack, 0) - max(lack - guard, 0)))
 

@@ -119,7 +119,7 @@ class Plans:
             [each.action for by, each in self.values.valuation.orders.items() if by != deciding]
         )
 
-    def add_carriers(self, maker: Entity, appraisal: Appraisal) -> None:
+    def add_carriers(self, maker: Entity, appraisal: Appraisal, survival: Callable[[int], float]) -> None:
         """Give a carrier that a candidate would make the job of taking the passengers who wait for one."""
         types = appraisal.prediction.types.tolist()
         if (
@@ -135,7 +135,7 @@ class Plans:
                 continue
             for row in np.flatnonzero(rooms).tolist():
                 prize, carried = passage.use.prediction, min(TRIPS * rooms[row], len(unserved) + 1)
-                prize = prize.times(carried)._replace(turns=np.zeros(1))
+                prize = prize.times(carried * survival(types[row]))._replace(turns=np.zeros(1))
                 words = f"to carry {passage.decision.actor} to {passage.aim}"
                 use = Use(prize, float(appraisal.prediction.turns[row]) + turns / 2, False, words)
                 worth = use._replace(maker=types[row]).curve(values)[values.rows(self.values.valuation.now)]

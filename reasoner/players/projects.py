@@ -114,10 +114,15 @@ class Projects:
         return along(links, project.opened, words, lambda: [end])._replace(is_price=True)
 
     def note_choice(self, action: int, advantage: float) -> None:
-        """Remember how much better an order was than the next best, if some other action would rule it out."""
+        """Remember how much better an order was than the next best, if some other action would rule it out.
+
+        What supersedes it will do the same at a higher cost, so no more is at stake than about that cost.
+        """
         providers = (self.actions.providers.get(term, ()) for term in self.actions.excludes(action))
         if closers := [each for found in providers for each in found if each != action]:
-            self._reliance.append((self.match.turn, closers, advantage))
+            (stock, cost), values = self.effects.paced[action], self.valuation.values()
+            price = values.full[values.rows(self.valuation.now), self.effects.network.index[stock]]
+            self._reliance.append((self.match.turn, closers, min(advantage, cost * price)))
 
     def closed(self) -> Array:
         """Return by action type what the orders that it rules out would have gained, at the rate of the last turns."""

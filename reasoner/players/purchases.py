@@ -21,6 +21,17 @@ class Purchases:
         rows, columns = (is_spent & at_once[:, None]).nonzero()
         return list(zip(rows.tolist(), columns.tolist(), strict=True))
 
+    def deficits(self, appraisal: Appraisal) -> dict[int, str]:
+        """Return, by row, the refusal of each instant change that would drain a stock of the player's too fast."""
+        prediction, valuation = appraisal.prediction, self.valuation
+        refusals: dict[int, str] = {}
+        for stock, inflow in self.effects.actions.inflows.items():
+            if stock.entity == self.match.domain.me and inflow in self.effects.shown and valuation.reserve(stock):
+                changes = prediction.changes[:, self.effects.shown.index(inflow)] * (prediction.turns == 0)
+                short = (row for row, each in enumerate(changes) if each < 0 and valuation.would_run_short(stock, each))
+                refusals |= dict.fromkeys(short, f"the {stock.phrase} would soon run out")
+        return refusals
+
     def note_payment(self, actor: Entity, appraisal: Appraisal, row: int, column: int) -> None:
         """Note what a payment would get for the player's stock, whether or not it is made."""
         prediction, tuned = appraisal.prediction.only([row]), self.effects.parameters

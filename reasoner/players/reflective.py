@@ -41,6 +41,7 @@ from reasoner.trace import Decision
 from reasoner.worths import GoalWorths
 
 HUNCH = 1e-3  # scales a value by level, so that it reads as less than any worth
+NOTEWORTHY = 0.9  # a trace tells of a new actor's chance to last if it is less
 
 
 class Weighed(NamedTuple):
@@ -165,6 +166,7 @@ class Reflective(Rational):
         super().begin_turn()
         self.supplies.watch()
         self.hazards.watch()
+        self.appraiser.attrition.watch()
         self.valuation.demands = [
             *(self.wish_prices.demands() if self.wish_prices else ()),
             *self.plans.demands,
@@ -190,7 +192,7 @@ class Reflective(Rational):
         values = self.valuation.values(actor, self.expectations.alarms(actor))
         appraisal = self.appraiser.appraise(actor, candidates, values, taken)
         self.plans.add_recruits(actor, appraisal)
-        self.plans.add_carriers(actor, appraisal)
+        self.plans.add_carriers(actor, appraisal, self.appraiser.attrition.survival)
         return appraisal
 
     def rank(self, actor: Entity, candidates: Candidates) -> Ranking:
@@ -206,7 +208,7 @@ class Reflective(Rational):
         projects = self._begin_projects(actor, candidates, appraisal, values)
         refusals = self._refusals(actor, appraisal, payments := self.purchases.payments(appraisal))
         if self.previews and actor.type == self.match.domain.me:
-            refusals |= self.transitions.refusals(appraisal.prediction, values)
+            refusals |= self.transitions.refusals(appraisal.prediction, values) | self.purchases.deficits(appraisal)
         for row in refusals:
             values[row] = min(values[row], 0)
         values[np.abs(values) < NEGLIGIBLE] = 0
@@ -250,6 +252,8 @@ class Reflective(Rational):
             self.orders.pop(actor, None)
         elif self._weighed and self.previews and actor.type == self.match.domain.me:
             self.agenda.reopen(actor, "a further step", self.actions.types[action].term.predicate)
+            self.agenda.wake_all(self.match.actors())
+            self.state.forget()
 
     def measured_changes(self, term: Term) -> Array | None:
         is_shown = self._predicted and term in self.effects.shown
@@ -289,6 +293,8 @@ class Reflective(Rational):
             if idle := self.appraiser.idle[self.actions.makes.get(action)]:
                 chance = self.appraiser.chance_of_use(action)
                 notes.append(f"idle actors of its kind: {idle}, so that job counts for {chance:.0%}")
+        if (lasts := self.appraiser.attrition.survival(int(appraisal.prediction.types[row]))) < NOTEWORTHY:
+            notes.append(f"of late, {1 - lasts:.0%} of such actors have soon been lost, so what it brings counts less")
         gained, lost = ([part for part in parts if sign * part.worth > NEGLIGIBLE] for sign in (1, -1))
         for gain, loss in product(gained, lost):
             if self.objective.tradeoff(gain.goal, loss.goal):
@@ -327,10 +333,10 @@ class Reflective(Rational):
         if not self.prerequisites.opens[candidates.types].any():
             return {}
         best, chosen = self.projects.best(actor, candidates.types.tolist(), appraisal.attribution), {}
-        winning = self.projects.winning
+        winning, is_harmless = self.projects.winning, appraisal.gains + appraisal.forgone >= 0  # a chain counts that
         for row, action in enumerate(candidates.types.tolist()):
             project = best.get(action)
-            if project and project.value > max(values[row], 0) and (values[row] >= 0 or project.aim in winning):
+            if project and project.value > max(values[row], 0) and (is_harmless[row] or project.aim in winning):
                 chosen[row], values[row] = project, project.value
         return chosen
 

@@ -7,7 +7,7 @@ from reasoner.goals.effects import Prediction
 from reasoner.goals.prices import Use, Valuation
 from reasoner.goals.values import Demand, settled
 
-RECALLED = 6  # the latest choices of an action, the best of which shows what a new find might bring
+RECALLED = 20  # the latest choices of an action, the best of which shows what a new find might bring
 
 
 class Shortages:
@@ -25,6 +25,9 @@ class Shortages:
             for goal in actions.served[action][:1]
             if goal in objective.parents[term]
         }
+        for term, _ in self._needs.values():
+            if term not in objective.tops and not objective.goals[term].wish:
+                valuation.network.ignore_drains(term)  # it is wanted in order to be used up, so that is no cost
         self._latest: dict[int, deque[Use]] = {}
         self.demands: list[Demand] = []
 

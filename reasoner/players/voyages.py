@@ -109,7 +109,7 @@ class Voyages:
     def unserved(self, ordered: Sequence[int]) -> list[Entity]:
         """Return the waiting passengers for whom the carriers that are on order will have no room."""
         waiting = self.waiting()
-        return waiting[int(TRIPS * self.sea.room_made(ordered).sum()) :] if waiting else []
+        return waiting[int(self.sea.room_made(ordered).sum()) :] if waiting else []
 
     def play(self) -> Iterator[Decision]:
         """Move each voyage on, and send those who still wait to where a carrier can be made."""

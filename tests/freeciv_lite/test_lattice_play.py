@@ -117,8 +117,8 @@ def test_a_changed_rule_changes_the_lattice_and_the_play(changed, player):
     ],
 )
 def test_a_disabled_goal_stops_its_actions(player, goal, words):
-    assert any(words in each.action for each in play(learned(BUNDLED), player)[1])
-    assert not any(words in each.action for each in play(learned(BUNDLED), player, disabled=goal)[1])
+    assert any(words in each.action for each in play(learned(BUNDLED), player, 60)[1])
+    assert not any(words in each.action for each in play(learned(BUNDLED), player, 60, goal)[1])
 
 
 def test_looking_ahead_leaves_the_game_as_it_is():
@@ -379,7 +379,7 @@ def test_an_actor_is_worth_less_to_make_while_others_of_its_kind_stand_idle():
     player.appraiser.idle.clear()
     (alone,) = player.appraise(city, build).sequels
     player.appraiser.idle[player.actions.makes[order]] = 2
-    assert player.appraise(city, build).sequels[0] == pytest.approx(0.49 * alone) and alone > 0
+    assert player.appraise(city, build).sequels[0] == pytest.approx(player.parameters.doubt**2 * alone) and alone > 0
 
 
 def war(game, length, *edits):
