@@ -284,7 +284,8 @@ class Valuation:
         prices = {stock: self._steadied(stock, self._price(stock, values), before.get(stock)) for stock in self.offers}
         spent = [stock for stock in self._mine if stock in prices]
         for stock in filter(self._opens_ways, spent):
-            prices[stock] = np.maximum(prices[stock], self._promise(stock, values, prices))
+            is_in_time = prices[stock] > 0  # for the purchase in hand
+            prices[stock] = np.maximum(prices[stock], self._promise(stock, values, prices) * is_in_time)
         for stock, turn in self._ran_short.items():
             others = values.full[:, [self.network.index[other] for other in spent if other != stock]]
             dearest = others.max(axis=1, initial=0)
