@@ -344,7 +344,7 @@ def test_a_city_in_danger_counts_its_defence_by_what_a_city_is_worth():
     city, column = next(actor for actor in player.orders if actor.type == "city"), player.network.index[City.DEFENSE]
     calm, alarmed = (player.valuation.values(city, alarms).full[0, column] for alarms in ([], [Flag.HELD]))
     a_city = player.valuation.holdings("city") / len(player.match.sim.cities_of(0))
-    assert alarmed - player.parameters.alarm * calm > 0.03 * a_city > 0
+    assert alarmed - player.parameters.alarm**0.5 * calm > 0.03 * a_city > 0
 
 
 def test_a_city_whose_wonder_another_has_built_loses_nothing_by_changing_to_the_next():

@@ -2,17 +2,22 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from freeciv_lite.domain.terms import City, Player
 from freeciv_lite.ruleset.paths import BUNDLED
 from freeciv_lite.sim import cities
+from reasoner.domain import Influence, Source
+from reasoner.episode import PlayerSpec, seat
+from reasoner.game import Knowledge
 from reasoner.goals.actions import Candidates
 from reasoner.goals.attribution import Attribution
 from reasoner.goals.prices import Offer, Use
 from reasoner.goals.values import Demand
+from reasoner.lattice.compile import compile_lattice
 from reasoner.players.reflective import Reflective
 from reasoner.sample import Entity
-from tests.freeciv_lite.test_lattice_play import action_of, after, play, soldiers_of
+from tests.freeciv_lite.test_lattice_play import ALONE, action_of, after, play, soldiers_of
 from tests.lattices import learned
 
 ME = Entity("player", 0)
@@ -24,18 +29,19 @@ def worth(player, term):
 
 
 def test_a_shortage_of_sites_makes_finding_one_worth_more_and_founding_a_city_no_less():
-    player = after(20)
+    basis = learned(BUNDLED)
+    crowding = Influence("indirect", Player.CITIES, Player.CITY_SITES, -1, Source("demonstration", ""), magnitude=5)
+    model = replace(basis.model, influences=(*basis.model.influences, crowding))
+    knowledge = Knowledge(model, compile_lattice(basis.game.domain, model))
+    (player,) = seat(basis.game.start(0, 7, 100, ALONE), 7, PlayerSpec(Reflective, knowledge, {}))
+    list(player.play())
     solver, found = player.valuation.values().solver, []
-    assert any(edge[1:3] == (Player.CITIES, Player.CITY_SITES) for edge in map(ends, player.network.edges))
+    assert crowding in player.network.edges
     for demands in ([], [Demand(Player.CITY_SITES, 50, Player.CITIES)]):
         first = solver.values(20, {}, demands).full[0]
         found.append([first[player.network.index[term]] for term in (Player.KNOWN_TILES, Player.CITIES)])
     (tile, city), (scarce_tile, scarce_city) = found
     assert scarce_tile > tile + 1 and scarce_city == pytest.approx(city)
-
-
-def ends(edge):
-    return edge.kind, edge.cause, edge.effect
 
 
 def test_a_price_is_traced_only_to_the_purchases_that_set_it():
