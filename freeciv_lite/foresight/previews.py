@@ -11,12 +11,13 @@ from freeciv_lite.domain.actions import FAVOURS, Order, Verb
 from freeciv_lite.domain.terms import CITY, FORTIFY_BONUS, PLAYER, RIVAL_SHIP, City, Flag, Player
 from freeciv_lite.foresight.lookouts import Lookouts
 from freeciv_lite.foresight.sieges import supposed_garrison
-from freeciv_lite.foresight.what_if import Array, WhatIf
-from freeciv_lite.sim import cities, government, research, suppose, units, war
+from freeciv_lite.foresight.statecraft import Statecraft
+from freeciv_lite.foresight.what_if import FIGURES, Array, WhatIf
+from freeciv_lite.sim import cities, government, suppose, units, war
 from freeciv_lite.sim.orders import RULES
 from freeciv_lite.sim.sampling import strengths, threats
 from freeciv_lite.sim.simulation import Rows, Simulation, about, rows
-from freeciv_lite.sim.state import FOOD, GOLD, LUXURY, MAX_SIZE, NOBODY, SCIENCE, SHIELD, TRADE, Effect
+from freeciv_lite.sim.state import FOOD, GOLD, MAX_SIZE, NOBODY, SCIENCE, SHIELD, Effect
 from reasoner.game import Options, Preview
 from reasoner.sample import Entity
 
@@ -35,7 +36,6 @@ PREVIEWED = (
 CITIZENS, SHIELD_STOCK, TREASURY, UNITS, KILLS, DEFENSE, THREAT, KNOWN, ENEMY_CITIES, RIVAL_SCORE, RIVAL_LAUNCH = range(
     suppose.N_FIGURES, len(PREVIEWED)
 )
-FIGURES = slice(suppose.N_FIGURES)
 UPKEEP, PAID_FROM = [FOOD, SHIELD, GOLD], [suppose.FOOD_SURPLUS, suppose.SHIELD_SURPLUS, suppose.INCOME]
 
 WONDER_MEMORY = 8  # turns for which a wonder's effect on the other cities is not worked out again
@@ -44,7 +44,6 @@ CARAVAN_SHARE = 0.5  # and to bring so much of all my shields
 CELEBRATED = 0.6  # of the citizens that each city could gain by celebrating, since neighbours count on the same tiles
 WARMING_UP = 2  # turns until a celebration adds its first citizen
 UNCURED = 0.5  # of the unhappiness that comes with more cities: garrisons and buildings cure the rest
-LEAST_SCIENCE = 0.4  # of my trade: research is timed at no less, as the rates can be shifted to it
 
 _KINDS = {
     Verb.BUILD: suppose.BUILDING,
@@ -64,6 +63,7 @@ class Previewer:
 
     def __init__(self, what_if: WhatIf, lookouts: Lookouts, orders: Sequence[Order]) -> None:
         sim, self.lookouts = what_if.sim, lookouts
+        self._statecraft = Statecraft(what_if)
         self._caravans = -1, 0.0  # a turn, and the shields a turn that caravans could then bring
         self._crowding: tuple[int, Array] = (-1, np.zeros(0))  # a turn, and what one more city did to the others
         self.what_if, self.sim, self.me, self.orders = what_if, sim, what_if.me, orders
@@ -98,7 +98,7 @@ class Previewer:
         preview = Preview(np.zeros(len(types)), changes, affected=affected)
         with self.what_if.looking(lasting=suppose.WEIGHTS not in self.kinds[types]):
             if actor.type == PLAYER:
-                preview = self._of_player(types, preview)
+                preview = self._statecraft.preview(self.verbs[types], self.ids[types], preview)
             elif RULES[self.orders[types[0]].verb].actor == CITY:
                 preview = self._of_city(actor.id, types, preview)
             else:
@@ -111,50 +111,6 @@ class Previewer:
             preview.changes[is_lasting, suppose.RAPTURE] = 0
         preview.changes[:, CITIZENS] += preview.changes[:, suppose.SIZE]
         return preview
-
-    def _of_player(self, types: NDArray[np.integer], preview: Preview) -> Preview:
-        sim, record, verbs = self.sim, self.sim.players[self.me], self.verbs[types]
-        preview.turns[verbs == Verb.ADOPT] = (sim.setup.revolen + 1) / 2
-        if len(mine := sim.cities_of(self.me)) and record["next_government"] == NOBODY:
-            if (shifting := verbs == Verb.SHIFT).any():
-                preview.changes[shifting, FIGURES] = self.what_if.at_other_rates(mine, self.ids[types[shifting]])
-            if sim.cities["rapture_grows"][mine[0]]:
-                for row in np.flatnonzero((verbs == Verb.SHIFT) & (GOLD + self.ids[types] % 3 == LUXURY)).tolist():
-                    self._of_luxury(mine, int(self.ids[types[row]]), preview.changes[row])
-            if (adopting := verbs == Verb.ADOPT).any():
-                preview = self._of_revolutions(mine, self.ids[types[adopting]], adopting, preview)
-        if (studying := verbs == Verb.RESEARCH).any():
-            pace = max(1, self._science(mine), LEAST_SCIENCE * float(sim.cities["surplus"][mine, TRADE].sum()))
-            preview = preview._replace(pace=pace)
-            left = rows([research.cost(sim, self.me, tech) for tech in self.ids[types[studying]]]) - record["bulbs"]
-            preview.turns[studying] = np.maximum(1, np.ceil(left / pace))
-            if record["researching"] != NOBODY and not record["got_tech"]:
-                preview.turns[studying & (self.ids[types] != record["researching"])] += record["bulbs"] / pace
-        return preview
-
-    def _science(self, mine: Rows) -> float:
-        """Return the bulbs that my cities make in a turn or, during a revolution, will make once it is over."""
-        if self.sim.players[self.me]["next_government"] == NOBODY or not len(mine):
-            return float(self.sim.cities["production"][mine, SCIENCE].sum())
-        return float(self.what_if.present(mine)[suppose.BULBS])
-
-    def _of_luxury(self, mine: Rows, shift: int, changes: Array) -> None:
-        """Show a shift to luxury as one step of the run of them that starts most celebrations for its length."""
-        rates, most = self.sim.players[self.me][["rates", "max_rate"]].tolist()
-        steps = np.arange(1, min(rates[GOLD + shift // 3], most - rates[LUXURY]) // suppose.RATE_STEP + 1)
-        ids = shift + suppose.SHIFTS * (steps - 1)
-        figures = self.what_if.at_other_rates(mine, ids) / steps[:, None]
-        if len(steps):
-            changes[FIGURES] = figures[figures[:, suppose.RAPTURE].argmax()]
-
-    def _of_revolutions(self, mine: Rows, governments: Rows, adopting: NDArray[np.bool_], preview: Preview) -> Preview:
-        """Fill in what governments change, and what the anarchy before them does."""
-        present, meanwhile = self.sim.players["government"][self.me], np.zeros_like(preview.changes)
-        figures = self.what_if.under_governments(mine, np.append(governments, present))
-        preview.changes[adopting, FIGURES] = figures[:-1] - figures[-1]
-        (anarchy,) = self.what_if.everywhere(mine[0], mine, suppose.GOVERNMENT, self.sim.rules["anarchy"])
-        meanwhile[adopting, : suppose.RAPTURE] = anarchy[: suppose.RAPTURE]
-        return preview._replace(meanwhile=meanwhile)
 
     def _of_city(self, city: int, types: NDArray[np.integer], preview: Preview) -> Preview:
         """Fill in a city's own actions. A building that it cannot have yet is shown as it would be by then."""

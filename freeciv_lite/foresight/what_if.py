@@ -13,6 +13,7 @@ from freeciv_lite.sim.simulation import Rows, Simulation, rows
 from freeciv_lite.sim.state import GOLD, LUXURY, MAX_CITY_RADIUS_SQ, N_OUTPUTS, NOBODY, SCIENCE, blank
 from reasoner.sample import Entity
 
+FIGURES = slice(suppose.N_FIGURES)  # the first columns of a preview
 POLLED_CITIES = 12  # an effect on all cities is estimated from so many
 GROWTH = 2  # the citizens that a city is supposed to gain during a long project
 LUXURIES = (0, 20, 40, 60)  # the rates at which a government is tried

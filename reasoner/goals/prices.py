@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -200,10 +201,8 @@ class Valuation:
 
     def would_run_short(self, stock: Term, change: float) -> bool:
         """Tell whether a stock of the player's would be about to run out, with a change to its inflow."""
-        tuned, (held, inflow) = (
-            self.parameters,
-            (self.state.value(each) or 0 for each in (stock, self.actions.inflows[stock])),
-        )
+        tuned = self.parameters
+        held, inflow = (self.state.value(term) or 0 for term in (stock, self.actions.inflows[stock]))
         return held + tuned.runway * tuned.period * (inflow + change) < tuned.cushion * self.reserve(stock)
 
     def _is_scarce(self, stock: Term) -> bool:
@@ -306,14 +305,18 @@ class Valuation:
     def _promise(self, stock: Term, values: Values, prices: Mapping[Term, Array]) -> Array:
         """Return the price at which a stock's inflow is worth a set share of all that my entities gather.
 
-        So the less of it comes in, the more it is worth, and it is never given up altogether.
+        So the less of it comes in, the more it is worth. The priorities of what it is being spent on scale that.
         """
         inflows, index = self.actions.inflows, self.network.index
         theirs = [each for each in inflows if each.entity != stock.entity and each in index]
         flows = np.array([self.state.column(inflows[each]).clip(0).sum() for each in theirs])
         worths = np.array([prices.get(each, values.full[:, index[each]]) for each in theirs])
         mine = max(self.state.value(inflows[stock]) or 0.0, 0.0) + _TRICKLE * flows.sum()
-        return np.asarray(self.parameters.promise * flows @ worths / mine) if flows.any() else np.zeros(1)
+        fed = (edge.effect for edge in self.network.edges if edge.cause == stock)
+        wanted = prod(
+            self._present.get(goal, 1.0) for goal in {*fed, *self.actions.served[self.offers[stock][-1].action]}
+        )
+        return np.asarray(wanted * self.parameters.promise * flows @ worths / mine) if flows.any() else np.zeros(1)
 
     def _opens_ways(self, stock: Term) -> bool:
         """Tell whether a stock buys one thing after another, of which the later ones cannot be appraised yet."""

@@ -18,7 +18,7 @@ from reasoner.lattice.compile import compile_lattice
 from reasoner.players.reflective import Reflective
 from reasoner.sample import Entity
 from tests.freeciv_lite.test_lattice_play import ALONE, action_of, after, play, soldiers_of
-from tests.lattices import learned
+from tests.lattices import edited, learned
 
 ME = Entity("player", 0)
 
@@ -74,6 +74,17 @@ def test_research_keeps_a_price_while_no_tech_in_sight_would_pay():
     valuation.record(Player.BULBS, offer._replace(amount=1e9, bonus=None), replaces_all=True)
     valuation.update({})
     assert worth(player, Player.BULBS) >= 0.2 * worth(player, City.SHIELD_STOCK) > 0
+
+
+def test_that_price_of_research_follows_the_priority_of_techs():
+    def least_price(priority):
+        basis = learned(BUNDLED)
+        player = after(20).revised(Knowledge(basis.model, edited(basis, ["priority", "player techs", priority])))
+        player.valuation.record(Player.BULBS, player.orders[ME].offer._replace(amount=1e9, bonus=None), True)
+        player.valuation.update({})
+        return worth(player, Player.BULBS)
+
+    assert least_price("0.1") < 0.3 * least_price("0.9")
 
 
 @pytest.mark.parametrize(("gold", "is_refused"), [(5, True), (5000, False)])
