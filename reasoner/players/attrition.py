@@ -51,7 +51,7 @@ class Attrition:
         return exp(-rate * self.parameters.turns(self.parameters.youth))
 
     def _present(self) -> dict[Entity, Term]:
-        found = {}
+        found: dict[Entity, Term] = {}
         for kind in dict.fromkeys(self.actions.makes.values()):
             if len(rows := np.flatnonzero(self.state.column(kind))):
                 ids = self.state.sample.tables[kind.entity].ids[rows].tolist()
