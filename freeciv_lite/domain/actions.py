@@ -51,7 +51,7 @@ class Verb(IntEnum):
     GO_TO = 11
     EXPLORE = 12
     FOUND_CITY = 13
-    MAKE = 14  # its id is an extra's; one past the last stands for cultivating
+    MAKE = 14  # its id is an extra's, or `Ruleset.cultivating`
     JOIN_CITY = 15
     TRADE = 16
     HELP_BUILD = 17
@@ -184,7 +184,7 @@ def _cultivation(words: Vocabulary) -> Entry:
     ruleset = words.ruleset
     workers = Condition(tuple(words.unit_is[unit.id] for unit in ruleset.units if "settlers" in unit.flags))
     land = Condition(tuple(words.terrain[terrain.id] for terrain in cultivable(ruleset)), passive=True)
-    return Order(Verb.MAKE, len(ruleset.extras)), ActionType(CULTIVATE, (workers, land, *_holds(Flag.REACHED)), TILE)
+    return Order(Verb.MAKE, ruleset.cultivating), ActionType(CULTIVATE, (workers, land, *_holds(Flag.REACHED)), TILE)
 
 
 def _citizen_actions(words: Vocabulary) -> Iterator[Entry]:

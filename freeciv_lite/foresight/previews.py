@@ -115,13 +115,15 @@ class Previewer:
     def _of_city(self, city: int, types: NDArray[np.integer], preview: Preview) -> Preview:
         """Fill in a city's own actions. A building that it cannot have yet is shown as it would be by then."""
         record, alike = self.sim.cities[city], self._alike[types].tolist()
-        distinct = sorted(set(alike))
-        figures = self.what_if.to_city(city, self.kinds[distinct], self.ids[distinct])
-        preview.changes[:, FIGURES], unchanged = figures[np.searchsorted(distinct, alike)], self.what_if.unchanged
-        if (later := (self.kinds[types] == suppose.BUILDING) & ~self.sim.buildable(city)[self.items[types]]).any():
+        distinct = rows(sorted(set(alike)))
+        kinds, ids = self.kinds[distinct], self.ids[distinct]
+        later = (kinds == suppose.BUILDING) & ~self.sim.buildable(city)[self.items[distinct]]
+        figures = self.what_if.to_city(city, np.where(later, suppose.NOTHING, kinds), ids)
+        unchanged = self.what_if.unchanged
+        if later.any():
             with self.what_if.grown(rows(city)):
-                figures = self.what_if.to_city(city, self.kinds[types[later]], self.ids[types[later]])
-            preview.changes[later, FIGURES] = figures
+                figures[later] = self.what_if.to_city(city, kinds[later], ids[later])
+        preview.changes[:, FIGURES] = figures[np.searchsorted(distinct, alike)]
         preview.changes[:, suppose.INCOME] -= self._upkeep[types]
         food, shields = np.maximum(unchanged[PAID_FROM], record["surplus"][UPKEEP]).tolist()[:2]
         for row, (kind, item) in enumerate(zip(types.tolist(), self.items[types].tolist(), strict=True)):
@@ -318,7 +320,7 @@ def _job_times(sim: Simulation) -> Rows:
     """Return the work by terrain and job. Cultivating is shown with the irrigating that follows it."""
     terrains, jobs = sim.rules["terrains"], sim.rules["jobs"]
     times = terrains["job_time"].copy()
-    times[:, len(sim.ruleset.extras)] += times[terrains["cultivated"], jobs["irrigates"].argmax()]
+    times[:, sim.ruleset.cultivating] += times[terrains["cultivated"], jobs["irrigates"].argmax()]
     return np.asarray(times)
 
 

@@ -227,7 +227,7 @@ class Messenger:
         )
 
     def _make(self, unit: int, extra: int, _: int) -> bool:
-        if extra == len(self.sim.ruleset.extras):
+        if extra == self.sim.ruleset.cultivating:
             return self._start(unit, "cultivate" if "cultivate" in self.version.activities else "irrigate", NOTHING)
         causes = self.sim.ruleset.extras[extra].causes
         return self._start(

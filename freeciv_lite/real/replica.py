@@ -320,7 +320,7 @@ class Replica:
         if unit.target != NOTHING and unit.activity in ("irrigate", "mine", "road", "base"):
             return unit.target
         activity = {"cultivate": "irrigate", "plant": "mine"}.get(unit.activity, unit.activity)
-        return len(self.sim.ruleset.extras) + CONVERSIONS.index(activity) if activity in CONVERSIONS else NOBODY
+        return self.sim.ruleset.cultivating + CONVERSIONS.index(activity) if activity in CONVERSIONS else NOBODY
 
 
 def _translated(numbers: np.ndarray, rows: dict[int, int]) -> np.ndarray:

@@ -67,7 +67,7 @@ class Rerun:
             self.order(Verb.EXPLORE if discovers else Verb.GO_TO, row, target=NOBODY if discovers else new.tile)
         if (new.activity, new.target, new.tile) != (old.activity, old.target, old.tile):
             if new.target == NOTHING and new.activity in ("irrigate", "cultivate"):
-                self.order(Verb.MAKE, row, len(self.sim.ruleset.extras), new.tile)
+                self.order(Verb.MAKE, row, self.sim.ruleset.cultivating, new.tile)
             elif new.target != NOTHING:
                 self.order(Verb.MAKE, row, new.target, new.tile)
             elif new.activity in ("fortifying", "fortified"):

@@ -378,6 +378,11 @@ class Ruleset:
     unread: tuple[Unread, ...]
     slips: tuple[Slip, ...]
 
+    @property
+    def cultivating(self) -> int:
+        """The number of that job. A job that makes an extra has the extra's id, and this one comes after them."""
+        return len(self.extras)
+
     def counts(self) -> dict[str, int]:
         """Return how many there are of each kind. Extras include resources."""
         kinds = ("techs", "units", "buildings", "terrains", "governments", "extras", "specialists")

@@ -43,13 +43,19 @@ def _terrain(names: Names, id: int, section: Section) -> Terrain:
     )
 
 
+def _result(terrains: Catalogue, id: int, key: str) -> int:
+    """Return the terrain that a work leaves, where "yes" stands for the same one."""
+    section = terrains.sections[id]
+    return id if section.word(key, "no") == "yes" else terrains.one(section, key)
+
+
 def _work(terrains: Catalogue, id: int, work: str) -> tuple[int, int]:
     """Return the result and the time of a work that adds an extra. Before format 3.1 it can change the terrain."""
     section, key = terrains.sections[id], f"{work}_result"
     time = section.number(f"{work}_time", 0, 0, MOST)
     if key not in section:
         return id if time else NOTHING, time
-    result = id if section.word(key, "no") == "yes" else terrains.one(section, key)
+    result = _result(terrains, id, key)
     if result not in (id, NOTHING):
         section.disregard(key)
     return id if result == id else NOTHING, time
@@ -60,7 +66,7 @@ def _cultivation(terrains: Catalogue, id: int) -> tuple[int, int]:
     section = terrains.sections[id]
     work = "irrigation" if "irrigation_result" in section else "cultivate"
     key, time = f"{work}_result", section.number(f"{work}_time", 0, 0, MOST)
-    result = id if section.word(key, "no") == "yes" else terrains.one(section, key)
+    result = _result(terrains, id, key)
     if result in (id, NOTHING) or not time:
         return NOTHING, 0
     if any(terrains.sections[each].word("class") != "land" for each in (id, result)):

@@ -130,8 +130,8 @@ class Tables:
                 road_pct=terrain.road_incr_pct,
             )
             _mark(row, flags.TERRAIN_FLAGS, terrain.flags)
-            times = [_build_time(terrain, extra) for extra in extras]
-            row["job_time"][: len(extras) + 1] = *times, terrain.cultivate_time
+            row["job_time"][: len(extras)] = [_build_time(terrain, extra) for extra in extras]
+            row["job_time"][self.ruleset.cultivating] = terrain.cultivate_time
             row["keeps"][: len(extras)] = [_suits(terrain, extra) for extra in extras]
             row["keeps"] &= ~self.rules["jobs"]["goes_with_terrain"]
 
@@ -151,7 +151,7 @@ class Tables:
             if road := extra.road:
                 _fill(row, road_constant=road.incr_const, road_increment=road.incr, road_bonus=road.bonus_pct)
                 _fill(row, move_cost=road.move_cost, cardinal_only=road.cardinal_only)
-        jobs[len(extras)]["enabled_by"] = Effect.IRRIG_TF_POSSIBLE
+        jobs[self.ruleset.cultivating]["enabled_by"] = Effect.IRRIG_TF_POSSIBLE
         self._list_extras("roads", lambda extra: extra.road is not None)
         self._list_extras("native_extras", lambda extra: jobs[extra.id]["opens_tile"])
         self._list_extras("peaceful", lambda extra: extra.peaceful_within >= 0)

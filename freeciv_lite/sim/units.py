@@ -116,7 +116,7 @@ def _march(sim: Simulation, unit: int) -> None:
 
 def jobs(sim: Simulation, unit: int) -> list[int]:
     """Return the jobs that a unit could start where it stands: building extras, and cultivating."""
-    return [job for job in (*sim.tables.workable_extras, len(sim.ruleset.extras)) if can_make(sim, unit, job)]
+    return [job for job in (*sim.tables.workable_extras, sim.ruleset.cultivating) if can_make(sim, unit, job)]
 
 
 def can_make(sim: Simulation, unit: int, extra: int) -> bool:

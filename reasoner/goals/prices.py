@@ -1,7 +1,7 @@
 """The values as they stand in one match, with each stock priced by what spending it has lately brought."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import prod
 from typing import NamedTuple
 
@@ -323,26 +323,21 @@ class Valuation:
         latest = self.offers[stock][-1]
         return bool(latest.buyer and self.actions.excludes(latest.action)) and self.deadline == np.inf
 
-    def _marginal(self, stock: Term, rate: Callable[[Offer], float]) -> list[Offer]:
-        """Return the offers that set a stock's price, given what each brings for a unit.
+    def _price(self, stock: Term, values: Values) -> Array:
+        """Return what purchases have brought for each unit on average, or the most that one promises.
 
         An entity that spends its own stock as it comes in makes its best purchases in any case. More of the stock would
         go to the others, so only those count.
         """
         offers = self.offers[stock]
-        if not offers[-1].buyer or stock not in self.actions.inflows or stock in self._mine:
-            return offers
-        offers = sorted(offers, key=rate)
-        amounts = np.cumsum([offer.amount for offer in offers])
-        return offers[: 1 + amounts.searchsorted(self.parameters.marginal * amounts[-1])]
-
-    def _price(self, stock: Term, values: Values) -> Array:
-        """Return what the marginal purchases have brought for each unit on average, or the most that one promises."""
-        latest = self.offers[stock][-1]
-        curves = {id(each): np.sum([use.curve(values) for use in each.uses], axis=0) for each in self.offers[stock]}
-        offers = self.price_setters[stock] = self._marginal(stock, lambda each: curves[id(each)][0] / each.amount)
-        brought = np.array([curves[id(offer)] for offer in offers]).clip(0)
-        amounts = np.array([offer.amount for offer in offers])
+        brought = np.array([sum(use.curve(values) for use in offer.uses) for offer in offers])
+        amounts, latest = np.array([offer.amount for offer in offers]), offers[-1]
+        if latest.buyer and stock in self.actions.inflows and stock not in self._mine:
+            order = np.argsort(brought[:, 0] / amounts, kind="stable")
+            paid = amounts[order].cumsum()
+            order = order[: 1 + paid.searchsorted(self.parameters.marginal * paid[-1])]
+            offers, brought, amounts = [offers[at] for at in order], brought[order], amounts[order]
+        self.price_setters[stock], brought = offers, brought.clip(0)
         price: Array = brought.sum(axis=0) / amounts.sum() if latest.buyer else (brought.T / amounts).max(axis=1)
         if latest.bonus:
             price[: values.rows(max(0, int(latest.until) - self.match.turn))] += latest.bonus.worth

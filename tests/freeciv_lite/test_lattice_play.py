@@ -379,7 +379,7 @@ def test_an_actor_is_worth_less_to_make_while_others_of_its_kind_stand_idle():
     player.appraiser.idle.clear()
     (alone,) = player.appraise(city, build).sequels
     player.appraiser.idle[player.actions.makes[order]] = 2
-    assert player.appraise(city, build).sequels[0] == pytest.approx(player.parameters.doubt**2 * alone) and alone > 0
+    assert player.appraise(city, build).sequels[0] == pytest.approx(0.7225 * alone) and alone > 0
 
 
 def war(game, length, *edits):
