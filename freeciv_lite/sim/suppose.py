@@ -257,7 +257,7 @@ def _is_richer(outputs: Any, others: Any) -> bool:
 
 @inner
 def _would_be_used(w: World, spare: Spare, c: int, job: int, t: int) -> bool:
-    """Tell whether a job would make a tile richer than it is, and than some tile that the city works."""
+    """Tell whether a job would make a tile richer than it is, and as rich as some tile that the city works."""
     rate_tile(w, w.cities[c].owner, c, t, spare.outputs[0])
     _do_job(w, spare, w.cities[c].owner, job, t)
     rate_tile(w, w.cities[c].owner, c, t, spare.outputs[1])
@@ -265,17 +265,23 @@ def _would_be_used(w: World, spare: Spare, c: int, job: int, t: int) -> bool:
     after, better = spare.outputs[1], False
     for k in range(w.rules.within[w.cities[c].radius_sq] * _is_richer(after, spare.outputs[0])):
         other = w.around[w.cities[c].tile, k]
-        better |= (w.tiles[other].worked_by == c) & _is_richer(after, w.tiles[other].output) & ((k > 0) | (other == t))
+        better |= (w.tiles[other].worked_by == c) & ~_is_richer(w.tiles[other].output, after) & ((k > 0) | (other == t))
     return better
 
 
 @inner
 def _improve(w: World, spare: Spare, c: int, extra: int, t: int, figures: Any) -> None:
-    """Add what an extra on a tile would add to a city."""
-    _measure(w, spare, c, -1, figures)
-    _do_job(w, spare, w.cities[c].owner, extra, t)
-    _measure(w, spare, c, 1, figures)
-    w.tiles[t] = spare.tile[0]
+    """Fill in what an extra on a tile would add to a city: the mean of that now and with its next citizen."""
+    city, size = w.cities[c], w.cities[c].size
+    for citizens in range(2):
+        city.size = size + citizens * (size < city.size_limit)
+        _measure(w, spare, c, -1, figures)
+        _do_job(w, spare, city.owner, extra, t)
+        _measure(w, spare, c, 1, figures)
+        w.tiles[t] = spare.tile[0]
+    city.size = size
+    for figure in range(N_FIGURES):
+        figures[figure] /= 2
 
 
 @inner

@@ -46,6 +46,9 @@ class InfluenceNetwork:
         chances = (edge for edge in self.edges if edge.kind == "likelihood" and edge.effect in actions.model.standing)
         self.hazards = [edge for edge in chances if edge.sign < 0]
         self.endangered = {hazard.effect for hazard in self.hazards}
+        adds = (action for action in actions.approaches if actions.uses_up[action])
+        self.founding = [action for action in adds if not objective.counted.keys().isdisjoint(actions.served[action])]
+        """The jobs that turn their actor into a new entity."""
         effects = {edge.effect for edge in self.edges} | {*objective.tops, *actions.stocks, *measured}
         self.terms = sorted(objective.goals, key=lambda term: term not in effects)
         self.inner = sum(term in effects for term in self.terms)

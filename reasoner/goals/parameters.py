@@ -19,7 +19,7 @@ class Parameters:
     revalue: float = 0.04  # between two backward passes, and between reviews of the player's standing choices
     offer_life: float = 0.16  # for which a purchase helps to set its stock's price
     memory: float = 0.07  # for which an action that is not legal yet is not appraised again
-    payback: float = 0.4  # over which the losses of a transition, such as a revolution, are spread
+    payback: float = 0.8  # over which the losses of a transition, such as a revolution, are spread
     reign: float = 0.12  # for which a transition must have paid, unless it has only now become possible
     keep: float = 0.25  # with so much left, an idle actor is worth what scrapping it would bring
     tight: float = 0.4  # for which a stock of the player's counts as tight, once it has been scarce
@@ -31,6 +31,7 @@ class Parameters:
 
     # Periods
     grace: int = 4  # by which an order may be late before it is thought over
+    rethink: int = 6  # after which a long order is compared with the others again
     notice: int = 3  # in which losing an action costs nothing, as the orders in hand are filled first
     detour: int = 8  # what a job is taken to cost the action that ends its actor, besides its own time
     head_start: int = 2  # by which growth should come before the stock, since it adds to the stock's inflow
@@ -44,8 +45,9 @@ class Parameters:
     marginal: float = 0.5  # the share of an entity's purchases, the poorest first, that sets the price of its stock
     generations: int = 8  # of spending that feeds spending, traced when prices start afresh
     steadiness: float = 0.7  # the weight of an entity's last price in its next, after the usual time between passes
+    settled: int = 4  # purchases, before which an entity's price is worked out afresh at each pass
     thrift: float = 0.8  # spending a stock is charged this share of its price, so a typical purchase is worth making
-    purchase_credit: float = 0.25  # price a currency at this share of its best purchase, so it is spent, not hoarded
+    purchase_credit: float = 0.15  # price a currency at this share of its best purchase, so it is spent, not hoarded
     promise: float = 0.2  # of the worth that my entities gather: the least for the inflow of a stock that opens ways
     cushion: float = 0.6  # a stock of the player's has run out at this share of what one turn takes from it
     scarcity: float = 2.0  # a scarce stock is worth so many times the player's dearest other
@@ -58,8 +60,10 @@ class Parameters:
 
     # Appraisal
     inertia: float = 1.2  # how much a loss counts in changing a standing choice, so near ties do not swing it
+    loyalty: float = 3.0  # how many times as good as the order in hand another must have become, to replace it
+    room: float = 1.4  # a factor on founding an entity, which has room to grow that the others have used up
     follow_up: float = 0.7  # how good an actor's later jobs are taken to be, against the best that it sees now
-    common_jobs: int = 6  # that a new actor is expected to do, of a kind that needs no special ability
+    common_jobs: int = 4  # that a new actor is expected to do, of a kind that needs no special ability
     doubt: float = 0.85  # a new actor's job counts for this share, for each of its kind that stands idle
     most_on_a_hunch: int = 2  # actors on one kind of job that has no value to go by
     crowded: float = 0.8  # the rational player adds no entities once their number leaves each this share of a goal
@@ -99,7 +103,7 @@ class Parameters:
     attrition: float = 6.0  # the force that it takes to win from rivals who go on arming, against what resists it now
 
     # Shortages
-    shortage: float = 0.2  # a quantity that an action needs is worth this share of the action, over how much there is
+    shortage: float = 0.15  # a quantity that an action needs is worth this share of the action, over how much there is
     plenty: float = 5.0  # and so much more
 
     # Wishes

@@ -147,8 +147,9 @@ class Valuation:
         self._history[stock].append(offer)
 
     def is_priced(self, stock: Term) -> bool:
-        """Tell whether anything has been recorded for a stock."""
-        return stock in self._history
+        """Tell whether anything has been recorded for a stock of late."""
+        since = self.match.turn - self.parameters.turns(self.parameters.offer_life) / 2
+        return stock in self._history and self._history[stock][-1].turn > since
 
     def has_purchases(self) -> bool:
         """Tell whether any present price comes from a purchase, and not from a first guess."""
@@ -208,6 +209,11 @@ class Valuation:
     def _is_scarce(self, stock: Term) -> bool:
         return self.would_run_short(stock, 0)
 
+    def _is_unsettled(self) -> bool:
+        """Tell whether my entities have bought so little that the last prices, which began as guesses, are no guide."""
+        counts = (len(offers) for stock, offers in self._history.items() if stock not in self._mine)
+        return 0 < max(counts, default=0) < self.parameters.settled
+
     def _has_aged(self) -> bool:
         tuned = self.parameters
         return self.now >= min(tuned.turns(tuned.revalue), (len(self.values().full) - 2) * tuned.period)
@@ -230,8 +236,9 @@ class Valuation:
         self.offers = {stock: list(found) for stock, found in self._offers()}
         last = self._tables.get(())
         passed = int(last.rows(self.now)) if last else 0
-        before, self._prices, self.price_setters = self._prices, {}, {}
-        if generations == 1 and self.offers and last and len(last.full) - passed == -(-turns // tuned.period) + 2:
+        before, self._prices, self.price_setters = {} if self._is_unsettled() else self._prices, {}, {}
+        goes_on = generations == 1 and self.offers and not self._is_unsettled()
+        if goes_on and last and len(last.full) - passed == -(-turns // tuned.period) + 2:
             values = last._replace(full=last.full[passed:], own=last.own[passed:], solver=solver)
         else:
             values, generations = solver.values(turns, {}, self.demands), tuned.generations

@@ -104,6 +104,7 @@ class BackwardPass:
         inner, index = network.inner, network.index
         self.weights = np.ones(len(network.terms))
         self.emphasis = np.ones(len(network.actions.types))  # by action type: a factor on all that it is worth
+        self.emphasis[network.founding] = network.parameters.room
         self._parents: dict[int, list[tuple[int, float, bool]]] = {}
         for term, weight in weights.items():
             if term in index:

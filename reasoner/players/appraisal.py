@@ -109,11 +109,23 @@ class Appraiser:
             lasting = np.where((parts > 0) & ~self._is_guard[terms], survival, 1.0)  # a guard that falls has served
             parts *= lasting
             prediction.changes[:] *= lasting
+            self._weigh_waste(actor, prediction, parts)
         elif prediction.is_measured:
             parts[~spent & (parts < 0)] *= self.parameters.inertia
         turns = self._occupation(actor, prediction) if is_paced else none + 1
         sequels, jobs = self._first_jobs(actor, prediction, values, taken)
         return Appraisal(prediction, parts, sequels, none, turns, jobs, attribution)
+
+    def _weigh_waste(self, actor: Entity, prediction: Prediction, parts: Array) -> None:
+        """Magnify what a change of order would waste of the stock, the more the sooner the order in hand will be done.
+
+        That waste is for ever, whereas finishing first only puts the other order off.
+        """
+        if (order := self.valuation.orders.get(actor)) and prediction.is_measured:
+            wait = max(prediction.turns[prediction.types == order.action].min(initial=np.inf), 1)
+            lost_by_waiting = wait * (self.valuation.growth() + 1 / self.valuation.turns_left)
+            is_stock = prediction.terms == self._index.get(self.effects.paced[order.action][0])
+            parts[is_stock & (prediction.changes < 0)] /= min(lost_by_waiting, 1)
 
     def _predict(self, actor: Entity, candidates: Candidates) -> tuple[Prediction, Array]:
         """Return what candidates would do, and the chance that each costs the actor its life."""

@@ -54,9 +54,9 @@ class Purchases:
         return left
 
     def prices_growth(self, actor: Entity, appraisal: Appraisal) -> bool:
-        """Give the second cost of an order its first price, whether or not that is chosen, and tell if it did.
+        """Price the second cost of an order if it has no recent price, whether or not that is chosen; tell if it did.
 
-        Until then nothing shows that growth compounds, so the order that would show it might never be chosen.
+        Without that nothing shows that growth compounds, so the order that would show it might never be chosen.
         """
         for row, job in appraisal.jobs.items():
             action = int(appraisal.prediction.types[row])

@@ -403,6 +403,23 @@ class Reflective(Rational):
                 self.planned_jobs.pop(actor, None)
             elif actor.type == me and self._has_prices and not had_prices:
                 self.agenda.reopen(actor, "the first prices are known", term.predicate)
+            elif actor.type != me and (better := self._outdone_by(actor, order)):
+                self.agenda.reopen(actor, f'"{better}" has become far better than "{term.phrase}"', term.predicate)
+
+    def _outdone_by(self, actor: Entity, order: Order) -> str | None:
+        """Now and then compare a long order with the others, and return one that is far better by now."""
+        tuned, age = self.parameters, (self.match.turn - order.offer.turn) // self.parameters.period
+        if not age or age % tuned.rethink or self.match.turn >= order.due - (tuned.grace + 2) * tuned.period:
+            return None
+        verb = self.actions.types[order.action].term.predicate
+        candidates = self._candidates(actor, self.agenda.decisions(actor.type).get(verb, self.actions.mask([])))
+        if not (in_hand := candidates.types == order.action).any():
+            return None
+        job = self.planned_jobs.pop(actor, None)  # which would otherwise count as taken
+        values = self.appraise(actor, candidates).values
+        self.planned_jobs |= {actor: job} if job else {}
+        is_outdone = values.max() > tuned.loyalty * max(values[in_hand].max(), NEGLIGIBLE)
+        return self.actions.phrases[candidates.types[values.argmax()]] if is_outdone else None
 
     def _reprice(self) -> None:
         """Work out again what my own order is for, under new weights."""

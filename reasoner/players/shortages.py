@@ -1,6 +1,7 @@
 """The worth of a quantity that an action needs some of, such as known sites for a city, as it runs short."""
 
 from collections import deque
+from math import exp
 
 from reasoner.domain import Term
 from reasoner.goals.effects import Prediction
@@ -47,4 +48,6 @@ class Shortages:
         takers = sum(valuation.state.column(kind).sum() for kind in kinds)
         share = tuned.shortage / (tuned.plenty + (valuation.state.mine(term) or 0) / (1 + takers))
         worth = float(share * max(valuation.worth(use, valuation.values()) for use in self._latest[action]))
-        return Demand(term, worth, goal, f"to {valuation.actions.phrases[action]}")
+        # It loses worth with time as the action does. At today's worth for ever, it would drive up what it is a share of.
+        growth, words = valuation.growth(), f"to {valuation.actions.phrases[action]}"
+        return Demand(term, worth * exp(-growth * valuation.turns_left), goal, words, growth)
