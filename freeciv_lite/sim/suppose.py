@@ -24,6 +24,7 @@ LONGEST_CELEBRATION = 8  # turns that are looked ahead
 MOST_CITIES = 255  # that can be supposed at once, since an id also indexes the buildings
 SHIFTS = 9  # added to the id of a shift, for each further step of it
 _ROUNDED_OFF = 0.45  # of a city's corruption, on average
+_NOT_BEGUN = 0.4  # of a citizen a turn: what a celebration is taken to add that has yet to begin
 _SAVE, _RESTORE = range(2)
 
 
@@ -116,7 +117,9 @@ def _measure(w: World, spare: Spare, c: int, sign: int, figures: Any) -> None:
     refresh_cities(w, spare.one, True)
     _add_figures(city, w.players[city.owner], sign, figures)
     looks_ahead = city.rapture_grows & (spare.outlook[0] != AS_GOVERNED)
-    figures[RAPTURE] += sign * (_celebrate(w, spare, c) if looks_ahead else int(_rejoices(city)))
+    # Most celebrations are short, and the first turn of one adds no citizen.
+    share = 1.0 if city.was_happy | (spare.outlook[0] == IN_THE_END) else _NOT_BEGUN
+    figures[RAPTURE] += sign * share * (_celebrate(w, spare, c) if looks_ahead else int(_rejoices(city)))
     _keep(w, spare, c, _RESTORE)
     w.cities[c] = spare.cities[0]
 
