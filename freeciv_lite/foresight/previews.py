@@ -113,16 +113,22 @@ class Previewer:
         return preview
 
     def _of_city(self, city: int, types: NDArray[np.integer], preview: Preview) -> Preview:
-        """Fill in a city's own actions. A building that it cannot have yet is shown as it would be by then."""
+        """Fill in a city's own actions.
+
+        A building outlasts the city's present size, so it is shown as the mean of what it does now and once the city
+        has grown. One that the city cannot have yet is shown only as it would be by then.
+        """
         record, alike = self.sim.cities[city], self._alike[types].tolist()
         distinct = rows(sorted(set(alike)))
         kinds, ids = self.kinds[distinct], self.ids[distinct]
-        later = (kinds == suppose.BUILDING) & ~self.sim.buildable(city)[self.items[distinct]]
+        lasting = kinds == suppose.BUILDING
+        later = lasting & ~self.sim.buildable(city)[self.items[distinct]]
         figures = self.what_if.to_city(city, np.where(later, suppose.NOTHING, kinds), ids)
         unchanged = self.what_if.unchanged
-        if later.any():
+        if lasting.any():
             with self.what_if.grown(rows(city)):
-                figures[later] = self.what_if.to_city(city, kinds[later], ids[later])
+                grown = self.what_if.to_city(city, kinds[lasting], ids[lasting])
+            figures[lasting] = np.where(later[lasting, None], grown, (figures[lasting] + grown) / 2)
         preview.changes[:, FIGURES] = figures[np.searchsorted(distinct, alike)]
         preview.changes[:, suppose.INCOME] -= self._upkeep[types]
         food, shields = np.maximum(unchanged[PAID_FROM], record["surplus"][UPKEEP]).tolist()[:2]

@@ -43,7 +43,6 @@ from reasoner.sample import Sample, Table
 
 UNIT_REACH_SQ, CITY_REACH_SQ = 18, 36  # the squared distances within which an enemy's unit and city are a threat
 BEHIND = 0.4  # the share of a threat that is left a tile beyond the city which is nearest to it
-SHIP_THREAT = 2  # at most. A ship takes no city, and more defenders would only be more for it to kill
 _SUMMED = {f"{kind.name.lower().replace('_', ' ')} effect": kind for kind in Effect}
 _CONTENTING = ("allowance", "make_content", "force_content", "make_happy", "martial_law")
 
@@ -78,9 +77,12 @@ def strengths(sim: Simulation, field: str) -> NDArray[np.float64]:
 
 
 def threats(sim: Simulation) -> NDArray[np.float64]:
-    """Return how much a green unit of each type threatens a city."""
-    attacks, ships = strengths(sim, "attack"), np.flatnonzero(sim.tables.is_ship)
-    attacks[ships] = attacks[ships].clip(max=SHIP_THREAT)
+    """Return how much a green unit of each type threatens a city.
+
+    A ship does not, as it takes no city, and more defenders would only be more for it to kill.
+    """
+    attacks = strengths(sim, "attack")
+    attacks[np.flatnonzero(sim.tables.is_ship)] = 0
     return attacks
 
 

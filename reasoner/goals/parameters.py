@@ -19,7 +19,7 @@ class Parameters:
     revalue: float = 0.04  # between two backward passes, and between reviews of the player's standing choices
     offer_life: float = 0.16  # for which a purchase helps to set its stock's price
     memory: float = 0.07  # for which an action that is not legal yet is not appraised again
-    payback: float = 0.8  # over which the losses of a transition, such as a revolution, are spread
+    payback: float = 0.6  # over which the losses of a transition, such as a revolution, are spread
     reign: float = 0.12  # for which a transition must have paid, unless it has only now become possible
     keep: float = 0.25  # with so much left, an idle actor is worth what scrapping it would bring
     tight: float = 0.4  # for which a stock of the player's counts as tight, once it has been scarce
@@ -47,7 +47,7 @@ class Parameters:
     steadiness: float = 0.7  # the weight of an entity's last price in its next, after the usual time between passes
     settled: int = 4  # purchases, before which an entity's price is worked out afresh at each pass
     thrift: float = 0.8  # spending a stock is charged this share of its price, so a typical purchase is worth making
-    purchase_credit: float = 0.15  # price a currency at this share of its best purchase, so it is spent, not hoarded
+    purchase_credit: float = 0.08  # price a currency at this share of its best purchase, so it is spent, not hoarded
     promise: float = 0.2  # of the worth that my entities gather: the least for the inflow of a stock that opens ways
     cushion: float = 0.6  # a stock of the player's has run out at this share of what one turn takes from it
     scarcity: float = 2.0  # a scarce stock is worth so many times the player's dearest other
@@ -61,7 +61,7 @@ class Parameters:
     # Appraisal
     inertia: float = 1.2  # how much a loss counts in changing a standing choice, so near ties do not swing it
     loyalty: float = 3.0  # how many times as good as the order in hand another must have become, to replace it
-    room: float = 1.4  # a factor on founding an entity, which has room to grow that the others have used up
+    room: float = 1.6  # a factor on founding an entity, which has room to grow that the others have used up
     follow_up: float = 0.7  # how good an actor's later jobs are taken to be, against the best that it sees now
     common_jobs: int = 4  # that a new actor is expected to do, of a kind that needs no special ability
     doubt: float = 0.85  # a new actor's job counts for this share, for each of its kind that stands idle
@@ -70,7 +70,7 @@ class Parameters:
 
     # Chains of prerequisites
     longest_chain: int = 7  # steps to an action of another decision
-    share_that_uses: float = 0.5  # of the actors of a type, how many want an action that one of them wants
+    share_that_uses: float = 0.35  # of the actors of a type, how many want an action that one of them wants
     most_repeats: float = 4.0  # how often a maker is expected to use an action that makes an actor for a job
     adapt: float = 0.8  # a future standing choice keeps this share of its gross gain, as play adapts to it
     haste: float = 2.0  # today's economy understates by this factor what a chain gains by ending sooner
@@ -103,7 +103,7 @@ class Parameters:
     attrition: float = 6.0  # the force that it takes to win from rivals who go on arming, against what resists it now
 
     # Shortages
-    shortage: float = 0.15  # a quantity that an action needs is worth this share of the action, over how much there is
+    shortage: float = 0.2  # a quantity that an action needs is worth this share of the action, over how much there is
     plenty: float = 5.0  # and so much more
 
     # Wishes

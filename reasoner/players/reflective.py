@@ -130,7 +130,8 @@ class Reflective(Rational):
         reason, name, aim = ranking.reason(row), self.match.name(action.actor), self.match.describe(action)
         booked = Decision(self.match.turn, name, aim, reason.goals, (), ranking.values.item(row), reason.numbers)
         booked = replace(booked, notes=reason.notes, purpose=reason.purpose)
-        voyages.book(action.actor, Passage(action.target, aim, Use(self._predicted.only([row])), booked))
+        use, turns = Use(self._predicted.only([row])), self._predicted.turns.item(row) / voyages.delay
+        voyages.book(action.actor, Passage(action.target, aim, use, booked, turns))
         self.assignments[action.actor] = Assignment(action, booked)
         return True
 

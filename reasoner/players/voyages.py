@@ -24,6 +24,7 @@ STEPS = ("wait", "board", "cross", "land")
 TOGETHER = 0.5  # of the patience: passengers share a carrier if their targets are so many turns apart, or fewer
 MAKING = 0.35  # of the patience: how long a new carrier is taken to be in the making
 TRIPS = 2.0  # that a new carrier is expected to make
+TRUST = 3.0  # of the patience: the game's estimates count as much as passages of so many turns that kept to them
 
 
 class Passage(NamedTuple):
@@ -33,6 +34,7 @@ class Passage(NamedTuple):
     aim: str  # in words: "found city (3, 4)"
     use: Use  # what it will bring about there
     decision: Decision  # the one that booked it, whose reason each step shares
+    turns: float = 0.0  # for a job: how long the game measured that it would take
 
 
 @dataclass(eq=False)
@@ -57,15 +59,20 @@ class Voyages:
         self.running: dict[Entity, Voyage] = {}  # by carrier
         self.counts = {"passengers landed": 0}
         self._refused: dict[Entity, float] = {}  # by actor: the turn until which it books no passage again
+        self._spent = self._expected = TRUST * patience  # the turns of all passages, and of those that landed
+
+    @property
+    def delay(self) -> float:
+        """How many times as long as expected it has taken to land a passenger, the passages that failed included."""
+        return max(self._spent / self._expected, 1.0)
 
     def prospects(self, actor: Entity, types: NDArray[np.integer], taken: Sequence[Action]) -> Prospects | None:
         """Return an actor's prospects, those that it would have to be carried to among them."""
         own = self._land.prospects(actor, types, taken)
         if own is None or self._refused.get(actor, -1) >= self.match.turn:
             return own
-        return Prospects._make(
-            map(np.concatenate, zip(own, self.sea.prospects_across(actor, types, taken), strict=True))
-        )
+        types, targets, turns = self.sea.prospects_across(actor, types, taken)
+        return Prospects._make(map(np.concatenate, zip(own, (types, targets, turns * self.delay), strict=True)))
 
     def book(self, actor: Entity, passage: Passage) -> None:
         if self._refused.get(actor, -1) < self.match.turn:
@@ -85,7 +92,7 @@ class Voyages:
         turn, carriers = self.match.turn, self.sea.carriers() if self.passages or self.running else {}
         for actor, passage in list(self.passages.items()):
             if not exists(actor):
-                del self.passages[actor]
+                self._release(actor, False)
             elif not self.sea.carrier_of(actor):
                 is_late = turn > passage.decision.turn + 2 * self.patience
                 if is_late or not self.sea.must_cross(actor, passage.target):
@@ -174,11 +181,13 @@ class Voyages:
                 or self.match.turn > voyage.since + 3 * self.patience
             ):
                 self.counts["passengers landed"] += has_landed
+                self._expected += has_landed * self.passages[actor].turns
                 voyage.passengers.remove(actor)
                 self._release(actor, False)
 
     def _release(self, actor: Entity, has_failed: bool) -> None:
-        del self.passages[actor]
+        if (passage := self.passages.pop(actor)).turns:
+            self._spent += self.match.turn - passage.decision.turn
         if has_failed:
             self._refused[actor] = self.match.turn + self.patience / 2
 
