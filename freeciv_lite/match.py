@@ -23,7 +23,7 @@ from freeciv_lite.sim.sampling import Sampler
 from freeciv_lite.sim.simulation import Simulation
 from freeciv_lite.sim.state import NOBODY, WORKING
 from reasoner.board import Board
-from reasoner.contests import Contests, Reach
+from reasoner.contests import Contests, Peace, Reach
 from reasoner.domain import Domain
 from reasoner.game import Match, Options, Preview, Prospects
 from reasoner.sample import Action, Entity, Event, Sample
@@ -165,6 +165,9 @@ class FreecivMatch(Seafaring, Match):
         with self.fog.drawn():
             return self._prospector.overseas(actor, types, taken)
 
+    def suits(self, types: NDArray[np.integer], targets: NDArray[np.integer]) -> NDArray[np.bool_]:
+        return self._prospector.suits(types, targets)
+
     def preview(self, actor: Entity, options: Options) -> Preview:
         if (options.targets == NOBODY).all():  # a player's and a city's own doings lie in sight
             return self._previewer.preview(actor, options, self.last_turn - self.turn)
@@ -216,6 +219,9 @@ class FreecivMatch(Seafaring, Match):
     def rally(self, actor: Entity, contest: Contests) -> Action | None:
         return self._sieges.rally(actor.id, int(contest.targets[0])) if self.can_act(actor) else None
 
+    def peace(self, contests: Contests) -> Peace:
+        return self._sieges.peace(contests.targets.tolist())
+
     def share_known(self) -> float:
         return self._sieges.share_known()
 
@@ -251,6 +257,8 @@ class FreecivMatch(Seafaring, Match):
         if self.orders[action.type].verb is Verb.BUY:
             item, rules = self.sim.cities["item"][action.actor.id], self.sim.ruleset
             return f"{text} {(*rules.units, *rules.buildings)[item].name}" if item != NOBODY else text
+        if self.orders[action.type].verb is Verb.DECLARE_WAR and action.target != NOBODY:
+            return f"{text} for {self.site_name(action.target)}"
         return text
 
     def stats(self) -> dict[str, Any]:

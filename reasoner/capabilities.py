@@ -42,6 +42,14 @@ class Targets(Protocol):
 
 
 @runtime_checkable
+class Habitats(Protocol):
+    """A match in which one maker makes actors for different ground, so that its prospects do not suit them all."""
+
+    def suits(self, types: NDArray[np.integer], targets: NDArray[np.integer]) -> NDArray[np.bool_]:
+        """Return, by action type and then by target, whether the actor that the action makes could be there."""
+
+
+@runtime_checkable
 class LastingActions(Protocol):
     """Actions that keep their actor occupied. A new one interrupts."""
 

@@ -60,6 +60,20 @@ class Surveyed(Protocol):
         """Return about what share of all the targets that there are I know of."""
 
 
+class Peace(NamedTuple):
+    """How a player stands with those who hold some contests. Each array is by contest."""
+
+    holds: NDArray[np.bool_]  # it must be broken before a blow can be struck there
+    is_overseas: NDArray[np.bool_]  # most of my makers' actors could get there only by being carried
+
+
+@runtime_checkable
+class Treaties(Protocol):
+    """A contested match with peace in it. Aimed at a contest's target, a declaration of war is on its holder alone."""
+
+    def peace(self, contests: Contests) -> Peace: ...
+
+
 @runtime_checkable
 class Paced(Protocol):
     """A match in which some actors travel faster than others."""

@@ -69,6 +69,11 @@ class Prospector:
                 found = _listed(kind, tiles, rows(turns[tiles]), np.argsort(turns[tiles], kind="stable")[: SITES // 2])
         return Prospects(found[0], found[1], found[2].astype(float))
 
+    def suits(self, types: NDArray[np.integer], tiles: NDArray[np.integer]) -> NDArray[np.bool_]:
+        """Return which tiles suit the unit that each order builds. A ship has no job on land, though it could work."""
+        is_sea = self.sim.rules["terrains"]["ocean"][self.sim.tiles["terrain"][tiles]]
+        return np.asarray(is_sea | ~self.sim.tables.is_ship[self.ids[types], None].astype(bool))
+
     def _sights(self, kind: int, unit: int, ways: tuple[Rows, Rows], taken: Sequence[Action]) -> Rows:
         """Return where a unit would see most, unless enough others are out to look already."""
         claimed = rows([action.target for action in taken if action.type == kind and action.target != NOBODY])

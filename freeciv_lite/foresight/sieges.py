@@ -15,7 +15,7 @@ from freeciv_lite.sim import combat, government, sampling, war
 from freeciv_lite.sim.fog import Fog
 from freeciv_lite.sim.simulation import Rows, rows
 from freeciv_lite.sim.state import NOBODY
-from reasoner.contests import Contests, Reach
+from reasoner.contests import Contests, Peace, Reach
 from reasoner.sample import Action, Entity
 
 POWER = 10  # the engine's attack and defence powers are so many times the ruleset's
@@ -130,11 +130,20 @@ class Sieges:
         """Return the types of unit that could besiege a place: if it is overseas, those that my ships could carry."""
         sim, ferries = self.sim, self.ferries
         if self._going[0] != (key := (sim.turn, tile)):
-            homes, able = sim.cities["tile"][sim.cities_of(self.me)], self._besieges
-            if len(ports := ferries.ports()) and np.median(self.approaches.way(ferries.walker, tile)[homes]) == np.inf:
+            able = self._besieges
+            if len(ports := ferries.ports()) and self._is_overseas(tile):
                 able = able & ferries.holds[:, sim.buildable(ports[0])[: len(able)]].any(axis=1)
             self._going = key, able
         return self._going[1]
+
+    def _is_overseas(self, tile: int) -> bool:
+        """Tell whether I know no way by land to a place from most of my cities."""
+        homes = self.sim.cities["tile"][self.sim.cities_of(self.me)]
+        return bool(len(homes) and np.median(self.approaches.way(self.ferries.walker, tile)[homes]) == np.inf)
+
+    def peace(self, tiles: list[int]) -> Peace:
+        holds = [not self.sim.at_war(self.me, self.holder(tile)) for tile in tiles]
+        return Peace(np.array(holds, bool), np.array([self._is_overseas(tile) for tile in tiles], bool))
 
     def reach(self, actor: Entity, tiles: Rows) -> Reach:
         """Return the turns to get beside each city, by ship if need be. Borders closed by a peace count as open."""
@@ -160,9 +169,10 @@ class Sieges:
             stop = self.approaches.stop(unit, tile)
             return Action(self._type_of[Verb.GO_TO], actor, stop) if stop != NOBODY else None
         verb = Verb.CONQUER if tile in war.prizes(sim, unit) else Verb.ATTACK
-        return Action(self._type_of[verb], actor, tile) if sim.at_war(self.me, self._holder(tile)) else None
+        return Action(self._type_of[verb], actor, tile) if sim.at_war(self.me, self.holder(tile)) else None
 
-    def _holder(self, tile: int) -> int:
+    def holder(self, tile: int) -> int:
+        """Return the nation of a contest's city or unit."""
         town = self.sim.tiles["city"][tile]
         return self.stragglers.get(tile, NOBODY) if town == NOBODY else int(self.sim.cities["owner"][town])
 
@@ -191,7 +201,7 @@ class Sieges:
             self._sally = max(self._sally, int(sim.rules["unit_types"]["attack"][known].max()))
             self._defender = max(known, key=lambda kind: self._toughness[kind])
         if (tile, attacker) not in self._defences:
-            supposed = sim.stand_in(self._holder(tile), self._defender, tile)
+            supposed = sim.stand_in(self.holder(tile), self._defender, tile)
             self._defences[tile, attacker] = max(combat.defense_power(sim, supposed, attacker), 1)
         return self._defences[tile, attacker]
 

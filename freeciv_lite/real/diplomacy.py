@@ -32,9 +32,10 @@ class Envoy:
             if table.get(other) == {clause} and other not in self.session.accepted:
                 self.request(Packet.ACCEPT_TREATY, other=other)
 
-    def break_treaties(self) -> None:
-        """Go to war with everyone."""
-        for other, nation in list(self.position.nations.items()):
+    def break_treaties(self, enemies: set[int]) -> None:
+        """Go to war with these players."""
+        for other in sorted(enemies & self.position.nations.keys()):
+            nation = self.position.nations[other]
             for treaty in TREATIES:
-                if nation.relation == treaty and other != self.position.me:
+                if nation.relation == treaty:
                     self.request(Packet.CANCEL_PACT, other=other, clause=CEASEFIRE)

@@ -154,11 +154,12 @@ class Messenger:
         self.envoy.negotiate({number for number, row in self.replica.players.items() if offers >> row & 1})
         self.replica.update(self.position)
 
-    def _declare_war(self, *_: int) -> bool:
-        self.sim.players[ME]["offers"] = 0
-        self.envoy.break_treaties()
+    def _declare_war(self, me: int, _: int, tile: int) -> bool:
+        wronged = government.wronged(self.sim, me, tile)
+        self.sim.players[me]["offers"] &= ~sum(1 << row for row in wronged)
+        self.envoy.break_treaties({number for number, row in self.replica.players.items() if row in wronged})
         self.replica.update(self.position)
-        return not self.sim.players[ME]["peace"]
+        return not government.wronged(self.sim, me, tile)
 
     # Cities
 

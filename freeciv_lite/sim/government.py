@@ -114,9 +114,14 @@ def can_declare_war(sim: Simulation, player: int) -> bool:
     return bool(_marked(sim, player, "peace")) and sim.effect(Effect.HAS_SENATE, about(player)) <= 0
 
 
-def declare_war(sim: Simulation, player: int) -> None:
-    """Break every peace."""
-    for each in _marked(sim, player, "peace"):
+def wronged(sim: Simulation, player: int, tile: int = NOBODY) -> list[int]:
+    """Return whose peace a declaration of war breaks: the owner's if it names a city's tile, or else all."""
+    friends, city = _marked(sim, player, "peace"), NOBODY if tile == NOBODY else sim.tiles["city"][tile]
+    return [each for each in friends if city == NOBODY or each == sim.cities["owner"][city]]
+
+
+def declare_war(sim: Simulation, player: int, tile: int = NOBODY) -> None:
+    for each in wronged(sim, player, tile):
         _set_peace(sim, player, each, False)
 
 

@@ -106,7 +106,9 @@ RULES = {
     Verb.RESEARCH: _by_id(PLAYER, research.available, research.choose),
     Verb.ADOPT: _by_id(PLAYER, government.available, government.revolt),
     Verb.SHIFT: _by_id(PLAYER, _shifts, _shift),
-    Verb.DECLARE_WAR: _plain(PLAYER, government.can_declare_war, government.declare_war),
+    Verb.DECLARE_WAR: _by_tile(
+        PLAYER, lambda sim, me: [NOBODY] * government.can_declare_war(sim, me), government.declare_war
+    ),
     Verb.MAKE_PEACE: _plain(PLAYER, government.can_offer_peace, government.offer_peace),
     Verb.LAUNCH: _plain(PLAYER, space.can_launch, space.launch),
     Verb.BUILD_UNIT: _by_id(CITY, _trainable, cities.produce),
@@ -136,6 +138,8 @@ def allows(sim: Simulation, verb: Verb, row: int, choice: Choice) -> bool:
     """Tell whether an actor that can act at all may be given this order."""
     if verb is Verb.GO_TO:
         return units.can_reach(sim, row, choice[1])
+    if verb is Verb.DECLARE_WAR and 0 <= choice[1] < len(sim.tiles):
+        return government.can_declare_war(sim, row) and bool(government.wronged(sim, row, choice[1]))
     if verb is Verb.MAKE:
         return choice[1] == sim.units[row]["tile"] and units.can_make(sim, row, choice[0])
     return choice in RULES[verb].choices(sim, row)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reasoner.capabilities import Targets, offered
+from reasoner.capabilities import Habitats, Targets, offered
 from reasoner.domain import Term
 from reasoner.game import Preview
 from reasoner.goals.actions import Candidates
@@ -68,6 +68,7 @@ class Appraiser:
         self.effects, self.valuation, self.supplies, self.hazards = effects, valuation, supplies, hazards
         self.state, self.actions, self.parameters = effects.state, effects.actions, effects.parameters
         self._index, self.targets = effects.network.index, offered(self.state.match, Targets)
+        self._habitats = offered(self.state.match, Habitats)
         self.idle: Counter[Term | None] = Counter()  # by kind: the actors that have found no job
         self.attrition = Attrition(effects)
         self._first_seen: dict[Entity, int] = {}
@@ -261,6 +262,8 @@ class Appraiser:
         curves[repeats] = repeated(values, curves[repeats], jobs.turns[repeats, None])
         done = values.rows(now + prediction.turns[rows, None] + jobs.turns)
         gains = np.where(able[:, jobs.types], curves[np.arange(len(curves)), done], 0.0)
+        if self._habitats:
+            gains *= self._habitats.suits(prediction.types[rows], prospects.targets)
         chances = {row: self.chance_of_use(int(prediction.types[row])) for row in rows}
         gains *= (values.solver.emphasis[prediction.types[rows]] * list(chances.values()))[:, None]
         planned = {}

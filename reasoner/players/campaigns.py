@@ -108,13 +108,13 @@ class Campaigns:
                 for actor in sorted(campaign.members, key=lambda actor: -campaign.members[actor].strength):
                     yield from self._command(campaign, actor)
 
-    def is_closing_in(self) -> bool:
-        """Tell whether a force is about to arrive, or is stopped near its aim, though not for lack of carriers."""
+    def closing_in(self) -> list[Campaign]:
+        """Return the forces that are about to arrive, or are stopped near their aim but not for lack of carriers."""
         turn, out = self.match.turn, (each for each in self.running.values() if each.members and each.step != "gather")
-        return any(
-            each.arrival <= (self.tactics.patience if turn > max(each.since, each.stranded) + 1 else self.tactics.soon)
-            for each in out
-        )
+        soon, patience = self.tactics.soon, self.tactics.patience
+        return [
+            each for each in out if each.arrival <= (patience if turn > max(each.since, each.stranded) + 1 else soon)
+        ]
 
     @property
     def neediest(self) -> Campaign | None:

@@ -17,6 +17,7 @@ from reasoner.players.allocation import Allocator, has_shared_stocks
 from reasoner.players.appraisal import Appraisal, PlannedJob
 from reasoner.players.campaigns import Campaigns
 from reasoner.players.forces import Stakes, Tactics
+from reasoner.players.hostilities import Hostilities
 from reasoner.players.plan_values import PlanValues, Worths
 from reasoner.players.voyages import TRIPS, Passage, Voyages
 from reasoner.sample import Action, Entity
@@ -42,6 +43,7 @@ class Plans:
         self.allocator = Allocator(values, patience, player.passes) if has_shared_stocks(self.match) else None
         self.campaigns = Campaigns(player, self, self.tactics) if offered(self.match, Contested) else None
         self.voyages = Voyages(self.match, patience, self.permits) if offered(self.match, Crossings) else None
+        self.hostilities = Hostilities(values)
         if self.allocator:
             values.valuation.unpriced.update(self.allocator.budget.stocks)
         self._thought = self._staked = -np.inf
@@ -143,6 +145,13 @@ class Plans:
                     appraisal.sequels[row] = worth
                     appraisal.jobs[row] = PlannedJob(Action(int(prize.types[0]), maker, passage.target), use)
 
+    def cause_of_war(self) -> int | None:
+        """Return the target of a force that is closing in on it, if only a peace keeps that from striking."""
+        if not self.campaigns:
+            return None
+        rows = [each.row for each in self.campaigns.closing_in()]
+        return self.hostilities.first_at_peace(self.campaigns.contests.only(rows)) if rows else None
+
     def enlisted(self) -> set[Entity]:
         """Return the actors that a campaign has, and that may only strike by themselves at what is beside them."""
         return self.campaigns.enlisted() if self.campaigns else set()
@@ -179,7 +188,8 @@ class Plans:
                 return Stakes(np.zeros(len(contests.types)), lambda row: Reason((), ()))
             worths = self.values.at(actor, contests.types, contests.targets, own=False)
             is_open = [action for action in set(contests.types.tolist()) if not self.values.is_barred(action)]
-            stakes = Stakes(worths.totals * np.isin(contests.types, is_open), cache(partial(self._reason, worths)))
+            is_sought = np.isin(contests.types, is_open) & ~self.hostilities.spared(contests, worths)
+            stakes = Stakes(worths.totals * is_sought, cache(partial(self._reason, worths)))
             self._stakes, self._staked = (key, worths, stakes._replace(daring=self._daring(is_open))), turn
         return self._stakes[2]
 
@@ -220,7 +230,7 @@ class Plans:
         if not (self.allocator or len(self.campaigns.contests.sites)):
             return  # with the last known site taken, the war goes on against whatever is left
         demands, aim = [], self.campaigns.neediest
-        if aim and self._stakes and (self.allocator or self.campaigns.is_closing_in()):
+        if aim and self._stakes and (self.allocator or self.campaigns.closing_in()):
             main = max(self._stakes[1].contributions(aim.row), key=lambda part: part.worth)
             words = f"for the campaign against {self.campaigns.field.site_name(aim.site)}"
             for state in self.values.states_needed(int(self.campaigns.contests.types[aim.row])):

@@ -156,7 +156,11 @@ class Reflective(Rational):
             self.orders.pop(action.actor, None)
 
     def _candidates(self, actor: Entity, among: Mask) -> Candidates:
-        return super()._candidates(actor, among & self._in_passing if actor in self._enlisted else among)
+        found = super()._candidates(actor, among & self._in_passing if actor in self._enlisted else among)
+        if actor.type == self.match.domain.me and (target := self.plans.cause_of_war()) is not None:
+            begins_war = np.isin(found.types, list(self.plans.hostilities.openers))
+            return found._replace(targets=np.where(begins_war, target, found.targets))
+        return found
 
     def _best_job(self, actor: Entity) -> float:
         """Return the most that an actor would be worth if no plan took it."""
@@ -309,6 +313,10 @@ class Reflective(Rational):
             for other, order in self.orders.items():
                 if other != actor and order.action == prediction.types[row]:
                     refusals[row] = f"it can be done only once, and {self.match.name(other)} is doing it"
+        if actor.type == self.match.domain.me and self.plans.demands and self.plans.cause_of_war() is None:
+            unasked = self.plans.hostilities.openers.difference(self.obedience.urges(actor) if self.obedience else ())
+            for row in np.flatnonzero(np.isin(prediction.types, list(unasked))).tolist():
+                refusals[row] = "the forces that are closing in need no further war"
         for row, column in payments:
             stock = self.network.terms[prediction.terms[row, column]]
             if (self.state.value(stock) or 0) + prediction.changes[row, column] < (
@@ -417,7 +425,8 @@ class Reflective(Rational):
         if not (in_hand := candidates.types == order.action).any():
             return None
         job = self.planned_jobs.pop(actor, None)  # which would otherwise count as taken
-        values = self.appraise(actor, candidates).values
+        values = (appraisal := self.appraise(actor, candidates)).values
+        values[list(self._refusals(actor, appraisal, []))] = 0
         self.planned_jobs |= {actor: job} if job else {}
         is_outdone = values.max() > tuned.loyalty * max(values[in_hand].max(), NEGLIGIBLE)
         return self.actions.phrases[candidates.types[values.argmax()]] if is_outdone else None
@@ -441,6 +450,7 @@ class Reflective(Rational):
                 if not self.effects.costs[among].any():
                     self.agenda.reopen(me, "regular review", verb)
             self._to_win = settled(self._to_win, self.victories.demands())
+            self.plans.hostilities.is_committed = self.victories.needs_force()
             if ways := [
                 self.projects.turns_to(me, way) for way in self.projects.winning & self.prerequisites.waits_for.keys()
             ]:

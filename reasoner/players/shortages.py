@@ -48,6 +48,6 @@ class Shortages:
         takers = sum(valuation.state.column(kind).sum() for kind in kinds)
         share = tuned.shortage / (tuned.plenty + (valuation.state.mine(term) or 0) / (1 + takers))
         worth = float(share * max(valuation.worth(use, valuation.values()) for use in self._latest[action]))
-        # It loses worth with time as the action does. At today's worth for ever, it would drive up what it is a share of.
+        # It loses worth with time as the action does. If it kept it, it would drive up what it is a share of.
         growth, words = valuation.growth(), f"to {valuation.actions.phrases[action]}"
         return Demand(term, worth * exp(-growth * valuation.turns_left), goal, words, growth)

@@ -66,6 +66,11 @@ class Victories:
         chosen = max(weights.get(self.pursued, 1.0), 1.0)  # a weight above 1 has chosen the way, whatever its size
         return [*self._pursuit(self.pursued, stake, chosen), *self._answers(top, stake)]
 
+    def needs_force(self) -> bool:
+        """Tell whether the way pursued is won from the rivals, or one of them is about to win."""
+        is_conquest = self.pursued in self.objective.propositions and self.pursued not in self._finishing
+        return is_conquest or any(map(self.state.mine, self._rivals(quantities=False)))
+
     def notes(self, chain: Collection[str]) -> list[str]:
         """Say, for a trace that leads to the way pursued, why it is that one."""
         if self.pursued is None or len(self.turns) < 2 or self.objective.name(self.pursued) not in chain:

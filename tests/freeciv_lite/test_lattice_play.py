@@ -396,7 +396,8 @@ def test_with_overwhelming_soldiers_it_campaigns_unasked_and_each_step_names_its
     game = Freeciv(rewritten(tmp_path / "giants", lambda line: re.sub(r"^(attack\s*=) 1\b", r"\1 30", line)), {})
     steps = [each for each in war(game, 60)[1] if each.plan]
     assert {"go", "conquer"} <= {each.action.split()[0] for each in steps}
-    assert all(re.match("plan: campaign against the (city|unit) at", each.notes[0]) for each in steps)
+    plans = ("\n".join(each.notes[:2]) for each in steps)
+    assert all(re.match("(plan: voyage .*\n)?plan: campaign against the (city|unit) at", each) for each in plans)
     assert all(each.goals[-1] == "achieve player wins" for each in steps)
     assert not [each for each in war(game, 60, ["forbid", "conquer"])[1] if "campaign" in each.purpose]
 

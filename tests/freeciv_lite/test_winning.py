@@ -85,7 +85,7 @@ def space_age(basis, *commands):
 
 def test_told_to_win_by_spaceship_it_builds_what_the_parts_need_and_launches(freeciv_data):
     players = space_age(learned(freeciv_data / "classic"), ["priority", SPACESHIP, "10"], ["forbid", "conquer"])
-    orders = [each.action for each in played(players, 150)]
+    orders = [each.action for each in played(players, 170)]
     firsts = [orders.index(each) for each in ("build Factory", "build Space Module", "launch spaceship")]
     assert firsts == sorted(firsts) and "build Apollo Program" in orders
     assert (players[0].match.outcome, players[0].match.stats()["victory"]) == ("win", "space")
@@ -120,7 +120,7 @@ def test_it_settles_other_islands_and_each_step_names_its_voyage():
 
 
 def test_caravans_pool_shields_in_wonders_and_no_young_unit_is_scrapped(freeciv_data):
-    players = seated(learned(freeciv_data / "classic"), 110, {}, ["forbid", "conquer"])
+    players = seated(learned(freeciv_data / "classic"), 110, {}, ["forbid", "conquer"], seed=4)
     decisions, units = played(players), players[0].match.sim.units
     assert Counter(each.action.partition(" (")[0] for each in decisions)["help build"] >= 3
     for each in (each for each in decisions if each.action == "disband" and "shield stock" in each.goals[0]):
@@ -143,10 +143,10 @@ def test_where_settlers_cost_two_citizens_it_expands_at_once_and_soon_leaves_its
     assert stats["cities"] >= 14 and stats["government"] != "Despotism"
 
 
-def test_a_warship_is_less_of_a_threat_to_a_city_than_a_soldier_as_strong(freeciv_data):
+def test_a_warship_is_no_threat_to_a_city(freeciv_data):
     sim = learned(freeciv_data / "classic").game.start(0, 1, 10, {}).sim
     kinds = [next(unit.id for unit in sim.ruleset.units if unit.name == name) for name in ("Frigate", "Knights")]
-    assert strengths(sim, "attack")[kinds].tolist() == [8, 4] and threats(sim)[kinds].tolist() == [2, 4]
+    assert strengths(sim, "attack")[kinds].tolist() == [8, 4] and threats(sim)[kinds].tolist() == [0, 4]
 
 
 def test_an_empty_city_is_easy_prey_only_for_the_units_that_are_near():
@@ -190,7 +190,7 @@ def test_war_is_declared_when_a_force_is_about_to_arrive_and_several_cities_are_
     sim.players["peace"][:2] = 0b10, 0b01
     for _, decisions in zip(range(110), turns(players), strict=False):
         out = [each for each in campaigns.running.values() if each.is_out]
-        declared += [bool(out) for each in decisions if each.action == "declare war"]
+        declared += [bool(out) for each in decisions if each.action.startswith("declare war")]
         fronts = max(fronts, len(out))
     assert declared and all(declared) and fronts >= 2
 

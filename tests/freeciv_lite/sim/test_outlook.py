@@ -58,7 +58,8 @@ def test_a_building_is_shown_with_the_celebration_that_it_makes_longer(port):
     sea.sim.set_building(city, harbour, stands=False)
     assert shown(sea, Entity("city", city), Order(Verb.BUILD, harbour), Player.CITIZENS) == 0
     govern(sea, "Republic")
-    assert shown(sea, Entity("city", city), Order(Verb.BUILD, harbour), Player.CITIZENS) == pytest.approx(0.6 * 5)
+    # It adds five citizens to the city as it is, and three to the city once it has grown.
+    assert shown(sea, Entity("city", city), Order(Verb.BUILD, harbour), Player.CITIZENS) == pytest.approx(0.6 * 4)
 
 
 def test_a_wonder_is_shown_as_the_other_cities_will_need_it(grass):

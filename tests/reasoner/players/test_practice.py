@@ -21,9 +21,7 @@ def test_no_experiments_leave_the_model_as_it_is(outposts):
 
 def misled(model):
     """Return a model that overrates statues, and knows that they compete with camps."""
-    influences = [
-        replace(each, magnitude=0.02) if each.cause.predicate == "felling" else each for each in model.influences
-    ]
+    influences = [replace(each, magnitude=3.0) if each.cause == STATUES else each for each in model.influences]
     return replace(model, influences=tuple(influences), totals=(Total((CAMPS, STATUES), Source("demonstration")),))
 
 
