@@ -29,7 +29,7 @@ _REFLECTIVE = {
         *("running", "counts", "_caution", "_withstood", "_shelved", "_holders", "_pledged", "_aimed_at"),
         *("_won", "_cost"),
     ),
-    "plans.hostilities": ("is_committed",),
+    "plans.hostilities": ("is_committed", "wanted_at", "_openers"),
     "plans.voyages": ("running", "counts", "_refused", "_spent", "_expected"),
     "appraiser": ("_first_seen",),
     "appraiser.attrition": ("_young", "_known", "_lost", "_lived", "_turn", "_actions_read"),

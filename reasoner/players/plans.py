@@ -10,6 +10,7 @@ from reasoner.capabilities import offered
 from reasoner.contests import Contested, Contests
 from reasoner.crossings import Crossings
 from reasoner.game import Player
+from reasoner.goals.actions import Candidates
 from reasoner.goals.explanation import Reason
 from reasoner.goals.prices import Use
 from reasoner.goals.values import Demand, settled
@@ -65,6 +66,8 @@ class Plans:
         if self.campaigns:
             self.campaigns.review()
             self._demand()
+            if self.demands:
+                self.hostilities.wanted_at = self.match.turn
         if self.allocator:
             enlisted = self.enlisted()
             free = [actor for actor in self.match.actors() if actor not in enlisted]
@@ -145,12 +148,9 @@ class Plans:
                     appraisal.sequels[row] = worth
                     appraisal.jobs[row] = PlannedJob(Action(int(prize.types[0]), maker, passage.target), use)
 
-    def cause_of_war(self) -> int | None:
-        """Return the target of a force that is closing in on it, if only a peace keeps that from striking."""
-        if not self.campaigns:
-            return None
-        rows = [each.row for each in self.campaigns.closing_in()]
-        return self.hostilities.first_at_peace(self.campaigns.contests.only(rows)) if rows else None
+    def aim_war(self, candidates: Candidates) -> Candidates:
+        rows = [each.row for each in self.campaigns.closing_in()] if self.campaigns else []
+        return self.hostilities.aim(candidates, self.campaigns.contests.only(rows) if self.campaigns and rows else None)
 
     def enlisted(self) -> set[Entity]:
         """Return the actors that a campaign has, and that may only strike by themselves at what is beside them."""

@@ -157,10 +157,7 @@ class Reflective(Rational):
 
     def _candidates(self, actor: Entity, among: Mask) -> Candidates:
         found = super()._candidates(actor, among & self._in_passing if actor in self._enlisted else among)
-        if actor.type == self.match.domain.me and (target := self.plans.cause_of_war()) is not None:
-            begins_war = np.isin(found.types, list(self.plans.hostilities.openers))
-            return found._replace(targets=np.where(begins_war, target, found.targets))
-        return found
+        return self.plans.aim_war(found) if actor.type == self.match.domain.me else found
 
     def _best_job(self, actor: Entity) -> float:
         """Return the most that an actor would be worth if no plan took it."""
@@ -214,6 +211,10 @@ class Reflective(Rational):
         refusals = self._refusals(actor, appraisal, payments := self.purchases.payments(appraisal))
         if self.previews and actor.type == self.match.domain.me:
             refusals |= self.transitions.refusals(appraisal.prediction, values) | self.purchases.deficits(appraisal)
+        if actor.type == self.match.domain.me:
+            refusals |= self.plans.hostilities.refusals(
+                candidates, self.obedience.urges(actor) if self.obedience else ()
+            )
         for row in refusals:
             values[row] = min(values[row], 0)
         values[np.abs(values) < NEGLIGIBLE] = 0
@@ -313,10 +314,6 @@ class Reflective(Rational):
             for other, order in self.orders.items():
                 if other != actor and order.action == prediction.types[row]:
                     refusals[row] = f"it can be done only once, and {self.match.name(other)} is doing it"
-        if actor.type == self.match.domain.me and self.plans.demands and self.plans.cause_of_war() is None:
-            unasked = self.plans.hostilities.openers.difference(self.obedience.urges(actor) if self.obedience else ())
-            for row in np.flatnonzero(np.isin(prediction.types, list(unasked))).tolist():
-                refusals[row] = "the forces that are closing in need no further war"
         for row, column in payments:
             stock = self.network.terms[prediction.terms[row, column]]
             if (self.state.value(stock) or 0) + prediction.changes[row, column] < (
