@@ -1,5 +1,6 @@
 """Winning as the top goal of Freeciv: the ways to win, voyages, and the economy of a long game."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -14,6 +15,7 @@ from freeciv_lite.sim.state import NOBODY
 from kb.errors import InputError
 from reasoner.episode import PlayerSpec, seat, turns
 from reasoner.game import Knowledge
+from reasoner.goals.actions import Candidates
 from reasoner.players.rational import Rational
 from reasoner.players.reflective import Reflective
 from reasoner.sample import Entity
@@ -220,3 +222,60 @@ def test_it_takes_cities_overseas_with_units_that_its_ships_can_carry(freeciv_da
             break
     assert match.turn < 200 and any(each.action.startswith("conquer") for each in decisions)
     assert players[0].stats()["passengers landed"] > 0
+
+
+def test_no_ship_is_made_for_a_job_on_land(freeciv_data):
+    players = seated(learned(freeciv_data / "civ2civ3"), 200, {"players": 1, "techlevel": 70, "landmass": 30})
+    me, sim, seen = players[0], players[0].match.sim, 0
+    transport = me.actions.phrases.index("build Transport")
+    played(players, 25)
+    for city in (Entity("city", each) for each in me.match.ferries.ports().tolist()):
+        types = np.array([transport, me.actions.phrases.index("build Engineers")])
+        jobs = me.appraise(city, Candidates(types, np.full(2, NOBODY), np.zeros(2))).jobs
+        seen += 1 in jobs
+        assert 0 not in jobs or sim.rules["terrains"]["ocean"][sim.tiles["terrain"][jobs[0].action.target]]
+    assert seen
+
+
+def test_a_long_order_is_thought_over_but_not_for_a_wonder_that_another_city_is_building(freeciv_data):
+    players = seated(learned(freeciv_data / "classic"), 200, {"players": 1, "techlevel": 30})
+    builders, changes = {}, 0
+    for each in played(players, 70):
+        if each.notes and (better := re.match('"(.*)" has become far better', each.notes[0])):
+            changes += 1
+            action = players[0].actions.phrases.index(better[1])
+            others = (order for city, order in builders.items() if city != each.actor)
+            assert not (
+                players[0].actions.unique[action] and (better[1], True) in ((o, t < each.turn) for o, t in others)
+            )
+        if each.action.startswith("build"):
+            builders[each.actor] = each.action, each.turn
+    assert changes
+
+
+def test_a_wonder_that_is_nearly_done_is_not_dropped_for_settlers(freeciv_data):
+    players = seated(learned(freeciv_data / "classic"), 200, {"players": 1, "techlevel": 10})
+    me, sim = players[0], players[0].match.sim
+    played(players, 15)
+    city = Entity("city", int(sim.cities_of(0)[0]))
+    cities.resize(sim, city.id, 3)
+    legal = me.match.options(city).types
+    wonder = int(legal[me.actions.unique[legal]][0])
+    assert me.pursue(city, wonder)
+    me.match.advance()  # within one turn, changing back would waste nothing
+    me.match.advance()
+    sim.cities["shield_stock"][city.id] = sim.cities["before_change"][city.id] = me.effects.costs[wonder] - 1
+    me.state.forget()
+    types = np.array([wonder, me.actions.phrases.index("build Settlers")])
+    values = me.appraise(city, Candidates(types, np.full(2, NOBODY), np.zeros(2))).values
+    assert values[1] < -10 < values[0]
+
+
+def test_passages_that_take_longer_than_measured_make_later_ones_seem_longer():
+    players = seated(learned(BUNDLED), 110, {"startpos": "single", "landmass": 25, "players": 3}, seed=1)
+    voyages = players[0].plans.voyages
+    assert any(each.turns for _ in turns(players) for each in voyages.passages.values())
+    assert voyages.delay == 1
+    players[0].match.sim.game["turn"] += 3 * round(voyages.patience)  # nobody has come for the passengers meanwhile
+    voyages.review(lambda _: True)
+    assert voyages.delay > 1.5
