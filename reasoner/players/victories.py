@@ -62,7 +62,8 @@ class Victories:
         top = ways[self.pursued].effect
         measures = (abs(reward * (self.state.mine(way) or 0)) for way, reward in self.objective.rewards().items())
         stake = self.parameters.victory * max(next(measures, 0), self.parameters.least_measure)
-        stake *= self.parameters.resolve if self._is_told else 1
+        if self._is_told:
+            stake *= self.parameters.diligence if self.pursued in self._finishing else self.parameters.resolve
         chosen = max(weights.get(self.pursued, 1.0), 1.0)  # a weight above 1 has chosen the way, whatever its size
         return [*self._pursuit(self.pursued, stake, chosen), *self._answers(top, stake)]
 

@@ -87,7 +87,7 @@ def space_age(basis, *commands):
 
 def test_told_to_win_by_spaceship_it_builds_what_the_parts_need_and_launches(freeciv_data):
     players = space_age(learned(freeciv_data / "classic"), ["priority", SPACESHIP, "10"], ["forbid", "conquer"])
-    orders = [each.action for each in played(players, 170)]
+    orders = [each.action for each in played(players, 150)]
     firsts = [orders.index(each) for each in ("build Factory", "build Space Module", "launch spaceship")]
     assert firsts == sorted(firsts) and "build Apollo Program" in orders
     assert (players[0].match.outcome, players[0].match.stats()["victory"]) == ("win", "space")

@@ -21,7 +21,8 @@ def test_no_experiments_leave_the_model_as_it_is(outposts):
 
 def misled(model):
     """Return a model that overrates statues, and knows that they compete with camps."""
-    influences = [replace(each, magnitude=3.0) if each.cause == STATUES else each for each in model.influences]
+    wrong = {"felling": 0.02, "statues": 3.0}
+    influences = [replace(each, magnitude=wrong.get(each.cause.predicate, each.magnitude)) for each in model.influences]
     return replace(model, influences=tuple(influences), totals=(Total((CAMPS, STATUES), Source("demonstration")),))
 
 
