@@ -95,7 +95,7 @@ class Parameters:
     victory: float = 5.0  # winning is worth so many times the quantity that measures my strength, such as the score,
     least_measure: float = 5.0  # which counts as at least this
     resolve: float = 3.0  # and so many times more, by the way that the user has chosen,
-    diligence: float = 10.0  # or so many if a plan leads there, whose long steps would else give way to growth
+    diligence: float = 20.0  # or so many if a plan leads there, whose long steps would else give way to growth
     spite: float = 1.0  # what a rival's point costs me, against one of mine, when the last turn will decide
     rival_growth: float = 0.03  # the rate a period at which it is taken to compound,
     rival_power: float = 2.3  # until growing with this power of the time would be slower
