@@ -142,7 +142,7 @@ class Sieges:
         return bool(len(homes) and np.median(self.approaches.way(self.ferries.walker, tile)[homes]) == np.inf)
 
     def peace(self, tiles: list[int]) -> Peace:
-        holds = [not self.sim.at_war(self.me, self.holder(tile)) for tile in tiles]
+        holds = [not self.sim.at_war(self.me, self._holder(tile)) for tile in tiles]
         return Peace(np.array(holds, bool), np.array([self._is_overseas(tile) for tile in tiles], bool))
 
     def reach(self, actor: Entity, tiles: Rows) -> Reach:
@@ -169,9 +169,9 @@ class Sieges:
             stop = self.approaches.stop(unit, tile)
             return Action(self._type_of[Verb.GO_TO], actor, stop) if stop != NOBODY else None
         verb = Verb.CONQUER if tile in war.prizes(sim, unit) else Verb.ATTACK
-        return Action(self._type_of[verb], actor, tile) if sim.at_war(self.me, self.holder(tile)) else None
+        return Action(self._type_of[verb], actor, tile) if sim.at_war(self.me, self._holder(tile)) else None
 
-    def holder(self, tile: int) -> int:
+    def _holder(self, tile: int) -> int:
         """Return the nation of a contest's city or unit."""
         town = self.sim.tiles["city"][tile]
         return self.stragglers.get(tile, NOBODY) if town == NOBODY else int(self.sim.cities["owner"][town])
@@ -201,7 +201,7 @@ class Sieges:
             self._sally = max(self._sally, int(sim.rules["unit_types"]["attack"][known].max()))
             self._defender = max(known, key=lambda kind: self._toughness[kind])
         if (tile, attacker) not in self._defences:
-            supposed = sim.stand_in(self.holder(tile), self._defender, tile)
+            supposed = sim.stand_in(self._holder(tile), self._defender, tile)
             self._defences[tile, attacker] = max(combat.defense_power(sim, supposed, attacker), 1)
         return self._defences[tile, attacker]
 

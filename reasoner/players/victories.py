@@ -57,7 +57,7 @@ class Victories:
             favoured, key=lambda way: (way in too_late, self.turns[way] / (LOYALTY if way == self.pursued else 1))
         )
         self._is_told = len(favoured) == 1 < len(allowed)
-        if self.pursued in self.objective.propositions and self.pursued not in self._finishing:
+        if self._pursues_conquest():
             self._fought += self.parameters.turns(self.parameters.revalue)
         top = ways[self.pursued].effect
         measures = (abs(reward * (self.state.mine(way) or 0)) for way, reward in self.objective.rewards().items())
@@ -69,8 +69,10 @@ class Victories:
 
     def needs_force(self) -> bool:
         """Tell whether the way pursued is won from the rivals, or one of them is about to win."""
-        is_conquest = self.pursued in self.objective.propositions and self.pursued not in self._finishing
-        return is_conquest or any(map(self.state.mine, self._rivals(quantities=False)))
+        return self._pursues_conquest() or any(map(self.state.mine, self._rivals(quantities=False)))
+
+    def _pursues_conquest(self) -> bool:
+        return self.pursued in self.objective.propositions and self.pursued not in self._finishing
 
     def notes(self, chain: Collection[str]) -> list[str]:
         """Say, for a trace that leads to the way pursued, why it is that one."""
